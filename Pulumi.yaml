@@ -1,0 +1,6 @@
+name: olympiad
+description: A hall of equal, isolated JupyterLab workstations for an onsite AI olympiad
+runtime:
+  name: python
+  options:
+    virtualenv: .venv

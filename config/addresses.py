@@ -1,0 +1,82 @@
+"""Host names, addresses, ranges of them, and networks."""
+
+import re
+from collections.abc import Iterator
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+from itertools import islice
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
+
+MAX_HOSTS = 5000
+DNS_LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
+
+
+def address_of(host: str) -> IPv4Address | None:
+    """The host's address, unless it is given by name."""
+    return IPv4Address(host) if re.fullmatch(r"[\d.]+", host) else None
+
+
+def _dns_name(text: str) -> str:
+    name = text.lower().removesuffix(".")
+    if len(name) > 240 or not re.fullmatch(rf"(?:{DNS_LABEL}\.)*(?=\d*[a-z-]){DNS_LABEL}", name):
+        raise ValueError(
+            f"'{text}' is not a DNS name; write it like hall.example.org, "
+            "in ASCII and without a scheme, port or wildcard"
+        )
+    return name
+
+
+def _host(text: str) -> str:
+    try:
+        return str(address_of(text) or _dns_name(text))
+    except ValueError:
+        raise ValueError(f"'{text}' is neither an IPv4 address nor a host name") from None
+
+
+def _expand(pattern: str) -> Iterator[str]:
+    """Ansible's ranges: both ends count, and a leading zero fixes the width."""
+    match = re.search(r"\[(\d{1,9}):(\d{1,9})\]", pattern)
+    if not match:
+        if "[" in pattern:
+            raise ValueError(f"'{pattern}' is not a range; write it like 192.0.2.[101:122]")
+        yield pattern
+        return
+    first, last = match.groups()
+    if int(first) > int(last):
+        raise ValueError(f"the range in '{pattern}' runs backwards")
+    width = len(first) if first.startswith("0") else 0
+    for number in range(int(first), int(last) + 1):
+        yield from _expand(pattern.replace(match[0], str(number).zfill(width), 1))
+
+
+def _hosts(value: object) -> list[str]:
+    patterns = value if isinstance(value, list | tuple) else [value]
+    if not patterns or not all(isinstance(pattern, str) for pattern in patterns):
+        raise ValueError('must list one or more hosts, like [gpu-1, "192.0.2.[101:122]"]')
+    every = (host for pattern in patterns for host in _expand(pattern.strip()[:256]))
+    hosts = list(islice(every, MAX_HOSTS + 1))
+    if len(hosts) > MAX_HOSTS:
+        raise ValueError(f"lists more than {MAX_HOSTS} hosts, which is the limit")
+    return [_host(host) for host in hosts]
+
+
+def _network(value: object) -> IPv4Network:
+    try:
+        interface = IPv4Interface(str(value).strip())
+    except ValueError:
+        raise ValueError(
+            f"'{value}' is not an IPv4 network; write it like 192.0.2.30/32 or 192.0.2.0/24"
+        ) from None
+    if interface.ip != interface.network.network_address:
+        raise ValueError(
+            f"'{value}' is ambiguous; write {interface.ip}/32 for that one host, "
+            f"or {interface.network} for its whole network"
+        )
+    return interface.network
+
+
+DnsName = Annotated[str, AfterValidator(_dns_name)]
+Host = Annotated[str, AfterValidator(_host)]
+Hosts = Annotated[tuple[str, ...], BeforeValidator(_hosts)]
+Cidr = Annotated[IPv4Network, BeforeValidator(_network)]

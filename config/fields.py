@@ -1,0 +1,102 @@
+"""The base of every section of the stack file, and the field types that sections share."""
+
+import re
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+
+from olympiad.config.addresses import DNS_LABEL
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        extra="forbid",
+        frozen=True,
+        str_strip_whitespace=True,
+        validate_default=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_unset(cls, data: Any) -> Any:
+        """`allow:` with its items commented out is YAML's null, which Pulumi turns into ""."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value not in (None, "")}
+
+
+def written(value: object) -> Any:
+    """A default as it would stand in the stack file; it is validated like any other value."""
+    return Field(default=value)
+
+
+def _not_a_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a whole number")
+    return value
+
+
+def _name(text: str) -> str:
+    if len(text) > 40 or not re.fullmatch(DNS_LABEL, text):
+        raise ValueError(f"'{text}' must be at most 40 lower-case letters, digits and hyphens")
+    return text
+
+
+def _timezone(text: str) -> str:
+    try:
+        return ZoneInfo(text).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"'{text}' is not a time zone; write it like Europe/Moscow") from None
+
+
+def _image(text: str) -> str:
+    if not re.fullmatch(r"([\w.-]+(:\d+)?/)?[a-z0-9._/-]+(:[\w.-]+)?(@sha256:[0-9a-f]{64})?", text):
+        raise ValueError(f"'{text}' is not an image name; write it like quay.io/jupyter/NAME:TAG")
+    return text
+
+
+def _folder(path: PurePosixPath) -> PurePosixPath:
+    if not path.is_absolute() or ".." in path.parts or len(path.parts) < 2:
+        raise ValueError(f"'{path}' must be the full path of a folder, like /srv/olympiad")
+    return path
+
+
+def _local_file(value: object, info: ValidationInfo) -> Path:
+    # The value is never repeated: it may be a private key pasted in place of its path.
+    if not isinstance(value, str) or "\n" in value or len(value) > 1024:
+        raise ValueError("must be the path of a file, not its contents")
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    try:
+        return folder / Path(value.strip()).expanduser()
+    except RuntimeError:
+        raise ValueError("starts with the home folder of a user who does not exist") from None
+
+
+Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_boolean)]
+Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_not_a_boolean)]
+Name = Annotated[str, AfterValidator(_name)]
+Timezone = Annotated[str, AfterValidator(_timezone)]
+Image = Annotated[str, AfterValidator(_image)]
+RemoteFolder = Annotated[PurePosixPath, AfterValidator(_folder)]
+LocalFile = Annotated[Path, BeforeValidator(_local_file)]
+"""A path on the organiser's machine, relative to the stack file."""
+Several = Annotated[
+    tuple[T, ...], BeforeValidator(lambda one: one if isinstance(one, list | tuple) else [one])
+]
+"""A list, whose brackets may be left off round a single item."""

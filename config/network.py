@@ -1,0 +1,41 @@
+"""`olympiad:network`: the cluster's own ranges, and all that a seat may reach."""
+
+from typing import Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from olympiad.config.addresses import Cidr, DnsName
+from olympiad.config.fields import Name, Port, Section, Several, written
+
+
+class Destination(Section):
+    name: Name
+    cidr: Cidr
+    ports: Several[Port]
+    protocol: Literal["TCP", "UDP"] = "TCP"
+    hostnames: Several[DnsName] = ()
+    """Seats have no DNS; these go into their /etc/hosts."""
+
+    @field_validator("protocol", mode="before")
+    @classmethod
+    def _any_case(cls, protocol: object) -> str:
+        return str(protocol).upper()
+
+    @field_validator("ports")
+    @classmethod
+    def _some_port(cls, ports: tuple[int, ...]) -> tuple[int, ...]:
+        if not ports:  # Kubernetes would read this as every port.
+            raise ValueError("must list at least one port")
+        return ports
+
+    @model_validator(mode="after")
+    def _names_need_one_address(self) -> Self:
+        if self.hostnames and self.cidr.num_addresses > 1:
+            raise ValueError("hostnames need a cidr of one address, like 192.0.2.30/32")
+        return self
+
+
+class Network(Section):
+    allow: Several[Destination] = ()
+    pods: Cidr = written("10.42.0.0/16")
+    services: Cidr = written("10.43.0.0/16")

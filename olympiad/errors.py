@@ -1,0 +1,33 @@
+"""The failures that are explained to the user in words, never with a traceback."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class OlympiadError(Exception):
+    """An operation failed. The message says why and what to do next."""
+
+    exit_status = 1
+
+
+class BadInput(OlympiadError):
+    """What the user gave cannot be used."""
+
+    exit_status = 2
+
+
+class Problem(NamedTuple):
+    key: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.message}"
+
+
+class InvalidEvent(BadInput):
+    """Everything that is wrong with a stack's settings."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+        lines = "".join(f"\n  {problem}" for problem in self.problems)
+        super().__init__(f"the stack's settings cannot work:{lines}")
