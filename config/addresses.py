@@ -54,7 +54,7 @@ def _hosts(value: object) -> list[str]:
     patterns = value if isinstance(value, list | tuple) else [value]
     if not patterns or not all(isinstance(pattern, str) for pattern in patterns):
         raise ValueError('must list one or more hosts, like [gpu-1, "192.0.2.[101:122]"]')
-    every = (host for pattern in patterns for host in _expand(pattern.strip()[:256]))
+    every = (host for pattern in patterns for host in _expand(str(pattern).strip()[:256]))
     hosts = list(islice(every, MAX_HOSTS + 1))
     if len(hosts) > MAX_HOSTS:
         raise ValueError(f"lists more than {MAX_HOSTS} hosts, which is the limit")

@@ -1,5 +1,6 @@
 """`olympiad:storage`: the one filesystem that holds every home, the datasets and the models."""
 
+from pathlib import PurePosixPath
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
@@ -32,3 +33,7 @@ class Storage(Section):
         if (self.nfs is None) == (self.host_path is None):
             raise ValueError("give either nfs or hostPath")
         return self
+
+    @property
+    def root(self) -> PurePosixPath:
+        return next(kind.path for kind in (self.nfs, self.host_path) if kind)

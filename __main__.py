@@ -1,0 +1,10 @@
+"""The Pulumi program: read the event, plan it, build it."""
+
+from olympiad import deploy, stack
+from olympiad.config.plan import make_plan
+
+with stack.plain_errors():
+    plan = make_plan(stack.current_event())
+    deploy.preflight(plan)
+    hall = deploy.build(plan, stack.current_keyring())
+    deploy.export(hall)

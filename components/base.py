@@ -1,0 +1,35 @@
+"""What every component and every Kubernetes object of the hall has in common."""
+
+from collections.abc import Mapping
+
+import pulumi
+from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
+
+UNAWAITED = {"pulumi.com/skipAwait": "true"}
+"""The engine would wait for a few objects at a time. The barrier waits for all at once."""
+
+
+class Component(pulumi.ComponentResource):
+    def __init__(self, name: str, opts: pulumi.ResourceOptions | None) -> None:
+        super().__init__(f"olympiad:index:{type(self).__name__}", name, None, opts)
+        self._prerequisites = opts.depends_on if opts else None
+
+    def child(self, *after: pulumi.Resource) -> pulumi.ResourceOptions:
+        """Options for a child, which Pulumi would not make wait for what its parent waits for."""
+        inherited = pulumi.ResourceOptions(parent=self, depends_on=self._prerequisites)
+        return inherited.merge(pulumi.ResourceOptions(depends_on=after))
+
+
+def meta(
+    name: str,
+    namespace: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    annotations: Mapping[str, str] | None = None,
+) -> ObjectMetaArgs:
+    """Names are fixed, never generated, so that a run that was killed can be repeated."""
+    return ObjectMetaArgs(
+        name=name,
+        namespace=namespace,
+        labels={"app.kubernetes.io/part-of": "olympiad", **(labels or {})},
+        annotations=annotations,
+    )

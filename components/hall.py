@@ -1,0 +1,81 @@
+"""Every seat of a plan, and all that stands round them."""
+
+from dataclasses import dataclass
+
+import pulumi
+from pulumi_kubernetes.core import v1 as core
+
+from olympiad.components.barrier import Barrier, BarrierArgs
+from olympiad.components.base import Component, meta
+from olympiad.components.cluster import Connection
+from olympiad.components.perimeter import Perimeter, PerimeterArgs
+from olympiad.components.routes import certificate
+from olympiad.components.share import Share, ShareArgs
+from olympiad.components.workers import Workers, WorkersArgs
+from olympiad.components.workstation import Workstation, WorkstationArgs, settings
+from olympiad.config.credentials import Keyring
+from olympiad.config.plan import Plan
+from olympiad.names import NAMESPACE
+
+
+@dataclass(frozen=True)
+class HallArgs:
+    connection: Connection
+    plan: Plan
+    keyring: Keyring
+
+
+class Hall(Component):
+    workstations: dict[str, Workstation]
+
+    def __init__(
+        self, name: str, args: HallArgs, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
+        in_cluster = pulumi.ResourceOptions(providers=[args.connection.provider])
+        super().__init__(name, in_cluster.merge(opts or pulumi.ResourceOptions()))
+        plan, event = args.plan, args.plan.event
+
+        closed = Perimeter(
+            f"{name}-perimeter",
+            PerimeterArgs(event.cluster.traefik, event.network.allow),
+            self.child(),
+        ).closed
+        workers = Workers(
+            f"{name}-workers",
+            WorkersArgs(args.connection, closed[0].metadata.uid, plan.workers, event.seats.image),
+            self.child(*closed),
+        )
+        share = Share(
+            f"{name}-share",
+            ShareArgs(event.storage, tuple(seat.id for seat in plan.seats), event.seats.image),
+            self.child(*closed),
+        )
+        if event.tls:
+            certificate(self, f"{name}-certificate", event.tls, *closed)
+        jupyter = core.ConfigMap(
+            f"{name}-jupyter",
+            metadata=meta(settings.CONFIG_MAP, NAMESPACE),
+            data=settings.FILES,
+            opts=self.child(*closed),
+        )
+
+        common = {path: claim.name for path, claim in share.common.items()}
+        mounted = [jupyter, *(claim.resource for claim in share.common.values())]
+        self.workstations = {
+            seat.id: Workstation(
+                seat.id,
+                WorkstationArgs(event, seat, args.keyring.login(seat.id), common),
+                self.child(closed[0], *mounted),
+            )
+            for seat in plan.seats
+        }
+
+        uids = [
+            workers.image_keeper.metadata.uid,
+            *(label.metadata.apply(lambda node: node and node.uid) for label in workers.labels),
+            *(job.metadata.uid for job in share.jobs),
+            *(seat.server.metadata.uid for seat in self.workstations.values()),
+            *(seat.ingress.metadata.uid for seat in self.workstations.values()),
+        ]
+        Barrier(f"{name}-ready", BarrierArgs(args.connection, plan, uids), self.child())
+        self.register_outputs({})

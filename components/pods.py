@@ -1,0 +1,30 @@
+"""Settings for every pod that runs the seats' image."""
+
+from pulumi_kubernetes.core import v1 as core
+
+UID, GID = 1000, 100
+"""jovyan:users, as in Jupyter's own images."""
+
+AS_CONTESTANT = core.PodSecurityContextArgs(
+    run_as_non_root=True,
+    run_as_user=UID,
+    run_as_group=GID,
+    seccomp_profile=core.SeccompProfileArgs(type="RuntimeDefault"),
+)
+
+ON_GPU_NODES = [core.TolerationArgs(key="nvidia.com/gpu", operator="Exists", effect="NoSchedule")]
+
+NO_OTHER_GPUS = {"NVIDIA_VISIBLE_DEVICES": "void"}
+"""CUDA images set this to `all`, which NVIDIA's runtime would grant. A slice arrives by CDI."""
+
+
+def confined(*capabilities: str) -> core.SecurityContextArgs:
+    return core.SecurityContextArgs(
+        allow_privilege_escalation=False,
+        capabilities=core.CapabilitiesArgs(drop=["ALL"], add=list(capabilities) or None),
+        read_only_root_filesystem=True,
+    )
+
+
+def environment(values: dict[str, str]) -> list[core.EnvVarArgs]:
+    return [core.EnvVarArgs(name=name, value=value) for name, value in values.items()]

@@ -1,0 +1,94 @@
+"""One seat: its JupyterLab, home, login and address."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pulumi
+from pulumi_kubernetes.apps import v1 as apps
+from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
+from pulumi_kubernetes.networking import v1 as net
+
+from olympiad.components.base import UNAWAITED, Component, meta
+from olympiad.components.routes import route
+from olympiad.components.volumes import claim_folder
+from olympiad.components.workstation import settings
+from olympiad.components.workstation.pod import PORT, pod_spec
+from olympiad.config.credentials import Login
+from olympiad.config.event import Event
+from olympiad.config.plan import Seat
+from olympiad.names import APP_LABEL, NAMESPACE, SEAT_LABEL, WORKSTATION
+
+
+@dataclass(frozen=True)
+class WorkstationArgs:
+    event: Event
+    seat: Seat
+    login: Login
+    common: Mapping[str, str]
+    """The claims to mount read-only, by path."""
+
+
+class Workstation(Component):
+    url: str
+    password: pulumi.Output[str]
+    server: apps.StatefulSet
+    ingress: net.Ingress
+
+    def __init__(
+        self, name: str, args: WorkstationArgs, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
+        super().__init__(name, opts)
+        event, seat, login = args.event, args.seat, args.login
+        labels = {APP_LABEL: WORKSTATION, SEAT_LABEL: seat.id}
+        unawaited = meta(seat.id, NAMESPACE, labels, UNAWAITED)
+
+        home = claim_folder(
+            self, f"{name}-home", event.storage, f"homes/{seat.id}", event.seats.disk
+        )
+        credential = core.Secret(
+            name,
+            metadata=meta(seat.id, NAMESPACE, labels),
+            string_data=pulumi.Output.secret(
+                {"hashed-password": login.hashed_password, "cookie-secret": login.cookie_secret}
+            ),
+            opts=self.child(),
+        )
+        self.server = apps.StatefulSet(
+            name,
+            metadata=unawaited,
+            spec=apps.StatefulSetSpecArgs(
+                replicas=1,
+                # The default would not replace a pod that never started, even with a mended one.
+                pod_management_policy="Parallel",
+                selector=LabelSelectorArgs(match_labels=labels),
+                service_name=seat.id,
+                template=core.PodTemplateSpecArgs(
+                    metadata=ObjectMetaArgs(
+                        labels=labels,
+                        # Both are read only at the start, so a change must restart the seat.
+                        annotations={
+                            "olympiad/login": login.revision,
+                            "olympiad/settings": settings.REVISION,
+                        },
+                    ),
+                    spec=pod_spec(event, seat, home.name, args.common),
+                ),
+            ),
+            opts=self.child(home.resource, credential),
+        )
+        core.Service(
+            name,
+            metadata=unawaited,
+            spec=core.ServiceSpecArgs(
+                cluster_ip="None",
+                selector=labels,
+                ports=[core.ServicePortArgs(name="http", port=PORT, target_port="http")],
+            ),
+            opts=self.child(),
+        )
+        self.ingress = route(self, name, event, seat.hostname, service=seat.id, labels=labels)
+
+        self.url = seat.url
+        self.password = pulumi.Output.secret(login.password)
+        self.register_outputs({"url": self.url})

@@ -1,0 +1,86 @@
+"""JupyterLab's settings in a seat. This file runs in the seat's image.
+
+The server's own HOME is the read-only folder that holds this file, so it loads nothing that a
+contestant wrote: no settings, extensions, `.pth` files or modules. Only kernels and terminals
+are given the real home.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+
+HOME = Path(os.environ["SEAT_HOME"])
+LOGIN = Path(os.environ["SEAT_LOGIN"])
+RUNTIME = Path(os.environ["JUPYTER_RUNTIME_DIR"])
+AT_HOME = {
+    "HOME": str(HOME),
+    "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}",
+    "JUPYTER_CONFIG_DIR": f"{HOME}/.jupyter",
+    "JUPYTER_DATA_DIR": f"{HOME}/.local/share/jupyter",
+}
+
+
+class KernelsAtHome(KernelSpecManager):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        # Last, so that a contestant can add kernels but not hide the image's.
+        self.kernel_dirs.append(f"{AT_HOME['JUPYTER_DATA_DIR']}/kernels")
+
+    def find_kernel_specs(self) -> dict[str, str]:
+        try:
+            return super().find_kernel_specs()
+        except OSError:  # That last folder cannot be read.
+            return KernelSpecManager().find_kernel_specs()
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        spec = super().get_kernel_spec(kernel_name)
+        spec.env = AT_HOME | spec.env
+        return spec
+
+
+with suppress(OSError):  # A restart undoes `chmod 0 ~`.
+    HOME.chmod(HOME.stat().st_mode | 0o700)
+    os.chdir(HOME)
+
+c = globals()["c"]
+
+c.ServerApp.ip = "0.0.0.0"
+c.ServerApp.port = int(os.environ["JUPYTER_PORT"])
+c.ServerApp.port_retries = 0
+c.ServerApp.root_dir = str(HOME)
+c.ServerApp.kernel_spec_manager_class = KernelsAtHome
+c.ServerApp.terminado_settings = {
+    "shell_command": ["env", *(f"{name}={value}" for name, value in AT_HOME.items()), "bash", "-l"]
+}
+c.LabApp.open_browser = c.ServerApp.open_browser = False
+
+c.IdentityProvider.token = ""
+c.IdentityProvider.cookie_options = {"secure": True, "samesite": "Lax"}
+c.PasswordIdentityProvider.hashed_password = (LOGIN / "hashed-password").read_text()
+c.PasswordIdentityProvider.password_required = True
+c.PasswordIdentityProvider.allow_password_change = False
+c.ServerApp.cookie_secret = bytes.fromhex((LOGIN / "cookie-secret").read_text())
+c.ServerApp.trust_xheaders = True
+
+# Nothing ends a contestant's work but the contestant.
+c.MappingKernelManager.cull_idle_timeout = 0
+c.TerminalManager.cull_inactive_timeout = 0
+c.ServerApp.shutdown_no_activity_timeout = 0
+c.ServerApp.quit_button = False
+
+# Deleting frees space at once, and nothing else needs any: a seat starts with its home full.
+c.FileContentsManager.delete_to_trash = False
+c.FileContentsManager.always_delete_dir = True
+c.ContentsManager.allow_hidden = True
+c.NotebookNotary.db_file = ":memory:"
+c.LabApp.user_settings_dir = str(RUNTIME / "settings")
+c.LabApp.workspaces_dir = str(RUNTIME / "workspaces")
+c.LanguageServerManager.virtual_documents_dir = str(RUNTIME / "virtual-documents")
+
+# There is no internet to ask.
+c.LabApp.extension_manager = "readonly"
+c.LabApp.news_url = None
+c.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"

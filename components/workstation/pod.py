@@ -1,0 +1,130 @@
+"""The pod that a contestant works in."""
+
+from collections.abc import Mapping
+
+from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.meta.v1 import LabelSelectorArgs
+
+from olympiad.components import pods
+from olympiad.components.workstation import settings
+from olympiad.config.event import Event
+from olympiad.config.plan import Seat
+from olympiad.config.quantities import MIB, format_cpu, format_size
+from olympiad.names import APP_LABEL, POOL_LABEL, WORKSTATION
+
+PORT = 8888
+HOME = "/home/jovyan"
+_SETTINGS, _LOGIN, _RUNTIME = "/etc/olympiad", "/run/login", "/run/jupyter"
+
+# Left alone, each library starts a thread for every core of the worker.
+_THREAD_COUNTS = (
+    "LOKY_MAX_CPU_COUNT",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_MAX_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "PYTHON_CPU_COUNT",
+    "RAYON_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+)
+
+
+def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> core.PodSpecArgs:
+    """`home` is a claim's name; `common` has those of the read-only folders, by their path."""
+    volumes = {
+        HOME: _claim("home", home, read_only=False),
+        **{path: _claim(path.strip("/"), claim, read_only=True) for path, claim in common.items()},
+        "/dev/shm": _memory("shm", event.seats.shm_size),
+        "/tmp": _memory("scratch", event.seats.scratch_size),
+        _RUNTIME: _memory("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
+        _SETTINGS: core.VolumeArgs(name="settings", config_map=settings.VOLUME),
+        _LOGIN: core.VolumeArgs(
+            name="login", secret=core.SecretVolumeSourceArgs(secret_name=seat.id)
+        ),
+    }
+    mounts = [
+        core.VolumeMountArgs(name=volume.name, mount_path=path, read_only=path in common or None)
+        for path, volume in volumes.items()
+    ]
+    aliases = [
+        core.HostAliasArgs(ip=str(allowed.cidr.network_address), hostnames=allowed.hostnames)
+        for allowed in event.network.allow
+        if allowed.hostnames
+    ]
+    return core.PodSpecArgs(
+        containers=[_jupyterlab(event, seat, mounts)],
+        volumes=list(volumes.values()),
+        security_context=pods.AS_CONTESTANT,
+        automount_service_account_token=False,
+        enable_service_links=False,
+        # Any resolver is a tunnel to the outside. With none, a lookup fails at once.
+        dns_policy="None",
+        dns_config=core.PodDNSConfigArgs(nameservers=["127.0.0.1"]),
+        host_aliases=aliases or None,
+        node_selector={POOL_LABEL: seat.pool},
+        tolerations=pods.ON_GPU_NODES,
+        topology_spread_constraints=[
+            core.TopologySpreadConstraintArgs(
+                label_selector=LabelSelectorArgs(match_labels={APP_LABEL: WORKSTATION}),
+                topology_key="kubernetes.io/hostname",
+                max_skew=1,
+                when_unsatisfiable="ScheduleAnyway",  # A dead worker must not hold seats back.
+            )
+        ],
+        termination_grace_period_seconds=10,
+    )
+
+
+def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) -> core.ContainerArgs:
+    share = {"cpu": format_cpu(event.seats.cpu), "memory": format_size(event.seats.memory)}
+    share |= {seat.gpu.resource: "1"} if seat.gpu else {}
+    environment = {
+        "HOME": _SETTINGS,  # See etc/jupyter_server_config.py.
+        "JUPYTER_CONFIG_DIR": _SETTINGS,
+        "JUPYTER_DATA_DIR": _RUNTIME,
+        "JUPYTER_RUNTIME_DIR": f"{_RUNTIME}/server",
+        "JUPYTER_PORT": str(PORT),
+        "IPYTHONDIR": "/tmp/.ipython",  # Its history is SQLite, which NFS can lock up.
+        "SEAT": seat.id,
+        "SEAT_HOME": HOME,
+        "SEAT_LOGIN": _LOGIN,
+        "TZ": event.about.timezone,
+        **dict.fromkeys(_THREAD_COUNTS, str(event.seats.threads)),
+        **pods.NO_OTHER_GPUS,
+    }
+    return core.ContainerArgs(
+        name="jupyterlab",
+        image=event.seats.image,
+        image_pull_policy="IfNotPresent",
+        args=["jupyter", "lab"],
+        working_dir="/",
+        env=pods.environment(environment),
+        ports=[core.ContainerPortArgs(name="http", container_port=PORT)],
+        resources=core.ResourceRequirementsArgs(requests=share, limits=share),
+        security_context=pods.confined(),
+        # The only probe. Any other would cut off or kill a seat for being busy.
+        startup_probe=core.ProbeArgs(
+            http_get=core.HTTPGetActionArgs(path="/api", port="http"),
+            period_seconds=2,
+            timeout_seconds=5,
+            failure_threshold=300,
+        ),
+        termination_message_policy="FallbackToLogsOnError",
+        volume_mounts=mounts,
+    )
+
+
+def _claim(name: str, claim: str, *, read_only: bool) -> core.VolumeArgs:
+    source = core.PersistentVolumeClaimVolumeSourceArgs(
+        claim_name=claim, read_only=read_only or None
+    )
+    return core.VolumeArgs(name=name, persistent_volume_claim=source)
+
+
+def _memory(name: str, size: int) -> core.VolumeArgs:
+    """A full one refuses the write. A full one on disk would have the seat evicted."""
+    source = core.EmptyDirVolumeSourceArgs(medium="Memory", size_limit=format_size(size))
+    return core.VolumeArgs(name=name, empty_dir=source)

@@ -1,0 +1,21 @@
+"""JupyterLab's settings: the files in etc/, which every seat mounts from one ConfigMap."""
+
+import hashlib
+from importlib.resources import files
+
+from pulumi_kubernetes.core import v1 as core
+
+CONFIG_MAP = "jupyter"
+
+_ETC = files("olympiad.components.workstation") / "etc"
+_PLACES = {
+    "jupyter_server_config.py": "jupyter_server_config.py",
+    "default_setting_overrides.json": "labconfig/default_setting_overrides.json",
+    "migrated": "migrated",  # Without it, Jupyter tries to write it.
+}
+
+FILES = {name: (_ETC / name).read_text() for name in _PLACES}
+REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
+VOLUME = core.ConfigMapVolumeSourceArgs(
+    name=CONFIG_MAP, items=[core.KeyToPathArgs(key=key, path=path) for key, path in _PLACES.items()]
+)

@@ -1,0 +1,3 @@
+from olympiad.cli import main
+
+main()

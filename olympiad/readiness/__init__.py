@@ -1,0 +1,1 @@
+"""Whether the hall is up, and if not, what holds it back."""

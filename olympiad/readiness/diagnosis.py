@@ -1,0 +1,49 @@
+"""Why one pod is not ready, in an organiser's words. Pure."""
+
+from typing import NamedTuple
+
+from olympiad.kube import Object
+
+_NO_IMAGE = {"ErrImageNeverPull", "ErrImagePull", "ImagePullBackOff", "InvalidImageName"}
+
+
+class Holdup(NamedTuple):
+    state: str
+    cause: str | None = None
+    """What Kubernetes complains of. Without one, waiting should be enough."""
+
+
+def diagnose(pod: Object, warning: str | None) -> Holdup | None:
+    """`warning` is the latest that Kubernetes has recorded about this pod."""
+    status = pod.get("status", {})
+    conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
+    if "deletionTimestamp" in pod["metadata"]:
+        return Holdup("stopping", f"its old pod is still on {pod['spec'].get('nodeName')}")
+    if conditions.get("Ready", {}).get("status") == "True":
+        return None
+    if "nodeName" not in pod["spec"]:
+        return Holdup("without a worker", conditions.get("PodScheduled", {}).get("message"))
+    if status.get("phase") == "Failed":
+        return Holdup("turned away by its worker", status.get("message"))
+
+    container: Object = next(iter(status.get("containerStatuses", ())), {})
+    state = container.get("state", {})
+    waiting = state.get("waiting", {})
+    if waiting.get("reason") in _NO_IMAGE:
+        return Holdup("unable to pull the image", waiting.get("message"))
+    if container.get("ready"):  # The last that the kubelet said before it fell silent.
+        return Holdup("on a worker that does not answer", pod["spec"]["nodeName"])
+    if end := state.get("terminated") or container.get("lastState", {}).get("terminated"):
+        return Holdup("crashing", _last_words(end))
+    if "running" in state:
+        return Holdup("starting")
+    if cause := waiting.get("message") or warning:
+        return Holdup("unable to start", cause)
+    return Holdup("pulling the image or mounting")
+
+
+def _last_words(end: Object) -> str:
+    if end.get("reason") == "OOMKilled":
+        return "it ran out of memory; raise seats.memory"
+    lines = [line.strip() for line in end.get("message", "").strip().splitlines()[-2:]]
+    return " | ".join([f"exit status {end['exitCode']}", *lines])

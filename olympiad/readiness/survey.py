@@ -1,0 +1,101 @@
+"""One look at the whole hall."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from lightkube import AsyncClient
+from lightkube.resources.apps_v1 import DaemonSet, StatefulSet
+from lightkube.resources.core_v1 import Event, Pod
+
+from olympiad.kube import Object
+from olympiad.names import (
+    APP_LABEL,
+    FOLDER_MAKER,
+    IMAGE_KEEPER,
+    NAMESPACE,
+    SEAT_LABEL,
+    SYSTEM_NAMESPACE,
+)
+from olympiad.readiness.diagnosis import Holdup, diagnose
+
+
+@dataclass(frozen=True)
+class Survey:
+    servers: Sequence[Object]
+    keepers: Sequence[Object]
+    pods: Sequence[Object]
+    warnings: Sequence[Object]
+
+    def seats(self, wanted: Sequence[str]) -> dict[str, Holdup]:
+        """Those of the seats that are not ready with their current settings."""
+        servers = {server["metadata"]["name"]: server for server in self.servers}
+        pods = {_label(pod, SEAT_LABEL): pod for pod in self.pods}
+        found = {seat: self._seat(servers.get(seat), pods.get(seat)) for seat in wanted}
+        return {seat: holdup for seat, holdup in found.items() if holdup}
+
+    def helpers(self, workers: int) -> Iterator[tuple[str, Holdup]]:
+        """What is not done of the work round the seats."""
+        by_app = defaultdict(list)
+        for pod in self.pods:
+            by_app[_label(pod, APP_LABEL)].append(pod)
+        for pod in by_app[FOLDER_MAKER]:
+            if pod["status"].get("phase") != "Succeeded":
+                yield "the job that makes the homes", self._pod(pod) or Holdup("running")
+        for pod in by_app[IMAGE_KEEPER]:
+            if holdup := self._pod(pod):
+                yield f"worker {pod['spec'].get('nodeName', pod['metadata']['name'])}", holdup
+        for keeper in self.keepers:
+            covered = keeper["status"].get("updatedNumberScheduled", 0)
+            if not _observed(keeper):
+                yield "the workers", Holdup("pulling the image or mounting")
+            elif covered < workers:
+                cause = f"{covered} of {workers} take pods; the rest are down or tainted"
+                yield "the workers", Holdup("not all available", cause)
+
+    def _seat(self, server: Object | None, pod: Object | None) -> Holdup | None:
+        if server is None:
+            return Holdup("missing", "its StatefulSet is gone; run `pulumi up --refresh`")
+        if pod is None:
+            return Holdup("without a pod", self._latest.get(server["metadata"]["uid"]))
+        revision = _label(pod, "controller-revision-hash")
+        if _observed(server) and revision == server["status"].get("updateRevision"):
+            return self._pod(pod)
+        stopping = "deletionTimestamp" in pod["metadata"]
+        return self._pod(pod) if stopping else Holdup("about to restart")
+
+    def _pod(self, pod: Object) -> Holdup | None:
+        return diagnose(pod, self._latest.get(pod["metadata"]["uid"]))
+
+    @cached_property
+    def _latest(self) -> dict[str, str]:
+        in_order = sorted(self.warnings, key=lambda event: event.get("lastTimestamp") or "")
+        return {event["involvedObject"].get("uid"): event.get("message", "") for event in in_order}
+
+
+async def survey(client: AsyncClient) -> Survey:
+    async def every(kind: Any, *namespaces: str, **filters: Any) -> list[Object]:
+        return [
+            item.to_dict()
+            for namespace in namespaces
+            async for item in client.list(kind, namespace=namespace, **filters)
+        ]
+
+    return Survey(
+        servers=await every(StatefulSet, NAMESPACE),
+        keepers=await every(DaemonSet, SYSTEM_NAMESPACE, fields={"metadata.name": IMAGE_KEEPER}),
+        pods=await every(Pod, NAMESPACE, SYSTEM_NAMESPACE),
+        warnings=await every(Event, NAMESPACE, SYSTEM_NAMESPACE, fields={"type": "Warning"}),
+    )
+
+
+def _label(item: Object, name: str) -> str | None:
+    labels: dict[str, str] = item["metadata"].get("labels", {})
+    return labels.get(name)
+
+
+def _observed(item: Object) -> bool:
+    """Whether the status is about the current spec."""
+    return bool(item["status"].get("observedGeneration") == item["metadata"]["generation"])

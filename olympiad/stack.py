@@ -1,0 +1,60 @@
+"""The running stack's settings and secret, as the Pulumi engine hands them over."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pulumi
+from pulumi.runtime import config as engine
+
+from olympiad.config.credentials import MIN_SECRET_LENGTH, Keyring
+from olympiad.config.event import Event
+from olympiad.config.load import SECRET_KEY, load_event
+from olympiad.errors import BadInput, OlympiadError
+
+_SET_SECRET = "openssl rand -hex 32 | pulumi config set --secret secret"
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Have the engine print our errors without a traceback."""
+    try:
+        yield
+    except OlympiadError as error:
+        raise pulumi.RunError(str(error)) from None
+
+
+def current_event() -> Event:
+    # pulumi.Config cannot list its keys, and a misspelt section must not pass unnoticed.
+    texts = engine.get_config_env() | engine.CONFIG.get()
+    return load_event({key: _decoded(text) for key, text in texts.items()}, Path.cwd())
+
+
+def current_keyring() -> Keyring:
+    secret = engine.get_config(SECRET_KEY)
+    if secret is None:
+        require_for_up(
+            f"{SECRET_KEY} is not set, and every password derives from it: {_SET_SECRET}"
+        )
+        return Keyring("only for this preview")
+    if len(secret) < MIN_SECRET_LENGTH:
+        raise BadInput(f"{SECRET_KEY} has fewer than {MIN_SECRET_LENGTH} characters: {_SET_SECRET}")
+    if not (
+        engine.is_config_secret(SECRET_KEY) or SECRET_KEY in engine.get_config_secret_keys_env()
+    ):
+        raise BadInput(f"{SECRET_KEY} stands unencrypted in the stack file: {_SET_SECRET}")
+    return Keyring(secret)
+
+
+def require_for_up(lack: str) -> None:
+    """Stop a deployment, but let a preview go on with a warning."""
+    if not pulumi.runtime.is_dry_run():
+        raise BadInput(lack)
+    pulumi.warn(f"`pulumi up` will refuse: {lack}")
+
+
+def _decoded(text: str) -> object:
+    with suppress(ValueError):
+        return json.loads(text)
+    return text
