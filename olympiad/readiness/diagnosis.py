@@ -38,7 +38,7 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     if "running" in state:
         return Holdup("starting")
     if cause := waiting.get("message") or warning:
-        return Holdup("unable to start", cause)
+        return Holdup("not started", cause)
     return Holdup("pulling the image or mounting")
 
 

@@ -1,0 +1,161 @@
+"""Starting and stopping a lab."""
+
+import fcntl
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from olympiad.errors import OlympiadError
+from olympiad.lab.commands import run, tail
+from olympiad.lab.layout import WORKERS
+from olympiad.lab.machine import cgroups
+from olympiad.lab.supplies import Supplies
+
+START_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Lab:
+    """All that a lab has is in its folder: `run` until it stops, `share` until it is removed."""
+
+    folder: Path
+
+    @property
+    def share(self) -> Path:
+        return self.folder / "share"
+
+    @property
+    def kubeconfig(self) -> Path:
+        return self.folder / "run/kubeconfig"
+
+    @property
+    def port(self) -> int:
+        """Where the ingress answers on the host's loopback."""
+        return int((self.folder / "run/port").read_text())
+
+    @property
+    def path(self) -> str:
+        """A PATH with kubectl and Pulumi on it."""
+        return (self.folder / "run/path").read_text()
+
+    @property
+    def ready(self) -> bool:
+        return self.running and (self.folder / "run/ready").exists()
+
+    @property
+    def running(self) -> bool:
+        with suppress(FileNotFoundError), (self.folder / "lock").open() as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
+    def start(self, supplies: Supplies, port: int = 0, owner: int | None = None) -> None:
+        """A new, empty cluster, on `port` if that is free. It ends when process `owner` does."""
+        self.stop()
+        try:
+            self._launch(supplies, port, owner)
+            self._await("the control plane", (self.folder / "run/booted").exists)
+            shutil.copy(self.folder / "run/admin.conf", self.kubeconfig)
+            server = (self.folder / "run/server").read_text()
+            self.kubectl("config", "set-cluster", "lab", f"--server={server}")
+            self._await("the workers", self._addons_are_up)
+            (self.folder / "run/ready").touch()
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """Also what tidies up after a crash. The share and the logs stay."""
+        if self.running:
+            os.kill(int((self.folder / "run/keeper.pid").read_text()), signal.SIGTERM)
+            with (self.folder / "lock").open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH)
+        cgroups.sweep(self.folder)
+
+    def remove(self) -> None:
+        self.stop()
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.folder)
+
+    def kubectl(self, *arguments: str, stdin: str = "") -> str:
+        cache = f"--cache-dir={self.folder}/run/kubectl"
+        env = {"PATH": self.path, "KUBECONFIG": str(self.kubeconfig)}
+        return run("kubectl", cache, *arguments, env=env, stdin=stdin)
+
+    def _launch(self, supplies: Supplies, port: int, owner: int | None) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (self.folder / "lock").open("w") as lock, _listen(0) as api, _listen(port) as https:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            here = self.folder / "run"
+            shutil.rmtree(here, ignore_errors=True)
+            for folder in (here / "logs", here / "images", self.share):
+                folder.mkdir(parents=True, exist_ok=True)
+            for image in supplies.images:
+                (here / "images" / image.name).symlink_to(image)
+            (here / "provider").symlink_to(supplies.provider)
+            (here / "server").write_text(f"https://127.0.0.1:{api.getsockname()[1]}")
+            (here / "port").write_text(str(https.getsockname()[1]))
+            (here / "path").write_text(os.pathsep.join(map(str, supplies.programs)))
+
+            descriptors = [lock.fileno(), api.fileno(), https.fileno()]
+            arguments = [self.folder, *descriptors, *([owner] if owner else [])]
+            with (here / "logs/boot.log").open("w") as log:
+                keeper = subprocess.Popen(
+                    [sys.executable, "-m", "olympiad.lab.machine.keeper", *map(str, arguments)],
+                    cwd=here,
+                    env=self._environment(supplies),
+                    pass_fds=descriptors,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                )
+            (here / "keeper.pid").write_text(str(keeper.pid))
+
+    def _environment(self, supplies: Supplies) -> dict[str, str]:
+        debian, libraries = supplies.debian, supplies.debian / "usr/lib/x86_64-linux-gnu"
+        path = (self.path, debian / "usr/sbin", debian / "usr/bin", "/usr/sbin:/sbin", os.defpath)
+        return {
+            "HOME": str(self.folder / "run"),
+            "PATH": os.pathsep.join(map(str, path)),
+            "LD_LIBRARY_PATH": str(libraries),
+            "XTABLES_LIBDIR": str(libraries / "xtables"),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "LAB_CGROUP": cgroups.name_for(self.folder),
+            "LAB_DEBIAN": str(debian),
+            "LAB_SHARE": str(self.share),
+            "LAB_WORKERS": str(len(WORKERS)),
+        }
+
+    def _addons_are_up(self) -> bool:
+        pods = ("pods", "--namespace=kube-system", "--output=jsonpath={..containerStatuses..ready}")
+        return self.kubectl("get", *pods).split() == ["true"] * (len(WORKERS) + 1)
+
+    def _await(self, what: str, done: Callable[[], bool]) -> None:
+        logs, failed = self.folder / "run/logs", self.folder / "run/failed"
+        deadline = time.monotonic() + START_SECONDS
+        while not done():
+            if failed.exists() or not self.running:
+                name = failed.read_text().split()[0] if failed.exists() else "boot"
+                log = logs / f"{name}.log"
+                said = tail(log.read_text(errors="replace"))
+                raise OlympiadError(f"the lab's {name} failed. The end of {log}:\n{said}")
+            if time.monotonic() > deadline:
+                raise OlympiadError(f"{what} did not start in {START_SECONDS} s; see {logs}")
+            time.sleep(0.5)
+
+
+def _listen(preferred: int) -> socket.socket:
+    with suppress(OSError):
+        return socket.create_server(("127.0.0.1", preferred))
+    return socket.create_server(("127.0.0.1", 0))

@@ -1,0 +1,67 @@
+"""The demo: a lab that outlives its command, with a small hall on it."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from rich.console import Console
+
+from olympiad.errors import OlympiadError
+from olympiad.lab import host, supplies
+from olympiad.lab.cluster import Lab
+from olympiad.lab.event import LabEvent
+from olympiad.lab.hardware import Hardware
+from olympiad.lab.layout import WORKERS
+
+PORT = 8443
+
+
+def up(seats: int, console: Console) -> None:
+    with _the_lab() as lab:
+        hardware, event = Hardware.for_seats(seats), LabEvent(lab)
+        # Seats of another size might not fit beside the old ones, so they get a new cluster.
+        cards = lab.folder / "run/cards"
+        if not (lab.ready and cards.exists() and cards.read_text() == str(hardware.cards)):
+            gathered = supplies.gather(console)
+            console.print(f"Starting Kubernetes with {len(WORKERS)} workers")
+            lab.start(gathered, PORT)
+            hardware.advertise(lab)
+            cards.write_text(str(hardware.cards))
+        event.prepare(hardware, seats)
+        with suppress(OlympiadError):  # No other demo runs, so any lock is an interrupted one's.
+            event.pulumi.run("cancel", "--yes")
+        console.print(f"Running `pulumi up` in {event.folder}")
+        event.pulumi.up(progress=lambda news: console.print(f"  {news}"))
+        outputs = event.outputs()
+        for url in outputs["seats"].values():
+            event.visit(url).close()
+
+    console.print("\nThe hall is open.\n", style="bold")
+    for seat in sorted(outputs["seats"], key=lambda name: (len(name), name)):
+        console.print(f"  {outputs['seats'][seat]}   password  {outputs['passwords'][seat]}")
+    console.print(
+        "\nThe GPUs are simulated: the scheduler counts the slices, but a seat has no device."
+        "\nYour browser will warn about the certificate. Go on, or trust the demo's authority:"
+        f"\n  {event.authority}"
+        "\nThe hall runs until `olympiad demo --down`, which also deletes its homes."
+    )
+
+
+def down(console: Console) -> None:
+    with _the_lab() as lab:
+        existed = lab.folder.exists()
+        lab.remove()
+    console.print("The demo is gone." if existed else "There is no demo to remove.")
+    console.print(f"What it downloads is kept in {host.cache_folder()}, which is safe to delete.")
+
+
+@contextmanager
+def _the_lab() -> Iterator[Lab]:
+    cache = host.cache_folder()
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "demo.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise OlympiadError("another `olympiad demo` is at work; wait for it") from None
+        yield Lab(cache / "demo")

@@ -1,0 +1,78 @@
+"""The real Pulumi engine, with its state inside a lab and none of the user's own settings."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from olympiad.errors import OlympiadError
+from olympiad.lab.cluster import Lab
+from olympiad.lab.commands import run, tail
+
+
+@dataclass(frozen=True)
+class Engine:
+    lab: Lab
+    folder: Path
+
+    @property
+    def passphrase(self) -> Path:
+        return self.folder / "passphrase"
+
+    @property
+    def activation(self) -> str:
+        """A script that gives a shell this Pulumi, and kubectl."""
+        return "".join(f"export {key}={shlex.quote(text)}\n" for key, text in self._own.items())
+
+    def install_provider(self) -> None:
+        name = f"resource-kubernetes-v{version('pulumi-kubernetes')}"
+        if not (plugin := Path(self._own["PULUMI_HOME"], "plugins", name)).exists():
+            shutil.copytree(self.lab.folder / "run/provider", plugin, copy_function=os.symlink)
+
+    def run(self, *arguments: str, stdin: str = "") -> str:
+        return run("pulumi", *arguments, env=self._environment, cwd=self.folder, stdin=stdin)
+
+    def up(self, progress: Callable[[str], None]) -> None:
+        """Of the thousands of lines that Pulumi prints, pass on the barrier's."""
+        said = []
+        with subprocess.Popen(
+            ["pulumi", "up", "--yes", "--skip-preview", "--non-interactive", "--suppress-outputs"],
+            env=self._environment,
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        ) as pulumi:
+            for line in pulumi.stdout or ():
+                said.append(line)
+                if news := re.search(r":Barrier .*?((?:\d+ of \d+ seat|warning:).*)", line):
+                    progress(news[1])
+        if pulumi.returncode:
+            diagnostics = "".join(said).rpartition("Diagnostics:")[2]
+            raise OlympiadError(f"`pulumi up` failed:\n{tail(diagnostics, lines=30)}")
+
+    @property
+    def _own(self) -> dict[str, str]:
+        here = self.lab.folder / "run"  # The state lives and dies with the cluster.
+        return {
+            "PATH": os.pathsep.join([self.lab.path, os.environ["PATH"]]),
+            "KUBECACHEDIR": str(here / "kubectl"),
+            "KUBECONFIG": str(self.lab.kubeconfig),
+            "PULUMI_BACKEND_URL": f"file://{here}",
+            "PULUMI_CONFIG_PASSPHRASE_FILE": str(self.passphrase),
+            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "1",
+            "PULUMI_HOME": str(here / "pulumi"),
+            "PULUMI_PYTHON_CMD": sys.executable,
+            "PULUMI_SKIP_UPDATE_CHECK": "1",
+        }
+
+    @property
+    def _environment(self) -> dict[str, str]:
+        kept = {key: text for key, text in os.environ.items() if not key.startswith("PULUMI_")}
+        return kept | self._own

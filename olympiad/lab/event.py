@@ -1,0 +1,91 @@
+"""An event folder whose stack points at a lab."""
+
+import json
+import secrets
+import shutil
+import ssl
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from olympiad.config.load import PROJECT, SECRET_KEY
+from olympiad.errors import OlympiadError
+from olympiad.lab import authority
+from olympiad.lab.cluster import Lab
+from olympiad.lab.engine import Engine
+from olympiad.lab.hardware import Hardware
+from olympiad.lab.layout import DOMAIN
+from olympiad.lab.supplies.images import SEAT_IMAGE
+from olympiad.visit import Visit
+
+STACK = "lab"
+
+
+@dataclass(frozen=True)
+class LabEvent:
+    lab: Lab
+
+    @property
+    def folder(self) -> Path:
+        return self.lab.folder / "event"
+
+    @property
+    def stack_file(self) -> Path:
+        return self.folder / f"Pulumi.{STACK}.yaml"
+
+    @property
+    def authority(self) -> Path:
+        return self.folder / "ca.pem"
+
+    @property
+    def pulumi(self) -> Engine:
+        return Engine(self.lab, self.folder)
+
+    def prepare(self, hardware: Hardware, seats: int) -> None:
+        """The secret and the certificate are made once: like the homes, they outlive a cluster."""
+        self.folder.mkdir(exist_ok=True)
+        shutil.copy(str(files("olympiad") / "program/__main__.py"), self.folder)
+        (self.folder / "Pulumi.yaml").write_text(f"name: {PROJECT}\nruntime: python\n")
+        (self.folder / "activate").write_text(self.pulumi.activation)
+        if not (self.folder / "tls.key").exists():
+            authority.issue(self.folder, DOMAIN)
+        if not self.pulumi.passphrase.exists():
+            self.pulumi.passphrase.write_text(secrets.token_hex(32))
+        self.pulumi.install_provider()
+        self.pulumi.run("stack", "select", "--create", STACK)
+        if SECRET_KEY not in self.stack_file.read_text():
+            self.pulumi.run("config", "set", "--secret", "secret", stdin=secrets.token_hex(32))
+        self.set(
+            event={"name": "Demo", "domain": DOMAIN, "port": self.lab.port},
+            cluster={"kubeconfig": str(self.lab.kubeconfig)},
+            pools={"simulated": hardware.pool},
+            seats={"count": seats, "image": SEAT_IMAGE, **hardware.seat},
+            storage={"hostPath": {"path": str(self.lab.share), "shared": True}},
+            tls={"certificate": "tls.pem", "key": "tls.key"},
+        )
+
+    def set(self, **sections: Mapping[str, object]) -> None:
+        """Change these keys of these sections, and leave the rest of the stack file."""
+        yaml = YAML()
+        document = yaml.load(self.stack_file)
+        for name, values in sections.items():
+            document["config"].setdefault(f"{PROJECT}:{name}", {}).update(values)
+        yaml.dump(document, self.stack_file)
+
+    def outputs(self) -> Any:
+        return json.loads(self.pulumi.run("stack", "output", "--json", "--show-secrets"))
+
+    def visit(self, url: str, seconds: float = 60) -> Visit:
+        """Waits for the route: Traefik learns of a seat a moment after it is ready."""
+        visit = Visit(url, ssl.create_default_context(cafile=self.authority), "127.0.0.1")
+        deadline = time.monotonic() + seconds
+        while not visit.answers():
+            if time.monotonic() > deadline:
+                raise OlympiadError(f"{url} has not answered for {seconds:.0f} s")
+            time.sleep(0.25)
+        return visit

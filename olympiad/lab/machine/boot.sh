@@ -1,0 +1,86 @@
+#!/bin/bash
+# The lab's network and control plane, then its workers.
+# Takes LAB_SHARE, LAB_WORKERS (their number), and what worker.sh takes.
+here=$(dirname "$0")
+# shellcheck source=olympiad/lab/machine/common.sh
+. "$here/common.sh"
+
+api=https://$control:6443
+pki=$PWD/pki
+
+network() {
+  [ -d /proc/sys/net/bridge ] || modprobe br_netfilter
+  mount -t tmpfs tmpfs /run
+  echo control >/proc/sys/kernel/hostname
+  echo 1 >/proc/sys/net/ipv4/ip_forward
+  ip link set lo up
+  ip link add switch up type bridge
+  ip address add "$control/24" dev switch
+  ip address add 10.40.1.1/32 dev lo # A machine at the venue that is no part of the cluster.
+  ip route add default dev switch    # kubeadm wants one. It leads nowhere.
+}
+
+# usage: kubeconfig FILE USER [GROUP]
+kubeconfig() {
+  kubeadm kubeconfig user --config kubeadm.yaml --client-name "$2" ${3:+--org "$3"} >"$1"
+}
+
+credentials() {
+  cat >kubeadm.yaml <<END
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+localAPIEndpoint: {advertiseAddress: $control}
+nodeRegistration: {criSocket: "unix:///run/none.sock"}
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: $(kubeadm version -o short | cut -d- -f1)
+certificatesDir: "$pki"
+clusterName: lab
+encryptionAlgorithm: ECDSA-P256
+apiServer: {certSANs: [127.0.0.1]}
+networking: {serviceSubnet: 10.43.0.0/16}
+END
+  kubeadm init phase certs all --config kubeadm.yaml
+  kubeconfig admin.conf admin system:masters
+}
+
+control_plane() {
+  daemon etcd etcd --data-dir etcd
+  daemon kube-apiserver kube-apiserver \
+    --advertise-address "$control" --etcd-servers http://127.0.0.1:2379 \
+    --service-cluster-ip-range 10.43.0.0/16 --allow-privileged \
+    --authorization-mode Node,RBAC --client-ca-file "$pki/ca.crt" \
+    --tls-cert-file "$pki/apiserver.crt" --tls-private-key-file "$pki/apiserver.key" \
+    --kubelet-client-certificate "$pki/apiserver-kubelet-client.crt" \
+    --kubelet-client-key "$pki/apiserver-kubelet-client.key" \
+    --kubelet-preferred-address-types InternalIP --service-account-issuer "$api" \
+    --service-account-key-file "$pki/sa.pub" --service-account-signing-key-file "$pki/sa.key"
+  await kubectl --kubeconfig admin.conf get --raw /readyz
+  local alone=(--kubeconfig admin.conf --leader-elect=false --secure-port 0)
+  daemon kube-scheduler kube-scheduler "${alone[@]}"
+  daemon kube-controller-manager kube-controller-manager "${alone[@]}" \
+    --root-ca-file "$pki/ca.crt" --service-account-private-key-file "$pki/sa.key"
+  kubectl --kubeconfig admin.conf apply --server-side -f "$here/addons.yaml"
+}
+
+# usage: worker NUMBER
+worker() {
+  local name=worker-$1 address=10.40.0.$((10 + $1))
+  kubeconfig "$name.conf" "system:node:$name" system:nodes
+  ip netns add "$name"
+  ip link add "$name" up master switch type veth peer name eth0 netns "$name"
+  ip route add "10.42.$1.0/24" via "$address"
+  daemon "$name" nsenter --net="/run/netns/$name" \
+    unshare --mount --propagation slave --uts --pid --fork --kill-child --mount-proc \
+    bash "$here/worker.sh" "$1"
+}
+
+network
+credentials
+# What is later mounted in the share reaches every worker, as on a network filesystem.
+mount --bind --make-shared "$LAB_SHARE" "$LAB_SHARE"
+for number in $(seq "$LAB_WORKERS"); do worker "$number"; done
+control_plane
+touch booted
+wait

@@ -1,0 +1,63 @@
+#!/bin/bash
+# usage: worker.sh NUMBER
+# One node, in namespaces of its own. Takes LAB_CGROUP, LAB_DEBIAN and LAB_WORKERS.
+here=$(dirname "$0")
+# shellcheck source=olympiad/lab/machine/common.sh
+. "$here/common.sh"
+
+number=$1
+name=worker-$number
+address=10.40.0.$((10 + number))
+
+filesystems() {
+  mount -t tmpfs tmpfs /run
+  for folder in lib log; do
+    mkdir -p "$name/$folder"
+    mount --bind "$name/$folder" "/var/$folder"
+  done
+  # The kubelet sets these for the whole machine. It gets files of its own to set instead.
+  for setting in vm/overcommit_memory vm/panic_on_oom kernel/panic kernel/panic_on_oops \
+    kernel/keys/root_maxkeys kernel/keys/root_maxbytes; do
+    cat "/proc/sys/$setting" >"/run/${setting##*/}"
+    mount --bind "/run/${setting##*/}" "/proc/sys/$setting"
+  done
+}
+
+network() {
+  echo "$name" >/proc/sys/kernel/hostname
+  echo 1 >/proc/sys/net/ipv4/ip_forward
+  echo 1 >/proc/sys/net/bridge/bridge-nf-call-iptables # Policies hold within a worker too.
+  ip link set lo up
+  ip link set eth0 up
+  ip address add "$address/24" dev eth0
+  ip route add default via "$control"
+  for other in $(seq "$LAB_WORKERS"); do
+    [ "$other" = "$number" ] || ip route add "10.42.$other.0/24" via "10.40.0.$((10 + other))"
+  done
+  mkdir -p /run/cni/conf
+  ln -s "$LAB_DEBIAN/usr/lib/cni" /run/cni/bin
+  cat >/run/cni/conf/pods.conflist <<END
+{"cniVersion": "1.0.0", "name": "pods", "plugins": [
+  {"type": "bridge", "isDefaultGateway": true,
+   "ipam": {"type": "host-local", "subnet": "10.42.$number.0/24"}},
+  {"type": "portmap", "capabilities": {"portMappings": true}}]}
+END
+}
+
+filesystems
+network
+daemon "$name-containerd" containerd --config "$here/containerd.toml"
+await ctr version
+for image in images/*.tar; do ctr --namespace k8s.io images import "$image"; done
+
+await kubectl --kubeconfig admin.conf get --raw /readyz
+daemon "$name-kubelet" kubelet --config "$here/kubelet.yaml" --kubeconfig "$name.conf" \
+  --node-ip "$address" --client-ca-file pki/ca.crt --cgroup-root "/$LAB_CGROUP/$name"
+await kubectl --kubeconfig admin.conf get node "$name"
+# Both zeroes leave the host's own settings alone.
+daemon "$name-kube-proxy" kube-proxy --kubeconfig admin.conf --cluster-cidr 10.42.0.0/16 \
+  --oom-score-adj 0 --conntrack-max-per-core 0
+daemon "$name-kube-router" kube-router --kubeconfig admin.conf --hostname-override "$name" \
+  --run-firewall --run-router=false --run-service-proxy=false --enable-cni=false \
+  --service-cluster-ip-range 10.43.0.0/16
+wait

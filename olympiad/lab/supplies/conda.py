@@ -1,0 +1,35 @@
+"""Programs from conda-forge."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+import rattler
+
+from olympiad.errors import OlympiadError
+
+
+def install(
+    specs: Sequence[str], prefix: Path, downloads: Path, runs_at: str | None = None
+) -> None:
+    """`runs_at` is where the prefix will be found when it runs, if not where it is."""
+
+    async def solve_and_install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"],
+            specs,
+            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(
+            records,
+            prefix,
+            cache_dir=downloads / "packages",
+            show_progress=False,
+            alternative_target_prefix=runs_at,
+        )
+
+    try:
+        asyncio.run(solve_and_install())
+    except Exception as error:  # rattler's errors have no narrower base.
+        raise OlympiadError(f"cannot get {specs[0]} from conda-forge: {error}") from None

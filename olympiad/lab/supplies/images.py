@@ -1,0 +1,50 @@
+"""The lab's images. No registry is needed: they are put together from packages."""
+
+import shutil
+from pathlib import Path
+
+from olympiad.lab.commands import run
+from olympiad.lab.supplies import conda, debian, pins
+from olympiad.lab.supplies.archive import write_image
+
+SEAT_IMAGE = "lab.invalid/seat:1"
+"""Laid out like Jupyter's own: the user jovyan, conda in /opt/conda, tini as the entry point."""
+_PREFIX = "/opt/conda"
+
+
+def base(root: Path) -> None:
+    debian.unpack(pins.IMAGE_PACKAGES, root)
+    for applet in run(root / "bin/busybox", "--list").split():
+        if not (link := root / "bin" / applet).exists():
+            link.symlink_to("busybox")
+    (root / "bin/bash").symlink_to(f"{_PREFIX}/bin/bash")
+    (root / "etc/passwd").write_text(
+        "root:x:0:0::/root:/bin/sh\njovyan:x:1000:100::/home/jovyan:/bin/bash\n"
+    )
+    (root / "etc/group").write_text("root:x:0:\nusers:x:100:\n")
+
+
+def seat(folder: Path, root: Path, downloads: Path) -> None:
+    prefix = folder / "conda"
+    conda.install(pins.SEAT, prefix, downloads, runs_at=_PREFIX)
+    # The root is read-only in a seat, so Python would compile everything at every start.
+    compile_all = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2, workers=0)"
+    run(prefix / "bin/python", "-I", "-c", compile_all, prefix / "lib")
+    environment = [
+        f"PATH={_PREFIX}/bin:/usr/bin",
+        f"TZDIR={_PREFIX}/share/zoneinfo",
+        "HOME=/home/jovyan",
+        "LANG=C.UTF-8",
+        "SHELL=/bin/bash",
+    ]
+    config = {"User": "1000", "Env": environment, "Entrypoint": ["tini", "-g", "--"]}
+    write_image(folder / "seat.tar", SEAT_IMAGE, {".": root, _PREFIX: prefix}, config)
+    shutil.rmtree(prefix)
+
+
+def system(folder: Path, root: Path, programs: Path) -> None:
+    pause = {"Entrypoint": ["/sleep", "2147483647"]}
+    write_image(folder / "pause.tar", "lab.invalid/pause:1", {"sleep": root / "bin/busybox"}, pause)
+    servers = {f"usr/bin/{name}": programs / "bin" / name for name in ("coredns", "traefik")}
+    config = {"Env": ["PATH=/usr/bin"]}
+    write_image(folder / "system.tar", "lab.invalid/system:1", {".": root, **servers}, config)

@@ -1,0 +1,50 @@
+"""Folders that are made once and kept."""
+
+import fcntl
+import hashlib
+import shutil
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.progress import Progress
+
+
+@dataclass(frozen=True)
+class Item:
+    path: Path
+    made: Future[None]
+
+    def wait(self) -> Path:
+        self.made.result()
+        return self.path
+
+
+@dataclass(frozen=True)
+class Shelf:
+    folder: Path
+    threads: ThreadPoolExecutor
+    progress: Progress
+
+    def stock(self, name: str, label: str, recipe: object, make: Callable[[Path], None]) -> Item:
+        """Have `make` fill a folder in the background, unless this `recipe` already has."""
+        path = self.folder / f"{name}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:10]}"
+        return Item(path, self.threads.submit(self._make_once, path, label, make))
+
+    def _make_once(self, path: Path, label: str, make: Callable[[Path], None]) -> None:
+        whole = path / ".whole"
+        if whole.exists():
+            return
+        task = self.progress.add_task(label, total=1)
+        if not self.progress.console.is_terminal:
+            self.progress.console.print(f"Getting {label}")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with path.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not whole.exists():
+                shutil.rmtree(path, ignore_errors=True)  # What an interrupted run left.
+                path.mkdir()
+                make(path)
+                whole.touch()
+        self.progress.advance(task)

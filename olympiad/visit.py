@@ -1,0 +1,104 @@
+"""Using a seat as its contestant's browser would: over HTTPS, through the ingress."""
+
+import json
+import socket
+import ssl
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+from websockets.sync.client import ClientConnection, connect
+from websockets.typing import Origin
+
+from olympiad.errors import OlympiadError
+
+TIMEOUT_SECONDS = 300
+
+
+class CellFailed(OlympiadError):
+    """The code raised an exception."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    connection: ClientConnection
+
+    def run(self, code: str) -> str:
+        """What the cell prints."""
+        request = uuid.uuid4().hex
+        header = {"msg_id": request, "msg_type": "execute_request", "session": "", "version": "5.3"}
+        content = {"code": code, "silent": False, "store_history": False, "stop_on_error": False}
+        empty: dict[str, Any] = {"parent_header": {}, "metadata": {}}
+        self.connection.send(
+            json.dumps({"channel": "shell", "header": header, "content": content, **empty})
+        )
+        printed = []
+        while True:
+            message = json.loads(self.connection.recv(TIMEOUT_SECONDS))
+            if message["parent_header"].get("msg_id") != request:
+                continue
+            match message["msg_type"], message["content"]:
+                case "stream", {"name": "stdout", "text": text}:
+                    printed.append(text)
+                case "error", {"ename": name, "evalue": value}:
+                    raise CellFailed(f"{name}: {value}")
+                case "status", {"execution_state": "idle"}:
+                    return "".join(printed).rstrip("\n")
+
+
+class Visit:
+    def __init__(self, url: str, trust: ssl.SSLContext, address: str | None = None) -> None:
+        """`address` stands in for DNS. The certificate must still be right for the URL."""
+        self._url, self._trust = httpx2.URL(url), trust
+        self._address = address or self._url.host
+        self._headers = {"Host": self._url.netloc.decode(), "Origin": url}
+        self.http = httpx2.Client(
+            base_url=self._url.copy_with(host=self._address),
+            headers=self._headers,
+            timeout=TIMEOUT_SECONDS,
+            trust_env=False,
+            verify=trust,
+        )
+
+    def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        headers = {"X-XSRFToken": self.http.cookies.get("_xsrf") or ""} | options.pop("headers", {})
+        named = {"sni_hostname": self._url.host}
+        return self.http.request(method, path, headers=headers, extensions=named, **options)
+
+    def answers(self) -> bool:
+        try:
+            return self.request("GET", "/api", timeout=10).is_success
+        except httpx2.TransportError:
+            return False
+
+    def log_in(self, password: str) -> bool:
+        self.request("GET", "/login")
+        return self.request("POST", "/login", data={"password": password}).is_redirect
+
+    @contextmanager
+    def kernel(self, name: str = "python3") -> Iterator[Kernel]:
+        started = self.request("POST", "/api/kernels", json={"name": name}).raise_for_status()
+        path = f"/api/kernels/{started.json()['id']}"
+        try:
+            with self.websocket(f"{path}/channels") as connection:
+                yield Kernel(connection)
+        finally:
+            self.request("DELETE", path)
+
+    def websocket(self, path: str) -> ClientConnection:
+        cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
+        return connect(
+            str(self._url.copy_with(scheme="wss", path=path)),
+            sock=socket.create_connection((self._address, self._url.port or 443)),
+            ssl=self._trust,
+            origin=Origin(self._headers["Origin"]),
+            additional_headers={"Cookie": cookies},
+            open_timeout=TIMEOUT_SECONDS,
+            ping_interval=None,  # Browsers send none.
+        )
+
+    def close(self) -> None:
+        self.http.close()
