@@ -17,14 +17,17 @@ from olympiad.errors import OlympiadError
 from olympiad.lab.commands import run, tail
 from olympiad.lab.layout import WORKERS
 from olympiad.lab.machine import cgroups
-from olympiad.lab.supplies import Supplies
+from olympiad.lab.supplies import Supplies, debian
 
 START_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Lab:
-    """All that a lab has is in its folder: `run` until it stops, `share` until it is removed."""
+    """All that a lab has is in its folder: `run` until it stops, `share` until it is removed.
+
+    The folder must be on the cache's filesystem, since workers link to the images there.
+    """
 
     folder: Path
 
@@ -98,10 +101,8 @@ class Lab:
             fcntl.flock(lock, fcntl.LOCK_EX)
             here = self.folder / "run"
             shutil.rmtree(here, ignore_errors=True)
-            for folder in (here / "logs", here / "images", self.share):
+            for folder in (here / "logs", self.share):
                 folder.mkdir(parents=True, exist_ok=True)
-            for image in supplies.images:
-                (here / "images" / image.name).symlink_to(image)
             (here / "provider").symlink_to(supplies.provider)
             (here / "server").write_text(f"https://127.0.0.1:{api.getsockname()[1]}")
             (here / "port").write_text(str(https.getsockname()[1]))
@@ -123,16 +124,12 @@ class Lab:
             (here / "keeper.pid").write_text(str(keeper.pid))
 
     def _environment(self, supplies: Supplies) -> dict[str, str]:
-        debian, libraries = supplies.debian, supplies.debian / "usr/lib/x86_64-linux-gnu"
-        path = (self.path, debian / "usr/sbin", debian / "usr/bin", "/usr/sbin:/sbin", os.defpath)
-        return {
+        return debian.environment(supplies.debian, first=self.path) | {
             "HOME": str(self.folder / "run"),
-            "PATH": os.pathsep.join(map(str, path)),
-            "LD_LIBRARY_PATH": str(libraries),
-            "XTABLES_LIBDIR": str(libraries / "xtables"),
             "PYTHONDONTWRITEBYTECODE": "1",
             "LAB_CGROUP": cgroups.name_for(self.folder),
-            "LAB_DEBIAN": str(debian),
+            "LAB_DEBIAN": str(supplies.debian),
+            "LAB_IMAGES": str(supplies.images),
             "LAB_SHARE": str(self.share),
             "LAB_WORKERS": str(len(WORKERS)),
         }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # usage: worker.sh NUMBER
-# One node, in namespaces of its own. Takes LAB_CGROUP, LAB_DEBIAN and LAB_WORKERS.
+# One node, in namespaces of its own. Takes LAB_CGROUP, LAB_DEBIAN, LAB_IMAGES and LAB_WORKERS.
 here=$(dirname "$0")
 # shellcheck source=olympiad/lab/machine/common.sh
 . "$here/common.sh"
@@ -20,6 +20,15 @@ filesystems() {
     kernel/keys/root_maxkeys kernel/keys/root_maxbytes; do
     cat "/proc/sys/$setting" >"/run/${setting##*/}"
     mount --bind "/run/${setting##*/}" "/proc/sys/$setting"
+  done
+}
+
+# Layers never change, so all workers share one copy, on disk and in memory. The indexes do.
+images() {
+  local store=$name/lib/containerd
+  cp --archive --link "$LAB_IMAGES" "$store"
+  for index in "$LAB_IMAGES"/*/*.db; do
+    cp --remove-destination "$index" "$store/${index#"$LAB_IMAGES"/}"
   done
 }
 
@@ -45,11 +54,10 @@ END
 }
 
 filesystems
+images
 network
 daemon "$name-containerd" containerd --config "$here/containerd.toml"
 await ctr version
-for image in images/*.tar; do ctr --namespace k8s.io images import "$image"; done
-
 await kubectl --kubeconfig admin.conf get --raw /readyz
 daemon "$name-kubelet" kubelet --config "$here/kubelet.yaml" --kubeconfig "$name.conf" \
   --node-ip "$address" --client-ca-file pki/ca.crt --cgroup-root "/$LAB_CGROUP/$name"

@@ -22,7 +22,7 @@ class Supplies:
     """Folders to put on PATH."""
     provider: Path
     debian: Path
-    images: tuple[Path, ...]
+    images: Path
 
 
 def gather(console: Console) -> Supplies:
@@ -45,7 +45,6 @@ def _gather(shelf: Shelf, scratch: Path) -> Supplies:
         return shelf.stock(name, label, specs, lambda to: conda.install(specs, to, scratch / name))
 
     release = platform.freedesktop_os_release()["PRETTY_NAME"]
-    image_recipe = (release, pins.IMAGE_PACKAGES, inspect.getsource(images))
 
     cluster = from_conda("cluster", "Kubernetes, etcd, Traefik and CoreDNS", pins.CLUSTER)
     pulumi = from_conda("pulumi", "Pulumi", pins.PULUMI)
@@ -53,18 +52,11 @@ def _gather(shelf: Shelf, scratch: Path) -> Supplies:
     node = shelf.stock(
         "node", "containerd and iptables", (release, pins.NODE_PACKAGES), debian.node_programs
     )
-    base = shelf.stock("base", "glibc and BusyBox", image_recipe, images.base)
-    seat = shelf.stock(
-        "seat",
-        "the JupyterLab image",
-        (image_recipe, pins.SEAT),
-        lambda to: images.seat(to, base.wait(), scratch / "seat"),
-    )
-    system = shelf.stock(
-        "system",
-        "the Traefik image",
-        (image_recipe, pins.CLUSTER),
-        lambda to: images.system(to, base.wait(), cluster.wait()),
+    store = shelf.stock(
+        "images",
+        "the JupyterLab and Traefik images",
+        (release, pins.IMAGE_PACKAGES, pins.SEAT, pins.CLUSTER, inspect.getsource(images)),
+        lambda to: images.store(to, cluster, node, scratch / "images"),
     )
     enforcer = shelf.stock(
         "enforcer",
@@ -82,5 +74,5 @@ def _gather(shelf: Shelf, scratch: Path) -> Supplies:
         programs=(cluster.wait() / "bin", pulumi.wait() / "bin", enforcer.wait()),
         provider=provider.wait(),
         debian=node.wait(),
-        images=(*sorted(system.wait().glob("*.tar")), *seat.wait().glob("*.tar")),
+        images=store.wait(),
     )

@@ -1,5 +1,6 @@
 """Programs from the host's own distribution, unpacked and never installed."""
 
+import os
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -17,3 +18,14 @@ def node_programs(root: Path) -> None:
     for family in ("iptables", "ip6tables"):  # What installing would have linked.
         for name in (family, f"{family}-save", f"{family}-restore"):
             (root / "usr/sbin" / name).symlink_to("xtables-nft-multi")
+
+
+def environment(root: Path, first: str = "") -> dict[str, str]:
+    """What runs the programs unpacked in `root`, and before them those on the PATH `first`."""
+    libraries = root / "usr/lib/x86_64-linux-gnu"
+    path = (first, f"{root}/usr/sbin", f"{root}/usr/bin", "/usr/sbin", "/sbin", os.defpath)
+    return {
+        "PATH": os.pathsep.join(filter(None, path)),
+        "LD_LIBRARY_PATH": str(libraries),
+        "XTABLES_LIBDIR": str(libraries / "xtables"),
+    }

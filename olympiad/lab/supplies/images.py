@@ -1,18 +1,32 @@
 """The lab's images. No registry is needed: they are put together from packages."""
 
-import shutil
+from importlib.resources import files
 from pathlib import Path
 
 from olympiad.lab.commands import run
 from olympiad.lab.supplies import conda, debian, pins
 from olympiad.lab.supplies.archive import write_image
+from olympiad.lab.supplies.shelf import Item
 
 SEAT_IMAGE = "lab.invalid/seat:1"
 """Laid out like Jupyter's own: the user jovyan, conda in /opt/conda, tini as the entry point."""
 _PREFIX = "/opt/conda"
 
 
-def base(root: Path) -> None:
+def store(folder: Path, cluster: Item, node: Item, scratch: Path) -> None:
+    """A containerd store that holds them all. Every worker starts from it."""
+    root = scratch / "root"
+    root.mkdir(parents=True)
+    _base(root)
+    _seat(scratch, root)
+    _system(scratch, root, cluster.wait())
+    alone = ("unshare", "--mount", "--net", "--pid", "--fork", "--kill-child", "--mount-proc")
+    script = str(files(__package__) / "import-images.sh")
+    env = debian.environment(node.wait())
+    run(*alone, "bash", script, folder, *scratch.glob("*.tar"), env=env)
+
+
+def _base(root: Path) -> None:
     debian.unpack(pins.IMAGE_PACKAGES, root)
     for applet in run(root / "bin/busybox", "--list").split():
         if not (link := root / "bin" / applet).exists():
@@ -24,9 +38,9 @@ def base(root: Path) -> None:
     (root / "etc/group").write_text("root:x:0:\nusers:x:100:\n")
 
 
-def seat(folder: Path, root: Path, downloads: Path) -> None:
+def _seat(folder: Path, root: Path) -> None:
     prefix = folder / "conda"
-    conda.install(pins.SEAT, prefix, downloads, runs_at=_PREFIX)
+    conda.install(pins.SEAT, prefix, folder, runs_at=_PREFIX)
     # The root is read-only in a seat, so Python would compile everything at every start.
     compile_all = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2, workers=0)"
     run(prefix / "bin/python", "-I", "-c", compile_all, prefix / "lib")
@@ -39,10 +53,9 @@ def seat(folder: Path, root: Path, downloads: Path) -> None:
     ]
     config = {"User": "1000", "Env": environment, "Entrypoint": ["tini", "-g", "--"]}
     write_image(folder / "seat.tar", SEAT_IMAGE, {".": root, _PREFIX: prefix}, config)
-    shutil.rmtree(prefix)
 
 
-def system(folder: Path, root: Path, programs: Path) -> None:
+def _system(folder: Path, root: Path, programs: Path) -> None:
     pause = {"Entrypoint": ["/sleep", "2147483647"]}
     write_image(folder / "pause.tar", "lab.invalid/pause:1", {"sleep": root / "bin/busybox"}, pause)
     servers = {f"usr/bin/{name}": programs / "bin" / name for name in ("coredns", "traefik")}
