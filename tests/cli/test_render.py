@@ -1,0 +1,49 @@
+import json
+
+import pytest
+import yaml
+
+from tests.events import own_cluster, venue
+
+
+@pytest.fixture
+def render(olympiad, tmp_path):
+    def run(seats, to=tmp_path / "out"):
+        config = venue(own_cluster(tmp_path) | {"seats.count": seats})
+        (tmp_path / "kubeconfig").unlink()  # No cluster is needed.
+        (tmp_path / "Pulumi.x.yaml").write_text(json.dumps({"config": config}))
+        return olympiad("render", to, "--cwd", tmp_path)
+
+    return run
+
+
+def test_manifests_are_written_with_secrets_redacted(render, tmp_path):
+    assert render(2).status == 0
+    files = sorted((tmp_path / "out/manifests").iterdir())
+    objects = [item for file in files for item in yaml.safe_load_all(file.read_text())]
+    assert sum(item["kind"] == "StatefulSet" for item in objects) == 2
+    secrets = [item["stringData"] for item in objects if item["kind"] == "Secret"]
+    assert len(secrets) == 3
+    assert {value for secret in secrets for value in secret.values()} == {"(redacted)"}
+
+
+def test_a_second_rendering_removes_its_own_leftovers_and_nothing_else(render, tmp_path):
+    render(2)
+    (tmp_path / "out/manifests/notes.yaml").write_text("mine")
+    render(1)
+    names = {file.stem for file in (tmp_path / "out/manifests").iterdir()}
+    assert {"notes", "seat-01"} <= names
+    assert "seat-02" not in names
+
+
+def test_a_file_of_the_users_is_not_overwritten(render, tmp_path):
+    mine = tmp_path / "out/manifests/hall.yaml"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    assert render(1).status == 2
+    assert mine.read_text() == "mine"
+
+
+def test_a_folder_that_cannot_be_made(render, tmp_path):
+    done = render(1, to=tmp_path / "ca.pem")
+    assert (done.status, "cannot write to" in done.err) == (2, True)

@@ -1,0 +1,62 @@
+"""Settings that are well formed and still cannot work."""
+
+import pytest
+
+from tests.events import event, problems
+
+
+def allow(cidr, ports=443, name="x"):
+    return {"name": name, "cidr": cidr, "ports": ports}
+
+
+SECOND_POOL = {"hosts": "192.0.2.101", "cpu": 8, "memory": "32Gi"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"seats.count": 67}, "has slices for 66 (3 a worker: 2g.20gb of A100-80GB)"),
+        ({"seats.cpu": 11}, "has CPU for 44 (2 a worker: 32 cores less 1 in reserve)"),
+        ({"seats.memory": "85Gi"}, "has memory for 44 (2 a worker: 256Gi less 4Gi in reserve)"),
+        ({"seats.pool": "h100"}, "seats.pool: no pool is called h100"),
+        ({"seats.shm": "60Gi"}, "seats.memory: 64Gi must hold shm (60Gi), scratch (8Gi)"),
+        ({"pools.a100.gpu.model": "A100-40GB"}, "A100-40GB has no profile 2g.20gb; it has 1g.5gb"),
+        ({"pools.a100.gpu.model": "RTX 4090"}, "RTX-4090 is none of the cards with MIG"),
+        ({"pools.a100.hosts": ["192.0.2.[101:122]", "192.0.2.105"]}, "listed twice: 192.0.2.105"),
+        ({"pools.cpu": SECOND_POOL}, "listed twice: 192.0.2.101 (pool a100)"),
+        ({"cluster.rke2.servers": ["a", "b", "a"]}, "cluster.rke2.servers: listed twice: a"),
+        ({"network.services": "10.42.128.0/17"}, "10.42.128.0/17 overlaps network.pods"),
+        ({"network.pods": "192.0.2.96/27"}, "network.pods: 192.0.2.96/27 overlaps the hosts"),
+        ({"network.pods": "192.0.2.20/31"}, "overlaps the NFS server 192.0.2.20"),
+        ({"network.allow": [allow("10.42.1.0/24")]}, "overlaps network.pods"),
+        ({"network.allow": [allow("192.0.2.0/24")]}, "overlaps the cluster's nodes"),
+        ({"network.allow": [allow("192.0.2.20", 2049)]}, "opens NFS on 192.0.2.20"),
+        ({"network.allow": [allow("192.0.2.30")] * 2}, "two destinations are called x"),
+    ],
+)
+def test_refused(changes, words):
+    (problem,) = problems(changes)
+    assert words in problem
+
+
+def test_another_port_of_the_nfs_server_may_be_allowed():
+    assert event({"network.allow": [allow("192.0.2.20")]}).network.allow[0].ports == (443,)
+
+
+def test_all_errors_come_at_once_whatever_their_kind():
+    found = problems(
+        {
+            "event.timezone": "Mars/Olympus",
+            "storage.nfs.pth": "/srv",
+            "seats.cpu": 16,
+            "pools.a100.gpu.mig": "2g.10gb",
+            "network.services": "10.42.0.0/24",
+        }
+    )
+    assert {problem.partition(":")[0] for problem in found} == {
+        "event.timezone",
+        "storage.nfs.pth",
+        "seats.count",
+        "pools.a100.gpu.mig",
+        "network.services",
+    }

@@ -1,0 +1,102 @@
+"""States that the lab's tests do not bring about. The objects are cut down to what is read."""
+
+import pytest
+
+from olympiad.readiness.diagnosis import Holdup
+from olympiad.readiness.survey import Survey
+
+
+def server(generation=1):
+    return {
+        "metadata": {"name": "seat-01", "uid": "server", "generation": generation},
+        "status": {"observedGeneration": 1, "updateRevision": "new"},
+    }
+
+
+def pod(ready="False", revision="new", app="workstation", metadata=(), status=(), **container):
+    labels = {"app.kubernetes.io/name": app, "controller-revision-hash": revision}
+    labels |= {"olympiad/seat": "seat-01"} if app == "workstation" else {}
+    conditions = [{"type": "Ready", "status": ready}]
+    return {
+        "metadata": {"name": "pod", "uid": "pod", "labels": labels, **dict(metadata)},
+        "spec": {"nodeName": "gpu-7"},
+        "status": {"conditions": conditions, "containerStatuses": [container], **dict(status)},
+    }
+
+
+def warning(uid, message, at="2030-01-01T00:00:00Z"):
+    return {"involvedObject": {"uid": uid}, "message": message, "lastTimestamp": at}
+
+
+def holdup(pods, warnings=(), servers=None):
+    survey = Survey([server()] if servers is None else servers, [], pods, warnings)
+    return survey.seats(["seat-01"]).get("seat-01")
+
+
+def ended(**how):
+    return pod(state={"waiting": {"reason": "CrashLoopBackOff"}}, lastState={"terminated": how})
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (pod("True"), None),
+        (pod("True", revision="old"), Holdup("about to restart")),
+        (
+            pod("True", metadata={"deletionTimestamp": "now"}),
+            Holdup("stopping", "its old pod is still on gpu-7"),
+        ),
+        (pod(state={"running": {}}), Holdup("starting")),
+        (pod(state={"waiting": {}}), Holdup("pulling the image or mounting")),
+        (ended(reason="OOMKilled"), Holdup("crashing", "it ran out of memory; raise seats.memory")),
+        (
+            ended(exitCode=127, message="a\nb\njupyter: not found\n"),
+            Holdup("crashing", "exit status 127 | b | jupyter: not found"),
+        ),
+        (
+            pod(status={"phase": "Failed", "message": "no healthy devices"}),
+            Holdup("turned away by its worker", "no healthy devices"),
+        ),
+    ],
+)
+def test_a_pod(given, expected):
+    assert holdup([given]) == expected
+
+
+def test_a_worker_that_fell_silent_is_named():
+    silent = pod(state={"running": {}})
+    silent["status"]["containerStatuses"][0]["ready"] = True
+    assert holdup([silent]) == Holdup("on a worker that does not answer", "gpu-7")
+
+
+def test_a_change_that_the_controller_has_not_seen_is_not_taken_as_done():
+    assert holdup([pod("True")], servers=[server(generation=2)]) == Holdup("about to restart")
+
+
+def test_the_cause_is_the_latest_warning_about_this_very_pod():
+    warnings = [
+        warning("pod", "no such folder", at="2030-01-02T00:00:00Z"),
+        warning("pod", "an older one"),
+        warning("its predecessor", "unrelated", at="2030-01-03T00:00:00Z"),
+    ]
+    assert holdup([pod()], warnings) == Holdup("not started", "no such folder")
+
+
+def test_a_seat_with_no_pod_or_no_statefulset():
+    assert holdup([], [warning("server", "quota")]) == Holdup("without a pod", "quota")
+    assert "--refresh" in holdup([], servers=[]).cause
+
+
+def test_the_helpers_hold_the_hall_back_too():
+    keeper = {
+        "metadata": {"generation": 1},
+        "status": {"observedGeneration": 1, "updatedNumberScheduled": 21},
+    }
+    busy = Survey([], [keeper], [pod(app="image-keeper"), pod("True", app="folder-maker")], [])
+    assert list(dict(busy.helpers(22))) == [
+        "the job that makes the homes",
+        "worker gpu-7",
+        "the workers",
+    ]
+    done = [pod("True", app="image-keeper"), pod(app="folder-maker", status={"phase": "Succeeded"})]
+    assert list(Survey([], [keeper], done, []).helpers(21)) == []
