@@ -22,7 +22,8 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     if conditions.get("Ready", {}).get("status") == "True":
         return None
     if "nodeName" not in pod["spec"]:
-        return Holdup("without a worker", conditions.get("PodScheduled", {}).get("message"))
+        verdict = conditions.get("PodScheduled", {}).get("message", "")
+        return Holdup("without a worker", verdict.partition(". ")[0] or None)  # Less the asides.
     if status.get("phase") == "Failed":
         return Holdup("turned away by its worker", status.get("message"))
 

@@ -1,5 +1,6 @@
 """A home keeps the work, and whatever is in it, the seat starts."""
 
+import os
 import shutil
 
 import pytest
@@ -36,10 +37,8 @@ SABOTAGE = {
 @pytest.fixture
 def home(hall):
     yield hall.home(SEAT)
-    for folder in (".jupyter", ".local"):
-        shutil.rmtree(hall.home(SEAT) / folder, ignore_errors=True)
-    for file in hall.home(SEAT).iterdir():
-        file.unlink()
+    for path in hall.home(SEAT).iterdir():
+        (shutil.rmtree if path.is_dir() else os.remove)(path)
 
 
 def test_work_and_the_login_survive_deleting_the_pod(hall, home):

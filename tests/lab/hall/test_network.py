@@ -16,7 +16,7 @@ pytestmark = pytest.mark.lab
 PROBE = (files(__package__) / "probe.py").read_text()
 LISTEN = (
     "import socket, sys;"
-    "open_ = [socket.create_server(('', int(port))) for port in sys.argv[1:]];"
+    "open_ = [socket.create_server(('', int(port)), backlog=4096) for port in sys.argv[1:]];"
     "print(flush=True); sys.stdin.read()"
 )
 
@@ -103,5 +103,6 @@ def test_a_destination_that_is_withdrawn_closes_with_no_restart(hall, venue, ker
     judge = {"judge": ("tcp", VENUE_HOST, ALLOWED_PORT)}
     elsewhere = {"name": "judge", "cidr": VENUE_HOST, "ports": 9, "hostnames": "judge.test"}
     with hall.changed(network={"allow": [elsewhere]}):
+        hall.up()
         eventually(lambda: json.loads(kernel.run(probe(judge))) == {"judge": False})
     eventually(lambda: json.loads(kernel.run(probe(judge))) == {"judge": True})

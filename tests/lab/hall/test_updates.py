@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import shutil
 
 import pytest
@@ -61,10 +62,12 @@ def test_a_stuck_seat_is_named_with_the_reason(hall):
                 hall.event.pulumi.up(said.append)
         finally:
             hall.lab.kubectl("uncordon", "--selector=olympiad/pool")
-    stuck = "seat-05: without a worker: 0/3 nodes are available: 3 node(s) were unschedulable"
+    stuck = (
+        r"seat-05.*: without a worker.*: 0/3 nodes are available: 3 node\(s\) were unschedulable"
+    )
     assert "4 of 5 seats ready; 1 without a worker" in said
-    assert any(line.startswith(f"warning: {stuck}") for line in said)
-    assert stuck in str(failure.value)
+    assert any(re.match(f"warning: {stuck}", line) for line in said)
+    assert failure.match(stuck)
     assert "Traceback" not in str(failure.value)
 
 
