@@ -6,5 +6,5 @@ from olympiad.config.plan import make_plan
 with stack.plain_errors():
     plan = make_plan(stack.current_event())
     deploy.preflight(plan)
-    hall = deploy.build(plan, stack.current_keyring())
-    deploy.export(hall)
+    venue = deploy.build(plan, stack.current_keyring(), stack.dns_secret(plan.event))
+    deploy.export(venue)

@@ -2,23 +2,24 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 import pulumi
 import pulumi_kubernetes as k8s
 
 from olympiad.components.base import Component
-from olympiad.config.cluster import Cluster
 from olympiad.kube import Access
 from olympiad.stack import plain_errors
 
 T = TypeVar("T")
-_NOT_YET: Any = pulumi.UNKNOWN
 
 
 @dataclass(frozen=True)
 class ConnectionArgs:
-    cluster: Cluster
+    kubeconfig: Path | pulumi.Output[str]
+    """A file of the organiser's, or the secret text that a server gave."""
+    context: str | None = None
 
 
 class Connection(Component):
@@ -28,14 +29,12 @@ class Connection(Component):
         self, name: str, args: ConnectionArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__(name, opts)
-        path, context = args.cluster.kubeconfig, args.cluster.context
-        self._access = Access(path, context) if path else None
+        self._args, given = args, args.kubeconfig
         self.provider = k8s.Provider(
             name,
-            # Never left unset: the provider would take whatever cluster ~/.kube/config names.
-            kubeconfig=str(path) if path else _NOT_YET,
-            context=context,
-            # Without this, a moved or renewed kubeconfig could replace every object.
+            kubeconfig=str(given) if isinstance(given, Path) else given,
+            context=args.context,
+            # Without this, a kubeconfig that moves or is read again could replace every object.
             cluster_identifier="olympiad",
             # Replacing either would replace the seats that mount it.
             enable_config_map_mutable=True,
@@ -55,11 +54,14 @@ class Connection(Component):
 
         A program that is only being rendered gets no uids, and `otherwise` for an answer.
         """
+        given, context = self._args.kubeconfig, self._args.context
 
-        async def answer(known: str | None) -> T:
-            if not known or not self._access:
+        async def answer(known: str | None, text: str) -> T:
+            if not known:
                 return otherwise
             with plain_errors():
-                return await question(self._access)
+                from_file = isinstance(given, Path) and Access.from_file(given, context)
+                return await question(from_file or Access.from_text(text))
 
-        return pulumi.Output.from_input(uid).apply(answer)
+        text = "" if isinstance(given, Path) else given
+        return pulumi.Output.all(uid, text).apply(lambda known: answer(*known))

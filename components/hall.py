@@ -1,15 +1,16 @@
 """Every seat of a plan, and all that stands round them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import pulumi
 from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
+from olympiad.components.certificate import Certificate, CertificateArgs
 from olympiad.components.cluster import Connection
 from olympiad.components.perimeter import Perimeter, PerimeterArgs
-from olympiad.components.routes import certificate
 from olympiad.components.share import Share, ShareArgs
 from olympiad.components.workers import Workers, WorkersArgs
 from olympiad.components.workstation import Workstation, WorkstationArgs, settings
@@ -23,10 +24,14 @@ class HallArgs:
     connection: Connection
     plan: Plan
     keyring: Keyring
+    dns_secret: str = field(repr=False)
+    ground: Sequence[pulumi.Resource]
+    """What must be there first, and is removed last."""
 
 
 class Hall(Component):
     workstations: dict[str, Workstation]
+    authority: str | None
 
     def __init__(
         self, name: str, args: HallArgs, opts: pulumi.ResourceOptions | None = None
@@ -38,11 +43,12 @@ class Hall(Component):
         closed = Perimeter(
             f"{name}-perimeter",
             PerimeterArgs(event.cluster.traefik, event.network.allow),
-            self.child(),
+            self.child(*args.ground),
         ).closed
+        unlabelled = {} if event.cluster.rke2 else plan.workers  # RKE2's are labelled as they join.
         workers = Workers(
             f"{name}-workers",
-            WorkersArgs(args.connection, closed[0].metadata.uid, plan.workers, event.seats.image),
+            WorkersArgs(args.connection, closed[0].metadata.uid, unlabelled, event.seats.image),
             self.child(*closed),
         )
         share = Share(
@@ -50,8 +56,11 @@ class Hall(Component):
             ShareArgs(event.storage, tuple(seat.id for seat in plan.seats), event.seats.image),
             self.child(*closed),
         )
-        if event.tls:
-            certificate(self, f"{name}-certificate", event.tls, *closed)
+        self.authority = Certificate(
+            f"{name}-certificate",
+            CertificateArgs(event.tls, event.about.domain, args.keyring, args.dns_secret),
+            self.child(*closed),
+        ).authority
         jupyter = core.ConfigMap(
             f"{name}-jupyter",
             metadata=meta(settings.CONFIG_MAP, NAMESPACE),
@@ -73,7 +82,7 @@ class Hall(Component):
         uids = [
             workers.image_keeper.metadata.uid,
             *(label.metadata.apply(lambda node: node and node.uid) for label in workers.labels),
-            *(job.metadata.uid for job in share.jobs),
+            *([share.job.metadata.uid] if share.job else []),
             *(seat.server.metadata.uid for seat in self.workstations.values()),
             *(seat.ingress.metadata.uid for seat in self.workstations.values()),
         ]

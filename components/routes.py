@@ -1,28 +1,13 @@
-"""HTTPS: the hall's one certificate, and a hostname that leads to a Service."""
+"""A hostname that leads to a Service, over HTTPS."""
 
 from collections.abc import Mapping
 
-import pulumi
-from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import UNAWAITED, Component, meta
-from olympiad.config.event import Event, Tls
+from olympiad.components.certificate import secret_name
+from olympiad.config.event import Event
 from olympiad.names import NAMESPACE
-
-_CERTIFICATE = "wildcard"
-
-
-def certificate(owner: Component, name: str, tls: Tls, *after: pulumi.Resource) -> core.Secret:
-    return core.Secret(
-        name,
-        metadata=meta(_CERTIFICATE, NAMESPACE),
-        type="kubernetes.io/tls",
-        string_data=pulumi.Output.secret(
-            {"tls.crt": tls.certificate.read_text(), "tls.key": tls.key.read_text()}
-        ),
-        opts=owner.child(*after),
-    )
 
 
 def route(
@@ -50,7 +35,7 @@ def route(
                     host=host, http=net.HTTPIngressRuleValueArgs(paths=[everything])
                 )
             ],
-            tls=[net.IngressTLSArgs(hosts=[host], secret_name=_CERTIFICATE)],
+            tls=[net.IngressTLSArgs(hosts=[host], secret_name=secret_name(event.tls))],
         ),
         opts=owner.child(),
     )

@@ -1,4 +1,4 @@
-"""A folder of the share, as a claim that a seat can mount."""
+"""A folder of the share, as a claim that a pod can mount."""
 
 import hashlib
 from typing import NamedTuple
@@ -10,6 +10,11 @@ from olympiad.config.quantities import format_size
 from olympiad.config.storage import Storage
 from olympiad.names import NAMESPACE
 
+NFS_CLASS = "olympiad-nfs"
+NFS_DRIVER = "nfs.csi.k8s.io"
+NFS_OPTIONS = ["nfsvers=4.1", "hard", "noatime"]
+"""`hard`: while the server is away a save waits, and does not fail."""
+
 _NOMINAL = "1Mi"
 """A claim's size enforces nothing, and could not be changed afterwards."""
 
@@ -20,7 +25,12 @@ class Claim(NamedTuple):
 
 
 def claim_folder(
-    owner: Component, name: str, storage: Storage, folder: str, size: int | None = None
+    owner: Component,
+    name: str,
+    storage: Storage,
+    folder: str,
+    size: int | None = None,
+    namespace: str = NAMESPACE,
 ) -> Claim:
     """Deleting the claim, or its volume, leaves the folder as it is."""
     path = str(storage.root / folder)
@@ -28,30 +38,37 @@ def claim_folder(
     # A volume's source cannot be edited, nor the volume deleted while it is mounted. With the
     # source in its name, a share that moves gets new volumes before the old ones go.
     claim = f"{name}-{hashlib.sha256(f'{server}:{path}'.encode()).hexdigest()[:6]}"
+    volume_name, storage_class = f"{namespace}-{claim}", NFS_CLASS if server else ""
+    # `Directory`: a worker without the share must not make an empty home of its own.
+    local = core.HostPathVolumeSourceArgs(path=path, type="Directory")
+    remote = server and core.CSIPersistentVolumeSourceArgs(
+        driver=NFS_DRIVER,
+        volume_handle=f"{server}#{path.lstrip('/')}##{volume_name}#retain",
+        volume_attributes={"server": server, "share": path},
+    )
     volume = core.PersistentVolume(
         name,
-        metadata=meta(f"{NAMESPACE}-{claim}", annotations=UNAWAITED),
+        metadata=meta(volume_name, annotations=UNAWAITED),
         spec=core.PersistentVolumeSpecArgs(
             access_modes=["ReadWriteMany"],
             capacity={"storage": format_size(size) if size else _NOMINAL},
-            claim_ref=core.ObjectReferenceArgs(namespace=NAMESPACE, name=claim),
+            claim_ref=core.ObjectReferenceArgs(namespace=namespace, name=claim),
             persistent_volume_reclaim_policy="Retain",
-            nfs=core.NFSVolumeSourceArgs(server=server, path=path) if server else None,
-            # `Directory`: a worker without the share must not make an empty home of its own.
-            host_path=None
-            if server
-            else core.HostPathVolumeSourceArgs(path=path, type="Directory"),
+            storage_class_name=storage_class or None,
+            csi=remote or None,
+            mount_options=NFS_OPTIONS if remote else None,
+            host_path=None if remote else local,
         ),
         opts=owner.child(),
     )
     resource = core.PersistentVolumeClaim(
         name,
-        metadata=meta(claim, NAMESPACE, annotations=UNAWAITED),
+        metadata=meta(claim, namespace, annotations=UNAWAITED),
         spec=core.PersistentVolumeClaimSpecArgs(
             access_modes=["ReadWriteMany"],
             resources=core.VolumeResourceRequirementsArgs(requests={"storage": _NOMINAL}),
-            storage_class_name="",
-            volume_name=f"{NAMESPACE}-{claim}",
+            storage_class_name=storage_class,
+            volume_name=volume_name,
         ),
         opts=owner.child(volume),
     )

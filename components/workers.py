@@ -32,7 +32,7 @@ class WorkersArgs:
     anchor: pulumi.Input[str | None]
     """The uid of any object in the cluster, which shows that there is one to ask."""
     pools: Mapping[str, str]
-    """The pool of each host."""
+    """The pool of each host that is to be labelled."""
     image: str
 
 

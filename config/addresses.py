@@ -17,6 +17,11 @@ def address_of(host: str) -> IPv4Address | None:
     return IPv4Address(host) if re.fullmatch(r"[\d.]+", host) else None
 
 
+def node_name(host: str) -> str:
+    """What RKE2 calls the host. Its own hostname will not do: fresh machines often share one."""
+    return f"node-{host.replace('.', '-')}" if address_of(host) else host
+
+
 def _dns_name(text: str) -> str:
     name = text.lower().removesuffix(".")
     if len(name) > 240 or not re.fullmatch(rf"(?:{DNS_LABEL}\.)*(?=\d*[a-z-]){DNS_LABEL}", name):

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from olympiad.config.event import About, Tls
+from olympiad.config.event import About
+from olympiad.config.tls import Tls
 from olympiad.errors import Problem
 from olympiad.prose import listed
 
 
-def certificate_serves_the_hall(about: About, tls: Tls | None) -> Iterator[Problem]:
-    if tls is None:
+def certificate_serves_the_hall(about: About, tls: Tls) -> Iterator[Problem]:
+    if not (tls.certificate and tls.key):
         return
     # Imported late: most commands never see a certificate, and this is their slowest import.
     from cryptography import x509

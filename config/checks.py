@@ -15,6 +15,7 @@ from olympiad.config.network import Network
 from olympiad.config.pools import Pools
 from olympiad.config.quantities import format_cpu, format_size
 from olympiad.config.seats import SERVER_MEMORY, Seats
+from olympiad.config.sources import Sources
 from olympiad.config.storage import Storage
 from olympiad.errors import Problem
 from olympiad.prose import counted, listed
@@ -101,6 +102,15 @@ def nodes_are_outside_the_networks(
             )
 
 
+def every_node_gets_a_pod_range(
+    network: Network, cluster: Cluster, pools: Pools
+) -> Iterator[Problem]:
+    nodes = len({*cluster.servers, *(host for pool in pools.values() for host in pool.hosts)})
+    if cluster.rke2 and nodes > (room := network.pods.num_addresses // 256):
+        message = f"each node takes a /24, so {network.pods} has room for {room} of the {nodes}"
+        yield Problem("network.pods", message)
+
+
 def nfs_is_out_of_reach(network: Network, storage: Storage) -> Iterator[Problem]:
     if not storage.nfs or not (server := address_of(storage.nfs.host)):
         return
@@ -114,6 +124,27 @@ def nfs_is_out_of_reach(network: Network, storage: Storage) -> Iterator[Problem]
             yield Problem(f"network.allow[{index}].ports", message)
 
 
+def nfs_can_be_set_up(cluster: Cluster, storage: Storage) -> Iterator[Problem]:
+    if (nfs := storage.nfs) and not (nfs.existing or nfs.ssh or cluster.rke2):
+        yield Problem("storage.nfs", "needs ssh to be set up, or `existing: true` if it already is")
+
+
+def drivers_need_no_internet(cluster: Cluster, pools: Pools, sources: Sources) -> Iterator[Problem]:
+    for name, pool in pools.items():
+        if sources.bundle and cluster.rke2 and pool.gpu and pool.gpu.driver == "operator":
+            yield Problem(
+                f"pools.{name}.gpu.driver",
+                "the operator downloads kernel headers to build the driver, which no bundle can "
+                "hold; install the driver on the hosts and set this to `host`",
+            )
+
+
+def servers_are_reached_directly(cluster: Cluster, sources: Sources) -> Iterator[Problem]:
+    if proxied := [host for host in cluster.servers if sources.is_proxied(host)]:
+        message = f"must cover the nodes, or they would reach {listed(proxied)} through the proxy"
+        yield Problem("sources.noProxy", message)
+
+
 CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     servers_are_listed_once,
     workers_are_listed_once,
@@ -122,7 +153,11 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     memory_covers_its_volumes,
     networks_are_apart,
     nodes_are_outside_the_networks,
+    every_node_gets_a_pod_range,
     nfs_is_out_of_reach,
+    nfs_can_be_set_up,
+    drivers_need_no_internet,
+    servers_are_reached_directly,
 )
 
 

@@ -1,21 +1,25 @@
 """`olympiad:cluster`: the Kubernetes cluster that the hall runs on."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
 from olympiad.config.addresses import Hosts
-from olympiad.config.fields import LocalFile, Name, Port, Section, written
+from olympiad.config.fields import Endpoint, LocalFile, Name, Section, Several, written
+from olympiad.config.quantities import Duration
+from olympiad.config.ssh import Ssh
 
-
-class Ssh(Section):
-    user: str = "root"
-    port: Port = 22
+ChartName = Literal["cert-manager", "csi-driver-nfs", "gpu-operator"]
 
 
 class Rke2(Section):
     servers: Hosts
     ssh: Ssh = written({})
+    api: Endpoint | None = None
+    """Where the organiser's machine reaches the API, if not at the first server."""
+    interface: str | None = None
+    """The one that carries pods' traffic, if not that of the default route."""
+    timeout: Duration = written("20m")
 
     @field_validator("servers")
     @classmethod
@@ -38,6 +42,8 @@ class Cluster(Section):
     kubeconfig: LocalFile | None = None
     context: str | None = None
     traefik: Traefik = written({})
+    installed: Several[ChartName] = ()
+    """Charts that are someone else's to install."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

@@ -37,6 +37,10 @@ class Keyring:
             revision=self._derive("revision", seat).hex()[:8],
         )
 
+    def key(self, purpose: str, owner: str = "") -> str:
+        """256 bits, in hex."""
+        return self._derive(f"key/{purpose}", owner).hex()
+
     def _derive(self, purpose: str, seat: str) -> bytes:
         return hmac.digest(self.secret.encode(), f"{purpose}/{seat}".encode(), "sha256")
 

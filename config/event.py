@@ -4,11 +4,15 @@ from pydantic import Field
 
 from olympiad.config.addresses import DnsName
 from olympiad.config.cluster import Cluster
-from olympiad.config.fields import LocalFile, Port, Section, Timezone, written
+from olympiad.config.fields import Port, Section, Timezone, written
 from olympiad.config.network import Network
 from olympiad.config.pools import Pools
 from olympiad.config.seats import Seats
+from olympiad.config.sources import Sources
+from olympiad.config.ssh import Ssh
 from olympiad.config.storage import Storage
+from olympiad.config.tls import Tls
+from olympiad.config.versions import Versions
 
 
 class About(Section):
@@ -23,13 +27,6 @@ class About(Section):
         return f"https://{hostname}" + ("" if self.port == 443 else f":{self.port}")
 
 
-class Tls(Section):
-    """`olympiad:tls`: the wildcard certificate, as PEM files."""
-
-    certificate: LocalFile
-    key: LocalFile
-
-
 class Event(Section):
     """Get one from `load_event`, which also checks the sections against each other."""
 
@@ -39,4 +36,24 @@ class Event(Section):
     seats: Seats
     storage: Storage
     network: Network = written({})
-    tls: Tls | None = None
+    tls: Tls = written({})
+    sources: Sources = written({})
+    versions: Versions = written({})
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        """Every host of the cluster, servers first."""
+        workers = (host for pool in self.pools.values() for host in pool.hosts)
+        return tuple(dict.fromkeys((*self.cluster.servers, *workers)))
+
+    def pool_of(self, host: str) -> str | None:
+        return next((name for name, pool in self.pools.items() if host in pool.hosts), None)
+
+    @property
+    def logins(self) -> dict[str, Ssh]:
+        """Every host that is set up over SSH, and how it is reached."""
+        rke2, nfs = self.cluster.rke2, self.storage.nfs
+        logins = dict.fromkeys(self.nodes, rke2.ssh) if rke2 else {}
+        if nfs and not nfs.existing and (ssh := nfs.ssh or (rke2 and rke2.ssh)):
+            logins.setdefault(nfs.host, ssh)
+        return logins

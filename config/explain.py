@@ -33,7 +33,7 @@ def _message(detail: ErrorDetails, root: type[BaseModel]) -> str:
     *parents, key = detail["loc"]
     if detail["type"] in ("extra_forbidden", "invalid_key"):
         if key == "secure":
-            return "only olympiad:secret can be encrypted"
+            return "only olympiad:secret and olympiad:dnsSecret can be encrypted"
         known = _keys_at(root, parents)
         if nearest := get_close_matches(str(key).lower(), known, n=1):
             return f"unknown key; did you mean '{nearest[0]}'?"

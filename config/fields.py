@@ -71,6 +71,19 @@ def _image(text: str) -> str:
     return text
 
 
+def _url(text: str) -> str:
+    # The value is not repeated: it may hold a password.
+    if not re.fullmatch(r"https?://[\w.-]+(:\d+)?(/[\w./%+~-]*)?", text, re.ASCII):
+        raise ValueError("must be an address like https://example.org/path, with no login in it")
+    return text.rstrip("/")
+
+
+def _endpoint(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9.-]+:\d{1,5}", text):
+        raise ValueError(f"'{text}' must be a host and a port, like 192.0.2.10:6443")
+    return text
+
+
 def _folder(path: PurePosixPath) -> PurePosixPath:
     if not path.is_absolute() or ".." in path.parts or len(path.parts) < 2:
         raise ValueError(f"'{path}' must be the full path of a folder, like /srv/olympiad")
@@ -93,6 +106,8 @@ Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_not_a_boolean)]
 Name = Annotated[str, AfterValidator(_name)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 Image = Annotated[str, AfterValidator(_image)]
+Url = Annotated[str, AfterValidator(_url)]
+Endpoint = Annotated[str, AfterValidator(_endpoint)]
 RemoteFolder = Annotated[PurePosixPath, AfterValidator(_folder)]
 LocalFile = Annotated[Path, BeforeValidator(_local_file)]
 """A path on the organiser's machine, relative to the stack file."""

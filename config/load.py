@@ -16,18 +16,19 @@ from olympiad.errors import InvalidEvent, Problem
 
 PROJECT = "olympiad"
 SECRET_KEY = f"{PROJECT}:secret"
+DNS_SECRET_KEY = f"{PROJECT}:dnsSecret"
 _OTHER_NAMESPACES = ("pulumi:", "kubernetes:", "command:")
 
 
 def load_event(config: Mapping[str, object], folder: Path) -> Event:
-    """Validate `config`, whose relative paths start at `folder`. The secret is not read."""
+    """Validate `config`, whose relative paths start at `folder`. Secrets are not read."""
     problems = []
     settings: dict[str, object] = {}
     for key, value in config.items():
         section = key.removeprefix(f"{PROJECT}:")  # Pulumi takes a bare key as the project's.
         if section in settings:
             problems.append(Problem(section, f"is given both with and without '{PROJECT}:'"))
-        elif section != "secret" and not key.startswith(_OTHER_NAMESPACES):
+        elif section not in ("secret", "dnsSecret") and not key.startswith(_OTHER_NAMESPACES):
             settings[section] = value
 
     context = {"folder": folder.absolute()}

@@ -1,5 +1,6 @@
 """`olympiad:network`: the cluster's own ranges, and all that a seat may reach."""
 
+from ipaddress import IPv4Network
 from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
@@ -39,3 +40,10 @@ class Network(Section):
     allow: Several[Destination] = ()
     pods: Cidr = written("10.42.0.0/16")
     services: Cidr = written("10.43.0.0/16")
+
+    @field_validator("pods", "services")
+    @classmethod
+    def _roomy(cls, network: IPv4Network) -> IPv4Network:
+        if network.prefixlen > 24:
+            raise ValueError(f"{network} is too small; a cluster needs a /24 or more")
+        return network

@@ -1,6 +1,6 @@
 """`olympiad:pools`: the workers, in groups of identical hardware."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -14,6 +14,7 @@ class Gpu(Section):
     model: GpuModel
     count: Annotated[Count, Field(le=64)] = 1
     mig: Annotated[str, StringConstraints(to_lower=True)] | None = None
+    driver: Literal["operator", "host"] = "operator"
 
     @property
     def slices(self) -> int | None:

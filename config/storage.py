@@ -1,17 +1,39 @@
 """`olympiad:storage`: the one filesystem that holds every home, the datasets and the models."""
 
+import re
 from pathlib import PurePosixPath
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from olympiad.config.addresses import Host
 from olympiad.config.fields import RemoteFolder, Section
+from olympiad.config.ssh import Ssh
+
+
+def _plain(path: PurePosixPath) -> PurePosixPath:
+    if not re.fullmatch(r"[\w./:+-]+", str(path), re.ASCII):  # fstab and exports have no quotes.
+        raise ValueError(f"'{path}' may hold only ASCII letters, digits and . _ : + - /")
+    return path
+
+
+PlainPath = Annotated[RemoteFolder, AfterValidator(_plain)]
 
 
 class Nfs(Section):
     host: Host
-    path: RemoteFolder
+    path: PlainPath
+    existing: bool = False
+    """Whether it is already exported, and so is never logged in to."""
+    format: PlainPath | None = None
+    """A blank disk to format for it."""
+    ssh: Ssh | None = None
+
+    @model_validator(mode="after")
+    def _hands_off(self) -> Self:
+        if self.existing and (self.format or self.ssh):
+            raise ValueError("an existing server is not set up, so it takes neither format nor ssh")
+        return self
 
 
 class HostPath(Section):

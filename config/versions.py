@@ -1,3 +1,36 @@
-"""What is deployed unless the stack file says otherwise."""
+"""`olympiad:versions`: everything that is deployed, pinned."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from olympiad.config.fields import Section
 
 SEAT_IMAGE = "quay.io/jupyter/pytorch-notebook:cuda12-2026-07-28"
+"""Overridden by seats.image."""
+
+
+def _rke2(text: str) -> str:
+    if not (match := re.fullmatch(r"v1\.(\d+)\.\d+(-rc\d+)?\+rke2r\d+", text)):
+        raise ValueError(f"'{text}' is not a release of RKE2; write it like v1.36.3+rke2r1")
+    if int(match[1]) < 36:
+        raise ValueError("must be v1.36 or later, where Traefik is among RKE2's own images")
+    return text
+
+
+def _exact(text: str) -> str:
+    if not re.fullmatch(r"v?\d+\.\d+\.\d+(-[\w.]+)?", text):
+        raise ValueError(f"'{text}' must be one exact version, like 1.2.3")
+    return text
+
+
+Exact = Annotated[str, AfterValidator(_exact)]
+
+
+class Versions(Section):
+    rke2: Annotated[str, AfterValidator(_rke2)] = "v1.36.3+rke2r1"
+    gpu_operator: Exact = "v26.7.0"
+    nvidia_driver: Exact = "595.91.07"
+    csi_driver_nfs: Exact = "4.13.4"
+    cert_manager: Exact = "v1.21.1"

@@ -1,38 +1,67 @@
 """From a plan to components and stack outputs."""
 
+from dataclasses import dataclass
+
 import pulumi
 
+from olympiad.bundle.contents import Bundle
+from olympiad.components.charts import Charts, ChartsArgs
 from olympiad.components.cluster import Connection, ConnectionArgs
 from olympiad.components.hall import Hall, HallArgs
+from olympiad.components.nfs_server import NfsServer, NfsServerArgs
+from olympiad.components.rke2 import Rke2Args, Rke2Cluster
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan
+from olympiad.hosts.keys import obstacles
 from olympiad.kube import Access
 from olympiad.names import NAMESPACE
 from olympiad.stack import require_for_up
 
 
+@dataclass(frozen=True)
+class Venue:
+    hall: Hall
+    cluster: Rke2Cluster | None
+
+
 def preflight(plan: Plan) -> None:
     """What only a deployment needs, and so `plan` and `render` do not ask for."""
-    event = plan.event
+    cluster = plan.event.cluster
     for warning in plan.warnings:
         pulumi.warn(warning)
-    if event.cluster.kubeconfig:
-        Access(event.cluster.kubeconfig, event.cluster.context).read()
-    else:
-        require_for_up("cluster.rke2 cannot be installed by this version; use cluster.kubeconfig")
-    if event.storage.nfs:
-        require_for_up("storage.nfs cannot be set up by this version; use storage.hostPath")
-    if not event.tls:
-        require_for_up(f"tls must name a certificate for *.{event.about.domain} and its key")
+    if cluster.kubeconfig:
+        Access.from_file(cluster.kubeconfig, cluster.context)
+    if lacks := list(obstacles(plan.event.logins)):
+        require_for_up("; ".join(lacks))
 
 
-def build(plan: Plan, keyring: Keyring) -> Hall:
-    connection = Connection("cluster", ConnectionArgs(plan.event.cluster))
-    return Hall("hall", HallArgs(connection, plan, keyring))
+def build(plan: Plan, keyring: Keyring, dns_secret: str) -> Venue:
+    event, nfs = plan.event, plan.event.storage.nfs
+    bundle = Bundle(event.sources.bundle) if event.sources.bundle else None
+
+    cluster, nodes = None, []
+    if event.cluster.rke2:
+        cluster = Rke2Cluster("rke2", Rke2Args(event, event.cluster.rke2, keyring, bundle))
+        way_in, nodes = ConnectionArgs(cluster.kubeconfig), [cluster.members]
+    elif event.cluster.kubeconfig:
+        way_in = ConnectionArgs(event.cluster.kubeconfig, event.cluster.context)
+    connection = Connection("cluster", way_in)
+
+    # A worker loses its export only after it is drained, and is labelled before the GPU
+    # Operator first sees it.
+    with_nodes = pulumi.ResourceOptions(depends_on=nodes, providers=[connection.provider])
+    ground = [*nodes, *Charts("charts", ChartsArgs(event, bundle), with_nodes).releases]
+    if nfs and not nfs.existing:
+        ground.append(NfsServer("nfs", NfsServerArgs(plan, nfs), with_nodes).exported)
+    return Venue(Hall("hall", HallArgs(connection, plan, keyring, dns_secret, ground)), cluster)
 
 
-def export(hall: Hall) -> None:
-    seats = hall.workstations.items()
+def export(venue: Venue) -> None:
+    seats = venue.hall.workstations.items()
     pulumi.export("namespace", NAMESPACE)
     pulumi.export("seats", {name: seat.url for name, seat in seats})
     pulumi.export("passwords", pulumi.Output.secret({name: seat.password for name, seat in seats}))
+    if venue.hall.authority:
+        pulumi.export("authority", venue.hall.authority)
+    if venue.cluster:
+        pulumi.export("kubeconfig", pulumi.Output.secret(venue.cluster.kubeconfig))

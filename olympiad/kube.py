@@ -1,8 +1,8 @@
 """Reading from the cluster's API server."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,35 +24,38 @@ class ClusterAway(OlympiadError):
 
 @dataclass(frozen=True)
 class Access:
-    kubeconfig: Path
-    context: str | None = None
+    config: SingleConfig = field(repr=False)
 
-    def read(self) -> SingleConfig:
-        key = f"cluster.kubeconfig: {self.kubeconfig}"
-        if not self.kubeconfig.is_file():
+    @classmethod
+    def from_text(cls, kubeconfig: str) -> "Access":
+        return cls._chosen(KubeConfig.from_dict(yaml.safe_load(kubeconfig)), None)
+
+    @classmethod
+    def from_file(cls, path: Path, context: str | None = None) -> "Access":
+        key = f"cluster.kubeconfig: {path}"
+        if not path.is_file():
             raise BadInput(f"{key} does not exist")
         try:
-            whole = KubeConfig.from_file(self.kubeconfig)
+            return cls._chosen(KubeConfig.from_file(path), context)
         except OSError as error:
             raise BadInput(f"{key} cannot be read: {error.strerror}") from None
         except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
             raise BadInput(f"{key} is not a kubeconfig") from None  # The cause may quote a key.
-        try:
-            chosen = whole.get(self.context)
-        except (ConfigError, KeyError):
-            chosen = None
-        if chosen is None:
-            raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
-        return chosen
+
+    @classmethod
+    def _chosen(cls, whole: KubeConfig, context: str | None) -> "Access":
+        with suppress(ConfigError, KeyError):
+            if chosen := whole.get(context):
+                return cls(chosen)
+        raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[AsyncClient]:
-        config = self.read()
-        client = AsyncClient(config, timeout=httpx2.Timeout(30))
+        client = AsyncClient(self.config, timeout=httpx2.Timeout(30))
         try:
             yield client
         except httpx2.HTTPError as error:
-            reason = str(error) or type(error).__name__
-            raise ClusterAway(f"the cluster at {config.cluster.server} failed: {reason}") from None
+            server, reason = self.config.cluster.server, str(error) or type(error).__name__
+            raise ClusterAway(f"the cluster at {server} failed: {reason}") from None
         finally:
             await client.close()

@@ -10,18 +10,24 @@ from olympiad.prose import listed
 
 
 async def find_nodes(access: Access, hosts: Sequence[str]) -> dict[str, str]:
+    if not hosts:
+        return {}
     async with access.client() as client:
         return match_nodes(hosts, [node.to_dict() async for node in client.list(Node)])
 
 
-def match_nodes(hosts: Sequence[str], nodes: Iterable[Object]) -> dict[str, str]:
-    """The node's name for each host, which may be that name or any of the node's addresses."""
-    names: dict[str, str] = {}
-    for node in nodes:
-        name = node["metadata"]["name"]
-        names[name] = name
+def index_nodes(nodes: Iterable[Object]) -> dict[str, Object]:
+    """Each node under its name and under every address that it has."""
+    index = {node["metadata"]["name"]: node for node in nodes}
+    for node in list(index.values()):
         for entry in node["status"].get("addresses", ()):
-            names.setdefault(entry["address"].lower(), name)
+            index.setdefault(entry["address"].lower(), node)
+    return index
+
+
+def match_nodes(hosts: Sequence[str], nodes: Iterable[Object]) -> dict[str, str]:
+    """The node's name for each host."""
+    names = {alias: node["metadata"]["name"] for alias, node in index_nodes(nodes).items()}
     if unknown := [host for host in hosts if host not in names]:
         raise BadInput(
             f"pools: the cluster has no node with the name or address {listed(unknown)}; "

@@ -31,8 +31,7 @@ def as_json(plan: Plan) -> str:
     return json.dumps({"seats": seats, "pools": pools, **totals}, indent=2)
 
 
-def show(plan: Plan) -> None:
-    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+def show(plan: Plan, console: Console) -> None:
     event, each = plan.event, plan.event.seats
     console.print(event.about.name, style="bold")
     console.print(f"{counted(len(plan.seats), 'seat')}, {plan.spare} spare\n")
@@ -43,7 +42,11 @@ def show(plan: Plan) -> None:
         f"{allowed.name} ({allowed.cidr}, {allowed.protocol} {' '.join(map(str, allowed.ports))})"
         for allowed in event.network.allow
     ]
-    quota = "no quota (hostPath)" if event.storage.host_path else format_size(each.disk)
+    quota = (
+        format_size(each.disk)
+        if event.storage.nfs and not event.storage.nfs.existing
+        else "no quota"
+    )
     facts = {
         "Addresses": " to ".join(ends),
         "CPU": f"{format_cpu(each.cpu)} a seat, {counted(each.threads, 'thread')}",

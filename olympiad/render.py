@@ -1,51 +1,81 @@
 """Writing out what would be deployed, for review."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString
 
+from olympiad.components.rke2.files import manifests, node_files
 from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Plan
+from olympiad.config.plan import Plan, make_plan
 from olympiad.deploy import build
 from olympiad.errors import BadInput
 from olympiad.recording import Secret, record
 
 HEADER = "# Written by `olympiad render`, for review. Secrets are redacted, so do not apply it.\n"
 REDACTED = "(redacted)"
+_FOLDERS = ("charts", "hosts", "manifests")
+
+
+class _Redacting(Keyring):
+    def key(self, purpose: str, owner: str = "") -> str:
+        # An authority must be a number, and is redacted as a Secret.
+        return super().key(purpose, owner) if purpose in ("authority", "serial") else REDACTED
 
 
 def render(plan: Plan, folder: Path) -> list[Path]:
-    """One file for each component. Only files of an earlier rendering are replaced or removed."""
-    target = folder / "manifests"
+    """Only files of an earlier rendering are replaced or removed."""
+    files = {folder / name: HEADER + text for name, text in _files(plan)}
     try:
-        target.mkdir(parents=True, exist_ok=True)
-        earlier = {path for path in target.glob("*.yaml") if _is_ours(path)}
-        files = {target / f"{name}.yaml": objects for name, objects in _manifests(plan).items()}
+        earlier = {path for top in _FOLDERS for path in (folder / top).rglob("*") if _is_ours(path)}
         if foreign := [path for path in files if path.exists() and path not in earlier]:
             raise BadInput(f"{foreign[0]} was not written by `render`; move it or render elsewhere")
-        for path in earlier:
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        for path in earlier - files.keys():
             path.unlink()
-        yaml = YAML()
-        yaml.version, yaml.width = (1, 1), 4096  # Kubernetes reads 1.1, where `no` needs quotes.
-        for path, objects in files.items():
-            with path.open("w", encoding="utf-8") as stream:
-                stream.write(HEADER)
-                yaml.dump_all(objects, stream)
+            with suppress(OSError):  # At the first folder that is not empty.
+                for parent in path.parents:
+                    parent.rmdir()
     except OSError as error:
-        raise BadInput(f"cannot write to {target}: {error.strerror}") from None
+        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
     return sorted(files)
 
 
-def _manifests(plan: Plan) -> dict[str, list[Any]]:
-    recording = record(lambda: build(plan, Keyring(REDACTED)), preview=True)
-    manifests = defaultdict(list)
-    for resource in recording.resources:
-        if resource.type.startswith("kubernetes:"):
-            manifests[resource.parent.rpartition("::")[2]].append(_readable(resource.inputs))
-    return manifests
+def _files(plan: Plan) -> Iterator[tuple[str, str]]:
+    event, keyring = plan.event, _Redacting(REDACTED)
+    if (bundle := event.sources.bundle) and not bundle.exists():  # It is yet to be gathered.
+        online = event.sources.model_copy(update={"bundle": None})
+        plan = make_plan(event.model_copy(update={"sources": online}))
+
+    components = defaultdict(list)
+    for resource in record(lambda: build(plan, keyring, REDACTED), preview=True).resources:
+        inputs = resource.inputs
+        if resource.type == "kubernetes:helm.sh/v3:Release":
+            yield f"charts/{inputs['name']}.yaml", _yaml(inputs["values"])
+        elif resource.type.startswith("kubernetes:"):
+            components[resource.parent.rpartition("::")[2]].append(inputs)
+        elif resource.type == "command:remote:Command":
+            host, script = inputs["connection"].value["host"], resource.name.rpartition("-")[2]
+            yield f"hosts/{host}/{script}.sh", inputs["stdin"].value
+    for name, objects in components.items():
+        yield f"manifests/{name}.yaml", _yaml(*objects)
+    for host in event.nodes if event.cluster.rke2 else ():
+        for path, text in (node_files(event, keyring, host) | manifests(event, host)).items():
+            yield f"hosts/{host}{path}", text
+
+
+def _yaml(*documents: Any) -> str:
+    yaml, stream = YAML(), StringIO()
+    yaml.version, yaml.width = (1, 1), 4096  # Kubernetes reads 1.1, where `no` needs quotes.
+    yaml.dump_all(map(_readable, documents), stream)
+    return stream.getvalue().replace("%YAML 1.1\n", "")
 
 
 def _readable(value: Any, secret: bool = False) -> Any:
@@ -64,5 +94,7 @@ def _readable(value: Any, secret: bool = False) -> Any:
 
 
 def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as stream:
-        return stream.readline(len(HEADER)) == HEADER.encode()
+        return stream.readline(len(HEADER) + 1).rstrip() == HEADER.rstrip().encode()

@@ -10,10 +10,8 @@ from pulumi.runtime import config as engine
 
 from olympiad.config.credentials import MIN_SECRET_LENGTH, Keyring
 from olympiad.config.event import Event
-from olympiad.config.load import SECRET_KEY, load_event
+from olympiad.config.load import DNS_SECRET_KEY, SECRET_KEY, load_event
 from olympiad.errors import BadInput, OlympiadError
-
-_SET_SECRET = "openssl rand -hex 32 | pulumi config set --secret secret"
 
 
 @contextmanager
@@ -32,19 +30,25 @@ def current_event() -> Event:
 
 
 def current_keyring() -> Keyring:
-    secret = engine.get_config(SECRET_KEY)
-    if secret is None:
-        require_for_up(
-            f"{SECRET_KEY} is not set, and every password derives from it: {_SET_SECRET}"
-        )
-        return Keyring("only for this preview")
+    how = "openssl rand -hex 32 | pulumi config set --secret secret"
+    secret = _secret(SECRET_KEY, "every password derives from it", how)
     if len(secret) < MIN_SECRET_LENGTH:
-        raise BadInput(f"{SECRET_KEY} has fewer than {MIN_SECRET_LENGTH} characters: {_SET_SECRET}")
-    if not (
-        engine.is_config_secret(SECRET_KEY) or SECRET_KEY in engine.get_config_secret_keys_env()
-    ):
-        raise BadInput(f"{SECRET_KEY} stands unencrypted in the stack file: {_SET_SECRET}")
+        raise BadInput(f"{SECRET_KEY} has fewer than {MIN_SECRET_LENGTH} characters: {how}")
     return Keyring(secret)
+
+
+def dns_secret(event: Event) -> str:
+    how = "pulumi config set --secret dnsSecret"
+    return _secret(DNS_SECRET_KEY, "ACME needs it", how) if event.tls.acme else ""
+
+
+def _secret(key: str, why: str, how: str) -> str:
+    if not (secret := engine.get_config(key)):
+        require_for_up(f"{key} is not set, and {why}: {how}")
+        return "only for this preview"
+    if not (engine.is_config_secret(key) or key in engine.get_config_secret_keys_env()):
+        raise BadInput(f"{key} stands unencrypted in the stack file: {how}")
+    return str(secret)
 
 
 def require_for_up(lack: str) -> None:

@@ -1,9 +1,12 @@
 import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from olympiad.cli import main
 from olympiad.lab import host
+from tests.lab.plugins import real_command_provider
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("quick")
@@ -13,7 +16,8 @@ if sys.platform != "linux":  # The lab's modules cannot even be imported.
 
 
 def pytest_report_header():
-    return f"lab: {host.obstacle() or 'available'}"
+    provider = real_command_provider() or "not installed, so a stand-in that runs ssh"
+    return [f"lab: {host.obstacle() or 'available'}", f"command provider: {provider}"]
 
 
 def pytest_runtest_setup(item):
@@ -24,3 +28,14 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def _no_stack_of_the_users(monkeypatch):
     monkeypatch.delenv("PULUMI_STACK", raising=False)
+
+
+@pytest.fixture
+def olympiad(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["olympiad", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        return SimpleNamespace(status=end.value.code, **capsys.readouterr()._asdict())
+
+    return run

@@ -10,14 +10,14 @@ from tests.events import own_cluster
 def test_a_file_that_is_no_kubeconfig(tmp_path, text):
     (tmp_path / "config").write_text(text)
     with pytest.raises(BadInput, match=r"is not a kubeconfig$"):
-        Access(tmp_path / "config").read()
+        Access.from_file(tmp_path / "config")
 
 
 def test_a_context_that_is_not_there(tmp_path):
     own_cluster(tmp_path)
-    assert Access(tmp_path / "kubeconfig", "hall").read().context_name == "hall"
+    assert Access.from_file(tmp_path / "kubeconfig", "hall").config.context_name == "hall"
     with pytest.raises(BadInput, match="must be one of hall"):
-        Access(tmp_path / "kubeconfig", "other").read()
+        Access.from_file(tmp_path / "kubeconfig", "other")
 
 
 NODES = [

@@ -120,7 +120,7 @@ def test_fewer_seats_change_nothing_about_the_rest(hall, deployable):
         assert children(smaller, seat) == children(hall, seat)
 
 
-def test_the_venue_previews_with_no_secret_and_no_certificate():
+def test_the_venue_previews_with_no_secret_and_no_ssh_key():
     recording = run_program({"seats.count": 2}, secret=None, preview=True)
     assert list(objects(recording, "StatefulSet")) == SEATS[:2]
 
@@ -133,10 +133,13 @@ def test_the_venue_previews_with_no_secret_and_no_certificate():
         ({}, {"secret": None}, "olympiad:secret is not set"),
         ({}, {"secret": "hunter2"}, "fewer than 16 characters"),
         ({}, {"encrypted": False}, "unencrypted in the stack file"),
-        ({"tls": None}, {}, r"tls must name a certificate for \*.hall.example.org"),
+        (
+            {"tls": {"acme": {"email": "a@example.org", "dns": "cloudflare"}}},
+            {},
+            "dnsSecret is not",
+        ),
         ({"cluster": {"kubeconfig": "/no/such/file"}}, {}, "/no/such/file does not exist"),
-        ({"cluster": {"rke2": {"servers": "192.0.2.10"}}}, {}, "cluster.rke2 cannot"),
-        ({"storage": {"nfs": {"host": "nas", "path": "/srv/x"}}}, {}, "storage.nfs cannot"),
+        ({"cluster": {"rke2": {"servers": "a"}}}, {}, "no host key is pinned for 192.0.2.101"),
     ],
 )
 def test_up_refuses_in_plain_words(deployable, changes, options, message):

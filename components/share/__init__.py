@@ -1,19 +1,17 @@
 """The one filesystem behind the hall: a folder for each home, the datasets and the models."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 
 import pulumi
 from pulumi_kubernetes.batch import v1 as batch
 from pulumi_kubernetes.core import v1 as core
-from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
+from pulumi_kubernetes.storage.v1 import StorageClass
 
-from olympiad.components import pods
 from olympiad.components.base import Component, meta
-from olympiad.components.volumes import Claim, claim_folder
-from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.config.storage import HostPath, Storage
-from olympiad.names import APP_LABEL, FOLDER_MAKER, SYSTEM_NAMESPACE
+from olympiad.components.share.folders import folder_maker
+from olympiad.components.volumes import NFS_CLASS, NFS_DRIVER, NFS_OPTIONS, Claim, claim_folder
+from olympiad.config.storage import Nfs, Storage
+from olympiad.names import FOLDER_MAKER, SYSTEM_NAMESPACE
 
 # Unlike skipAwait, this lets the provider wait for the old Job to go before it makes a new one.
 _AWAIT_ONLY_EXISTENCE = {"pulumi.com/waitFor": "jsonpath={.metadata.uid}"}
@@ -29,7 +27,7 @@ class ShareArgs:
 class Share(Component):
     common: dict[str, Claim]
     """What every seat may read, by the path at which it finds it."""
-    jobs: list[batch.Job]
+    job: batch.Job | None = None
 
     def __init__(
         self, name: str, args: ShareArgs, opts: pulumi.ResourceOptions | None = None
@@ -39,47 +37,44 @@ class Share(Component):
             f"/{folder}": claim_folder(self, f"{name}-{folder}", args.storage, folder)
             for folder in ("datasets", "models")
         }
-        self.jobs = []
-        if host_path := args.storage.host_path:
-            job = batch.Job(
+        if args.storage.nfs:
+            self._storage_class(name, args.storage.nfs)
+        if root := self._root(name, args.storage):
+            self.job = batch.Job(
                 f"{name}-folders",
                 metadata=meta(FOLDER_MAKER, SYSTEM_NAMESPACE, annotations=_AWAIT_ONLY_EXISTENCE),
-                spec=batch.JobSpecArgs(
-                    backoff_limit=1000,  # It waits for the share for as long as the seats do.
-                    template=core.PodTemplateSpecArgs(
-                        metadata=ObjectMetaArgs(labels={APP_LABEL: FOLDER_MAKER}),
-                        spec=_folder_maker(host_path, args),
-                    ),
-                ),
+                spec=folder_maker(root, args.seats, args.image),
                 opts=self.child(),
             )
-            self.jobs.append(job)
         self.register_outputs({})
 
+    def _root(self, name: str, storage: Storage) -> core.VolumeArgs | None:
+        """The whole share, if its folders are made from inside the cluster."""
+        if folder := storage.host_path:
+            # A shared filesystem that is not mounted must be noticed, not papered over.
+            kind = "Directory" if folder.shared else "DirectoryOrCreate"
+            local = core.HostPathVolumeSourceArgs(path=str(folder.path), type=kind)
+            return core.VolumeArgs(name="share", host_path=local)
+        if storage.nfs and storage.nfs.existing:
+            claim = claim_folder(self, f"{name}-root", storage, ".", namespace=SYSTEM_NAMESPACE)
+            remote = core.PersistentVolumeClaimVolumeSourceArgs(claim_name=claim.name)
+            return core.VolumeArgs(name="share", persistent_volume_claim=remote)
+        return None
 
-def _folder_maker(share: HostPath, args: ShareArgs) -> core.PodSpecArgs:
-    script = files(__name__).joinpath("folders.sh").read_text()
-    # A shared filesystem that is not mounted must be noticed, not papered over.
-    kind = "Directory" if share.shared else "DirectoryOrCreate"
-    source = core.HostPathVolumeSourceArgs(path=str(share.path), type=kind)
-    container = core.ContainerArgs(
-        name=FOLDER_MAKER,
-        image=args.image,
-        image_pull_policy="IfNotPresent",
-        command=["sh", "-c", script, "folders.sh", "/share", f"{pods.UID}:{pods.GID}"],
-        args=args.seats,
-        working_dir="/",
-        env=pods.environment(pods.NO_OTHER_GPUS),
-        security_context=pods.confined("CHOWN", "DAC_OVERRIDE", "FOWNER"),
-        termination_message_policy="FallbackToLogsOnError",
-        volume_mounts=[core.VolumeMountArgs(name="share", mount_path="/share")],
-    )
-    return core.PodSpecArgs(
-        affinity=ON_ANY_WORKER,
-        automount_service_account_token=False,
-        containers=[container],
-        restart_policy="OnFailure",
-        security_context=core.PodSecurityContextArgs(run_as_user=0, run_as_group=0),
-        tolerations=pods.ON_GPU_NODES,
-        volumes=[core.VolumeArgs(name="share", host_path=source)],
-    )
+    def _storage_class(self, name: str, nfs: Nfs) -> None:
+        """Homes are bound by name. Any other claim gets a folder that it finds again by its own."""
+        StorageClass(
+            name,
+            metadata=meta(NFS_CLASS),
+            provisioner=NFS_DRIVER,
+            parameters={
+                "server": nfs.host,
+                "share": str(nfs.path / "volumes"),
+                "subDir": "${pvc.metadata.namespace}/${pvc.metadata.name}",
+                "mountPermissions": "0777",
+                "onDelete": "retain",
+            },
+            mount_options=NFS_OPTIONS,
+            reclaim_policy="Retain",
+            opts=self.child(),
+        )

@@ -7,8 +7,10 @@ cd "$1"
 owner=$2
 shift 2
 
-mkdir -p datasets models homes
-chmod 700 homes # Other users of the machine have no business there.
+mkdir -p datasets models homes volumes
+chmod 711 homes # A root that is squashed must get through, to mount them.
 cd homes
-mkdir -p -- "$@"
-chown -h -- "$owner" "$@"
+for seat; do
+  [ -d "$seat" ] || mkdir -m 700 -- "$seat"
+  [ "$(stat -c %u -- "$seat")" = "${owner%:*}" ] || chown -h -- "$owner" "$seat"
+done

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from olympiad.cli import demo, plan, render
+from olympiad.cli import bundle, demo, doctor, plan, render
 from olympiad.errors import OlympiadError
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(plan.plan)
 app.command()(render.render)
+app.command()(doctor.doctor)
+app.command()(bundle.bundle)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from olympiad.cli.options import plain_console
 from olympiad.errors import OlympiadError
 
 
@@ -15,11 +16,9 @@ def demo(
     if reason := host.obstacle():  # Before importing what only Linux has.
         raise OlympiadError(f"{reason}.\n\n{host.INSTEAD}")
 
-    from rich.console import Console
-
     from olympiad.lab import demo
 
-    console = Console(markup=False, highlight=False, soft_wrap=True)
+    console = plain_console()
     if down:
         demo.down(console)
     else:

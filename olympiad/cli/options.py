@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from olympiad.config.plan import Plan
 
 Stack = Annotated[
@@ -21,3 +23,10 @@ def chosen_plan(cwd: Path, stack: str | None) -> "Plan":
     from olympiad.config.stackfile import find_stack_file, read_event
 
     return make_plan(read_event(find_stack_file(cwd, stack)))
+
+
+def plain_console() -> "Console":
+    """One on which the user's text stays text."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

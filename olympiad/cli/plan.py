@@ -2,7 +2,7 @@ from pathlib import Path
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_plan
+from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console
 
 
 def plan(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> None:
@@ -13,4 +13,4 @@ def plan(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> None:
     if as_json:
         typer.echo(overview.as_json(planned))
     else:
-        overview.show(planned)
+        overview.show(planned, plain_console())

@@ -17,4 +17,4 @@ def render(
     from olympiad.render import render
 
     files = render(planned, folder)
-    typer.echo(f"Wrote {counted(len(files), 'file')} to {files[0].parent}")
+    typer.echo(f"Wrote {counted(len(files), 'file')} to {folder}")

@@ -20,6 +20,7 @@ from olympiad.lab.commands import run, tail
 class Engine:
     lab: Lab
     folder: Path
+    command: tuple[str, ...] = ("pulumi",)
 
     @property
     def passphrase(self) -> Path:
@@ -30,20 +31,20 @@ class Engine:
         """A script that gives a shell this Pulumi, and kubectl."""
         return "".join(f"export {key}={shlex.quote(text)}\n" for key, text in self._own.items())
 
-    def install_provider(self) -> None:
-        name = f"resource-kubernetes-v{version('pulumi-kubernetes')}"
+    def install_plugin(self, provider: str, folder: Path) -> None:
+        name = f"resource-{provider}-v{version(f'pulumi-{provider}')}"
         if not (plugin := Path(self._own["PULUMI_HOME"], "plugins", name)).exists():
-            shutil.copytree(self.lab.folder / "run/provider", plugin, copy_function=os.symlink)
+            shutil.copytree(folder, plugin, copy_function=os.symlink)
 
     def run(self, *arguments: str, stdin: str = "") -> str:
-        return run("pulumi", *arguments, env=self._environment, cwd=self.folder, stdin=stdin)
+        return run(*self.command, *arguments, env=self.environment, cwd=self.folder, stdin=stdin)
 
     def up(self, progress: Callable[[str], None]) -> None:
         """Of the thousands of lines that Pulumi prints, pass on the barrier's."""
         said = []
         with subprocess.Popen(
-            ["pulumi", "up", "--yes", "--skip-preview", "--non-interactive", "--suppress-outputs"],
-            env=self._environment,
+            [*self.command, "up", "--yes", "--skip-preview", "--non-interactive"],
+            env=self.environment,
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -73,6 +74,6 @@ class Engine:
         }
 
     @property
-    def _environment(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         kept = {key: text for key, text in os.environ.items() if not key.startswith("PULUMI_")}
         return kept | self._own

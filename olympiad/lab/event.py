@@ -56,7 +56,7 @@ class LabEvent:
             authority.issue(self.folder, DOMAIN)
         if not self.pulumi.passphrase.exists():
             self.pulumi.passphrase.write_text(secrets.token_hex(32))
-        self.pulumi.install_provider()
+        self.pulumi.install_plugin("kubernetes", self.lab.folder / "run/provider")
         self.pulumi.run("stack", "select", "--create", STACK)
         if SECRET_KEY not in self.stack_file.read_text():
             self.pulumi.run("config", "set", "--secret", "secret", stdin=secrets.token_hex(32))

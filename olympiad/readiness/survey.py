@@ -1,15 +1,16 @@
 """One look at the whole hall."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from lightkube import AsyncClient
-from lightkube.resources.apps_v1 import DaemonSet, StatefulSet
-from lightkube.resources.core_v1 import Event, Pod
+from lightkube.resources.apps_v1 import StatefulSet
+from lightkube.resources.core_v1 import Event, Node, Pod
 
+from olympiad.config.addresses import node_name
+from olympiad.config.plan import Plan
 from olympiad.kube import Object
 from olympiad.names import (
     APP_LABEL,
@@ -19,13 +20,16 @@ from olympiad.names import (
     SEAT_LABEL,
     SYSTEM_NAMESPACE,
 )
+from olympiad.nodes import index_nodes
+from olympiad.prose import listed
 from olympiad.readiness.diagnosis import Holdup, diagnose
+from olympiad.readiness.workers import diagnose_worker
 
 
 @dataclass(frozen=True)
 class Survey:
     servers: Sequence[Object]
-    keepers: Sequence[Object]
+    nodes: Sequence[Object]
     pods: Sequence[Object]
     warnings: Sequence[Object]
 
@@ -36,24 +40,24 @@ class Survey:
         found = {seat: self._seat(servers.get(seat), pods.get(seat)) for seat in wanted}
         return {seat: holdup for seat, holdup in found.items() if holdup}
 
-    def helpers(self, workers: int) -> Iterator[tuple[str, Holdup]]:
-        """What is not done of the work round the seats."""
-        by_app = defaultdict(list)
+    def helpers(self, plan: Plan) -> Iterator[tuple[str, Holdup]]:
+        """What is not done of the work round the seats. Nodes outside the plan do not count."""
+        keepers = {}
         for pod in self.pods:
-            by_app[_label(pod, APP_LABEL)].append(pod)
-        for pod in by_app[FOLDER_MAKER]:
-            if pod["status"].get("phase") != "Succeeded":
+            app, (container, *_) = _label(pod, APP_LABEL), pod["spec"]["containers"]
+            if app == FOLDER_MAKER and pod["status"].get("phase") != "Succeeded":
                 yield "the job that makes the homes", self._pod(pod) or Holdup("running")
-        for pod in by_app[IMAGE_KEEPER]:
-            if holdup := self._pod(pod):
-                yield f"worker {pod['spec'].get('nodeName', pod['metadata']['name'])}", holdup
-        for keeper in self.keepers:
-            covered = keeper["status"].get("updatedNumberScheduled", 0)
-            if not _observed(keeper):
-                yield "the workers", Holdup("pulling the image or mounting")
-            elif covered < workers:
-                cause = f"{covered} of {workers} take pods; the rest are down or tainted"
-                yield "the workers", Holdup("not all available", cause)
+            if app == IMAGE_KEEPER and container["image"] == plan.event.seats.image:
+                keepers[pod["spec"].get("nodeName")] = pod
+        nodes = index_nodes(self.nodes)
+        for host, pool in plan.workers.items():
+            node = nodes.get(node_name(host)) or nodes.get(host)
+            holdup = diagnose_worker(node, plan.event.pools[pool].gpu)
+            if node and not holdup:
+                keeper = keepers.get(node["metadata"]["name"])
+                holdup = self._pod(keeper) if keeper else Holdup("without the image", _taints(node))
+            if holdup:
+                yield f"worker {host}", holdup
 
     def _seat(self, server: Object | None, pod: Object | None) -> Holdup | None:
         if server is None:
@@ -85,7 +89,7 @@ async def survey(client: AsyncClient) -> Survey:
 
     return Survey(
         servers=await every(StatefulSet, NAMESPACE),
-        keepers=await every(DaemonSet, SYSTEM_NAMESPACE, fields={"metadata.name": IMAGE_KEEPER}),
+        nodes=[node.to_dict() async for node in client.list(Node)],
         pods=await every(Pod, NAMESPACE, SYSTEM_NAMESPACE),
         warnings=await every(Event, NAMESPACE, SYSTEM_NAMESPACE, fields={"type": "Warning"}),
     )
@@ -94,6 +98,11 @@ async def survey(client: AsyncClient) -> Survey:
 def _label(item: Object, name: str) -> str | None:
     labels: dict[str, str] = item["metadata"].get("labels", {})
     return labels.get(name)
+
+
+def _taints(node: Object) -> str | None:
+    keys = [taint["key"] for taint in node.get("spec", {}).get("taints", ())]
+    return f"it is tainted with {listed(keys)}" if keys else None
 
 
 def _observed(item: Object) -> bool:

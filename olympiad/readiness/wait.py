@@ -34,7 +34,7 @@ async def wait_for_hall(
             summary = "waiting for the API server"
         else:
             late = hall.seats(seats)
-            holdups = late | dict(hall.helpers(len(plan.workers)))
+            holdups = late | dict(hall.helpers(plan))
             summary = summarise(len(seats), late, holdups)
             leftovers = {server["metadata"]["name"] for server in hall.servers} - set(seats)
         if summary != said:

@@ -47,3 +47,17 @@ def test_a_file_of_the_users_is_not_overwritten(render, tmp_path):
 def test_a_folder_that_cannot_be_made(render, tmp_path):
     done = render(1, to=tmp_path / "ca.pem")
     assert (done.status, "cannot write to" in done.err) == (2, True)
+
+
+def test_the_venue_has_charts_and_hosts_too_with_no_token(olympiad, tmp_path):
+    (tmp_path / "Pulumi.x.yaml").write_text(json.dumps({"config": venue({"seats.count": 1})}))
+    assert olympiad("render", tmp_path, "-C", tmp_path).status == 0
+    charts = sorted(path.stem for path in (tmp_path / "charts").iterdir())
+    assert charts == ["cert-manager", "csi-driver-nfs", "gpu-operator"]
+    assert len(list((tmp_path / "hosts").iterdir())) == 24
+    server = tmp_path / "hosts/192.0.2.10"
+    config = yaml.safe_load((server / "etc/rancher/rke2/config.yaml").read_text())
+    assert config["token"] == config["agent-token"] == "(redacted)"
+    assert "token: (redacted)" in (server / "join.sh").read_text()
+    assert (tmp_path / "hosts/192.0.2.20/nfs.sh").exists()
+    assert "PRIVATE KEY" not in (tmp_path / "manifests/hall-certificate.yaml").read_text()

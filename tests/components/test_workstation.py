@@ -6,7 +6,9 @@ from tests.events import SECRET, objects, run_program
 
 
 def recording(changes, **options):
-    return run_program({"seats.count": 1} | changes, preview=True, **options)
+    return run_program(
+        {"seats.count": 1, "pools.a100.hosts": "w"} | changes, preview=True, **options
+    )
 
 
 def template(changes, **options):

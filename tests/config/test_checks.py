@@ -26,8 +26,12 @@ SECOND_POOL = {"hosts": "192.0.2.101", "cpu": 8, "memory": "32Gi"}
         ({"pools.cpu": SECOND_POOL}, "listed twice: 192.0.2.101 (pool a100)"),
         ({"cluster.rke2.servers": ["a", "b", "a"]}, "cluster.rke2.servers: listed twice: a"),
         ({"network.services": "10.42.128.0/17"}, "10.42.128.0/17 overlaps network.pods"),
-        ({"network.pods": "192.0.2.96/27"}, "network.pods: 192.0.2.96/27 overlaps the hosts"),
-        ({"network.pods": "192.0.2.20/31"}, "overlaps the NFS server 192.0.2.20"),
+        ({"cluster.rke2.servers": "10.42.0.1"}, "network.pods: 10.42.0.0/16 overlaps the hosts"),
+        ({"storage.nfs.host": "10.43.0.9"}, "overlaps the NFS server 10.43.0.9"),
+        ({"network.pods": "10.42.0.0/20"}, "has room for 16 of the 23"),
+        ({"cluster": {"kubeconfig": "x"}}, "storage.nfs: needs ssh to be set up"),
+        ({"sources.proxy": "http://proxy"}, "would reach 192.0.2.10 through the proxy"),
+        ({"sources.bundle": "bundle"}, "pools.a100.gpu.driver: the operator downloads"),
         ({"network.allow": [allow("10.42.1.0/24")]}, "overlaps network.pods"),
         ({"network.allow": [allow("192.0.2.0/24")]}, "overlaps the cluster's nodes"),
         ({"network.allow": [allow("192.0.2.20", 2049)]}, "opens NFS on 192.0.2.20"),
@@ -41,6 +45,15 @@ def test_refused(changes, words):
 
 def test_another_port_of_the_nfs_server_may_be_allowed():
     assert event({"network.allow": [allow("192.0.2.20")]}).network.allow[0].ports == (443,)
+
+
+@pytest.mark.parametrize(
+    ("server", "direct"),
+    [("10.0.0.1", []), ("192.0.2.10", "192.0.2.0/24"), ("a.example.org", ".example.org")],
+)
+def test_a_server_that_bypasses_the_proxy(server, direct):
+    proxied = {"sources": {"proxy": "http://proxy", "noProxy": direct}}
+    assert event(proxied | {"cluster.rke2.servers": server}).cluster.servers == (server,)
 
 
 def test_all_errors_come_at_once_whatever_their_kind():

@@ -4,6 +4,7 @@ import pytest
 
 from tests.events import event, problems
 
+ACME = {"email": "a@example.org", "dns": "cloudflare"}
 JUDGE = {"name": "judge", "cidr": "192.0.2.30/32", "ports": [443]}
 
 
@@ -39,6 +40,18 @@ JUDGE = {"name": "judge", "cidr": "192.0.2.30/32", "ports": [443]}
         ("cluster.kubeconfig", "config", "give either rke2"),
         ("cluster.context", "x", "cannot go with rke2"),
         ("cluster", {"kubeconfig": "~nobody-at-all/x"}, "a user who does not exist"),
+        ("cluster.rke2.api", "https://x", "must be a host and a port"),
+        ("network.services", "10.43.0.0/30", "is too small"),
+        ("sources.proxy", "http://me:hush@proxy", "sources.proxy: must be an address like"),
+        ("sources.noProxy", "a, b", "must be one host, domain or network"),
+        ("storage.nfs.path", "/srv/my homes", "may hold only ASCII letters"),
+        ("storage.nfs", {"host": "n", "path": "/a", "existing": True, "format": "/b"}, "neither"),
+        ("tls.key", "tls.key", "certificate and key go together"),
+        ("tls.acme", {"email": "a@b", "dns": "rfc2136"}, "needs nameserver and keyName"),
+        ("tls", {"certificate": "a", "key": "b", "acme": ACME}, "give either certificate"),
+        ("versions.rke2", "1.36.3", "is not a release of RKE2"),
+        ("versions.rke2", "v1.35.7+rke2r1", "must be v1.36 or later"),
+        ("versions.gpuOperator", "latest", "must be one exact version"),
         ("storage.hostPath", "/srv/x", "give either nfs or hostPath"),
         ("storage.nfs.path", "srv/x", "must be the full path"),
         ("storage.nfs.path", "/", "must be the full path"),

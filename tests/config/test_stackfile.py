@@ -1,8 +1,9 @@
 import pytest
 
+from olympiad.config.load import load_event
 from olympiad.config.stackfile import find_stack_file, read_event
 from olympiad.errors import BadInput
-from tests.events import VENUE_FILE, event
+from tests.events import VENUE_FILE, venue
 
 TEXT = VENUE_FILE.read_text()
 
@@ -25,7 +26,7 @@ def read(tmp_path, content):
     ids=["bom", "utf-16", "crlf", "bare keys", "as Pulumi leaves it"],
 )
 def test_saved_another_way_it_is_the_same_event(tmp_path, content):
-    assert read(tmp_path, content) == event()
+    assert read(tmp_path, content) == load_event(venue(), tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -4,18 +4,57 @@ from tempfile import TemporaryDirectory
 import pytest
 from rich.console import Console
 
+from olympiad.lab.commands import run
 from olympiad.lab.host import cache_folder
-from olympiad.lab.supplies import gather
+from olympiad.lab.supplies import debian, gather
+from olympiad.lab.supplies.shelf import open_shelf
+from tests.origin import serve_registry
+
+HOST_PACKAGES = (
+    "ca-certificates,curl,dbus,iproute2,iptables,kmod,linux-image-cloud-amd64,nfs-kernel-server,"
+    "openssh-server,procps,python3,python3-yaml,sudo,systemd-sysv,udev,xfsprogs"
+)
 
 
 @pytest.fixture(scope="session")
-def supplies(pytestconfig):
-    capture = pytestconfig.pluginmanager.getplugin("capturemanager")
-    with capture.global_and_fixture_disabled():  # The first time, this takes minutes.
+def aloud(pytestconfig):
+    """For what takes minutes the first time."""
+    return pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled
+
+
+@pytest.fixture(scope="session")
+def supplies(aloud):
+    with aloud():
         return gather(Console(soft_wrap=True))
 
 
 @pytest.fixture(scope="session")
-def beside_the_cache(supplies):
+def beside_the_cache():
+    cache_folder().mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="test-", dir=cache_folder()) as folder:
         yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def debian_root(aloud):
+    """A freshly installed Debian, which the test hosts and the emulated machine both run."""
+
+    def install(folder):
+        options = ("--mode=root", "--variant=apt", f"--include={HOST_PACKAGES}")
+        run("unshare", "--mount", "mmdebstrap", *options, "bookworm", folder / "root")
+
+    with aloud(), open_shelf(Console(soft_wrap=True)) as shelf:
+        return shelf.stock("debian", "Debian", HOST_PACKAGES, install).wait() / "root"
+
+
+@pytest.fixture(scope="session")
+def registry(aloud, tmp_path_factory):
+    """The address of a real image registry on the loopback."""
+    with aloud(), open_shelf(Console(soft_wrap=True)) as shelf:
+        packages = ("docker-registry",)
+        unpacked = shelf.stock(
+            "registry", "a registry", packages, lambda to: debian.unpack(packages, to)
+        )
+    program = unpacked.wait() / "usr/bin/docker-registry"
+    with serve_registry(program, tmp_path_factory.mktemp("registry")) as address:
+        yield address

@@ -13,7 +13,7 @@ import pytest
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.host import cache_folder
-from tests.lab.hall.hall import eventually
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 

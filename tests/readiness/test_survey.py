@@ -4,6 +4,9 @@ import pytest
 
 from olympiad.readiness.diagnosis import Holdup
 from olympiad.readiness.survey import Survey
+from tests.events import plan
+
+PLAN = plan({"pools.a100.hosts": "gpu-7", "seats.count": 1})
 
 
 def server(generation=1):
@@ -19,7 +22,7 @@ def pod(ready="False", revision="new", app="workstation", metadata=(), status=()
     conditions = [{"type": "Ready", "status": ready}]
     return {
         "metadata": {"name": "pod", "uid": "pod", "labels": labels, **dict(metadata)},
-        "spec": {"nodeName": "gpu-7"},
+        "spec": {"nodeName": "gpu-7", "containers": [{"image": PLAN.event.seats.image}]},
         "status": {"conditions": conditions, "containerStatuses": [container], **dict(status)},
     }
 
@@ -87,16 +90,34 @@ def test_a_seat_with_no_pod_or_no_statefulset():
     assert "--refresh" in holdup([], servers=[]).cause
 
 
-def test_the_helpers_hold_the_hall_back_too():
-    keeper = {
-        "metadata": {"generation": 1},
-        "status": {"observedGeneration": 1, "updatedNumberScheduled": 21},
+def node(ready="True", slices="3", mig="success", name="gpu-7"):
+    return {
+        "metadata": {"name": name, "labels": {"nvidia.com/mig.config.state": mig}},
+        "status": {
+            "conditions": [{"type": "Ready", "status": ready}],
+            "allocatable": {"nvidia.com/mig-2g.20gb": slices},
+        },
     }
-    busy = Survey([], [keeper], [pod(app="image-keeper"), pod("True", app="folder-maker")], [])
-    assert list(dict(busy.helpers(22))) == [
-        "the job that makes the homes",
-        "worker gpu-7",
-        "the workers",
-    ]
-    done = [pod("True", app="image-keeper"), pod(app="folder-maker", status={"phase": "Succeeded"})]
-    assert list(Survey([], [keeper], done, []).helpers(21)) == []
+
+
+KEEPER = pod("True", app="image-keeper")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "pods", "state"),
+    [
+        ([node(), node("Unknown", name="not-in-the-plan")], [KEEPER], None),
+        ([node()], [KEEPER, pod(app="folder-maker", status={"phase": "Succeeded"})], None),
+        ([node()], [KEEPER, pod("True", app="folder-maker")], "running"),
+        ([], [], "not in the cluster"),
+        ([node("Unknown")], [KEEPER], "down"),
+        ([node(slices="2")], [KEEPER], "short of slices"),
+        ([node(slices="0", mig="rebooting")], [KEEPER], "cutting its cards"),
+        ([node(slices="0", mig="failed")], [KEEPER], "unable to cut its cards"),
+        ([node()], [], "without the image"),
+        ([node()], [pod(app="image-keeper")], "pulling the image or mounting"),
+    ],
+)
+def test_the_workers_and_the_homes_hold_the_hall_back_too(nodes, pods, state):
+    states = [holdup.state for _, holdup in Survey([], nodes, pods, []).helpers(PLAN)]
+    assert states == ([state] if state else [])

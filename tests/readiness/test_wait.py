@@ -32,7 +32,7 @@ def test_a_hall_with_one_trouble_gets_one_line():
 def test_an_api_server_that_stays_away_is_named(tmp_path):
     own_cluster(tmp_path)
     waiting = wait_for_hall(
-        Access(tmp_path / "kubeconfig"), plan({"seats.readyTimeout": "0s"}), print, print
+        Access.from_file(tmp_path / "kubeconfig"), plan({"seats.readyTimeout": "0s"}), print, print
     )
     with pytest.raises(OlympiadError, match=r"away: the cluster at https://127\.0\.0\.1:1 failed"):
         asyncio.run(waiting)

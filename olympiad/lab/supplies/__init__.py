@@ -2,18 +2,14 @@
 
 import inspect
 import platform
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 
 from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-from olympiad.lab.host import cache_folder
 from olympiad.lab.supplies import conda, debian, golang, images, pins
-from olympiad.lab.supplies.shelf import Item, Shelf
+from olympiad.lab.supplies.shelf import Item, Shelf, open_shelf
 
 
 @dataclass(frozen=True)
@@ -26,18 +22,11 @@ class Supplies:
 
 
 def gather(console: Console) -> Supplies:
-    columns = (SpinnerColumn(finished_text="✓"), "{task.description}", TimeElapsedColumn())
-    cache = cache_folder()
-    cache.mkdir(parents=True, exist_ok=True)
-    scratch = Path(mkdtemp(prefix="scratch-", dir=cache))
-    try:
-        with (
-            Progress(*columns, console=console, disable=not console.is_terminal) as progress,
-            ThreadPoolExecutor(max_workers=16) as threads,
-        ):
-            return _gather(Shelf(cache / "supplies", threads, progress), scratch)
-    finally:
-        shutil.rmtree(scratch)
+    with open_shelf(console) as shelf, TemporaryDirectory(dir=shelf.folder) as scratch:
+        try:
+            return _gather(shelf, Path(scratch))
+        finally:
+            shelf.threads.shutdown()  # Before their scratch folder goes.
 
 
 def _gather(shelf: Shelf, scratch: Path) -> Supplies:

@@ -20,10 +20,13 @@ def store(folder: Path, cluster: Item, node: Item, scratch: Path) -> None:
     _base(root)
     _seat(scratch, root)
     _system(scratch, root, cluster.wait())
+    fill_store(folder, list(scratch.glob("*.tar")), node.wait())
+
+
+def fill_store(folder: Path, archives: list[Path], node_programs: Path) -> None:
     alone = ("unshare", "--mount", "--net", "--pid", "--fork", "--kill-child", "--mount-proc")
     script = str(files(__package__) / "import-images.sh")
-    env = debian.environment(node.wait())
-    run(*alone, "bash", script, folder, *scratch.glob("*.tar"), env=env)
+    run(*alone, "bash", script, folder, *archives, env=debian.environment(node_programs))
 
 
 def _base(root: Path) -> None:

@@ -3,12 +3,16 @@
 import fcntl
 import hashlib
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich.progress import Progress
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+from olympiad.lab.host import cache_folder
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,6 @@ class Shelf:
         task = self.progress.add_task(label, total=1)
         if not self.progress.console.is_terminal:
             self.progress.console.print(f"Getting {label}")
-        self.folder.mkdir(parents=True, exist_ok=True)
         with path.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not whole.exists():
@@ -48,3 +51,15 @@ class Shelf:
                 make(path)
                 whole.touch()
         self.progress.advance(task)
+
+
+@contextmanager
+def open_shelf(console: Console) -> Iterator[Shelf]:
+    folder = cache_folder() / "supplies"
+    folder.mkdir(parents=True, exist_ok=True)
+    columns = (SpinnerColumn(finished_text="✓"), "{task.description}", TimeElapsedColumn())
+    with (
+        Progress(*columns, console=console, disable=not console.is_terminal) as progress,
+        ThreadPoolExecutor(max_workers=16) as threads,
+    ):
+        yield Shelf(folder, threads, progress)

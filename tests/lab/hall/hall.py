@@ -2,19 +2,12 @@
 
 import json
 import subprocess
-import time
 from contextlib import closing, contextmanager
+
+from tests.waiting import eventually
 
 SEATS = 4  # On three workers, so that two share one.
 ALLOWED_PORT = 8080
-
-
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.5)
-    return result
 
 
 class Hall:

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.lab.hall.hall import eventually
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 

@@ -9,7 +9,8 @@ import pytest
 
 from olympiad.lab.layout import CONTROL, VENUE_HOST, WORKERS
 from olympiad.lab.supplies.images import SEAT_IMAGE
-from tests.lab.hall.hall import ALLOWED_PORT, eventually
+from tests.lab.hall.hall import ALLOWED_PORT
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 

@@ -9,7 +9,8 @@ import pytest
 
 from olympiad.errors import OlympiadError
 from olympiad.lab.hardware import Hardware
-from tests.lab.hall.hall import SEATS, eventually
+from tests.lab.hall.hall import SEATS
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 

@@ -1,0 +1,53 @@
+"""The Helm charts that a hall stands on. Each module here has one chart's values, and is pure."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pulumi
+from pulumi_kubernetes.helm import v3 as helm
+
+from olympiad.bundle.contents import Bundle
+from olympiad.components.base import Component
+from olympiad.components.charts import cert_manager, csi_driver_nfs, gpu_operator
+from olympiad.config.charts import charts_of
+from olympiad.config.cluster import ChartName
+from olympiad.config.event import Event
+
+VALUES: Mapping[ChartName, Callable[[Event], dict[str, Any]]] = {
+    "cert-manager": cert_manager.values,
+    "csi-driver-nfs": csi_driver_nfs.values,
+    "gpu-operator": gpu_operator.values,
+}
+
+
+@dataclass(frozen=True)
+class ChartsArgs:
+    event: Event
+    bundle: Bundle | None
+
+
+class Charts(Component):
+    releases: list[helm.Release]
+
+    def __init__(
+        self, name: str, args: ChartsArgs, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
+        super().__init__(name, opts)
+        self.releases = []
+        for chart in charts_of(args.event).values():
+            local = args.bundle.chart(chart) if args.bundle else None
+            release = helm.Release(  # A real release, because these charts have hooks.
+                f"{name}-{chart.name}",
+                name=chart.name,
+                namespace=chart.name,
+                create_namespace=True,
+                chart=str(local.path) if local else chart.name,
+                version=chart.version,
+                repository_opts=None if local else helm.RepositoryOptsArgs(repo=chart.repository),
+                values=VALUES[chart.name](args.event),
+                timeout=900,
+                opts=self.child(),
+            )
+            self.releases.append(release)
+        self.register_outputs({})

@@ -1,0 +1,13 @@
+"""csi-driver-nfs, which mounts the share on the workers."""
+
+from typing import Any
+
+from olympiad.config.event import Event
+
+
+def values(_: Event) -> dict[str, Any]:
+    return {
+        "controller": {"defaultOnDeletePolicy": "retain", "enableSnapshotter": False},
+        "externalSnapshotter": {"enabled": False},  # RKE2 has its own.
+        "feature": {"enableFSGroupPolicy": False},  # It would walk a whole home at every start.
+    }

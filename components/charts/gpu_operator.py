@@ -1,0 +1,67 @@
+"""NVIDIA's GPU Operator: the driver, the container toolkit, MIG and the device plugin."""
+
+from typing import Any
+
+import yaml
+
+from olympiad.components.rke2.files import proxy_settings
+from olympiad.config.event import Event
+from olympiad.config.gpus import CATALOGUE
+from olympiad.config.pools import Gpu
+
+_WHOLE = "all-disabled"
+
+
+def values(event: Event) -> dict[str, Any]:
+    gpus = [pool.gpu for pool in event.pools.values() if pool.gpu]
+    layouts = {_WHOLE: [{"devices": "all", "mig-enabled": False}]} | {
+        _layout(gpu): [{"devices": "all", "mig-enabled": True, "mig-devices": _slices(gpu)}]
+        for gpu in gpus
+        if gpu.mig
+    }
+    proxy = proxy_settings(event)
+    return {
+        # Under `single`, a seat could take a whole card in the moment before it is cut.
+        "mig": {"strategy": "mixed"},
+        "migManager": {
+            "config": {
+                "create": True,
+                "name": "olympiad-mig",
+                "data": {"config.yaml": yaml.safe_dump({"version": "v1", "mig-configs": layouts})},
+            },
+            "env": _env({"WITH_REBOOT": "true"}),  # An A100 may need one to enter MIG mode.
+        },
+        # A seat gets its slice by CDI under runc. NVIDIA's runtime, which would honour an image
+        # that asks for every GPU, is not the default and no seat names it.
+        "cdi": {"enabled": True},
+        "toolkit": {"env": _env({"CONTAINERD_SOCKET": "/run/k3s/containerd/containerd.sock"})},
+        "driver": {
+            "enabled": any(gpu.driver == "operator" for gpu in gpus),
+            "version": event.versions.nvidia_driver,
+            "upgradePolicy": {"autoUpgrade": False},  # It would evict seats.
+            "env": _env(proxy | {name.lower(): value for name, value in proxy.items()}),
+        },
+    }
+
+
+def node_labels(gpu: Gpu | None) -> dict[str, str]:
+    """What tells the operator how to treat a worker."""
+    if not gpu:
+        return {}
+    return {
+        "nvidia.com/mig.config": _layout(gpu),
+        "nvidia.com/gpu.deploy.driver": str(gpu.driver == "operator").lower(),
+    }
+
+
+def _slices(gpu: Gpu) -> dict[str, int]:
+    return {gpu.mig: CATALOGUE[gpu.model][gpu.mig]} if gpu.mig else {}
+
+
+def _layout(gpu: Gpu) -> str:
+    """Named for its contents: a card is cut anew only when the name on its node changes."""
+    return "".join(f"{count}x{profile}" for profile, count in _slices(gpu).items()) or _WHOLE
+
+
+def _env(variables: dict[str, str]) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in variables.items()]

@@ -1,0 +1,69 @@
+"""The scripts beside this file, each with its values. Pure."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+
+from olympiad.components.charts.gpu_operator import node_labels
+from olympiad.components.rke2.files import manifests, node_files, proxy_settings, role_of
+from olympiad.config.addresses import node_name
+from olympiad.config.credentials import Keyring
+from olympiad.config.event import Event
+from olympiad.hosts.script import Script, Value
+from olympiad.names import POOL_LABEL
+
+_HERE = files(__package__)
+
+
+def prepare(event: Event, keyring: Keyring, host: str, uploads: Mapping[str, str]) -> Script:
+    values: dict[str, Value] = {
+        "identity": _identity(event, keyring, host),
+        "version": event.versions.rke2,
+        "releases": event.sources.rke2,
+        "uploads": uploads,
+    }
+    return Script(_HERE / "prepare.sh", host, values | proxy_values(event))
+
+
+def join(event: Event, keyring: Keyring, host: str) -> Script:
+    servers = event.cluster.servers
+    values: dict[str, Value] = {
+        "identity": _identity(event, keyring, host),
+        "node": node_name(host),
+        "role": role_of(event, host),
+        "version": event.versions.rke2,
+        "founder": "yes" if host == servers[0] else "no",
+        "peers": [server for server in servers if server != host],
+        "files": node_files(event, keyring, host),
+        "manifests": manifests(event, host),
+    }
+    return Script(_HERE / "join.sh", host, values)
+
+
+def members(event: Event) -> Script:
+    def labels(host: str) -> str:
+        if not (pool := event.pool_of(host)):
+            return f"{POOL_LABEL}-"
+        wanted = {POOL_LABEL: pool, **node_labels(event.pools[pool].gpu)}
+        return " ".join(f"{key}={value}" for key, value in wanted.items())
+
+    values = {"labels": {node_name(host): labels(host) for host in sorted(event.nodes)}}
+    return Script(_HERE / "members.sh", event.cluster.servers[0], values)
+
+
+def kubeconfig(event: Event) -> Script:
+    # An upgrade renews its certificate, so a new version has it read again.
+    values = {"version": event.versions.rke2}
+    return Script(_HERE / "kubeconfig.sh", event.cluster.servers[0], values)
+
+
+def proxy_values(event: Event) -> dict[str, Value]:
+    return {
+        "proxy": event.sources.proxy or "",
+        "no_proxy": proxy_settings(event).get("NO_PROXY", ""),
+    }
+
+
+def _identity(event: Event, keyring: Keyring, host: str) -> str:
+    """What a node cannot change without being installed anew."""
+    cluster = keyring.key("cluster", f"{event.network.pods} {event.network.services}")[:16]
+    return f"{role_of(event, host)} {node_name(host)} {cluster}"

@@ -1,0 +1,46 @@
+"""The job that makes the homes where no script of ours runs on the storage's own machine."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+from pulumi_kubernetes.batch import v1 as batch
+from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
+
+from olympiad.components import pods
+from olympiad.components.workers import ON_ANY_WORKER
+from olympiad.names import APP_LABEL, FOLDER_MAKER
+
+
+def folder_maker(share: core.VolumeArgs, seats: Sequence[str], image: str) -> batch.JobSpecArgs:
+    """On a host's folder it runs as root. NFS squashes root, so there it runs as a contestant."""
+    as_root = share.host_path is not None
+    script = files(__package__).joinpath("folders.sh").read_text()
+    container = core.ContainerArgs(
+        name=FOLDER_MAKER,
+        image=image,
+        image_pull_policy="IfNotPresent",
+        command=["sh", "-c", script, "folders.sh", "/share", f"{pods.UID}:{pods.GID}"],
+        args=seats,
+        working_dir="/",
+        env=pods.environment(pods.NO_OTHER_GPUS),
+        security_context=pods.confined(*(("CHOWN", "DAC_OVERRIDE", "FOWNER") if as_root else ())),
+        termination_message_policy="FallbackToLogsOnError",
+        volume_mounts=[core.VolumeMountArgs(name=share.name, mount_path="/share")],
+    )
+    root = core.PodSecurityContextArgs(run_as_user=0, run_as_group=0)
+    pod = core.PodSpecArgs(
+        affinity=ON_ANY_WORKER,
+        automount_service_account_token=False,
+        containers=[container],
+        restart_policy="OnFailure",
+        security_context=root if as_root else pods.AS_CONTESTANT,
+        tolerations=pods.ON_GPU_NODES,
+        volumes=[share],
+    )
+    return batch.JobSpecArgs(
+        backoff_limit=1000,  # It waits for the share for as long as the seats do.
+        template=core.PodTemplateSpecArgs(
+            metadata=ObjectMetaArgs(labels={APP_LABEL: FOLDER_MAKER}), spec=pod
+        ),
+    )

@@ -1,0 +1,33 @@
+"""Which Helm charts an event installs."""
+
+from dataclasses import dataclass
+
+from olympiad.config.cluster import ChartName
+from olympiad.config.event import Event
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: ChartName
+    version: str
+    repository: str
+
+
+def charts_of(event: Event) -> dict[ChartName, Chart]:
+    versions, sources = event.versions, event.sources
+    has_gpus = any(pool.gpu for pool in event.pools.values())
+    wanted = {
+        # A cluster that exists has its own way with GPUs.
+        Chart("gpu-operator", versions.gpu_operator, sources.gpu_operator): (
+            event.cluster.rke2 and has_gpus
+        ),
+        Chart("csi-driver-nfs", versions.csi_driver_nfs, sources.csi_driver_nfs): event.storage.nfs,
+        Chart("cert-manager", versions.cert_manager, sources.cert_manager): (
+            not event.tls.certificate
+        ),
+    }
+    return {
+        chart.name: chart
+        for chart, needed in wanted.items()
+        if needed and chart.name not in event.cluster.installed
+    }

@@ -1,0 +1,54 @@
+"""`olympiad:sources`: where software comes from."""
+
+import re
+from contextlib import suppress
+from ipaddress import IPv4Network
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from olympiad.config.addresses import address_of
+from olympiad.config.fields import LocalFile, Section, Several, Url, written
+
+_PRIVATE = ("127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "localhost")
+
+
+def _word(text: str) -> str:
+    if not re.fullmatch(r"[\w.:/*-]+", text):
+        raise ValueError(f"'{text}' must be one host, domain or network")
+    return text
+
+
+Word = Annotated[str, AfterValidator(_word)]
+
+
+class Sources(Section):
+    bundle: LocalFile | None = None
+    """A folder that `olympiad bundle` fills. With one, nothing is downloaded."""
+    proxy: Url | None = None
+    no_proxy: Several[Word] = ()
+    mirrors: dict[Word, Several[Url]] = written({})
+    """For each image registry, the addresses to try before it."""
+
+    rke2: Url = "https://github.com/rancher/rke2/releases/download"
+    gpu_operator: Url = "https://helm.ngc.nvidia.com/nvidia"
+    csi_driver_nfs: Url = (
+        "https://raw.githubusercontent.com/kubernetes-csi/csi-driver-nfs/master/charts"
+    )
+    cert_manager: Url = "https://charts.jetstack.io"
+    plugins: Url = "https://get.pulumi.com/releases/plugins"
+
+    @property
+    def direct(self) -> tuple[str, ...]:
+        """What is reached without the proxy."""
+        return (*_PRIVATE, *self.no_proxy)
+
+    def is_proxied(self, host: str) -> bool:
+        address = address_of(host)
+        for entry in self.direct:
+            with suppress(ValueError):  # The entry is a name.
+                if address and address in IPv4Network(entry, strict=False):
+                    return False
+            if not address and f".{host}".endswith(f".{entry.lstrip('*.')}"):
+                return False
+        return self.proxy is not None

@@ -1,0 +1,34 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import Cwd, Stack, chosen_plan, plain_console
+from olympiad.errors import BadInput, OlympiadError
+
+
+def bundle(
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    check: Annotated[
+        bool, typer.Option("--check", help="Only verify it. Needs no network.")
+    ] = False,
+) -> None:
+    """Gather all the event's software in sources.bundle, for a venue with no internet."""
+    from olympiad.bundle.contents import Bundle, plugin_entries
+    from olympiad.bundle.gather import faults, gather
+
+    event, console = chosen_plan(cwd, stack).event, plain_console()
+    if not (folder := event.sources.bundle):
+        raise BadInput(
+            "name a folder for it in the stack file: `olympiad:sources: {bundle: bundle}`"
+        )
+    if not check:
+        gather(event, Bundle(folder), console)
+    elif found := faults(event, Bundle(folder)):
+        raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
+    console.print(f"{folder} is complete. Give Pulumi its plugins with:")
+    for plugin, entry in plugin_entries().items():
+        file = shlex.quote(str(folder / entry))
+        console.print(f"  pulumi plugin install resource {plugin} --file {file}")

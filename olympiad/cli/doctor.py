@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console
+
+TrustNew = Annotated[
+    bool, typer.Option("--trust-new", help="Pin the key of each host that has none pinned yet.")
+]
+
+
+def doctor(
+    stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, trust_new: TrustNew = False
+) -> None:
+    """Check every host against the stack file, over SSH. Changes nothing on them."""
+    from olympiad.doctor import report
+    from olympiad.doctor.examine import examine
+
+    findings = examine(chosen_plan(cwd, stack), trust_new=trust_new)
+    if as_json:
+        typer.echo(report.as_json(findings))
+    else:
+        report.show(findings, plain_console())
+    raise typer.Exit(1 if any(finding.failed for finding in findings) else 0)

@@ -1,0 +1,1 @@
+"""A read-only look at every host, before anything is installed or at any time after."""

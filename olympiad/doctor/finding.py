@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One check of one host. A check that could not be made, or does not apply, has none."""
+
+    host: str
+    check: str
+    problem: str | None = None
+    remedy: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.problem is not None

@@ -1,0 +1,144 @@
+"""What a host's facts mean for the event. Pure."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from olympiad.config.gpus import PCI_IDS
+from olympiad.config.plan import Plan
+from olympiad.config.pools import Gpu, Pool
+from olympiad.config.quantities import GIB, format_cpu
+from olympiad.doctor.finding import Finding
+from olympiad.prose import counted, listed
+
+Verdict = tuple[str, str] | None
+"""The problem and its remedy, if there is one."""
+
+MOST_SKEW_SECONDS = 5
+_OLDEST = {"ubuntu": 22, "debian": 12, "rhel": 8}
+_NODE_PORTS, _SERVER_PORTS = {80, 443, 5001, 9345, 10250}, {2379, 2380, 6443}
+
+
+@dataclass(frozen=True)
+class Patient:
+    plan: Plan
+    host: str
+    facts: Mapping[str, str]
+    skew: float
+
+    def findings(self) -> Iterator[Finding]:
+        event, pool = self.plan.event, self.plan.event.pool_of(self.host)
+        is_node = bool(event.cluster.rke2) and self.host in event.nodes
+        verdicts = {"os": self._os(), "clock": self._clock(), "disk": self._disk(is_node)}
+        if event.sources.bundle:
+            verdicts["packages"] = self._packages(is_node)
+        if is_node:
+            verdicts |= {"cgroup": self._cgroup(), "ports": self._ports()}
+        if is_node and pool:
+            hardware = event.pools[pool]
+            verdicts |= {"cpu": self._cpu(pool, hardware), "memory": self._memory(pool, hardware)}
+            verdicts |= {"gpu": self._gpu(pool, hardware.gpu)} if hardware.gpu else {}
+        for check, verdict in verdicts.items():
+            yield Finding(self.host, check, *(verdict or ()))
+
+    def _os(self) -> Verdict:
+        name, version = self.facts["os"], self.facts["os_version"]
+        family = "rhel" if "rhel" in self.facts["os_like"].split() else name
+        major = version.partition(".")[0]
+        supported = major.isdigit() and int(major) >= _OLDEST.get(family, 1000)
+        if supported and self.facts["machine"] == "x86_64" and self.facts["systemd"]:
+            return None
+        return (
+            f"{name} {version} on {self.facts['machine']} is not supported",
+            "Install Ubuntu 22.04, Debian 12, RHEL 8 or a later one, for x86-64 with systemd.",
+        )
+
+    def _cgroup(self) -> Verdict:
+        if self.facts["cgroup"] == "cgroup2fs":
+            return None
+        return "runs cgroup v1", "Boot it with systemd.unified_cgroup_hierarchy=1."
+
+    def _clock(self) -> Verdict:
+        if abs(self.skew) <= MOST_SKEW_SECONDS:
+            return None
+        return (
+            f"is {abs(self.skew):.0f} s {'ahead of' if self.skew > 0 else 'behind'} this machine",
+            "Give both a time server that the venue can reach; see `timedatectl`.",
+        )
+
+    def _cpu(self, name: str, pool: Pool) -> Verdict:
+        if (cores := int(self.facts["cores"])) * 1000 >= pool.cpu:
+            return None
+        problem = f"has {counted(cores, 'core')}, not {format_cpu(pool.cpu)}"
+        return problem, f"Lower pools.{name}.cpu, or give this host a pool of its own."
+
+    def _memory(self, name: str, pool: Pool) -> Verdict:
+        # The kernel keeps a few percent of what is fitted, so ask only whether the seats fit.
+        seats = sum(each.room.per_worker for each in self.plan.pools if each.room.name == name)
+        needed = seats * self.plan.event.seats.memory + pool.reserve.memory
+        if (memory := int(self.facts["memory"])) >= needed:
+            return None
+        problem = (
+            f"has {_size(memory)}; {counted(seats, 'seat')} and the reserve need {_size(needed)}"
+        )
+        return problem, f"Set pools.{name}.memory to {memory // GIB}Gi, or lower seats.memory."
+
+    def _gpu(self, name: str, gpu: Gpu) -> Verdict:
+        found = self.facts["gpus"].split()
+        if len(found) != gpu.count or not set(found) <= PCI_IDS.get(gpu.model, set(found)):
+            models = {card: model for model, cards in PCI_IDS.items() for card in cards}
+            names = listed(models.get(card, f"10de:{card}") for card in found) or "no NVIDIA card"
+            return (
+                f"has {names}, not {gpu.count} x {gpu.model}",
+                f"Correct pools.{name}, or the host.",
+            )
+        own_driver = f"Install NVIDIA's driver on it, and set pools.{name}.gpu.driver to host."
+        if gpu.driver == "host":
+            return None if self.facts["driver"] else ("has no NVIDIA driver loaded", own_driver)
+        if self.facts["os"] == "debian":
+            return "runs Debian, for which the operator has no driver", own_driver
+        if self.facts["secure_boot"] == "1":
+            return "has Secure Boot, which would refuse the operator's driver", own_driver
+        return None
+
+    def _disk(self, is_node: bool) -> Verdict:
+        event, free = self.plan.event, int(self.facts["free"])
+        homes = len(self.plan.seats) * event.seats.disk
+        if (room := int(self.facts.get("room", homes))) < homes:
+            problem = f"has {_size(room)} for homes that may fill {_size(homes)}"
+            return problem, "Lower seats.disk, or name a larger blank disk in storage.nfs.format."
+        holds_images = event.pool_of(self.host) or event.sources.bundle
+        needed = (10 if self.facts["joined"] else 60 if holds_images else 20) * GIB
+        if is_node and free < needed:
+            problem = f"has {_size(free)} free in /var/lib, and needs {_size(needed)}"
+            return problem, "Free some space, or mount a larger disk at /var/lib/rancher."
+        return None
+
+    def _ports(self) -> Verdict:
+        servers = self.plan.event.cluster.servers
+        needed = _NODE_PORTS | (_SERVER_PORTS if self.host in servers else set())
+        taken = sorted(needed & set(map(int, self.facts["listening"].split())))
+        if not self.facts["route"]:
+            return "has no default route", "Add one. RKE2 needs it, even if it leads nowhere."
+        if filtered := self.facts["filtered"].split():
+            problem = f"gets no answer from {servers[0]} on TCP {listed(filtered)}"
+            return problem, "Let the nodes reach each other on all ports."
+        if self.facts["joined"]:
+            return None
+        if self.facts["rke2"]:
+            return "is in a cluster that this stack did not make", "Run rke2-uninstall.sh on it."
+        if taken:
+            return f"has TCP {listed(taken)} in use", "Stop what `ss -ltnp` shows there."
+        return None
+
+    def _packages(self, is_node: bool) -> Verdict:
+        needed = {"curl", "iptables", "tar"} if is_node else set()
+        needed |= {"exportfs", "mkfs.xfs"} if "room" in self.facts else set()
+        missing = sorted(needed - set(self.facts["programs"].split()))
+        missing += ["rke2-selinux"] if is_node and self.facts["selinux_unready"] else []
+        if not missing:
+            return None
+        return f"lacks {listed(missing)}", "Install that now: a bundle holds no OS packages."
+
+
+def _size(size: int) -> str:
+    return f"{size / GIB:.0f}Gi"

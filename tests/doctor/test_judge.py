@@ -1,0 +1,95 @@
+import pytest
+
+from olympiad.config.quantities import GIB
+from olympiad.doctor import examine
+from olympiad.doctor.judge import Patient
+from tests.events import event, plan
+
+WORKER, SERVER, NFS = "192.0.2.101", "192.0.2.10", "192.0.2.20"
+OFFLINE = {"sources.bundle": "bundle", "pools.a100.gpu.driver": "host"}
+HEALTHY = dict.fromkeys(("filtered", "joined", "rke2", "secure_boot", "selinux_unready"), "") | {
+    "os": "ubuntu",
+    "os_like": "debian",
+    "os_version": "24.04",
+    "machine": "x86_64",
+    "systemd": "yes",
+    "cgroup": "cgroup2fs",
+    "cores": "32",
+    "memory": str(251 * GIB),  # What the kernel leaves of 256.
+    "free": str(100 * GIB),
+    "route": "default via 192.0.2.1",
+    "listening": "22 53",
+    "driver": "yes",
+    "programs": "curl iptables tar",
+    "gpus": "20b2",
+}
+
+
+def failures(host=WORKER, changes=None, skew=0, **facts):
+    findings = Patient(plan(changes), host, HEALTHY | facts, skew).findings()
+    failed = [finding for finding in findings if finding.failed]
+    assert all(finding.remedy for finding in failed)
+    return [f"{finding.check}: {finding.problem}" for finding in failed]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {},
+        {"os": "rocky", "os_like": "rhel centos fedora", "os_version": "9.6"},
+        {"os": "debian", "os_version": "13", "changes": OFFLINE},
+        {"joined": "yes", "rke2": "yes", "listening": "10250", "free": str(11 * GIB)},
+        {"listening": "6443"},
+        {"host": SERVER, "cores": "2", "gpus": "", "free": str(20 * GIB)},
+        {"host": NFS, "cgroup": "tmpfs", "listening": "443", "room": str(1320 * GIB)},
+    ],
+)
+def test_passed(given):
+    assert failures(**given) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"os_version": "20.04"}, "os: ubuntu 20.04 on x86_64 is not supported"),
+        ({"os": "arch", "os_version": "rolling"}, "os: arch rolling"),
+        ({"machine": "aarch64"}, "os: ubuntu 24.04 on aarch64"),
+        ({"cgroup": "tmpfs"}, "cgroup: runs cgroup v1"),
+        ({"skew": -61}, "clock: is 61 s behind this machine"),
+        ({"cores": "16"}, "cpu: has 16 cores, not 32"),
+        ({"memory": str(125 * GIB)}, "memory: has 125Gi; 3 seats and the reserve need 196Gi"),
+        ({"gpus": ""}, "gpu: has no NVIDIA card, not 1 x A100-80GB"),
+        ({"gpus": "20b2 20b2"}, "gpu: has A100-80GB, A100-80GB, not 1 x"),
+        ({"gpus": "20b0"}, "gpu: has A100-40GB, not"),
+        ({"gpus": "2684"}, "gpu: has 10de:2684, not"),
+        ({"secure_boot": "1"}, "gpu: has Secure Boot"),
+        ({"driver": "", "changes": OFFLINE}, "gpu: has no NVIDIA driver loaded"),
+        ({"free": str(30 * GIB)}, "disk: has 30Gi free in /var/lib, and needs 60Gi"),
+        ({"host": NFS, "room": str(GIB)}, "disk: has 1Gi for homes that may fill 1320Gi"),
+        ({"route": ""}, "ports: has no default route"),
+        ({"filtered": "9345"}, "ports: gets no answer from 192.0.2.10 on TCP 9345"),
+        ({"host": SERVER, "listening": "80 6443"}, "ports: has TCP 80, 6443 in use"),
+        ({"rke2": "yes"}, "ports: is in a cluster that this stack did not make"),
+        ({"programs": "curl tar", "changes": OFFLINE}, "packages: lacks iptables"),
+        ({"selinux_unready": "yes", "changes": OFFLINE}, "packages: lacks rke2-selinux"),
+    ],
+)
+def test_failed(given, expected):
+    (failure,) = failures(**given)
+    assert failure.startswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("records", "problem"),
+    [
+        ({"*": {SERVER, WORKER}}, None),
+        ({"*": {SERVER, NFS}}, "leads to 192.0.2.20, which is no node"),
+        ({"seat-01.hall.example.org": {SERVER}}, "does not resolve"),
+    ],
+)
+def test_the_wildcard_must_lead_to_nodes(monkeypatch, records, problem):
+    def resolve(name):
+        return {name} if name[0].isdigit() else records.get(name, records.get("*", set()))
+
+    monkeypatch.setattr(examine, "_addresses", resolve)
+    assert [finding.problem for finding in examine.wildcard_dns(event())] == [problem]
