@@ -1,10 +1,9 @@
 """The Pulumi program: read the event, plan it, build it."""
 
 from olympiad import deploy, stack
-from olympiad.config.plan import make_plan
 
 with stack.plain_errors():
-    plan = make_plan(stack.current_event())
+    plan = stack.current_plan()
     deploy.preflight(plan)
-    venue = deploy.build(plan, stack.current_keyring(), stack.dns_secret(plan.event))
+    venue = deploy.build(plan, stack.current_keyring(), stack.current_secrets(plan.event))
     deploy.export(venue)

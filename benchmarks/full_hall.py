@@ -1,10 +1,11 @@
-"""From nothing to a hall in which every seat has run a cell: the time and the memory.
+"""From nothing to a hall in which every seat has run a cell and been checked: time and memory.
 
 usage: sudo .venv/bin/python benchmarks/full_hall.py [SEATS]
 """
 
 import os
 import re
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -16,6 +17,7 @@ from pathlib import Path
 from rich.console import Console
 
 from olympiad.config.quantities import GIB
+from olympiad.downloads.shelf import cache_folder
 from olympiad.lab import host, supplies
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
@@ -59,11 +61,15 @@ def measure(lab: Lab, seats: int) -> None:
         nodes = lab.kubectl("get", "pods", "-n", "olympiad", "-o", "jsonpath={..spec.nodeName}")
         print("seats on each worker:", *Counter(nodes.split()).values())
 
+    with step("olympiad check"):
+        command = [sys.executable, "-m", "olympiad", "check", "-C", str(event.folder)]
+        print(subprocess.run(command, capture_output=True, text=True).stdout, file=sys.stderr)
+
 
 if __name__ == "__main__":
     if reason := host.obstacle():
         sys.exit(reason)
-    lab = Lab(host.cache_folder() / "benchmark")
+    lab = Lab(cache_folder() / "benchmark")
     try:
         measure(lab, seats=int(sys.argv[1]) if sys.argv[1:] else 66)
     finally:

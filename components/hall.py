@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pulumi
 from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.scheduling.v1 import PriorityClass
 
 from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
@@ -16,7 +17,7 @@ from olympiad.components.workers import Workers, WorkersArgs
 from olympiad.components.workstation import Workstation, WorkstationArgs, settings
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan
-from olympiad.names import NAMESPACE
+from olympiad.names import BORROWED, NAMESPACE
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Hall(Component):
 
         closed = Perimeter(
             f"{name}-perimeter",
-            PerimeterArgs(event.cluster.traefik, event.network.allow),
+            PerimeterArgs(event, plan.roles),
             self.child(*args.ground),
         ).closed
         unlabelled = {} if event.cluster.rke2 else plan.workers  # RKE2's are labelled as they join.
@@ -53,7 +54,7 @@ class Hall(Component):
         )
         share = Share(
             f"{name}-share",
-            ShareArgs(event.storage, tuple(seat.id for seat in plan.seats), event.seats.image),
+            ShareArgs(event.storage, tuple(seat.home for seat in plan.seats), event.seats.image),
             self.child(*closed),
         )
         self.authority = Certificate(
@@ -67,14 +68,18 @@ class Hall(Component):
             data=settings.FILES,
             opts=self.child(*closed),
         )
+        # Below the default, so that a guaranteed seat preempts these and nothing of the cluster's.
+        borrowed = PriorityClass(
+            name, metadata=meta(BORROWED), value=-10, preemption_policy="Never", opts=self.child()
+        )
 
         common = {path: claim.name for path, claim in share.common.items()}
         mounted = [jupyter, *(claim.resource for claim in share.common.values())]
         self.workstations = {
             seat.id: Workstation(
                 seat.id,
-                WorkstationArgs(event, seat, args.keyring.login(seat.id), common),
-                self.child(closed[0], *mounted),
+                WorkstationArgs(event, seat, args.keyring.login(seat.home), common),
+                self.child(closed[0], borrowed, *mounted),
             )
             for seat in plan.seats
         }

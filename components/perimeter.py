@@ -1,6 +1,8 @@
 """The hall's namespaces, closed in both directions, and the few flows that are let through."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from ipaddress import IPv4Network, collapse_addresses
 
 import pulumi
 from pulumi_kubernetes.core import v1 as core
@@ -9,17 +11,29 @@ from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import Component, meta
 from olympiad.components.workstation.pod import PORT
+from olympiad.config.addresses import address_of
 from olympiad.config.cluster import Traefik
+from olympiad.config.event import Event
 from olympiad.config.network import Destination
-from olympiad.names import APP_LABEL, NAMESPACE, SYSTEM_NAMESPACE, WORKSTATION
+from olympiad.config.roles import Terms
+from olympiad.names import (
+    APP_LABEL,
+    NAMESPACE,
+    ROLE_LABEL,
+    SYSTEM_NAMESPACE,
+    TRAEFIK_NAMES,
+    WORKSTATION,
+)
 
 _SEATS = LabelSelectorArgs(match_labels={APP_LABEL: WORKSTATION})
+_NOT_PUBLIC = ("10.0.0.0/8", "100.64.0.0/10", "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16")
+_Egress = net.NetworkPolicyEgressRuleArgs
 
 
 @dataclass(frozen=True)
 class PerimeterArgs:
-    traefik: Traefik
-    allow: tuple[Destination, ...]
+    event: Event
+    roles: Mapping[str, Terms]
 
 
 class Perimeter(Component):
@@ -35,9 +49,7 @@ class Perimeter(Component):
             # Making the homes takes root and a folder of the host.
             self._closed_namespace(f"{name}-system", SYSTEM_NAMESPACE, "privileged"),
         ]
-        flows = {"ingress-to-seats": _from_traefik(args.traefik)}
-        flows |= {f"seats-to-{allowed.name}": _to(allowed) for allowed in args.allow}
-        for flow, spec in flows.items():
+        for flow, spec in _flows(args):
             net.NetworkPolicy(
                 f"{name}-{flow}",
                 metadata=meta(flow, NAMESPACE),
@@ -62,28 +74,56 @@ class Perimeter(Component):
         )
 
 
+def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
+    yield "ingress-to-seats", _from_traefik(args.event.cluster.traefik)
+    for allowed in args.event.network.allow:
+        yield f"seats-to-{allowed.name}", _out(_SEATS, _to(allowed))
+    for role, terms in args.roles.items():
+        seats = LabelSelectorArgs(match_labels={APP_LABEL: WORKSTATION, ROLE_LABEL: role})
+        for allowed in terms.allow:
+            yield f"role.{role}.to.{allowed.name}", _out(seats, _to(allowed))
+        if terms.internet:
+            yield f"role.{role}.online", _out(seats, _to_dns(), _to_the_internet(args.event))
+
+
 def _from_traefik(traefik: Traefik) -> net.NetworkPolicySpecArgs:
-    named = LabelSelectorRequirementArgs(
-        key=APP_LABEL, operator="In", values=["rke2-traefik", "traefik"]
-    )
-    peer = net.NetworkPolicyPeerArgs(
-        namespace_selector=LabelSelectorArgs(
-            match_labels={"kubernetes.io/metadata.name": traefik.namespace}
-        ),
-        pod_selector=LabelSelectorArgs(match_expressions=[named]),
-    )
     rule = net.NetworkPolicyIngressRuleArgs(
-        from_=[peer], ports=[net.NetworkPolicyPortArgs(port=PORT, protocol="TCP")]
+        from_=[_pods(traefik.namespace, APP_LABEL, TRAEFIK_NAMES)], ports=_ports([PORT], "TCP")
     )
     return net.NetworkPolicySpecArgs(pod_selector=_SEATS, policy_types=["Ingress"], ingress=[rule])
 
 
-def _to(destination: Destination) -> net.NetworkPolicySpecArgs:
-    rule = net.NetworkPolicyEgressRuleArgs(
-        to=[net.NetworkPolicyPeerArgs(ip_block=net.IPBlockArgs(cidr=str(destination.cidr)))],
-        ports=[
-            net.NetworkPolicyPortArgs(port=port, protocol=destination.protocol)
-            for port in destination.ports
-        ],
+def _out(seats: LabelSelectorArgs, *rules: _Egress) -> net.NetworkPolicySpecArgs:
+    return net.NetworkPolicySpecArgs(pod_selector=seats, policy_types=["Egress"], egress=rules)
+
+
+def _to(destination: Destination) -> _Egress:
+    peer = net.NetworkPolicyPeerArgs(ip_block=net.IPBlockArgs(cidr=str(destination.cidr)))
+    return _Egress(to=[peer], ports=_ports(destination.ports, destination.protocol))
+
+
+def _to_dns() -> _Egress:
+    peer = _pods("kube-system", "k8s-app", ["kube-dns"])
+    return _Egress(to=[peer], ports=_ports([53], "UDP") + _ports([53], "TCP"))
+
+
+def _to_the_internet(event: Event) -> _Egress:
+    """Not to the venue, and not to the cluster even where its addresses are public."""
+    hosts = (IPv4Network(address) for address in map(address_of, event.hosts) if address)
+    inner = (*map(IPv4Network, _NOT_PUBLIC), event.network.pods, event.network.services, *hosts)
+    block = net.IPBlockArgs(cidr="0.0.0.0/0", except_=list(map(str, collapse_addresses(inner))))
+    return _Egress(to=[net.NetworkPolicyPeerArgs(ip_block=block)])
+
+
+def _pods(namespace: str, label: str, values: list[str]) -> net.NetworkPolicyPeerArgs:
+    named = LabelSelectorRequirementArgs(key=label, operator="In", values=values)
+    return net.NetworkPolicyPeerArgs(
+        namespace_selector=LabelSelectorArgs(
+            match_labels={"kubernetes.io/metadata.name": namespace}
+        ),
+        pod_selector=LabelSelectorArgs(match_expressions=[named]),
     )
-    return net.NetworkPolicySpecArgs(pod_selector=_SEATS, policy_types=["Egress"], egress=[rule])
+
+
+def _ports(ports: Iterable[int], protocol: str) -> list[net.NetworkPolicyPortArgs]:
+    return [net.NetworkPolicyPortArgs(port=port, protocol=protocol) for port in ports]

@@ -26,5 +26,11 @@ def confined(*capabilities: str) -> core.SecurityContextArgs:
     )
 
 
+def nodes_with(label: str) -> core.NodeSelectorArgs:
+    has_it = core.NodeSelectorRequirementArgs(key=label, operator="Exists")
+    term = core.NodeSelectorTermArgs(match_expressions=[has_it])
+    return core.NodeSelectorArgs(node_selector_terms=[term])
+
+
 def environment(values: dict[str, str]) -> list[core.EnvVarArgs]:
     return [core.EnvVarArgs(name=name, value=value) for name, value in values.items()]

@@ -1,17 +1,29 @@
 """A hostname that leads to a Service, over HTTPS."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
+import pulumi
 from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import UNAWAITED, Component, meta
-from olympiad.components.certificate import secret_name
 from olympiad.config.event import Event
-from olympiad.names import NAMESPACE
+
+
+class Service(NamedTuple):
+    name: str
+    namespace: str
+    labels: Mapping[str, str] | None = None
 
 
 def route(
-    owner: Component, name: str, event: Event, host: str, service: str, labels: Mapping[str, str]
+    owner: Component,
+    name: str,
+    event: Event,
+    host: str,
+    service: Service,
+    certificate: str | None,
+    *after: pulumi.Resource,
 ) -> net.Ingress:
     traefik = event.cluster.traefik
     annotations = UNAWAITED | {
@@ -20,14 +32,14 @@ def route(
         "traefik.ingress.kubernetes.io/router.tls": "true",
     }
     backend = net.IngressServiceBackendArgs(
-        name=service, port=net.ServiceBackendPortArgs(name="http")
+        name=service.name, port=net.ServiceBackendPortArgs(name="http")
     )
     everything = net.HTTPIngressPathArgs(
         path="/", path_type="Prefix", backend=net.IngressBackendArgs(service=backend)
     )
     return net.Ingress(
         name,
-        metadata=meta(service, NAMESPACE, labels, annotations),
+        metadata=meta(*service, annotations),
         spec=net.IngressSpecArgs(
             ingress_class_name=traefik.ingress_class,
             rules=[
@@ -35,7 +47,7 @@ def route(
                     host=host, http=net.HTTPIngressRuleValueArgs(paths=[everything])
                 )
             ],
-            tls=[net.IngressTLSArgs(hosts=[host], secret_name=secret_name(event.tls))],
+            tls=[net.IngressTLSArgs(hosts=[host], secret_name=certificate)],
         ),
-        opts=owner.child(),
+        opts=owner.child(*after),
     )

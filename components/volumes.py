@@ -6,9 +6,10 @@ from typing import NamedTuple
 from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.base import UNAWAITED, Component, meta
+from olympiad.components.pods import nodes_with
 from olympiad.config.quantities import format_size
 from olympiad.config.storage import Storage
-from olympiad.names import NAMESPACE
+from olympiad.names import NAMESPACE, POOL_LABEL
 
 NFS_CLASS = "olympiad-nfs"
 NFS_DRIVER = "nfs.csi.k8s.io"
@@ -39,8 +40,9 @@ def claim_folder(
     # source in its name, a share that moves gets new volumes before the old ones go.
     claim = f"{name}-{hashlib.sha256(f'{server}:{path}'.encode()).hexdigest()[:6]}"
     volume_name, storage_class = f"{namespace}-{claim}", NFS_CLASS if server else ""
-    # `Directory`: a worker without the share must not make an empty home of its own.
-    local = core.HostPathVolumeSourceArgs(path=path, type="Directory")
+    # Unlike a hostPath, a local volume is measured by the kubelet. A worker that lacks the share
+    # does not make an empty one.
+    local = None if server else core.LocalVolumeSourceArgs(path=path)
     remote = server and core.CSIPersistentVolumeSourceArgs(
         driver=NFS_DRIVER,
         volume_handle=f"{server}#{path.lstrip('/')}##{volume_name}#retain",
@@ -57,7 +59,8 @@ def claim_folder(
             storage_class_name=storage_class or None,
             csi=remote or None,
             mount_options=NFS_OPTIONS if remote else None,
-            host_path=None if remote else local,
+            local=local,
+            node_affinity=on_nodes_with(POOL_LABEL) if local else None,
         ),
         opts=owner.child(),
     )
@@ -73,3 +76,7 @@ def claim_folder(
         opts=owner.child(volume),
     )
     return Claim(claim, resource)
+
+
+def on_nodes_with(label: str) -> core.VolumeNodeAffinityArgs:
+    return core.VolumeNodeAffinityArgs(required=nodes_with(label))

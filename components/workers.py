@@ -16,12 +16,9 @@ from olympiad.components.cluster import Connection
 from olympiad.names import APP_LABEL, IMAGE_KEEPER, POOL_LABEL, SYSTEM_NAMESPACE
 from olympiad.nodes import find_nodes
 
-_HAS_A_POOL = core.NodeSelectorRequirementArgs(key=POOL_LABEL, operator="Exists")
 ON_ANY_WORKER = core.AffinityArgs(
     node_affinity=core.NodeAffinityArgs(
-        required_during_scheduling_ignored_during_execution=core.NodeSelectorArgs(
-            node_selector_terms=[core.NodeSelectorTermArgs(match_expressions=[_HAS_A_POOL])]
-        )
+        required_during_scheduling_ignored_during_execution=pods.nodes_with(POOL_LABEL)
     )
 )
 

@@ -83,5 +83,5 @@ def _network(value: object) -> IPv4Network:
 
 DnsName = Annotated[str, AfterValidator(_dns_name)]
 Host = Annotated[str, AfterValidator(_host)]
-Hosts = Annotated[tuple[str, ...], BeforeValidator(_hosts)]
-Cidr = Annotated[IPv4Network, BeforeValidator(_network)]
+Hosts = Annotated[tuple[str, ...], BeforeValidator(_hosts, json_schema_input_type=list[str] | str)]
+Cidr = Annotated[IPv4Network, BeforeValidator(_network, json_schema_input_type=str)]

@@ -25,6 +25,9 @@ def charts_of(event: Event) -> dict[ChartName, Chart]:
         Chart("cert-manager", versions.cert_manager, sources.cert_manager): (
             not event.tls.certificate
         ),
+        Chart(
+            "kube-prometheus-stack", versions.kube_prometheus_stack, sources.kube_prometheus_stack
+        ): event.monitored,
     }
     return {
         chart.name: chart

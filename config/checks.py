@@ -8,17 +8,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from olympiad.config.addresses import address_of
-from olympiad.config.capacity import Room, rooms
+from olympiad.config.capacity import Allotment, unnamed_demands
 from olympiad.config.cluster import Cluster
 from olympiad.config.gpus import CATALOGUE
-from olympiad.config.network import Network
+from olympiad.config.network import Destination, Network
 from olympiad.config.pools import Pools
-from olympiad.config.quantities import format_cpu, format_size
+from olympiad.config.quantities import format_size
+from olympiad.config.roles import CONTESTANT, JURY, NO_ACCESS, Groups, Roles, terms_by_role
+from olympiad.config.roster import fold
 from olympiad.config.seats import SERVER_MEMORY, Seats
 from olympiad.config.sources import Sources
 from olympiad.config.storage import Storage
 from olympiad.errors import Problem
-from olympiad.prose import counted, listed
+from olympiad.prose import listed
 
 NFS_PORTS = {111, 2049}
 
@@ -50,42 +52,57 @@ def servers_are_listed_once(cluster: Cluster) -> Iterator[Problem]:
         yield Problem("cluster.rke2.servers", f"listed twice: {listed(twice)}")
 
 
-def seats_fit(pools: Pools, seats: Seats) -> Iterator[Problem]:
-    if unknown := [name for name in seats.pool if name not in pools]:
-        yield Problem("seats.pool", f"no pool is called {listed(unknown)}; see {listed(pools)}")
+def seats_fit(pools: Pools, seats: Seats, roles: Roles) -> Iterator[Problem]:
+    """Those of a roster are counted when it is read."""
+    named = {"seats": seats.pool} | {f"roles.{name}": role.pool for name, role in roles.items()}
+    strays = {key: [name for name in names if name not in pools] for key, names in named.items()}
+    for key, unknown in strays.items():
+        if unknown:
+            yield Problem(
+                f"{key}.pool", f"no pool is called {listed(unknown)}; see {listed(pools)}"
+            )
+    if any(strays.values()):
         return
-    available = rooms(pools, seats)
-    if (capacity := sum(room.capacity for room in available)) < seats.count:
-        limits = "".join(f"\n    {_limits(room, seats)}" for room in available)
-        message = f"{counted(seats.count, 'seat')} asked for, but there is room for {capacity}"
-        yield Problem("seats.count", f"{message}; add workers or give each seat less{limits}")
+    if shortage := Allotment(pools, unnamed_demands(seats, roles)).shortage:
+        yield Problem("seats.count", shortage)
 
 
-def memory_covers_its_volumes(seats: Seats) -> Iterator[Problem]:
-    if seats.shm_size + seats.scratch_size + SERVER_MEMORY > seats.memory:
-        yield Problem(
-            "seats.memory",
-            f"{format_size(seats.memory)} must hold shm ({format_size(seats.shm_size)}), scratch "
-            f"({format_size(seats.scratch_size)}) and JupyterLab ({format_size(SERVER_MEMORY)})",
-        )
+def memory_covers_its_volumes(seats: Seats, roles: Roles) -> Iterator[Problem]:
+    terms = terms_by_role(seats, roles)
+    own = {f"roles.{name}": terms[name].each for name, role in roles.items() if role.memory}
+    for key, each in {"seats": seats, **own}.items():
+        if each.shm_size + each.scratch_size + SERVER_MEMORY > each.memory:
+            yield Problem(
+                f"{key}.memory",
+                f"{format_size(each.memory)} must hold shm ({format_size(each.shm_size)}), scratch "
+                f"({format_size(each.scratch_size)}) and JupyterLab ({format_size(SERVER_MEMORY)})",
+            )
 
 
-def networks_are_apart(network: Network) -> Iterator[Problem]:
+def groups_grant_roles(groups: Groups, roles: Roles) -> Iterator[Problem]:
+    known = sorted({CONTESTANT, JURY, NO_ACCESS, *roles})
+    for group, role in groups.items():
+        if role not in known:
+            yield Problem(f"groups.{group}", f"no role is called {role}; see {listed(known)}")
+    if twice := _repeated(tuple(map(fold, groups))):
+        yield Problem("groups", f"listed twice: {listed(twice)}")
+
+
+def networks_are_apart(network: Network, roles: Roles) -> Iterator[Problem]:
     if network.pods.overlaps(network.services):
         yield Problem("network.services", f"{network.services} overlaps network.pods")
-    for index, allowed in enumerate(network.allow):
+    for place, allowed in _destinations(network, roles):
         for key, inner in (("pods", network.pods), ("services", network.services)):
             if allowed.cidr.overlaps(inner):
-                yield Problem(
-                    f"network.allow[{index}].cidr",
-                    f"{allowed.cidr} overlaps network.{key} ({inner}), where other seats are",
-                )
-    if twice := _repeated(tuple(allowed.name for allowed in network.allow)):
-        yield Problem("network.allow", f"two destinations are called {listed(twice)}")
+                message = f"{allowed.cidr} overlaps network.{key} ({inner}), where other seats are"
+                yield Problem(f"{place}.cidr", message)
+    for key, allow in _allow_lists(network, roles).items():
+        if twice := _repeated(tuple(allowed.name for allowed in allow)):
+            yield Problem(key, f"two destinations are called {listed(twice)}")
 
 
 def nodes_are_outside_the_networks(
-    network: Network, cluster: Cluster, pools: Pools
+    network: Network, cluster: Cluster, pools: Pools, roles: Roles
 ) -> Iterator[Problem]:
     hosts = (*cluster.servers, *(host for pool in pools.values() for host in pool.hosts))
     addresses = [address for host in dict.fromkeys(hosts) if (address := address_of(host))]
@@ -93,10 +110,10 @@ def nodes_are_outside_the_networks(
         if inside := [address for address in addresses if address in inner]:
             message = f"{inner} overlaps the hosts {listed(inside)}; set it to a range not in use"
             yield Problem(f"network.{key}", message)
-    for index, allowed in enumerate(network.allow):
+    for place, allowed in _destinations(network, roles):
         if inside := [address for address in addresses if address in allowed.cidr]:
             yield Problem(
-                f"network.allow[{index}].cidr",
+                f"{place}.cidr",
                 f"{allowed.cidr} overlaps the cluster's nodes ({listed(inside)}), "
                 "which seats must not reach; narrow it",
             )
@@ -111,17 +128,17 @@ def every_node_gets_a_pod_range(
         yield Problem("network.pods", message)
 
 
-def nfs_is_out_of_reach(network: Network, storage: Storage) -> Iterator[Problem]:
+def nfs_is_out_of_reach(network: Network, storage: Storage, roles: Roles) -> Iterator[Problem]:
     if not storage.nfs or not (server := address_of(storage.nfs.host)):
         return
     for key, inner in (("pods", network.pods), ("services", network.services)):
         if server in inner:
             message = f"{inner} overlaps the NFS server {server}; set it to a range not in use"
             yield Problem(f"network.{key}", message)
-    for index, allowed in enumerate(network.allow):
+    for place, allowed in _destinations(network, roles):
         if server in allowed.cidr and NFS_PORTS.intersection(allowed.ports):
             message = f"opens NFS on {server}, and so every home, to every seat"
-            yield Problem(f"network.allow[{index}].ports", message)
+            yield Problem(f"{place}.ports", message)
 
 
 def nfs_can_be_set_up(cluster: Cluster, storage: Storage) -> Iterator[Problem]:
@@ -151,6 +168,7 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     cards_have_their_profiles,
     seats_fit,
     memory_covers_its_volumes,
+    groups_grant_roles,
     networks_are_apart,
     nodes_are_outside_the_networks,
     every_node_gets_a_pod_range,
@@ -165,17 +183,11 @@ def _repeated(items: tuple[str, ...]) -> list[str]:
     return [item for item, times in Counter(items).items() if times > 1]
 
 
-def _limits(room: Room, seats: Seats) -> str:
-    pool, workers = room.pool, len(room.pool.hosts)
-    reasons = {
-        "slices": f"{pool.gpu}",
-        "CPU": f"{format_cpu(pool.cpu)} cores less {format_cpu(pool.reserve.cpu)} in reserve",
-        "memory": f"{format_size(pool.memory)} less {format_size(pool.reserve.memory)} in reserve",
-        "pods": "the kubelet's limit",
-    }
-    short = [
-        f"{resource} for {each * workers} ({each} a worker: {reasons[resource]})"
-        for resource, each in room.allowed_by.items()
-        if resource == room.limited_by or (resource != "pods" and each * workers < seats.count)
-    ]
-    return f"pool {room.name}, with {counted(workers, 'worker')}, has " + " and ".join(short)
+def _allow_lists(network: Network, roles: Roles) -> dict[str, tuple[Destination, ...]]:
+    of_roles = {f"roles.{name}.allow": role.allow for name, role in roles.items()}
+    return {"network.allow": network.allow, **of_roles}
+
+
+def _destinations(network: Network, roles: Roles) -> Iterator[tuple[str, Destination]]:
+    for key, allow in _allow_lists(network, roles).items():
+        yield from ((f"{key}[{index}]", allowed) for index, allowed in enumerate(allow))

@@ -9,17 +9,19 @@ from olympiad.config.fields import Endpoint, LocalFile, Name, Section, Several, 
 from olympiad.config.quantities import Duration
 from olympiad.config.ssh import Ssh
 
-ChartName = Literal["cert-manager", "csi-driver-nfs", "gpu-operator"]
+ChartName = Literal["cert-manager", "csi-driver-nfs", "gpu-operator", "kube-prometheus-stack"]
 
 
 class Rke2(Section):
     servers: Hosts
+    """One or three hosts."""
     ssh: Ssh = written({})
     api: Endpoint | None = None
     """Where the organiser's machine reaches the API, if not at the first server."""
     interface: str | None = None
     """The one that carries pods' traffic, if not that of the default route."""
     timeout: Duration = written("20m")
+    """For each script on a host."""
 
     @field_validator("servers")
     @classmethod
@@ -33,14 +35,19 @@ class Traefik(Section):
     """Where the cluster's ingress controller is found. The defaults are RKE2's."""
 
     namespace: Name = "kube-system"
+    """Where its pods are."""
     ingress_class: Name = "traefik"
+    """The class that it serves."""
     entry_point: str = "websecure"
+    """Its entry point for HTTPS."""
 
 
 class Cluster(Section):
     rke2: Rke2 | None = None
     kubeconfig: LocalFile | None = None
+    """A cluster that exists. Give this or `rke2`."""
     context: str | None = None
+    """Unset, the kubeconfig's current one."""
     traefik: Traefik = written({})
     installed: Several[ChartName] = ()
     """Charts that are someone else's to install."""

@@ -5,8 +5,10 @@ from pydantic import Field
 from olympiad.config.addresses import DnsName
 from olympiad.config.cluster import Cluster
 from olympiad.config.fields import Port, Section, Timezone, written
+from olympiad.config.monitoring import Monitoring
 from olympiad.config.network import Network
 from olympiad.config.pools import Pools
+from olympiad.config.roles import Groups, Roles
 from olympiad.config.seats import Seats
 from olympiad.config.sources import Sources
 from olympiad.config.ssh import Ssh
@@ -19,9 +21,13 @@ class About(Section):
     """`olympiad:event`: what the event is called and where it answers."""
 
     name: str
+    """Printed on the slips."""
     domain: DnsName
+    """Seats answer at `seat-01.<domain>` and so on."""
     port: Port = 443
+    """The port in their addresses, if something forwards another to Traefik."""
     timezone: Timezone = "UTC"
+    """That of the seats and the dashboards."""
 
     def url(self, hostname: str) -> str:
         return f"https://{hostname}" + ("" if self.port == 443 else f":{self.port}")
@@ -35,6 +41,11 @@ class Event(Section):
     pools: Pools
     seats: Seats
     storage: Storage
+    roles: Roles = written({})
+    """`contestant` and `jury` always exist."""
+    groups: Groups = written({})
+    """The role that each group of the roster grants, or `none`. `"*"` is for all other people."""
+    monitoring: Monitoring = written({})
     network: Network = written({})
     tls: Tls = written({})
     sources: Sources = written({})
@@ -45,6 +56,23 @@ class Event(Section):
         """Every host of the cluster, servers first."""
         workers = (host for pool in self.pools.values() for host in pool.hosts)
         return tuple(dict.fromkeys((*self.cluster.servers, *workers)))
+
+    @property
+    def hosts(self) -> tuple[str, ...]:
+        """The nodes and the NFS server."""
+        return tuple(
+            dict.fromkeys((*self.nodes, *([nfs.host] if (nfs := self.storage.nfs) else [])))
+        )
+
+    @property
+    def monitored(self) -> bool:
+        return (
+            bool(self.cluster.rke2) if self.monitoring.enabled is None else self.monitoring.enabled
+        )
+
+    @property
+    def grafana(self) -> str:
+        return f"grafana.{self.about.domain}"
 
     def pool_of(self, host: str) -> str | None:
         return next((name for name, pool in self.pools.items() if host in pool.hosts), None)

@@ -7,6 +7,7 @@ from typing import get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from olympiad.config.secrets import SECRETS
 from olympiad.errors import Problem
 from olympiad.prose import listed
 
@@ -33,7 +34,7 @@ def _message(detail: ErrorDetails, root: type[BaseModel]) -> str:
     *parents, key = detail["loc"]
     if detail["type"] in ("extra_forbidden", "invalid_key"):
         if key == "secure":
-            return "only olympiad:secret and olympiad:dnsSecret can be encrypted"
+            return f"only {listed(SECRETS)} can be encrypted"
         known = _keys_at(root, parents)
         if nearest := get_close_matches(str(key).lower(), known, n=1):
             return f"unknown key; did you mean '{nearest[0]}'?"

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     ValidationInfo,
     model_validator,
 )
@@ -29,6 +30,7 @@ class Section(BaseModel):
         extra="forbid",
         frozen=True,
         str_strip_whitespace=True,
+        use_attribute_docstrings=True,  # They are the settings reference.
         validate_default=True,
     )
 
@@ -101,6 +103,17 @@ def _local_file(value: object, info: ValidationInfo) -> Path:
         raise ValueError("starts with the home folder of a user who does not exist") from None
 
 
+def _in_a_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+class _OneOrMore:
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> object:
+        several = handler(core)
+        return {"anyOf": [several, several["items"]]}
+
+
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_boolean)]
 Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_not_a_boolean)]
 Name = Annotated[str, AfterValidator(_name)]
@@ -111,7 +124,5 @@ Endpoint = Annotated[str, AfterValidator(_endpoint)]
 RemoteFolder = Annotated[PurePosixPath, AfterValidator(_folder)]
 LocalFile = Annotated[Path, BeforeValidator(_local_file)]
 """A path on the organiser's machine, relative to the stack file."""
-Several = Annotated[
-    tuple[T, ...], BeforeValidator(lambda one: one if isinstance(one, list | tuple) else [one])
-]
+Several = Annotated[tuple[T, ...], BeforeValidator(_in_a_list), _OneOrMore]
 """A list, whose brackets may be left off round a single item."""

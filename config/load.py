@@ -12,11 +12,11 @@ from olympiad.config.certificate import certificate_serves_the_hall
 from olympiad.config.checks import CHECKS
 from olympiad.config.event import Event
 from olympiad.config.explain import explain
+from olympiad.config.secrets import SECRETS
 from olympiad.errors import InvalidEvent, Problem
 
 PROJECT = "olympiad"
 SECRET_KEY = f"{PROJECT}:secret"
-DNS_SECRET_KEY = f"{PROJECT}:dnsSecret"
 _OTHER_NAMESPACES = ("pulumi:", "kubernetes:", "command:")
 
 
@@ -28,7 +28,7 @@ def load_event(config: Mapping[str, object], folder: Path) -> Event:
         section = key.removeprefix(f"{PROJECT}:")  # Pulumi takes a bare key as the project's.
         if section in settings:
             problems.append(Problem(section, f"is given both with and without '{PROJECT}:'"))
-        elif section not in ("secret", "dnsSecret") and not key.startswith(_OTHER_NAMESPACES):
+        elif section not in SECRETS and not key.startswith(_OTHER_NAMESPACES):
             settings[section] = value
 
     context = {"folder": folder.absolute()}

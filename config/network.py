@@ -6,16 +6,20 @@ from typing import Literal, Self
 from pydantic import field_validator, model_validator
 
 from olympiad.config.addresses import Cidr, DnsName
-from olympiad.config.fields import Name, Port, Section, Several, written
+from olympiad.config.fields import Endpoint, Name, Port, Section, Several, written
 
 
 class Destination(Section):
     name: Name
+    """Names its network policy."""
     cidr: Cidr
+    """An IPv4 address or network."""
     ports: Several[Port]
+    """At least one."""
     protocol: Literal["TCP", "UDP"] = "TCP"
+    """Of those ports."""
     hostnames: Several[DnsName] = ()
-    """Seats have no DNS; these go into their /etc/hosts."""
+    """Names for that one address. Seats have no DNS, so these go into their `/etc/hosts`."""
 
     @field_validator("protocol", mode="before")
     @classmethod
@@ -38,8 +42,13 @@ class Destination(Section):
 
 class Network(Section):
     allow: Several[Destination] = ()
+    """All that a seat may reach."""
     pods: Cidr = written("10.42.0.0/16")
+    """The cluster's own range for pods."""
     services: Cidr = written("10.43.0.0/16")
+    """The cluster's own range for Services."""
+    outside: Endpoint = "1.1.1.1:443"
+    """Something on the internet, which `olympiad check` tries to connect to from each seat."""
 
     @field_validator("pods", "services")
     @classmethod

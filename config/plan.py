@@ -1,28 +1,42 @@
 """The seat plan: which seats exist, where each answers and which pool it runs in. Pure."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from olympiad.config.capacity import Room, rooms
+from olympiad.config.capacity import Allotment, Demand, Room, unnamed_demands
+from olympiad.config.cautions import cautions
 from olympiad.config.event import Event
 from olympiad.config.pools import Gpu
+from olympiad.config.roles import Terms
+from olympiad.config.seating import Person
+from olympiad.errors import BadInput, InvalidEvent, Problem
 from olympiad.prose import counted, listed
 
 
 @dataclass(frozen=True)
 class Seat:
     id: str
-    role: str
+    terms: Terms
     pool: str
     gpu: Gpu | None
     hostname: str
     url: str
+    home: str
+    """Its folder under homes/, from which its password derives too."""
+    name: str | None = None
+    """Never goes into the cluster."""
+
+    @property
+    def role(self) -> str:
+        return self.terms.role
 
 
 @dataclass(frozen=True)
 class PoolPlan:
     room: Room
     seats: int
+    """The places that guaranteed seats take."""
+    borrowed: int
 
     @property
     def spare(self) -> int:
@@ -31,7 +45,13 @@ class PoolPlan:
     @property
     def stranded(self) -> int:
         """Seats with nowhere to go when one worker is lost."""
-        return max(0, self.room.per_worker - self.spare)
+        return min(self.seats, max(0, self.room.per_worker - self.spare))
+
+
+@dataclass(frozen=True)
+class Unseated:
+    name: str
+    why: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +59,9 @@ class Plan:
     event: Event
     pools: tuple[PoolPlan, ...]
     seats: tuple[Seat, ...]
+    unseated: tuple[Unseated, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """On the roster."""
 
     @property
     def capacity(self) -> int:
@@ -46,7 +69,21 @@ class Plan:
 
     @property
     def spare(self) -> int:
-        return self.capacity - len(self.seats)
+        """Borrowed places count, since a guaranteed seat can take one."""
+        return sum(pool.spare for pool in self.pools)
+
+    @property
+    def headline(self) -> str:
+        lent = sum(min(pool.borrowed, pool.spare) for pool in self.pools)
+        return (
+            f"{counted(len(self.seats), 'seat')}, {self.spare} spare"
+            + f" ({lent} borrowed)" * bool(lent)
+        )
+
+    @property
+    def disk(self) -> int:
+        """What the homes may fill."""
+        return sum(seat.terms.each.disk for seat in self.seats)
 
     @property
     def workers(self) -> dict[str, str]:
@@ -54,56 +91,55 @@ class Plan:
         return {host: pool.room.name for pool in self.pools for host in pool.room.pool.hosts}
 
     @property
+    def roles(self) -> dict[str, Terms]:
+        """Those that some seat has."""
+        return {seat.role: seat.terms for seat in self.seats}
+
+    @property
     def warnings(self) -> list[str]:
-        return [*_pool_warnings(self.pools), *_event_warnings(self)]
+        return [*self.remarks, *cautions(self)]
+
+    def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:
+        """All, unless some are given."""
+        return tuple(dict.fromkeys(map(self.seat, given))) if given else self.seats
+
+    def seat(self, given: str) -> Seat:
+        """By its id or its number."""
+        wanted = seat_id(int(given)) if given.isdecimal() else given.lower()
+        if found := next((seat for seat in self.seats if seat.id == wanted), None):
+            return found
+        raise BadInput(f"there is no {wanted}; the seats are {listed(s.id for s in self.seats)}")
 
 
-def make_plan(event: Event) -> Plan:
-    """Fill the pools in order, so that nothing about a seat depends on how many follow it."""
-    pools: list[PoolPlan] = []
-    seats: list[Seat] = []
-    for room in rooms(event.pools, event.seats):
-        taken = min(room.capacity, event.seats.count - len(seats))
-        pools.append(PoolPlan(room, taken))
-        seats += [_seat(event, room, len(seats) + place) for place in range(1, taken + 1)]
-    return Plan(event, tuple(pools), tuple(seats))
+def seat_id(number: int) -> str:
+    return f"seat-{number:02}"
 
 
-def _seat(event: Event, room: Room, number: int) -> Seat:
-    name = f"seat-{number:02}"
-    hostname = f"{name}.{event.about.domain}"
-    return Seat(name, "contestant", room.name, room.pool.gpu, hostname, event.about.url(hostname))
+def make_plan(event: Event, people: Sequence[tuple[Person, Terms]] = ()) -> Plan:
+    """Nothing about a seat depends on how many follow it."""
+    owners = {seat_id(person.seat): person for person, _ in people}
+    demands = [Demand(seat_id(person.seat), terms, person.pool) for person, terms in people]
+    demands += unnamed_demands(event.seats, event.roles)
+    allotment = Allotment(event.pools, demands)
+    if allotment.shortage:
+        raise InvalidEvent([Problem("seats.roster", allotment.shortage)])
 
+    def seat(demand: Demand) -> Seat:
+        pool, owner = allotment.pool_of[demand.seat], owners.get(demand.seat)
+        hostname = f"{demand.seat}.{event.about.domain}"
+        return Seat(
+            id=demand.seat,
+            terms=demand.terms,
+            pool=pool,
+            gpu=event.pools[pool].gpu,
+            hostname=hostname,
+            url=event.about.url(hostname),
+            home=owner.home if owner else demand.seat,
+            name=owner.name if owner else None,
+        )
 
-def _pool_warnings(pools: tuple[PoolPlan, ...]) -> Iterator[str]:
-    used = [pool for pool in pools if pool.seats]
-    for pool in used:
-        room = pool.room
-        if pool.stranded:
-            yield (
-                f"Losing one worker of pool {room.name} would strand "
-                f"{counted(pool.stranded, 'seat')}: a worker holds {room.per_worker} and the pool "
-                f"has {pool.spare} spare. Add a worker."
-            )
-        if idle := room.allowed_by.get("slices", room.per_worker) - room.per_worker:
-            yield (
-                f"Each worker of pool {room.name} runs out of {room.limited_by} with "
-                f"{counted(idle, 'slice')} unused."
-            )
-    if len(kinds := {str(pool.room.pool.gpu or "no GPU") for pool in used}) > 1:
-        yield f"Seats are not equal: they get {listed(sorted(kinds))}. Set seats.pool to one kind."
-
-
-def _event_warnings(plan: Plan) -> Iterator[str]:
-    event = plan.event
-    if len(plan.workers) > 1:
-        if event.storage.host_path and not event.storage.host_path.shared:
-            yield (
-                "storage.hostPath is a folder of one machine, and seats on other workers will not "
-                "start. If all workers mount one filesystem there, set storage.hostPath.shared."
-            )
-        if both := [host for host in event.cluster.servers if host in plan.workers]:
-            yield f"Seats on {listed(both)} share their machine with the control plane."
-    name = event.seats.image.rpartition("/")[2]
-    if ":" not in name or name.endswith((":latest", "-latest")):
-        yield "seats.image has no fixed tag, so workers may pull different builds of it."
+    pools = (
+        PoolPlan(room, allotment.guaranteed[name], allotment.borrowed[name])
+        for name, room in allotment.rooms.items()
+    )
+    return Plan(event, tuple(pools), tuple(map(seat, demands)))

@@ -12,9 +12,13 @@ from olympiad.config.quantities import Bytes, Millicores
 
 class Gpu(Section):
     model: GpuModel
+    """One of the catalogue, or any card if it is handed out whole."""
     count: Annotated[Count, Field(le=64)] = 1
+    """Cards in one worker."""
     mig: Annotated[str, StringConstraints(to_lower=True)] | None = None
+    """The profile of a seat's slice. Unset, a seat gets a whole card."""
     driver: Literal["operator", "host"] = "operator"
+    """Who installs NVIDIA's driver: the GPU Operator, or you on the host."""
 
     @property
     def slices(self) -> int | None:
@@ -32,16 +36,19 @@ class Gpu(Section):
 
 
 class Reserve(Section):
-    """What each worker keeps for its OS, Kubernetes and drivers."""
-
     cpu: Millicores = written(1)
+    """What a worker keeps for its OS, Kubernetes and drivers."""
     memory: Bytes = written("4Gi")
+    """Likewise."""
 
 
 class Pool(Section):
     hosts: Hosts
+    """Addresses or names. `"192.0.2.[101:122]"` and `"gpu[01:22]"` are ranges, and need quotes."""
     cpu: Millicores
+    """Of one worker."""
     memory: Bytes
+    """Of one worker."""
     gpu: Gpu | None = None
     reserve: Reserve = written({})
 

@@ -53,11 +53,16 @@ def format_size(size: int) -> str:
     return f"{size // factor}{unit}"
 
 
+def rounded_size(size: int) -> str:
+    """For people."""
+    return f"{size / GIB:.1f}Gi".replace(".0", "") if size >= GIB else f"{size / MIB:.0f}Mi"
+
+
 def format_cpu(millicores: int) -> str:
     return f"{millicores}m" if millicores % 1000 else str(millicores // 1000)
 
 
-Bytes = Annotated[int, BeforeValidator(parse_size)]
+Bytes = Annotated[int, BeforeValidator(parse_size, json_schema_input_type=str)]
 """A size, rounded down to whole mebibytes."""
-Millicores = Annotated[int, BeforeValidator(parse_cpu)]
-Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
+Millicores = Annotated[int, BeforeValidator(parse_cpu, json_schema_input_type=float | str)]
+Duration = Annotated[timedelta, BeforeValidator(parse_duration, json_schema_input_type=str)]

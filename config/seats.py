@@ -1,10 +1,10 @@
 """`olympiad:seats`: how many workstations there are, and what each one gets."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
-from olympiad.config.fields import Count, Image, Name, Section, Several, written
+from olympiad.config.fields import Count, Image, LocalFile, Name, Section, Several, written
 from olympiad.config.quantities import MIB, Bytes, Duration, Millicores
 from olympiad.config.versions import SEAT_IMAGE
 
@@ -13,16 +13,49 @@ SERVER_MEMORY = 256 * MIB
 """What JupyterLab and one idle kernel need."""
 
 
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"'{name}' is not an encoding; write it like cp1251 or utf-16") from None
+    return name
+
+
 class Seats(Section):
-    count: Annotated[Count, Field(le=MAX_SEATS)]
+    count: Annotated[Count, Field(le=MAX_SEATS)] | None = None
+    """Seats without names: at most 5,000, and 100 on a worker. Give this or `roster`."""
+    roster: LocalFile | None = None
+    """A CSV or xlsx file with a row for each person."""
+    roster_encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    """That of a CSV roster."""
+    roster_sheet: str | None = None
+    """The sheet of an xlsx roster, if several hold names."""
+    draw: str | None = None
+    """Any text, such as dice thrown in public, from which seats are drawn. A new one draws anew."""
     cpu: Millicores
+    """Of one seat."""
     memory: Bytes
+    """Of one seat."""
     disk: Bytes = written("20Gi")
+    """The size of a home. Only an NFS server that this program sets up enforces it."""
     image: Image = SEAT_IMAGE
+    """Jupyter's own, or one laid out like it."""
     pool: Several[Name] = ()
+    """The pools that take seats, in the order that they fill. Unset, those with GPUs, by name."""
     shm: Bytes | None = None
+    """The size of `/dev/shm`, whose contents count as memory. Unset, a quarter of the memory."""
     scratch: Bytes | None = None
+    """The size of `/tmp`, whose contents count as memory. Unset, an eighth of the memory."""
     ready_timeout: Duration = written("30m")
+    """How long a deployment waits for the seats."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.count is None) == (self.roster is None):
+            raise ValueError("give either count or roster")
+        if self.draw and not self.roster:
+            raise ValueError("a draw needs a roster")
+        return self
 
     @property
     def shm_size(self) -> int:

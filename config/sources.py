@@ -26,17 +26,26 @@ class Sources(Section):
     bundle: LocalFile | None = None
     """A folder that `olympiad bundle` fills. With one, nothing is downloaded."""
     proxy: Url | None = None
+    """An HTTP proxy for the hosts."""
     no_proxy: Several[Word] = ()
+    """What is reached without it, besides private addresses."""
     mirrors: dict[Word, Several[Url]] = written({})
     """For each image registry, the addresses to try before it."""
 
     rke2: Url = "https://github.com/rancher/rke2/releases/download"
+    """RKE2's releases."""
     gpu_operator: Url = "https://helm.ngc.nvidia.com/nvidia"
+    """A Helm repository."""
     csi_driver_nfs: Url = (
         "https://raw.githubusercontent.com/kubernetes-csi/csi-driver-nfs/master/charts"
     )
+    """A Helm repository."""
     cert_manager: Url = "https://charts.jetstack.io"
+    """A Helm repository."""
+    kube_prometheus_stack: Url = "https://prometheus-community.github.io/helm-charts"
+    """A Helm repository."""
     plugins: Url = "https://get.pulumi.com/releases/plugins"
+    """Pulumi's providers, for a bundle."""
 
     @property
     def direct(self) -> tuple[str, ...]:

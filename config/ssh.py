@@ -6,14 +6,20 @@ from olympiad.config.fields import LocalFile, Port, Section, written
 
 class Bastion(Section):
     host: Host
+    """A jump host, which takes the same key."""
     user: str | None = None
+    """Unset, the same as on the hosts."""
     port: Port = 22
+    """Of its sshd."""
 
 
 class Ssh(Section):
     user: str = "root"
+    """Root, or one with sudo that needs no password."""
     port: Port = 22
+    """Of sshd."""
     key: LocalFile | None = None
-    """Without one, the SSH agent is asked."""
+    """A private key without a passphrase. Unset, the SSH agent is asked."""
     known_hosts: LocalFile = written("known_hosts")
+    """The pinned host keys: Ed25519 or ECDSA."""
     bastion: Bastion | None = None

@@ -9,6 +9,8 @@ from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 
 from olympiad.config.event import Event
 from olympiad.config.load import load_event
+from olympiad.config.people import load_plan
+from olympiad.config.plan import Plan
 from olympiad.errors import BadInput
 from olympiad.prose import listed
 
@@ -18,9 +20,7 @@ _PULUMIS_OWN = {"config", "encryptedkey", "encryptionsalt", "environment", "secr
 
 def find_stack_file(folder: Path, stack: str | None) -> Path:
     """The named stack's file, else that of $PULUMI_STACK, else the only one there is."""
-    files = {
-        path.stem.removeprefix("Pulumi."): path for path in sorted(folder.glob("Pulumi.*.yaml"))
-    }
+    files = {stack_name(path): path for path in sorted(folder.glob("Pulumi.*.yaml"))}
     if not files:
         raise BadInput(f"{folder.absolute()} has no Pulumi.<stack>.yaml; point --cwd at the event")
     if named := stack or os.environ.get("PULUMI_STACK"):
@@ -31,6 +31,14 @@ def find_stack_file(folder: Path, stack: str | None) -> Path:
     if len(files) > 1:
         raise BadInput(f"choose one of {listed(files)} with --stack")
     return next(iter(files.values()))
+
+
+def stack_name(path: Path) -> str:
+    return path.stem.removeprefix("Pulumi.")
+
+
+def read_plan(path: Path) -> Plan:
+    return load_plan(read_event(path), path.parent, stack_name(path))
 
 
 def read_event(path: Path) -> Event:

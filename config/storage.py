@@ -22,12 +22,15 @@ PlainPath = Annotated[RemoteFolder, AfterValidator(_plain)]
 
 class Nfs(Section):
     host: Host
+    """The NFS server."""
     path: PlainPath
+    """The share's folder there."""
     existing: bool = False
     """Whether it is already exported, and so is never logged in to."""
     format: PlainPath | None = None
     """A blank disk to format for it."""
     ssh: Ssh | None = None
+    """Unset, `cluster.rke2.ssh`."""
 
     @model_validator(mode="after")
     def _hands_off(self) -> Self:
@@ -38,6 +41,7 @@ class Nfs(Section):
 
 class HostPath(Section):
     path: RemoteFolder
+    """A folder on the workers."""
     shared: bool = False
     """Whether every worker has the same filesystem mounted there."""
 
@@ -46,9 +50,13 @@ def _path_alone(value: object) -> object:
     return {"path": value} if isinstance(value, str) else value
 
 
+_OR_ITS_PATH = BeforeValidator(_path_alone, json_schema_input_type=HostPath | str)
+
+
 class Storage(Section):
     nfs: Nfs | None = None
-    host_path: Annotated[HostPath | None, BeforeValidator(_path_alone)] = None
+    host_path: Annotated[HostPath | None, _OR_ITS_PATH] = None
+    """Give this or `nfs`. It may be just the path."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -10,15 +10,20 @@ _NEEDED = {"route53": ("accessKeyId",), "rfc2136": ("nameserver", "keyName")}
 
 
 class Acme(Section):
-    """The DNS provider's token or key is the encrypted setting `olympiad:dnsSecret`."""
-
     email: str
+    """Of the account."""
     dns: Literal["cloudflare", "digitalocean", "rfc2136", "route53"]
+    """Who hosts the domain. Their token or key is `dnsSecret`."""
     server: Url = "https://acme-v02.api.letsencrypt.org/directory"
+    """The issuer's directory."""
     access_key_id: str | None = None
+    """For route53."""
     nameserver: Endpoint | None = None
+    """For rfc2136."""
     key_name: str | None = None
+    """For rfc2136."""
     algorithm: Literal["HMACSHA256", "HMACSHA512"] = "HMACSHA256"
+    """For rfc2136."""
 
     @model_validator(mode="after")
     def _provider_has_what_it_needs(self) -> Self:
@@ -30,7 +35,11 @@ class Acme(Section):
 
 class Tls(Section):
     certificate: LocalFile | None = None
+    """A PEM chain for `*.<domain>`. Without this or `acme`, a private authority issues one."""
     key: LocalFile | None = None
+    """Its PEM key, without a passphrase."""
+    authority: LocalFile | None = None
+    """The PEM root that `olympiad check` trusts, if the certificate's is not a public one."""
     acme: Acme | None = None
 
     @model_validator(mode="after")

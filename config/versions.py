@@ -9,6 +9,8 @@ from olympiad.config.fields import Section
 
 SEAT_IMAGE = "quay.io/jupyter/pytorch-notebook:cuda12-2026-07-28"
 """Overridden by seats.image."""
+PULUMI = "3.125.0"
+"""What is fetched for a machine that has none. One on PATH overrides it."""
 
 
 def _rke2(text: str) -> str:
@@ -30,7 +32,14 @@ Exact = Annotated[str, AfterValidator(_exact)]
 
 class Versions(Section):
     rke2: Annotated[str, AfterValidator(_rke2)] = "v1.36.3+rke2r1"
+    """v1.36 or later."""
     gpu_operator: Exact = "v26.7.0"
+    """Of the chart."""
     nvidia_driver: Exact = "595.91.07"
+    """The one that the operator installs."""
     csi_driver_nfs: Exact = "4.13.4"
+    """Of the chart."""
     cert_manager: Exact = "v1.21.1"
+    """Of the chart."""
+    kube_prometheus_stack: Exact = "88.5.3"
+    """Of the chart."""

@@ -1,5 +1,6 @@
 """From a plan to components and stack outputs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pulumi
@@ -8,6 +9,7 @@ from olympiad.bundle.contents import Bundle
 from olympiad.components.charts import Charts, ChartsArgs
 from olympiad.components.cluster import Connection, ConnectionArgs
 from olympiad.components.hall import Hall, HallArgs
+from olympiad.components.monitoring import Monitoring, MonitoringArgs
 from olympiad.components.nfs_server import NfsServer, NfsServerArgs
 from olympiad.components.rke2 import Rke2Args, Rke2Cluster
 from olympiad.config.credentials import Keyring
@@ -22,6 +24,7 @@ from olympiad.stack import require_for_up
 class Venue:
     hall: Hall
     cluster: Rke2Cluster | None
+    monitoring: Monitoring | None
 
 
 def preflight(plan: Plan) -> None:
@@ -35,7 +38,7 @@ def preflight(plan: Plan) -> None:
         require_for_up("; ".join(lacks))
 
 
-def build(plan: Plan, keyring: Keyring, dns_secret: str) -> Venue:
+def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str]) -> Venue:
     event, nfs = plan.event, plan.event.storage.nfs
     bundle = Bundle(event.sources.bundle) if event.sources.bundle else None
 
@@ -53,7 +56,10 @@ def build(plan: Plan, keyring: Keyring, dns_secret: str) -> Venue:
     ground = [*nodes, *Charts("charts", ChartsArgs(event, bundle), with_nodes).releases]
     if nfs and not nfs.existing:
         ground.append(NfsServer("nfs", NfsServerArgs(plan, nfs), with_nodes).exported)
-    return Venue(Hall("hall", HallArgs(connection, plan, keyring, dns_secret, ground)), cluster)
+    hall = Hall("hall", HallArgs(connection, plan, keyring, secrets.get("dnsSecret", ""), ground))
+    watching = MonitoringArgs(event, keyring, secrets, bundle)
+    monitoring = Monitoring("monitoring", watching, with_nodes) if event.monitored else None
+    return Venue(hall, cluster, monitoring)
 
 
 def export(venue: Venue) -> None:
@@ -63,5 +69,7 @@ def export(venue: Venue) -> None:
     pulumi.export("passwords", pulumi.Output.secret({name: seat.password for name, seat in seats}))
     if venue.hall.authority:
         pulumi.export("authority", venue.hall.authority)
+    if venue.monitoring and venue.monitoring.grafana:
+        pulumi.export("grafana", venue.monitoring.grafana)
     if venue.cluster:
         pulumi.export("kubeconfig", pulumi.Output.secret(venue.cluster.kubeconfig))

@@ -1,6 +1,7 @@
 """The failures that are explained to the user in words, never with a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -31,3 +32,9 @@ class InvalidEvent(BadInput):
         self.problems = tuple(problems)
         lines = "".join(f"\n  {problem}" for problem in self.problems)
         super().__init__(f"the stack's settings cannot work:{lines}")
+
+
+class InvalidRoster(BadInput):
+    def __init__(self, path: Path, problems: Sequence[str], most: int = 20) -> None:
+        rest = [f"and {len(problems) - most} more"] if len(problems) > most else []
+        super().__init__("\n  ".join([f"{path} cannot be used:", *problems[:most], *rest]))

@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 import yaml
 from lightkube import AsyncClient, ConfigError, KubeConfig
+from lightkube.config import client_adapter
 from lightkube.config.kubeconfig import SingleConfig
 
 from olympiad.errors import BadInput, OlympiadError
@@ -48,6 +49,10 @@ class Access:
             if chosen := whole.get(context):
                 return cls(chosen)
         raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
+
+    def http(self) -> httpx2.AsyncClient:
+        """For paths that are not objects."""
+        return client_adapter.AsyncClient(self.config, client_adapter.ConnectionParams())
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[AsyncClient]:

@@ -4,10 +4,19 @@ NAMESPACE = "olympiad"
 """The seats, and nothing else."""
 SYSTEM_NAMESPACE = "olympiad-system"
 """What serves the seats."""
+MONITORING_NAMESPACE = "olympiad-monitoring"
 
 APP_LABEL = "app.kubernetes.io/name"
 SEAT_LABEL = "olympiad/seat"
 POOL_LABEL = "olympiad/pool"
+ROLE_LABEL = "olympiad/role"
+MONITORING_LABEL = "olympiad/monitoring"
+"""On the server that keeps the metrics, in MONITORING_FOLDER."""
+MONITORING_FOLDER = "/var/lib/olympiad/monitoring"
+
+BORROWED = "olympiad-borrowed"
+"""The priority class of seats that are not guaranteed."""
+TRAEFIK_NAMES = ["rke2-traefik", "traefik"]
 
 WORKSTATION = "workstation"
 IMAGE_KEEPER = "image-keeper"

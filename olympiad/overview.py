@@ -1,17 +1,21 @@
 """A plan, for people and for programs."""
 
-import json
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from olympiad import picture
+from olympiad.config.arrangements import dns_records, flows
 from olympiad.config.plan import Plan
 from olympiad.config.quantities import format_cpu, format_size
-from olympiad.prose import counted
+from olympiad.config.roles import Terms
 
 
-def as_json(plan: Plan) -> str:
+def as_json(plan: Plan) -> dict[str, Any]:
     pools = [
         {
             "name": pool.room.name,
@@ -19,56 +23,96 @@ def as_json(plan: Plan) -> str:
             "seatsPerWorker": pool.room.per_worker,
             "limitedBy": pool.room.limited_by,
             "seats": pool.seats,
+            "borrowed": pool.borrowed,
             "spare": pool.spare,
         }
         for pool in plan.pools
     ]
     seats = [
         {"id": seat.id, "role": seat.role, "pool": seat.pool, "url": seat.url}
+        | {"guaranteed": seat.terms.guaranteed, "home": seat.home}
+        | ({"name": seat.name} if seat.name else {})
         for seat in plan.seats
     ]
-    totals = {"capacity": plan.capacity, "spare": plan.spare, "warnings": plan.warnings}
-    return json.dumps({"seats": seats, "pools": pools, **totals}, indent=2)
+    return {
+        "seats": seats,
+        "unseated": [asdict(person) for person in plan.unseated],
+        "pools": pools,
+        "capacity": plan.capacity,
+        "spare": plan.spare,
+        "dns": [record._asdict() for record in dns_records(plan)],
+        "ports": [flow._asdict() for flow in flows(plan)],
+        "warnings": plan.warnings,
+    }
 
 
 def show(plan: Plan, console: Console) -> None:
-    event, each = plan.event, plan.event.seats
-    console.print(event.about.name, style="bold")
-    console.print(f"{counted(len(plan.seats), 'seat')}, {plan.spare} spare\n")
-    console.print(_pools(plan), soft_wrap=False)
-
-    ends = dict.fromkeys([plan.seats[0].url, plan.seats[-1].url])
-    reachable = [
-        f"{allowed.name} ({allowed.cidr}, {allowed.protocol} {' '.join(map(str, allowed.ports))})"
-        for allowed in event.network.allow
-    ]
-    quota = (
-        format_size(each.disk)
-        if event.storage.nfs and not event.storage.nfs.existing
-        else "no quota"
-    )
-    facts = {
-        "Addresses": " to ".join(ends),
-        "CPU": f"{format_cpu(each.cpu)} a seat, {counted(each.threads, 'thread')}",
-        "Memory": f"{format_size(each.memory)} a seat, of which up to "
-        f"{format_size(each.shm_size)} in /dev/shm and {format_size(each.scratch_size)} in /tmp",
-        "Home": quota,
-        "Image": each.image,
-        "Reaches": ", ".join(reachable) or "nothing",
-    }
-    console.print()
-    for label, fact in facts.items():
-        console.print(Text.assemble((f"{label:11}", "bold"), fact))
+    console.print(plan.event.about.name, style="bold")
+    console.print(plan.headline)
+    if named := [seat for seat in plan.seats if seat.name]:
+        # As lines: a table of thousands takes seconds to lay out.
+        width = max(map(len, plan.roles))
+        console.out("".join(f"\n{s.id:9} {s.role:{width}}  {s.name}" for s in named))
+    for part in (_pools(plan), picture.as_text(plan), _roles(plan), _facts(plan), _venue(plan)):
+        console.print()
+        console.print(part, soft_wrap=False)
+    if plan.unseated:
+        console.print(f"\nNo seat for {len(plan.unseated)}:", style="bold")
+        console.out("\n".join(f"  {person.name}: {person.why}" for person in plan.unseated))
     for warning in plan.warnings:
         console.print(Text.assemble(("\nWarning: ", "bold yellow"), warning))
 
 
+def _table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False, show_header=any(headings))
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
 def _pools(plan: Plan) -> Table:
-    table = Table("Pool", "GPU of a seat", box=None, pad_edge=False)
-    for heading in ("Workers", "Seats each", "Limited by", "Seats", "Spare"):
-        table.add_column(heading, justify="right")
+    table = _table("Pool", "GPU of a seat", "Workers", "Seats each", "Limited by", "Seats", "Spare")
     for pool in plan.pools:
         room = pool.room
         cells = (room.name, room.pool.gpu or "none", len(room.pool.hosts), room.per_worker)
         table.add_row(*map(str, (*cells, room.limited_by, pool.seats, pool.spare)))
+    return table
+
+
+def _roles(plan: Plan) -> Table:
+    nfs, counts = plan.event.storage.nfs, Counter(seat.role for seat in plan.seats)
+    table = _table("Role", "Seats", "Guaranteed", "CPU", "Memory", "Home", "Reaches")
+    for role, terms in plan.roles.items():
+        each = terms.each
+        home = format_size(each.disk) if nfs and not nfs.existing else "no quota"
+        sizes = (format_cpu(each.cpu), format_size(each.memory), home)
+        guaranteed = "yes" if terms.guaranteed else "no"
+        table.add_row(role, str(counts[role]), guaranteed, *sizes, _reach(plan, terms))
+    return table
+
+
+def _reach(plan: Plan, terms: Terms) -> str:
+    names = [allowed.name for allowed in (*plan.event.network.allow, *terms.allow)]
+    return ", ".join(names + ["the internet"] * terms.internet) or "nothing"
+
+
+def _facts(plan: Plan) -> Table:
+    event, table = plan.event, _table("", "")
+    ends = dict.fromkeys([plan.seats[0].url, plan.seats[-1].url])
+    table.add_row("Addresses", " to ".join(ends))
+    if event.monitored:
+        table.add_row("Grafana", event.about.url(event.grafana))
+    table.add_row("Image", event.seats.image)
+    table.add_row("Homes", f"{format_size(plan.disk)} in all")
+    if event.seats.draw:
+        table.add_row("Draw", event.seats.draw)
+    for record in dns_records(plan):
+        table.add_row("DNS", f"{record.name} must lead to {record.target}")
+    return table
+
+
+def _venue(plan: Plan) -> Table:
+    table = _table("Let through from", "to", "on")
+    for flow in flows(plan):
+        table.add_row(*flow)
     return table

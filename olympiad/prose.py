@@ -11,3 +11,13 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     words = [str(name) for name in names]
     rest = f" and {len(words) - most} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
+
+
+def in_order(seats: Iterable[str]) -> list[str]:
+    """seat-99 before seat-100."""
+    return sorted(seats, key=lambda seat: (seat.rpartition("-")[0], len(seat), seat))
+
+
+def printable(text: str) -> str:
+    """What comes from inside a seat must not steer the organiser's terminal."""
+    return "".join(each if each.isprintable() else " " for each in text[:300]).strip()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from ruamel.yaml.scalarstring import LiteralScalarString
 
 from olympiad.components.rke2.files import manifests, node_files
 from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Plan, make_plan
+from olympiad.config.plan import Plan
+from olympiad.config.secrets import SECRETS
 from olympiad.deploy import build
 from olympiad.errors import BadInput
 from olympiad.recording import Secret, record
@@ -52,10 +54,11 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
     event, keyring = plan.event, _Redacting(REDACTED)
     if (bundle := event.sources.bundle) and not bundle.exists():  # It is yet to be gathered.
         online = event.sources.model_copy(update={"bundle": None})
-        plan = make_plan(event.model_copy(update={"sources": online}))
+        plan = replace(plan, event=event.model_copy(update={"sources": online}))
 
     components = defaultdict(list)
-    for resource in record(lambda: build(plan, keyring, REDACTED), preview=True).resources:
+    secrets = dict.fromkeys(SECRETS, REDACTED)
+    for resource in record(lambda: build(plan, keyring, secrets), preview=True).resources:
         inputs = resource.inputs
         if resource.type == "kubernetes:helm.sh/v3:Release":
             yield f"charts/{inputs['name']}.yaml", _yaml(inputs["values"])

@@ -10,7 +10,10 @@ from pulumi.runtime import config as engine
 
 from olympiad.config.credentials import MIN_SECRET_LENGTH, Keyring
 from olympiad.config.event import Event
-from olympiad.config.load import DNS_SECRET_KEY, SECRET_KEY, load_event
+from olympiad.config.load import PROJECT, SECRET_KEY, load_event
+from olympiad.config.people import load_plan
+from olympiad.config.plan import Plan
+from olympiad.config.secrets import third_party_secrets
 from olympiad.errors import BadInput, OlympiadError
 
 
@@ -23,10 +26,11 @@ def plain_errors() -> Iterator[None]:
         raise pulumi.RunError(str(error)) from None
 
 
-def current_event() -> Event:
+def current_plan() -> Plan:
     # pulumi.Config cannot list its keys, and a misspelt section must not pass unnoticed.
     texts = engine.get_config_env() | engine.CONFIG.get()
-    return load_event({key: _decoded(text) for key, text in texts.items()}, Path.cwd())
+    event = load_event({key: _decoded(text) for key, text in texts.items()}, Path.cwd())
+    return load_plan(event, Path.cwd(), pulumi.get_stack())
 
 
 def current_keyring() -> Keyring:
@@ -37,9 +41,13 @@ def current_keyring() -> Keyring:
     return Keyring(secret)
 
 
-def dns_secret(event: Event) -> str:
-    how = "pulumi config set --secret dnsSecret"
-    return _secret(DNS_SECRET_KEY, "ACME needs it", how) if event.tls.acme else ""
+def current_secrets(event: Event) -> dict[str, str]:
+    return {
+        name: _secret(
+            f"{PROJECT}:{name}", "the stack file needs it", f"pulumi config set --secret {name}"
+        )
+        for name in third_party_secrets(event)
+    }
 
 
 def _secret(key: str, why: str, how: str) -> str:

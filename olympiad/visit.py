@@ -15,8 +15,6 @@ from websockets.typing import Origin
 
 from olympiad.errors import OlympiadError
 
-TIMEOUT_SECONDS = 300
-
 
 class CellFailed(OlympiadError):
     """The code raised an exception."""
@@ -25,6 +23,7 @@ class CellFailed(OlympiadError):
 @dataclass(frozen=True)
 class Kernel:
     connection: ClientConnection
+    timeout: float
 
     def run(self, code: str) -> str:
         """What the cell prints."""
@@ -37,7 +36,9 @@ class Kernel:
         )
         printed = []
         while True:
-            message = json.loads(self.connection.recv(TIMEOUT_SECONDS))
+            message = json.loads(self.connection.recv(self.timeout))
+            if message["content"].get("execution_state") in ("restarting", "dead"):
+                raise CellFailed("the kernel died")
             if message["parent_header"].get("msg_id") != request:
                 continue
             match message["msg_type"], message["content"]:
@@ -50,18 +51,25 @@ class Kernel:
 
 
 class Visit:
-    def __init__(self, url: str, trust: ssl.SSLContext, address: str | None = None) -> None:
-        """`address` stands in for DNS. The certificate must still be right for the URL."""
-        self._url, self._trust = httpx2.URL(url), trust
-        self._address = address or self._url.host
+    def __init__(self, url: str, trust: ssl.SSLContext, timeout: float = 300) -> None:
+        self._url, self._trust, self._timeout = httpx2.URL(url), trust, timeout
+        # Browsers take these names to be this machine. Python's resolver may not.
+        self._address = "127.0.0.1" if self._url.host.endswith(".localhost") else self._url.host
         self._headers = {"Host": self._url.netloc.decode(), "Origin": url}
         self.http = httpx2.Client(
             base_url=self._url.copy_with(host=self._address),
             headers=self._headers,
-            timeout=TIMEOUT_SECONDS,
+            timeout=self._timeout,
             trust_env=False,
             verify=trust,
         )
+
+    def connect(self) -> socket.socket:
+        return socket.create_connection((self._address, self._url.port or 443), timeout=15)
+
+    def certificate_end(self) -> float:
+        with self._trust.wrap_socket(self.connect(), server_hostname=self._url.host) as link:
+            return ssl.cert_time_to_seconds(str((link.getpeercert() or {})["notAfter"]))
 
     def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
         headers = {"X-XSRFToken": self.http.cookies.get("_xsrf") or ""} | options.pop("headers", {})
@@ -84,7 +92,7 @@ class Visit:
         path = f"/api/kernels/{started.json()['id']}"
         try:
             with self.websocket(f"{path}/channels") as connection:
-                yield Kernel(connection)
+                yield Kernel(connection, self._timeout)
         finally:
             self.request("DELETE", path)
 
@@ -92,11 +100,11 @@ class Visit:
         cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
         return connect(
             str(self._url.copy_with(scheme="wss", path=path)),
-            sock=socket.create_connection((self._address, self._url.port or 443)),
+            sock=self.connect(),
             ssl=self._trust,
             origin=Origin(self._headers["Origin"]),
             additional_headers={"Cookie": cookies},
-            open_timeout=TIMEOUT_SECONDS,
+            open_timeout=self._timeout,
             ping_interval=None,  # Browsers send none.
         )
 

@@ -50,7 +50,7 @@ def test_66_workstations_differ_only_in_identity(hall):
 
 def test_no_two_seats_share_a_home_a_host_or_a_login(hall):
     volumes = objects(hall, "PersistentVolume").values()
-    homes = {volume["spec"]["hostPath"]["path"] for volume in volumes}
+    homes = {volume["spec"]["local"]["path"] for volume in volumes}
     assert homes >= {f"/srv/olympiad/homes/{seat}" for seat in SEATS}
     hosts = [ingress["spec"]["rules"][0]["host"] for ingress in objects(hall, "Ingress").values()]
     assert hosts == [f"{seat}.hall.example.org" for seat in SEATS]

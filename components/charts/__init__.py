@@ -9,8 +9,13 @@ from pulumi_kubernetes.helm import v3 as helm
 
 from olympiad.bundle.contents import Bundle
 from olympiad.components.base import Component
-from olympiad.components.charts import cert_manager, csi_driver_nfs, gpu_operator
-from olympiad.config.charts import charts_of
+from olympiad.components.charts import (
+    cert_manager,
+    csi_driver_nfs,
+    gpu_operator,
+    kube_prometheus_stack,
+)
+from olympiad.config.charts import Chart, charts_of
 from olympiad.config.cluster import ChartName
 from olympiad.config.event import Event
 
@@ -18,6 +23,7 @@ VALUES: Mapping[ChartName, Callable[[Event], dict[str, Any]]] = {
     "cert-manager": cert_manager.values,
     "csi-driver-nfs": csi_driver_nfs.values,
     "gpu-operator": gpu_operator.values,
+    "kube-prometheus-stack": kube_prometheus_stack.values,
 }
 
 
@@ -34,20 +40,34 @@ class Charts(Component):
         self, name: str, args: ChartsArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__(name, opts)
-        self.releases = []
-        for chart in charts_of(args.event).values():
-            local = args.bundle.chart(chart) if args.bundle else None
-            release = helm.Release(  # A real release, because these charts have hooks.
-                f"{name}-{chart.name}",
-                name=chart.name,
-                namespace=chart.name,
-                create_namespace=True,
-                chart=str(local.path) if local else chart.name,
-                version=chart.version,
-                repository_opts=None if local else helm.RepositoryOptsArgs(repo=chart.repository),
-                values=VALUES[chart.name](args.event),
-                timeout=900,
-                opts=self.child(),
-            )
-            self.releases.append(release)
+        self.releases = [
+            install(self, f"{name}-{chart.name}", args.event, chart, args.bundle, chart.name)
+            for chart in charts_of(args.event).values()
+            if chart.name != "kube-prometheus-stack"  # No seat waits for that one.
+        ]
         self.register_outputs({})
+
+
+def install(
+    owner: Component,
+    name: str,
+    event: Event,
+    chart: Chart,
+    bundle: Bundle | None,
+    namespace: str,
+    *after: pulumi.Resource,
+) -> helm.Release:
+    """A real release, because these charts have hooks."""
+    local = bundle.chart(chart) if bundle else None
+    return helm.Release(
+        name,
+        name=chart.name,
+        namespace=namespace,
+        create_namespace=True,
+        chart=str(local.path) if local else chart.name,
+        version=chart.version,
+        repository_opts=None if local else helm.RepositoryOptsArgs(repo=chart.repository),
+        values=VALUES[chart.name](event),
+        timeout=900,
+        opts=owner.child(*after),
+    )

@@ -1,5 +1,6 @@
 """NVIDIA's GPU Operator: the driver, the container toolkit, MIG and the device plugin."""
 
+from importlib.resources import files
 from typing import Any
 
 import yaml
@@ -10,6 +11,7 @@ from olympiad.config.gpus import CATALOGUE
 from olympiad.config.pools import Gpu
 
 _WHOLE = "all-disabled"
+_METRICS = files(__package__) / "dcgm-metrics.csv"
 
 
 def values(event: Event) -> dict[str, Any]:
@@ -35,6 +37,10 @@ def values(event: Event) -> dict[str, Any]:
         # that asks for every GPU, is not the default and no seat names it.
         "cdi": {"enabled": True},
         "toolkit": {"env": _env({"CONTAINERD_SOCKET": "/run/k3s/containerd/containerd.sock"})},
+        "dcgmExporter": {
+            "config": {"create": True, "name": "olympiad-metrics", "data": _METRICS.read_text()},
+            "serviceMonitor": {"enabled": False},
+        },
         "driver": {
             "enabled": any(gpu.driver == "operator" for gpu in gpus),
             "version": event.versions.nvidia_driver,

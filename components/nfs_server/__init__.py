@@ -40,8 +40,8 @@ def nfs_script(plan: Plan, nfs: Nfs) -> Script:
         "path": str(nfs.path),
         "disk": str(nfs.format or ""),
         "owner": f"{pods.UID}:{pods.GID}",
-        "quota": plan.event.seats.disk,
-        "seats": [seat.id for seat in plan.seats],
+        "quotas": {seat.home: str(seat.terms.each.disk) for seat in plan.seats},
+        "needed": plan.disk,
         "clients": sorted(plan.event.nodes),
     }
     return Script(files(__name__) / "nfs.sh", nfs.host, values | proxy_values(plan.event))

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Makes the share: XFS, a home with a quota for each seat, and exports to the cluster alone.
 # It deletes nothing, and formats nothing but the blank disk that it is given.
-declare path disk owner quota
-declare -a seats clients
+declare path disk owner needed
+declare -a clients
+declare -A quotas # In bytes, by home.
 
 label=olympiad
 image=$path.xfs
@@ -22,8 +23,7 @@ is_ours() {
 
 # usage: ensure_room BYTES WHERE
 ensure_room() {
-  local needed=$((quota * ${#seats[@]}))
-  ((needed <= $1)) || fail "the homes may fill $(numfmt --to=iec-i $needed), but $2 has room for" \
+  ((needed <= $1)) || fail "the homes may fill $(numfmt --to=iec-i "$needed"), but $2 has room for" \
     "$(numfmt --to=iec-i "$1"). Lower seats.disk, or name a larger disk in storage.nfs.format."
 }
 
@@ -85,9 +85,9 @@ make_homes() {
   local -A limits
   top=$(mounted_from TARGET)
   ensure_room "$(df --output=size -B1 "$top" | tail -n 1)" "$top"
-  mkdir -p "$path"/{datasets,models,homes,volumes}
-  chmod 711 "$homes"
-  chown 65534:65534 "$path/volumes" # What root is squashed to.
+  mkdir -p "$path"/{datasets,models}
+  [ -d "$homes" ] || install -d -m 711 "$homes"
+  [ -d "$path/volumes" ] || install -d -o 65534 -g 65534 "$path/volumes" # Root, once squashed.
 
   while read -r id _ _ limit _; do
     [[ $id =~ ^#[0-9]+$ ]] || continue
@@ -95,14 +95,16 @@ make_homes() {
     next=$((${id#\#} >= next ? ${id#\#} + 1 : next))
   done <<<"$(xfs_quota -x -c 'report -p -b -n -N' "$top")"
 
-  for seat in "${seats[@]}"; do
-    [ -d "$homes/$seat" ] || mkdir "$homes/$seat"
-    [ "$(stat -c %u:%g "$homes/$seat")" = "$owner" ] || chown "$owner" "$homes/$seat"
-    read -r _ _ id <<<"$(xfs_io -r -c lsproj "$homes/$seat")"
+  for home in "${!quotas[@]}"; do
+    local quota=${quotas[$home]}
+    [ -d "$homes/$home" ] || mkdir "$homes/$home"
+    [ "$(stat -c %u:%g "$homes/$home")" = "$owner" ] || chown "$owner" "$homes/$home"
+    read -r _ _ id <<<"$(xfs_io -r -c lsproj "$homes/$home")"
     # The limit is set last, so a home without one is one that was not finished.
     if [ "$id" = 0 ] || [ "${limits[$id]:-0}" = 0 ]; then
       id=$((next++))
-      commands+=(-c "project -s -p $homes/$seat $id")
+      # One at a time: xfs_quota would give each id to all the paths that it has seen.
+      xfs_quota -x -c "project -s -p $homes/$home $id" "$top" >/dev/null
     fi
     if [ "${limits[$id]:-0}" != $((quota / 1024)) ]; then
       commands+=(-c "limit -p bhard=$((quota / 1024))k ihard=$((quota / 8192)) $id")

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Gets a host ready for RKE2, and RKE2 onto it. Starts nothing, so all hosts do this at once.
 declare identity version releases
+declare -a folders # For volumes.
 declare -A uploads # From a bundle: where each file goes, by the path at which it arrived.
 
 store=/var/lib/olympiad/$version
@@ -113,3 +114,4 @@ clear_the_way
 install_selinux_policy
 receive
 download
+for folder in "${folders[@]}"; do mkdir -p "$folder"; done

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from importlib.resources import files
 
 from olympiad.components.charts.gpu_operator import node_labels
+from olympiad.components.charts.kube_prometheus_stack import VOLUMES
 from olympiad.components.rke2.files import manifests, node_files, proxy_settings, role_of
 from olympiad.config.addresses import node_name
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
 from olympiad.hosts.script import Script, Value
-from olympiad.names import POOL_LABEL
+from olympiad.names import MONITORING_FOLDER, MONITORING_LABEL, POOL_LABEL
 
 _HERE = files(__package__)
 
@@ -20,6 +21,9 @@ def prepare(event: Event, keyring: Keyring, host: str, uploads: Mapping[str, str
         "version": event.versions.rke2,
         "releases": event.sources.rke2,
         "uploads": uploads,
+        "folders": [
+            f"{MONITORING_FOLDER}/{each}" for each in VOLUMES if host in event.cluster.servers
+        ],
     }
     return Script(_HERE / "prepare.sh", host, values | proxy_values(event))
 
@@ -41,10 +45,10 @@ def join(event: Event, keyring: Keyring, host: str) -> Script:
 
 def members(event: Event) -> Script:
     def labels(host: str) -> str:
-        if not (pool := event.pool_of(host)):
-            return f"{POOL_LABEL}-"
-        wanted = {POOL_LABEL: pool, **node_labels(event.pools[pool].gpu)}
-        return " ".join(f"{key}={value}" for key, value in wanted.items())
+        pool = event.pool_of(host)
+        wanted = {POOL_LABEL: pool, MONITORING_LABEL: host == event.cluster.servers[0] and "true"}
+        wanted |= node_labels(event.pools[pool].gpu) if pool else {}
+        return " ".join(f"{key}={value}" if value else f"{key}-" for key, value in wanted.items())
 
     values = {"labels": {node_name(host): labels(host) for host in sorted(event.nodes)}}
     return Script(_HERE / "members.sh", event.cluster.servers[0], values)

@@ -20,7 +20,7 @@ _AWAIT_ONLY_EXISTENCE = {"pulumi.com/waitFor": "jsonpath={.metadata.uid}"}
 @dataclass(frozen=True)
 class ShareArgs:
     storage: Storage
-    seats: tuple[str, ...]
+    homes: tuple[str, ...]
     image: str
 
 
@@ -43,7 +43,7 @@ class Share(Component):
             self.job = batch.Job(
                 f"{name}-folders",
                 metadata=meta(FOLDER_MAKER, SYSTEM_NAMESPACE, annotations=_AWAIT_ONLY_EXISTENCE),
-                spec=folder_maker(root, args.seats, args.image),
+                spec=folder_maker(root, args.homes, args.image),
                 opts=self.child(),
             )
         self.register_outputs({})

@@ -12,7 +12,7 @@ from olympiad.components.workers import ON_ANY_WORKER
 from olympiad.names import APP_LABEL, FOLDER_MAKER
 
 
-def folder_maker(share: core.VolumeArgs, seats: Sequence[str], image: str) -> batch.JobSpecArgs:
+def folder_maker(share: core.VolumeArgs, homes: Sequence[str], image: str) -> batch.JobSpecArgs:
     """On a host's folder it runs as root. NFS squashes root, so there it runs as a contestant."""
     as_root = share.host_path is not None
     script = files(__package__).joinpath("folders.sh").read_text()
@@ -21,7 +21,7 @@ def folder_maker(share: core.VolumeArgs, seats: Sequence[str], image: str) -> ba
         image=image,
         image_pull_policy="IfNotPresent",
         command=["sh", "-c", script, "folders.sh", "/share", f"{pods.UID}:{pods.GID}"],
-        args=seats,
+        args=homes,
         working_dir="/",
         env=pods.environment(pods.NO_OTHER_GPUS),
         security_context=pods.confined(*(("CHOWN", "DAC_OVERRIDE", "FOWNER") if as_root else ())),

@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: folders.sh ROOT OWNER SEAT...
+# usage: folders.sh ROOT OWNER HOME...
 # Makes what is missing under ROOT. Deletes nothing, and never looks inside a home.
 set -eu
 
@@ -10,7 +10,7 @@ shift 2
 mkdir -p datasets models homes volumes
 chmod 711 homes # A root that is squashed must get through, to mount them.
 cd homes
-for seat; do
-  [ -d "$seat" ] || mkdir -m 700 -- "$seat"
-  [ "$(stat -c %u -- "$seat")" = "${owner%:*}" ] || chown -h -- "$owner" "$seat"
+for home; do
+  [ -d "$home" ] || mkdir -m 700 -- "$home"
+  [ "$(stat -c %u -- "$home")" = "${owner%:*}" ] || chown -h -- "$owner" "$home"
 done

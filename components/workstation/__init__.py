@@ -10,14 +10,15 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import UNAWAITED, Component, meta
-from olympiad.components.routes import route
+from olympiad.components.certificate import secret_name
+from olympiad.components.routes import Service, route
 from olympiad.components.volumes import claim_folder
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import PORT, pod_spec
 from olympiad.config.credentials import Login
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
-from olympiad.names import APP_LABEL, NAMESPACE, SEAT_LABEL, WORKSTATION
+from olympiad.names import APP_LABEL, NAMESPACE, ROLE_LABEL, SEAT_LABEL, WORKSTATION
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Workstation(Component):
         unawaited = meta(seat.id, NAMESPACE, labels, UNAWAITED)
 
         home = claim_folder(
-            self, f"{name}-home", event.storage, f"homes/{seat.id}", event.seats.disk
+            self, f"{name}-home", event.storage, f"homes/{seat.home}", seat.terms.each.disk
         )
         credential = core.Secret(
             name,
@@ -65,7 +66,7 @@ class Workstation(Component):
                 service_name=seat.id,
                 template=core.PodTemplateSpecArgs(
                     metadata=ObjectMetaArgs(
-                        labels=labels,
+                        labels=labels | {ROLE_LABEL: seat.role},
                         # Both are read only at the start, so a change must restart the seat.
                         annotations={
                             "olympiad/login": login.revision,
@@ -87,7 +88,8 @@ class Workstation(Component):
             ),
             opts=self.child(),
         )
-        self.ingress = route(self, name, event, seat.hostname, service=seat.id, labels=labels)
+        service = Service(seat.id, NAMESPACE, labels)
+        self.ingress = route(self, name, event, seat.hostname, service, secret_name(event.tls))
 
         self.url = seat.url
         self.password = pulumi.Output.secret(login.password)

@@ -10,7 +10,7 @@ from olympiad.components.workstation import settings
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.config.quantities import MIB, format_cpu, format_size
-from olympiad.names import APP_LABEL, POOL_LABEL, WORKSTATION
+from olympiad.names import APP_LABEL, BORROWED, POOL_LABEL, WORKSTATION
 
 PORT = 8888
 HOME = "/home/jovyan"
@@ -34,11 +34,12 @@ _THREAD_COUNTS = (
 
 def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> core.PodSpecArgs:
     """`home` is a claim's name; `common` has those of the read-only folders, by their path."""
+    each, online = seat.terms.each, seat.terms.internet
     volumes = {
         HOME: _claim("home", home, read_only=False),
         **{path: _claim(path.strip("/"), claim, read_only=True) for path, claim in common.items()},
-        "/dev/shm": _memory("shm", event.seats.shm_size),
-        "/tmp": _memory("scratch", event.seats.scratch_size),
+        "/dev/shm": _memory("shm", each.shm_size),
+        "/tmp": _memory("scratch", each.scratch_size),
         _RUNTIME: _memory("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
         _SETTINGS: core.VolumeArgs(name="settings", config_map=settings.VOLUME),
         _LOGIN: core.VolumeArgs(
@@ -51,7 +52,7 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
     ]
     aliases = [
         core.HostAliasArgs(ip=str(allowed.cidr.network_address), hostnames=allowed.hostnames)
-        for allowed in event.network.allow
+        for allowed in (*event.network.allow, *seat.terms.allow)
         if allowed.hostnames
     ]
     return core.PodSpecArgs(
@@ -61,10 +62,11 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
         automount_service_account_token=False,
         enable_service_links=False,
         # Any resolver is a tunnel to the outside. With none, a lookup fails at once.
-        dns_policy="None",
-        dns_config=core.PodDNSConfigArgs(nameservers=["127.0.0.1"]),
+        dns_policy="ClusterFirst" if online else "None",
+        dns_config=None if online else core.PodDNSConfigArgs(nameservers=["127.0.0.1"]),
         host_aliases=aliases or None,
         node_selector={POOL_LABEL: seat.pool},
+        priority_class_name=None if seat.terms.guaranteed else BORROWED,
         tolerations=pods.ON_GPU_NODES,
         topology_spread_constraints=[
             core.TopologySpreadConstraintArgs(
@@ -79,7 +81,8 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
 
 
 def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) -> core.ContainerArgs:
-    share = {"cpu": format_cpu(event.seats.cpu), "memory": format_size(event.seats.memory)}
+    each = seat.terms.each
+    share = {"cpu": format_cpu(each.cpu), "memory": format_size(each.memory)}
     share |= {seat.gpu.resource: "1"} if seat.gpu else {}
     environment = {
         "HOME": _SETTINGS,  # See etc/jupyter_server_config.py.
@@ -92,7 +95,7 @@ def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) ->
         "SEAT_HOME": HOME,
         "SEAT_LOGIN": _LOGIN,
         "TZ": event.about.timezone,
-        **dict.fromkeys(_THREAD_COUNTS, str(event.seats.threads)),
+        **dict.fromkeys(_THREAD_COUNTS, str(each.threads)),
         **pods.NO_OTHER_GPUS,
     }
     return core.ContainerArgs(

@@ -14,7 +14,12 @@ Read = Callable[[str], Any]
 
 
 def images_in(name: ChartName, archive: Path) -> set[str]:
-    readers = {"cert-manager": _cert_manager, "csi-driver-nfs": _nfs, "gpu-operator": _gpu_operator}
+    readers = {
+        "cert-manager": _cert_manager,
+        "csi-driver-nfs": _nfs,
+        "gpu-operator": _gpu_operator,
+        "kube-prometheus-stack": _monitoring,
+    }
     try:
         with tarfile.open(archive) as chart:
             return set(
@@ -58,3 +63,26 @@ def _gpu_operator(read: Read) -> Iterator[str]:
     image = read(f"{discovery}/values.yaml")["image"]
     tag = image.get("tag") or read(f"{discovery}/Chart.yaml")["appVersion"]
     yield f"{image['repository']}:{tag}"
+
+
+def _monitoring(read: Read) -> Iterator[str]:
+    def named(image: Any, chart: str = "", prefix: str = "") -> str:
+        tag = image["tag"] or prefix + read(f"{chart}Chart.yaml")["appVersion"]
+        return f"{image['registry']}/{image['repository']}:{tag}"
+
+    values = read("values.yaml")
+    operator = values["prometheusOperator"]
+    for part in (
+        values["alertmanager"]["alertmanagerSpec"],
+        values["prometheus"]["prometheusSpec"],
+        operator,
+        operator["admissionWebhooks"]["patch"],
+        operator["prometheusConfigReloader"],
+    ):
+        yield named(part["image"])
+    grafana = read("charts/grafana/values.yaml")
+    yield named(grafana["image"], "charts/grafana/")
+    yield named(grafana["sidecar"]["image"])
+    for exporter in ("kube-state-metrics", "prometheus-node-exporter"):
+        image = read(f"charts/{exporter}/values.yaml")["image"] | values[exporter].get("image", {})
+        yield named(image, f"charts/{exporter}/", "v") + "-distroless" * image.get("distroless", 0)

@@ -1,22 +1,64 @@
 """The `olympiad` command. Each command imports what it needs when it runs, so help is quick."""
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import typer
 
-from olympiad.cli import bundle, demo, doctor, plan, render
+from olympiad.cli import (
+    bundle,
+    check,
+    demo,
+    deploy,
+    doctor,
+    init,
+    plan,
+    render,
+    seat,
+    slips,
+    status,
+)
 from olympiad.errors import OlympiadError
 
 app = typer.Typer(
     help="A hall of equal, isolated JupyterLab workstations for an onsite AI olympiad.",
+    epilog="Start with `olympiad init DIR`. Exit status: 0 good, 1 it failed, 2 bad input.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # They would print local variables, secrets among them.
+    rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
-app.command()(demo.demo)
-app.command()(plan.plan)
-app.command()(render.render)
-app.command()(doctor.doctor)
-app.command()(bundle.bundle)
+seats = typer.Typer(help="Restart or reset one seat.", no_args_is_help=True)
+
+
+def _add(group: typer.Typer, command: Callable[..., None], *examples: str, **more: Any) -> None:
+    lines = "".join(f"\n  olympiad {example}" for example in examples)
+    group.command(epilog=f"\b\nExamples:{lines}", **more)(command)
+
+
+_add(app, demo.demo, "demo --seats 6", "demo --down")
+_add(app, init.init, "init final")
+_add(app, init.settings, "settings", "settings --json >stack.schema.json")
+_add(app, plan.plan, "plan --picture hall.svg", "plan --json")
+_add(app, render.render, "render out")
+_add(app, doctor.doctor, "doctor --trust-new")
+_add(app, bundle.bundle, "bundle", "bundle --check")
+_add(app, deploy.preview, "preview")
+_add(app, deploy.up, "up", "up --yes --json")
+_add(app, slips.slips, "slips", "slips 7 12 -o late.pdf")
+_add(app, check.check, "check", "check 7 12", "check --skip quota")
+_add(app, status.status, "status --watch")
+app.add_typer(seats, name="seat")
+_add(seats, seat.restart, "seat restart 7")
+_add(seats, seat.reset, "seat reset 7")
+_add(app, deploy.down, "down")
+_add(
+    app,
+    deploy.pulumi,
+    "pulumi stack output authority >ca.pem",
+    "pulumi config set --secret dnsSecret",
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ def bundle(
         bool, typer.Option("--check", help="Only verify it. Needs no network.")
     ] = False,
 ) -> None:
-    """Gather all the event's software in sources.bundle, for a venue with no internet."""
+    """Gather the software for a venue with no internet. It goes to sources.bundle."""
     from olympiad.bundle.contents import Bundle, plugin_entries
     from olympiad.bundle.gather import faults, gather
 
@@ -28,7 +28,7 @@ def bundle(
         gather(event, Bundle(folder), console)
     elif found := faults(event, Bundle(folder)):
         raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
-    console.print(f"{folder} is complete. Give Pulumi its plugins with:")
+    console.print(f"{folder} is complete. `olympiad up` installs its plugins; plain Pulumi needs:")
     for plugin, entry in plugin_entries().items():
         file = shlex.quote(str(folder / entry))
         console.print(f"  pulumi plugin install resource {plugin} --file {file}")

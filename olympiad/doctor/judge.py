@@ -73,8 +73,9 @@ class Patient:
 
     def _memory(self, name: str, pool: Pool) -> Verdict:
         # The kernel keeps a few percent of what is fitted, so ask only whether the seats fit.
-        seats = sum(each.room.per_worker for each in self.plan.pools if each.room.name == name)
-        needed = seats * self.plan.event.seats.memory + pool.reserve.memory
+        rooms = [each.room for each in self.plan.pools if each.room.name == name]
+        seats = sum(room.per_worker for room in rooms)
+        needed = sum(room.per_worker * room.size.memory for room in rooms) + pool.reserve.memory
         if (memory := int(self.facts["memory"])) >= needed:
             return None
         problem = (
@@ -102,7 +103,7 @@ class Patient:
 
     def _disk(self, is_node: bool) -> Verdict:
         event, free = self.plan.event, int(self.facts["free"])
-        homes = len(self.plan.seats) * event.seats.disk
+        homes = self.plan.disk
         if (room := int(self.facts.get("room", homes))) < homes:
             problem = f"has {_size(room)} for homes that may fill {_size(homes)}"
             return problem, "Lower seats.disk, or name a larger blank disk in storage.nfs.format."

@@ -6,8 +6,9 @@ from contextlib import contextmanager, suppress
 
 from rich.console import Console
 
+from olympiad.downloads.shelf import cache_folder
 from olympiad.errors import OlympiadError
-from olympiad.lab import host, supplies
+from olympiad.lab import supplies
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
@@ -52,12 +53,12 @@ def down(console: Console) -> None:
         existed = lab.folder.exists()
         lab.remove()
     console.print("The demo is gone." if existed else "There is no demo to remove.")
-    console.print(f"What it downloads is kept in {host.cache_folder()}, which is safe to delete.")
+    console.print(f"What it downloads is kept in {cache_folder()}, which is safe to delete.")
 
 
 @contextmanager
 def _the_lab() -> Iterator[Lab]:
-    cache = host.cache_folder()
+    cache = cache_folder()
     cache.mkdir(parents=True, exist_ok=True)
     with (cache / "demo.lock").open("w") as lock:
         try:

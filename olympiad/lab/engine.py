@@ -27,6 +27,10 @@ class Engine:
         return self.folder / "passphrase"
 
     @property
+    def backend(self) -> str:
+        return f"file://{self.lab.folder}/run"  # The state lives and dies with the cluster.
+
+    @property
     def activation(self) -> str:
         """A script that gives a shell this Pulumi, and kubectl."""
         return "".join(f"export {key}={shlex.quote(text)}\n" for key, text in self._own.items())
@@ -56,16 +60,16 @@ class Engine:
                     progress(news[1])
         if pulumi.returncode:
             diagnostics = "".join(said).rpartition("Diagnostics:")[2]
-            raise OlympiadError(f"`pulumi up` failed:\n{tail(diagnostics, lines=30)}")
+            raise OlympiadError(f"`pulumi up` failed:\n{tail(diagnostics, lines=200)}")
 
     @property
     def _own(self) -> dict[str, str]:
-        here = self.lab.folder / "run"  # The state lives and dies with the cluster.
+        here = self.lab.folder / "run"
         return {
             "PATH": os.pathsep.join([self.lab.path, os.environ["PATH"]]),
             "KUBECACHEDIR": str(here / "kubectl"),
             "KUBECONFIG": str(self.lab.kubeconfig),
-            "PULUMI_BACKEND_URL": f"file://{here}",
+            "PULUMI_BACKEND_URL": self.backend,
             "PULUMI_CONFIG_PASSPHRASE_FILE": str(self.passphrase),
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "1",
             "PULUMI_HOME": str(here / "pulumi"),

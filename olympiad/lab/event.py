@@ -19,7 +19,7 @@ from olympiad.lab import authority
 from olympiad.lab.cluster import Lab
 from olympiad.lab.engine import Engine
 from olympiad.lab.hardware import Hardware
-from olympiad.lab.layout import DOMAIN
+from olympiad.lab.layout import DOMAIN, OUTSIDE
 from olympiad.lab.supplies.images import SEAT_IMAGE
 from olympiad.visit import Visit
 
@@ -50,7 +50,8 @@ class LabEvent:
         """The secret and the certificate are made once: like the homes, they outlive a cluster."""
         self.folder.mkdir(exist_ok=True)
         shutil.copy(str(files("olympiad") / "program/__main__.py"), self.folder)
-        (self.folder / "Pulumi.yaml").write_text(f"name: {PROJECT}\nruntime: python\n")
+        project = {"name": PROJECT, "runtime": "python", "backend": {"url": self.pulumi.backend}}
+        (self.folder / "Pulumi.yaml").write_text(json.dumps(project))
         (self.folder / "activate").write_text(self.pulumi.activation)
         if not (self.folder / "tls.key").exists():
             authority.issue(self.folder, DOMAIN)
@@ -66,7 +67,8 @@ class LabEvent:
             pools={"simulated": hardware.pool},
             seats={"count": seats, "image": SEAT_IMAGE, **hardware.seat},
             storage={"hostPath": {"path": str(self.lab.share), "shared": True}},
-            tls={"certificate": "tls.pem", "key": "tls.key"},
+            tls={"certificate": "tls.pem", "key": "tls.key", "authority": "ca.pem"},
+            network={"outside": f"{OUTSIDE}:6443"},
         )
 
     def set(self, **sections: Mapping[str, object]) -> None:
@@ -82,7 +84,7 @@ class LabEvent:
 
     def visit(self, url: str, seconds: float = 60) -> Visit:
         """Waits for the route: Traefik learns of a seat a moment after it is ready."""
-        visit = Visit(url, ssl.create_default_context(cafile=self.authority), "127.0.0.1")
+        visit = Visit(url, ssl.create_default_context(cafile=self.authority))
         deadline = time.monotonic() + seconds
         while not visit.answers():
             if time.monotonic() > deadline:

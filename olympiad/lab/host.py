@@ -4,7 +4,6 @@ import os
 import platform
 import shutil
 import sys
-from pathlib import Path
 
 INSTEAD = """\
 Without the lab you can still:
@@ -23,10 +22,6 @@ def obstacle() -> str | None:
     if os.geteuid() != 0:
         return "the lab needs root to run Kubernetes; put `sudo` before the command"
     return None
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "olympiad"
 
 
 def memory() -> int:

@@ -4,6 +4,8 @@ CONTROL = "10.40.0.1"
 WORKERS = {f"worker-{number}": f"10.40.0.{10 + number}" for number in (1, 2, 3)}
 VENUE_HOST = "10.40.1.1"
 """A machine that is no part of the cluster."""
+OUTSIDE = "198.51.100.1"
+"""Stands for the internet. The API server listens there too, so there is something to reach."""
 
 DOMAIN = "hall.localhost"
 """Browsers take every name under .localhost to be this machine."""

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from olympiad.kube import Object
+from olympiad.names import BORROWED
+from olympiad.prose import printable
 
 _NO_IMAGE = {"ErrImageNeverPull", "ErrImagePull", "ImagePullBackOff", "InvalidImageName"}
 
@@ -11,6 +13,10 @@ class Holdup(NamedTuple):
     state: str
     cause: str | None = None
     """What Kubernetes complains of. Without one, waiting should be enough."""
+
+
+WAITING = Holdup("waiting for spare room")
+"""A seat that is not guaranteed may stay so. Nothing waits for it."""
 
 
 def diagnose(pod: Object, warning: str | None) -> Holdup | None:
@@ -22,6 +28,9 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     if conditions.get("Ready", {}).get("status") == "True":
         return None
     if "nodeName" not in pod["spec"]:
+        turned_down = conditions.get("PodScheduled", {}).get("reason") == "Unschedulable"
+        if turned_down and pod["spec"].get("priorityClassName") == BORROWED:
+            return WAITING
         verdict = conditions.get("PodScheduled", {}).get("message", "")
         return Holdup("without a worker", verdict.partition(". ")[0] or None)  # Less the asides.
     if status.get("phase") == "Failed":
@@ -35,7 +44,7 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     if container.get("ready"):  # The last that the kubelet said before it fell silent.
         return Holdup("on a worker that does not answer", pod["spec"]["nodeName"])
     if end := state.get("terminated") or container.get("lastState", {}).get("terminated"):
-        return Holdup("crashing", _last_words(end))
+        return Holdup("crashing", last_words(end))
     if "running" in state:
         return Holdup("starting")
     if cause := waiting.get("message") or warning:
@@ -43,8 +52,8 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     return Holdup("pulling the image or mounting")
 
 
-def _last_words(end: Object) -> str:
+def last_words(end: Object) -> str:
     if end.get("reason") == "OOMKilled":
         return "it ran out of memory; raise seats.memory"
-    lines = [line.strip() for line in end.get("message", "").strip().splitlines()[-2:]]
+    lines = [printable(line) for line in end.get("message", "").strip().splitlines()[-2:]]
     return " | ".join([f"exit status {end['exitCode']}", *lines])

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lightkube import AsyncClient
 from lightkube.resources.apps_v1 import StatefulSet
 from lightkube.resources.core_v1 import Event, Node, Pod
 
 from olympiad.config.addresses import node_name
 from olympiad.config.plan import Plan
-from olympiad.kube import Object
+from olympiad.kube import Access, Object
 from olympiad.names import (
     APP_LABEL,
     FOLDER_MAKER,
@@ -33,11 +32,14 @@ class Survey:
     pods: Sequence[Object]
     warnings: Sequence[Object]
 
+    @cached_property
+    def seat_pods(self) -> dict[str, Object]:
+        return {seat: pod for pod in self.pods if (seat := _label(pod, SEAT_LABEL))}
+
     def seats(self, wanted: Sequence[str]) -> dict[str, Holdup]:
         """Those of the seats that are not ready with their current settings."""
         servers = {server["metadata"]["name"]: server for server in self.servers}
-        pods = {_label(pod, SEAT_LABEL): pod for pod in self.pods}
-        found = {seat: self._seat(servers.get(seat), pods.get(seat)) for seat in wanted}
+        found = {seat: self._seat(servers.get(seat), self.seat_pods.get(seat)) for seat in wanted}
         return {seat: holdup for seat, holdup in found.items() if holdup}
 
     def helpers(self, plan: Plan) -> Iterator[tuple[str, Holdup]]:
@@ -61,7 +63,10 @@ class Survey:
 
     def _seat(self, server: Object | None, pod: Object | None) -> Holdup | None:
         if server is None:
-            return Holdup("missing", "its StatefulSet is gone; run `pulumi up --refresh`")
+            return Holdup(
+                "missing",
+                "run `olympiad up`; if it was deleted, `pulumi up --refresh`",
+            )
         if pod is None:
             return Holdup("without a pod", self._latest.get(server["metadata"]["uid"]))
         revision = _label(pod, "controller-revision-hash")
@@ -79,7 +84,7 @@ class Survey:
         return {event["involvedObject"].get("uid"): event.get("message", "") for event in in_order}
 
 
-async def survey(client: AsyncClient) -> Survey:
+async def look(access: Access) -> Survey:
     async def every(kind: Any, *namespaces: str, **filters: Any) -> list[Object]:
         return [
             item.to_dict()
@@ -87,12 +92,13 @@ async def survey(client: AsyncClient) -> Survey:
             async for item in client.list(kind, namespace=namespace, **filters)
         ]
 
-    return Survey(
-        servers=await every(StatefulSet, NAMESPACE),
-        nodes=[node.to_dict() async for node in client.list(Node)],
-        pods=await every(Pod, NAMESPACE, SYSTEM_NAMESPACE),
-        warnings=await every(Event, NAMESPACE, SYSTEM_NAMESPACE, fields={"type": "Warning"}),
-    )
+    async with access.client() as client:
+        return Survey(
+            servers=await every(StatefulSet, NAMESPACE),
+            nodes=[node.to_dict() async for node in client.list(Node)],
+            pods=await every(Pod, NAMESPACE, SYSTEM_NAMESPACE),
+            warnings=await every(Event, NAMESPACE, SYSTEM_NAMESPACE, fields={"type": "Warning"}),
+        )
 
 
 def _label(item: Object, name: str) -> str | None:

@@ -9,8 +9,8 @@ from olympiad.config.plan import Plan
 from olympiad.errors import OlympiadError
 from olympiad.kube import Access, ClusterAway
 from olympiad.prose import counted, listed
-from olympiad.readiness.diagnosis import Holdup
-from olympiad.readiness.survey import survey
+from olympiad.readiness.diagnosis import WAITING, Holdup
+from olympiad.readiness.survey import look
 
 POLL_SECONDS = 2
 PATIENCE_SECONDS = 30
@@ -27,14 +27,14 @@ async def wait_for_hall(
     leftovers: set[str] = set()
     while True:
         try:
-            async with access.client() as client:
-                hall = await survey(client)
+            hall = await look(access)
         except ClusterAway as error:
             holdups = {"the API server": Holdup("away", str(error))}
             summary = "waiting for the API server"
         else:
             late = hall.seats(seats)
-            holdups = late | dict(hall.helpers(plan))
+            holdups = {seat: why for seat, why in late.items() if why != WAITING}
+            holdups |= dict(hall.helpers(plan))
             summary = summarise(len(seats), late, holdups)
             leftovers = {server["metadata"]["name"] for server in hall.servers} - set(seats)
         if summary != said:
@@ -68,7 +68,7 @@ def summarise(seats: int, late: Mapping[str, Holdup], holdups: Mapping[str, Hold
     states = Counter(holdup.state for holdup in late.values())
     parts = [f"{seats - len(late)} of {counted(seats, 'seat')} ready"]
     parts += [f"{count} {state}" for state, count in states.most_common()]
-    if holdups and not late:
+    if holdups and not holdups.keys() & late.keys():
         parts.append(f"waiting for {listed(holdups, most=3)}")
     return "; ".join(parts)
 
@@ -91,5 +91,5 @@ def _gave_up(summary: str, holdups: Mapping[str, Holdup], leftovers: set[str]) -
             f"{listed(sorted(leftovers))} will be removed only once the rest are ready. "
             "If they are in the way, lower seats.count in a run of its own."
         )
-    lines.append("Nothing was undone. Mend the cause and run `pulumi up` again.")
+    lines.append("Nothing was undone. Mend the cause and deploy again.")
     return "\n  ".join(lines)

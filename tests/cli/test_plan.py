@@ -20,7 +20,9 @@ def test_for_programs(olympiad):
         1,
     )
     url = "https://seat-01.hall.example.org"
-    assert plan["seats"][0] == {"id": "seat-01", "role": "contestant", "pool": "a100", "url": url}
+    first = {"id": "seat-01", "role": "contestant", "pool": "a100", "url": url}
+    assert plan["seats"][0] == first | {"guaranteed": True, "home": "seat-01"}
+    assert {"source": "the nodes", "target": "192.0.2.20", "ports": "TCP 2049"} in plan["ports"]
 
 
 def test_the_events_name_stays_text(olympiad, tmp_path):

@@ -53,7 +53,7 @@ def test_the_venue_has_charts_and_hosts_too_with_no_token(olympiad, tmp_path):
     (tmp_path / "Pulumi.x.yaml").write_text(json.dumps({"config": venue({"seats.count": 1})}))
     assert olympiad("render", tmp_path, "-C", tmp_path).status == 0
     charts = sorted(path.stem for path in (tmp_path / "charts").iterdir())
-    assert charts == ["cert-manager", "csi-driver-nfs", "gpu-operator"]
+    assert charts == ["cert-manager", "csi-driver-nfs", "gpu-operator", "kube-prometheus-stack"]
     assert len(list((tmp_path / "hosts").iterdir())) == 24
     server = tmp_path / "hosts/192.0.2.10"
     config = yaml.safe_load((server / "etc/rancher/rke2/config.yaml").read_text())

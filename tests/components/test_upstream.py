@@ -8,6 +8,8 @@ from jsonschema import Draft7Validator
 
 from olympiad.components.charts import VALUES
 from olympiad.components.charts.gpu_operator import node_labels
+from olympiad.components.monitoring.dashboards import dashboards
+from olympiad.components.monitoring.rules import rule_groups
 from olympiad.components.rke2.files import manifests, packaged_values
 from tests.events import event, objects, run_program
 from tests.upstream import upstream
@@ -26,7 +28,13 @@ FOLDERS = {
     "cert-manager": f"cert-manager-{EVENT.versions.cert_manager}",
     "csi-driver-nfs": f"csi-driver-nfs-{EVENT.versions.csi_driver_nfs}",
     "gpu-operator": f"gpu-operator-{EVENT.versions.gpu_operator}",
+    "kube-prometheus-stack": f"kube-prometheus-stack-{EVENT.versions.kube_prometheus_stack}",
     "rke2-traefik": "rke2-traefik-40.1.009",
+}
+OF_SUBCHARTS = {  # Their values.yaml is not among the files.
+    "grafana.fullnameOverride",
+    "grafana.grafana.ini",
+    "kube-state-metrics.metricLabelsAllowlist",
 }
 
 
@@ -65,7 +73,7 @@ def validator(crd, *path):
 def test_every_value_exists_in_its_chart(chart):
     name = f"{FOLDERS[chart]}/values.yaml"
     defaults, text = load(name), upstream(name).read_text()
-    assert list(unknown(OURS[chart], defaults, text)) == []
+    assert set(unknown(OURS[chart], defaults, text)) <= OF_SUBCHARTS
     assert list(unknown({"misspelt": 1}, defaults, text)) == ["misspelt"]
 
 
@@ -82,7 +90,7 @@ def test_values_pass_the_charts_schema(chart, folder):
 @pytest.mark.parametrize("part", OURS["gpu-operator"])
 def test_gpu_values_pass_the_crd_that_the_chart_copies_them_to(part):
     values = OURS["gpu-operator"][part]
-    if part == "migManager":  # The chart makes a ConfigMap of the rest.
+    if part in ("dcgmExporter", "migManager"):  # The chart makes a ConfigMap of the rest.
         values = values | {"config": {"name": values["config"]["name"]}}
     crd = f"{FOLDERS['gpu-operator']}/crds/nvidia.com_clusterpolicies.yaml"
     validator(crd, "spec", part).validate(values)
@@ -134,5 +142,21 @@ def test_the_issuer_and_the_certificate_pass_their_crds(acme):
         assert not crd.is_valid(found[kind] | {"spec": found[kind]["spec"] | {"misspelt": 1}})
     spec = found["Certificate"]["spec"]
     assert spec["issuerRef"]["name"] == found["Issuer"]["metadata"]["name"]
-    (ingress,) = objects(recording, "Ingress").values()
+    ingress = objects(recording, "Ingress")["seat-01"]
     assert ingress["spec"]["tls"][0]["secretName"] == spec["secretName"]
+
+
+@pytest.mark.parametrize("kind", ["PodMonitor", "PrometheusRule", "ServiceMonitor"])
+def test_monitoring_objects_pass_their_crds(kind):
+    recording = run_program({"seats.count": 1, "pools.a100.hosts": "w"}, preview=True)
+    crd = validator(f"{FOLDERS['kube-prometheus-stack']}/crds/crd-{kind.lower()}s.yaml")
+    crd.validate(objects(recording, kind)["hall"])
+
+
+def test_every_gpu_metric_is_collected_and_is_one_of_dcgms():
+    def names(text):
+        return set(re.findall(r"DCGM_FI_\w+", text))
+
+    collected = names(OURS["gpu-operator"]["dcgmExporter"]["config"]["data"])
+    known = names(upstream("dcgm-exporter-4.5.3-4.8.2/dcp-metrics-included.csv").read_text())
+    assert names(repr([rule_groups(EVENT), dashboards("UTC")])) == collected <= known

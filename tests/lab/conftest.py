@@ -4,10 +4,9 @@ from tempfile import TemporaryDirectory
 import pytest
 from rich.console import Console
 
+from olympiad.downloads.shelf import cache_folder, open_shelf
 from olympiad.lab.commands import run
-from olympiad.lab.host import cache_folder
 from olympiad.lab.supplies import debian, gather
-from olympiad.lab.supplies.shelf import open_shelf
 from tests.origin import serve_registry
 
 HOST_PACKAGES = (
@@ -48,13 +47,25 @@ def debian_root(aloud):
 
 
 @pytest.fixture(scope="session")
-def registry(aloud, tmp_path_factory):
+def from_debian(aloud):
+    def programs(name, *packages):
+        with aloud(), open_shelf(Console(soft_wrap=True)) as shelf:
+            item = shelf.stock(name, name, packages, lambda to: debian.unpack(packages, to))
+        return item.wait() / "usr/bin"
+
+    return programs
+
+
+@pytest.fixture(scope="session")
+def prometheus(from_debian):
+    """The folder that holds it, promtool, Alertmanager, amtool and the node exporter."""
+    parts = ("prometheus", "prometheus-alertmanager", "prometheus-node-exporter")
+    return from_debian("Prometheus", *parts)
+
+
+@pytest.fixture(scope="session")
+def registry(from_debian, tmp_path_factory):
     """The address of a real image registry on the loopback."""
-    with aloud(), open_shelf(Console(soft_wrap=True)) as shelf:
-        packages = ("docker-registry",)
-        unpacked = shelf.stock(
-            "registry", "a registry", packages, lambda to: debian.unpack(packages, to)
-        )
-    program = unpacked.wait() / "usr/bin/docker-registry"
+    program = from_debian("registry", "docker-registry") / "docker-registry"
     with serve_registry(program, tmp_path_factory.mktemp("registry")) as address:
         yield address

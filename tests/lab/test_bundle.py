@@ -24,6 +24,7 @@ def event(tmp_path, registry, olympiad):
         folder = tmp_path / "bundle"
         changes = own_cluster(tmp_path) | {
             "pools.a100.gpu.driver": "host",
+            "monitoring.enabled": False,
             "seats.count": 1,
             "seats.image": SEAT_IMAGE,
             "sources": origin.sources(server.url)

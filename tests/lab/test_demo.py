@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from olympiad.downloads.shelf import cache_folder
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
-from olympiad.lab.host import cache_folder
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab

@@ -33,7 +33,7 @@ def test_the_venue_previews_with_no_host_key_secret_or_network(supplies, tmp_pat
     preview = json.loads(run("unshare", "--net", "sh", "-c", script, env=env, cwd=clone))
 
     kinds = Counter(step["newState"]["type"].rpartition(":")[2] for step in preview["steps"])
-    assert (kinds["Workstation"], kinds["Rke2Node"], kinds["Release"]) == (66, 23, 3)
+    assert (kinds["Workstation"], kinds["Rke2Node"], kinds["Release"]) == (66, 23, 4)
     assert kinds["Command"] == 2 * 23 + 3
     said = " ".join(diagnostic["message"] for diagnostic in preview["diagnostics"])
     assert "would strand 3 seats" in said

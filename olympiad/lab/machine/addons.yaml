@@ -48,10 +48,13 @@ spec:
             # By default an upload is cut off after a minute.
             - --entryPoints.websecure.transport.respondingTimeouts.readTimeout=1h
             - --global.checkNewVersion=false
+            - --entryPoints.metrics.address=:9100
+            - --metrics.prometheus.entryPoint=metrics
             - --ping
           ports:
             - {name: web, containerPort: 8000, hostPort: 80}
             - {name: websecure, containerPort: 8443, hostPort: 443}
+            - {name: metrics, containerPort: 9100}
           startupProbe:
             httpGet: {path: /ping, port: 8080}
             periodSeconds: 1
@@ -72,9 +75,9 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: coredns, namespace: kube-system}
 spec:
-  selector: {matchLabels: {app.kubernetes.io/name: coredns}}
+  selector: {matchLabels: {k8s-app: kube-dns}}
   template:
-    metadata: {labels: {app.kubernetes.io/name: coredns}}
+    metadata: {labels: {k8s-app: kube-dns}}
     spec:
       containers:
         - name: coredns
@@ -88,5 +91,5 @@ kind: Service
 metadata: {name: kube-dns, namespace: kube-system}
 spec:
   clusterIP: 10.43.0.10
-  selector: {app.kubernetes.io/name: coredns}
+  selector: {k8s-app: kube-dns}
   ports: [{name: udp, port: 53, protocol: UDP}, {name: tcp, port: 53, protocol: TCP}]

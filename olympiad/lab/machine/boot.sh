@@ -17,7 +17,8 @@ network() {
   ip link add switch up type bridge
   ip address add "$control/24" dev switch
   ip address add 10.40.1.1/32 dev lo # A machine at the venue that is no part of the cluster.
-  ip route add default dev switch    # kubeadm wants one. It leads nowhere.
+  ip address add 198.51.100.1/32 dev lo # All the internet that the lab has.
+  ip route add default dev switch # kubeadm wants one. It leads nowhere.
 }
 
 # usage: kubeconfig FILE USER [GROUP]

@@ -8,8 +8,10 @@ from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
-from olympiad.lab.supplies import conda, debian, golang, images, pins
-from olympiad.lab.supplies.shelf import Item, Shelf, open_shelf
+from olympiad.downloads import conda
+from olympiad.downloads.pulumi_cli import stock_pulumi
+from olympiad.downloads.shelf import Item, Shelf, open_shelf
+from olympiad.lab.supplies import debian, golang, images, pins
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def _gather(shelf: Shelf, scratch: Path) -> Supplies:
     release = platform.freedesktop_os_release()["PRETTY_NAME"]
 
     cluster = from_conda("cluster", "Kubernetes, etcd, Traefik and CoreDNS", pins.CLUSTER)
-    pulumi = from_conda("pulumi", "Pulumi", pins.PULUMI)
+    pulumi = stock_pulumi(shelf)
     go = from_conda("go", "Go", pins.GO)
     node = shelf.stock(
         "node", "containerd and iptables", (release, pins.NODE_PACKAGES), debian.node_programs

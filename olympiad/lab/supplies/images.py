@@ -3,10 +3,11 @@
 from importlib.resources import files
 from pathlib import Path
 
+from olympiad.downloads import conda
+from olympiad.downloads.shelf import Item
 from olympiad.lab.commands import run
-from olympiad.lab.supplies import conda, debian, pins
+from olympiad.lab.supplies import debian, pins
 from olympiad.lab.supplies.archive import write_image
-from olympiad.lab.supplies.shelf import Item
 
 SEAT_IMAGE = "lab.invalid/seat:1"
 """Laid out like Jupyter's own: the user jovyan, conda in /opt/conda, tini as the entry point."""

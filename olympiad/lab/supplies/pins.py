@@ -8,7 +8,6 @@ CLUSTER = (
     "coredns==1.8.4",
     "traefik==3.7.1",
 )
-PULUMI = ("pulumi-core==3.125.0", "pulumi-sdk-python==3.125.0")
 GO = ("go-nocgo==1.26.3",)
 SEAT = (
     "python==3.13.16",

@@ -1,6 +1,8 @@
 """One hall for all the tests in this folder. Each leaves it as it was."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +11,12 @@ from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import VENUE_HOST
 from tests.lab.hall.hall import ALLOWED_PORT, SEATS, Hall
+
+LISTEN = (
+    "import socket, sys;"
+    "open_ = [socket.create_server(('', int(port)), backlog=4096) for port in sys.argv[1:]];"
+    "print(flush=True); sys.stdin.read()"
+)
 
 
 @pytest.fixture(scope="package")
@@ -36,3 +44,11 @@ def hall(supplies, beside_the_cache):
 def kernel(hall):
     with hall.kernel("seat-01") as kernel:
         yield kernel
+
+
+@pytest.fixture(scope="module")
+def venue(hall):
+    command = hall.inside(sys.executable, "-c", LISTEN, ALLOWED_PORT, 22, 2049)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as listener:
+        assert listener.stdout.readline()
+        yield

@@ -62,14 +62,16 @@ class Hall:
         return {
             name: (pod["metadata"]["uid"], pod["status"]["containerStatuses"][0]["containerID"])
             for name, pod in self.get("pods").items()
+            if pod["status"]["phase"] == "Running"
         }
 
-    def delete_pod(self, seat):
-        self.lab.kubectl("delete", "pod", "-n", "olympiad", f"{seat}-0")
-        eventually(lambda: self.pod(seat))
-        self.lab.kubectl(
-            "wait", "--for=condition=Ready", "--timeout=3m", "-n", "olympiad", f"pod/{seat}-0"
-        )
+    def delete_pod(self, *seats):
+        pods = ("-n", "olympiad", *(f"pod/{seat}-0" for seat in seats))
+        self.lab.kubectl("delete", *pods)
+        eventually(lambda: all(map(self.pod, seats)))
+        self.lab.kubectl("wait", "--for=condition=Ready", "--timeout=3m", *pods)
+        for seat in seats:
+            self.event.visit(self.urls[seat]).close()
 
     def inside(self, *command):
         """A command for the lab's control machine, which ends when the lab does."""

@@ -30,7 +30,7 @@ def test_an_error_in_a_cell_comes_back(kernel):
 
 def test_the_certificate_is_really_verified(hall):
     with (
-        closing(Visit(hall.urls["seat-01"], ssl.create_default_context(), "127.0.0.1")) as visit,
+        closing(Visit(hall.urls["seat-01"], ssl.create_default_context())) as visit,
         pytest.raises(httpx2.ConnectError, match="CERTIFICATE_VERIFY_FAILED"),
     ):
         visit.request("GET", "/api")

@@ -1,8 +1,6 @@
 """What a seat can reach. Each closed destination is first shown to answer a pod with no policy."""
 
 import json
-import subprocess
-import sys
 from importlib.resources import files
 
 import pytest
@@ -15,19 +13,6 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.lab
 
 PROBE = (files(__package__) / "probe.py").read_text()
-LISTEN = (
-    "import socket, sys;"
-    "open_ = [socket.create_server(('', int(port)), backlog=4096) for port in sys.argv[1:]];"
-    "print(flush=True); sys.stdin.read()"
-)
-
-
-@pytest.fixture(scope="module")
-def venue(hall):
-    command = hall.inside(sys.executable, "-c", LISTEN, ALLOWED_PORT, 22, 2049)
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as listener:
-        assert listener.stdout.readline()
-        yield
 
 
 @pytest.fixture(scope="module")

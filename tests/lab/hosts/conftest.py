@@ -40,7 +40,8 @@ class Venue(Hall):
 
     def olympiad(self, *arguments):
         command = self.inside(sys.executable, "-m", "olympiad", *arguments, "-C", self.event.folder)
-        return subprocess.run(command, capture_output=True, text=True)
+        env = self.event.pulumi.environment
+        return subprocess.run(command, env=env, capture_output=True, text=True)
 
     def starts(self):
         return {name: len(machine.events("start")) for name, machine in self.machines.items()}
@@ -83,5 +84,6 @@ def _describe(venue):
     event.pulumi.install_plugin("command", command_provider(lab.folder / "command"))
     event.pulumi.run("config", "rm", "--path", "cluster.kubeconfig")
     event.set(seats={"readyTimeout": "5m"}, sources=origin.sources(f"http://{VENUE_HOST}:8000"))
+    event.set(monitoring={"enabled": False})
     venue.rke2(servers=SERVERS, ssh={"user": "organiser", "key": "key"}, timeout="3m")
     venue.workers("worker-1", "worker-2")

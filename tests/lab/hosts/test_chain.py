@@ -154,6 +154,11 @@ def test_the_hosts_are_one_cluster_whose_seats_answer(venue):
     seats_answer(venue)
 
 
+def test_the_commands_find_the_cluster_through_the_state(venue):
+    seats = json.loads(venue.olympiad("status", "--json").stdout)["seats"]
+    assert [seat["state"] for seat in seats] == ["ready"] * 3
+
+
 def test_a_worker_is_prepared_and_holds_no_key_to_the_servers(venue):
     worker, control = venue.machines["worker-1"], venue.machines["control"]
     assert worker.run("systemctl is-enabled apt-daily-upgrade.timer || true") == "disabled"

@@ -1,5 +1,7 @@
 """The storage script on real systemd, XFS and NFS. The machine is its own client."""
 
+import math
+
 import pytest
 
 from olympiad.components.nfs_server import DEADLINE, nfs_script
@@ -64,7 +66,7 @@ def share(machine):
 )
 def test_a_disk_that_holds_data_is_never_formatted(machine, data):
     fingerprint = "head -c 16M /dev/vdc | cksum; cat /etc/fstab"
-    before = machine.run(f"blkdiscard -qfz -l 64M /dev/vdc; {data}; {fingerprint}")
+    before = machine.run(f"blkdiscard -fz -l 64M /dev/vdc; {data}; {fingerprint}")
     done = set_up(machine, {"storage.nfs.path": "/srv/other", "storage.nfs.format": "/dev/vdc"})
     assert "192.0.2.20: /dev/vdc holds data, and was not formatted" in done.stderr
     assert (done.returncode, machine.run(fingerprint)) == (1, before)
@@ -88,6 +90,13 @@ def test_refused_before_anything_is_formatted(machine, changes, words):
 def test_a_write_past_the_quota_fails_and_the_neighbours_succeeds(machine, share):
     assert not write(machine, "seat-01", 25)
     assert write(machine, "seat-02", 15)
+
+
+def test_a_client_sees_a_homes_quota_as_its_size(machine, share):
+    """`olympiad check`, `status` and the alerts rely on it."""
+    home, datasets = machine.run(f"stat -fc %b*%S /mnt{SHARE}/{{homes/seat-01,datasets}}").split()
+    sizes = [math.prod(map(int, size.split("*"))) for size in (home, datasets)]
+    assert sizes[0] == 20 * 2**20 < sizes[1]
 
 
 def test_a_changed_quota_applies_and_a_new_seat_gets_one(machine, share):
@@ -126,7 +135,7 @@ def test_only_the_clusters_nodes_can_mount_it(machine, share):
 
 
 def test_with_no_disk_named_none_is_formatted_and_all_returns_after_a_reboot(machine, share):
-    machine.run("blkdiscard -qfz -l 64M /dev/vdc")
+    machine.run("blkdiscard -fz -l 64M /dev/vdc")
     succeeded(set_up(machine, {"storage.nfs.path": "/srv/file", "storage.nfs.format": None}))
     machine.run("echo kept >/srv/file/homes/seat-02/answer")
     machine.reboot()

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-import rattler
-
 from olympiad.errors import OlympiadError
 
 
@@ -13,6 +11,7 @@ def install(
     specs: Sequence[str], prefix: Path, downloads: Path, runs_at: str | None = None
 ) -> None:
     """`runs_at` is where the prefix will be found when it runs, if not where it is."""
+    import rattler  # Late: it is slow to import, and seldom needed.
 
     async def solve_and_install() -> None:
         records = await rattler.solve(

@@ -1,7 +1,7 @@
 """Folders that are made once and kept."""
 
-import fcntl
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,10 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-from olympiad.lab.host import cache_folder
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "olympiad"
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,7 @@ class Shelf:
         task = self.progress.add_task(label, total=1)
         if not self.progress.console.is_terminal:
             self.progress.console.print(f"Getting {label}")
-        with path.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(path.with_suffix(".lock")):
             if not whole.exists():
                 shutil.rmtree(path, ignore_errors=True)  # What an interrupted run left.
                 path.mkdir()

@@ -1,0 +1,116 @@
+# Each alert carries its runbook, which Grafana also shows. Neither needs the internet.
+- alert: SeatDown
+  expr: seat:up == 0
+  for: 1m
+  labels: {severity: critical}
+  annotations:
+    summary: "{{ $labels.seat }} is down"
+    runbook: >-
+      Note the time, for the jury. `olympiad status` says why. If its worker is down, see NodeLost.
+      Otherwise run `olympiad seat restart SEAT`. Saved files are kept.
+- alert: SeatOutOfMemory
+  expr: seat:memory_kills:increase5m > 0
+  labels: {severity: warning}
+  annotations:
+    summary: "{{ $labels.seat }} ran out of memory"
+    runbook: >-
+      A process of the contestant's was killed, most likely a kernel. Its variables are lost and
+      the files are not. They should shut down other kernels, and empty /tmp and /dev/shm, which
+      count as memory.
+- alert: HomeNearlyFull
+  expr: seat:home:ratio > 0.9
+  for: 1m
+  labels: {severity: warning}
+  annotations:
+    summary: "The home of {{ $labels.seat }} is {{ $value | humanizePercentage }} full"
+    runbook: >-
+      Saving fails when it is full. The contestant should delete checkpoints, or ~/.cache. To give
+      everyone more, raise seats.disk and run `olympiad up`; no seat restarts.
+- alert: ShareNearlyFull
+  expr: share:used:ratio > 0.9
+  for: 1m
+  labels: {severity: critical}
+  annotations:
+    summary: "The share is {{ $value | humanizePercentage }} full"
+    runbook: >-
+      When it is full, nobody can save. On the storage machine, move away what is not needed from
+      datasets/, models/ and volumes/. Leave homes/ alone.
+- alert: SlicesMissing
+  expr: node:slices:missing > 0
+  for: 2m
+  labels: {severity: critical}
+  annotations:
+    summary: "{{ $labels.node }} lacks {{ $value }} of its slices"
+    runbook: >-
+      A seat that restarts may find no GPU. Read the logs of that node's pods in the namespace
+      gpu-operator. If its seats have lost their GPUs, take it out of its pool and run
+      `olympiad up`, which moves them to spare slices.
+- alert: GpuErrors
+  # The errors left out are those that a contestant's own code causes.
+  expr: |
+    max by (node, gpu) (
+      DCGM_FI_DEV_XID_ERRORS > 0 != 13 != 31 != 43 != 45 != 68 != 109
+      or DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
+      or increase(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL[10m]) > 0)
+  labels: {severity: critical}
+  annotations:
+    summary: "Card {{ $labels.gpu }} of {{ $labels.node }} reports a hardware error"
+    runbook: >-
+      `dmesg | grep Xid` on that node names it. Run `olympiad check` for the seats there. If they
+      fail, take the node out of its pool and run `olympiad up`, which moves them to spare slices.
+- alert: GpuThrottled
+  expr: card:throttled:ratio > 0.1
+  for: 2m
+  labels: {severity: warning}
+  annotations:
+    summary: "Card {{ $labels.gpu }} of {{ $labels.node }} is slowed by heat"
+    runbook: >-
+      Its seats compute more slowly than the others; the dashboard Fairness shows by how much.
+      Check that machine's fans and air intake, and tell the jury.
+- alert: NodeLost
+  expr: node:up == 0
+  for: 30s
+  labels: {severity: critical}
+  annotations:
+    summary: "{{ $labels.node }} does not answer"
+    runbook: >-
+      Note the time, for the jury. Check its power and cable. If it does not come back, switch it
+      off, take it out of its pool and run `olympiad up`. Its seats move to spare slices with their
+      files and passwords. Their running kernels are lost.
+- alert: NfsSlow
+  expr: node:nfs_latency:seconds > 0.5
+  for: 2m
+  labels: {severity: warning}
+  annotations:
+    summary: "NFS takes {{ $value | humanizeDuration }} to answer {{ $labels.node }}"
+    runbook: >-
+      If it is one node, check its link. If it is all, run `iostat -x 2` on the NFS server. The
+      dashboard Nodes and storage shows which node's seats make the traffic.
+- alert: NfsSilent
+  # Even an idle client hears from its server every minute.
+  expr: sum by (node) (increase(node_mountstats_nfs_transport_receives_total[2m])) == 0
+  for: 30s
+  labels: {severity: critical}
+  annotations:
+    summary: "NFS does not answer {{ $labels.node }}"
+    runbook: >-
+      Saves are waiting, and finish when it is back, so do not restart seats. Check the server's
+      power and cable, then `systemctl status nfs-server` there.
+- alert: CertificateExpiring
+  # Traefik goes on reporting a certificate that was replaced, so only the latest counts.
+  expr: max by (sans) (traefik_tls_certs_not_after) - time() < 7 * 86400
+  labels: {severity: warning}
+  annotations:
+    summary: "The certificate for {{ $labels.sans }} has {{ $value | humanizeDuration }} left"
+    runbook: >-
+      If it is your own, replace the files that tls names and run `olympiad up`; no seat restarts.
+      Otherwise `kubectl describe certificate -n olympiad` says why it was not renewed.
+- alert: MonitoringBlind
+  expr: absent(seat:up) or absent(seat:memory:bytes)
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: Prometheus sees no seats
+    runbook: >-
+      The other alerts cannot fire. Use `olympiad status --watch` meanwhile, and look at the pods
+      in the namespace olympiad-monitoring.

@@ -1,0 +1,39 @@
+"""What Prometheus works out and alerts on. Pure."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+from olympiad.config.event import Event
+
+Rule = dict[str, Any]
+
+
+def alerts() -> list[Rule]:
+    return _read("alerts.yaml")
+
+
+def rule_groups(event: Event) -> list[dict[str, Any]]:
+    """One group, so that each rule sees what those before it have just recorded."""
+    return [{"name": "olympiad", "rules": [*_read("rules.yaml"), *_slices(event), *alerts()]}]
+
+
+def _slices(event: Event) -> Iterator[Rule]:
+    """Only the stack file knows how many there should be."""
+    for name, pool in sorted(event.pools.items()):
+        if gpu := pool.gpu:
+            resource = re.sub(r"\W", "_", gpu.resource)
+            nodes = f'max by (node) (kube_node_labels{{label_olympiad_pool="{name}"}})'
+            offered = f'max by (node) (kube_node_status_allocatable{{resource="{resource}"}})'
+            yield {
+                "record": "node:slices:missing",
+                "labels": {"pool": name},
+                "expr": f"{nodes} * {gpu.slices} - ({offered} or {nodes} * 0)",
+            }
+
+
+def _read(name: str) -> list[Rule]:
+    return list(yaml.safe_load((files(__package__) / name).read_text()))

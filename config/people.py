@@ -1,0 +1,99 @@
+"""The plan of an event that has a roster, and the file that remembers its seating."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from olympiad.config.event import Event
+from olympiad.config.plan import Plan, Unseated, make_plan, seat_id
+from olympiad.config.roles import OTHERS, groups_in, terms_by_role, terms_for
+from olympiad.config.roster import COLUMNS, Roster, fold, read_roster
+from olympiad.config.seating import Ambiguous, Seating, reseat
+from olympiad.errors import BadInput, InvalidRoster
+from olympiad.prose import listed
+
+
+def load_plan(event: Event, folder: Path, stack: str) -> Plan:
+    """Like a lock file, the seating is brought up to date by whatever reads the roster."""
+    seats, file = event.seats, folder / f"{stack}.seating.json"
+    if not seats.roster:
+        return make_plan(event)
+    roster = read_roster(seats.roster, seats.roster_encoding, seats.roster_sheet)
+    terms, cells = terms_by_role(seats, event.roles), {row.group for row in roster.rows}
+    granted = {cell: found for cell in cells if (found := terms_for(cell, event.groups, terms))}
+    if not granted:
+        raise BadInput(f"olympiad:groups gives nobody in {seats.roster} a seat")
+
+    before = _read(file)
+    batches = [[row for row in roster.rows if granted.get(row.group) is t] for t in terms.values()]
+    try:
+        after = reseat(before, batches, seats.draw)
+    except Ambiguous as error:
+        raise InvalidRoster(seats.roster, error.args) from None
+    plan = make_plan(event, [(one, granted[one.group]) for one in after.people if one.present])
+
+    pools = {seat.home: seat.pool for seat in plan.seats}
+    placed = tuple(one.model_copy(update={"pool": pools.get(one.home)}) for one in after.people)
+    if (after := after.model_copy(update={"people": placed})) != before:
+        _write(file, after)
+    unseated = (
+        Unseated(
+            row.name, f"{f'the group {row.group}' if row.group else 'no group'} gives no access"
+        )
+        for row in roster.rows
+        if row.group not in granted
+    )
+    remarks = (*_doubts(event, roster), *_changes(before, after, file))
+    return replace(plan, unseated=tuple(unseated), remarks=remarks)
+
+
+def _doubts(event: Event, roster: Roster) -> Iterator[str]:
+    if near := [heading for heading in roster.ignored if heading.startswith(COLUMNS[1:])]:
+        yield f"The roster's column {listed(near)} is ignored; only {listed(COLUMNS)} are read."
+    present = {OTHERS}.union(*map(groups_in, {row.group for row in roster.rows}))
+    if empty := [group for group in event.groups if fold(group) not in present]:
+        yield f"Nobody on the roster is in the group {listed(empty)}."
+    times = Counter((fold(row.name), fold(row.group)) for row in roster.rows)
+    if twice := {row.name for row in roster.rows if times[fold(row.name), fold(row.group)] > 1}:
+        yield f"Listed more than once, and given a seat each time: {listed(sorted(twice))}."
+
+
+def _changes(before: Seating, after: Seating, file: Path) -> Iterator[str]:
+    old, new = ({one.home: one for one in each.people if one.present} for each in (before, after))
+    left = [f"{one.name} ({seat_id(one.seat)})" for home, one in old.items() if home not in new]
+    came = [f"{one.name} ({seat_id(one.seat)})" for home, one in new.items() if home not in old]
+    if left and came:
+        yield (
+            f"Gone from the roster: {listed(left)}. New, with a new home: {listed(came)}. If a "
+            f"name was only corrected, delete its new entry in {file.name} and correct the old."
+        )
+
+
+def _read(file: Path) -> Seating:
+    try:
+        seating = Seating.model_validate_json(file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+    except FileNotFoundError:
+        return Seating()
+    except OSError as error:
+        raise BadInput(f"cannot read {file}: {error.strerror}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the file"
+        raise BadInput(
+            f"{file} is damaged, or from a later release: {place}: {first['msg']}"
+        ) from None
+    if len({person.home for person in seating.people}) < len(seating.people):
+        raise BadInput(f"{file} gives two people the same home")
+    return seating
+
+
+def _write(file: Path, seating: Seating) -> None:
+    try:
+        draft = file.with_suffix(".part")
+        draft.write_text(seating.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        raise BadInput(f"cannot record the seating in {file}: {error.strerror}") from None

@@ -1,0 +1,92 @@
+"""`olympiad:roles` and `olympiad:groups`: who gets what."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from olympiad.config.fields import Count, Name, Section, Several
+from olympiad.config.network import Destination
+from olympiad.config.quantities import Bytes, Millicores
+from olympiad.config.roster import fold
+from olympiad.config.seats import MAX_SEATS, Seats
+
+CONTESTANT, JURY = "contestant", "jury"
+NO_ACCESS, OTHERS = "none", "*"
+
+
+class Role(Section):
+    count: Annotated[Count, Field(le=MAX_SEATS)] | None = None
+    """Seats of this role that belong to nobody on the roster: `jury-01` and so on."""
+    pool: Several[Name] = ()
+    """In place of `seats.pool`."""
+    cpu: Millicores | None = None
+    """In place of `seats.cpu`."""
+    memory: Bytes | None = None
+    """In place of `seats.memory`."""
+    disk: Bytes | None = None
+    """In place of `seats.disk`."""
+    guaranteed: bool | None = None
+    """Otherwise a seat borrows spare room, and gives way. Unset, only contestants are."""
+    allow: Several[Destination] = ()
+    """Besides `network.allow`."""
+    internet: bool = False
+    """Whether it has DNS, and reaches every public address."""
+    rank: int = 0
+    """Of a person's several roles, the one of the highest rank applies."""
+
+
+def _not_reserved(name: str) -> str:
+    if name in ("seat", NO_ACCESS):
+        raise ValueError(f"a role cannot be called '{name}'")
+    return name
+
+
+Roles = dict[
+    Annotated[Name, AfterValidator(_not_reserved)],
+    Annotated[Role, BeforeValidator(lambda role: role or {})],
+]
+Groups = dict[str, Name]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A role, with what it leaves unsaid filled in."""
+
+    role: str
+    each: Seats
+    guaranteed: bool
+    allow: tuple[Destination, ...]
+    internet: bool
+    merit: tuple[int, ...]
+    """Orders a person's roles, worst first."""
+
+
+def terms_by_role(seats: Seats, roles: Roles) -> dict[str, Terms]:
+    """Contestants first, and the rest by name."""
+    names = dict.fromkeys((CONTESTANT, *sorted({JURY, *roles})))
+    return {name: _terms(name, roles.get(name) or Role(), seats) for name in names}
+
+
+def _terms(name: str, role: Role, seats: Seats) -> Terms:
+    own = {key: value for key in ("pool", "cpu", "memory", "disk") if (value := getattr(role, key))}
+    each = seats.model_copy(update=own | {"count": None})  # No seat depends on that.
+    guaranteed = name == CONTESTANT if role.guaranteed is None else role.guaranteed
+    merit = (role.rank, guaranteed, role.internet, each.memory, each.cpu, len(role.allow))
+    return Terms(name, each, guaranteed, role.allow, role.internet, merit)
+
+
+def groups_in(cell: str) -> set[str]:
+    """The whole cell counts too, for the sake of 'Korea, Republic of'."""
+    return {fold(group) for group in (cell, *re.split("[,;|]", cell))} - {""}
+
+
+def terms_for(cell: str, groups: Groups, terms: dict[str, Terms]) -> Terms | None:
+    """The best that a person's groups grant. A group with a role's name grants that role."""
+    grants = {name: name for name in (*terms, NO_ACCESS)}
+    grants |= {fold(group): role for group, role in groups.items()}
+    granted = {grants[group] for group in groups_in(cell) if group in grants}
+    granted = granted or {groups.get(OTHERS, CONTESTANT)}
+    choice = [each for name, each in terms.items() if name in granted]
+    return max(choice, key=lambda each: each.merit, default=None)

@@ -1,0 +1,90 @@
+"""Checking all the seats at once."""
+
+import asyncio
+import ssl
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import truststore
+
+from olympiad.check.judge import PROBES, Judge
+from olympiad.check.rows import Outcome, Verdict, Verdicts
+from olympiad.check.sitting import Sitting, sit
+from olympiad.check.targets import targets_of
+from olympiad.config.authority import derive_authority
+from olympiad.config.credentials import Keyring
+from olympiad.config.event import Event
+from olympiad.config.plan import Plan, Seat
+from olympiad.errors import BadInput
+from olympiad.kube import Access, ClusterAway
+from olympiad.readiness.diagnosis import WAITING
+from olympiad.readiness.survey import Survey, look
+
+AT_ONCE = 100
+"""Each takes two sockets, and some laptops allow a process only 256."""
+_MOST_SECOND_TRIES = 10
+
+
+@dataclass(frozen=True)
+class Checked:
+    verdicts: Verdicts
+    waiting: list[str]
+    """Seats that are not guaranteed and have no room. They are not checked."""
+
+
+def check(
+    plan: Plan,
+    access: Access,
+    keyring: Keyring,
+    seats: Sequence[Seat],
+    skip: Collection[str],
+    progress: Callable[[], None],
+) -> Checked:
+    hall, trust = _survey(access), _trust(plan.event, keyring)
+    holdups = hall.seats([seat.id for seat in seats]) if hall else {}
+    waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
+    targets = {seat: targets_of(plan.event, seat, hall) for seat in seats if seat.id not in waiting}
+
+    def visit(seat: Seat, rows: Collection[str]) -> Sitting:
+        arguments = {"reach": (targets[seat].closed | targets[seat].allowed,)}
+        probes = {probe: arguments.get(probe, ()) for row, probe in PROBES.items() if row in rows}
+        sitting = sit(seat.url, trust, keyring.login(seat.home).password, probes)
+        progress()
+        return sitting
+
+    rows = PROBES.keys() - set(skip)
+    with ThreadPoolExecutor(AT_ONCE) as threads:
+        sittings = dict(zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True))
+    judged = Judge(plan, hall, sittings, targets, skip).verdicts
+
+    # A seat may have been slow only because of the others' checks, so it is tried again alone.
+    for seat in [seat for seat in sittings if _is_slow(judged(seat))][:_MOST_SECOND_TRIES]:
+        sittings[seat].values |= visit(seat, rows & {"speed", "gpu"}).values
+    return Checked({seat.id: judged(seat) for seat in sittings}, waiting)
+
+
+def _is_slow(verdicts: dict[str, Verdict]) -> bool:
+    return "speed" in verdicts and verdicts["speed"].outcome is Outcome.FAILED
+
+
+def _survey(access: Access) -> Survey | None:
+    try:
+        return asyncio.run(look(access))
+    except ClusterAway:  # Seats work without it, and most rows need none.
+        return None
+
+
+def _trust(event: Event, keyring: Keyring) -> ssl.SSLContext:
+    """What a contestant's laptop should trust."""
+    if event.tls.private:
+        return ssl.create_default_context(
+            cadata=derive_authority(keyring, event.about.domain).certificate
+        )
+    if not event.tls.authority:
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return ssl.create_default_context(cafile=event.tls.authority)
+    except OSError:
+        raise BadInput(f"tls.authority: {event.tls.authority} is not a PEM certificate") from None

@@ -1,0 +1,94 @@
+"""Sitting down at one seat: its address, certificate, login and kernel, then a look round."""
+
+import json
+import ssl
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+import httpx2
+from websockets.exceptions import WebSocketException
+
+from olympiad.errors import OlympiadError
+from olympiad.prose import printable
+from olympiad.visit import Kernel, Visit
+
+PATIENCE_SECONDS = 120
+LEAST_DAYS = 7
+STEPS = ("address", "certificate", "login", "kernel")
+
+_CODE = "\n".join((files(__package__) / f"inside/{n}.py").read_text() for n in ("probe", "cuda"))
+_FAILURES = (OSError, OlympiadError, httpx2.HTTPError, WebSocketException, ValueError)
+
+
+@dataclass
+class Sitting:
+    passed: list[str] = field(default_factory=list)
+    """Steps."""
+    errors: dict[str, str] = field(default_factory=dict)
+    """By step or probe."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """By probe. That of `clock` is how far the seat's is ahead."""
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except _FAILURES as error:
+            said = getattr(error, "verify_message", None) or str(error) or type(error).__name__
+            self.errors.setdefault(name, printable(said))
+        else:
+            self.passed.append(name)
+
+
+def sit(
+    url: str, trust: ssl.SSLContext, password: str, probes: Mapping[str, tuple[object, ...]]
+) -> Sitting:
+    """`probes` are functions of inside/, with their arguments. They are run in that order."""
+    sitting = Sitting()
+    with closing(Visit(url, trust, timeout=PATIENCE_SECONDS)) as visit:
+        with sitting.attempt("address"):
+            visit.connect().close()
+        if sitting.errors:
+            return sitting
+        with sitting.attempt("certificate"):
+            days = (visit.certificate_end() - time.time()) / 86400
+        if sitting.errors:  # No password goes to a stranger.
+            return sitting
+        if days < LEAST_DAYS:
+            sitting.errors["certificate"] = f"it expires in {days:.1f} days"
+        with sitting.attempt("login"):
+            _log_in(visit, password)
+        if "login" in sitting.passed:
+            with sitting.attempt("kernel"), visit.kernel() as kernel:
+                kernel.run(_CODE)
+                _look_round(sitting, kernel, probes)
+    return sitting
+
+
+def _log_in(visit: Visit, password: str) -> None:
+    if not (answer := visit.request("GET", "/api")).is_success:
+        raise OlympiadError(f"the seat is not there: HTTP {answer.status_code}")
+    if visit.request("GET", "/api/contents").is_success:
+        raise OlympiadError("it opens without a password")
+    if not visit.log_in(password):
+        raise OlympiadError("it refuses the password on its slip")
+
+
+def _look_round(sitting: Sitting, kernel: Kernel, probes: Mapping[str, tuple[object, ...]]) -> None:
+    for name, arguments in probes.items():
+        with sitting.attempt(name):
+            before = time.time()
+            answer = json.loads(kernel.run(f"report({name}, *{arguments!r})").rpartition("\n")[2])
+            if "error" in answer:
+                sitting.errors[name] = printable(answer["error"])
+            elif name == "clock":  # It was read at some time between asking and hearing.
+                read = answer["value"]
+                sitting.values[name] = read - min(max(read, before), time.time())
+            else:
+                sitting.values[name] = answer["value"]
+        if name not in sitting.passed:  # The kernel has died or hangs.
+            return

@@ -1,0 +1,1 @@
+"""Programs that are fetched once, into the user's cache."""

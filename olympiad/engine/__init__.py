@@ -1,0 +1,1 @@
+"""Driving Pulumi, for an organiser who need not know it."""

@@ -1,0 +1,66 @@
+"""A new event folder: a Pulumi project that needs no account."""
+
+import json
+import secrets
+import shutil
+import sys
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+
+from olympiad.config.load import PROJECT, SECRET_KEY
+from olympiad.config.reference import json_schema
+from olympiad.engine.workspace import PASSPHRASE, Workspace, link_python
+from olympiad.errors import BadInput
+
+_IGNORED = f"# Secrets, and people's names.\n{PASSPHRASE}\n*.key\n*.pdf\n*.seating.json\nroster.*\n"
+_IGNORED += "\n.pulumi/\n.venv\n__pycache__/\nbundle/\n"
+
+
+def make_event_folder(folder: Path, stack: str) -> Path:
+    """Its stack file. Nothing is overwritten, and a failure leaves nothing behind."""
+    try:
+        with TemporaryDirectory() as temporary:
+            stack_file = _fill(draft := Path(temporary), stack)
+            made = sorted(draft.iterdir())
+            if clash := [path.name for path in made if (folder / path.name).exists()]:
+                raise BadInput(f"{folder} already has {clash[0]}; choose a new folder")
+            folder.mkdir(parents=True, exist_ok=True)
+            for path in made:
+                shutil.move(path, folder)
+    except OSError as error:
+        raise BadInput(f"cannot make {folder}: {error.strerror}") from None
+    return folder / stack_file.name
+
+
+def _fill(folder: Path, stack: str) -> Path:
+    runtime: dict[str, Any] = {"name": "python"}
+    if sys.prefix != sys.base_prefix:
+        runtime["options"] = {"virtualenv": ".venv"}
+        link_python(folder, new=True)
+    project = {"name": PROJECT, "runtime": runtime, "backend": {"url": "file://."}}
+    (folder / PASSPHRASE).touch(mode=0o600)
+    stack_file = folder / f"Pulumi.{stack}.yaml"
+    for name, text in {
+        ".gitignore": _IGNORED,
+        "Pulumi.yaml": yaml.safe_dump(project, sort_keys=False),
+        "__main__.py": (files("olympiad") / "program/__main__.py").read_text(),
+        "stack.schema.json": json.dumps(json_schema(), indent=1) + "\n",
+        PASSPHRASE: secrets.token_urlsafe(24) + "\n",
+        stack_file.name: "",
+    }.items():
+        (folder / name).write_text(text, encoding="utf-8")
+
+    workspace = Workspace(stack_file, {"PULUMI_BACKEND_URL": "file://."})
+    with workspace.stack(create=True):
+        workspace.set_secret(SECRET_KEY, secrets.token_hex(32))
+    encrypted = yaml.safe_load(stack_file.read_text())
+    stack_file.write_text(
+        (files(__package__) / "stack.yaml").read_text()
+        + f"  {SECRET_KEY}:\n    secure: {encrypted['config'][SECRET_KEY]['secure']}\n"
+        + f"encryptionsalt: {encrypted['encryptionsalt']}\n"
+    )
+    return stack_file

@@ -1,0 +1,82 @@
+"""Pulumi's thousands of events, as one line for each phase."""
+
+import re
+from collections import Counter, defaultdict
+
+from pulumi.automation import DiagnosticEvent, EngineEvent, StepEventMetadata
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+from rich.table import Column
+
+from olympiad.engine.changes import Changes, phase_of
+from olympiad.prose import listed
+
+
+class Watcher:
+    """On a terminal the lines are redrawn. Elsewhere, only news is printed."""
+
+    def __init__(self, console: Console, *, quiet: bool = False) -> None:
+        self.changes = Changes()
+        self.errors: list[str] = []
+        self.warnings: list[str] = []
+        self._console, self._quiet = console, quiet
+        self._running: dict[str, dict[str, None]] = defaultdict(dict)
+        self._done: Counter[str] = Counter()
+        self._lines: dict[str, TaskID] = {}
+        news = Column(no_wrap=True, overflow="ellipsis", ratio=1)
+        self.display = Progress(
+            SpinnerColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.description}"),
+            TextColumn("{task.fields[news]}", markup=False, table_column=news),
+            console=console,
+            disable=not console.is_terminal,
+            expand=True,
+            transient=True,
+        )
+        self._show("Pulumi", "reading the event")
+
+    def __call__(self, event: EngineEvent) -> None:
+        if started := event.resource_pre_event:
+            self.changes.note(started.metadata.op.value, started.metadata.urn)
+            self._step(started.metadata, running=True)
+        elif ended := event.res_outputs_event or event.res_op_failed_event:
+            self._step(ended.metadata, running=False)
+        elif event.diagnostic_event:
+            self._hear(event.diagnostic_event)
+
+    def _step(self, step: StepEventMetadata, *, running: bool) -> None:
+        phase = phase_of(step.urn)
+        if self._quiet or not phase or step.op.value == "same" or step.type.startswith("olympiad:"):
+            return
+        if running:
+            self._running[phase][step.urn] = None
+        else:
+            self._running[phase].pop(step.urn, None)
+            self._done[phase] += 1
+        names = dict.fromkeys(urn.rpartition("::")[2] for urn in self._running[phase])
+        busy = f"; at work on {listed(names, most=3)}" if names else ""
+        if phase not in self._lines and not self._console.is_terminal:
+            self._console.print(f"{phase}: started")
+        self._show(phase, f"{self._done[phase]} done{busy}")
+
+    def _hear(self, diagnostic: DiagnosticEvent) -> None:
+        message = re.sub(r"<\{%.*?%\}>", "", diagnostic.message).strip()
+        phase = phase_of(diagnostic.urn or "")
+        if diagnostic.severity == "error":
+            about = f"{diagnostic.urn.rpartition('::')[2]}: " if diagnostic.urn and phase else ""
+            self.errors.append(about + message)
+        elif diagnostic.severity == "warning" and message not in self.warnings:
+            self.warnings.append(message)
+            self._console.print(f"Warning: {message}", style="yellow")
+        elif message and phase in ("Hosts", "Storage", "Ready") and diagnostic.severity != "debug":
+            if not self._console.is_terminal:
+                self._console.print(f"{phase}: {message}")
+            self._show(phase, message.rpartition("\n")[2])
+
+    def _show(self, phase: str, news: str) -> None:
+        if phase not in self._lines:
+            self._lines[phase] = self.display.add_task(phase, total=None, news="")
+        self.display.update(self._lines[phase], news=news)
+        if len(self._lines) > 1:
+            self.display.update(self._lines["Pulumi"], visible=False)

@@ -1,0 +1,49 @@
+# yaml-language-server: $schema=stack.schema.json
+# Put in your own names and addresses. `olympiad plan` checks this file, and
+# `olympiad settings` lists every key.
+config:
+  olympiad:event:
+    name: AI Olympiad
+    domain: hall.example.org # seats answer at seat-01.hall.example.org and so on
+    timezone: UTC
+
+  olympiad:cluster:
+    rke2: # bare hosts; for a cluster that exists, write `kubeconfig: ~/.kube/config` instead
+      servers: [192.0.2.10] # one or three
+      ssh: {user: ubuntu} # with your SSH agent, or add `key: ~/.ssh/id_ed25519`
+
+  olympiad:pools: # the workers, in groups of the same hardware
+    gpu:
+      hosts: ["192.0.2.[101:104]"]
+      cpu: 32 # of one worker
+      memory: 256Gi
+      gpu: {model: A100-80GB, count: 1, mig: 2g.20gb} # without mig, a seat gets a whole card
+
+  olympiad:seats:
+    count: 9 # or `roster: roster.csv`, with the column name and, if you like, seat, group and ip
+    cpu: 8 # of one seat
+    memory: 64Gi
+    disk: 20Gi
+
+  olympiad:storage:
+    nfs: {host: 192.0.2.20, path: /srv/olympiad} # add `format: /dev/sdb` to give it a blank disk
+
+  # A seat reaches nothing but what is listed here.
+  # olympiad:network:
+  #   allow:
+  #     - {name: contest-system, cidr: 192.0.2.30/32, ports: [443]}
+
+  # The jury borrows spare slices, and gives way to a contestant.
+  # olympiad:roles:
+  #   jury: {count: 1, internet: true}
+
+  # The role that each group of the roster grants.
+  # olympiad:groups:
+  #   committee: jury
+  #   observers: none
+
+  # Alerts show in Grafana, and can be sent on.
+  # olympiad:monitoring:
+  #   receivers: {webhook: "http://192.0.2.40/alerts"}
+
+  # Every password derives from this, and the file `passphrase` decrypts it. Keep a copy of both.

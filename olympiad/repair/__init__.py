@@ -1,0 +1,57 @@
+"""Getting one seat going again, without touching its work or any other seat."""
+
+import asyncio
+from datetime import UTC, datetime
+from importlib.resources import files
+
+from lightkube.resources.core_v1 import Pod
+
+from olympiad.config.plan import Seat
+from olympiad.errors import OlympiadError
+from olympiad.kube import Access, Object
+from olympiad.names import NAMESPACE
+from olympiad.readiness.diagnosis import WAITING
+from olympiad.readiness.survey import look
+from olympiad.readiness.wait import describe
+
+PATIENCE_SECONDS = 180
+
+
+async def restart(access: Access, seat: Seat) -> None:
+    """A new pod: no kernels, and an empty /tmp. It returns when that is ready."""
+    old = await _pod(access, seat)
+    async with access.client() as client:
+        await client.delete(Pod, old["metadata"]["name"], namespace=NAMESPACE)
+    deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
+    while holdups := (await look(access)).seats([seat.id]):
+        if holdups[seat.id] == WAITING or asyncio.get_running_loop().time() > deadline:
+            raise OlympiadError("; ".join(describe(holdups)))
+        await asyncio.sleep(1)
+
+
+async def reset(access: Access, seat: Seat) -> list[str]:
+    """Also renames the settings and packages in its home. Returns their new names."""
+    pod = await _pod(access, seat)
+    if pod["status"].get("phase") != "Running":
+        raise OlympiadError(f"{seat.id} is not running; see `olympiad status`")
+    suffix = f"before-reset-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+    command = ["sh", "-c", (files(__package__) / "reset.sh").read_text(), "reset.sh", suffix]
+    async with access.client() as client:
+        done = await client.exec(
+            pod["metadata"]["name"],
+            namespace=NAMESPACE,
+            command=command,
+            stdout=True,
+            stderr=True,
+            timeout=60,
+        )
+    if done.exit_code:
+        raise OlympiadError(f"{seat.id} could not be reset: {done.stderr!s}")
+    await restart(access, seat)
+    return str(done.stdout or "").split()
+
+
+async def _pod(access: Access, seat: Seat) -> Object:
+    if not (pod := (await look(access)).seat_pods.get(seat.id)):
+        raise OlympiadError(f"{seat.id} has no pod; run `olympiad up`")
+    return pod
