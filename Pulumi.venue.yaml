@@ -1,4 +1,4 @@
-# The reference event. Its addresses are examples; docs/stack-file.md explains every key.
+# The reference event. Its addresses are examples; docs/settings.md explains every key.
 config:
   olympiad:event:
     name: AI Olympiad final

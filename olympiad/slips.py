@@ -23,7 +23,7 @@ body, p { font-family: sans-serif; margin: 0; }
 .event { font-size: 9pt; color: #444; }
 .seat { font-size: 22pt; font-weight: bold; }
 .name { font-size: 15pt; }
-code { font-family: monospace; font-size: 13pt; font-weight: bold; white-space: nowrap; }
+code { font-family: monospace; font-weight: bold; white-space: nowrap; }
 .password { font-size: 22pt; }
 """
 
@@ -58,12 +58,14 @@ def write_slips(plan: Plan, seats: Sequence[Seat], keyring: Keyring, file: Path)
 def _texts(plan: Plan, seat: Seat, password: str) -> tuple[str, str]:
     role = "" if seat.role == CONTESTANT else f" · {seat.role}"
     name = seat.name or ""
+    size = min(13, 490 / len(seat.url))  # On one line, where no hyphen is in doubt.
     strong = (kind for kind in map(bidirectional, name) if kind in ("L", "R", "AL"))
     direction = "ltr" if next(strong, "L") == "L" else "rtl"
     return (
         f'<p class="event">{escape(plan.event.about.name)}{role}</p><p class="seat">{seat.id}</p>'
         f'<p class="name" dir="{direction}">{escape(name)}</p>',
-        f'<p class="event">Address</p><p><code>{seat.url}</code></p><p class="event">&nbsp;</p>'
+        f'<p class="event">Address</p><p><code style="font-size: {size:.1f}pt">{seat.url}</code>'
+        '</p><p class="event">&nbsp;</p>'
         f'<p class="event">Password</p><p><code class="password">{password}</code></p>',
     )
 

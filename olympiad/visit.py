@@ -1,5 +1,6 @@
 """Using a seat as its contestant's browser would: over HTTPS, through the ingress."""
 
+import asyncio
 import json
 import socket
 import ssl
@@ -10,7 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx2
-from websockets.sync.client import ClientConnection, connect
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Origin
 
 from olympiad.errors import OlympiadError
@@ -21,8 +23,22 @@ class CellFailed(OlympiadError):
 
 
 @dataclass(frozen=True)
-class Kernel:
+class WebSocket:
+    """The library's own blocking client shares a TLS socket among threads, and can lose a write."""
+
+    loop: BlockingPortal
     connection: ClientConnection
+
+    def send(self, text: str) -> None:
+        self.loop.call(self.connection.send, text)
+
+    def recv(self, timeout: float) -> str | bytes:
+        return self.loop.call(lambda: asyncio.wait_for(self.connection.recv(), timeout))
+
+
+@dataclass(frozen=True)
+class Kernel:
+    connection: WebSocket
     timeout: float
 
     def run(self, code: str) -> str:
@@ -96,9 +112,10 @@ class Visit:
         finally:
             self.request("DELETE", path)
 
-    def websocket(self, path: str) -> ClientConnection:
+    @contextmanager
+    def websocket(self, path: str) -> Iterator[WebSocket]:
         cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
-        return connect(
+        opening = connect(
             str(self._url.copy_with(scheme="wss", path=path)),
             sock=self.connect(),
             ssl=self._trust,
@@ -107,6 +124,8 @@ class Visit:
             open_timeout=self._timeout,
             ping_interval=None,  # Browsers send none.
         )
+        with start_blocking_portal() as loop, loop.wrap_async_context_manager(opening) as opened:
+            yield WebSocket(loop, opened)
 
     def close(self) -> None:
         self.http.close()

@@ -23,7 +23,7 @@ def test_every_slip_has_its_own_login_and_its_name_as_text(tmp_path):
         "李小龙",
         "김민준",
         "გიორგი",
-        "<b>O'Neil &amp;",
+        "<b>O'Neil & Co",
         "long " * 39 + "end",
         "Last",
     ]

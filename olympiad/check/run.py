@@ -22,8 +22,8 @@ from olympiad.kube import Access, ClusterAway
 from olympiad.readiness.diagnosis import WAITING
 from olympiad.readiness.survey import Survey, look
 
-AT_ONCE = 100
-"""Each takes two sockets, and some laptops allow a process only 256."""
+AT_ONCE = 128
+"""Each takes five file descriptors, and a process is often allowed only 1,024."""
 _MOST_SECOND_TRIES = 10
 
 

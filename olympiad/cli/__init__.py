@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from typing import Any
 
 import typer
@@ -62,6 +63,8 @@ _add(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # A terminal may not have every name's letters.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="olympiad")
     except OlympiadError as error:

@@ -32,7 +32,7 @@ class Engine:
 
     @property
     def activation(self) -> str:
-        """A script that gives a shell this Pulumi, and kubectl."""
+        """A script that gives a shell this Pulumi, kubectl and olympiad."""
         return "".join(f"export {key}={shlex.quote(text)}\n" for key, text in self._own.items())
 
     def install_plugin(self, provider: str, folder: Path) -> None:
@@ -66,7 +66,9 @@ class Engine:
     def _own(self) -> dict[str, str]:
         here = self.lab.folder / "run"
         return {
-            "PATH": os.pathsep.join([self.lab.path, os.environ["PATH"]]),
+            "PATH": os.pathsep.join(
+                [self.lab.path, str(Path(sys.executable).parent), os.environ["PATH"]]
+            ),
             "KUBECACHEDIR": str(here / "kubectl"),
             "KUBECONFIG": str(self.lab.kubeconfig),
             "PULUMI_BACKEND_URL": self.backend,
