@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import sys
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,8 +23,7 @@ from olympiad.kube import Access, ClusterAway
 from olympiad.readiness.diagnosis import WAITING
 from olympiad.readiness.survey import Survey, look
 
-AT_ONCE = 128
-"""Each takes five file descriptors, and a process is often allowed only 1,024."""
+AT_ONCE = 256
 _MOST_SECOND_TRIES = 10
 
 
@@ -54,6 +54,7 @@ def check(
         progress()
         return sitting
 
+    _allow_open_files(8 * AT_ONCE)
     rows = PROBES.keys() - set(skip)
     with ThreadPoolExecutor(AT_ONCE) as threads:
         sittings = dict(zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True))
@@ -63,6 +64,15 @@ def check(
     for seat in [seat for seat in sittings if _is_slow(judged(seat))][:_MOST_SECOND_TRIES]:
         sittings[seat].values |= visit(seat, rows & {"speed", "gpu"}).values
     return Checked({seat.id: judged(seat) for seat in sittings}, waiting)
+
+
+def _allow_open_files(count: int) -> None:
+    """A Mac allows a process 256 unless it asks."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, max(soft, count)), hard))
 
 
 def _is_slow(verdicts: dict[str, Verdict]) -> bool:

@@ -50,8 +50,8 @@ def test_nothing_opens_without_a_login(hall):
         assert not visit.log_in("")
         assert visit.request("GET", "/api/contents?token=").status_code == 403
         assert visit.request("POST", "/api/kernels").status_code == 403
-        with pytest.raises(InvalidStatus, match="403"):
-            visit.websocket("/api/events/subscribe")
+        with pytest.raises(InvalidStatus, match="403"), visit.websocket("/api/events/subscribe"):
+            pass
 
 
 def test_one_seats_password_fails_on_another(hall):
