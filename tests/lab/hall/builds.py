@@ -12,8 +12,11 @@ from tests.origin import archive, sha256
 
 @contextmanager
 def another_build(hall, seat, supplies, folder):
-    sockets = hall.run_inside("sh", "-c", "ls /proc/*/root/run/containerd/containerd.sock").split()
-    inodes = {hall.run_inside("stat", "-c", "%d:%i", path): path for path in sockets}
+    sockets = hall.run_inside(
+        "sh", "-c", "ls -v /proc/*/root/run/containerd/containerd.sock"
+    ).split()
+    # Each worker's, by way of its oldest process.
+    inodes = {hall.run_inside("stat", "-c", "%d:%i", path): path for path in reversed(sockets)}
 
     def ctr(socket, *arguments):
         command = hall.inside("ctr", "-a", socket, "-n", "k8s.io", *arguments)

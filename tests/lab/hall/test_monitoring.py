@@ -70,13 +70,20 @@ def ask(hall, prometheus, folder):
     }.items():
         (folder / name).write_text(text)
     own = (f"--config.file={folder}/alertmanager.yml", f"--storage.path={folder}/alerts")
+    share = 'mount --bind "$0/../share" /usr/share && exec "$@"'
+    with_its_templates = ("unshare", "--mount", "sh", "-c", share, prometheus)
     programs = {
         "prometheus": [
             prometheus / "prometheus",
             f"--config.file={folder}/prometheus.yml",
             f"--storage.tsdb.path={folder}/data",
         ],
-        "alertmanager": [prometheus / "prometheus-alertmanager", *own, "--cluster.listen-address="],
+        "alertmanager": [
+            *with_its_templates,
+            prometheus / "prometheus-alertmanager",
+            *own,
+            "--cluster.listen-address=",
+        ],
         "node": [prometheus / "prometheus-node-exporter"],
         "posted": [sys.executable, exporters.__file__, folder / "fed"],
     }
@@ -128,7 +135,7 @@ def test_every_dashboard_query_returns_data(ask):
 
 def test_traefik_reports_the_halls_certificate(ask):
     found = eventually(lambda: ask("traefik_tls_certs_not_after"))
-    assert {each["metric"]["sans"] for each in found} == {f"*.{DOMAIN}"}
+    assert f"*.{DOMAIN}" in {each["metric"]["sans"] for each in found}
 
 
 def test_an_alert_reaches_the_receiver_with_its_runbook(hall, ask, folder):

@@ -33,7 +33,8 @@ def test_every_seat_has_its_worker_memory_and_disk(hall, status, olympiad):
 
 
 def test_a_restart_is_counted_and_explained(hall, status):
-    hall.lab.kubectl("exec", "-n", "olympiad", "seat-03-0", "--", "pkill", "-KILL", "jupyter-lab")
+    kill = ("sh", "-c", "(sleep 1; kill -KILL -1) >/dev/null 2>&1 &")
+    hall.lab.kubectl("exec", "-n", "olympiad", "seat-03-0", "--", *kill)
     eventually(lambda: (seat := status()["seat-03"])["restarts"] and seat["state"] == "ready")
     assert "exit status 137" in status()["seat-03"]["why"]
 
@@ -49,9 +50,12 @@ def test_watching_goes_on_until_it_is_interrupted(hall):
         "-C",
         hall.event.folder,
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as watch:
+    with subprocess.Popen(
+        ["env", "--default-signal=INT", *command], stdout=subprocess.PIPE
+    ) as watch:
         looks = [json.loads(watch.stdout.readline()) for _ in range(2)]
         watch.send_signal(signal.SIGINT)
+        watch.communicate()
     assert (watch.returncode, [len(look["seats"]) for look in looks]) == (0, [4, 4])
 
 
