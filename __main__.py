@@ -3,7 +3,6 @@
 from olympiad import deploy, stack
 
 with stack.plain_errors():
-    plan = stack.current_plan()
-    deploy.preflight(plan)
-    venue = deploy.build(plan, stack.current_keyring(), stack.current_secrets(plan.event))
-    deploy.export(venue)
+    plan, keyring = stack.current_plan(), stack.current_keyring()
+    deploy.preflight(plan, keyring)
+    deploy.export(plan, deploy.build(plan, keyring, stack.current_secrets(plan.event)))

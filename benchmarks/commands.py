@@ -17,10 +17,10 @@ CONFIG = {
     "cluster": {"rke2": {"servers": "server"}},
     "pools": {
         "a100": {
-            "hosts": "gpu[1:340]",
-            "cpu": 32,
-            "memory": "256Gi",
-            "gpu": {"model": "A100-80GB", "mig": "2g.20gb"},
+            "hosts": "gpu[1:43]",
+            "cpu": 256,
+            "memory": "2Ti",
+            "gpu": {"model": "A100-80GB", "count": 8, "mig": "2g.20gb"},
         }
     },
     "seats": {"roster": "roster.csv", "cpu": 8, "memory": "64Gi"},

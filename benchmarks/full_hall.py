@@ -11,9 +11,10 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from gate import measure_latency, measure_round
 from rich.console import Console
 
 from olympiad.config.quantities import GIB
@@ -22,6 +23,7 @@ from olympiad.lab import host, supplies
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
+from olympiad.visit import Visit
 
 
 def available_memory() -> int:
@@ -48,10 +50,12 @@ def measure(lab: Lab, seats: int) -> None:
         event.pulumi.up(progress=lambda news: print(f"  {news}", file=sys.stderr))
     outputs = event.outputs()
 
+    visits: dict[str, Visit] = {}
     with ExitStack() as kept_open:
 
         def run_a_cell(seat: str) -> None:
-            visit = kept_open.enter_context(closing(event.visit(outputs["seats"][seat])))
+            visit = event.visit(outputs["seats"][seat])
+            visits[seat] = visit
             assert visit.log_in(outputs["passwords"][seat]), seat
             kernel = kept_open.enter_context(visit.kernel())
             assert kernel.run("import os; print(os.environ['SEAT'])") == seat
@@ -64,6 +68,8 @@ def measure(lab: Lab, seats: int) -> None:
     with step("olympiad check"):
         command = [sys.executable, "-m", "olympiad", "check", "-C", str(event.folder)]
         print(subprocess.run(command, capture_output=True, text=True).stdout, file=sys.stderr)
+    measure_latency(event, visits["seat-01"])
+    measure_round(event, visits)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
 from olympiad.components.certificate import Certificate, CertificateArgs
 from olympiad.components.cluster import Connection
+from olympiad.components.marshal import Marshal, MarshalArgs
 from olympiad.components.perimeter import Perimeter, PerimeterArgs
 from olympiad.components.share import Share, ShareArgs
 from olympiad.components.workers import Workers, WorkersArgs
@@ -62,6 +63,7 @@ class Hall(Component):
             CertificateArgs(event.tls, event.about.domain, args.keyring, args.dns_secret),
             self.child(*closed),
         ).authority
+        marshal = Marshal(f"{name}-marshal", MarshalArgs(plan, args.keyring), self.child(*closed))
         jupyter = core.ConfigMap(
             f"{name}-jupyter",
             metadata=meta(settings.CONFIG_MAP, NAMESPACE),
@@ -78,7 +80,7 @@ class Hall(Component):
         self.workstations = {
             seat.id: Workstation(
                 seat.id,
-                WorkstationArgs(event, seat, args.keyring.login(seat.home), common),
+                WorkstationArgs(event, seat, args.keyring, common),
                 self.child(closed[0], borrowed, *mounted),
             )
             for seat in plan.seats
@@ -86,6 +88,8 @@ class Hall(Component):
 
         uids = [
             workers.image_keeper.metadata.uid,
+            *(each.metadata.uid for each in marshal.deployments),
+            *(each.id for each in marshal.routes),
             *(label.metadata.apply(lambda node: node and node.uid) for label in workers.labels),
             *([share.job.metadata.uid] if share.job else []),
             *(seat.server.metadata.uid for seat in self.workstations.values()),

@@ -18,8 +18,11 @@ from olympiad.config.network import Destination
 from olympiad.config.roles import Terms
 from olympiad.names import (
     APP_LABEL,
+    GATE,
+    GATE_PORT,
     NAMESPACE,
     ROLE_LABEL,
+    STEWARD,
     SYSTEM_NAMESPACE,
     TRAEFIK_NAMES,
     WORKSTATION,
@@ -49,13 +52,14 @@ class Perimeter(Component):
             # Making the homes takes root and a folder of the host.
             self._closed_namespace(f"{name}-system", SYSTEM_NAMESPACE, "privileged"),
         ]
-        for flow, spec in _flows(args):
-            net.NetworkPolicy(
-                f"{name}-{flow}",
-                metadata=meta(flow, NAMESPACE),
-                spec=spec,
-                opts=self.child(*self.closed),
-            )
+        for namespace, flows in ((NAMESPACE, _flows), (SYSTEM_NAMESPACE, _marshals_flows)):
+            for flow, spec in flows(args):
+                net.NetworkPolicy(
+                    f"{name}-{flow}",
+                    metadata=meta(flow, namespace),
+                    spec=spec,
+                    opts=self.child(*self.closed),
+                )
         self.register_outputs({})
 
     def _closed_namespace(self, name: str, namespace: str, security: str) -> net.NetworkPolicy:
@@ -75,7 +79,8 @@ class Perimeter(Component):
 
 
 def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
-    yield "ingress-to-seats", _from_traefik(args.event.cluster.traefik)
+    yield "ingress-to-seats", _in(_SEATS, PORT, _traefik(args.event.cluster.traefik))
+    yield "gate-to-seats", _in(_SEATS, PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [GATE]))
     for allowed in args.event.network.allow:
         yield f"seats-to-{allowed.name}", _out(_SEATS, _to(allowed))
     for role, terms in args.roles.items():
@@ -86,15 +91,28 @@ def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs
             yield f"role.{role}.online", _out(seats, _to_dns(), _to_the_internet(args.event))
 
 
-def _from_traefik(traefik: Traefik) -> net.NetworkPolicySpecArgs:
-    rule = net.NetworkPolicyIngressRuleArgs(
-        from_=[_pods(traefik.namespace, APP_LABEL, TRAEFIK_NAMES)], ports=_ports([PORT], "TCP")
-    )
-    return net.NetworkPolicySpecArgs(pod_selector=_SEATS, policy_types=["Ingress"], ingress=[rule])
+def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
+    gate, steward = (LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in (GATE, STEWARD))
+    yield "ingress-to-gate", _in(gate, GATE_PORT, _traefik(args.event.cluster.traefik))
+    # A policy cannot name the API server, whose address and port differ between clusters.
+    anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
+    yield "gate-to-api-and-seats", _out(gate, anywhere)
+    yield "steward-to-api", _out(steward, anywhere)
 
 
-def _out(seats: LabelSelectorArgs, *rules: _Egress) -> net.NetworkPolicySpecArgs:
-    return net.NetworkPolicySpecArgs(pod_selector=seats, policy_types=["Egress"], egress=rules)
+def _traefik(traefik: Traefik) -> net.NetworkPolicyPeerArgs:
+    return _pods(traefik.namespace, APP_LABEL, TRAEFIK_NAMES)
+
+
+def _in(
+    pods: LabelSelectorArgs, port: int, peer: net.NetworkPolicyPeerArgs
+) -> net.NetworkPolicySpecArgs:
+    rule = net.NetworkPolicyIngressRuleArgs(from_=[peer], ports=_ports([port], "TCP"))
+    return net.NetworkPolicySpecArgs(pod_selector=pods, policy_types=["Ingress"], ingress=[rule])
+
+
+def _out(pods: LabelSelectorArgs, *rules: _Egress) -> net.NetworkPolicySpecArgs:
+    return net.NetworkPolicySpecArgs(pod_selector=pods, policy_types=["Egress"], egress=rules)
 
 
 def _to(destination: Destination) -> _Egress:

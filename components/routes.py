@@ -1,19 +1,25 @@
 """A hostname that leads to a Service, over HTTPS."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pulumi
 from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import UNAWAITED, Component, meta
+from olympiad.components.certificate import secret_name
 from olympiad.config.event import Event
+from olympiad.names import GATE, NAMESPACE
+
+_ROUTER = "traefik.ingress.kubernetes.io/router"
 
 
 class Service(NamedTuple):
     name: str
     namespace: str
     labels: Mapping[str, str] | None = None
+    route: str | None = None
+    """What the route is called, if the Service has several."""
 
 
 def route(
@@ -22,32 +28,42 @@ def route(
     event: Event,
     host: str,
     service: Service,
-    certificate: str | None,
-    *after: pulumi.Resource,
+    path: str = "/",
+    exact: bool = False,
+    after: Sequence[pulumi.Resource] = (),
 ) -> net.Ingress:
-    traefik = event.cluster.traefik
+    """One to a seat goes through the gate, and names the certificate.
+
+    The others cannot name it from their namespaces, but Traefik serves it for all that it covers.
+    """
+    traefik, to_a_seat = event.cluster.traefik, service.namespace == NAMESPACE
     annotations = UNAWAITED | {
-        # Otherwise the route would also answer in plain HTTP.
-        "traefik.ingress.kubernetes.io/router.entrypoints": traefik.entry_point,
-        "traefik.ingress.kubernetes.io/router.tls": "true",
+        f"{_ROUTER}.entrypoints": traefik.entry_point,  # Or it would also answer in plain HTTP.
+        f"{_ROUTER}.priority": str(len(path)),
+        f"{_ROUTER}.tls": "true",
     }
-    backend = net.IngressServiceBackendArgs(
-        name=service.name, port=net.ServiceBackendPortArgs(name="http")
+    if to_a_seat:
+        annotations[f"{_ROUTER}.middlewares"] = f"{NAMESPACE}-{GATE}@kubernetescrd"
+    port = net.ServiceBackendPortArgs(name="http")
+    leads = net.HTTPIngressPathArgs(
+        path=path,
+        path_type="Exact" if exact else "Prefix",
+        backend=net.IngressBackendArgs(
+            service=net.IngressServiceBackendArgs(name=service.name, port=port)
+        ),
     )
-    everything = net.HTTPIngressPathArgs(
-        path="/", path_type="Prefix", backend=net.IngressBackendArgs(service=backend)
-    )
+    tls = net.IngressTLSArgs(hosts=[host], secret_name=secret_name(event.tls))
     return net.Ingress(
         name,
-        metadata=meta(*service, annotations),
+        metadata=meta(
+            service.route or service.name, service.namespace, service.labels, annotations
+        ),
         spec=net.IngressSpecArgs(
             ingress_class_name=traefik.ingress_class,
             rules=[
-                net.IngressRuleArgs(
-                    host=host, http=net.HTTPIngressRuleValueArgs(paths=[everything])
-                )
+                net.IngressRuleArgs(host=host, http=net.HTTPIngressRuleValueArgs(paths=[leads]))
             ],
-            tls=[net.IngressTLSArgs(hosts=[host], secret_name=certificate)],
+            tls=[tls] if to_a_seat else None,
         ),
         opts=owner.child(*after),
     )

@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator
 from olympiad.config.addresses import address_of
 from olympiad.config.capacity import Allotment, unnamed_demands
 from olympiad.config.cluster import Cluster
+from olympiad.config.event import About
 from olympiad.config.gpus import CATALOGUE
 from olympiad.config.network import Destination, Network
 from olympiad.config.pools import Pools
 from olympiad.config.quantities import format_size
 from olympiad.config.roles import CONTESTANT, JURY, NO_ACCESS, Groups, Roles, terms_by_role
 from olympiad.config.roster import fold
+from olympiad.config.rounds import Round, schedule_problems
 from olympiad.config.seats import SERVER_MEMORY, Seats
 from olympiad.config.sources import Sources
 from olympiad.config.storage import Storage
@@ -162,6 +164,10 @@ def servers_are_reached_directly(cluster: Cluster, sources: Sources) -> Iterator
         yield Problem("sources.noProxy", message)
 
 
+def rounds_follow_each_other(about: About, rounds: tuple[Round, ...]) -> Iterator[Problem]:
+    return schedule_problems(rounds, about.timezone)
+
+
 CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     servers_are_listed_once,
     workers_are_listed_once,
@@ -176,6 +182,7 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     nfs_can_be_set_up,
     drivers_need_no_internet,
     servers_are_reached_directly,
+    rounds_follow_each_other,
 )
 
 

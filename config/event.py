@@ -4,17 +4,19 @@ from pydantic import Field
 
 from olympiad.config.addresses import DnsName
 from olympiad.config.cluster import Cluster
-from olympiad.config.fields import Port, Section, Timezone, written
+from olympiad.config.fields import Port, Section, Several, Timezone, written
 from olympiad.config.monitoring import Monitoring
 from olympiad.config.network import Network
 from olympiad.config.pools import Pools
 from olympiad.config.roles import Groups, Roles
+from olympiad.config.rounds import History, Round
 from olympiad.config.seats import Seats
 from olympiad.config.sources import Sources
 from olympiad.config.ssh import Ssh
 from olympiad.config.storage import Storage
 from olympiad.config.tls import Tls
 from olympiad.config.versions import Versions
+from olympiad.marshal.roll import LOGIN_HOST
 
 
 class About(Section):
@@ -45,6 +47,9 @@ class Event(Section):
     """`contestant` and `jury` always exist."""
     groups: Groups = written({})
     """The role that each group of the roster grants, or `none`. `"*"` is for all other people."""
+    rounds: Several[Round] = ()
+    """In order. With none, the hall is simply open."""
+    history: History = written({})
     monitoring: Monitoring = written({})
     network: Network = written({})
     tls: Tls = written({})
@@ -69,6 +74,10 @@ class Event(Section):
         return (
             bool(self.cluster.rke2) if self.monitoring.enabled is None else self.monitoring.enabled
         )
+
+    @property
+    def login(self) -> str:
+        return f"{LOGIN_HOST}.{self.about.domain}"
 
     @property
     def grafana(self) -> str:

@@ -25,6 +25,8 @@ class Seat:
     """Its folder under homes/, from which its password derives too."""
     name: str | None = None
     """Never goes into the cluster."""
+    ip: str = ""
+    """The only address that it can be used from, if there is one."""
 
     @property
     def role(self) -> str:
@@ -136,6 +138,7 @@ def make_plan(event: Event, people: Sequence[tuple[Person, Terms]] = ()) -> Plan
             url=event.about.url(hostname),
             home=owner.home if owner else demand.seat,
             name=owner.name if owner else None,
+            ip=owner.ip if owner else "",
         )
 
     pools = (

@@ -29,6 +29,8 @@ class Role(Section):
     """In place of `seats.disk`."""
     guaranteed: bool | None = None
     """Otherwise a seat borrows spare room, and gives way. Unset, only contestants are."""
+    timed: bool | None = None
+    """Whether rounds open and close it, and its work is collected. Unset, only for contestants."""
     allow: Several[Destination] = ()
     """Besides `network.allow`."""
     internet: bool = False
@@ -57,6 +59,7 @@ class Terms:
     role: str
     each: Seats
     guaranteed: bool
+    timed: bool
     allow: tuple[Destination, ...]
     internet: bool
     merit: tuple[int, ...]
@@ -73,8 +76,9 @@ def _terms(name: str, role: Role, seats: Seats) -> Terms:
     own = {key: value for key in ("pool", "cpu", "memory", "disk") if (value := getattr(role, key))}
     each = seats.model_copy(update=own | {"count": None})  # No seat depends on that.
     guaranteed = name == CONTESTANT if role.guaranteed is None else role.guaranteed
+    timed = name == CONTESTANT if role.timed is None else role.timed
     merit = (role.rank, guaranteed, role.internet, each.memory, each.cpu, len(role.allow))
-    return Terms(name, each, guaranteed, role.allow, role.internet, merit)
+    return Terms(name, each, guaranteed, timed, role.allow, role.internet, merit)
 
 
 def groups_in(cell: str) -> set[str]:

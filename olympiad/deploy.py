@@ -1,6 +1,8 @@
 """From a plan to components and stack outputs."""
 
+import asyncio
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pulumi
@@ -9,11 +11,13 @@ from olympiad.bundle.contents import Bundle
 from olympiad.components.charts import Charts, ChartsArgs
 from olympiad.components.cluster import Connection, ConnectionArgs
 from olympiad.components.hall import Hall, HallArgs
+from olympiad.components.marshal.roll import fingerprints
 from olympiad.components.monitoring import Monitoring, MonitoringArgs
 from olympiad.components.nfs_server import NfsServer, NfsServerArgs
 from olympiad.components.rke2 import Rke2Args, Rke2Cluster
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan
+from olympiad.contest.guards import disturbance
 from olympiad.hosts.keys import obstacles
 from olympiad.kube import Access
 from olympiad.names import NAMESPACE
@@ -27,7 +31,7 @@ class Venue:
     monitoring: Monitoring | None
 
 
-def preflight(plan: Plan) -> None:
+def preflight(plan: Plan, keyring: Keyring) -> None:
     """What only a deployment needs, and so `plan` and `render` do not ask for."""
     cluster = plan.event.cluster
     for warning in plan.warnings:
@@ -36,6 +40,12 @@ def preflight(plan: Plan) -> None:
         Access.from_file(cluster.kubeconfig, cluster.context)
     if lacks := list(obstacles(plan.event.logins)):
         require_for_up("; ".join(lacks))
+    asking = disturbance(
+        plan.event, fingerprints(plan, keyring), preview=pulumi.runtime.is_dry_run()
+    )
+    with ThreadPoolExecutor() as thread:  # This one's event loop is Pulumi's, and must wait.
+        if reason := thread.submit(asyncio.run, asking).result():
+            require_for_up(reason)
 
 
 def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str]) -> Venue:
@@ -62,9 +72,10 @@ def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str]) -> Venue:
     return Venue(hall, cluster, monitoring)
 
 
-def export(venue: Venue) -> None:
+def export(plan: Plan, venue: Venue) -> None:
     seats = venue.hall.workstations.items()
     pulumi.export("namespace", NAMESPACE)
+    pulumi.export("login", plan.event.about.url(plan.event.login))
     pulumi.export("seats", {name: seat.url for name, seat in seats})
     pulumi.export("passwords", pulumi.Output.secret({name: seat.password for name, seat in seats}))
     if venue.hall.authority:

@@ -21,3 +21,8 @@ TRAEFIK_NAMES = ["rke2-traefik", "traefik"]
 WORKSTATION = "workstation"
 IMAGE_KEEPER = "image-keeper"
 FOLDER_MAKER = "folder-maker"
+GATE, STEWARD = "gate", "steward"
+GATE_PORT = 8080
+
+OVERRIDE = "OLYMPIAD_OVERRIDE"
+"""In the environment, the reason to deploy in spite of a running round."""

@@ -36,6 +36,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
     ]
     return {
         "seats": seats,
+        "login": plan.event.about.url(plan.event.login),
         "unseated": [asdict(person) for person in plan.unseated],
         "pools": pools,
         "capacity": plan.capacity,
@@ -98,12 +99,16 @@ def _reach(plan: Plan, terms: Terms) -> str:
 
 def _facts(plan: Plan) -> Table:
     event, table = plan.event, _table("", "")
-    ends = dict.fromkeys([plan.seats[0].url, plan.seats[-1].url])
-    table.add_row("Addresses", " to ".join(ends))
+    table.add_row("Login", event.about.url(event.login))
     if event.monitored:
         table.add_row("Grafana", event.about.url(event.grafana))
     table.add_row("Image", event.seats.image)
     table.add_row("Homes", f"{format_size(plan.disk)} in all")
+    for each in event.rounds:
+        when = (
+            f"from {each.start:%Y-%m-%d %H:%M} {event.about.timezone}" if each.start else "by hand"
+        )
+        table.add_row("Round", f"{each.name}: {each.duration}, {when}")
     if event.seats.draw:
         table.add_row("Draw", event.seats.draw)
     for record in dns_records(plan):

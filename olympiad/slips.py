@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from unicodedata import bidirectional, category
 
 import pymupdf
 
-from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Plan, Seat
+from olympiad.config.event import Event
+from olympiad.config.plan import Seat
 from olympiad.config.roles import CONTESTANT
 from olympiad.errors import BadInput
 
@@ -28,9 +28,10 @@ code { font-family: monospace; font-weight: bold; white-space: nowrap; }
 """
 
 
-def write_slips(plan: Plan, seats: Sequence[Seat], keyring: Keyring, file: Path) -> None:
+def write_slips(event: Event, passwords: Mapping[Seat, str], file: Path) -> None:
     """A4, which also fits on Letter. The fonts come with the library, and go into the file."""
-    _refuse_missing_letters([plan.event.about.name, *(seat.name or "" for seat in seats)])
+    seats = list(passwords)
+    _refuse_missing_letters([event.about.name, *(seat.name or "" for seat in seats)])
     paper, drawn = pdf.paper_rect("a4"), io.BytesIO()
     writer = pdf.DocumentWriter(drawn)
     for first in range(0, len(seats), _A_PAGE):
@@ -41,7 +42,7 @@ def write_slips(plan: Plan, seats: Sequence[Seat], keyring: Keyring, file: Path)
                 _MARGIN, top + _PADDING, paper.width - _MARGIN, top + _HEIGHT - _PADDING
             )
             middle = whole.x0 + whole.width * 0.42
-            who, how = _texts(plan, seat, keyring.login(seat.home).password)
+            who, how = _texts(event, seat, passwords[seat])
             _fit(page, who, pdf.Rect(whole.x0, whole.y0, middle - _PADDING, whole.y1))
             _fit(page, how, pdf.Rect(middle, whole.y0, whole.x1, whole.y1))
         writer.end_page()
@@ -55,16 +56,17 @@ def write_slips(plan: Plan, seats: Sequence[Seat], keyring: Keyring, file: Path)
         _save_privately(file, document.tobytes(garbage=4, deflate=True))
 
 
-def _texts(plan: Plan, seat: Seat, password: str) -> tuple[str, str]:
+def _texts(event: Event, seat: Seat, password: str) -> tuple[str, str]:
     role = "" if seat.role == CONTESTANT else f" · {seat.role}"
     name = seat.name or ""
-    size = min(13, 490 / len(seat.url))  # On one line, where no hyphen is in doubt.
+    url = event.about.url(event.login)
+    size = min(13, 490 / len(url))  # On one line, where no hyphen is in doubt.
     strong = (kind for kind in map(bidirectional, name) if kind in ("L", "R", "AL"))
     direction = "ltr" if next(strong, "L") == "L" else "rtl"
     return (
-        f'<p class="event">{escape(plan.event.about.name)}{role}</p><p class="seat">{seat.id}</p>'
+        f'<p class="event">{escape(event.about.name)}{role}</p><p class="seat">{seat.id}</p>'
         f'<p class="name" dir="{direction}">{escape(name)}</p>',
-        f'<p class="event">Address</p><p><code style="font-size: {size:.1f}pt">{seat.url}</code>'
+        f'<p class="event">Address</p><p><code style="font-size: {size:.1f}pt">{url}</code>'
         '</p><p class="event">&nbsp;</p>'
         f'<p class="event">Password</p><p><code class="password">{password}</code></p>',
     )

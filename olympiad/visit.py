@@ -6,7 +6,7 @@ import socket
 import ssl
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Origin
 
 from olympiad.errors import OlympiadError
+from olympiad.marshal.gate.door import PREFIX, STAFF_HEADER
 
 
 class CellFailed(OlympiadError):
@@ -67,14 +68,17 @@ class Kernel:
 
 
 class Visit:
-    def __init__(self, url: str, trust: ssl.SSLContext, timeout: float = 300) -> None:
+    def __init__(
+        self, url: str, trust: ssl.SSLContext, timeout: float = 300, staff_pass: str = ""
+    ) -> None:
         self._url, self._trust, self._timeout = httpx2.URL(url), trust, timeout
         # Browsers take these names to be this machine. Python's resolver may not.
         self._address = "127.0.0.1" if self._url.host.endswith(".localhost") else self._url.host
+        self._pass = {STAFF_HEADER: staff_pass} if staff_pass else {}
         self._headers = {"Host": self._url.netloc.decode(), "Origin": url}
         self.http = httpx2.Client(
             base_url=self._url.copy_with(host=self._address),
-            headers=self._headers,
+            headers=self._headers | self._pass,
             timeout=self._timeout,
             trust_env=False,
             verify=trust,
@@ -88,19 +92,19 @@ class Visit:
             return ssl.cert_time_to_seconds(str((link.getpeercert() or {})["notAfter"]))
 
     def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
-        headers = {"X-XSRFToken": self.http.cookies.get("_xsrf") or ""} | options.pop("headers", {})
-        named = {"sni_hostname": self._url.host}
-        return self.http.request(method, path, headers=headers, extensions=named, **options)
+        return self.http.request(
+            method, path, extensions={"sni_hostname": self._url.host}, **options
+        )
 
     def answers(self) -> bool:
+        """Whether it has a route, and the gate is there to ask who this is."""
         try:
-            return self.request("GET", "/api", timeout=10).is_success
+            return self.request("GET", "/api", timeout=10).status_code in (200, 403, 423)
         except httpx2.TransportError:
             return False
 
     def log_in(self, password: str) -> bool:
-        self.request("GET", "/login")
-        return self.request("POST", "/login", data={"password": password}).is_redirect
+        return self.request("POST", f"{PREFIX}/login", data={"password": password}).is_redirect
 
     @contextmanager
     def kernel(self, name: str = "python3") -> Iterator[Kernel]:
@@ -110,7 +114,8 @@ class Visit:
             with self.websocket(f"{path}/channels") as connection:
                 yield Kernel(connection, self._timeout)
         finally:
-            self.request("DELETE", path)
+            with suppress(httpx2.TransportError):  # The seat may have stopped.
+                self.request("DELETE", path, timeout=15)
 
     @contextmanager
     def websocket(self, path: str) -> Iterator[WebSocket]:
@@ -120,7 +125,7 @@ class Visit:
             sock=self.connect(),
             ssl=self._trust,
             origin=Origin(self._headers["Origin"]),
-            additional_headers={"Cookie": cookies},
+            additional_headers={"Cookie": cookies} | self._pass,
             open_timeout=self._timeout,
             ping_interval=None,  # Browsers send none.
         )

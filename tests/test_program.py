@@ -33,7 +33,6 @@ def test_66_workstations_differ_only_in_identity(hall):
 
     def anonymous(seat):
         text = repr([(child.type, child.inputs) for child in children(hall, seat)])
-        text = text.replace(Keyring(SECRET).login(seat).revision, "REVISION")
         return re.sub(r"home-[0-9a-f]{6}", "home", text.replace(seat, "SEAT"))
 
     assert len({anonymous(seat) for seat in SEATS}) == 1
@@ -52,10 +51,10 @@ def test_no_two_seats_share_a_home_a_host_or_a_login(hall):
     volumes = objects(hall, "PersistentVolume").values()
     homes = {volume["spec"]["local"]["path"] for volume in volumes}
     assert homes >= {f"/srv/olympiad/homes/{seat}" for seat in SEATS}
-    hosts = [ingress["spec"]["rules"][0]["host"] for ingress in objects(hall, "Ingress").values()]
+    hosts = [objects(hall, "Ingress")[seat]["spec"]["rules"][0]["host"] for seat in SEATS]
     assert hosts == [f"{seat}.hall.example.org" for seat in SEATS]
     logins = [objects(hall, "Secret")[seat]["stringData"].value for seat in SEATS]
-    assert len({value for login in logins for value in login.values()}) == 2 * 66
+    assert len({value for login in logins for value in login.values()}) == 66
 
 
 def test_urns_and_object_names_are_unique(hall):
@@ -70,10 +69,9 @@ def test_urns_and_object_names_are_unique(hall):
 
 
 def test_every_secret_is_marked(hall, deployable):
-    logins = [Keyring(SECRET).login(seat) for seat in SEATS]
-    derived = [Path(deployable["tls"]["key"]).read_text().splitlines()[1]]
-    for login in logins:
-        derived += [login.password, login.hashed_password, login.cookie_secret]
+    keys = Keyring(SECRET).logins
+    derived = [Path(deployable["tls"]["key"]).read_text().splitlines()[1], keys.secret]
+    derived += [*map(keys.password, SEATS), *map(keys.token, SEATS)]
 
     def opened(value):
         match value:
@@ -94,7 +92,7 @@ def test_every_secret_is_marked(hall, deployable):
 def test_the_outputs_give_each_seats_address_and_password(hall):
     (outputs,) = (values for urn, values in hall.outputs.items() if "passwords" in values)
     assert outputs["seats"]["seat-66"] == "https://seat-66.hall.example.org"
-    assert outputs["passwords"].value["seat-66"] == Keyring(SECRET).login("seat-66").password
+    assert outputs["passwords"].value["seat-66"] == Keyring(SECRET).logins.password("seat-66")
 
 
 def test_nothing_goes_to_the_users_default_cluster(hall):
@@ -109,7 +107,7 @@ def test_nothing_runs_before_its_namespace_is_closed(hall):
         if resource.name.endswith("-closed")
     }
     running = [r for r in hall.resources if "template" in r.inputs.get("spec", {})]
-    assert len(running) == 66 + 2
+    assert len(running) == 66 + 4
     for resource in running:
         assert closed[resource.inputs["metadata"]["namespace"]] in resource.dependencies
 

@@ -13,7 +13,7 @@ PLAN, KEYRING = plan({"event.domain": "a-long-" * 7 + "name.example.org"}), Keyr
 
 def printed(file, *names):
     seats = [replace(seat, name=name) for seat, name in zip(PLAN.seats, names, strict=False)]
-    write_slips(PLAN, seats, KEYRING, file)
+    write_slips(PLAN.event, {seat: KEYRING.logins.password(seat.home) for seat in seats}, file)
     return pymupdf.open(file)
 
 
@@ -30,7 +30,12 @@ def test_every_slip_has_its_own_login_and_its_name_as_text(tmp_path):
     document = printed(file := tmp_path / "slips.pdf", *names)
     slips = "".join(page.get_text() for page in document).split("AI Olympiad")[1:]
     for seat, name, slip in zip(PLAN.seats, names, slips, strict=False):
-        for part in (name, seat.url, KEYRING.login(seat.home).password):
+        for part in (
+            name,
+            seat.id,
+            f"https://{PLAN.event.login}",
+            KEYRING.logins.password(seat.home),
+        ):
             assert part in " ".join(slip.split())
     assert (len(slips), len(document), file.stat().st_mode & 0o777) == (7, 2, 0o600)
 

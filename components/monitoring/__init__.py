@@ -21,6 +21,7 @@ from olympiad.components.volumes import on_nodes_with
 from olympiad.config.charts import charts_of
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
+from olympiad.marshal.keys import Keys
 from olympiad.names import APP_LABEL, MONITORING_FOLDER, MONITORING_LABEL, TRAEFIK_NAMES
 from olympiad.names import MONITORING_NAMESPACE as NAMESPACE
 
@@ -51,8 +52,9 @@ class Monitoring(Component):
             if event.cluster.rke2:
                 needs += [self._claim(name, program, ready) for program in chart.VOLUMES]
             ready = install(self, name, event, pinned, args.bundle, NAMESPACE, *needs)
-            # Traefik serves the seats' certificate for every name that it covers.
-            route(self, name, event, event.grafana, Service(chart.GRAFANA, NAMESPACE), None, ready)
+            route(
+                self, name, event, event.grafana, Service(chart.GRAFANA, NAMESPACE), after=[ready]
+            )
 
         for kind, spec in _watched(event).items():
             CustomResource(
@@ -75,7 +77,7 @@ class Monitoring(Component):
     def _secrets(
         self, name: str, args: MonitoringArgs, namespace: pulumi.Resource
     ) -> list[pulumi.Resource]:
-        event, password = args.event, args.keyring.login("grafana").password
+        event, password = args.event, Keys(args.keyring.key("grafana")).password("admin")
         self.grafana = {"url": event.about.url(event.grafana), "user": "admin"}
         self.grafana["password"] = pulumi.Output.secret(password)
         config = alertmanager_config(event.monitoring.receivers, args.secrets)

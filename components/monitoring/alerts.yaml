@@ -8,6 +8,15 @@
     runbook: >-
       Note the time, for the jury. `olympiad status` says why. If its worker is down, see NodeLost.
       Otherwise run `olympiad seat restart SEAT`. Saved files are kept.
+- alert: MarshalDown
+  expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="olympiad-system"}) == 0
+  for: 30s
+  labels: {severity: critical}
+  annotations:
+    summary: "The {{ $labels.deployment }} is down"
+    runbook: >-
+      With no gate nobody can log in or save. With no steward there are no snapshots, and tasks are
+      not released; it needs the share. `kubectl describe pods -n olympiad-system` says why.
 - alert: SeatOutOfMemory
   expr: seat:memory_kills:increase5m > 0
   labels: {severity: warning}

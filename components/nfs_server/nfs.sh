@@ -87,6 +87,9 @@ make_homes() {
   ensure_room "$(df --output=size -B1 "$top" | tail -n 1)" "$top"
   mkdir -p "$path"/{datasets,models}
   [ -d "$homes" ] || install -d -m 711 "$homes"
+  for own in "$path"/marshal{,/released,/tasks}; do
+    [ -d "$own" ] || install -d -o "${owner%:*}" -g "${owner#*:}" "$own"
+  done
   [ -d "$path/volumes" ] || install -d -o 65534 -g 65534 "$path/volumes" # Root, once squashed.
 
   while read -r id _ _ limit _; do
@@ -116,7 +119,7 @@ make_homes() {
 export_share() {
   step "exporting $path"
   local folder client exports=""
-  for folder in homes:rw volumes:rw datasets:ro models:ro; do
+  for folder in homes:rw marshal:rw volumes:rw datasets:ro models:ro; do
     for client in "${clients[@]}"; do
       exports+="$path/${folder%:*} $client(${folder#*:},sync,root_squash,no_subtree_check)"$'\n'
     done

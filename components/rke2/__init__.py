@@ -76,8 +76,12 @@ class Rke2Cluster(Component):
         self.members = run_script(
             self, f"{name}-members", members, rke2.ssh, rke2.timeout, *servers, *agents
         )
-        api = rke2.api or f"{rke2.servers[0]}:6443"
         self.kubeconfig = run_script(
             self, f"{name}-kubeconfig", read, rke2.ssh, rke2.timeout, *servers
-        ).stdout.apply(lambda text: text and text.replace("//127.0.0.1:6443", f"//{api}"))
+        ).stdout.apply(lambda text: text and reachable_at(rke2, text))
         self.register_outputs({})
+
+
+def reachable_at(rke2: Rke2, kubeconfig: str) -> str:
+    """A server's own kubeconfig, as the organiser's machine can use it."""
+    return kubeconfig.replace("//127.0.0.1:6443", f"//{rke2.api or f'{rke2.servers[0]}:6443'}")

@@ -19,6 +19,8 @@ remove() {
 }
 
 take_turn
+step "waiting for Traefik's custom resources, which RKE2 installs by itself"
+until kubectl get crd middlewares.traefik.io &>/dev/null; do sleep 2; done
 step "labelling the nodes"
 for node in "${!labels[@]}"; do
   read -ra words <<<"${labels[$node]}"

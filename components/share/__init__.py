@@ -15,6 +15,7 @@ from olympiad.names import FOLDER_MAKER, SYSTEM_NAMESPACE
 
 # Unlike skipAwait, this lets the provider wait for the old Job to go before it makes a new one.
 _AWAIT_ONLY_EXISTENCE = {"pulumi.com/waitFor": "jsonpath={.metadata.uid}"}
+_COMMON = {"datasets": "datasets", "models": "models", "tasks": "marshal/released"}
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Share(Component):
     ) -> None:
         super().__init__(name, opts)
         self.common = {
-            f"/{folder}": claim_folder(self, f"{name}-{folder}", args.storage, folder)
-            for folder in ("datasets", "models")
+            f"/{seen}": claim_folder(self, f"{name}-{seen}", args.storage, folder)
+            for seen, folder in _COMMON.items()
         }
         if args.storage.nfs:
             self._storage_class(name, args.storage.nfs)

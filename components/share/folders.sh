@@ -9,6 +9,9 @@ shift 2
 
 mkdir -p datasets models homes volumes
 chmod 711 homes # A root that is squashed must get through, to mount them.
+for own in marshal marshal/released marshal/tasks; do
+  [ -d "$own" ] || { mkdir -m 755 "$own" && chown "$owner" "$own"; }
+done
 cd homes
 for home; do
   [ -d "$home" ] || mkdir -m 700 -- "$home"

@@ -10,12 +10,11 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import UNAWAITED, Component, meta
-from olympiad.components.certificate import secret_name
 from olympiad.components.routes import Service, route
 from olympiad.components.volumes import claim_folder
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import PORT, pod_spec
-from olympiad.config.credentials import Login
+from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.names import APP_LABEL, NAMESPACE, ROLE_LABEL, SEAT_LABEL, WORKSTATION
@@ -25,7 +24,7 @@ from olympiad.names import APP_LABEL, NAMESPACE, ROLE_LABEL, SEAT_LABEL, WORKSTA
 class WorkstationArgs:
     event: Event
     seat: Seat
-    login: Login
+    keyring: Keyring
     common: Mapping[str, str]
     """The claims to mount read-only, by path."""
 
@@ -33,6 +32,7 @@ class WorkstationArgs:
 class Workstation(Component):
     url: str
     password: pulumi.Output[str]
+    """Its first. A reset or a reissue makes another."""
     server: apps.StatefulSet
     ingress: net.Ingress
 
@@ -40,7 +40,7 @@ class Workstation(Component):
         self, name: str, args: WorkstationArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__(name, opts)
-        event, seat, login = args.event, args.seat, args.login
+        event, seat, keys = args.event, args.seat, args.keyring.logins
         labels = {APP_LABEL: WORKSTATION, SEAT_LABEL: seat.id}
         unawaited = meta(seat.id, NAMESPACE, labels, UNAWAITED)
 
@@ -50,9 +50,7 @@ class Workstation(Component):
         credential = core.Secret(
             name,
             metadata=meta(seat.id, NAMESPACE, labels),
-            string_data=pulumi.Output.secret(
-                {"hashed-password": login.hashed_password, "cookie-secret": login.cookie_secret}
-            ),
+            string_data=pulumi.Output.secret({"token": keys.token(seat.home)}),
             opts=self.child(),
         )
         self.server = apps.StatefulSet(
@@ -69,7 +67,7 @@ class Workstation(Component):
                         labels=labels | {ROLE_LABEL: seat.role},
                         # Both are read only at the start, so a change must restart the seat.
                         annotations={
-                            "olympiad/login": login.revision,
+                            "olympiad/login": args.keyring.revision,
                             "olympiad/settings": settings.REVISION,
                         },
                     ),
@@ -89,8 +87,8 @@ class Workstation(Component):
             opts=self.child(),
         )
         service = Service(seat.id, NAMESPACE, labels)
-        self.ingress = route(self, name, event, seat.hostname, service, secret_name(event.tls))
+        self.ingress = route(self, name, event, seat.hostname, service)
 
         self.url = seat.url
-        self.password = pulumi.Output.secret(login.password)
+        self.password = pulumi.Output.secret(keys.password(seat.home))
         self.register_outputs({"url": self.url})

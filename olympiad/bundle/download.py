@@ -43,7 +43,7 @@ class Downloader:
         have = part.stat().st_size if part.exists() else 0
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
         with self.http.stream("GET", url, headers=headers, auth=auth) as response:
-            if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+            if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
                 return  # It had all arrived.
             if response.raise_for_status().status_code != httpx2.codes.PARTIAL_CONTENT:
                 have = 0

@@ -12,19 +12,20 @@ import truststore
 
 from olympiad.check.judge import PROBES, Judge
 from olympiad.check.rows import Outcome, Verdict, Verdicts
-from olympiad.check.sitting import Sitting, sit
+from olympiad.check.sitting import Sitting, Slip, sit
 from olympiad.check.targets import targets_of
 from olympiad.config.authority import derive_authority
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
 from olympiad.config.plan import Plan, Seat
+from olympiad.contest.marshal import read_state
 from olympiad.errors import BadInput
 from olympiad.kube import Access, ClusterAway
+from olympiad.marshal.clock import Clock
 from olympiad.readiness.diagnosis import WAITING
 from olympiad.readiness.survey import Survey, look
 
 AT_ONCE = 256
-_MOST_SECOND_TRIES = 10
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def check(
     skip: Collection[str],
     progress: Callable[[], None],
 ) -> Checked:
-    hall, trust = _survey(access), _trust(plan.event, keyring)
+    (hall, clock), trust, keys = _ask(access), _trust(plan.event, keyring), keyring.logins
+    login = plan.event.about.url(plan.event.login)
     holdups = hall.seats([seat.id for seat in seats]) if hall else {}
     waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
     targets = {seat: targets_of(plan.event, seat, hall) for seat in seats if seat.id not in waiting}
@@ -50,7 +52,9 @@ def check(
     def visit(seat: Seat, rows: Collection[str]) -> Sitting:
         arguments = {"reach": (targets[seat].closed | targets[seat].allowed,)}
         probes = {probe: arguments.get(probe, ()) for row, probe in PROBES.items() if row in rows}
-        sitting = sit(seat.url, trust, keyring.login(seat.home).password, probes)
+        password = keys.password(seat.home, clock.issue(seat.home, seat.terms.timed))
+        slip = Slip(login, seat.id, seat.url, password, keys.staff_pass(seat.home))
+        sitting = sit(slip, trust, probes)
         progress()
         return sitting
 
@@ -60,9 +64,12 @@ def check(
         sittings = dict(zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True))
     judged = Judge(plan, hall, sittings, targets, skip).verdicts
 
-    # A seat may have been slow only because of the others' checks, so it is tried again alone.
-    for seat in [seat for seat in sittings if _is_slow(judged(seat))][:_MOST_SECOND_TRIES]:
-        sittings[seat].values |= visit(seat, rows & {"speed", "gpu"}).values
+    # A seat may have been slow only because of the others' checks, so it is tried again.
+    slow = [seat for seat in sittings if _is_slow(judged(seat))]
+    with ThreadPoolExecutor(AT_ONCE) as threads:
+        again = threads.map(partial(visit, rows=rows & {"speed", "gpu"}), slow)
+        for seat, sitting in zip(slow, again, strict=True):
+            sittings[seat].values |= sitting.values
     return Checked({seat.id: judged(seat) for seat in sittings}, waiting)
 
 
@@ -79,11 +86,12 @@ def _is_slow(verdicts: dict[str, Verdict]) -> bool:
     return "speed" in verdicts and verdicts["speed"].outcome is Outcome.FAILED
 
 
-def _survey(access: Access) -> Survey | None:
+def _ask(access: Access) -> tuple[Survey | None, Clock]:
     try:
-        return asyncio.run(look(access))
+        state = asyncio.run(read_state(access))
+        return asyncio.run(look(access)), state.recorded if state else Clock(())
     except ClusterAway:  # Seats work without it, and most rows need none.
-        return None
+        return None, Clock(())
 
 
 def _trust(event: Event, keyring: Keyring) -> ssl.SSLContext:

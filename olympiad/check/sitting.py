@@ -44,12 +44,20 @@ class Sitting:
             self.passed.append(name)
 
 
-def sit(
-    url: str, trust: ssl.SSLContext, password: str, probes: Mapping[str, tuple[object, ...]]
-) -> Sitting:
+@dataclass(frozen=True)
+class Slip:
+    hall: str
+    seat: str
+    url: str
+    password: str = field(repr=False)
+    staff_pass: str = field(repr=False)
+    """Contestants are checked before their round, and from another desk."""
+
+
+def sit(slip: Slip, trust: ssl.SSLContext, probes: Mapping[str, tuple[object, ...]]) -> Sitting:
     """`probes` are functions of inside/, with their arguments. They are run in that order."""
     sitting = Sitting()
-    with closing(Visit(url, trust, timeout=PATIENCE_SECONDS)) as visit:
+    with closing(Visit(slip.url, trust, PATIENCE_SECONDS, slip.staff_pass)) as visit:
         with sitting.attempt("address"):
             visit.connect().close()
         if sitting.errors:
@@ -61,7 +69,7 @@ def sit(
         if days < LEAST_DAYS:
             sitting.errors["certificate"] = f"it expires in {days:.1f} days"
         with sitting.attempt("login"):
-            _log_in(visit, password)
+            _log_in(visit, slip, trust)
         if "login" in sitting.passed:
             with sitting.attempt("kernel"), visit.kernel() as kernel:
                 kernel.run(_CODE)
@@ -69,13 +77,17 @@ def sit(
     return sitting
 
 
-def _log_in(visit: Visit, password: str) -> None:
-    if not (answer := visit.request("GET", "/api")).is_success:
-        raise OlympiadError(f"the seat is not there: HTTP {answer.status_code}")
-    if visit.request("GET", "/api/contents").is_success:
+def _log_in(visit: Visit, slip: Slip, trust: ssl.SSLContext) -> None:
+    if visit.request("GET", "/api").is_success:
         raise OlympiadError("it opens without a password")
-    if not visit.log_in(password):
+    with closing(Visit(slip.hall, trust, PATIENCE_SECONDS, slip.staff_pass)) as hall:
+        sent_on = hall.request("POST", "/", data={"seat": slip.seat, "password": slip.password})
+    if not sent_on.headers.get("Location", "").startswith(f"{slip.url}/"):
+        raise OlympiadError(f"the login page refuses its slip: HTTP {sent_on.status_code}")
+    if not visit.log_in(slip.password):
         raise OlympiadError("it refuses the password on its slip")
+    if not (answer := visit.request("GET", "/api/me")).is_success:
+        raise OlympiadError(f"the seat is down or refuses the gate: HTTP {answer.status_code}")
 
 
 def _look_round(sitting: Sitting, kernel: Kernel, probes: Mapping[str, tuple[object, ...]]) -> None:

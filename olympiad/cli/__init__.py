@@ -13,9 +13,11 @@ from olympiad.cli import (
     demo,
     deploy,
     doctor,
+    evidence,
     init,
     plan,
     render,
+    round,
     seat,
     slips,
     status,
@@ -29,7 +31,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, secrets among them.
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
-seats = typer.Typer(help="Restart or reset one seat.", no_args_is_help=True)
+rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
+seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
 
 
 def _add(group: typer.Typer, command: Callable[..., None], *examples: str, **more: Any) -> None:
@@ -46,12 +49,33 @@ _add(app, doctor.doctor, "doctor --trust-new")
 _add(app, bundle.bundle, "bundle", "bundle --check")
 _add(app, deploy.preview, "preview")
 _add(app, deploy.up, "up", "up --yes --json")
-_add(app, slips.slips, "slips", "slips 7 12 -o late.pdf")
+_add(app, slips.slips, "slips", "slips 7 12 -o late.pdf", "slips --resets 1 -o day-1.pdf")
 _add(app, check.check, "check", "check 7 12", "check --skip quota")
 _add(app, status.status, "status --watch")
+app.add_typer(rounds, name="round")
+_add(rounds, round.status, "round status")
+_add(rounds, round.start, "round start", "round start tiebreak --for 30m")
+_add(rounds, round.pause, "round pause --reason 'power cut'")
+_add(rounds, round.resume, "round resume")
+_add(rounds, round.extend, "round extend 15m --reason 'task 2 corrected'")
+_add(rounds, round.end, "round end")
+_add(rounds, round.review, "round review 1h", "round review 0s")
+_add(rounds, round.reset, "round reset")
 app.add_typer(seats, name="seat")
 _add(seats, seat.restart, "seat restart 7")
 _add(seats, seat.reset, "seat reset 7")
+_add(
+    seats,
+    seat.restore,
+    "seat restore 7",
+    "seat restore 7 a.ipynb",
+    "seat restore 7 a.ipynb 3fa9c1d2",
+)
+_add(seats, seat.reissue, "seat reissue 7 --reason 'lost the slip'")
+_add(seats, seat.extend, "seat extend 7 10m --reason 'laptop replaced'")
+_add(app, evidence.collect, "collect day-1", "collect for-the-jury --anonymous")
+_add(app, evidence.verify, "verify day-1")
+_add(app, evidence.report, "report day-1")
 _add(app, deploy.down, "down")
 _add(
     app,

@@ -11,6 +11,7 @@ from olympiad.cli.options import (
     Stack,
     chosen_cluster,
     chosen_workspace,
+    counting,
     plain_console,
     print_json,
 )
@@ -40,14 +41,10 @@ def check(
         raise BadInput(f"--skip: '{unknown.pop()}' is none of {', '.join(_WAIVABLE)}")
     plan, access = chosen_cluster(cwd, stack)
     chosen, keyring = plan.chosen(seats), chosen_workspace(cwd, stack).keyring()
-    from rich.progress import Progress
-
     from olympiad.check import report, run
 
-    aside = plain_console(stderr=True)
-    with Progress(console=aside, transient=True, disable=not aside.is_terminal) as progress:
-        task = progress.add_task("Trying the seats", total=len(chosen))
-        checked = run.check(plan, access, keyring, chosen, rows, lambda: progress.advance(task))
+    with counting("Trying the seats", len(chosen)) as advance:
+        checked = run.check(plan, access, keyring, chosen, rows, advance)
     if as_json:
         print_json(report.as_json(checked))
     else:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -8,12 +8,15 @@ from olympiad.cli.options import (
     Json,
     Stack,
     Yes,
+    chosen_cluster,
     chosen_plan,
     chosen_workspace,
     confirm,
     plain_console,
     print_json,
 )
+from olympiad.errors import OlympiadError
+from olympiad.names import OVERRIDE
 
 if TYPE_CHECKING:
     from olympiad.engine.changes import Changes
@@ -27,12 +30,20 @@ def preview(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> No
     _report(runs.preview(chosen_workspace(cwd, stack), plan, plain_console(stderr=True)), as_json)
 
 
-def up(stack: Stack = None, cwd: Cwd = Path(), yes: Yes = False, as_json: Json = False) -> None:
+def up(
+    override: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Even if it disturbs a running round.")
+    ] = None,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
     """Build the hall, or bring it in line with the stack file. Safe to run again."""
     plan, aside = chosen_plan(cwd, stack), plain_console(stderr=True)
     from olympiad.engine import runs
 
-    workspace = chosen_workspace(cwd, stack)
+    workspace = chosen_workspace(cwd, stack, {OVERRIDE: override} if override else {})
     if not yes:
         runs.preview(workspace, plan, aside).show(aside)
         confirm("Go on?")
@@ -42,11 +53,31 @@ def up(stack: Stack = None, cwd: Cwd = Path(), yes: Yes = False, as_json: Json =
         aside.print("Grafana's login: `olympiad pulumi stack output grafana --show-secrets`.")
 
 
-def down(stack: Stack = None, cwd: Cwd = Path(), yes: Yes = False, as_json: Json = False) -> None:
+def down(
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if work was never collected.")
+    ] = False,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
     """Remove the hall. The homes stay on the share, and RKE2 on the hosts."""
+    import asyncio
+
+    from olympiad.contest.guards import uncollected
     from olympiad.engine import runs
 
     workspace = chosen_workspace(cwd, stack)
+    try:
+        if not force:
+            plan, access = chosen_cluster(cwd, stack)
+            if work := asyncio.run(uncollected(plan.event, access)):
+                raise OlympiadError(
+                    f"the work of {work} was never collected; see `olympiad collect`"
+                )
+    except OlympiadError as error:
+        raise OlympiadError(f"{error}\n--force removes the hall without asking this") from None
     if not yes:
         confirm(f"Stop every seat of the stack {workspace.name}?")
     _report(runs.down(workspace, plain_console(stderr=True)), as_json)

@@ -2,6 +2,9 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,6 +36,8 @@ Stack = Annotated[
 Cwd = Annotated[Path, typer.Option("--cwd", "-C", help="The folder that holds the stack file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Reason = Annotated[str, typer.Option(help="Why, for the journal.", show_default=False)]
+Length = Annotated[str, typer.Argument(metavar="TIME", help="Like 10m or 1h30m.")]
 Seats = Annotated[
     list[str] | None, typer.Argument(metavar="SEAT", help="Like 7 or seat-07. All by default.")
 ]
@@ -44,11 +49,13 @@ def chosen_plan(cwd: Path, stack: str | None) -> "Plan":
     return read_plan(find_stack_file(cwd, stack))
 
 
-def chosen_workspace(cwd: Path, stack: str | None) -> "Workspace":
+def chosen_workspace(
+    cwd: Path, stack: str | None, environment: dict[str, str] | None = None
+) -> "Workspace":
     from olympiad.config.stackfile import find_stack_file
     from olympiad.engine.workspace import Workspace
 
-    return Workspace(find_stack_file(cwd, stack))
+    return Workspace(find_stack_file(cwd, stack), environment)
 
 
 def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
@@ -65,6 +72,28 @@ def plain_console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=stderr)
+
+
+def seconds_in(text: str, *, zero: bool = False) -> float:
+    from olympiad.config.quantities import parse_duration
+
+    try:
+        seconds = parse_duration(text).total_seconds()
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    if not (seconds or zero) or seconds > 30 * 86400:
+        raise BadInput(f"'{text}' must be between a second and 30 days")
+    return seconds
+
+
+@contextmanager
+def counting(what: str, total: int) -> Iterator[Callable[[], None]]:
+    """A progress bar, and what moves it on."""
+    from rich.progress import Progress
+
+    aside = plain_console(stderr=True)
+    with Progress(console=aside, transient=True, disable=not aside.is_terminal) as progress:
+        yield partial(progress.advance, progress.add_task(what, total=total))
 
 
 def print_json(value: object) -> None:

@@ -42,6 +42,11 @@ config:
   #   committee: jury
   #   observers: none
 
+  # Without rounds, the hall is simply open.
+  # olympiad:rounds:
+  #   - {name: practice, duration: 1h, practice: true} # started with `olympiad round start`
+  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, required: [solution.ipynb]}
+
   # Alerts show in Grafana, and can be sent on.
   # olympiad:monitoring:
   #   receivers: {webhook: "http://192.0.2.40/alerts"}

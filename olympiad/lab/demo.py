@@ -13,6 +13,7 @@ from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import WORKERS
+from olympiad.prose import in_order
 
 PORT = 8443
 
@@ -37,9 +38,11 @@ def up(seats: int, console: Console) -> None:
         for url in outputs["seats"].values():
             event.visit(url).close()
 
-    console.print("\nThe hall is open.\n", style="bold")
-    for seat in sorted(outputs["seats"], key=lambda name: (len(name), name)):
-        console.print(f"  {outputs['seats'][seat]}   password  {outputs['passwords'][seat]}")
+    console.print(f"\nThe hall is open at {outputs['login']}\n", style="bold")
+    for seat in in_order(outputs["seats"]):
+        console.print(
+            f"  {outputs['seats'][seat]}   {seat}   password  {outputs['passwords'][seat]}"
+        )
     console.print(
         "\nThe GPUs are simulated: the scheduler counts the slices, but a seat has no device."
         "\nYour browser will warn about the certificate. Go on, or trust the demo's authority:"

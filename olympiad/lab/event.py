@@ -71,12 +71,15 @@ class LabEvent:
             network={"outside": f"{OUTSIDE}:6443"},
         )
 
-    def set(self, **sections: Mapping[str, object]) -> None:
+    def set(self, **sections: Mapping[str, object] | list[object]) -> None:
         """Change these keys of these sections, and leave the rest of the stack file."""
         yaml = YAML()
         document = yaml.load(self.stack_file)
         for name, values in sections.items():
-            document["config"].setdefault(f"{PROJECT}:{name}", {}).update(values)
+            if isinstance(values, list):
+                document["config"][f"{PROJECT}:{name}"] = values
+            else:
+                document["config"].setdefault(f"{PROJECT}:{name}", {}).update(values)
         yaml.dump(document, self.stack_file)
 
     def outputs(self) -> Any:

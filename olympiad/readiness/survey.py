@@ -14,9 +14,11 @@ from olympiad.kube import Access, Object
 from olympiad.names import (
     APP_LABEL,
     FOLDER_MAKER,
+    GATE,
     IMAGE_KEEPER,
     NAMESPACE,
     SEAT_LABEL,
+    STEWARD,
     SYSTEM_NAMESPACE,
 )
 from olympiad.nodes import index_nodes
@@ -51,15 +53,29 @@ class Survey:
                 yield "the job that makes the homes", self._pod(pod) or Holdup("running")
             if app == IMAGE_KEEPER and container["image"] == plan.event.seats.image:
                 keepers[pod["spec"].get("nodeName")] = pod
-        nodes = index_nodes(self.nodes)
+        for app, wanted in ((GATE, 2), (STEWARD, 1)):
+            pods = [pod for pod in self.pods if _label(pod, APP_LABEL) == app]
+            holdups = [self._pod(pod) for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+            if any(holdups) or len(holdups) != wanted:
+                yield f"the {app}", next(filter(None, holdups), Holdup("starting"))
         for host, pool in plan.workers.items():
-            node = nodes.get(node_name(host)) or nodes.get(host)
+            node = self._node(host)
             holdup = diagnose_worker(node, plan.event.pools[pool].gpu)
             if node and not holdup:
                 keeper = keepers.get(node["metadata"]["name"])
                 holdup = self._pod(keeper) if keeper else Holdup("without the image", _taints(node))
             if holdup:
                 yield f"worker {host}", holdup
+
+    def has_lost(self, host: str) -> bool:
+        return diagnose_worker(self._node(host), None) is not None
+
+    def _node(self, host: str) -> Object | None:
+        return self._nodes.get(node_name(host)) or self._nodes.get(host)
+
+    @cached_property
+    def _nodes(self) -> dict[str, Object]:
+        return index_nodes(self.nodes)
 
     def _seat(self, server: Object | None, pod: Object | None) -> Holdup | None:
         if server is None:

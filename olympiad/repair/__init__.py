@@ -1,12 +1,15 @@
 """Getting one seat going again, without touching its work or any other seat."""
 
 import asyncio
+import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
 
 from lightkube.resources.core_v1 import Pod
 
 from olympiad.config.plan import Seat
+from olympiad.contest import marshal
 from olympiad.errors import OlympiadError
 from olympiad.kube import Access, Object
 from olympiad.names import NAMESPACE
@@ -14,22 +17,27 @@ from olympiad.readiness.diagnosis import WAITING
 from olympiad.readiness.survey import look
 from olympiad.readiness.wait import describe
 
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 300
 
 
-async def restart(access: Access, seat: Seat) -> None:
+async def restart(access: Access, seat: Seat, reason: str, kind: str = "seat restart") -> None:
     """A new pod: no kernels, and an empty /tmp. It returns when that is ready."""
     old = await _pod(access, seat)
+    await marshal.note(access, kind, reason, seat=seat.id, home=seat.home)
     async with access.client() as client:
         await client.delete(Pod, old["metadata"]["name"], namespace=NAMESPACE)
-    deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
-    while holdups := (await look(access)).seats([seat.id]):
-        if holdups[seat.id] == WAITING or asyncio.get_running_loop().time() > deadline:
+    await until_ready(access, [seat])
+
+
+async def until_ready(access: Access, seats: Sequence[Seat]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while holdups := (await look(access)).seats([seat.id for seat in seats]):
+        if set(holdups.values()) == {WAITING} or time.monotonic() > deadline:
             raise OlympiadError("; ".join(describe(holdups)))
         await asyncio.sleep(1)
 
 
-async def reset(access: Access, seat: Seat) -> list[str]:
+async def reset(access: Access, seat: Seat, reason: str) -> list[str]:
     """Also renames the settings and packages in its home. Returns their new names."""
     pod = await _pod(access, seat)
     if pod["status"].get("phase") != "Running":
@@ -47,7 +55,7 @@ async def reset(access: Access, seat: Seat) -> list[str]:
         )
     if done.exit_code:
         raise OlympiadError(f"{seat.id} could not be reset: {done.stderr!s}")
-    await restart(access, seat)
+    await restart(access, seat, reason, "seat reset")
     return str(done.stdout or "").split()
 
 

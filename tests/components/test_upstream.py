@@ -11,7 +11,7 @@ from olympiad.components.charts.gpu_operator import node_labels
 from olympiad.components.monitoring.dashboards import dashboards
 from olympiad.components.monitoring.rules import rule_groups
 from olympiad.components.rke2.files import manifests, packaged_values
-from tests.events import event, objects, run_program
+from tests.events import event, objects, own_cluster, run_program
 from tests.upstream import upstream
 
 HARDWARE = {"cpu": 64, "memory": "512Gi"}
@@ -151,6 +151,14 @@ def test_monitoring_objects_pass_their_crds(kind):
     recording = run_program({"seats.count": 1, "pools.a100.hosts": "w"}, preview=True)
     crd = validator(f"{FOLDERS['kube-prometheus-stack']}/crds/crd-{kind.lower()}s.yaml")
     crd.validate(objects(recording, kind)["hall"])
+
+
+def test_the_gates_middleware_passes_traefiks_crd(tmp_path):
+    (middleware,) = objects(
+        run_program(own_cluster(tmp_path) | {"seats.count": 1}), "Middleware"
+    ).values()
+    validator(f"{FOLDERS['rke2-traefik']}/crds/traefik.io_middlewares.yaml").validate(middleware)
+    assert "/ask" in middleware["spec"]["forwardAuth"]["address"]
 
 
 def test_every_gpu_metric_is_collected_and_is_one_of_dcgms():

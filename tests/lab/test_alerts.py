@@ -40,6 +40,10 @@ CASES = [
         ENDED % "Error": "_x16 1x19 stale",
         ENDED % "OOMKilled": "_x37 1x5",
     }),
+    ("MarshalDown", 'deployment="gate"', {
+        'kube_deployment_status_replicas_available{namespace="olympiad-system", deployment="gate"}':
+            "2x9 1x10 0x20",
+    }),
     ("HomeNearlyFull", SEAT, {
         f"kubelet_volume_stats_used_bytes{{{HOME}}}": "89x20 91x20",
         f"kubelet_volume_stats_capacity_bytes{{{HOME}}}": "100x40",

@@ -82,12 +82,13 @@ def demo(lab, *arguments):
 
 
 def logins(printed):
-    return re.findall(r"(https://\S+) +password +(\S+)", printed)
+    return re.findall(r"(https://\S+) +seat-\d+ +password +(\S+)", printed)
 
 
 def run_cell(lab, url, password, code):
     with closing(LabEvent(lab).visit(url, seconds=0)) as visit:
         assert visit.log_in(password)
+        eventually(lambda: visit.request("GET", "/api").is_success)
         with visit.kernel() as kernel:
             return kernel.run(code)
 

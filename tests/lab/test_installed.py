@@ -18,6 +18,7 @@ from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from tests.events import CHECKOUT
 from tests.lab.plugins import command_provider
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 
@@ -128,12 +129,13 @@ def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):
     def slips():
         laptop.olympiad("slips")
         text = "".join(page.get_text() for page in pymupdf.open(laptop.event / "slips.pdf"))
-        found = re.findall(r"(\w+)\s+Address\s+(\S+)\s+Password\s+(\S+)", text)
-        return {name: (url, password) for name, url, password in found}
+        found = re.findall(r"(seat-\d+)\s+(\w+)\s+Address\s+(\S+)\s+Password\s+(\S+)", text)
+        return {name: (url.replace("login", seat), password) for seat, name, url, password in found}
 
     def cell(url, password, code):
         with closing(lab.visit(url)) as visit:
             assert visit.log_in(password)
+            eventually(lambda: visit.request("GET", "/api").is_success)
             with visit.kernel() as kernel:
                 return kernel.run(code)
 
@@ -162,6 +164,9 @@ def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):
         assert not visit.log_in(before["Борис"][1])
     assert laptop.olympiad("preview").stdout == "Nothing changes.\n"
 
+    assert "never collected" in laptop.olympiad("down", "--yes", status=1).stderr
+    laptop.olympiad("collect", "work")
+    assert (laptop.event / "work/seat-07/work/mine").read_text() == "Anna"
     laptop.olympiad("down", "--yes")
     assert "olympiad" not in lab.lab.kubectl("get", "namespaces")
     assert len(list(lab.lab.share.glob("homes/*/mine"))) == 3

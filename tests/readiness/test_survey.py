@@ -101,6 +101,7 @@ def node(ready="True", slices="3", mig="success", name="gpu-7"):
 
 
 KEEPER = pod("True", app="image-keeper")
+MARSHAL = [pod("True", app=app) for app in ("gate", "gate", "steward")]
 
 
 @pytest.mark.parametrize(
@@ -119,5 +120,11 @@ KEEPER = pod("True", app="image-keeper")
     ],
 )
 def test_the_workers_and_the_homes_hold_the_hall_back_too(nodes, pods, state):
-    states = [holdup.state for _, holdup in Survey([], nodes, pods, []).helpers(PLAN)]
+    states = [holdup.state for _, holdup in Survey([], nodes, pods + MARSHAL, []).helpers(PLAN)]
     assert states == ([state] if state else [])
+
+
+def test_so_does_a_missing_gate():
+    assert list(dict(Survey([], [node()], [KEEPER, *MARSHAL[1:]], []).helpers(PLAN))) == [
+        "the gate"
+    ]

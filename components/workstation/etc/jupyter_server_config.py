@@ -6,6 +6,7 @@ are given the real home.
 """
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -57,15 +58,17 @@ c.ServerApp.terminado_settings = {
 }
 c.LabApp.open_browser = c.ServerApp.open_browser = False
 
-c.IdentityProvider.token = ""
+# The gate logs contestants in, and adds this to each request that it lets through.
+c.IdentityProvider.token = (LOGIN / "token").read_text()
 c.IdentityProvider.cookie_options = {"secure": True, "samesite": "Lax"}
-c.PasswordIdentityProvider.hashed_password = (LOGIN / "hashed-password").read_text()
-c.PasswordIdentityProvider.password_required = True
 c.PasswordIdentityProvider.allow_password_change = False
-c.ServerApp.cookie_secret = bytes.fromhex((LOGIN / "cookie-secret").read_text())
 c.ServerApp.trust_xheaders = True
 
-# Nothing ends a contestant's work but the contestant.
+sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
+c.ServerApp.jpserver_extensions = {"seat_link": True}
+c.LabApp.expose_app_in_browser = True  # The clock saves before a deadline.
+
+# Nothing ends a contestant's work but the contestant and the deadline.
 c.MappingKernelManager.cull_idle_timeout = 0
 c.TerminalManager.cull_inactive_timeout = 0
 c.ServerApp.shutdown_no_activity_timeout = 0

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import socket
-import statistics
 import sys
 import tempfile
 import time
@@ -56,7 +55,7 @@ def quota() -> int:
 
 
 def datasets() -> None:
-    for top in map(Path, ("/datasets", "/models")):
+    for top in map(Path, ("/datasets", "/models", "/tasks")):
         if not os.statvfs(top).f_flag & os.ST_RDONLY:
             raise OSError(f"{top} is not mounted read-only")
         for path in (top, *islice(top.rglob("*"), 200)):
@@ -101,7 +100,7 @@ def reach(targets: dict[str, tuple[str, str, int]]) -> list[str]:
 
 
 def speed() -> float:
-    """Seconds for a fixed piece of work. Many short runs, so that an interruption is left out."""
+    """Seconds for a fixed piece of work. The best of many short runs: some are interrupted."""
     times = []
     for _ in range(21):
         start = time.perf_counter()
@@ -109,4 +108,4 @@ def speed() -> float:
         for _ in range(2000):
             state = hashlib.sha256(state).digest()
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return min(times)

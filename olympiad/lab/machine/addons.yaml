@@ -13,8 +13,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: traefik}
 rules:
-  - apiGroups: ["", discovery.k8s.io, networking.k8s.io]
-    resources: [endpointslices, ingressclasses, ingresses, namespaces, nodes, secrets, services]
+  - apiGroups: ["", discovery.k8s.io, networking.k8s.io, traefik.io]
+    resources: ["*"]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -42,6 +42,7 @@ spec:
           image: lab.invalid/system:1
           command:
             - traefik
+            - --providers.kubernetesCRD
             - --providers.kubernetesIngress
             - --entryPoints.web.address=:8000
             - --entryPoints.websecure.address=:8443

@@ -46,6 +46,28 @@ END
   kubeconfig admin.conf admin system:masters
 }
 
+# Traefik waits for all of its kinds to exist. These have no schema.
+traefik_kinds() {
+  local kind plural
+  for kind in IngressRoute{,TCP,UDP} Middleware{,TCP} ServersTransport{,TCP} TLS{Option,Store} \
+    TraefikService; do
+    plural=${kind,,}s
+    cat <<END
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: $plural.traefik.io}
+spec:
+  group: traefik.io
+  names: {kind: $kind, plural: $plural}
+  scope: Namespaced
+  versions:
+    - {name: v1alpha1, served: true, storage: true,
+       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+END
+  done
+}
+
 control_plane() {
   daemon etcd etcd --data-dir etcd
   daemon kube-apiserver kube-apiserver \
@@ -62,6 +84,7 @@ control_plane() {
   daemon kube-scheduler kube-scheduler "${alone[@]}"
   daemon kube-controller-manager kube-controller-manager "${alone[@]}" \
     --root-ca-file "$pki/ca.crt" --service-account-private-key-file "$pki/sa.key"
+  traefik_kinds | kubectl --kubeconfig admin.conf create -f -
   kubectl --kubeconfig admin.conf apply --server-side -f "$here/addons.yaml"
 }
 

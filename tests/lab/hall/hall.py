@@ -40,6 +40,7 @@ class Hall:
     def contestant(self, seat):
         with self.stranger(seat) as visit:
             assert visit.log_in(self.passwords[seat])
+            eventually(lambda: visit.request("GET", "/api").is_success)  # Traefik lags a moment.
             yield visit
 
     @contextmanager
@@ -71,7 +72,12 @@ class Hall:
         eventually(lambda: all(map(self.pod, seats)))
         self.lab.kubectl("wait", "--for=condition=Ready", "--timeout=3m", *pods)
         for seat in seats:
-            self.event.visit(self.urls[seat]).close()
+            with self.contestant(seat):
+                pass
+
+    def await_marshal(self):
+        for app in ("gate", "steward"):
+            self.lab.kubectl("rollout", "status", "-n", "olympiad-system", f"deployment/{app}")
 
     def inside(self, *command):
         """A command for the lab's control machine, which ends when the lab does."""

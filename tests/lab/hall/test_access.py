@@ -12,6 +12,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from olympiad.lab.layout import DOMAIN, WORKERS
+from olympiad.marshal.gate.door import COOKIE
 from olympiad.visit import CellFailed, Visit
 
 pytestmark = pytest.mark.lab
@@ -64,12 +65,11 @@ def test_one_seats_password_fails_on_another(hall):
 
 def test_one_seats_cookie_fails_on_another(hall):
     with hall.contestant("seat-01") as own, hall.stranger("seat-02") as other:
-        (cookie,) = (cookie for cookie in own.http.cookies.jar if cookie.name != "_xsrf")
+        (cookie,) = (cookie for cookie in own.http.cookies.jar if cookie.name == COOKIE)
         assert cookie.secure
-        for name in (cookie.name, cookie.name.replace("seat-01", "seat-02")):
-            stolen = {"Cookie": f"{name}={cookie.value}"}
-            assert other.request("GET", "/api/contents", headers=stolen).status_code == 403
         kept = {"Cookie": f"{cookie.name}={cookie.value}"}
+        forged = kept | {"X-Forwarded-Host": f"seat-01.{DOMAIN}"}
+        assert other.request("GET", "/api/contents", headers=forged).status_code == 403
         assert own.request("GET", "/api/contents", headers=kept).status_code == 200
 
 

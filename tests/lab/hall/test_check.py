@@ -170,7 +170,7 @@ def test_certificate(hall, failures, tmp_path):
 def test_login(hall, failures):
     other = hall.get("secrets")["seat-01"]["data"]
     with edited(hall, "secrets", lambda secret: secret.update(data=other)):
-        only(failures(), "login", "refuses the password")
+        only(failures(), "login", "refuses the gate")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,67 @@
+"""How evenly a full hall opens and closes, and what the gate adds to a request.
+
+It is the last part of full_hall.py.
+"""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from statistics import median
+
+from websockets.exceptions import ConnectionClosed
+
+from olympiad.contest import marshal
+from olympiad.kube import Access
+from olympiad.lab.event import LabEvent
+from olympiad.visit import Visit
+
+POLL_SECONDS = 0.2
+_ROUTE = "traefik.ingress.kubernetes.io/router.middlewares"
+
+
+def measure_latency(event: LabEvent, visit: Visit) -> None:
+    """One seat's cheapest page, with the gate on its route and without."""
+
+    def milliseconds() -> float:
+        time.sleep(5)
+        times = []
+        for _ in range(1000):
+            start = time.perf_counter()
+            visit.request("GET", "/api").raise_for_status()
+            times.append(time.perf_counter() - start)
+        return median(times) * 1000
+
+    annotate, gated = ("annotate", "-n", "olympiad", "ingress/seat-01"), milliseconds()
+    event.lab.kubectl(*annotate, f"{_ROUTE}-")
+    bare = milliseconds()
+    event.lab.kubectl(*annotate, f"{_ROUTE}=olympiad-gate@kubernetescrd")
+    print(f"median request: {gated:.2f} ms with the gate, {bare:.2f} ms without")
+
+
+def measure_round(event: LabEvent, visits: Mapping[str, Visit]) -> None:
+    """Each seat asks five times a second until it is let in, then holds a kernel to the end."""
+    access = Access.from_file(event.lab.kubeconfig)
+    order = {"round": "benchmark", "seconds": 75}
+    state, _ = asyncio.run(marshal.give(access, "start", "", **order))
+    run = state.recorded.runs[-1]
+
+    def opens(visit: Visit) -> float:
+        time.sleep(max(0, run.start - 1 - time.time()))
+        while not visit.request("GET", "/api").is_success:
+            time.sleep(POLL_SECONDS)
+        return time.time() - run.start
+
+    def closes(visit: Visit) -> float:
+        time.sleep(5)
+        with visit.kernel() as kernel:
+            with suppress(ConnectionClosed):
+                while True:
+                    kernel.connection.recv(timeout=300)
+            return time.time() - run.nominal
+
+    with ThreadPoolExecutor(len(visits)) as threads:
+        for what, watch in (("start", opens), ("deadline", closes)):
+            times = list(threads.map(watch, visits.values()))
+            print(f"{watch.__name__}: {min(times):.2f} to {max(times):.2f} s after the {what}")

@@ -1,0 +1,58 @@
+"""What the marshal is told of a plan. Pure."""
+
+import hashlib
+import json
+
+from olympiad.components.workstation import settings
+from olympiad.components.workstation.pod import pod_spec
+from olympiad.config.credentials import Keyring
+from olympiad.config.plan import Plan
+from olympiad.marshal.roll import Keeping, Place, Roll, Round
+
+
+def roll_of(plan: Plan, keyring: Keyring) -> Roll:
+    event, history = plan.event, plan.event.history
+    return Roll(
+        name=event.about.name,
+        domain=event.about.domain,
+        port=event.about.port,
+        places={s.id: Place(s.home, s.terms.timed, s.terms.each.disk, s.ip) for s in plan.seats},
+        rounds=tuple(
+            Round(
+                each.name,
+                each.duration.total_seconds(),
+                each.starts_at(event.about.timezone),
+                each.review.total_seconds(),
+            )
+            for each in event.rounds
+        ),
+        keeping=Keeping(history.every.total_seconds(), history.size, history.file_size),
+        fingerprints=fingerprints(plan, keyring),
+    )
+
+
+def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
+    """A deployment disturbs a contestant if it changes or removes one of these. Adding is safe."""
+    event, timed = plan.event, [seat for seat in plan.seats if seat.terms.timed]
+    share = (str(event.storage.root), event.storage.nfs and event.storage.nfs.host)
+    common = (share, keyring.revision, settings.REVISION)
+    things: dict[str, object] = {
+        seat.id: (pod_spec(event, seat, seat.home, {}), seat.url, seat.role, common)
+        for seat in timed
+    }
+    for allowed in {*event.network.allow, *(each for seat in timed for each in seat.terms.allow)}:
+        things[f"the destination {allowed.name}"] = allowed.model_dump_json()
+    for host, name in plan.workers.items():
+        things[f"the worker {host}"] = (
+            name,
+            event.pools[name].model_dump_json(include={"gpu", "reserve"}),
+        )
+    things["the software"] = (
+        event.versions.model_dump_json(),
+        event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),
+        event.cluster.rke2 and event.cluster.rke2.interface,
+    )
+    return {
+        name: hashlib.sha256(json.dumps(thing, default=vars).encode()).hexdigest()[:8]
+        for name, thing in things.items()
+    }

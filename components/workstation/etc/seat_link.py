@@ -1,0 +1,98 @@
+"""A seat's side of a round, as an extension of its server. This file runs in the seat's image.
+
+It cuts connections and stops at the deadline, as the gate tells it, and puts the clock in the page.
+"""
+
+import asyncio
+import json
+import os
+import re
+import signal
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.base.handlers import APIHandler
+from tornado import httputil, web
+
+BOOTED = time.time()
+_SCRIPT = b'<script src="/_olympiad/clock.js"></script></body>'
+_MEMORY_EVENTS = ("memory.events", "memory/memory.oom_control")
+
+
+class Terms(APIHandler):  # type: ignore[misc]
+    cuts: dict[str, int] = {}  # noqa: RUF012
+    """As each gate last counted them. One may have let someone in after the other's cut."""
+    revision = 0
+    timer: asyncio.TimerHandle | None = None
+
+    @web.authenticated
+    def put(self) -> None:
+        terms = json.loads(self.request.body)
+        before = self.cuts.get(terms["gate"], max(self.cuts.values(), default=terms["cuts"]))
+        self.cuts[terms["gate"]] = terms["cuts"]
+        if terms["cuts"] > before:
+            _cut_connections(self.request.connection.stream.socket.fileno())
+        if terms["revision"] >= Terms.revision:
+            Terms.revision = terms["revision"]
+            _stop_at(terms["until"])
+        self.finish({"booted": BOOTED, "memoryKills": _memory_kills()})
+
+
+class WithClock(web.OutputTransform):
+    def __init__(self, request: httputil.HTTPServerRequest) -> None:
+        self._is_the_page = bool(re.match(r"/(lab|doc)(/(tree|workspaces)(/|$)|/?$)", request.path))
+
+    def transform_first_chunk(
+        self, status_code: int, headers: httputil.HTTPHeaders, chunk: bytes, finishing: bool
+    ) -> tuple[int, httputil.HTTPHeaders, bytes]:
+        if self._is_the_page and finishing and status_code == 200:
+            chunk = chunk.replace(b"</body>", _SCRIPT)
+            headers["Content-Length"] = str(len(chunk))
+        return status_code, headers, chunk
+
+
+def _cut_connections(spared: int) -> None:
+    """All that came in at the server's port. Those to its kernels did not."""
+    port = int(os.environ["JUPYTER_PORT"])
+    for descriptor in {int(path.name) for path in Path("/proc/self/fd").iterdir()} - {spared}:
+        with suppress(OSError):
+            link = socket.socket(fileno=descriptor)
+            try:
+                if (
+                    link.family == socket.AF_INET
+                    and link.getsockname()[1] == port
+                    and link.getpeername()
+                ):
+                    link.shutdown(socket.SHUT_RDWR)
+            finally:
+                link.detach()
+
+
+def _stop_at(deadline: float | None) -> None:
+    def stop() -> None:
+        with suppress(ProcessLookupError):
+            os.kill(-1, signal.SIGKILL)  # Every other process of the seat, in one step.
+        os._exit(0)
+
+    if Terms.timer:
+        Terms.timer.cancel()
+    if deadline and deadline > BOOTED:
+        Terms.timer = asyncio.get_running_loop().call_later(deadline - time.time(), stop)
+
+
+def _memory_kills() -> int:
+    files = (Path("/sys/fs/cgroup", name) for name in _MEMORY_EVENTS)
+    text = "".join(file.read_text() for file in files if file.exists())
+    return sum(map(int, re.findall(r"(?m)^oom_kill (\d+)", text)))
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
+
+
+def _load_jupyter_server_extension(server: Any) -> None:
+    server.web_app.add_handlers(".*", [("/olympiad/terms", Terms)])
+    server.web_app.transforms.insert(0, WithClock)

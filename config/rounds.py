@@ -1,0 +1,68 @@
+"""`olympiad:rounds` and `olympiad:history`: the contest's clock, and what is kept of the work."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, Field
+
+from olympiad.config.fields import Name, Section, Several, written
+from olympiad.config.quantities import Bytes, Duration
+from olympiad.errors import Problem
+
+
+def _local_time(value: object) -> datetime:
+    # With seconds and no quotes, YAML makes it a timestamp, which Pulumi would take for UTC.
+    if isinstance(value, str) and re.fullmatch(
+        r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?", value.strip()
+    ):
+        return datetime.fromisoformat(value.strip())
+    raise ValueError('write it in quotes and in the event\'s time zone, like "2027-03-01 10:00"')
+
+
+LocalTime = Annotated[datetime, BeforeValidator(_local_time, json_schema_input_type=str)]
+
+
+class Round(Section):
+    name: Name
+    """Its tasks are the folder `marshal/tasks/<name>` of the share."""
+    duration: Annotated[Duration, Field(gt=timedelta(0))]
+    """Not counting pauses."""
+    start: LocalTime | None = None
+    """Like `"2027-03-01 10:00"`, in `event.timezone`. Unset, it is started by hand."""
+    review: Duration = written("0s")
+    """Of read-only access after it."""
+    required: Several[str] = ()
+    """Paths in the home, with `*` for anything. A collection flags those missing or empty."""
+    practice: bool = False
+    """Whether its work may go uncollected."""
+
+    def starts_at(self, timezone: str) -> float | None:
+        return self.start.replace(tzinfo=ZoneInfo(timezone)).timestamp() if self.start else None
+
+
+class History(Section):
+    every: Annotated[Duration, Field(ge=timedelta(seconds=1), le=timedelta(minutes=2))] = written(
+        "1m"
+    )
+    """How often each home is looked at: at most `2m`."""
+    size: Bytes = written("1Gi")
+    """What one home's history may take on the share, besides what is frozen at deadlines."""
+    file_size: Bytes = written("64Mi")
+    """A larger file is kept only at deadlines."""
+
+
+def schedule_problems(rounds: tuple[Round, ...], timezone: str) -> Iterator[Problem]:
+    free_from = 0.0
+    for index, each in enumerate(rounds):
+        if each.name in (earlier.name for earlier in rounds[:index]):
+            yield Problem(f"rounds[{index}].name", f"two rounds are called {each.name}")
+        if not each.start or (start := each.starts_at(timezone)) is None:
+            continue
+        if each.start.replace(tzinfo=ZoneInfo(timezone), fold=1).timestamp() != start:
+            yield Problem(f"rounds[{index}].start", f"the clocks of {timezone} change at that time")
+        if start < free_from:
+            yield Problem(f"rounds[{index}].start", "is before the end of an earlier round")
+        free_from = start + each.duration.total_seconds()

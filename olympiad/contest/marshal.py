@@ -1,0 +1,98 @@
+"""Asking the marshal. Its errands run in its pods, through the API server, so it opens no port."""
+
+import getpass
+import json
+import time
+import uuid
+from typing import Any, BinaryIO
+
+from lightkube.models.meta_v1 import ObjectMeta
+from lightkube.resources.core_v1 import ConfigMap, Pod
+
+from olympiad.errors import OlympiadError
+from olympiad.kube import Access, ClusterAway
+from olympiad.marshal.api import is_ready
+from olympiad.marshal.record import LABEL, State
+from olympiad.marshal.roll import Roll
+from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE
+from olympiad.prose import printable
+
+
+async def read_state(access: Access) -> State | None:
+    """None before the first deployment."""
+    async with access.client() as client:
+        found = client.list(ConfigMap, namespace=SYSTEM_NAMESPACE, labels={LABEL: "state"})
+        items = [item.to_dict() async for item in found]
+    return State.of({item["metadata"]["name"]: item for item in items})
+
+
+async def state_of(access: Access) -> State:
+    if not (state := await read_state(access)):
+        raise OlympiadError("the hall is not up; run `olympiad up`")
+    return state
+
+
+def signed(reason: str) -> dict[str, str]:
+    """What the journal is told of any staff action."""
+    return {"by": getpass.getuser(), "reason": reason[:500]}
+
+
+async def give(access: Access, kind: str, reason: str, **details: object) -> tuple[State, float]:
+    """The state after an order, and the cluster's time. A gate takes it: those need no NFS."""
+    order = {"id": uuid.uuid4().hex, "kind": kind, **signed(reason), **details}
+    first, *others = await _ready(access, GATE)
+    try:
+        told = await _run(access, first, "order", order, timeout=15)
+    except ClusterAway:
+        if not others:
+            raise
+        told = await _run(access, others[0], "order", order, timeout=15)  # Its id makes it once.
+    return State(Roll.loads(told["roll"]), tuple(told["orders"])), told["now"]
+
+
+async def errand(
+    access: Access, name: str, into: BinaryIO | None = None, **arguments: object
+) -> Any:
+    """One of steward/errands.py."""
+    return await _run(access, (await _ready(access, STEWARD))[0], name, arguments, into)
+
+
+async def note(access: Access, kind: str, reason: str, **details: object) -> None:
+    """Into the journal, by way of the API server alone."""
+    name = f"entry-{uuid.uuid4().hex}"
+    entry = {"id": name, "kind": kind, "at": time.time(), **signed(reason), **details}
+    metadata = ObjectMeta(name=name, namespace=SYSTEM_NAMESPACE, labels={LABEL: "entry"})
+    async with access.client() as client:
+        await client.create(ConfigMap(metadata=metadata, data={"entry": json.dumps(entry)}))
+
+
+async def _ready(access: Access, app: str) -> list[str]:
+    async with access.client() as client:
+        found = client.list(Pod, namespace=SYSTEM_NAMESPACE, labels={APP_LABEL: app})
+        pods = [pod.to_dict() async for pod in found]
+    if names := [pod["metadata"]["name"] for pod in pods if is_ready(pod)]:
+        return names
+    raise OlympiadError(f"the {app} is not running; `olympiad up` says why")
+
+
+async def _run(
+    access: Access,
+    pod: str,
+    name: str,
+    arguments: object,
+    into: BinaryIO | None = None,
+    timeout: float | None = None,
+) -> Any:
+    async with access.client() as client:
+        done = await client.exec(
+            pod,
+            namespace=SYSTEM_NAMESPACE,
+            command=["python", "-m", "olympiad.marshal", name, json.dumps(arguments)],
+            stdout=into or True,
+            stderr=True,
+            timeout=timeout,
+        )
+    if done.exit_code:
+        lines = str(done.stderr).splitlines() or [f"{pod} ended with status {done.exit_code}"]
+        raise OlympiadError("\n  ".join(map(printable, lines[-25:])))
+    return json.loads(done.stdout) if done.stdout else None

@@ -1,0 +1,85 @@
+"""Kubernetes' API, from inside a pod."""
+
+import json
+import logging
+import os
+import ssl
+import threading
+import time
+import urllib.request
+from collections.abc import Callable, Mapping
+from functools import cache
+from http.client import HTTPResponse
+from pathlib import Path
+from typing import Any
+
+Object = Mapping[str, Any]
+
+SEAT_PODS = "/api/v1/namespaces/olympiad/pods"
+OWN_PODS = "/api/v1/namespaces/olympiad-system/pods"
+CONFIG_MAPS = "/api/v1/namespaces/olympiad-system/configmaps"
+_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+_WATCH_SECONDS = 20
+
+
+def call(method: str, path: str, body: Object | None = None, timeout: float = 5) -> Any:
+    """Any failure is an OSError; a refusal is an HTTPError, with a `code`."""
+    with _open(method, path, body, timeout) as answer:
+        return json.load(answer)
+
+
+def follow(path: str, heard: Callable[[dict[str, Object]], None], labels: str = "") -> None:
+    """From now on, call `heard` with all such objects by name, whenever one changes."""
+
+    def watch() -> None:
+        listing = call("GET", f"{path}?labelSelector={labels}")
+        items = {item["metadata"]["name"]: item for item in listing["items"]}
+        heard(dict(items))
+        since = f"resourceVersion={listing['metadata']['resourceVersion']}"
+        query = f"labelSelector={labels}&watch=1&timeoutSeconds={_WATCH_SECONDS}&{since}"
+        with _open("GET", f"{path}?{query}", None, _WATCH_SECONDS + 5) as changes:
+            for change in map(json.loads, changes):
+                items[name := change["object"]["metadata"]["name"]] = change["object"]
+                if change["type"] == "DELETED":
+                    del items[name]
+                heard(dict(items))
+
+    keep_doing(watch, pause=0)
+
+
+def keep_doing(work: Callable[[], object], pause: float) -> None:
+    """In a thread of its own, so that a share or an API server that hangs holds up nothing else."""
+
+    def forever() -> None:
+        while True:
+            try:
+                work()
+            except Exception as error:
+                logging.warning("%s: %r", work, error, exc_info=not isinstance(error, OSError))
+                time.sleep(1)
+            time.sleep(pause)
+
+    threading.Thread(target=forever, daemon=True).start()
+
+
+def is_ready(pod: Object) -> bool:
+    conditions = pod.get("status", {}).get("conditions", ())
+    ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
+    return ready and "deletionTimestamp" not in pod["metadata"]
+
+
+def _open(method: str, path: str, body: Object | None, timeout: float) -> HTTPResponse:
+    server = "https://{KUBERNETES_SERVICE_HOST}:{KUBERNETES_SERVICE_PORT}".format(**os.environ)
+    token = (_ACCOUNT / "token").read_text()  # The kubelet renews it.
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    data = json.dumps(body).encode() if body else None
+    request = urllib.request.Request(server + path, data, headers, method=method)
+    answer: HTTPResponse = _opener().open(request, timeout=timeout)
+    return answer
+
+
+@cache
+def _opener() -> urllib.request.OpenerDirector:
+    trust = ssl.create_default_context(cafile=_ACCOUNT / "ca.crt")
+    direct = urllib.request.ProxyHandler({})
+    return urllib.request.build_opener(direct, urllib.request.HTTPSHandler(context=trust))

@@ -1,0 +1,88 @@
+"""Telling each seat when to cut its connections and when to stop. Its side is seat_link.py.
+
+Traefik asks the gate only as a connection opens, so this is what ends one that is open.
+"""
+
+import asyncio
+import json
+import socket
+import time
+from contextlib import suppress
+from math import inf
+from typing import Any
+
+from tornado.httpclient import AsyncHTTPClient, HTTPClientError
+
+from olympiad.marshal.gate.view import View
+from olympiad.marshal.keys import Keys
+from olympiad.marshal.post import post
+from olympiad.marshal.record import State
+from olympiad.marshal.roll import Place
+
+_AGAIN_SECONDS = 5
+_CUTTING = ("start", "pause", "reset")
+
+
+def terms_of(state: State, place: Place, now: float) -> dict[str, Any]:
+    run = state.clock(now).run if place.timed else None
+    deadline = run.deadline(place.home) if run else inf
+    cuts = sum(
+        order.get("home") == place.home if order["kind"] == "reissue" else place.timed
+        for order in state.orders
+        if order["kind"] == "reissue"
+        or (order["kind"] in _CUTTING and order["by"] != "the schedule")
+    )
+    return {
+        "revision": len(state.orders),
+        "cuts": cuts,
+        "until": deadline if deadline < inf else None,
+    }
+
+
+class Crier:
+    def __init__(self, view: View, keys: Keys) -> None:
+        self._view, self._keys = view, keys
+        self._http = AsyncHTTPClient(max_clients=256)
+        self._telling: dict[str, asyncio.Task[None]] = {}
+        self._told: dict[str, tuple[object, float]] = {}
+        self._kills: dict[str, int] = {}
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(0.1)
+            if not (state := self._view.state):
+                continue
+            now = time.time()
+            news = (len(state.orders), len(state.clock(now).runs))
+            for seat, address in self._view.addresses.items():
+                told, when = self._told.get(seat, (None, 0))
+                stale = told != (news, address) or now - when > _AGAIN_SECONDS
+                if stale and seat not in self._telling and (place := state.roll.places.get(seat)):
+                    self._told[seat] = (news, address), now
+                    telling = self._tell(seat, place, address, terms_of(state, place, now))
+                    self._telling[seat] = asyncio.create_task(telling)
+
+    async def _tell(self, seat: str, place: Place, address: str, terms: dict[str, Any]) -> None:
+        try:
+            answer = await self._http.fetch(
+                f"http://{address}:8888/olympiad/terms",
+                method="PUT",
+                headers={"Authorization": f"token {self._keys.token(place.home)}"},
+                body=json.dumps(terms | {"gate": socket.gethostname()}),
+                follow_redirects=False,
+                request_timeout=3,
+            )
+            with suppress(ValueError, KeyError, TypeError):  # A contestant may be behind it.
+                await self._note_kills(seat, place, json.loads(answer.body))
+        except (OSError, HTTPClientError):
+            self._told[seat] = self._told[seat][0], time.time() - _AGAIN_SECONDS + 1
+        finally:
+            del self._telling[seat]
+
+    async def _note_kills(self, seat: str, place: Place, said: dict[str, Any]) -> None:
+        """The id is the same from either gate, so each kill is in the journal once."""
+        server, kills = f"{place.home}-{int(said['booted'])}", int(said["memoryKills"])
+        if kills > self._kills.get(server, 0):
+            self._kills[server] = kills
+            name = f"memory-{server}-{kills}"
+            await asyncio.to_thread(post, "memory", id=name, seat=seat, home=place.home)

@@ -1,0 +1,73 @@
+"""Seats going down, coming back and restarting, as entries for the journal. Pure."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+
+from olympiad.marshal.api import Object, is_ready
+from olympiad.marshal.clock import Phase
+from olympiad.marshal.gate.door import phase_of
+from olympiad.marshal.journal import Entry
+from olympiad.marshal.record import State
+
+GATE = "gate"
+"""Stands for a seat: while no gate is up, no seat can save."""
+
+
+class Outages:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        latest = {e["seat"]: e for e in entries if e["kind"] in ("down", "up")}
+        self._down = {seat for seat, entry in latest.items() if entry["kind"] == "down"}
+        self._seen_up: set[str] = set(latest)
+
+    def news(
+        self, state: State, seats: Mapping[str, Object], own: Iterable[Object], now: float
+    ) -> Iterator[Entry]:
+        gates = [
+            pod for pod in own if pod["metadata"]["labels"].get("app.kubernetes.io/name") == GATE
+        ]
+        best = next(filter(is_ready, gates), {})
+        yield from self._of({"seat": GATE}, best, now, matters=GATE in self._seen_up)
+
+        clock = state.clock(now)
+        for seat, place in state.roll.places.items():
+            phase, pod = phase_of(place, clock, now), seats.get(f"{seat}-0", {})
+            about = {"seat": seat, "home": place.home}
+            # Its first start is no outage, unless its round is running without it.
+            matters = phase in (Phase.RUNNING, Phase.PAUSED) or (
+                phase is Phase.OPEN and seat in self._seen_up
+            )
+            yield from self._of(about, pod, now, matters=matters)
+            if matters and (end := _container(pod).get("lastState", {}).get("terminated")):
+                name = f"restart-{pod['metadata']['uid']}-{_container(pod)['restartCount']}"
+                at = datetime.fromisoformat(end["finishedAt"]).timestamp()
+                yield {"id": name, "kind": "restart", "at": at, "why": _why_it_ended(end), **about}
+
+    def _of(self, about: Entry, pod: Object, now: float, *, matters: bool) -> Iterator[Entry]:
+        seat, stamp = about["seat"], {"id": f"{about['seat']}-{now}", "at": now, **about}
+        if is_ready(pod):
+            self._seen_up.add(seat)
+            if seat in self._down:
+                self._down.remove(seat)
+                yield {"kind": "up", **stamp}
+        elif matters and seat not in self._down:
+            self._down.add(seat)
+            yield {"kind": "down", "why": _why_it_is_down(pod), **stamp}
+
+
+def _container(pod: Object) -> Object:
+    return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
+
+
+def _why_it_is_down(pod: Object) -> str:
+    container = _container(pod)
+    if not pod or "deletionTimestamp" in pod["metadata"]:
+        return "its pod was removed"
+    if container.get("ready"):  # The last that the kubelet said before it fell silent.
+        return f"its worker {pod['spec']['nodeName']} does not answer"
+    if end := container.get("state", {}).get("terminated"):
+        return _why_it_ended(end)
+    return "it is starting" if "nodeName" in pod["spec"] else "it has no worker"
+
+
+def _why_it_ended(end: Object) -> str:
+    return "out of memory" if end.get("reason") == "OOMKilled" else f"exit status {end['exitCode']}"
