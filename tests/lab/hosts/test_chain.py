@@ -284,7 +284,9 @@ def test_a_removed_worker_is_drained_and_can_come_back(venue):
 def test_a_dead_worker_does_not_block_its_own_removal(venue):
     assert "worker-3" in workers_of_seats(venue)
     venue.machines["worker-3"].plug("down")
-    venue.run_inside("ip", "link", "set", "worker-3", "down")  # Its kubelet and its seats.
+    venue.run_inside("ip", "link", "set", "worker-3", "down")
+    its_kubelet_and_pods = venue.run_inside("pgrep", "-f", r"worker\.sh 3$").split()
+    venue.run_inside("kill", "-KILL", *its_kubelet_and_pods)
     venue.workers(*AGENTS)
     venue.up()
     assert "worker-3" not in {*venue.get("nodes"), *workers_of_seats(venue)}
