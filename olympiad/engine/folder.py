@@ -18,6 +18,12 @@ from olympiad.errors import BadInput
 
 _IGNORED = f"# Secrets, and people's names.\n{PASSPHRASE}\n*.key\n*.pdf\n*.seating.json\nroster.*\n"
 _IGNORED += "\n.pulumi/\n.venv\n__pycache__/\nbundle/\n"
+_PROGRAM = """\
+# The program comes with the installed package, and is upgraded with it.
+import runpy
+
+runpy.run_module("olympiad.program")
+"""
 
 
 def make_event_folder(folder: Path, stack: str) -> Path:
@@ -47,7 +53,7 @@ def _fill(folder: Path, stack: str) -> Path:
     for name, text in {
         ".gitignore": _IGNORED,
         "Pulumi.yaml": yaml.safe_dump(project, sort_keys=False),
-        "__main__.py": (files("olympiad") / "program/__main__.py").read_text(),
+        "__main__.py": _PROGRAM,
         "stack.schema.json": json.dumps(json_schema(), indent=1) + "\n",
         PASSPHRASE: secrets.token_urlsafe(24) + "\n",
         stack_file.name: "",
