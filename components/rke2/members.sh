@@ -15,7 +15,7 @@ remove() {
   fi
   kubectl delete node "$1" --timeout 120s
   # A seat starts elsewhere only once its pod is gone, and a dead node never says that it is.
-  kubectl delete pods --all-namespaces --field-selector "spec.nodeName=$1" --force 2>/dev/null
+  kubectl delete pods --all-namespaces --field-selector "spec.nodeName=$1" --force --wait=false 2>/dev/null
 }
 
 take_turn

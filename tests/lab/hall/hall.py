@@ -67,9 +67,13 @@ class Hall:
         }
 
     def delete_pod(self, *seats):
-        pods = ("-n", "olympiad", *(f"pod/{seat}-0" for seat in seats))
-        self.lab.kubectl("delete", *pods)
-        eventually(lambda: all(map(self.pod, seats)))
+        def uids():
+            pods = self.get("pods")
+            return {pods[name]["metadata"]["uid"] for name in pods if name[:-2] in seats}
+
+        old, pods = uids(), ("-n", "olympiad", *(f"pod/{seat}-0" for seat in seats))
+        self.lab.kubectl("delete", "--wait=false", *pods)  # Its own wait can miss a replacement.
+        eventually(lambda: len(uids() - old) == len(seats))
         self.lab.kubectl("wait", "--for=condition=Ready", "--timeout=3m", *pods)
         for seat in seats:
             with self.contestant(seat):
