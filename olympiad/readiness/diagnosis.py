@@ -28,10 +28,9 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     if conditions.get("Ready", {}).get("status") == "True":
         return None
     if "nodeName" not in pod["spec"]:
-        turned_down = conditions.get("PodScheduled", {}).get("reason") == "Unschedulable"
-        if turned_down and pod["spec"].get("priorityClassName") == BORROWED:
-            return WAITING
         verdict = conditions.get("PodScheduled", {}).get("message", "")
+        if "Insufficient" in verdict and pod["spec"].get("priorityClassName") == BORROWED:
+            return WAITING
         return Holdup("without a worker", verdict.partition(". ")[0] or None)  # Less the asides.
     if status.get("phase") == "Failed":
         return Holdup("turned away by its worker", status.get("message"))

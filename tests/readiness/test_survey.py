@@ -2,7 +2,8 @@
 
 import pytest
 
-from olympiad.readiness.diagnosis import Holdup
+from olympiad.names import BORROWED
+from olympiad.readiness.diagnosis import WAITING, Holdup
 from olympiad.readiness.survey import Survey
 from tests.events import plan
 
@@ -124,7 +125,16 @@ def test_the_workers_and_the_homes_hold_the_hall_back_too(nodes, pods, state):
     assert states == ([state] if state else [])
 
 
-def test_so_does_a_missing_gate():
+@pytest.mark.parametrize(
+    ("verdict", "waits"),
+    [("3 Insufficient nvidia.com/gpu", True), ("pod has unbound immediate claims", False)],
+)
+def test_a_borrower_is_let_off_only_for_lack_of_room(verdict, waits):
+    unplaced = pod(status={"conditions": [{"type": "PodScheduled", "message": verdict}]})
+    assert (holdup([unplaced | {"spec": {"priorityClassName": BORROWED}}]) == WAITING) == waits
+
+
+def test_a_missing_gate_holds_the_hall_back():
     assert list(dict(Survey([], [node()], [KEEPER, *MARSHAL[1:]], []).helpers(PLAN))) == [
         "the gate"
     ]
