@@ -285,8 +285,8 @@ def test_a_dead_worker_does_not_block_its_own_removal(venue):
     assert "worker-3" in workers_of_seats(venue)
     venue.machines["worker-3"].plug("down")
     venue.run_inside("ip", "link", "set", "worker-3", "down")
-    its_kubelet_and_pods = venue.run_inside("pgrep", "-f", r"worker\.sh 3$").split()
-    venue.run_inside("kill", "-KILL", *its_kubelet_and_pods)
+    namespace = venue.run_inside("pgrep", "--oldest", "-f", r"worker\.sh 3$").strip()
+    venue.run_inside("kill", "-KILL", namespace)  # Its kubelet and its pods end with that.
     venue.workers(*AGENTS)
     venue.up()
     assert "worker-3" not in {*venue.get("nodes"), *workers_of_seats(venue)}
