@@ -29,6 +29,7 @@ class Steward:
         self._lock = (share.OWN / "steward.lock").open("w")
         fcntl.lockf(self._lock, fcntl.LOCK_EX)  # One that was cut off may not have ended.
         self.journal = Journal(share.JOURNAL)
+        self._take_in_the_post()  # Or an outage that the last one noted would never end.
         self.outages, self.tasks = Outages(self.journal.entries), Tasks(share.OWN)
         self.state: State | None = None
         self.seat_pods: dict[str, api.Object] | None = None
@@ -63,6 +64,9 @@ class Steward:
 
     def write_the_journal(self) -> None:
         self.journal.add(self.known.orders)
+        self._take_in_the_post()
+
+    def _take_in_the_post(self) -> None:
         waiting = api.call("GET", f"{api.CONFIG_MAPS}?labelSelector={LABEL}=entry")["items"]
         entries: list[Entry] = [json.loads(item["data"]["entry"]) for item in waiting]
         self.journal.add(sorted(entries, key=lambda entry: entry["at"]))
