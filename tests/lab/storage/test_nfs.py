@@ -110,7 +110,7 @@ def test_a_changed_quota_applies_and_a_new_seat_gets_one(machine, share):
 
 
 def test_a_second_run_changes_nothing(machine, share):
-    """Files in the homes are left out: the client is still retrying the writes that failed."""
+    """Files in the homes are left out: a write that failed may still be settling."""
     state = f"""
         find {SHARE} /etc/fstab /etc/exports.d /etc/nfs.conf.d -maxdepth 2 -printf '%p %i %C@\n'
         xfs_quota -x -c 'report -p -n' {SHARE}
