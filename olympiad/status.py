@@ -14,6 +14,7 @@ from rich.text import Text
 from olympiad.config.plan import Plan, Seat
 from olympiad.config.quantities import rounded_size
 from olympiad.kube import Access, Object
+from olympiad.marshal.api import container_of
 from olympiad.names import NAMESPACE
 from olympiad.readiness.diagnosis import WAITING, Holdup, last_words
 from olympiad.readiness.survey import look
@@ -52,7 +53,7 @@ async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
 
     def status(seat: Seat) -> SeatStatus:
         pod, holdup = hall.seat_pods.get(seat.id, {}), holdups.get(seat.id, Holdup(READY))
-        container: Object = next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
+        container = container_of(pod)
         end = container.get("lastState", {}).get("terminated")
         now = measured.get(pod.get("metadata", {}).get("uid"), {})
         memory = now.get("memory", {}).get("workingSetBytes")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console
+from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console, print_json
 
 TrustNew = Annotated[
     bool, typer.Option("--trust-new", help="Pin the key of each host that has none pinned yet.")
@@ -19,7 +19,7 @@ def doctor(
 
     findings = examine(chosen_plan(cwd, stack), trust_new=trust_new)
     if as_json:
-        typer.echo(report.as_json(findings))
+        print_json(report.as_json(findings))
     else:
         report.show(findings, plain_console())
     raise typer.Exit(1 if any(finding.failed for finding in findings) else 0)

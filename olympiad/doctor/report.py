@@ -1,6 +1,5 @@
 """The doctor's findings, for people and for programs."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -15,9 +14,9 @@ from olympiad.prose import counted, listed
 _ORDER = "ssh sudo os cgroup gpu cpu memory disk clock ports packages dns"
 
 
-def as_json(findings: Sequence[Finding]) -> str:
+def as_json(findings: Sequence[Finding]) -> dict[str, object]:
     checks = [asdict(finding) | {"ok": not finding.failed} for finding in findings]
-    return json.dumps({"ok": all(check["ok"] for check in checks), "checks": checks}, indent=2)
+    return {"ok": all(check["ok"] for check in checks), "checks": checks}
 
 
 def show(findings: Sequence[Finding], console: Console) -> None:

@@ -54,7 +54,7 @@ async def collect(
         if seat.terms.timed
     }
     if {seat.id: seat.home for seat in seats.values()} != {
-        seat: place.home for seat, place in state.roll.places.items() if place.timed
+        seat: place.home for seat, place in state.roll.timed.items()
     }:
         raise BadInput(
             "the seats are not those that are deployed; undo that edit, or run `olympiad up`"

@@ -62,6 +62,11 @@ def keep_doing(work: Callable[[], object], pause: float) -> None:
     threading.Thread(target=forever, daemon=True).start()
 
 
+def container_of(pod: Object) -> Object:
+    """The status of its one container. Empty until that has one."""
+    return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
+
+
 def is_ready(pod: Object) -> bool:
     conditions = pod.get("status", {}).get("conditions", ())
     ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)

@@ -25,6 +25,11 @@ def post(kind: str, **fields: object) -> None:
         _send(draft.replace(draft.with_suffix(".json")), timeout=1)
 
 
+def arrived() -> list[api.Object]:
+    """The ConfigMaps that wait for the steward."""
+    return list(api.call("GET", f"{api.CONFIG_MAPS}?labelSelector={LABEL}=entry")["items"])
+
+
 def send_what_waits() -> None:
     for file in SCRATCH.glob("entry-*.json"):
         with suppress(FileNotFoundError):

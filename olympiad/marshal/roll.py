@@ -44,6 +44,11 @@ class Roll:
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     """Of what must not change while a round runs."""
 
+    @property
+    def timed(self) -> dict[str, Place]:
+        """The places that rounds apply to."""
+        return {seat: place for seat, place in self.places.items() if place.timed}
+
     def url(self, host: str) -> str:
         return f"https://{host}.{self.domain}" + ("" if self.port == 443 else f":{self.port}")
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from olympiad.kube import Object
+from olympiad.marshal.api import container_of
 from olympiad.names import BORROWED
 from olympiad.prose import printable
 
@@ -35,7 +36,7 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     if status.get("phase") == "Failed":
         return Holdup("turned away by its worker", status.get("message"))
 
-    container: Object = next(iter(status.get("containerStatuses", ())), {})
+    container = container_of(pod)
     state = container.get("state", {})
     waiting = state.get("waiting", {})
     if waiting.get("reason") in _NO_IMAGE:

@@ -14,7 +14,7 @@ from urllib.error import HTTPError
 from olympiad.marshal import api, record
 from olympiad.marshal.clock import ORDERS, Run
 from olympiad.marshal.journal import Entry, Journal
-from olympiad.marshal.post import SCRATCH, post, send_what_waits
+from olympiad.marshal.post import SCRATCH, arrived, post, send_what_waits
 from olympiad.marshal.record import LABEL, State
 from olympiad.marshal.roll import Place
 from olympiad.marshal.steward import share
@@ -67,7 +67,7 @@ class Steward:
         self._take_in_the_post()
 
     def _take_in_the_post(self) -> None:
-        waiting = api.call("GET", f"{api.CONFIG_MAPS}?labelSelector={LABEL}=entry")["items"]
+        waiting = arrived()
         entries: list[Entry] = [json.loads(item["data"]["entry"]) for item in waiting]
         self.journal.add(sorted(entries, key=lambda entry: entry["at"]))
         for item in waiting:
@@ -87,13 +87,12 @@ class Steward:
             record.give(lambda *_: None)
         if not (run := state.clock(now).run):
             return
-        for seat, place in _timed(state):
+        for seat, place in state.roll.timed.items():
             pod = (self.seat_pods or {}).get(f"{seat}-0", {}).get("metadata")
             if pod and "deletionTimestamp" not in pod:
                 born = datetime.fromisoformat(pod["creationTimestamp"]).timestamp()
                 if born < run.deadline(place.home) < now - GRACE_SECONDS:
-                    with suppress(HTTPError):  # It is gone already.
-                        stop(pod)
+                    stop(pod)
 
     def hand_out_tasks(self) -> None:
         now = time.time()
@@ -133,7 +132,7 @@ class Steward:
     def _deadlines_passed(self, now: float) -> Iterator[tuple[str, Place, Run, float]]:
         clock = self.known.clock(now)
         for run in clock.runs[clock.cleared :]:
-            for seat, place in _timed(self.known):
+            for seat, place in self.known.roll.timed.items():
                 own = run.deadline(place.home)
                 # Someone with extra time works on, so the nominal one cannot wait.
                 for deadline, delay in {run.deadline(): 0, own: GRACE_SECONDS}.items():
@@ -164,8 +163,5 @@ class Steward:
 def stop(pod: api.Object) -> None:
     """`pod` is its metadata. A later pod of that name is left alone."""
     how = {"gracePeriodSeconds": 1, "preconditions": {"uid": pod["uid"]}}
-    api.call("DELETE", f"{api.SEAT_PODS}/{pod['name']}", how)
-
-
-def _timed(state: State) -> list[tuple[str, Place]]:
-    return [(seat, place) for seat, place in state.roll.places.items() if place.timed]
+    with suppress(HTTPError):  # It is gone already.
+        api.call("DELETE", f"{api.SEAT_PODS}/{pod['name']}", how)

@@ -7,16 +7,14 @@ import tarfile
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import asdict
 from math import inf
 from pathlib import PurePosixPath
 from typing import Any
-from urllib.error import HTTPError
 
 from olympiad.marshal import api, journal, record
 from olympiad.marshal.clock import Refused
-from olympiad.marshal.post import post
+from olympiad.marshal.post import arrived, post
 from olympiad.marshal.roll import Place
 from olympiad.marshal.steward import homes, share
 from olympiad.marshal.steward.daemon import stop
@@ -81,7 +79,7 @@ def export(seat: str, round: str | None) -> None:
 def read_journal() -> str:
     """When all that has been posted is in it."""
     for _ in range(40):
-        waiting = api.call("GET", f"{api.CONFIG_MAPS}?labelSelector={record.LABEL}=entry")["items"]
+        waiting = arrived()
         data = journal.whole_lines(share.JOURNAL.read_bytes())
         written = {entry["id"] for entry in journal.read(data)}
         if not waiting and written >= {order["id"] for order in record.fetch()[0].orders}:
@@ -94,9 +92,8 @@ def changed_since(time: float) -> list[str]:
     """The seats whose homes hold a file that is newer."""
     return [
         seat
-        for seat, place in record.fetch()[0].roll.places.items()
-        if place.timed
-        and any(f.st_ctime > time for f in homes.survey(share.HOMES / place.home).files.values())
+        for seat, place in record.fetch()[0].roll.timed.items()
+        if any(f.st_ctime > time for f in homes.survey(share.HOMES / place.home).files.values())
     ]
 
 
@@ -107,7 +104,7 @@ def reset(discard: bool, **why: str) -> None:
     clock.obey({"kind": "reset", "at": now})  # It may be refused.
     if (clock.next_start or inf) < now + _RESET_SECONDS:
         raise Refused("a round might start before this ends; hold that with `round pause` first")
-    places = {seat: place for seat, place in state.roll.places.items() if place.timed}
+    places = state.roll.timed
 
     def archive(seat: str) -> list[str]:
         place = places[seat]
@@ -144,8 +141,7 @@ def _stop_all(places: Mapping[str, Place]) -> None:
 
     old, deadline = {pod["uid"]: pod for pod in pods()}, time.time() + 120
     for pod in old.values():
-        with suppress(HTTPError):  # It is gone already.
-            stop(pod)
+        stop(pod)
     while left := [pod["name"] for pod in pods() if pod["uid"] in old]:
         if time.time() > deadline:
             raise Refused(f"{', '.join(left)} did not stop. Nothing was cleared")

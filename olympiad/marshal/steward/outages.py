@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
-from olympiad.marshal.api import Object, is_ready
+from olympiad.marshal.api import Object, container_of, is_ready
 from olympiad.marshal.clock import Phase
 from olympiad.marshal.gate.door import phase_of
 from olympiad.marshal.journal import Entry
@@ -37,8 +37,8 @@ class Outages:
                 phase is Phase.OPEN and seat in self._seen_up
             )
             yield from self._of(about, pod, now, matters=matters)
-            if matters and (end := _container(pod).get("lastState", {}).get("terminated")):
-                name = f"restart-{pod['metadata']['uid']}-{_container(pod)['restartCount']}"
+            if matters and (end := container_of(pod).get("lastState", {}).get("terminated")):
+                name = f"restart-{pod['metadata']['uid']}-{container_of(pod)['restartCount']}"
                 at = datetime.fromisoformat(end["finishedAt"]).timestamp()
                 yield {"id": name, "kind": "restart", "at": at, "why": _why_it_ended(end), **about}
 
@@ -54,12 +54,8 @@ class Outages:
             yield {"kind": "down", "why": _why_it_is_down(pod), **stamp}
 
 
-def _container(pod: Object) -> Object:
-    return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
-
-
 def _why_it_is_down(pod: Object) -> str:
-    container = _container(pod)
+    container = container_of(pod)
     if not pod or "deletionTimestamp" in pod["metadata"]:
         return "its pod was removed"
     if container.get("ready"):  # The last that the kubelet said before it fell silent.
