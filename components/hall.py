@@ -29,6 +29,8 @@ class HallArgs:
     dns_secret: str = field(repr=False)
     ground: Sequence[pulumi.Resource]
     """What must be there first, and is removed last."""
+    wait: bool = True
+    """Until the seats are ready."""
 
 
 class Hall(Component):
@@ -95,5 +97,6 @@ class Hall(Component):
             *(seat.server.metadata.uid for seat in self.workstations.values()),
             *(seat.ingress.metadata.uid for seat in self.workstations.values()),
         ]
-        Barrier(f"{name}-ready", BarrierArgs(args.connection, plan, uids), self.child())
+        barrier = BarrierArgs(args.connection, plan, uids if args.wait else [None])
+        Barrier(f"{name}-ready", barrier, self.child())
         self.register_outputs({})

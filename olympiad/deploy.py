@@ -48,7 +48,7 @@ def preflight(plan: Plan, keyring: Keyring) -> None:
             require_for_up(reason)
 
 
-def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str]) -> Venue:
+def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str], wait: bool = True) -> Venue:
     event, nfs = plan.event, plan.event.storage.nfs
     bundle = Bundle(event.sources.bundle) if event.sources.bundle else None
 
@@ -66,7 +66,8 @@ def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str]) -> Venue:
     ground = [*nodes, *Charts("charts", ChartsArgs(event, bundle), with_nodes).releases]
     if nfs and not nfs.existing:
         ground.append(NfsServer("nfs", NfsServerArgs(plan, nfs), with_nodes).exported)
-    hall = Hall("hall", HallArgs(connection, plan, keyring, secrets.get("dnsSecret", ""), ground))
+    dns_secret = secrets.get("dnsSecret", "")
+    hall = Hall("hall", HallArgs(connection, plan, keyring, dns_secret, ground, wait))
     watching = MonitoringArgs(event, keyring, secrets, bundle)
     monitoring = Monitoring("monitoring", watching, with_nodes) if event.monitored else None
     return Venue(hall, cluster, monitoring)

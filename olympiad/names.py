@@ -24,5 +24,7 @@ FOLDER_MAKER = "folder-maker"
 GATE, STEWARD = "gate", "steward"
 GATE_PORT = 8080
 
+NO_WAIT = "OLYMPIAD_NO_WAIT"
+"""In the environment, it has a deployment end as soon as its objects exist."""
 OVERRIDE = "OLYMPIAD_OVERRIDE"
 """In the environment, the reason to deploy in spite of a running round."""

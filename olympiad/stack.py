@@ -1,6 +1,7 @@
 """The running stack's settings and secret, as the Pulumi engine hands them over."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from olympiad.config.people import load_plan
 from olympiad.config.plan import Plan
 from olympiad.config.secrets import third_party_secrets
 from olympiad.errors import BadInput, OlympiadError
+from olympiad.names import NO_WAIT
 
 
 @contextmanager
@@ -48,6 +50,10 @@ def current_secrets(event: Event) -> dict[str, str]:
         )
         for name in third_party_secrets(event)
     }
+
+
+def is_to_wait() -> bool:
+    return not os.environ.get(NO_WAIT)
 
 
 def _secret(key: str, why: str, how: str) -> str:

@@ -14,7 +14,10 @@ from olympiad.config.storage import Nfs, Storage
 from olympiad.names import FOLDER_MAKER, SYSTEM_NAMESPACE
 
 # Unlike skipAwait, this lets the provider wait for the old Job to go before it makes a new one.
-_AWAIT_ONLY_EXISTENCE = {"pulumi.com/waitFor": "jsonpath={.metadata.uid}"}
+_AWAIT_ONLY_EXISTENCE = {
+    "pulumi.com/waitFor": "jsonpath={.metadata.uid}",
+    "pulumi.com/deletionPropagationPolicy": "background",  # Its pod may be on a dead worker.
+}
 _COMMON = {"datasets": "datasets", "models": "models", "tasks": "marshal/released"}
 
 

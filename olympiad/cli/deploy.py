@@ -16,7 +16,7 @@ from olympiad.cli.options import (
     print_json,
 )
 from olympiad.errors import OlympiadError
-from olympiad.names import OVERRIDE
+from olympiad.names import NO_WAIT, OVERRIDE
 
 if TYPE_CHECKING:
     from olympiad.engine.changes import Changes
@@ -34,6 +34,7 @@ def up(
     override: Annotated[
         str | None, typer.Option(metavar="REASON", help="Even if it disturbs a running round.")
     ] = None,
+    wait: Annotated[bool, typer.Option(help="Until every seat is ready.")] = True,
     stack: Stack = None,
     cwd: Cwd = Path(),
     yes: Yes = False,
@@ -43,12 +44,14 @@ def up(
     plan, aside = chosen_plan(cwd, stack), plain_console(stderr=True)
     from olympiad.engine import runs
 
-    workspace = chosen_workspace(cwd, stack, {OVERRIDE: override} if override else {})
+    settings = ({OVERRIDE: override} if override else {}) | ({} if wait else {NO_WAIT: "1"})
+    workspace = chosen_workspace(cwd, stack, settings)
     if not yes:
         runs.preview(workspace, plan, aside).show(aside)
         confirm("Go on?")
     _report(runs.up(workspace, plan, aside), as_json)
-    aside.print("The hall is up. Next: `olympiad check`.")
+    starting = "The seats are starting. Next: `olympiad status --watch`."
+    aside.print("The hall is up. Next: `olympiad check`." if wait else starting)
     if plan.event.monitored and "kube-prometheus-stack" not in plan.event.cluster.installed:
         aside.print("Grafana's login: `olympiad pulumi stack output grafana --show-secrets`.")
 

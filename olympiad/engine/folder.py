@@ -61,8 +61,8 @@ def _fill(folder: Path, stack: str) -> Path:
         (folder / name).write_text(text, encoding="utf-8")
 
     workspace = Workspace(stack_file, {"PULUMI_BACKEND_URL": "file://."})
-    with workspace.stack(create=True):
-        workspace.set_secret(SECRET_KEY, secrets.token_hex(32))
+    workspace.create()
+    workspace.ask("config", "set", "--secret", SECRET_KEY, stdin=secrets.token_hex(32))
     encrypted = yaml.safe_load(stack_file.read_text())
     stack_file.write_text(
         (files(__package__) / "stack.yaml").read_text()

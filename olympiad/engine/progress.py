@@ -3,12 +3,12 @@
 import re
 from collections import Counter, defaultdict
 
-from pulumi.automation import DiagnosticEvent, EngineEvent, StepEventMetadata
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 from olympiad.engine.changes import Changes, phase_of
+from olympiad.engine.workspace import EngineEvent
 from olympiad.prose import listed
 
 
@@ -37,22 +37,22 @@ class Watcher:
         self._show("Pulumi", "reading the event")
 
     def __call__(self, event: EngineEvent) -> None:
-        if started := event.resource_pre_event:
-            self.changes.note(started.metadata.op.value, started.metadata.urn)
-            self._step(started.metadata, running=True)
-        elif ended := event.res_outputs_event or event.res_op_failed_event:
-            self._step(ended.metadata, running=False)
-        elif event.diagnostic_event:
-            self._hear(event.diagnostic_event)
+        if started := event.get("resourcePreEvent"):
+            self.changes.note(started["metadata"]["op"], started["metadata"]["urn"])
+            self._step(started["metadata"], running=True)
+        elif ended := event.get("resOutputsEvent") or event.get("resOpFailedEvent"):
+            self._step(ended["metadata"], running=False)
+        elif diagnostic := event.get("diagnosticEvent"):
+            self._hear(diagnostic["severity"], diagnostic.get("urn", ""), diagnostic["message"])
 
-    def _step(self, step: StepEventMetadata, *, running: bool) -> None:
-        phase = phase_of(step.urn)
-        if self._quiet or not phase or step.op.value == "same" or step.type.startswith("olympiad:"):
+    def _step(self, step: EngineEvent, *, running: bool) -> None:
+        phase, idle = phase_of(step["urn"]), step["op"] in ("same", "refresh")
+        if self._quiet or not phase or idle or step["type"].startswith("olympiad:"):
             return
         if running:
-            self._running[phase][step.urn] = None
+            self._running[phase][step["urn"]] = None
         else:
-            self._running[phase].pop(step.urn, None)
+            self._running[phase].pop(step["urn"], None)
             self._done[phase] += 1
         names = dict.fromkeys(urn.rpartition("::")[2] for urn in self._running[phase])
         busy = f"; at work on {listed(names, most=3)}" if names else ""
@@ -60,16 +60,15 @@ class Watcher:
             self._console.print(f"{phase}: started")
         self._show(phase, f"{self._done[phase]} done{busy}")
 
-    def _hear(self, diagnostic: DiagnosticEvent) -> None:
-        message = re.sub(r"<\{%.*?%\}>", "", diagnostic.message).strip()
-        phase = phase_of(diagnostic.urn or "")
-        if diagnostic.severity == "error":
-            about = f"{diagnostic.urn.rpartition('::')[2]}: " if diagnostic.urn and phase else ""
+    def _hear(self, severity: str, urn: str, coloured: str) -> None:
+        message, phase = re.sub(r"<\{%.*?%\}>", "", coloured).strip(), phase_of(urn)
+        if severity == "error":
+            about = f"{urn.rpartition('::')[2]}: " if phase else ""
             self.errors.append(about + message)
-        elif diagnostic.severity == "warning" and message not in self.warnings:
+        elif severity == "warning" and message not in self.warnings:
             self.warnings.append(message)
             self._console.print(f"Warning: {message}", style="yellow")
-        elif message and phase in ("Hosts", "Storage", "Ready") and diagnostic.severity != "debug":
+        elif message and phase in ("Hosts", "Storage", "Ready") and severity != "debug":
             if not self._console.is_terminal:
                 self._console.print(f"{phase}: {message}")
             self._show(phase, message.rpartition("\n")[2])

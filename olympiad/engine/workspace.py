@@ -1,4 +1,7 @@
-"""One stack, through Pulumi's Automation API, with its failures put in plain words."""
+"""One stack, through Pulumi's own command, with its failures put in plain words.
+
+The Automation API would start that command six times for one `up`, and decrypt the state in each.
+"""
 
 import getpass
 import json
@@ -6,12 +9,10 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable, Mapping
 from pathlib import Path
-
-from pulumi import automation
+from tempfile import TemporaryFile
+from typing import Any
 
 from olympiad.config.credentials import Keyring
 from olympiad.config.load import SECRET_KEY
@@ -22,20 +23,30 @@ from olympiad.errors import BadInput, OlympiadError
 PASSPHRASE = "passphrase"
 _VARIABLE = "PULUMI_CONFIG_PASSPHRASE"
 _KNOWN_FAILURES = {
-    "currently locked": "another run holds this stack. If it is dead: olympiad pulumi cancel",
     "incorrect passphrase": "the passphrase is not the one that the stack file was encrypted with",
     "PULUMI_ACCESS_TOKEN": "Pulumi has nowhere to keep its state: olympiad pulumi login --local",
     "no Pulumi.yaml": "this folder has no Pulumi.yaml; make an event folder with `olympiad init`",
     "no stack named": "this stack has never been deployed; run `olympiad up`",
+    "configuration key": f"{SECRET_KEY} is not set, and every password derives from it",
 }
+
+EngineEvent = Mapping[str, Any]
+
+
+class PulumiFailed(OlympiadError):
+    def __init__(self, said: str, status: int) -> None:
+        self.said, self.killed = said.strip(), status < 0
+        plainer = (words for sign, words in _KNOWN_FAILURES.items() if sign in said)
+        super().__init__(next(plainer, f"Pulumi failed: {self.said or 'it was killed'}"))
 
 
 class Workspace:
     def __init__(self, stack_file: Path, environment: Mapping[str, str] | None = None) -> None:
         self.folder, self.name = stack_file.parent.absolute(), stack_name(stack_file)
-        self._root = pulumi_root()
-        path = [*([str(self._root / "bin")] if self._root else []), os.environ.get("PATH", "")]
+        root = pulumi_root()
+        path = [*([str(root / "bin")] if root else []), os.environ.get("PATH", "")]
         self._environment = {
+            **os.environ,
             "PATH": os.pathsep.join(path),
             "PULUMI_PYTHON_CMD": sys.executable,
             "PULUMI_SKIP_UPDATE_CHECK": "1",
@@ -45,53 +56,66 @@ class Workspace:
         }
         link_python(self.folder)
 
-    @contextmanager
-    def stack(self, *, create: bool = False) -> Iterator[automation.Stack]:
-        try:
-            choose = automation.Stack.create_or_select if create else automation.Stack.select
-            yield choose(self.name, self._workspace)
-        except automation.CommandError as error:
-            raise _explained(str(error).rpartition(" stderr: ")[2]) from None
-
-    def keyring(self) -> Keyring:
-        with self.stack() as stack:
-            if not (secret := stack.get_all_config().get(SECRET_KEY)):
-                raise BadInput(f"{SECRET_KEY} is not set, and every password derives from it")
-        return Keyring(secret.value)
-
-    def kubeconfig(self) -> str:
-        """From the state. The outputs would lack it after a first run that failed."""
-        with self.stack() as stack:
-            resources = (stack.export_stack().deployment or {}).get("resources") or ()
-        for resource in resources:
-            if resource["type"] == "pulumi:providers:kubernetes":
-                return str(json.loads(resource["inputs"]["kubeconfig"]["plaintext"]))
-        raise OlympiadError("there is no cluster yet; run `olympiad up`")
-
-    def set_secret(self, key: str, value: str) -> None:
-        """The Automation API would put it on a command line."""
-        done = self.run("config", "set", "--secret", key, stdin=value)
+    def ask(self, *arguments: str, stdin: str = "") -> str:
+        """What it prints. A secret goes in `stdin`, which no list of processes shows."""
+        done = subprocess.run(
+            ["pulumi", *arguments, "--stack", self.name, "--non-interactive"],
+            cwd=self.folder,
+            env=self._environment,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+        )
         if done.returncode:
-            raise _explained(done.stderr)
+            raise PulumiFailed(done.stderr, done.returncode)
+        return done.stdout
+
+    def follow(
+        self, *arguments: str, hear: Callable[[EngineEvent], None], settings: Mapping[str, str]
+    ) -> None:
+        """A run of the engine. `settings` are for its environment."""
+        streaming = {"PULUMI_ENABLE_STREAMING_JSON_PREVIEW": "true"}
+        command = ["pulumi", *arguments, "--stack", self.name, "--non-interactive", "--json"]
+        with TemporaryFile("w+", encoding="utf-8") as said:
+            with subprocess.Popen(
+                [*command, "--color=never"],
+                cwd=self.folder,
+                env={**self._environment, **streaming, **settings},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=said,
+            ) as pulumi:
+                for line in pulumi.stdout or ():
+                    if line.startswith(b"{") and line.endswith(b"\n"):  # Not its word on Ctrl-C.
+                        hear(json.loads(line))
+            if pulumi.returncode:
+                said.seek(0)
+                raise PulumiFailed(said.read(), pulumi.returncode)
 
     def run(self, *arguments: str, stdin: str | None = None) -> subprocess.CompletedProcess[str]:
         """With no `stdin`, Pulumi has the terminal."""
         return subprocess.run(
-            [self._workspace.pulumi_command.command, *arguments],
+            ["pulumi", *arguments],
             cwd=self.folder,
-            env=os.environ | self._environment,
+            env=self._environment,
             input=stdin,
             capture_output=stdin is not None,
             text=True,
         )
 
-    @cached_property
-    def _workspace(self) -> automation.LocalWorkspace:
-        return automation.LocalWorkspace(
-            work_dir=str(self.folder),
-            env_vars=self._environment,
-            pulumi_command=automation.PulumiCommand(str(self._root) if self._root else None),
-        )
+    def create(self) -> None:
+        self.ask("stack", "select", "--create")
+
+    def keyring(self) -> Keyring:
+        return Keyring(json.loads(self.ask("config", "get", SECRET_KEY, "--json"))["value"])
+
+    def kubeconfig(self) -> str | None:
+        """From the state. The outputs would lack it after a first run that failed."""
+        state = json.loads(self.ask("stack", "export", "--show-secrets"))["deployment"]
+        for resource in state.get("resources") or ():
+            if resource["type"] == "pulumi:providers:kubernetes":
+                return str(json.loads(resource["inputs"]["kubeconfig"]["plaintext"]))
+        return None
 
 
 def link_python(folder: Path, *, new: bool = False) -> None:
@@ -114,8 +138,3 @@ def _passphrase(stack_file: Path) -> dict[str, str]:
     if not sys.stdin.isatty():
         raise BadInput(f"the stack needs its passphrase: put it in {file}, or set {_VARIABLE}")
     return {_VARIABLE: getpass.getpass("The stack's passphrase: ")}
-
-
-def _explained(said: str) -> OlympiadError:
-    plainer = (words for sign, words in _KNOWN_FAILURES.items() if sign in said)
-    return OlympiadError(next(plainer, f"Pulumi failed: {said.strip()}"))

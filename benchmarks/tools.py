@@ -1,0 +1,124 @@
+"""Each tool's way to apply a hall, with nothing awaited. All are given the same objects."""
+
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from rich.console import Console
+from rig import OLYMPIAD, Command
+
+from olympiad.config.credentials import Keyring
+from olympiad.config.stackfile import read_plan
+from olympiad.deploy import build
+from olympiad.downloads import conda
+from olympiad.downloads.shelf import open_shelf
+from olympiad.lab.event import LabEvent
+from olympiad.names import GATE, POOL_LABEL
+from olympiad.recording import record
+
+PEERS = ("kubernetes-helm==4.2.0", "ansible==13.4.0", "python-kubernetes==35.0.0")
+_GATE_ADDRESS = "10.43.0.80"
+"""Pulumi learns it from the cluster. The others have to be told."""
+
+
+def kubectl(event: LabEvent) -> Command:
+    return ["kubectl", "apply", "--server-side", "--filename", _write(event) / "all.json"]
+
+
+def helm(event: LabEvent) -> Command:
+    chart = _write(event)
+    (chart / "all.json").unlink()
+    (chart / "Chart.yaml").write_text("{apiVersion: v2, name: hall, version: 1.0.0}")
+    (chart / "templates").mkdir()
+    (chart / "templates/hall.yaml").write_text(
+        '{{ range $_, $file := .Files.Glob "parts/*" }}{{ toString $file }}{{ end }}'
+    )
+    return [_peers() / "helm", "upgrade", "--install", "hall", chart]
+
+
+def ansible_task(event: LabEvent) -> Command:
+    folder = _write(event)
+    (folder / "all.yaml").write_text("".join(map(Path.read_text, sorted(folder.glob("parts/*")))))
+    return _playbook(folder, [folder / "all.yaml"])
+
+
+def ansible_loop(event: LabEvent) -> Command:
+    folder = _write(event)
+    return _playbook(folder, sorted(folder.glob("parts/*")))
+
+
+def pulumi_up(event: LabEvent) -> Command:
+    return ["env", "OLYMPIAD_NO_WAIT=1", "pulumi", "up", "--yes", "--skip-preview"]
+
+
+def olympiad_up(event: LabEvent) -> Command:
+    return [*OLYMPIAD, "up", "--yes", "--no-wait"]
+
+
+TOOLS: dict[str, Callable[[LabEvent], Command]] = {
+    "kubectl": kubectl,
+    "helm": helm,
+    "ansible-task": ansible_task,
+    "ansible-loop": ansible_loop,
+    "pulumi": pulumi_up,
+    "olympiad": olympiad_up,
+}
+
+
+def _write(event: LabEvent) -> Path:
+    """all.json, and in parts/ a file for each seat and one for the rest."""
+    plan, secret = read_plan(event.stack_file), event.pulumi.run("config", "get", "secret").strip()
+    seats, parts = {seat.id for seat in plan.seats}, defaultdict(list)
+    for resource in record(lambda: build(plan, Keyring(secret), {})).resources:
+        if resource.type.startswith("kubernetes:") and not resource.type.endswith("Patch"):
+            owner = resource.parent.rpartition("::")[2]
+            parts[owner if owner in seats else "hall"].append(_complete(resource.inputs))
+    parts["hall"].sort(key=lambda each: each["kind"] != "Namespace")
+    event.lab.kubectl("label", "nodes", "--all", f"{POOL_LABEL}=simulated")  # Helm could not.
+
+    shutil.rmtree(folder := event.folder / "objects", ignore_errors=True)
+    (folder / "parts").mkdir(parents=True)
+    for name, objects in parts.items():
+        text = "".join(f"---\n{json.dumps(each)}\n" for each in objects)
+        (folder / f"parts/{name}.yaml").write_text(text)
+    items = [each for name in sorted(parts) for each in parts[name]]
+    (folder / "all.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    return folder
+
+
+def _complete(inputs: dict[str, Any]) -> Any:
+    item = json.loads(json.dumps(inputs, default=lambda secret: secret.value))
+    if (item["kind"], item["metadata"]["name"]) == ("Service", GATE):
+        item["spec"]["clusterIP"] = _GATE_ADDRESS
+    if item["kind"] == "Job":  # It cannot be edited, and only Pulumi knows to replace it.
+        item["metadata"]["name"] += f"-{len(item['spec']['template']['spec']['containers'][0]['args'])}"
+    if item["kind"] == "Middleware":
+        asks = item["spec"]["forwardAuth"]
+        asks["address"] = asks["address"].replace(GATE, _GATE_ADDRESS)
+    return item
+
+
+def _playbook(folder: Path, files: list[Path]) -> Command:
+    applying = {"src": "{{ item }}", "apply": True, "server_side_apply": {"field_manager": "hall"}}
+    play = {
+        "hosts": "localhost",
+        "gather_facts": False,
+        "tasks": [{"kubernetes.core.k8s": applying, "loop": list(map(str, files))}],
+    }
+    (folder / "play.json").write_text(json.dumps([play]))
+    return ["env", f"ANSIBLE_HOME={folder}", _peers() / "ansible-playbook", folder / "play.json"]
+
+
+@cache
+def _peers() -> Path:
+    def install(folder: Path) -> None:
+        with TemporaryDirectory(dir=shelf.folder) as scratch:
+            conda.install(PEERS, folder, Path(scratch))
+
+    with open_shelf(Console(stderr=True)) as shelf:
+        return shelf.stock("peers", "Helm and Ansible", PEERS, install).wait() / "bin"
