@@ -87,7 +87,9 @@ def _write(event: LabEvent) -> Path:
         text = "".join(f"---\n{json.dumps(each)}\n" for each in objects)
         (folder / f"parts/{name}.yaml").write_text(text)
     items = [each for name in sorted(parts) for each in parts[name]]
-    (folder / "all.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    (folder / "all.json").write_text(
+        json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+    )
     return folder
 
 
@@ -96,7 +98,9 @@ def _complete(inputs: dict[str, Any]) -> Any:
     if (item["kind"], item["metadata"]["name"]) == ("Service", GATE):
         item["spec"]["clusterIP"] = _GATE_ADDRESS
     if item["kind"] == "Job":  # It cannot be edited, and only Pulumi knows to replace it.
-        item["metadata"]["name"] += f"-{len(item['spec']['template']['spec']['containers'][0]['args'])}"
+        item["metadata"]["name"] += (
+            f"-{len(item['spec']['template']['spec']['containers'][0]['args'])}"
+        )
     if item["kind"] == "Middleware":
         asks = item["spec"]["forwardAuth"]
         asks["address"] = asks["address"].replace(GATE, _GATE_ADDRESS)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import pulumi
 from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
+from olympiad.names import MANAGER, OURS, PART_LABEL
+
 UNAWAITED = {"pulumi.com/skipAwait": "true"}
 """The engine would wait for a few objects at a time. The barrier waits for all at once."""
 
@@ -20,6 +22,11 @@ class Component(pulumi.ComponentResource):
         return inherited.merge(pulumi.ResourceOptions(depends_on=after))
 
 
+def owned_by(manager: str) -> dict[str, str]:
+    """Pulumi would make up a name, and after a killed run quarrel with its former self."""
+    return {MANAGER: manager, "pulumi.com/patchForce": "true"}
+
+
 def meta(
     name: str,
     namespace: str | None = None,
@@ -30,6 +37,6 @@ def meta(
     return ObjectMetaArgs(
         name=name,
         namespace=namespace,
-        labels={"app.kubernetes.io/part-of": "olympiad", **(labels or {})},
-        annotations=annotations,
+        labels={PART_LABEL: OURS, **(labels or {})},
+        annotations={**owned_by(OURS), **(annotations or {})},
     )

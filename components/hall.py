@@ -19,6 +19,7 @@ from olympiad.components.workstation import Workstation, WorkstationArgs, settin
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan
 from olympiad.names import BORROWED, NAMESPACE
+from olympiad.nodes import can_prefer_a_node
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,11 @@ class Hall(Component):
             PerimeterArgs(event, plan.roles),
             self.child(*args.ground),
         ).closed
+        anchor = closed[0].metadata.uid
         unlabelled = {} if event.cluster.rke2 else plan.workers  # RKE2's are labelled as they join.
         workers = Workers(
             f"{name}-workers",
-            WorkersArgs(args.connection, closed[0].metadata.uid, unlabelled, event.seats.image),
+            WorkersArgs(args.connection, anchor, unlabelled),
             self.child(*closed),
         )
         share = Share(
@@ -65,7 +67,10 @@ class Hall(Component):
             CertificateArgs(event.tls, event.about.domain, args.keyring, args.dns_secret),
             self.child(*closed),
         ).authority
-        marshal = Marshal(f"{name}-marshal", MarshalArgs(plan, args.keyring), self.child(*closed))
+        nearest = args.connection.ask(can_prefer_a_node, uid=anchor, otherwise=True)
+        marshal = Marshal(
+            f"{name}-marshal", MarshalArgs(plan, args.keyring, nearest), self.child(*closed)
+        )
         jupyter = core.ConfigMap(
             f"{name}-jupyter",
             metadata=meta(settings.CONFIG_MAP, NAMESPACE),
@@ -89,8 +94,7 @@ class Hall(Component):
         }
 
         uids = [
-            workers.image_keeper.metadata.uid,
-            *(each.metadata.uid for each in marshal.deployments),
+            *(each.metadata.uid for each in marshal.programs),
             *(each.id for each in marshal.routes),
             *(label.metadata.apply(lambda node: node and node.uid) for label in workers.labels),
             *([share.job.metadata.uid] if share.job else []),

@@ -16,6 +16,7 @@ from olympiad.config.cluster import Traefik
 from olympiad.config.event import Event
 from olympiad.config.network import Destination
 from olympiad.config.roles import Terms
+from olympiad.marshal.warden import peers
 from olympiad.names import (
     APP_LABEL,
     GATE,
@@ -25,6 +26,7 @@ from olympiad.names import (
     STEWARD,
     SYSTEM_NAMESPACE,
     TRAEFIK_NAMES,
+    WARDEN,
     WORKSTATION,
 )
 
@@ -49,7 +51,7 @@ class Perimeter(Component):
         super().__init__(name, opts)
         self.closed = [
             self._closed_namespace(f"{name}-seats", NAMESPACE, "restricted"),
-            # Making the homes takes root and a folder of the host.
+            # Making the homes, and fencing a worker, take root and a folder of the host.
             self._closed_namespace(f"{name}-system", SYSTEM_NAMESPACE, "privileged"),
         ]
         for namespace, flows in ((NAMESPACE, _flows), (SYSTEM_NAMESPACE, _marshals_flows)):
@@ -92,12 +94,15 @@ def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs
 
 
 def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
-    gate, steward = (LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in (GATE, STEWARD))
+    apps = (GATE, STEWARD, WARDEN)
+    gate, steward, warden = (LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in apps)
     yield "ingress-to-gate", _in(gate, GATE_PORT, _traefik(args.event.cluster.traefik))
     # A policy cannot name the API server, whose address and port differ between clusters.
     anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
     yield "gate-to-api-and-seats", _out(gate, anywhere)
     yield "steward-to-api", _out(steward, anywhere)
+    yield "warden-to-api-and-wardens", _out(warden, anywhere)
+    yield "wardens-to-warden", _in(warden, peers.PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [WARDEN]))
 
 
 def _traefik(traefik: Traefik) -> net.NetworkPolicyPeerArgs:

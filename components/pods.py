@@ -18,6 +18,19 @@ NO_OTHER_GPUS = {"NVIDIA_VISIBLE_DEVICES": "void"}
 """CUDA images set this to `all`, which NVIDIA's runtime would grant. A slice arrives by CDI."""
 
 
+def on_a_lost_worker(seconds: int | None) -> list[core.TolerationArgs]:
+    """For how long Kubernetes leaves a pod there."""
+    return [
+        core.TolerationArgs(
+            key=f"node.kubernetes.io/{state}",
+            operator="Exists",
+            effect="NoExecute",
+            toleration_seconds=seconds,
+        )
+        for state in ("not-ready", "unreachable")
+    ]
+
+
 def confined(*capabilities: str) -> core.SecurityContextArgs:
     return core.SecurityContextArgs(
         allow_privilege_escalation=False,

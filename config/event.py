@@ -8,6 +8,7 @@ from olympiad.config.fields import Port, Section, Several, Timezone, written
 from olympiad.config.monitoring import Monitoring
 from olympiad.config.network import Network
 from olympiad.config.pools import Pools
+from olympiad.config.recovery import Recovery
 from olympiad.config.roles import Groups, Roles
 from olympiad.config.rounds import History, Round
 from olympiad.config.seats import Seats
@@ -50,6 +51,7 @@ class Event(Section):
     rounds: Several[Round] = ()
     """In order. With none, the hall is simply open."""
     history: History = written({})
+    recovery: Recovery = written({})
     monitoring: Monitoring = written({})
     network: Network = written({})
     tls: Tls = written({})

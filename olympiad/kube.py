@@ -1,7 +1,7 @@
 """Reading from the cluster's API server."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -50,17 +50,37 @@ class Access:
                 return cls(chosen)
         raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
 
-    def http(self) -> httpx2.AsyncClient:
-        """For paths that are not objects."""
-        return client_adapter.AsyncClient(self.config, client_adapter.ConnectionParams())
+    @asynccontextmanager
+    async def http(self) -> AsyncIterator[httpx2.AsyncClient]:
+        """For what lightkube has no word for."""
+        with self._explained():
+            async with client_adapter.AsyncClient(
+                self.config, client_adapter.ConnectionParams()
+            ) as http:
+                yield http
+
+    async def read(self, path: str) -> Any:
+        (found,) = await self.read_all(path)
+        return found
+
+    async def read_all(self, *paths: str) -> list[Any]:
+        """As plain JSON: making lightkube's models of a whole hall takes many times as long."""
+        async with self.http() as http:
+            return [(await http.get(path, timeout=30)).raise_for_status().json() for path in paths]
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[AsyncClient]:
         client = AsyncClient(self.config, timeout=httpx2.Timeout(30))
         try:
-            yield client
+            with self._explained():
+                yield client
+        finally:
+            await client.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except httpx2.HTTPError as error:
             server, reason = self.config.cluster.server, str(error) or type(error).__name__
             raise ClusterAway(f"the cluster at {server} failed: {reason}") from None
-        finally:
-            await client.close()

@@ -7,9 +7,14 @@ SYSTEM_NAMESPACE = "olympiad-system"
 MONITORING_NAMESPACE = "olympiad-monitoring"
 
 APP_LABEL = "app.kubernetes.io/name"
+PART_LABEL, OURS = "app.kubernetes.io/part-of", "olympiad"
+"""On every object that Pulumi makes."""
+MANAGER = "pulumi.com/patchFieldManager"
 SEAT_LABEL = "olympiad/seat"
 POOL_LABEL = "olympiad/pool"
 ROLE_LABEL = "olympiad/role"
+REVISION = "olympiad/revision"
+"""On the marshal's pods."""
 MONITORING_LABEL = "olympiad/monitoring"
 """On the server that keeps the metrics, in MONITORING_FOLDER."""
 MONITORING_FOLDER = "/var/lib/olympiad/monitoring"
@@ -19,9 +24,8 @@ BORROWED = "olympiad-borrowed"
 TRAEFIK_NAMES = ["rke2-traefik", "traefik"]
 
 WORKSTATION = "workstation"
-IMAGE_KEEPER = "image-keeper"
 FOLDER_MAKER = "folder-maker"
-GATE, STEWARD = "gate", "steward"
+GATE, STEWARD, WARDEN = "gate", "steward", "warden"
 GATE_PORT = 8080
 
 NO_WAIT = "OLYMPIAD_NO_WAIT"

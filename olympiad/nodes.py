@@ -16,6 +16,12 @@ async def find_nodes(access: Access, hosts: Sequence[str]) -> dict[str, str]:
         return match_nodes(hosts, [node.to_dict() async for node in client.list(Node)])
 
 
+async def can_prefer_a_node(access: Access) -> bool:
+    """Whether a Service can keep traffic on the node that it comes from."""
+    version = await access.read("/version")
+    return int(version["minor"].rstrip("+")) >= 34
+
+
 def index_nodes(nodes: Iterable[Object]) -> dict[str, Object]:
     """Each node under its name and under every address that it has."""
     index = {node["metadata"]["name"]: node for node in nodes}

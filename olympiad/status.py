@@ -16,7 +16,7 @@ from olympiad.config.quantities import rounded_size
 from olympiad.kube import Access, Object
 from olympiad.marshal.api import container_of
 from olympiad.names import NAMESPACE
-from olympiad.readiness.diagnosis import WAITING, Holdup, last_words
+from olympiad.readiness.diagnosis import CHOICES, STRANDED, WAITING, Holdup, last_words
 from olympiad.readiness.survey import look
 
 READY = "ready"
@@ -106,6 +106,8 @@ def show(seats: list[SeatStatus], console: Console, *, afresh: bool) -> None:
         console.print()
         for seat in (seat for seat in seats if seat.why):
             console.print(f"{seat.id}: {seat.why}")
+        if any(seat.state == STRANDED for seat in seats):
+            console.print(CHOICES)
         console.print(f"{ready} of {len(seats)} ready at {time.strftime('%X')}", style="bold")
 
 

@@ -1,4 +1,4 @@
-"""Making Pulumi's Python SDK quick for thousands of resources. See docs/speed.md for the profile."""
+"""Making Pulumi's Python SDK quick for thousands of resources. See docs/speed.md."""
 
 import asyncio
 import gc

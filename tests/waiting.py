@@ -1,9 +1,9 @@
 import time
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=120, pause=0.5):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.5)
+        time.sleep(pause)
     return result

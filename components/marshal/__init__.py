@@ -1,4 +1,4 @@
-"""The gate and the steward. Pulumi tells them what exists; what time it is, is theirs to keep."""
+"""The gates, the steward and the wardens. Pulumi tells them what exists; the rest is theirs."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,11 @@ import pulumi
 from pulumi_kubernetes.apiextensions import CustomResource
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
-from pulumi_kubernetes.rbac import v1 as rbac
+from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.marshal import code, pods
+from olympiad.components.marshal.rights import accounts
 from olympiad.components.marshal.roll import roll_of
 from olympiad.components.routes import Service, route
 from olympiad.components.volumes import claim_folder
@@ -17,28 +18,22 @@ from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan
 from olympiad.marshal.gate.door import PREFIX, STAFF_HEADER
 from olympiad.marshal.record import LABEL, ROLL
-from olympiad.names import APP_LABEL, GATE, GATE_PORT, NAMESPACE, STEWARD, SYSTEM_NAMESPACE
+from olympiad.names import APP_LABEL, GATE, GATE_PORT, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
-_READ = ["get", "list", "watch"]
-_RIGHTS = {
-    (GATE, SYSTEM_NAMESPACE): {"configmaps": [*_READ, "create", "update"]},
-    (GATE, NAMESPACE): {"pods": _READ},
-    (STEWARD, SYSTEM_NAMESPACE): {
-        "configmaps": [*_READ, "create", "update", "delete"],
-        "pods": _READ,
-    },
-    (STEWARD, NAMESPACE): {"pods": [*_READ, "delete"]},
-}
+_BY_ITS_ADDRESS = {"traefik.ingress.kubernetes.io/service.nativelb": "true"}
+"""Or Traefik would take turns among all the gates, a dead one too."""
 
 
 @dataclass(frozen=True)
 class MarshalArgs:
     plan: Plan
     keyring: Keyring
+    nearest: pulumi.Input[bool]
+    """Whether the cluster can send each Traefik to the gate on its own node."""
 
 
 class Marshal(Component):
-    deployments: list[apps.Deployment]
+    programs: list[apps.DaemonSet | apps.Deployment]
     routes: list[pulumi.CustomResource]
 
     def __init__(
@@ -52,24 +47,35 @@ class Marshal(Component):
             )
             for folder in ("homes", "marshal")
         }
-        needs = [*self._settings(name, args), *self._accounts(name)]
-        specs = {
-            GATE: pods.gate(image, args.keyring.revision),
-            STEWARD: pods.steward(image, {folder: claim.name for folder, claim in claims.items()}),
+        needs = [*self._settings(name, args), *accounts(self, name)]
+        daemons = {
+            # The servers of RKE2 have a Traefik too.
+            GATE: pods.gate(image, args.keyring.revision, everywhere=bool(event.cluster.rke2)),
+            WARDEN: pods.warden(image),
         }
-        self.deployments = [
-            apps.Deployment(
-                f"{name}-{app}",
-                metadata=meta(app, SYSTEM_NAMESPACE, annotations=UNAWAITED),
-                spec=spec,
-                opts=self.child(*needs, *(claim.resource for claim in claims.values())),
+        self.programs = [
+            apps.DaemonSet(
+                f"{name}-{app}", metadata=_unawaited(app), spec=spec, opts=self.child(*needs)
             )
-            for app, spec in specs.items()
+            for app, spec in daemons.items()
         ]
+        steward = apps.Deployment(
+            f"{name}-{STEWARD}",
+            metadata=_unawaited(STEWARD),
+            spec=pods.steward(image, {folder: claim.name for folder, claim in claims.items()}),
+            opts=self.child(*needs, *(claim.resource for claim in claims.values())),
+        )
+        self.programs.append(steward)
+        core.Service(  # By which the wardens find each other.
+            f"{name}-{WARDEN}",
+            metadata=_unawaited(WARDEN),
+            spec=core.ServiceSpecArgs(cluster_ip="None", selector={APP_LABEL: WARDEN}),
+            opts=self.child(),
+        )
 
         gate = Service(GATE, SYSTEM_NAMESPACE)
         self.routes = [
-            self._middleware(name),
+            self._middleware(name, args),
             route(
                 self, f"{name}-login", event, event.login, gate._replace(route="login"), exact=True
             ),
@@ -99,40 +105,15 @@ class Marshal(Component):
             ),
         ]
 
-    def _accounts(self, name: str) -> list[pulumi.Resource]:
-        made: list[pulumi.Resource] = [
-            core.ServiceAccount(
-                f"{name}-{app}", metadata=meta(app, SYSTEM_NAMESPACE), opts=self.child()
-            )
-            for app in (GATE, STEWARD)
-        ]
-        for (app, namespace), rights in _RIGHTS.items():
-            called = f"{name}-{app}-in-{namespace}"
-            rules = [
-                rbac.PolicyRuleArgs(api_groups=[""], resources=[k], verbs=v)
-                for k, v in rights.items()
-            ]
-            role = rbac.Role(called, metadata=meta(app, namespace), rules=rules, opts=self.child())
-            binding = rbac.RoleBinding(
-                called,
-                metadata=meta(app, namespace),
-                role_ref=rbac.RoleRefArgs(
-                    api_group="rbac.authorization.k8s.io", kind="Role", name=app
-                ),
-                subjects=[
-                    rbac.SubjectArgs(kind="ServiceAccount", name=app, namespace=SYSTEM_NAMESPACE)
-                ],
-                opts=self.child(role),
-            )
-            made.append(binding)
-        return made
-
-    def _middleware(self, name: str) -> CustomResource:
+    def _middleware(self, name: str, args: MarshalArgs) -> CustomResource:
         """Every seat's route names it, and without it Traefik serves none of them."""
         service = core.Service(
             name,
-            metadata=meta(GATE, SYSTEM_NAMESPACE, annotations=UNAWAITED),
+            metadata=meta(GATE, SYSTEM_NAMESPACE, annotations=UNAWAITED | _BY_ITS_ADDRESS),
             spec=core.ServiceSpecArgs(
+                traffic_distribution=pulumi.Output.from_input(args.nearest).apply(
+                    lambda can: "PreferSameNode" if can else "PreferClose"
+                ),
                 selector={APP_LABEL: GATE},
                 ports=[core.ServicePortArgs(name="http", port=GATE_PORT, target_port="http")],
             ),
@@ -156,3 +137,7 @@ class Marshal(Component):
             },
             opts=self.child(),
         )
+
+
+def _unawaited(app: str) -> ObjectMetaArgs:
+    return meta(app, SYSTEM_NAMESPACE, annotations=UNAWAITED)

@@ -1,4 +1,4 @@
-"""The gate's pods and the steward's."""
+"""The pods of the gates, the steward and the wardens."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,37 +10,56 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from olympiad.components import pods
 from olympiad.components.marshal import code
 from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.names import APP_LABEL, GATE, GATE_PORT, STEWARD
+from olympiad.marshal.warden.marks import TAINT
+from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
 KEY_SECRET = "marshal-key"
-_SOON_OFF_A_LOST_WORKER = [
-    core.TolerationArgs(
-        key=f"node.kubernetes.io/{state}",
-        operator="Exists",
-        effect="NoExecute",
-        toleration_seconds=5,
-    )
-    for state in ("not-ready", "unreachable")
-]
+_ALSO_WHEN_FENCED = [core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")]
+_HAS_STARTED = core.ProbeArgs(
+    exec_=core.ExecActionArgs(command=["test", "-e", "/var/marshal/ready"]),
+    period_seconds=2,
+    timeout_seconds=5,
+    failure_threshold=300,
+)
 
 
-def gate(image: str, revision: str) -> apps.DeploymentSpecArgs:
-    """It mounts nothing of the share, so it goes on when that hangs."""
+def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecArgs:
+    """One beside each Traefik, so that no worker's death holds up another's requests.
+
+    It mounts nothing of the share, so it goes on when that hangs.
+    """
     key = core.VolumeArgs(name="key", secret=core.SecretVolumeSourceArgs(secret_name=KEY_SECRET))
     answers = core.HTTPGetActionArgs(path="/ready", port="http")
-    template = _template(
-        GATE,
-        image,
-        f"{code.REVISION}-{revision}",
-        {"/run/marshal": key},
-        ports=[core.ContainerPortArgs(name="http", container_port=GATE_PORT)],
-        readiness_probe=core.ProbeArgs(http_get=answers, period_seconds=2, timeout_seconds=5),
+    container = {
+        "ports": [core.ContainerPortArgs(name="http", container_port=GATE_PORT)],
+        "readiness_probe": core.ProbeArgs(http_get=answers, period_seconds=2, timeout_seconds=5),
         # It is asked for a moment after it is told to stop.
-        lifecycle=core.LifecycleArgs(
+        "lifecycle": core.LifecycleArgs(
             pre_stop=core.LifecycleHandlerArgs(sleep=core.SleepActionArgs(seconds=3))
         ),
-    )
-    return apps.DeploymentSpecArgs(replicas=2, selector=_selector(GATE), template=template)
+    }
+    pod = {
+        "affinity": None if everywhere else ON_ANY_WORKER,
+        "tolerations": [*pods.ON_GPU_NODES, *_ALSO_WHEN_FENCED],
+    }
+    template = _template(GATE, image, revision, {"/run/marshal": key}, container, pod)
+    return _on_each(GATE, template, max_surge="100%", max_unavailable=0)
+
+
+def warden(image: str) -> apps.DaemonSetSpecArgs:
+    """It also keeps the seats' image on a spare worker, whose kubelet deletes what nothing uses."""
+    cgroups = core.HostPathVolumeSourceArgs(path="/sys/fs/cgroup", type="Directory")
+    volumes = {"/run/cgroups": core.VolumeArgs(name="cgroups", host_path=cgroups)}
+    container = {"security_context": pods.confined("KILL"), "startup_probe": _HAS_STARTED}
+    pod = {
+        "host_pid": True,
+        "security_context": core.PodSecurityContextArgs(
+            run_as_user=0, se_linux_options=core.SELinuxOptionsArgs(type="spc_t")
+        ),
+        "tolerations": [*pods.ON_GPU_NODES, *_ALSO_WHEN_FENCED],
+    }
+    template = _template(WARDEN, image, "", volumes, container, pod)
+    return _on_each(WARDEN, template, max_unavailable="100%")
 
 
 def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
@@ -52,64 +71,69 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
         )
         for folder, claim in claims.items()
     }
-    ready = core.ExecActionArgs(command=["test", "-e", "/var/marshal/ready"])
-    probe = core.ProbeArgs(exec_=ready, period_seconds=2, timeout_seconds=5, failure_threshold=300)
+    pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
     return apps.DeploymentSpecArgs(
         replicas=1,
-        selector=_selector(STEWARD),
+        selector=LabelSelectorArgs(match_labels={APP_LABEL: STEWARD}),
         strategy=apps.DeploymentStrategyArgs(type="Recreate"),
-        template=_template(STEWARD, image, code.REVISION, volumes, startup_probe=probe),
+        template=_template(STEWARD, image, "", volumes, {"startup_probe": _HAS_STARTED}, pod),
     )
 
 
-def _selector(app: str) -> LabelSelectorArgs:
-    return LabelSelectorArgs(match_labels={APP_LABEL: app})
+def _on_each(
+    app: str, template: core.PodTemplateSpecArgs, **pace: int | str
+) -> apps.DaemonSetSpecArgs:
+    return apps.DaemonSetSpecArgs(
+        selector=LabelSelectorArgs(match_labels={APP_LABEL: app}),
+        template=template,
+        update_strategy=apps.DaemonSetUpdateStrategyArgs(
+            rolling_update=apps.RollingUpdateDaemonSetArgs(**pace)
+        ),
+    )
 
 
 def _template(
-    app: str, image: str, revision: str, own: Mapping[str, core.VolumeArgs], **more: Any
+    app: str,
+    image: str,
+    revision: str,
+    own: Mapping[str, core.VolumeArgs],
+    container: Mapping[str, Any],
+    pod: Mapping[str, Any],
 ) -> core.PodTemplateSpecArgs:
+    """`own` are its volumes, by path. `container` and `pod` are where it differs."""
     volumes = {
         "/opt/marshal": core.VolumeArgs(name="code", config_map=code.VOLUME),
         "/var/marshal": core.VolumeArgs(name="scratch", empty_dir=core.EmptyDirVolumeSourceArgs()),
         **own,
     }
-    container = core.ContainerArgs(
+    node = core.EnvVarSourceArgs(field_ref=core.ObjectFieldSelectorArgs(field_path="spec.nodeName"))
+    program = core.ContainerArgs(
         name=app,
         image=image,
         image_pull_policy="IfNotPresent",
         command=["python", "-m", "olympiad.marshal", app],
         working_dir="/opt/marshal",
-        env=pods.environment(pods.NO_OTHER_GPUS),
+        env=[
+            *pods.environment(pods.NO_OTHER_GPUS),
+            core.EnvVarArgs(name="WORKER", value_from=node),
+        ],
         resources=core.ResourceRequirementsArgs(requests={"cpu": "50m", "memory": "128Mi"}),
-        security_context=pods.confined(),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=[
             core.VolumeMountArgs(name=v.name, mount_path=at) for at, v in volumes.items()
         ],
-        **more,
-    )
-    apart = core.TopologySpreadConstraintArgs(
-        label_selector=_selector(app),
-        match_label_keys=["pod-template-hash"],
-        topology_key="kubernetes.io/hostname",
-        max_skew=1,
-        when_unsatisfiable="DoNotSchedule",
-        node_taints_policy="Honor",
+        **{"security_context": pods.confined(), **container},
     )
     return core.PodTemplateSpecArgs(
         metadata=ObjectMetaArgs(
-            labels={APP_LABEL: app}, annotations={"olympiad/revision": revision}
+            labels={APP_LABEL: app}, annotations={REVISION: code.REVISION + revision}
         ),
         spec=core.PodSpecArgs(
-            affinity=ON_ANY_WORKER,
-            containers=[container],
+            containers=[program],
             enable_service_links=False,
-            security_context=pods.AS_CONTESTANT,
             service_account_name=app,
             termination_grace_period_seconds=10,
-            tolerations=[*pods.ON_GPU_NODES, *_SOON_OFF_A_LOST_WORKER],
-            topology_spread_constraints=[apart],
             volumes=list(volumes.values()),
+            **{"affinity": ON_ANY_WORKER, "security_context": pods.AS_CONTESTANT, **pod},
         ),
     )

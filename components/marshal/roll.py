@@ -28,6 +28,7 @@ def roll_of(plan: Plan, keyring: Keyring) -> Roll:
         ),
         keeping=Keeping(history.every.total_seconds(), history.size, history.file_size),
         fingerprints=fingerprints(plan, keyring),
+        rescue_after=event.recovery.after.total_seconds(),
     )
 
 

@@ -10,9 +10,10 @@ from olympiad.components.workstation import settings
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.config.quantities import MIB, format_cpu, format_size
+from olympiad.marshal.roll import SEAT_PORT
 from olympiad.names import APP_LABEL, BORROWED, POOL_LABEL, WORKSTATION
 
-PORT = 8888
+PORT = SEAT_PORT
 HOME = "/home/jovyan"
 _SETTINGS, _LOGIN, _RUNTIME = "/etc/olympiad", "/run/login", "/run/jupyter"
 
@@ -67,7 +68,8 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
         host_aliases=aliases or None,
         node_selector={POOL_LABEL: seat.pool},
         priority_class_name=None if seat.terms.guaranteed else BORROWED,
-        tolerations=pods.ON_GPU_NODES,
+        # Only a warden moves a seat: it fences the worker first, and looks for room.
+        tolerations=[*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=None)],
         topology_spread_constraints=[
             core.TopologySpreadConstraintArgs(
                 label_selector=LabelSelectorArgs(match_labels={APP_LABEL: WORKSTATION}),

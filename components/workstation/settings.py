@@ -10,6 +10,7 @@ CONFIG_MAP = "jupyter"
 _ETC = files("olympiad.components.workstation") / "etc"
 _PLACES = {
     "jupyter_server_config.py": "jupyter_server_config.py",
+    "seat_files.py": "seat_files.py",
     "seat_link.py": "seat_link.py",
     "default_setting_overrides.json": "labconfig/default_setting_overrides.json",
     "migrated": "migrated",  # Without it, Jupyter tries to write it.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
+from olympiad.marshal.roll import SEAT_PORT
 from olympiad.readiness.survey import Survey
 
 Target = tuple[str, str, int]
@@ -54,4 +55,4 @@ def _in_the_cluster(seat: Seat, hall: Survey) -> Iterator[tuple[str, Target]]:
     for near, address in {
         s["hostIP"] == worker: s["podIP"] for s in others if "podIP" in s
     }.items():
-        yield f"a seat on {'its own' if near else 'another'} worker", ("tcp", address, 8888)
+        yield f"a seat on {'its own' if near else 'another'} worker", ("tcp", address, SEAT_PORT)

@@ -15,6 +15,7 @@ from olympiad.cli import (
     doctor,
     evidence,
     init,
+    node,
     plan,
     render,
     round,
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
 seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
+nodes = typer.Typer(help="Take a worker out of service, or back.", no_args_is_help=True)
 
 
 def _add(group: typer.Typer, command: Callable[..., None], *examples: str, **more: Any) -> None:
@@ -73,6 +75,9 @@ _add(
 )
 _add(seats, seat.reissue, "seat reissue 7 --reason 'lost the slip'")
 _add(seats, seat.extend, "seat extend 7 10m --reason 'laptop replaced'")
+app.add_typer(nodes, name="node")
+_add(nodes, node.evacuate, "node evacuate 192.0.2.107 --reason 'GPU errors'")
+_add(nodes, node.admit, "node admit 192.0.2.107")
 _add(app, evidence.collect, "collect day-1", "collect for-the-jury --anonymous")
 _add(app, evidence.verify, "verify day-1")
 _add(app, evidence.report, "report day-1")

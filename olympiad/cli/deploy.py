@@ -35,6 +35,10 @@ def up(
         str | None, typer.Option(metavar="REASON", help="Even if it disturbs a running round.")
     ] = None,
     wait: Annotated[bool, typer.Option(help="Until every seat is ready.")] = True,
+    afresh: Annotated[
+        bool,
+        typer.Option("--afresh", help="Forget Pulumi's state: the cluster was lost or edited."),
+    ] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
     yes: Yes = False,
@@ -47,9 +51,12 @@ def up(
     settings = ({OVERRIDE: override} if override else {}) | ({} if wait else {NO_WAIT: "1"})
     workspace = chosen_workspace(cwd, stack, settings)
     if not yes:
-        runs.preview(workspace, plan, aside).show(aside)
+        if afresh:
+            aside.print("Every host will be gone over, and every object applied again.")
+        else:
+            runs.preview(workspace, plan, aside).show(aside)
         confirm("Go on?")
-    _report(runs.up(workspace, plan, aside), as_json)
+    _report(runs.up(workspace, plan, aside, afresh=afresh), as_json)
     starting = "The seats are starting. Next: `olympiad status --watch`."
     aside.print("The hall is up. Next: `olympiad check`." if wait else starting)
     if plan.event.monitored and "kube-prometheus-stack" not in plan.event.cluster.installed:
@@ -83,7 +90,8 @@ def down(
         raise OlympiadError(f"{error}\n--force removes the hall without asking this") from None
     if not yes:
         confirm(f"Stop every seat of the stack {workspace.name}?")
-    _report(runs.down(workspace, plain_console(stderr=True)), as_json)
+    aside = plain_console(stderr=True)
+    _report(runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside), as_json)
 
 
 def pulumi(context: typer.Context, stack: Stack = None, cwd: Cwd = Path()) -> None:

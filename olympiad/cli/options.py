@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, OlympiadError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -59,12 +59,19 @@ def chosen_workspace(
 
 
 def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
+    import asyncio
+
     from olympiad.kube import Access
+    from olympiad.way_in import way_in
 
     plan = chosen_plan(cwd, stack)
     if file := plan.event.cluster.kubeconfig:
         return plan, Access.from_file(file, plan.event.cluster.context)
-    return plan, Access.from_text(chosen_workspace(cwd, stack).kubeconfig())
+    if text := chosen_workspace(cwd, stack).kubeconfig():
+        return plan, Access.from_text(text)
+    if not (access := asyncio.run(way_in(plan.event))):  # A run that was killed saves no state.
+        raise OlympiadError("there is no cluster yet; run `olympiad up`")
+    return plan, access
 
 
 def plain_console(*, stderr: bool = False) -> "Console":
@@ -101,7 +108,6 @@ def print_json(value: object) -> None:
 
 
 def confirm(question: str) -> None:
-
     if not sys.stdin.isatty():
         raise BadInput("there is no terminal to ask on; add --yes")
     typer.confirm(question, abort=True, err=True)

@@ -1,7 +1,7 @@
 import re
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,9 +18,6 @@ from olympiad.cli.options import (
     seconds_in,
 )
 from olympiad.errors import BadInput
-
-if TYPE_CHECKING:
-    from olympiad.marshal.record import State
 
 
 def start(
@@ -118,13 +115,19 @@ def reset(
 
 
 def status(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> None:
-    """Show the clock."""
+    """Show the clock, and the extra time that is proposed after outages."""
     import asyncio
 
-    from olympiad.contest import marshal
+    from olympiad.contest import clock_face, marshal
 
     plan, access = chosen_cluster(cwd, stack)
-    _show(asyncio.run(marshal.state_of(access)), time.time(), plan.event.about.timezone, as_json)
+    state = asyncio.run(marshal.state_of(access))
+    owed = asyncio.run(marshal.extra_time_owed(access, state, time.time()))
+    if as_json:
+        print_json(clock_face.as_json(state, time.time()) | {"proposed": owed})
+    else:
+        clock = clock_face.as_text(state, time.time(), plan.event.about.timezone)
+        typer.echo("\n".join([clock, *clock_face.proposals(owed)]))
 
 
 def give_order(
@@ -138,21 +141,12 @@ def give_order(
 ) -> None:
     import asyncio
 
-    from olympiad.contest import marshal
+    from olympiad.contest import clock_face, marshal
 
     plan, access = chosen_cluster(cwd, stack)
     details |= {"seat": plan.seat(seat).id} if seat else {}
-    _show(
-        *asyncio.run(marshal.give(access, kind, reason, **details)),
-        plan.event.about.timezone,
-        as_json,
-    )
-
-
-def _show(state: "State", now: float, timezone: str, as_json: bool) -> None:
-    from olympiad.contest import clock_face
-
+    state, now = asyncio.run(marshal.give(access, kind, reason, **details))
     if as_json:
         print_json(clock_face.as_json(state, now))
     else:
-        typer.echo(clock_face.as_text(state, now, timezone))
+        typer.echo(clock_face.as_text(state, now, plan.event.about.timezone))

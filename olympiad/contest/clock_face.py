@@ -1,5 +1,6 @@
 """The round clock, for people and for programs."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from math import inf
 from typing import Any
@@ -7,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from olympiad.marshal.clock import Phase
 from olympiad.marshal.record import State
+from olympiad.prose import in_order
 
 
 def local(moment: float, timezone: str, form: str = "%Y-%m-%d %H:%M:%S") -> str:
@@ -65,3 +67,12 @@ def as_text(state: State, now: float, timezone: str) -> str:
             f"Scheduled: {due['name']}, {local(due['start'], timezone) if due['start'] else later}"
         )
     return "\n".join(lines)
+
+
+def proposals(owed: Mapping[str, float] | None) -> list[str]:
+    if owed is None:
+        return ["The steward does not answer, so no extra time can be proposed."]
+    grants = [
+        f"  olympiad seat extend {s} {owed[s] / 60:.0f}m --reason outage" for s in in_order(owed)
+    ]
+    return ["Proposed, for time lost in outages:", *grants] if owed else []

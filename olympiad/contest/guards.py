@@ -3,26 +3,21 @@
 import os
 import time
 from collections.abc import Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 
-import asyncssh
-
-from olympiad.components.rke2 import reachable_at, scripts
 from olympiad.config.event import Event
 from olympiad.contest import marshal
-from olympiad.doctor.login import Dialer, NoLogin
-from olympiad.hosts.keys import obstacles
-from olympiad.hosts.script import as_root
 from olympiad.kube import Access, ClusterAway
 from olympiad.names import OVERRIDE
 from olympiad.prose import listed
 from olympiad.readiness.survey import look
+from olympiad.way_in import way_in
 
 
 async def disturbance(event: Event, wanted: Mapping[str, str], *, preview: bool) -> str | None:
     """Why a deployment must not go on, if it must not. `wanted` are its fingerprints."""
     with suppress(ClusterAway):  # Then no seat can be reached to be disturbed.
-        if not (access := await _way_in(event)) or not (state := await marshal.read_state(access)):
+        if not (access := await way_in(event)) or not (state := await marshal.read_state(access)):
             return None
         clock = state.clock(now := time.time())
         if not clock.run or not clock.is_running(now):
@@ -57,20 +52,3 @@ async def uncollected(event: Event, access: Access) -> str | None:
     if clock.runs or clock.rounds:
         return None
     return listed(await marshal.errand(access, "changed_since", time=clock.collected)) or None
-
-
-async def _way_in(event: Event) -> Access | None:
-    """Before Pulumi has done anything, and so without its outputs."""
-    cluster = event.cluster
-    if cluster.kubeconfig:
-        return Access.from_file(cluster.kubeconfig, cluster.context)
-    if not (rke2 := cluster.rke2) or any(obstacles(event.logins)):
-        return None
-    async with AsyncExitStack() as connections:
-        with suppress(NoLogin, OSError, asyncssh.Error):  # Pulumi's own attempt will say why.
-            server = await Dialer(connections, trust_new=False).dial(rke2.ssh, rke2.servers[0])
-            read = as_root(rke2.ssh, rke2.timeout)
-            done = await server.run(read, input=scripts.kubeconfig(event).text, timeout=30)
-            if not done.returncode:
-                return Access.from_text(reachable_at(rke2, str(done.stdout)))
-    return None

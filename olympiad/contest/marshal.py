@@ -4,6 +4,7 @@ import getpass
 import json
 import time
 import uuid
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from lightkube.models.meta_v1 import ObjectMeta
@@ -11,7 +12,7 @@ from lightkube.resources.core_v1 import ConfigMap, Pod
 
 from olympiad.errors import OlympiadError
 from olympiad.kube import Access, ClusterAway
-from olympiad.marshal.api import is_ready
+from olympiad.marshal.api import CONFIG_MAPS, is_ready
 from olympiad.marshal.record import LABEL, State
 from olympiad.marshal.roll import Roll
 from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE
@@ -20,10 +21,8 @@ from olympiad.prose import printable
 
 async def read_state(access: Access) -> State | None:
     """None before the first deployment."""
-    async with access.client() as client:
-        found = client.list(ConfigMap, namespace=SYSTEM_NAMESPACE, labels={LABEL: "state"})
-        items = [item.to_dict() async for item in found]
-    return State.of({item["metadata"]["name"]: item for item in items})
+    listing = await access.read(f"{CONFIG_MAPS}?labelSelector={LABEL}=state")
+    return State.of({item["metadata"]["name"]: item for item in listing["items"]})
 
 
 async def state_of(access: Access) -> State:
@@ -43,7 +42,7 @@ async def give(access: Access, kind: str, reason: str, **details: object) -> tup
     first, *others = await _ready(access, GATE)
     try:
         told = await _run(access, first, "order", order, timeout=15)
-    except ClusterAway:
+    except ClusterAway:  # Its worker may have died.
         if not others:
             raise
         told = await _run(access, others[0], "order", order, timeout=15)  # Its id makes it once.
@@ -55,6 +54,16 @@ async def errand(
 ) -> Any:
     """One of steward/errands.py."""
     return await _run(access, (await _ready(access, STEWARD))[0], name, arguments, into)
+
+
+async def extra_time_owed(access: Access, state: State, now: float) -> dict[str, float] | None:
+    """By seat. None if the steward or the share is away."""
+    if not (run := state.clock(now).run):
+        return {}
+    with suppress(OlympiadError, TimeoutError):
+        steward = (await _ready(access, STEWARD))[0]
+        return dict(await _run(access, steward, "owed", {"round": run.name}, timeout=5))
+    return None
 
 
 async def note(access: Access, kind: str, reason: str, **details: object) -> None:

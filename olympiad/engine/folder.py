@@ -17,7 +17,7 @@ from olympiad.engine.workspace import PASSPHRASE, Workspace, link_python
 from olympiad.errors import BadInput
 
 _IGNORED = f"# Secrets, and people's names.\n{PASSPHRASE}\n*.key\n*.pdf\n*.seating.json\nroster.*\n"
-_IGNORED += "\n.pulumi/\n.venv\n__pycache__/\nbundle/\n"
+_IGNORED += "\n.pulumi/\n.*.lock\n.*.unsaved\n.venv\n__pycache__/\nbundle/\n"
 _PROGRAM = """\
 # The program comes with the installed package, and is upgraded with it.
 import runpy

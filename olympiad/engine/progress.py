@@ -36,6 +36,10 @@ class Watcher:
         )
         self._show("Pulumi", "reading the event")
 
+    @property
+    def is_at_work(self) -> bool:
+        return any(self._running.values())
+
     def __call__(self, event: EngineEvent) -> None:
         if started := event.get("resourcePreEvent"):
             self.changes.note(started["metadata"]["op"], started["metadata"]["urn"])

@@ -1,16 +1,21 @@
 """Previewing, deploying and removing a hall."""
 
+import asyncio
 import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 
+from olympiad.config.charts import charts_of
+from olympiad.config.event import Event
 from olympiad.config.plan import Plan
 from olympiad.engine.changes import Changes
+from olympiad.engine.ledger import Ledger, Unsaved
 from olympiad.engine.progress import Watcher
 from olympiad.engine.workspace import PulumiFailed, Workspace
 from olympiad.errors import OlympiadError
+from olympiad.prose import counted
 
 _MOST_ERRORS = 5
 _ONLY_SAYS_SO = ("update failed", "preview failed")
@@ -21,27 +26,103 @@ _FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "500MiB"}
 
 def preview(workspace: Workspace, plan: Plan, console: Console) -> Changes:
     _install_plugins(workspace, plan)
-    return _run(workspace, Watcher(console, quiet=True), "preview", _parallel(plan))
+    if Ledger(workspace).read():
+        console.print("The last run did not save its state, so some of this may be done already.")
+    with _watched(watcher := Watcher(console, quiet=True)):
+        _follow(workspace, watcher, "preview", _parallel(plan))
+    return watcher.changes
 
 
-def up(workspace: Workspace, plan: Plan, console: Console) -> Changes:
+def up(workspace: Workspace, plan: Plan, console: Console, *, afresh: bool = False) -> Changes:
+    """`afresh` is for a state that no longer describes the cluster, or the hosts."""
     _install_plugins(workspace, plan)
-    return _run(workspace, Watcher(console), "up", "--yes", "--skip-preview", _parallel(plan))
+    ledger, charts = Ledger(workspace), list(charts_of(plan.event))
+
+    def deploy(watcher: Watcher, unsaved: Unsaved | None) -> None:
+        if unsaved:
+            _mark(plan.event, unsaved, charts)
+        refresh = f"--refresh={unsaved is not None}"
+        _follow(workspace, watcher, "up", "--yes", "--skip-preview", refresh, _parallel(plan))
+        if unsaved:
+            _sweep(plan.event, plan.workers, console)
+
+    with ledger.alone():
+        if afresh:
+            workspace.create()
+            ledger.clear_dead_locks(charts)
+            ledger.open(charts, since=0)
+            workspace.ask("stack", "import", stdin='{"version": 3, "deployment": {}}')
+        return _accounted(ledger, charts, console, deploy)
 
 
-def down(workspace: Workspace, console: Console) -> Changes:
-    """It works from the state alone, whatever the stack file says by now."""
-    return _run(workspace, Watcher(console), "destroy", "--yes", "--skip-preview", "--parallel=64")
+def down(workspace: Workspace, event: Callable[[], Event], console: Console) -> Changes:
+    """Unless a run was killed, it works from the state alone, whatever the stack file says."""
+    ledger = Ledger(workspace)
+
+    def remove(watcher: Watcher, unsaved: Unsaved | None) -> None:
+        _follow(workspace, watcher, "destroy", "--yes", "--skip-preview", "--parallel=64")
+        if unsaved:
+            _mark(event(), unsaved, charts=())
+            _sweep(event(), (), console)
+
+    with ledger.alone():
+        return _accounted(ledger, (), console, remove)
+
+
+def _accounted(
+    ledger: Ledger,
+    charts: Collection[str],
+    console: Console,
+    run: Callable[[Watcher, Unsaved | None], None],
+) -> Changes:
+    if unsaved := ledger.read():
+        ledger.clear_dead_locks(charts)
+        console.print("The state may not show all that was done. Going over every object.")
+    ledger.open(charts)
+    with _watched(watcher := Watcher(console)):
+        try:
+            run(watcher, unsaved)
+        except PulumiFailed as error:
+            if not (unsaved or error.killed or watcher.is_at_work or "snapshot" in error.said):
+                ledger.close()
+            if "currently locked" not in error.said or not ledger.clear_dead_locks(charts):
+                raise
+        else:
+            ledger.close()
+            return watcher.changes
+    return _accounted(ledger, charts, console, run)  # Plain Pulumi's run had been killed.
+
+
+def _follow(workspace: Workspace, watcher: Watcher, *command: str) -> None:
+    try:
+        workspace.follow(*command, hear=watcher, settings=_SAVE_ONCE | _FEWER_COLLECTIONS)
+    except PulumiFailed as error:
+        if "no stack named" not in error.said:
+            raise
+        workspace.create()
+        _follow(workspace, watcher, *command)
+
+
+def _mark(event: Event, unsaved: Unsaved, charts: Collection[str]) -> None:
+    from olympiad.engine import aftermath
+    from olympiad.way_in import way_in
+
+    if access := asyncio.run(way_in(event)):
+        asyncio.run(aftermath.mark(access, unsaved, charts))
+
+
+def _sweep(event: Event, hosts: Collection[str], console: Console) -> None:
+    from olympiad.engine import aftermath
+    from olympiad.way_in import way_in
+
+    if (access := asyncio.run(way_in(event))) and (
+        n := asyncio.run(aftermath.sweep(access, hosts))
+    ):
+        console.print(f"Removed {counted(n, 'object')} that the state did not know.")
 
 
 def _parallel(plan: Plan) -> str:
     return f"--parallel={len(plan.event.logins) + 32}"  # A host holds its place for minutes.
-
-
-def _run(workspace: Workspace, watcher: Watcher, *command: str) -> Changes:
-    with _watched(watcher):
-        workspace.follow(*command, hear=watcher, settings=_SAVE_ONCE | _FEWER_COLLECTIONS)
-    return watcher.changes
 
 
 def _install_plugins(workspace: Workspace, plan: Plan) -> None:

@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -23,6 +24,7 @@ from olympiad.errors import BadInput, OlympiadError
 PASSPHRASE = "passphrase"
 _VARIABLE = "PULUMI_CONFIG_PASSPHRASE"
 _KNOWN_FAILURES = {
+    "currently locked": "another run holds this stack. If it has ended: olympiad pulumi cancel",
     "incorrect passphrase": "the passphrase is not the one that the stack file was encrypted with",
     "PULUMI_ACCESS_TOKEN": "Pulumi has nowhere to keep its state: olympiad pulumi login --local",
     "no Pulumi.yaml": "this folder has no Pulumi.yaml; make an event folder with `olympiad init`",
@@ -126,6 +128,7 @@ def link_python(folder: Path, *, new: bool = False) -> None:
         link.symlink_to(Path(sys.prefix).resolve(), target_is_directory=True)
 
 
+@cache  # It may be asked for.
 def _passphrase(stack_file: Path) -> dict[str, str]:
     if (file := stack_file.with_name(PASSPHRASE)).exists():
         try:

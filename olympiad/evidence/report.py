@@ -9,9 +9,10 @@ from olympiad.contest.clock_face import local, span
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.evidence.manifest import JOURNAL, Manifest
 from olympiad.evidence.names import legible, portable
-from olympiad.evidence.timeline import Timeline, length, sentence
+from olympiad.evidence.sentences import sentence
 from olympiad.evidence.verify import verify
 from olympiad.marshal import journal
+from olympiad.marshal.timeline import Timeline, length
 
 
 def write_report(collection: Path, folder: Path) -> dict[str, float]:

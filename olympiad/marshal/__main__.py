@@ -1,4 +1,4 @@
-"""usage: python -m olympiad.marshal gate | steward | ERRAND JSON
+"""usage: python -m olympiad.marshal gate | steward | warden | ERRAND JSON
 
 An errand takes its arguments as a JSON object, and prints its result as JSON.
 """
@@ -6,6 +6,7 @@ An errand takes its arguments as a JSON object, and prints its result as JSON.
 import asyncio
 import json
 import logging
+import os
 import signal
 import sys
 import time
@@ -18,6 +19,7 @@ from olympiad.marshal.keys import Keys
 from olympiad.marshal.roll import Round
 
 PORT = 8080
+CGROUPS = Path("/run/cgroups")
 KEY = Path("/run/marshal/key")
 
 
@@ -26,7 +28,7 @@ async def gate() -> None:
     from olympiad.marshal.gate.terms import Crier
     from olympiad.marshal.gate.view import View
 
-    view, keys = View(), Keys(KEY.read_text())
+    view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
     api.keep_doing(post.send_what_waits, pause=2)
     application(Gate(view, keys)).listen(PORT, max_body_size=2**14)
     await Crier(view, keys).run()
@@ -36,6 +38,18 @@ def steward() -> None:
     from olympiad.marshal.steward.daemon import Steward
 
     Steward().start()
+    signal.pause()
+
+
+def warden() -> None:
+    from olympiad.marshal.warden import rescue
+    from olympiad.marshal.warden.fence import Fence
+    from olympiad.marshal.warden.freezer import Freezer
+
+    fence = Fence(os.environ["WORKER"], Freezer(CGROUPS))
+    fence.start()
+    api.keep_doing(post.send_what_waits, pause=2)
+    rescue.stand_by(os.environ["WORKER"], fence)
     signal.pause()
 
 
@@ -89,6 +103,8 @@ if __name__ == "__main__":
                 asyncio.run(gate())
             case ["steward"]:
                 steward()
+            case ["warden"]:
+                warden()
             case [name, arguments]:
                 if (result := errand(name, json.loads(arguments))) is not None:
                     print(json.dumps(result))

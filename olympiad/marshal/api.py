@@ -8,36 +8,45 @@ import threading
 import time
 import urllib.request
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from http.client import HTTPResponse
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 
 Object = Mapping[str, Any]
 
 SEAT_PODS = "/api/v1/namespaces/olympiad/pods"
 OWN_PODS = "/api/v1/namespaces/olympiad-system/pods"
 CONFIG_MAPS = "/api/v1/namespaces/olympiad-system/configmaps"
+ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 _ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _WATCH_SECONDS = 20
 
 
-def call(method: str, path: str, body: Object | None = None, timeout: float = 5) -> Any:
+def call(
+    method: str, path: str, body: Object | None = None, timeout: float = 5, accept: str = "*/*"
+) -> Any:
     """Any failure is an OSError; a refusal is an HTTPError, with a `code`."""
-    with _open(method, path, body, timeout) as answer:
+    with _open(method, path, body, timeout, accept) as answer:
         return json.load(answer)
 
 
-def follow(path: str, heard: Callable[[dict[str, Object]], None], labels: str = "") -> None:
+def follow(
+    path: str, heard: Callable[[dict[str, Object]], None], labels: str = "", fields: str = ""
+) -> None:
     """From now on, call `heard` with all such objects by name, whenever one changes."""
 
+    chosen = f"{path}?labelSelector={labels}&fieldSelector={fields}"
+
     def watch() -> None:
-        listing = call("GET", f"{path}?labelSelector={labels}")
+        listing = call("GET", chosen)
         items = {item["metadata"]["name"]: item for item in listing["items"]}
         heard(dict(items))
         since = f"resourceVersion={listing['metadata']['resourceVersion']}"
-        query = f"labelSelector={labels}&watch=1&timeoutSeconds={_WATCH_SECONDS}&{since}"
-        with _open("GET", f"{path}?{query}", None, _WATCH_SECONDS + 5) as changes:
+        query = f"watch=1&timeoutSeconds={_WATCH_SECONDS}&{since}"
+        with _open("GET", f"{chosen}&{query}", None, _WATCH_SECONDS + 5) as changes:
             for change in map(json.loads, changes):
                 items[name := change["object"]["metadata"]["name"]] = change["object"]
                 if change["type"] == "DELETED":
@@ -62,6 +71,13 @@ def keep_doing(work: Callable[[], object], pause: float) -> None:
     threading.Thread(target=forever, daemon=True).start()
 
 
+def delete_pod(collection: str, metadata: Object, grace: int) -> None:
+    """A later pod of that name is left alone. With no grace, its worker is not waited for."""
+    how = {"gracePeriodSeconds": grace, "preconditions": {"uid": metadata["uid"]}}
+    with suppress(HTTPError):  # It is gone already.
+        call("DELETE", f"{collection}/{metadata['name']}", how)
+
+
 def container_of(pod: Object) -> Object:
     """The status of its one container. Empty until that has one."""
     return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
@@ -73,10 +89,13 @@ def is_ready(pod: Object) -> bool:
     return ready and "deletionTimestamp" not in pod["metadata"]
 
 
-def _open(method: str, path: str, body: Object | None, timeout: float) -> HTTPResponse:
+def _open(
+    method: str, path: str, body: Object | None, timeout: float, accept: str = "*/*"
+) -> HTTPResponse:
     server = "https://{KUBERNETES_SERVICE_HOST}:{KUBERNETES_SERVICE_PORT}".format(**os.environ)
     token = (_ACCOUNT / "token").read_text()  # The kubelet renews it.
-    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+    headers = {"Accept": accept, "Authorization": f"Bearer {token}", "Content-Type": kind}
     data = json.dumps(body).encode() if body else None
     request = urllib.request.Request(server + path, data, headers, method=method)
     answer: HTTPResponse = _opener().open(request, timeout=timeout)

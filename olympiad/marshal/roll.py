@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
+SEAT_PORT = 8888
 LOGIN_HOST = "login"
 """Before the domain. A wildcard certificate does not cover the domain itself."""
 
@@ -43,6 +44,8 @@ class Roll:
     keeping: Keeping
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     """Of what must not change while a round runs."""
+    rescue_after: float = 20
+    """Seconds of a worker's silence."""
 
     @property
     def timed(self) -> dict[str, Place]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from olympiad.kube import Object
 from olympiad.marshal.api import container_of
+from olympiad.marshal.warden.marks import MOVING, SINCE, marks_on
 from olympiad.names import BORROWED
 from olympiad.prose import printable
 
@@ -18,12 +19,23 @@ class Holdup(NamedTuple):
 
 WAITING = Holdup("waiting for spare room")
 """A seat that is not guaranteed may stay so. Nothing waits for it."""
+STRANDED = "stranded"
+CHOICES = """\
+For a stranded seat, you can:
+  mend its worker: the seat goes on by itself, with its kernels if the worker was only cut off
+  add a worker to its pool and run `olympiad up`, which is allowed in a round; it then moves there
+  free a place: take someone who never came off the roster, and run `olympiad up --override REASON`
+  stop the clock for all with `olympiad round pause`, or repay it with `olympiad seat extend`"""
 
 
 def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     """`warning` is the latest that Kubernetes has recorded about this pod."""
     status = pod.get("status", {})
     conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
+    if MOVING in marks_on(pod):
+        return Holdup("moving")
+    if SINCE in marks_on(pod):
+        return Holdup(STRANDED, f"{pod['spec']['nodeName']} is lost, and no other has room")
     if "deletionTimestamp" in pod["metadata"]:
         return Holdup("stopping", f"its old pod is still on {pod['spec'].get('nodeName')}")
     if conditions.get("Ready", {}).get("status") == "True":

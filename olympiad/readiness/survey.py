@@ -3,23 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-from lightkube.resources.apps_v1 import StatefulSet
-from lightkube.resources.core_v1 import Event, Node, Pod
 
 from olympiad.config.addresses import node_name
 from olympiad.config.plan import Plan
 from olympiad.kube import Access, Object
+from olympiad.marshal.warden.marks import LOST, marks_on, verdict_on
 from olympiad.names import (
     APP_LABEL,
     FOLDER_MAKER,
     GATE,
-    IMAGE_KEEPER,
     NAMESPACE,
+    REVISION,
     SEAT_LABEL,
     STEWARD,
     SYSTEM_NAMESPACE,
+    WARDEN,
 )
 from olympiad.nodes import index_nodes
 from olympiad.prose import listed
@@ -33,6 +31,7 @@ class Survey:
     nodes: Sequence[Object]
     pods: Sequence[Object]
     warnings: Sequence[Object]
+    daemons: Sequence[Object] = ()
 
     @cached_property
     def seat_pods(self) -> dict[str, Object]:
@@ -46,31 +45,37 @@ class Survey:
 
     def helpers(self, plan: Plan) -> Iterator[tuple[str, Holdup]]:
         """What is not done of the work round the seats. Nodes outside the plan do not count."""
-        keepers = {}
-        for pod in self.pods:
-            app, (container, *_) = _label(pod, APP_LABEL), pod["spec"]["containers"]
-            if app == FOLDER_MAKER and pod["status"].get("phase") != "Succeeded":
+        for pod in self._pods_of(FOLDER_MAKER):
+            if pod["status"].get("phase") != "Succeeded":
                 yield "the job that makes the homes", self._pod(pod) or Holdup("running")
-            if app == IMAGE_KEEPER and container["image"] == plan.event.seats.image:
-                keepers[pod["spec"].get("nodeName")] = pod
-        for app, wanted in ((GATE, 2), (STEWARD, 1)):
-            pods = [pod for pod in self.pods if _label(pod, APP_LABEL) == app]
-            holdups = [self._pod(pod) for pod in pods if "deletionTimestamp" not in pod["metadata"]]
-            if any(holdups) or len(holdups) != wanted:
-                yield f"the {app}", next(filter(None, holdups), Holdup("starting"))
+        stewards = [self._pod(pod) for pod in self._pods_of(STEWARD)]
+        if stewards != [None]:
+            yield f"the {STEWARD}", next(filter(None, stewards), Holdup("starting"))
         for host, pool in plan.workers.items():
-            node = self._node(host)
+            if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
+                continue  # The staff know.
             holdup = diagnose_worker(node, plan.event.pools[pool].gpu)
             if node and not holdup:
-                keeper = keepers.get(node["metadata"]["name"])
-                holdup = self._pod(keeper) if keeper else Holdup("without the image", _taints(node))
+                holdup = self._daemon(WARDEN, node) or self._daemon(GATE, node)
             if holdup:
                 yield f"worker {host}", holdup
 
     def has_lost(self, host: str) -> bool:
-        return diagnose_worker(self._node(host), None) is not None
+        node = self.node(host)
+        return bool(diagnose_worker(node, None) or (node and verdict_on(node) == LOST))
 
-    def _node(self, host: str) -> Object | None:
+    def _pods_of(self, app: str) -> list[Object]:
+        pods = (pod for pod in self.pods if _label(pod, APP_LABEL) == app)
+        return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+
+    def _daemon(self, app: str, node: Object) -> Holdup | None:
+        current = [_version(each["spec"]["template"]) for each in self.daemons]
+        for pod in self._pods_of(app):
+            if pod["spec"].get("nodeName") == node["metadata"]["name"] and _version(pod) in current:
+                return self._pod(pod)
+        return Holdup(f"without its {app}", _taints(node))
+
+    def node(self, host: str) -> Object | None:
         return self._nodes.get(node_name(host)) or self._nodes.get(host)
 
     @cached_property
@@ -81,7 +86,7 @@ class Survey:
         if server is None:
             return Holdup(
                 "missing",
-                "run `olympiad up`; if it was deleted, `pulumi up --refresh`",
+                "run `olympiad up`; if it was deleted, add --afresh",
             )
         if pod is None:
             return Holdup("without a pod", self._latest.get(server["metadata"]["uid"]))
@@ -101,20 +106,21 @@ class Survey:
 
 
 async def look(access: Access) -> Survey:
-    async def every(kind: Any, *namespaces: str, **filters: Any) -> list[Object]:
-        return [
-            item.to_dict()
-            for namespace in namespaces
-            async for item in client.list(kind, namespace=namespace, **filters)
-        ]
+    namespaces = [f"/api/v1/namespaces/{name}" for name in (NAMESPACE, SYSTEM_NAMESPACE)]
+    listings = await access.read_all(
+        f"/apis/apps/v1/namespaces/{NAMESPACE}/statefulsets",
+        f"/apis/apps/v1/namespaces/{SYSTEM_NAMESPACE}/daemonsets",
+        "/api/v1/nodes",
+        *(f"{each}/pods" for each in namespaces),
+        *(f"{each}/events?fieldSelector=type=Warning" for each in namespaces),
+    )
+    servers, daemons, nodes, seats, own, *warnings = (listing["items"] for listing in listings)
+    return Survey(servers, nodes, seats + own, warnings[0] + warnings[1], daemons)
 
-    async with access.client() as client:
-        return Survey(
-            servers=await every(StatefulSet, NAMESPACE),
-            nodes=[node.to_dict() async for node in client.list(Node)],
-            pods=await every(Pod, NAMESPACE, SYSTEM_NAMESPACE),
-            warnings=await every(Event, NAMESPACE, SYSTEM_NAMESPACE, fields={"type": "Warning"}),
-        )
+
+def _version(pod: Object) -> tuple[object, ...]:
+    (container,) = pod["spec"]["containers"]
+    return _label(pod, APP_LABEL), container["image"], marks_on(pod).get(REVISION)
 
 
 def _label(item: Object, name: str) -> str | None:

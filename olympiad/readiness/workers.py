@@ -11,7 +11,8 @@ def diagnose_worker(node: Object | None, gpu: Gpu | None) -> Holdup | None:
     conditions = {each["type"]: each for each in node["status"].get("conditions", ())}
     if (ready := conditions.get("Ready", {})).get("status") != "True":
         return Holdup(
-            "down", f"{ready.get('message', 'no word')} If it is lost, take it out of its pool."
+            "down",
+            f"{ready.get('message', 'no word')} To go on without it: `olympiad node evacuate`.",
         )
     if not gpu or not gpu.slices:
         return None

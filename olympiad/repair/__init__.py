@@ -1,4 +1,4 @@
-"""Getting one seat going again, without touching its work or any other seat."""
+"""Getting a seat going again, without touching its work or any other seat."""
 
 import asyncio
 import time

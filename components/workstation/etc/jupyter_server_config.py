@@ -7,11 +7,16 @@ are given the real home.
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
+
+sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
 
 HOME = Path(os.environ["SEAT_HOME"])
 LOGIN = Path(os.environ["SEAT_LOGIN"])
@@ -42,6 +47,13 @@ class KernelsAtHome(KernelSpecManager):
         return spec
 
 
+class WholeSaves(AsyncLargeFileManager):  # type: ignore[misc]
+    @contextmanager
+    def atomic_writing(self, path: str, **how: Any) -> Iterator[IO[Any]]:
+        with self.perm_to_403(path), import_module("seat_files").replacing(path, **how) as file:
+            yield file
+
+
 with suppress(OSError):  # A restart undoes `chmod 0 ~`.
     HOME.chmod(HOME.stat().st_mode | 0o700)
     os.chdir(HOME)
@@ -52,6 +64,7 @@ c.ServerApp.ip = "0.0.0.0"
 c.ServerApp.port = int(os.environ["JUPYTER_PORT"])
 c.ServerApp.port_retries = 0
 c.ServerApp.root_dir = str(HOME)
+c.ServerApp.contents_manager_class = WholeSaves
 c.ServerApp.kernel_spec_manager_class = KernelsAtHome
 c.ServerApp.terminado_settings = {
     "shell_command": ["env", *(f"{name}={value}" for name, value in AT_HOME.items()), "bash", "-l"]
@@ -64,7 +77,6 @@ c.IdentityProvider.cookie_options = {"secure": True, "samesite": "Lax"}
 c.PasswordIdentityProvider.allow_password_change = False
 c.ServerApp.trust_xheaders = True
 
-sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
 c.ServerApp.jpserver_extensions = {"seat_link": True}
 c.LabApp.expose_app_in_browser = True  # The clock saves before a deadline.
 

@@ -23,17 +23,16 @@ _MEMORY_EVENTS = ("memory.events", "memory/memory.oom_control")
 
 
 class Terms(APIHandler):  # type: ignore[misc]
-    cuts: dict[str, int] = {}  # noqa: RUF012
-    """As each gate last counted them. One may have let someone in after the other's cut."""
+    cuts: int | None = None
     revision = 0
     timer: asyncio.TimerHandle | None = None
 
     @web.authenticated
     def put(self) -> None:
         terms = json.loads(self.request.body)
-        before = self.cuts.get(terms["gate"], max(self.cuts.values(), default=terms["cuts"]))
-        self.cuts[terms["gate"]] = terms["cuts"]
-        if terms["cuts"] > before:
+        before = terms["cuts"] if Terms.cuts is None else Terms.cuts
+        Terms.cuts = max(before, terms["cuts"])
+        if Terms.cuts > before:
             _cut_connections(self.request.connection.stream.socket.fileno())
         if terms["revision"] >= Terms.revision:
             Terms.revision = terms["revision"]

@@ -1,11 +1,11 @@
-"""Telling each seat when to cut its connections and when to stop. Its side is seat_link.py.
+"""Telling this worker's seats when to cut its connections and when to stop.
 
-Traefik asks the gate only as a connection opens, so this is what ends one that is open.
+Traefik asks a gate only as a connection opens, so this is what ends one that is open. The seat's
+side is seat_link.py.
 """
 
 import asyncio
 import json
-import socket
 import time
 from contextlib import suppress
 from math import inf
@@ -17,9 +17,11 @@ from olympiad.marshal.gate.view import View
 from olympiad.marshal.keys import Keys
 from olympiad.marshal.post import post
 from olympiad.marshal.record import State
-from olympiad.marshal.roll import Place
+from olympiad.marshal.roll import SEAT_PORT, Place
 
 _AGAIN_SECONDS = 5
+_LAG_SECONDS = 1
+"""Each cut is made twice, so far apart: another gate may hear the order later than this one."""
 _CUTTING = ("start", "pause", "reset")
 
 
@@ -27,10 +29,10 @@ def terms_of(state: State, place: Place, now: float) -> dict[str, Any]:
     run = state.clock(now).run if place.timed else None
     deadline = run.deadline(place.home) if run else inf
     cuts = sum(
-        order.get("home") == place.home if order["kind"] == "reissue" else place.timed
+        1 + (now > order["at"] + _LAG_SECONDS)
         for order in state.orders
-        if order["kind"] == "reissue"
-        or (order["kind"] in _CUTTING and order["by"] != "the schedule")
+        if (order["kind"] == "reissue" and order["home"] == place.home)
+        or (order["kind"] in _CUTTING and order["by"] != "the schedule" and place.timed)
     )
     return {
         "revision": len(state.orders),
@@ -53,7 +55,8 @@ class Crier:
             if not (state := self._view.state):
                 continue
             now = time.time()
-            news = (len(state.orders), len(state.clock(now).runs))
+            settled = sum(now > order["at"] + _LAG_SECONDS for order in state.orders)
+            news = (len(state.orders), settled, len(state.clock(now).runs))
             for seat, address in self._view.addresses.items():
                 told, when = self._told.get(seat, (None, 0))
                 stale = told != (news, address) or now - when > _AGAIN_SECONDS
@@ -65,10 +68,10 @@ class Crier:
     async def _tell(self, seat: str, place: Place, address: str, terms: dict[str, Any]) -> None:
         try:
             answer = await self._http.fetch(
-                f"http://{address}:8888/olympiad/terms",
+                f"http://{address}:{SEAT_PORT}/olympiad/terms",
                 method="PUT",
                 headers={"Authorization": f"token {self._keys.token(place.home)}"},
-                body=json.dumps(terms | {"gate": socket.gethostname()}),
+                body=json.dumps(terms),
                 follow_redirects=False,
                 request_timeout=3,
             )
@@ -80,7 +83,7 @@ class Crier:
             del self._telling[seat]
 
     async def _note_kills(self, seat: str, place: Place, said: dict[str, Any]) -> None:
-        """The id is the same from either gate, so each kill is in the journal once."""
+        """The id is the same after a gate restarts, so each kill is in the journal once."""
         server, kills = f"{place.home}-{int(said['booted'])}", int(said["memoryKills"])
         if kills > self._kills.get(server, 0):
             self._kills[server] = kills

@@ -11,15 +11,15 @@ _KEPT = SCRATCH / "state.json"
 
 
 class View:
-    def __init__(self) -> None:
+    def __init__(self, worker: str) -> None:
         self.state: State | None = None
         """Until there is one, nobody is let in."""
         self.addresses: dict[str, str] = {}
-        """Of the seats that are ready."""
+        """Of this worker's seats that are ready."""
         with suppress(FileNotFoundError):
             self.state = State.of(json.loads(_KEPT.read_text()))
         api.follow(api.CONFIG_MAPS, self._hear_state, f"{LABEL}=state")
-        api.follow(api.SEAT_PODS, self._hear_pods)
+        api.follow(api.SEAT_PODS, self._hear_pods, fields=f"spec.nodeName={worker}")
 
     def _hear_state(self, config_maps: dict[str, api.Object]) -> None:
         self.state = State.of(config_maps)

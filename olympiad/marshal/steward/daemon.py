@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from urllib.error import HTTPError
 
 from olympiad.marshal import api, record
 from olympiad.marshal.clock import ORDERS, Run
@@ -19,7 +18,7 @@ from olympiad.marshal.record import LABEL, State
 from olympiad.marshal.roll import Place
 from olympiad.marshal.steward import share
 from olympiad.marshal.steward.homes import TASKS_LINK
-from olympiad.marshal.steward.outages import Outages
+from olympiad.marshal.steward.outages import Outages, proposals
 from olympiad.marshal.steward.snapshots import GRACE_SECONDS
 from olympiad.marshal.steward.tasks import Tasks
 
@@ -29,9 +28,9 @@ class Steward:
         self._lock = (share.OWN / "steward.lock").open("w")
         fcntl.lockf(self._lock, fcntl.LOCK_EX)  # One that was cut off may not have ended.
         self.journal = Journal(share.JOURNAL)
+        self.state: State | None = None
         self._take_in_the_post()  # Or an outage that the last one noted would never end.
         self.outages, self.tasks = Outages(self.journal.entries), Tasks(share.OWN)
-        self.state: State | None = None
         self.seat_pods: dict[str, api.Object] | None = None
         self.own_pods: dict[str, api.Object] = {}
         self._pinned: set[tuple[str, float]] = set()
@@ -70,6 +69,8 @@ class Steward:
         waiting = arrived()
         entries: list[Entry] = [json.loads(item["data"]["entry"]) for item in waiting]
         self.journal.add(sorted(entries, key=lambda entry: entry["at"]))
+        if self.state:
+            self.journal.add(proposals(self.journal.entries, entries, self.state.roll.timed))
         for item in waiting:
             api.call("DELETE", f"{api.CONFIG_MAPS}/{item['metadata']['name']}")
 
@@ -92,7 +93,7 @@ class Steward:
             if pod and "deletionTimestamp" not in pod:
                 born = datetime.fromisoformat(pod["creationTimestamp"]).timestamp()
                 if born < run.deadline(place.home) < now - GRACE_SECONDS:
-                    stop(pod)
+                    api.delete_pod(api.SEAT_PODS, pod, grace=1)
 
     def hand_out_tasks(self) -> None:
         now = time.time()
@@ -158,10 +159,3 @@ class Steward:
             if seat not in self._failing:
                 self._failing.add(seat)
                 post("no snapshot", seat=seat, home=place.home, why=str(error))
-
-
-def stop(pod: api.Object) -> None:
-    """`pod` is its metadata. A later pod of that name is left alone."""
-    how = {"gracePeriodSeconds": 1, "preconditions": {"uid": pod["uid"]}}
-    with suppress(HTTPError):  # It is gone already.
-        api.call("DELETE", f"{api.SEAT_PODS}/{pod['name']}", how)

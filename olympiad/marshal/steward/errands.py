@@ -17,9 +17,9 @@ from olympiad.marshal.clock import Refused
 from olympiad.marshal.post import arrived, post
 from olympiad.marshal.roll import Place
 from olympiad.marshal.steward import homes, share
-from olympiad.marshal.steward.daemon import stop
 from olympiad.marshal.steward.snapshots import GRACE_SECONDS, LOSSES
 from olympiad.marshal.steward.store import Snapshot
+from olympiad.marshal.timeline import Timeline
 
 _RESET_SECONDS = 15 * 60
 
@@ -51,8 +51,8 @@ def restore(seat: str, path: str, version: str, **why: str) -> str:
 
 def export(seat: str, round: str | None) -> None:
     """A tar on standard output: the snapshots as JSON, then each content under its SHA-256."""
-    place, now = _place(seat), time.time()
-    clock = record.fetch()[0].clock(now)
+    state = record.fetch()[0]
+    place, clock = _place(seat, state), state.clock(time.time())
     if run := next((run for run in clock.runs if run.name == round), None):
         deadlines = {"work": run.deadline(place.home)}
         deadlines |= {"nominal": run.deadline()} if run.deadline() < deadlines["work"] else {}
@@ -86,6 +86,14 @@ def read_journal() -> str:
             break
         time.sleep(0.25)
     return data.decode()
+
+
+def owed(round: str) -> dict[str, float]:
+    """The extra time that is proposed for each seat, less what it has been given."""
+    entries, now = journal.read(share.JOURNAL.read_bytes()), time.time()
+    places = record.fetch()[0].roll.timed.items()
+    found = {seat: Timeline(entries, round, now, place.home).owed for seat, place in places}
+    return {seat: seconds for seat, seconds in found.items() if seconds}
 
 
 def changed_since(time: float) -> list[str]:
@@ -141,14 +149,14 @@ def _stop_all(places: Mapping[str, Place]) -> None:
 
     old, deadline = {pod["uid"]: pod for pod in pods()}, time.time() + 120
     for pod in old.values():
-        stop(pod)
+        api.delete_pod(api.SEAT_PODS, pod, grace=1)
     while left := [pod["name"] for pod in pods() if pod["uid"] in old]:
         if time.time() > deadline:
             raise Refused(f"{', '.join(left)} did not stop. Nothing was cleared")
         time.sleep(0.5)
 
 
-def _place(seat: str) -> Place:
-    if not (place := record.fetch()[0].roll.places.get(seat)):
+def _place(seat: str, state: record.State | None = None) -> Place:
+    if not (place := (state or record.fetch()[0]).roll.places.get(seat)):
         raise Refused(f"{seat} is not in the hall; run `olympiad up`")
     return place

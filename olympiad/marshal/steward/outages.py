@@ -1,6 +1,6 @@
 """Seats going down, coming back and restarting, as entries for the journal. Pure."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from olympiad.marshal.api import Object, container_of, is_ready
@@ -8,15 +8,15 @@ from olympiad.marshal.clock import Phase
 from olympiad.marshal.gate.door import phase_of
 from olympiad.marshal.journal import Entry
 from olympiad.marshal.record import State
-
-GATE = "gate"
-"""Stands for a seat: while no gate is up, no seat can save."""
+from olympiad.marshal.timeline import GATE, Timeline, length
+from olympiad.marshal.warden.marks import SINCE, marks_on, outage_of
 
 
 class Outages:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        latest = {e["seat"]: e for e in entries if e["kind"] in ("down", "up")}
-        self._down = {seat for seat, entry in latest.items() if entry["kind"] == "down"}
+        changes = (entry for entry in entries if entry["kind"] in ("down", "up"))
+        latest = {e["seat"]: e for e in sorted(changes, key=lambda entry: entry["at"])}
+        self._down = {seat: e["at"] for seat, e in latest.items() if e["kind"] == "down"}
         self._seen_up: set[str] = set(latest)
 
     def news(
@@ -44,14 +44,35 @@ class Outages:
 
     def _of(self, about: Entry, pod: Object, now: float, *, matters: bool) -> Iterator[Entry]:
         seat, stamp = about["seat"], {"id": f"{about['seat']}-{now}", "at": now, **about}
-        if is_ready(pod):
+        if SINCE in marks_on(pod):
+            self._down[seat] = now
+            yield {**outage_of(pod), **about}
+        elif is_ready(pod):
             self._seen_up.add(seat)
-            if seat in self._down:
-                self._down.remove(seat)
-                yield {"kind": "up", **stamp}
+            if (since := self._down.pop(seat, None)) is not None:
+                # It may have been back for a while before this steward started.
+                back = _ready_since(pod)
+                yield {**stamp, "kind": "up", "at": back if since < back < now - 5 else now}
         elif matters and seat not in self._down:
-            self._down.add(seat)
+            self._down[seat] = now
             yield {"kind": "down", "why": _why_it_is_down(pod), **stamp}
+
+
+def proposals(
+    journal: Sequence[Entry], new: Iterable[Entry], timed: Container[str]
+) -> Iterator[Entry]:
+    """For each seat that has come back and lost time in the latest round."""
+    for entry in (each for each in new if each["kind"] == "up" and each["seat"] in timed):
+        name = next((each["round"] for each in journal[::-1] if each["kind"] == "start"), None)
+        timeline = Timeline(journal, name, entry["at"], entry["home"])
+        if name and timeline.owed:
+            times = {"round": name, "lost": length(timeline.lost), "seconds": timeline.owed}
+            yield {**entry, "id": f"proposal-{entry['id']}", "kind": "proposal", **times}
+
+
+def _ready_since(pod: Object) -> float:
+    ready = next(each for each in pod["status"]["conditions"] if each["type"] == "Ready")
+    return datetime.fromisoformat(ready["lastTransitionTime"]).timestamp()
 
 
 def _why_it_is_down(pod: Object) -> str:

@@ -9,7 +9,7 @@ import os
 import re
 import shutil
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,7 @@ from websockets.exceptions import ConnectionClosed
 
 from olympiad.errors import OlympiadError
 from olympiad.lab.commands import run
+from olympiad.lab.faults import stopped
 from olympiad.lab.layout import CONTROL, DOMAIN, VENUE_HOST, WORKERS
 from olympiad.visit import CellFailed
 from tests.lab.browser import log_in, new_page
@@ -46,17 +47,6 @@ def run_cell(page, code, output):
     page.locator(".jp-Cell .cm-content").last.fill(code)
     page.keyboard.press("Shift+Enter")
     expect(page.locator(".jp-OutputArea-output").last).to_have_text(output)
-
-
-@contextmanager
-def stopped(contest, program):
-    """One of the lab's own processes."""
-    (pid,) = contest.run_inside("pgrep", "-f", program).split()
-    contest.run_inside("kill", "-STOP", pid)
-    try:
-        yield
-    finally:
-        contest.run_inside("kill", "-CONT", pid)
 
 
 def test_before_a_round_contestants_wait_but_the_jury_and_check_get_in(contest):
@@ -213,9 +203,10 @@ def test_killing_gates_loses_no_time_and_no_entry_and_without_one_nothing_opens(
             eventually(lambda: all(status(visit) == 200 for _ in range(10)))
         assert contest.json("round", "status")["round"]["deadline"] == before
 
-        kubectl("scale", "-n", "olympiad-system", "deployment/gate", "--replicas=0")
+        patch = ("patch", "-n", "olympiad-system", "daemonset/gate", "--patch")
+        kubectl(*patch, "spec: {template: {spec: {nodeSelector: {is: nowhere}}}}")
         eventually(lambda: status(visit) >= 500 and contest.journal("down", "gate"))
-        kubectl("scale", "-n", "olympiad-system", "deployment/gate", "--replicas=2")
+        kubectl(*patch, "spec: {template: {spec: {nodeSelector: null}}}")
         contest.await_marshal()
         eventually(lambda: all(status(visit) == 200 for _ in range(10)))
 
@@ -223,8 +214,8 @@ def test_killing_gates_loses_no_time_and_no_entry_and_without_one_nothing_opens(
 def test_the_gate_goes_on_without_the_api_server_and_the_share(contest):
     noted = len(contest.journal("wrong password", JUDGE))
     with (
-        stopped(contest, "^kube-apiserver"),
-        stopped(contest, "^python -m olympiad.marshal steward"),
+        stopped(contest.lab, "^kube-apiserver"),
+        stopped(contest.lab, "^python -m olympiad.marshal steward"),
     ):
         with contest.stranger(JUDGE) as guesser:
             assert not guesser.log_in("guess")

@@ -1,9 +1,18 @@
 """What the tests do to a running hall."""
 
 import json
+import re
 import subprocess
-from contextlib import closing, contextmanager
+import sys
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
+import psutil
+
+from olympiad.config.stackfile import read_plan
+from olympiad.lab.faults import inside
+from olympiad.lab.machine.cgroups import name_for
+from olympiad.marshal import journal
 from tests.waiting import eventually
 
 SEATS = 4  # On three workers, so that two share one.
@@ -18,9 +27,16 @@ class Hall:
         """What the barrier said."""
         said = []
         self.event.pulumi.up(said.append)
+        self._read_outputs()
+        return said
+
+    def deploy(self, *options):
+        self.olympiad("up", "--yes", *options)
+        self._read_outputs()
+
+    def _read_outputs(self):
         outputs = self.event.outputs()
         self.urls, self.passwords = outputs["seats"], outputs["passwords"]
-        return said
 
     @contextmanager
     def changed(self, **sections):
@@ -49,7 +65,44 @@ class Hall:
             yield kernel
 
     def home(self, seat):
-        return self.lab.share / "homes" / seat
+        return self.lab.share / "homes" / read_plan(self.event.stack_file).seat(seat).home
+
+    def olympiad(self, *arguments, status=0):
+        command = [sys.executable, "-m", "olympiad", *map(str, arguments)]
+        env = self.event.pulumi.environment
+        done = subprocess.run(
+            command, cwd=self.event.folder, env=env, capture_output=True, text=True
+        )
+        print("$ olympiad", *arguments, f"\n{done.stderr}{done.stdout}")
+        assert "Traceback" not in done.stderr
+        assert status in (done.returncode, None), done.stderr
+        return done.stdout + done.stderr * bool(status)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.olympiad(*arguments, "--json", **options))
+
+    def journal(self, kind, seat=None):
+        entries = journal.read((self.lab.share / "marshal/journal.jsonl").read_bytes())
+        return [
+            each for each in entries if each["kind"] == kind and seat in (None, each.get("seat"))
+        ]
+
+    def system(self, app):
+        return [name for name in self.get("pods", "olympiad-system") if name.startswith(app)]
+
+    def kill(self, run):
+        """With Pulumi and its plugins, which have process groups of their own."""
+        for process in [whole := psutil.Process(run.pid), *whole.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        run.wait()
+
+    def limits_met(self, uid):
+        """How often that pod has been refused a process or memory."""
+        groups = Path("/sys/fs/cgroup").glob(f"**/{name_for(self.lab.folder)}/*/*/pod{uid}")
+        names = ("pids.events", "memory.events", "memory.failcnt")
+        files = [file for group in groups for name in names for file in group.glob(f"**/{name}")]
+        return sum(int(n) for file in files for n in re.findall(r"\d+", file.read_text()))
 
     def get(self, kind, namespace="olympiad"):
         listing = json.loads(self.lab.kubectl("get", kind, "-n", namespace, "-o", "json"))
@@ -80,14 +133,11 @@ class Hall:
                 pass
 
     def await_marshal(self):
-        for app in ("gate", "steward"):
-            self.lab.kubectl("rollout", "status", "-n", "olympiad-system", f"deployment/{app}")
+        for program in ("daemonset/gate", "deployment/steward"):
+            self.lab.kubectl("rollout", "status", "-n", "olympiad-system", program)
 
     def inside(self, *command):
-        """A command for the lab's control machine, which ends when the lab does."""
-        machine = (self.lab.folder / "run/machine.pid").read_text()
-        processes = f"--pid=/proc/{machine}/ns/pid_for_children"
-        return ["nsenter", f"--target={machine}", "--net", "--mount", processes, *map(str, command)]
+        return inside(self.lab, *command)
 
     def run_inside(self, *command):
         return subprocess.run(

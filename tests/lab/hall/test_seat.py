@@ -26,7 +26,7 @@ def test_every_worker_keeps_the_image(hall):
     keepers = [
         (pod["spec"]["nodeName"], pod["spec"]["containers"][0]["image"], pod["status"]["phase"])
         for name, pod in hall.get("pods", "olympiad-system").items()
-        if name.startswith("image-keeper")
+        if name.startswith("warden")
     ]
     assert sorted(keepers) == [(worker, SEAT_IMAGE, "Running") for worker in WORKERS]
 

@@ -34,7 +34,7 @@ def test_one_more_seat_and_back_restarts_no_other_and_deletes_no_home(hall):
     assert late not in hall.urls
     eventually(lambda: hall.pod(late) is None)
     assert hall.processes() == before
-    assert (hall.home(late) / "work.txt").read_text() == "late but kept"
+    assert (hall.lab.share / "homes" / late / "work.txt").read_text() == "late but kept"
 
     with hall.changed(seats={"count": SEATS + 1}):
         hall.up()

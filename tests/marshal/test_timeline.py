@@ -1,6 +1,6 @@
-from olympiad.evidence.timeline import Timeline
 from olympiad.marshal.clock import start_order
 from olympiad.marshal.roll import Round
+from olympiad.marshal.timeline import Timeline
 
 
 def test_time_is_lost_only_while_the_clock_runs_and_is_counted_once():

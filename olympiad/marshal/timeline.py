@@ -3,45 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf
+from math import ceil, inf
 
-from olympiad.contest.clock_face import span
 from olympiad.marshal.clock import ORDERS, Clock
 from olympiad.marshal.journal import Entry
-from olympiad.names import GATE
 
 Interval = tuple[float, float]
 
-_SENTENCES = {
-    "check": "Checked by the staff",
-    "collected": "Work collected, receipt {receipt:.12}…",
-    "down": "Went down: {why}",
-    "end": "Round ended by hand",
-    "extend": "Extended by {span}",
-    "login": "Logged in from {address}",
-    "memory": "A process was killed for lack of memory",
-    "no snapshot": "Its home could not be snapshotted: {why}",
-    "override": "Deployed in mid-round, disturbing {what}",
-    "pause": "Paused",
-    "reissue": "Given a new password",
-    "reset": "Homes archived and cleared",
-    "restart": "Its server restarted: {why}",
-    "restore": "Version {version} of {path} restored",
-    "resume": "Resumed",
-    "review": "Opened for review, for {span}",
-    "seat reset": "Reset by the staff",
-    "seat restart": "Restarted by the staff",
-    "start": "{round} started, for {span}",
-    "tasks": "Tasks released",
-    "up": "Came back",
-    "wrong desk": "Right password from the wrong desk, {address}",
-    "wrong password": "Wrong password from {address}",
-}
-
-
-def sentence(entry: Entry) -> str:
-    said = _SENTENCES.get(entry["kind"], "{kind}")
-    return said.format(**{**entry, "span": span(entry.get("seconds", 0))})
+GATE = "gate"
+"""Stands for a seat: while no gate is up, no seat can save."""
 
 
 def length(intervals: Iterable[Interval]) -> float:
@@ -84,7 +54,7 @@ class Timeline:
     def lost(self) -> list[Interval]:
         """When its clock ran while it, or the gate, was down."""
         return _merged(
-            (max(start, down), min(end, up))
+            (max(start, down), min(end, up, self.until))
             for start, end in self.working
             for down, up in self._outages()
         )
@@ -97,6 +67,11 @@ class Timeline:
         return float(
             sum(e["seconds"] for e in self.entries if e["kind"] == "extend" and "home" in e)
         )
+
+    @property
+    def owed(self) -> float:
+        """What it has lost and not been given, rounded up to minutes."""
+        return max(0, ceil((length(self.lost) - self.extra) / 60)) * 60
 
     def _outages(self) -> Iterator[Interval]:
         since: dict[str, float] = {}

@@ -1,0 +1,37 @@
+"""Saving by way of a new file. This file runs in the seat's image.
+
+Jupyter's own way empties the old file and fills it again. A worker that dies meanwhile leaves half
+a file, and one that was only cut off may fill it later, over what has been saved since.
+"""
+
+import errno
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+
+@contextmanager
+def replacing(file: str, text: bool = True, encoding: str = "utf-8") -> Iterator[IO[Any]]:
+    path = Path(file).resolve()
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only", file)
+    draft = path.with_name(f".~{uuid.uuid4().hex[:12]}")
+    try:
+        with draft.open("x", encoding=encoding) if text else draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -1,0 +1,15 @@
+"""`olympiad:recovery`: what the hall does about a lost worker."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from pydantic import Field
+
+from olympiad.config.fields import Section, written
+from olympiad.config.quantities import Duration
+
+
+class Recovery(Section):
+    after: Annotated[Duration, Field(ge=timedelta(seconds=15))] = written("20s")
+    """How long a worker may be silent before its seats move, and so lose their kernels: at least
+    `15s`. With `24h`, that is left to `olympiad node evacuate`."""

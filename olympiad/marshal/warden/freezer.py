@@ -1,0 +1,43 @@
+"""Stopping every process of a pod at once, through its control group."""
+
+import os
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+_DEEPEST = 6
+
+
+@dataclass(frozen=True)
+class Freezer:
+    top: Path
+    """The worker's /sys/fs/cgroup, of either version."""
+
+    def set(self, uid: str, *, frozen: bool) -> None:
+        with suppress(FileNotFoundError):  # The pod has ended meanwhile.
+            if not (group := self._group(uid)):
+                return
+            if (switch := group / "cgroup.freeze").exists():
+                switch.write_text("1" if frozen else "0")
+            else:
+                (group / "freezer.state").write_text("FROZEN" if frozen else "THAWED")
+
+    def end(self, uid: str) -> None:
+        """None of them runs another step."""
+        if not (group := self._group(uid)):
+            return
+        self.set(uid, frozen=True)
+        for members in group.glob("**/cgroup.procs"):
+            with suppress(FileNotFoundError):
+                for pid in filter(None, map(int, members.read_text().split())):
+                    with suppress(ProcessLookupError):
+                        os.kill(pid, signal.SIGKILL)
+        self.set(uid, frozen=False)  # In version 1, a frozen process cannot even die.
+
+    def _group(self, uid: str) -> Path | None:
+        top = self.top if (self.top / "cgroup.procs").exists() else self.top / "freezer"
+        name = f"*pod{uid.replace('-', '?')}*"  # systemd spells it with underscores.
+        found = (top.glob("*/" * depth + name) for depth in range(_DEEPEST))
+        return next(chain.from_iterable(found), None)

@@ -1,0 +1,54 @@
+"""The wardens asking each other, directly, whether they hear from the API server."""
+
+import socket
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+
+from olympiad.marshal import api
+
+PORT = 8081
+_SLICES = "/apis/discovery.k8s.io/v1/namespaces/olympiad-system/endpointslices"
+
+
+class Peer(NamedTuple):
+    address: str
+    ready: bool
+    """As Kubernetes sees it. One that is long dead has no vote."""
+
+
+def find() -> dict[str, Peer]:
+    """By worker, this one too."""
+    listing = api.call("GET", f"{_SLICES}?labelSelector=kubernetes.io/service-name=warden")
+    return {
+        each["nodeName"]: Peer(each["addresses"][0], each["conditions"]["ready"])
+        for part in listing["items"]
+        for each in part["endpoints"] or ()
+        if not each["conditions"].get("terminating")
+    }
+
+
+def poll(peers: Mapping[str, Peer]) -> dict[str, bool]:
+    """Whether each is in touch, of those that answer within a second."""
+
+    def ask(peer: Peer) -> bytes:
+        with suppress(OSError), socket.create_connection((peer.address, PORT), timeout=1) as link:
+            return link.recv(1)
+        return b""
+
+    with ThreadPoolExecutor(len(peers) or 1) as threads:
+        answers = zip(peers, threads.map(ask, peers.values()), strict=True)
+        return {worker: answer == b"y" for worker, answer in answers if answer}
+
+
+def answer(in_touch: Callable[[], bool]) -> None:
+    listener = socket.create_server(("", PORT), backlog=1024)
+
+    def serve() -> None:
+        while True:
+            with suppress(OSError), listener.accept()[0] as link:
+                link.send(b"y" if in_touch() else b"n")
+
+    threading.Thread(target=serve, daemon=True).start()

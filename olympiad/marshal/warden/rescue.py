@@ -1,0 +1,152 @@
+"""Finding a worker that is lost, and moving the seats off one that is lost or evacuated.
+
+Three wardens do this side by side. Each step is safe to take twice.
+"""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from urllib.error import HTTPError
+
+from olympiad.marshal import api
+from olympiad.marshal.api import Object
+from olympiad.marshal.post import post
+from olympiad.marshal.record import LABEL, State
+from olympiad.marshal.warden import marks, peers
+from olympiad.marshal.warden.fence import PERMIT_SECONDS, Fence
+from olympiad.marshal.warden.marks import EVACUATED, LOST, MOVING, SINCE, marks_on, verdict_on
+from olympiad.marshal.warden.room import is_open, with_room
+
+FENCE_SECONDS = PERMIT_SECONDS + 2
+_RESCUERS = 3
+_HEARTBEAT_SECONDS = 12
+"""A kubelet renews its lease every ten."""
+_REBIRTH_SECONDS = 5
+"""For a deleted pod's successor to appear. Meanwhile its place is not given away."""
+_NODES, _LEASES = "/api/v1/nodes", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
+
+
+def stand_by(worker: str, fence: Fence) -> None:
+    """Until this is one of the first few workers. The rest spare the API server the watching."""
+    while worker not in sorted(n for n, peer in fence.peers.items() if peer.ready)[:_RESCUERS]:
+        time.sleep(1)
+    rescue = Rescue(fence)
+    api.follow(_NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
+    api.follow(_LEASES, partial(setattr, rescue, "leases"))
+    api.follow(api.SEAT_PODS, partial(setattr, rescue, "seats"))
+    api.follow(api.OWN_PODS, partial(setattr, rescue, "stewards"), "app.kubernetes.io/name=steward")
+    api.follow(api.CONFIG_MAPS, rescue.hear_state, f"{LABEL}=state")
+    api.keep_doing(rescue.look, pause=0.25)
+
+
+class Rescue:
+    def __init__(self, fence: Fence) -> None:
+        self._fence = fence
+        self.state: State | None = None
+        self.nodes: dict[str, Object] = {}
+        self.leases: dict[str, Object] = {}
+        self.seats: dict[str, Object] = {}
+        self.stewards: dict[str, Object] = {}
+        self._renewed: dict[str, tuple[str, float]] = {}
+        """By worker: what its lease says, and when that was first seen here."""
+        self._marked: dict[str, float] = {}
+        """By uid: since when it has been seen to be moving, with most workers in touch."""
+        self._recent: dict[str, tuple[Object, float]] = {}
+
+    def hear_state(self, config_maps: dict[str, Object]) -> None:
+        self.state = State.of(config_maps) or self.state
+
+    def look(self) -> None:
+        if not self._fence.is_in_touch() or not self.state:  # The silence may be on this side.
+            self._renewed, self._marked = {}, {}
+            return
+        nodes, silences, patience = self.nodes, self._silences(), self.state.roll.rescue_after
+        suspects = {name for name in nodes if silences.get(name, 0) > patience}
+        if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
+            return
+        well = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
+        # Without this, those that are cut off could be most, and take the API server to be away.
+        counted = {name for name in nodes if name not in fenced or self._has_seats(name)}
+        quorate = 2 * len(well & counted) >= len(counted)
+
+        for name in suspects - fenced - well if quorate else ():
+            self._judge(nodes[name], LOST, "worker lost")
+        placed = with_room(fenced, self._seats_and_ghosts(), nodes.values())
+        for name in fenced:
+            verdict, silence = verdict_on(nodes[name]), silences.get(name, 0)
+            is_back = verdict == LOST and name in well
+            for pod in self._on(name, self.seats):
+                if MOVING in marks_on(pod):
+                    self._move(pod, vouched=verdict not in (LOST, EVACUATED), quorate=quorate)
+                elif pod["metadata"]["name"] in placed and not is_back:
+                    self._mark(pod, is_well=name in well, moving=True)
+                elif name in well and SINCE in marks_on(pod):
+                    _patch_pod(pod, {SINCE: None})
+                elif name not in well and silence > _HEARTBEAT_SECONDS:
+                    self._mark(pod, is_well=False, moving=False)
+            if not is_back and any(map(is_open, nodes.values())):
+                for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
+                    _delete(api.OWN_PODS, pod)
+            marked = any(SINCE in marks_on(pod) for pod in self._on(name, self.seats))
+            if is_back and not marked and silence < _HEARTBEAT_SECONDS:
+                self._judge(nodes[name], None, "worker back")
+
+    def _silences(self) -> dict[str, float]:
+        now = time.monotonic()
+        for name, lease in self.leases.items():
+            if self._renewed.get(name, ("",))[0] != lease["spec"]["renewTime"]:
+                self._renewed[name] = lease["spec"]["renewTime"], now
+        return {name: now - seen for name, (_, seen) in self._renewed.items()}
+
+    def _seats_and_ghosts(self) -> Iterable[Object]:
+        now = time.monotonic()
+        self._recent |= {name: (pod, now) for name, pod in self.seats.items()}
+        return [pod for pod, seen in self._recent.values() if now - seen < _REBIRTH_SECONDS]
+
+    def _has_seats(self, worker: str) -> bool:
+        return bool(self._on(worker, self.seats))
+
+    def _on(self, worker: str, pods: dict[str, Object]) -> list[Object]:
+        return [pod for pod in pods.values() if pod["spec"].get("nodeName") == worker]
+
+    def _judge(self, node: Object, verdict: str | None, news: str) -> None:
+        name = node["metadata"]["name"]
+        with suppress(HTTPError):  # Another warden was first.
+            api.call("PATCH", f"{_NODES}/{name}", marks.with_verdict(node, verdict))
+            post(news, worker=name)
+
+    def _mark(self, pod: Object, *, is_well: bool, moving: bool) -> None:
+        had, wanted = marks_on(pod), {MOVING: "true"} if moving else {}
+        if SINCE not in had:
+            alive = None if is_well else self._renewed.get(pod["spec"]["nodeName"])
+            since = datetime.fromisoformat(alive[0]).timestamp() if alive else time.time()
+            wanted[SINCE] = f"{since:.3f}"
+        if wanted and (marked := _patch_pod(pod, wanted)) and self.state:
+            seat = pod["metadata"]["name"].removesuffix("-0")
+            if place := self.state.roll.places.get(seat):
+                post(**marks.outage_of(marked), seat=seat, home=place.home)
+
+    def _move(self, pod: Object, *, vouched: bool, quorate: bool) -> None:
+        uid, now = pod["metadata"]["uid"], time.monotonic()
+        if not quorate:
+            self._marked.pop(uid, None)
+        if vouched or (quorate and now - self._marked.setdefault(uid, now) > FENCE_SECONDS):
+            _delete(api.SEAT_PODS, pod)
+
+
+def _patch_pod(pod: Object, annotations: Object) -> Object | None:
+    """None if it has changed since it was seen."""
+    metadata = pod["metadata"]
+    patch = {"resourceVersion": metadata["resourceVersion"], "annotations": annotations}
+    with suppress(HTTPError):
+        patched: Object = api.call(
+            "PATCH", f"{api.SEAT_PODS}/{metadata['name']}", {"metadata": patch}
+        )
+        return patched
+    return None
+
+
+def _delete(collection: str, pod: Object) -> None:
+    api.delete_pod(collection, pod["metadata"], grace=0)

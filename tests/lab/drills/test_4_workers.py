@@ -1,0 +1,136 @@
+"""Workers that are cut off, evacuated and killed. Contestants come in through worker-1."""
+
+import time
+from datetime import datetime
+
+import pytest
+
+from olympiad.lab import faults
+from tests.lab.drills.working import undisturbed, working
+from tests.waiting import eventually
+
+pytestmark = pytest.mark.lab
+
+TICKER = """
+import threading, time
+def tick():
+    while True:
+        print(time.time(), file=open('ticks', 'a'), flush=True); time.sleep(0.05)
+threading.Thread(target=tick, daemon=True).start()
+"""
+
+
+def contestants(hall, worker):
+    """Those on it, and the others."""
+    where = {seat: hall.pod(seat)["spec"]["nodeName"] for seat in hall.urls if "seat" in seat}
+    return [s for s in where if where[s] == worker], [s for s in where if where[s] != worker]
+
+
+def states(hall):
+    return {seat["id"]: (seat["state"], seat["node"]) for seat in hall.json("status")["seats"]}
+
+
+def await_rescue(hall, seats, worker):
+    def done():
+        now = states(hall)
+        return all(now[seat][0] == "ready" and now[seat][1] != worker for seat in seats)
+
+    eventually(done, seconds=240, pause=2)
+
+
+def is_fenced(hall, worker):
+    return "out-of-service" in str(hall.get("nodes")[worker]["spec"])
+
+
+def put_the_steward_on(hall, worker):
+    hall.lab.kubectl("cordon", f"--selector=kubernetes.io/hostname!={worker}")
+    hall.lab.kubectl("delete", "pod", "-n", "olympiad-system", *hall.system("steward"))
+    hall.await_marshal()
+    hall.lab.kubectl("uncordon", "--selector=olympiad/pool")
+
+
+def last_tick(hall, seat):
+    return float((hall.home(seat) / "ticks").read_text().split()[-1])
+
+
+def test_a_worker_that_is_cut_off_stops_writing_before_its_seats_move_and_for_good(hall):
+    victims, others = contestants(hall, "worker-2")
+    put_the_steward_on(hall, "worker-2")
+    with undisturbed(hall, others), working(hall, victims) as people:
+        people[victims[0]].cell(TICKER)
+        with faults.unplugged(hall.lab, "worker-2"):
+            cut = time.time()
+            await_rescue(hall, victims, "worker-2")
+            eventually(lambda: all(hall.journal("proposal", s)[-1:] for s in victims), seconds=240)
+        eventually(lambda: not is_fenced(hall, "worker-2"))
+        eventually(lambda: {state for state, _ in states(hall).values()} == {"ready"})
+        born = datetime.fromisoformat(hall.pod(victims[0])["metadata"]["creationTimestamp"])
+        assert cut < last_tick(hall, victims[0]) < born.timestamp()
+        for seat, person in people.items():  # The same address, login and home.
+            assert person.send("GET", f"/files/{person.file}").text
+            assert any(cut - 11 < each["at"] <= cut for each in hall.journal("down", seat))
+    assert [each["worker"] for each in hall.journal("worker lost")] == ["worker-2"]
+    eventually(lambda: hall.journal("worker back"))
+
+
+def test_extra_time_is_proposed_until_it_is_given(hall):
+    proposed = eventually(lambda: hall.json("round", "status")["proposed"])
+    for seat, seconds in proposed.items():
+        assert hall.journal("proposal", seat)[-1]["seconds"] == seconds
+        grant = f"seat extend {seat} {seconds // 60}m --reason outage"
+        assert grant in hall.olympiad("round", "status")
+        hall.olympiad(*grant.split())
+    eventually(lambda: hall.json("round", "status")["proposed"] == {})
+
+
+def test_an_evacuation_preempts_the_jury_and_then_names_who_is_stranded(hall):
+    assert "no worker worker-9; it has 10.40.0.11" in hall.olympiad(
+        "node", "evacuate", "worker-9", status=2
+    )
+    hall.lab.kubectl("cordon", "worker-1")  # This leaves the three places of worker-2.
+    victims, others = contestants(hall, "worker-3")
+    with undisturbed(hall, others), working(hall, victims):
+        told = hall.json("node", "evacuate", "10.40.0.13", "--reason", "GPU errors", status=None)
+    hall.lab.kubectl("uncordon", "worker-1")
+    print(told)
+    assert [told["moved"][seat] for seat in victims] == ["worker-2"] * len(victims)
+    assert all("jury" in seat for seat in told["stranded"] + told["displaced"])
+
+    # Five contestants, and three places.
+    before, (victims, others) = hall.processes(), contestants(hall, "worker-2")
+    with undisturbed(hall, others):
+        said = hall.olympiad("node", "evacuate", "worker-2", status=1)
+    staying = contestants(hall, "worker-2")[0]
+    assert len(staying) == 2
+    assert all(seat in said.partition("Stranded")[2].partition("\n")[0] for seat in staying)
+    assert "add a worker" in said
+    assert all(hall.processes()[f"{seat}-0"] == before[f"{seat}-0"] for seat in staying)
+    hall.olympiad("node", "admit", "worker-2")
+
+
+def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(hall):
+    victims, others = contestants(hall, "worker-2")
+    with undisturbed(hall, others), working(hall, victims, dogged=True) as people:
+        people[victims[0]].cell(TICKER)
+        with faults.unplugged(hall.lab, "worker-2"):
+            eventually(lambda: all(states(hall)[seat][0] == "stranded" for seat in victims))
+            assert "For a stranded seat, you can" in hall.olympiad("status")
+            assert last_tick(hall, victims[0]) < time.time() - 5
+        assert all(person.is_working() for person in people.values())
+        eventually(lambda: set(victims) <= hall.json("round", "status")["proposed"].keys())
+    hall.olympiad("node", "admit", "worker-3")
+    eventually(lambda: not is_fenced(hall, "worker-2"))
+    eventually(lambda: {state for state, _ in states(hall).values()} == {"ready"})
+
+
+def test_a_dead_workers_seats_come_up_elsewhere_and_the_jury_gives_way(hall):
+    victims, others = contestants(hall, "worker-2")
+    with undisturbed(hall, others), working(hall, victims) as people:
+        faults.power_off(hall.lab, "worker-2")
+        await_rescue(hall, victims, "worker-2")
+        for person in people.values():
+            assert person.send("GET", f"/files/{person.file}").text
+    jury = sorted(state for seat, (state, _) in states(hall).items() if "jury" in seat)
+    assert jury[1] != "ready"
+    assert hall.json("node", "evacuate", "worker-2", "--off", status=None)["moved"] == {}
+    assert hall.json("up", "--yes")["changes"] == {}
