@@ -1,26 +1,35 @@
-"""What the benchmarks share: a lab, and a command's time and memory."""
+"""What the benchmarks share: a lab, its seats, and a command's time and memory."""
 
 import os
-import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from typing import NamedTuple
 
+import httpx2
 import psutil
 from rich.console import Console
 
+from olympiad.config.stackfile import read_plan
 from olympiad.downloads.shelf import cache_folder
+from olympiad.engine.workspace import Workspace
 from olympiad.lab import host, supplies
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
+from olympiad.visit import Visit
 
 Command = Sequence[str | Path]
 OLYMPIAD = (sys.executable, "-m", "olympiad")
+
+
+class Login(NamedTuple):
+    url: str
+    password: str
 
 
 class Cost(NamedTuple):
@@ -45,8 +54,24 @@ def new_event(seats: int) -> Iterator[LabEvent]:
         lab.remove()
 
 
-def cost(event: LabEvent, command: Command, env: Mapping[str, str] | None = None) -> Cost:
-    env, most, ended = {**event.pulumi.environment, **(env or {})}, 0, threading.Event()
+def logins(event: LabEvent) -> dict[str, Login]:
+    keys = Workspace(event.stack_file, event.pulumi.environment).keyring().logins
+    return {s.id: Login(s.url, keys.password(s.home)) for s in read_plan(event.stack_file).seats}
+
+
+def await_answer(event: LabEvent, login: Login) -> Visit:
+    """Until JupyterLab itself answers a contestant who has logged in."""
+    visit, is_in = event.visit(login.url), False
+    while True:
+        with suppress(httpx2.TransportError):
+            is_in = is_in or visit.log_in(login.password)
+            if visit.request("GET", "/api", timeout=2).is_success:
+                return visit
+        time.sleep(0.25)
+
+
+def cost(event: LabEvent, command: Command) -> Cost:
+    env, most, ended = event.pulumi.environment, 0, threading.Event()
     env.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def weigh() -> None:
@@ -57,8 +82,9 @@ def cost(event: LabEvent, command: Command, env: Mapping[str, str] | None = None
                 most = max(most, sum(each.memory_info().rss for each in family))
 
     start = time.perf_counter()
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    process = psutil.Popen(command, cwd=event.folder, env=env, stdin=subprocess.DEVNULL, **output)
+    process = psutil.Popen(
+        command, cwd=event.folder, env=env, stdout=PIPE, stderr=STDOUT, text=True
+    )
     threading.Thread(target=weigh).start()
     said = process.communicate()[0]
     ended.set()

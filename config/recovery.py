@@ -11,5 +11,4 @@ from olympiad.config.quantities import Duration
 
 class Recovery(Section):
     after: Annotated[Duration, Field(ge=timedelta(seconds=15))] = written("20s")
-    """How long a worker may be silent before its seats move, and so lose their kernels: at least
-    `15s`. With `24h`, that is left to `olympiad node evacuate`."""
+    """How long a worker may be silent before its seats move: at least `15s`."""

@@ -13,10 +13,22 @@ from typing import Any
 import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
 from websockets.typing import Origin
 
 from olympiad.errors import OlympiadError
 from olympiad.marshal.gate.door import PREFIX, STAFF_HEADER
+from olympiad.prose import printable
+
+FAILURES = (OSError, OlympiadError, httpx2.HTTPError, WebSocketException, ValueError)
+"""All the ways in which a visit goes wrong."""
+
+
+def in_words(failure: Exception) -> str:
+    if isinstance(failure, httpx2.HTTPStatusError):
+        return f"HTTP {failure.response.status_code} {failure.response.reason_phrase}"
+    said = getattr(failure, "verify_message", None) or str(failure) or type(failure).__name__
+    return printable(said)
 
 
 class CellFailed(OlympiadError):

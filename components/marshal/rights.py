@@ -7,14 +7,18 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from olympiad.components.base import Component, meta
+from olympiad.marshal.record import RECORD
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 _READ = ["get", "list", "watch"]
+_THE_RECORD = f"configmaps/{RECORD}"
+"""Not all of them: one holds the code that the wardens run as root."""
 _RIGHTS = {
-    (GATE, SYSTEM_NAMESPACE): {"configmaps": [*_READ, "create", "update"]},
+    (GATE, SYSTEM_NAMESPACE): {"configmaps": [*_READ, "create"], _THE_RECORD: ["update"]},
     (GATE, NAMESPACE): {"pods": _READ},
     (STEWARD, SYSTEM_NAMESPACE): {
-        "configmaps": [*_READ, "create", "update", "delete"],
+        "configmaps": [*_READ, "create", "delete"],
+        _THE_RECORD: ["update"],
         "pods": _READ,
     },
     (STEWARD, NAMESPACE): {"pods": [*_READ, "delete"]},
@@ -66,11 +70,17 @@ def accounts(owner: Component, name: str) -> list[pulumi.Resource]:
 
 
 def _rules(rights: Mapping[str, list[str]]) -> list[rbac.PolicyRuleArgs]:
-    named = ((kind.partition("."), verbs) for kind, verbs in rights.items())
-    return [
-        rbac.PolicyRuleArgs(api_groups=[group], resources=[resource], verbs=verbs)
-        for (resource, _, group), verbs in named
-    ]
+    """`rights` are by `resource[.group][/name]`."""
+    rules = []
+    for what, verbs in rights.items():
+        kind, *names = what.split("/")
+        resource, _, group = kind.partition(".")
+        rules.append(
+            rbac.PolicyRuleArgs(
+                api_groups=[group], resources=[resource], resource_names=names or None, verbs=verbs
+            )
+        )
+    return rules
 
 
 def _reference(kind: str, name: str) -> rbac.RoleRefArgs:

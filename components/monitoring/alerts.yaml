@@ -6,17 +6,22 @@
   annotations:
     summary: "{{ $labels.seat }} is down"
     runbook: >-
-      Note the time, for the jury. `olympiad status` says why. If its worker is down, see NodeLost.
+      `olympiad status` says why. If its worker is down, see NodeLost.
       Otherwise run `olympiad seat restart SEAT`. Saved files are kept.
 - alert: MarshalDown
-  expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="olympiad-system"}) == 0
+  expr: |
+    max by (deployment) (
+      kube_deployment_status_replicas_available{namespace="olympiad-system"}
+      or label_replace(kube_daemonset_status_number_available{namespace="olympiad-system"},
+        "deployment", "$1", "daemonset", "(.+)")) == 0
   for: 30s
   labels: {severity: critical}
   annotations:
     summary: "The {{ $labels.deployment }} is down"
     runbook: >-
       With no gate nobody can log in or save. With no steward there are no snapshots, and tasks are
-      not released; it needs the share. `kubectl describe pods -n olympiad-system` says why.
+      not released; it needs the share. With no warden no seat leaves a lost worker.
+      `kubectl describe pods -n olympiad-system` says why.
 - alert: SeatOutOfMemory
   expr: seat:memory_kills:increase5m > 0
   labels: {severity: warning}
@@ -52,8 +57,8 @@
     summary: "{{ $labels.node }} lacks {{ $value }} of its slices"
     runbook: >-
       A seat that restarts may find no GPU. Read the logs of that node's pods in the namespace
-      gpu-operator. If its seats have lost their GPUs, take it out of its pool and run
-      `olympiad up`, which moves them to spare slices.
+      gpu-operator. If its seats have lost their GPUs, `olympiad node evacuate NODE` moves
+      them to spare slices.
 - alert: GpuErrors
   # The errors left out are those that a contestant's own code causes.
   expr: |
@@ -66,7 +71,7 @@
     summary: "Card {{ $labels.gpu }} of {{ $labels.node }} reports a hardware error"
     runbook: >-
       `dmesg | grep Xid` on that node names it. Run `olympiad check` for the seats there. If they
-      fail, take the node out of its pool and run `olympiad up`, which moves them to spare slices.
+      fail, `olympiad node evacuate NODE` moves them to spare slices.
 - alert: GpuThrottled
   expr: card:throttled:ratio > 0.1
   for: 2m
@@ -83,9 +88,9 @@
   annotations:
     summary: "{{ $labels.node }} does not answer"
     runbook: >-
-      Note the time, for the jury. Check its power and cable. If it does not come back, switch it
-      off, take it out of its pool and run `olympiad up`. Its seats move to spare slices with their
-      files and passwords. Their running kernels are lost.
+      Its seats move to spare slices by themselves, with their files and passwords; their kernels
+      are lost. `olympiad status` names any that are stranded, and `olympiad round status` proposes
+      extra time. If its seats have moved, switch it off before you plug it in again.
 - alert: NfsSlow
   expr: node:nfs_latency:seconds > 0.5
   for: 2m

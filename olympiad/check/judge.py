@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median_low
 from typing import Any
@@ -46,7 +46,9 @@ class Judge:
         if probe in sitting.errors:
             return failed(sitting.errors[probe])
         if probe not in sitting.passed:
-            return unchecked(f"it got no further than {list(sitting.errors)[-1]}")
+            return replace(
+                unchecked(f"it got no further than {list(sitting.errors)[-1]}"), follows=True
+            )
         if row in (*STEPS, "home", "datasets"):
             return PASSED
         judges: dict[str, Callable[[Seat, Any], Verdict | None]] = {

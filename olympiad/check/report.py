@@ -56,7 +56,7 @@ def show(checked: Checked, console: Console) -> None:
         lines = [
             f"  {listed(names)}: {verdict.why}"
             for verdict, names in seats.items()
-            if verdict.why and verdict != SKIPPED and not verdict.why.startswith("it got no")
+            if verdict.why and verdict != SKIPPED and not verdict.follows
         ]
         if counts[Outcome.FAILED]:
             notes.append(

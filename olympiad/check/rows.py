@@ -15,7 +15,7 @@ REMEDIES = {
     "closed": "Delete any NetworkPolicy that is not ours. The network plugin must enforce ours.",
     "allowed": "Check that the destination is running, and that its firewall lets the nodes in.",
     "image": "Name seats.image by its digest, and run `olympiad up`.",
-    "limits": "Run `olympiad up`. If someone edited the seat: `olympiad pulumi up --refresh`.",
+    "limits": "Run `olympiad up`. If someone edited the seat: add --afresh.",
     "clock": "Give its worker and this machine the same time server; see `timedatectl`.",
     "speed": "Run `olympiad seat restart SEAT`. Then look at its worker's load and heat.",
 }
@@ -32,6 +32,8 @@ class Outcome(StrEnum):
 class Verdict:
     outcome: Outcome
     why: str | None = None
+    follows: bool = False
+    """From an earlier row's failure."""
 
 
 PASSED = Verdict(Outcome.PASSED)

@@ -1,27 +1,21 @@
 """Checking all the seats at once."""
 
 import asyncio
-import ssl
-import sys
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-import truststore
-
 from olympiad.check.judge import PROBES, Judge
 from olympiad.check.rows import Outcome, Verdict, Verdicts
-from olympiad.check.sitting import Sitting, Slip, sit
+from olympiad.check.sitting import Sitting, sit
 from olympiad.check.targets import targets_of
-from olympiad.config.authority import derive_authority
 from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
 from olympiad.config.plan import Plan, Seat
 from olympiad.contest.marshal import read_state
-from olympiad.errors import BadInput
 from olympiad.kube import Access, ClusterAway
 from olympiad.marshal.clock import Clock
+from olympiad.passes import make_room_for, slip_of, trust_of
 from olympiad.readiness.diagnosis import WAITING
 from olympiad.readiness.survey import Survey, look
 
@@ -43,8 +37,7 @@ def check(
     skip: Collection[str],
     progress: Callable[[], None],
 ) -> Checked:
-    (hall, clock), trust, keys = _ask(access), _trust(plan.event, keyring), keyring.logins
-    login = plan.event.about.url(plan.event.login)
+    (hall, clock), trust = _ask(access), trust_of(plan.event, keyring)
     holdups = hall.seats([seat.id for seat in seats]) if hall else {}
     waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
     targets = {seat: targets_of(plan.event, seat, hall) for seat in seats if seat.id not in waiting}
@@ -52,13 +45,11 @@ def check(
     def visit(seat: Seat, rows: Collection[str]) -> Sitting:
         arguments = {"reach": (targets[seat].closed | targets[seat].allowed,)}
         probes = {probe: arguments.get(probe, ()) for row, probe in PROBES.items() if row in rows}
-        password = keys.password(seat.home, clock.issue(seat.home, seat.terms.timed))
-        slip = Slip(login, seat.id, seat.url, password, keys.staff_pass(seat.home))
-        sitting = sit(slip, trust, probes)
+        sitting = sit(slip_of(plan.event, seat, keyring, clock), trust, probes)
         progress()
         return sitting
 
-    _allow_open_files(8 * AT_ONCE)
+    make_room_for(AT_ONCE)
     rows = PROBES.keys() - set(skip)
     with ThreadPoolExecutor(AT_ONCE) as threads:
         sittings = dict(zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True))
@@ -73,15 +64,6 @@ def check(
     return Checked({seat.id: judged(seat) for seat in sittings}, waiting)
 
 
-def _allow_open_files(count: int) -> None:
-    """A Mac allows a process 256 unless it asks."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, max(soft, count)), hard))
-
-
 def _is_slow(verdicts: dict[str, Verdict]) -> bool:
     return "speed" in verdicts and verdicts["speed"].outcome is Outcome.FAILED
 
@@ -92,17 +74,3 @@ def _ask(access: Access) -> tuple[Survey | None, Clock]:
         return asyncio.run(look(access)), state.recorded if state else Clock(())
     except ClusterAway:  # Seats work without it, and most rows need none.
         return None, Clock(())
-
-
-def _trust(event: Event, keyring: Keyring) -> ssl.SSLContext:
-    """What a contestant's laptop should trust."""
-    if event.tls.private:
-        return ssl.create_default_context(
-            cadata=derive_authority(keyring, event.about.domain).certificate
-        )
-    if not event.tls.authority:
-        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    try:
-        return ssl.create_default_context(cafile=event.tls.authority)
-    except OSError:
-        raise BadInput(f"tls.authority: {event.tls.authority} is not a PEM certificate") from None

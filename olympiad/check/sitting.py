@@ -9,19 +9,16 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
-import httpx2
-from websockets.exceptions import WebSocketException
-
 from olympiad.errors import OlympiadError
+from olympiad.passes import Slip
 from olympiad.prose import printable
-from olympiad.visit import Kernel, Visit
+from olympiad.visit import FAILURES, Kernel, Visit, in_words
 
 PATIENCE_SECONDS = 120
 LEAST_DAYS = 7
 STEPS = ("address", "certificate", "login", "kernel")
 
 _CODE = "\n".join((files(__package__) / f"inside/{n}.py").read_text() for n in ("probe", "cuda"))
-_FAILURES = (OSError, OlympiadError, httpx2.HTTPError, WebSocketException, ValueError)
 
 
 @dataclass
@@ -37,21 +34,10 @@ class Sitting:
     def attempt(self, name: str) -> Iterator[None]:
         try:
             yield
-        except _FAILURES as error:
-            said = getattr(error, "verify_message", None) or str(error) or type(error).__name__
-            self.errors.setdefault(name, printable(said))
+        except FAILURES as error:
+            self.errors.setdefault(name, in_words(error))
         else:
             self.passed.append(name)
-
-
-@dataclass(frozen=True)
-class Slip:
-    hall: str
-    seat: str
-    url: str
-    password: str = field(repr=False)
-    staff_pass: str = field(repr=False)
-    """Contestants are checked before their round, and from another desk."""
 
 
 def sit(slip: Slip, trust: ssl.SSLContext, probes: Mapping[str, tuple[object, ...]]) -> Sitting:

@@ -17,6 +17,7 @@ from olympiad.cli import (
     init,
     node,
     plan,
+    rehearse,
     render,
     round,
     seat,
@@ -53,6 +54,7 @@ _add(app, deploy.preview, "preview")
 _add(app, deploy.up, "up", "up --yes --json")
 _add(app, slips.slips, "slips", "slips 7 12 -o late.pdf", "slips --resets 1 -o day-1.pdf")
 _add(app, check.check, "check", "check 7 12", "check --skip quota")
+_add(app, rehearse.rehearse, "rehearse", "rehearse --for 30m --plot hall.svg")
 _add(app, status.status, "status --watch")
 app.add_typer(rounds, name="round")
 _add(rounds, round.status, "round status")

@@ -5,14 +5,9 @@ import pytest
 from rich.console import Console
 
 from olympiad.downloads.shelf import cache_folder, open_shelf
-from olympiad.lab.commands import run
 from olympiad.lab.supplies import debian, gather
+from tests.lab.debian import installed
 from tests.origin import serve_registry
-
-HOST_PACKAGES = (
-    "ca-certificates,curl,dbus,iproute2,iptables,kmod,linux-image-cloud-amd64,nfs-kernel-server,"
-    "openssh-server,procps,python3,python3-yaml,sudo,systemd-sysv,udev,xfsprogs"
-)
 
 
 @pytest.fixture(scope="session")
@@ -36,14 +31,8 @@ def beside_the_cache():
 
 @pytest.fixture(scope="session")
 def debian_root(aloud):
-    """A freshly installed Debian, which the test hosts and the emulated machine both run."""
-
-    def install(folder):
-        options = ("--mode=root", "--variant=apt", f"--include={HOST_PACKAGES}")
-        run("unshare", "--mount", "mmdebstrap", *options, "bookworm", folder / "root")
-
-    with aloud(), open_shelf(Console(soft_wrap=True)) as shelf:
-        return shelf.stock("debian", "Debian", HOST_PACKAGES, install).wait() / "root"
+    with aloud():
+        return installed(Console(soft_wrap=True))
 
 
 @pytest.fixture(scope="session")

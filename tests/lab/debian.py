@@ -3,6 +3,25 @@
 import os
 import subprocess
 
+from olympiad.downloads.shelf import open_shelf
+from olympiad.lab.commands import run
+
+HOST_PACKAGES = (
+    "ca-certificates,curl,dbus,iproute2,iptables,kmod,linux-image-cloud-amd64,nfs-kernel-server,"
+    "openssh-server,procps,python3,python3-yaml,sudo,systemd-sysv,udev,xfsprogs"
+)
+
+
+def installed(console):
+    """A freshly installed Debian, which the test hosts and the emulated machine both run."""
+
+    def install(folder):
+        options = ("--mode=root", "--variant=apt", f"--include={HOST_PACKAGES}")
+        run("unshare", "--mount", "mmdebstrap", *options, "bookworm", folder / "root")
+
+    with open_shelf(console) as shelf:
+        return shelf.stock("debian", "Debian", HOST_PACKAGES, install).wait() / "root"
+
 
 def new_key(path):
     """Returns its public half."""

@@ -41,8 +41,12 @@ CASES = [
         ENDED % "OOMKilled": "_x37 1x5",
     }),
     ("MarshalDown", 'deployment="gate"', {
-        'kube_deployment_status_replicas_available{namespace="olympiad-system", deployment="gate"}':
+        'kube_daemonset_status_number_available{namespace="olympiad-system", daemonset="gate"}':
             "2x9 1x10 0x20",
+    }),
+    ("MarshalDown", 'deployment="steward"', {
+        'kube_deployment_status_replicas_available'
+        '{namespace="olympiad-system", deployment="steward"}': "1x20 0x20",
     }),
     ("HomeNearlyFull", SEAT, {
         f"kubelet_volume_stats_used_bytes{{{HOME}}}": "89x20 91x20",

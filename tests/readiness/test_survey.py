@@ -2,6 +2,7 @@
 
 import pytest
 
+from olympiad.marshal.warden.marks import TAINT
 from olympiad.names import BORROWED
 from olympiad.readiness.diagnosis import WAITING, Holdup
 from olympiad.readiness.survey import Survey
@@ -88,7 +89,7 @@ def test_the_cause_is_the_latest_warning_about_this_very_pod():
 
 def test_a_seat_with_no_pod_or_no_statefulset():
     assert holdup([], [warning("server", "quota")]) == Holdup("without a pod", "quota")
-    assert "--refresh" in holdup([], servers=[]).cause
+    assert "--afresh" in holdup([], servers=[]).cause
 
 
 def node(ready="True", slices="3", mig="success", name="gpu-7"):
@@ -101,8 +102,11 @@ def node(ready="True", slices="3", mig="success", name="gpu-7"):
     }
 
 
-KEEPER = pod("True", app="image-keeper")
-MARSHAL = [pod("True", app=app) for app in ("gate", "gate", "steward")]
+KEEPER = pod("True", app="warden")
+MARSHAL = [pod("True", app=app) for app in ("gate", "steward")]
+DAEMONS = [{"spec": {"template": each}} for each in (KEEPER, MARSHAL[0])]
+OUTDATED = pod("True", app="warden", metadata={"annotations": {"olympiad/revision": "old"}})
+EVACUATED = node("Unknown") | {"spec": {"taints": [{"key": TAINT, "value": "off"}]}}
 
 
 @pytest.mark.parametrize(
@@ -116,12 +120,16 @@ MARSHAL = [pod("True", app=app) for app in ("gate", "gate", "steward")]
         ([node(slices="2")], [KEEPER], "short of slices"),
         ([node(slices="0", mig="rebooting")], [KEEPER], "cutting its cards"),
         ([node(slices="0", mig="failed")], [KEEPER], "unable to cut its cards"),
-        ([node()], [], "without the image"),
-        ([node()], [pod(app="image-keeper")], "pulling the image or mounting"),
+        ([node()], [], "without its warden"),
+        ([node()], [OUTDATED], "without its warden"),
+        ([EVACUATED], [], None),
+        ([node()], [pod(app="warden")], "pulling the image or mounting"),
     ],
 )
 def test_the_workers_and_the_homes_hold_the_hall_back_too(nodes, pods, state):
-    states = [holdup.state for _, holdup in Survey([], nodes, pods + MARSHAL, []).helpers(PLAN)]
+    states = [
+        holdup.state for _, holdup in Survey([], nodes, pods + MARSHAL, [], DAEMONS).helpers(PLAN)
+    ]
     assert states == ([state] if state else [])
 
 
@@ -135,6 +143,5 @@ def test_a_borrower_is_let_off_only_for_lack_of_room(verdict, waits):
 
 
 def test_a_missing_gate_holds_the_hall_back():
-    assert list(dict(Survey([], [node()], [KEEPER, *MARSHAL[1:]], []).helpers(PLAN))) == [
-        "the gate"
-    ]
+    survey = Survey([], [node()], [KEEPER, *MARSHAL[1:]], [], DAEMONS)
+    assert dict(survey.helpers(PLAN)) == {"worker gpu-7": Holdup("without its gate")}

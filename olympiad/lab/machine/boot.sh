@@ -68,6 +68,11 @@ END
   done
 }
 
+# usage: again COMMAND...
+again() {
+  until "$@"; do sleep 1; done
+}
+
 control_plane() {
   daemon etcd etcd --data-dir etcd
   daemon kube-apiserver kube-apiserver \
@@ -80,9 +85,10 @@ control_plane() {
     --kubelet-preferred-address-types InternalIP --service-account-issuer "$api" \
     --service-account-key-file "$pki/sa.pub" --service-account-signing-key-file "$pki/sa.key"
   await kubectl --kubeconfig admin.conf get --raw /readyz
-  local alone=(--kubeconfig admin.conf --leader-elect=false --secure-port 0)
-  daemon kube-scheduler kube-scheduler "${alone[@]}"
-  daemon kube-controller-manager kube-controller-manager "${alone[@]}" \
+  local client=(--kubeconfig admin.conf --secure-port 0)
+  daemon kube-scheduler kube-scheduler "${client[@]}" --leader-elect=false
+  # As in any cluster, it ends when it loses the API server, and so forgets who was silent.
+  daemon kube-controller-manager again kube-controller-manager "${client[@]}" \
     --root-ca-file "$pki/ca.crt" --service-account-private-key-file "$pki/sa.key"
   traefik_kinds | kubectl --kubeconfig admin.conf create -f -
   kubectl --kubeconfig admin.conf apply --server-side -f "$here/addons.yaml"

@@ -4,7 +4,7 @@ Three wardens do this side by side. Each step is safe to take twice.
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -41,6 +41,11 @@ def stand_by(worker: str, fence: Fence) -> None:
     api.keep_doing(rescue.look, pause=0.25)
 
 
+def is_quorate(well: Set[str], workers: Set[str]) -> bool:
+    """If not, those that are cut off may be most, and go on as if the API server were away."""
+    return 2 * len(well & workers) >= len(workers)
+
+
 class Rescue:
     def __init__(self, fence: Fence) -> None:
         self._fence = fence
@@ -67,9 +72,8 @@ class Rescue:
         if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
             return
         well = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
-        # Without this, those that are cut off could be most, and take the API server to be away.
-        counted = {name for name in nodes if name not in fenced or self._has_seats(name)}
-        quorate = 2 * len(well & counted) >= len(counted)
+        gone = {name for name in fenced - well if not self._on(name, self.seats)}
+        quorate = is_quorate(well, nodes.keys() - gone)
 
         for name in suspects - fenced - well if quorate else ():
             self._judge(nodes[name], LOST, "worker lost")
@@ -104,9 +108,6 @@ class Rescue:
         now = time.monotonic()
         self._recent |= {name: (pod, now) for name, pod in self.seats.items()}
         return [pod for pod, seen in self._recent.values() if now - seen < _REBIRTH_SECONDS]
-
-    def _has_seats(self, worker: str) -> bool:
-        return bool(self._on(worker, self.seats))
 
     def _on(self, worker: str, pods: dict[str, Object]) -> list[Object]:
         return [pod for pod in pods.values() if pod["spec"].get("nodeName") == worker]

@@ -74,7 +74,7 @@ def undisturbed(hall, seats, *, dogged=False):
         going = {seat: each.is_working() for seat, each in people.items()}
         errors = {seat: each.errors for seat, each in people.items() if each.errors}
         print("errors:", errors)
-        assert (going, {} if dogged else errors) == (dict.fromkeys(seats, True), {})
+        assert (going, {} if dogged else errors) == (dict.fromkeys(seats, True), {}), errors
         assert _freezings(hall, seats) == said
         assert [hall.pod(seat)["metadata"]["uid"] for seat in seats] == [
             pod["metadata"]["uid"] for pod in pods

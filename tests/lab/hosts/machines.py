@@ -27,7 +27,7 @@ HOSTS_FILE = "".join(
 
 class Machine:
     def __init__(self, hall, name, debian, public_key):
-        self.hall, self.name, self.address = hall, name, ADDRESSES[name]
+        self.hall, self.name, self.address = hall, name, ADDRESSES.get(name, name)
         self.folder = hall.lab.folder / "hosts" / name
         self.disk = self.folder / "upper"
         self._install(public_key)

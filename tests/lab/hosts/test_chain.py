@@ -1,9 +1,7 @@
 """From bare hosts to seats and on through an event's changes. One story: the tests run in order."""
 
 import json
-import os
 import re
-import signal
 import subprocess
 from contextlib import contextmanager
 from itertools import pairwise
@@ -12,10 +10,11 @@ import pytest
 
 from olympiad.bundle.contents import RKE2_IMAGES
 from olympiad.errors import OlympiadError
+from olympiad.lab.faults import power_off
 from olympiad.lab.supplies.images import SEAT_IMAGE
 from tests import origin
 from tests.lab.debian import new_key
-from tests.lab.hosts.conftest import HARDWARE, SERVERS
+from tests.lab.hosts.venue import HARDWARE, SERVERS
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
@@ -126,18 +125,27 @@ def test_a_join_that_hangs_meets_its_deadline(venue):
     assert venue.starts()[SERVERS[2]] == 0
 
 
-def test_agents_join_together_and_a_run_killed_meanwhile_is_resumed(venue):
-    pulumi = venue.event.pulumi
+def kill_up_when(venue, moment):
+    with venue.started("up", "--yes") as run:
+        eventually(moment, seconds=300, pause=0.1)
+        venue.kill(run)
+
+
+def has_a_chart(venue):
+    return "values" in venue.get("configmaps", "gpu-operator")
+
+
+def test_agents_join_together_and_runs_killed_meanwhile_reinstall_no_host(venue):
     for name in AGENTS:
         venue.machines[name].run("touch /etc/hold")
-    command = [*pulumi.command, "up", "--yes", "--skip-preview"]
-    with subprocess.Popen(command, env=pulumi.environment, start_new_session=True) as run:
-        eventually(lambda: all(venue.starts()[name] for name in AGENTS), seconds=180)
-        os.killpg(run.pid, signal.SIGKILL)
+    kill_up_when(venue, lambda: all(venue.starts()[name] for name in AGENTS))
     starts = venue.starts()
     for name in AGENTS:
         venue.machines[name].run("rm /etc/hold")
-    pulumi.run("cancel", "--yes")
+    kill_up_when(venue, lambda: has_a_chart(venue))
+    assert "Release" not in venue.event.pulumi.run("stack", "export")
+    done = venue.olympiad("up", "--yes")
+    assert done.returncode == 0, done.stderr
     assert venue.up()[-1] == "3 of 3 seats ready"
     assert venue.starts() == starts
 
@@ -284,9 +292,7 @@ def test_a_removed_worker_is_drained_and_can_come_back(venue):
 def test_a_dead_worker_does_not_block_its_own_removal(venue):
     assert "worker-3" in workers_of_seats(venue)
     venue.machines["worker-3"].plug("down")
-    venue.run_inside("ip", "link", "set", "worker-3", "down")
-    namespace = venue.run_inside("pgrep", "--oldest", "-f", r"worker\.sh 3$").strip()
-    venue.run_inside("kill", "-KILL", namespace)  # Its kubelet and its pods end with that.
+    power_off(venue.lab, "worker-3")
     venue.workers(*AGENTS)
     venue.up()
     assert "worker-3" not in {*venue.get("nodes"), *workers_of_seats(venue)}
@@ -340,6 +346,12 @@ def test_an_upgrade_from_a_bundle_goes_servers_first_with_no_network(venue, regi
 def test_destroy_uninstalls_nothing_and_up_takes_the_hosts_back(venue):
     starts = venue.starts()
     venue.event.pulumi.run("destroy", "--yes", "--skip-preview")
+    assert "olympiad" not in venue.get("namespaces")
+
+    kill_up_when(venue, lambda: has_a_chart(venue))
+    done = venue.olympiad("down", "--yes")
+    assert done.returncode == 0, done.stderr
+    assert not has_a_chart(venue)
     assert "olympiad" not in venue.get("namespaces")
     venue.up()
     assert venue.starts() == starts

@@ -4,45 +4,9 @@ import math
 
 import pytest
 
-from olympiad.components.nfs_server import DEADLINE, nfs_script
-from olympiad.components.volumes import NFS_OPTIONS
-from olympiad.config.ssh import Ssh
-from olympiad.hosts.script import as_root
-from tests.events import plan
-from tests.lab.storage.emulator import ADDRESS, boot
+from tests.lab.storage.share import AS_SEAT, SHARE, mount, set_up, succeeded
 
 pytestmark = pytest.mark.lab
-
-SHARE = "/srv/olympiad"
-AS_SEAT = "setpriv --reuid 1000 --regid 100 --clear-groups"
-
-
-@pytest.fixture(scope="module")
-def machine(debian_root, beside_the_cache):
-    with boot(beside_the_cache / "emulator", debian_root, blank_disks=2) as machine:
-        yield machine
-
-
-def set_up(machine, changes=None):
-    small = {
-        "pools.a100.hosts": ADDRESS,
-        "seats.count": 2,
-        "seats.disk": "20Mi",
-        "storage.nfs.format": "/dev/vdb",
-    }
-    planned = plan(small | (changes or {}))
-    script = nfs_script(planned, planned.event.storage.nfs)
-    return machine.ssh(as_root(Ssh(user="organiser"), DEADLINE), script.text)
-
-
-def succeeded(done):
-    assert done.returncode == 0, done.stderr
-
-
-def mount(folder, server=ADDRESS, share=SHARE):
-    """As csi-driver-nfs would."""
-    place, options = f"/mnt{share}/{folder}", ",".join(NFS_OPTIONS)
-    return f"mkdir -p {place}; mount -t nfs -o {options} {server}:{share}/{folder} {place}\n"
 
 
 def write(machine, seat, mebibytes, share=SHARE):

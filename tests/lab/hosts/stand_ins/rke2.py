@@ -3,7 +3,9 @@
 
 Like RKE2 it merges its config files, founds a cluster unless it has a `server` or has one already,
 checks tokens and node passwords, registers its Node only as it starts, and tells systemd when it
-is ready. Unlike RKE2 it refuses unknown settings. /etc/hold and /etc/fatal make it hang and fail.
+is ready. Unlike RKE2 it refuses unknown settings.
+
+The files /etc/hold, /etc/delay and /etc/fatal make it hang, take that many seconds, and fail.
 """
 
 import json
@@ -117,6 +119,8 @@ def main(role):
     if Path("/etc/fatal").exists():
         print('level=info msg="nothing to see"', flush=True)
         fatal(f"{Path('/etc/fatal').read_text()} {config['token']}")
+    with suppress(FileNotFoundError):
+        time.sleep(float(Path("/etc/delay").read_text()))
     while Path("/etc/hold").exists():
         time.sleep(0.2)
     cluster = find_cluster(role, config)

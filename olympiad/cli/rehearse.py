@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import (
+    Cwd,
+    Json,
+    Seats,
+    Stack,
+    chosen_cluster,
+    chosen_workspace,
+    counting,
+    plain_console,
+    print_json,
+    seconds_in,
+)
+from olympiad.errors import BadInput
+from olympiad.prose import listed
+
+
+def rehearse(
+    seats: Seats = None,
+    length: Annotated[str, typer.Option("--for", metavar="TIME", help="Like 30s or 1h.")] = "5m",
+    plot: Annotated[Path, typer.Option(help="Where the plot goes.")] = Path("rehearsal.svg"),
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Have every seat log in, compute, write and save at once. Exits with 0 if nothing failed."""
+    import asyncio
+
+    from olympiad import passes
+    from olympiad.rehearsal import report, run, stage
+
+    seconds = seconds_in(length)
+    if plot.suffix.lower() != ".svg" or plot.is_dir() or not plot.parent.is_dir():
+        raise BadInput(f"--plot: {plot} must be an .svg file in a folder that exists")
+    plan, access = chosen_cluster(cwd, stack)
+    clock, playing, waiting = asyncio.run(stage.cast(access, plan.chosen(seats), seconds))
+    if waiting:
+        typer.echo(f"Waiting for spare room, and left out: {listed(waiting)}", err=True)
+    keyring = chosen_workspace(cwd, stack).keyring()
+    slips = [passes.slip_of(plan.event, seat, keyring, clock) for seat in playing]
+    passes.make_room_for(len(slips))
+    with counting("Rehearsing", round(seconds)) as tick:
+        results = run.rehearse(slips, passes.trust_of(plan.event, keyring), seconds, tick)
+    if as_json:
+        print_json(results.as_json())
+    else:
+        report.show(results, plain_console())
+    try:
+        plot.write_text(report.plot(results, plan.event.about.name), encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"cannot write {plot}: {error.strerror}") from None
+    typer.echo(f"The plot is in {plot}.", err=True)
+    raise typer.Exit(1 if results.errors else 0)

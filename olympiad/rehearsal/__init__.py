@@ -1,0 +1,1 @@
+"""Every seat at work at once, timed."""

@@ -1,0 +1,28 @@
+"""Which seats can rehearse."""
+
+import time
+from collections.abc import Sequence
+from math import inf
+
+from olympiad.config.plan import Seat
+from olympiad.contest.marshal import state_of
+from olympiad.errors import OlympiadError
+from olympiad.kube import Access
+from olympiad.marshal.clock import Clock
+from olympiad.readiness.diagnosis import WAITING
+from olympiad.readiness.survey import look
+from olympiad.rehearsal.run import PATIENCE_SECONDS
+
+
+async def cast(
+    access: Access, seats: Sequence[Seat], seconds: float
+) -> tuple[Clock, list[Seat], list[str]]:
+    """The clock, the seats that take part, and those that wait for spare room."""
+    clock = (await state_of(access)).clock(now := time.time())
+    if clock.is_running(now) or (clock.next_start or inf) < now + seconds + PATIENCE_SECONDS:
+        raise OlympiadError("a rehearsal would slow a round that is running, or due before it ends")
+    holdups = (await look(access)).seats([seat.id for seat in seats])
+    waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
+    if not (playing := [seat for seat in seats if seat.id not in waiting]):
+        raise OlympiadError("none of these seats has room to run; see `olympiad status`")
+    return clock, playing, waiting

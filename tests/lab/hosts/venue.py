@@ -1,0 +1,98 @@
+"""A lab with bare hosts beside it, and a stack that names them."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from ruamel.yaml import YAML
+
+from olympiad.lab.cluster import Lab
+from olympiad.lab.commands import run
+from olympiad.lab.engine import Engine
+from olympiad.lab.event import LabEvent
+from olympiad.lab.hardware import Hardware
+from olympiad.lab.layout import VENUE_HOST
+from tests import origin
+from tests.lab.debian import new_key
+from tests.lab.hall.hall import Hall
+from tests.lab.hosts.machines import HOSTS_FILE, Machine
+from tests.lab.plugins import command_provider
+
+SERVERS = ["control", "10.40.0.102", "10.40.0.103"]
+HARDWARE = Hardware.for_seats(3)
+
+
+class EventInside(LabEvent):
+    """Its Pulumi runs inside the lab, where the test hosts are and nothing else is."""
+
+    @property
+    def pulumi(self):
+        return Engine(
+            self.lab, self.folder, tuple(Hall(self).inside("env", "-C", self.folder, "pulumi"))
+        )
+
+
+class Venue(Hall):
+    def workers(self, *hosts):
+        self.event.set(pools={"simulated": HARDWARE.pool | {"hosts": list(hosts)}})
+
+    def rke2(self, **settings):
+        config = YAML(typ="safe").load(self.event.stack_file)["config"]
+        self.event.set(cluster={"rke2": config["olympiad:cluster"].get("rke2", {}) | settings})
+
+    def olympiad(self, *arguments):
+        command = self.inside(sys.executable, "-m", "olympiad", *arguments, "-C", self.event.folder)
+        env = self.event.pulumi.environment
+        return subprocess.run(command, env=env, capture_output=True, text=True)
+
+    def run_pulumi(self, *arguments, **settings):
+        pulumi = self.event.pulumi
+        run(*pulumi.command, *arguments, env=pulumi.environment | settings)
+
+    def started(self, *arguments):
+        command = self.inside(sys.executable, "-m", "olympiad", *arguments, "-C", self.event.folder)
+        return subprocess.Popen(command, env=self.event.pulumi.environment)
+
+    def starts(self):
+        return {name: len(machine.events("start")) for name, machine in self.machines.items()}
+
+
+@contextmanager
+def bare_hosts(folder, supplies, debian_root, names):
+    lab = Lab(folder)
+    venue = Venue(EventInside(lab))
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delenv("SSH_AUTH_SOCK", raising=False)
+            lab.start(supplies, owner=os.getpid())
+            HARDWARE.advertise(lab)
+            lab.kubectl("delete", "node", "worker-3")
+            _describe(venue)
+            public_key = new_key(venue.event.folder / "key")
+            venue.machines = {name: Machine(venue, name, debian_root, public_key) for name in names}
+            for machine in venue.machines.values():
+                machine.await_boot()
+            yield venue
+    finally:
+        lab.remove()
+
+
+def _describe(venue):
+    lab, event = venue.lab, venue.event
+    (lab.folder / "names").write_text(HOSTS_FILE)
+    venue.run_inside("mount", "--bind", lab.folder / "names", "/etc/hosts")
+    venue.origin = origin.publish(lab.folder / "origin")
+    serve = venue.inside(sys.executable, "-m", "http.server", "-d", venue.origin, "-b", VENUE_HOST)
+    venue.file_server = subprocess.Popen(
+        serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+
+    event.prepare(HARDWARE, seats=3)
+    event.pulumi.install_plugin("command", command_provider(lab.folder / "command"))
+    event.pulumi.run("config", "rm", "--path", "cluster.kubeconfig")
+    event.set(seats={"readyTimeout": "5m"}, sources=origin.sources(f"http://{VENUE_HOST}:8000"))
+    event.set(monitoring={"enabled": False})
+    venue.rke2(servers=SERVERS, ssh={"user": "organiser", "key": "key"}, timeout="3m")
+    venue.workers("worker-1", "worker-2")

@@ -1,0 +1,33 @@
+"""Setting the share up on the emulated machine, and mounting it there."""
+
+from olympiad.components.nfs_server import DEADLINE, nfs_script
+from olympiad.components.volumes import NFS_OPTIONS
+from olympiad.config.ssh import Ssh
+from olympiad.hosts.script import as_root
+from tests.events import plan
+from tests.lab.storage.emulator import ADDRESS
+
+SHARE = "/srv/olympiad"
+AS_SEAT = "setpriv --reuid 1000 --regid 100 --clear-groups"
+
+
+def set_up(machine, changes=None):
+    small = {
+        "pools.a100.hosts": ADDRESS,
+        "seats.count": 2,
+        "seats.disk": "20Mi",
+        "storage.nfs.format": "/dev/vdb",
+    }
+    planned = plan(small | (changes or {}))
+    script = nfs_script(planned, planned.event.storage.nfs)
+    return machine.ssh(as_root(Ssh(user="organiser"), DEADLINE), script.text)
+
+
+def succeeded(done):
+    assert done.returncode == 0, done.stderr
+
+
+def mount(folder, server=ADDRESS, share=SHARE):
+    """As csi-driver-nfs would."""
+    place, options = f"/mnt{share}/{folder}", ",".join(NFS_OPTIONS)
+    return f"mkdir -p {place}; mount -t nfs -o {options} {server}:{share}/{folder} {place}\n"

@@ -1,0 +1,31 @@
+from olympiad.marshal.clock import start_order
+from olympiad.marshal.record import State
+from olympiad.marshal.roll import Keeping, Place, Roll, Round
+from olympiad.marshal.steward.outages import Outages, proposals
+
+START = start_order(Round("day", 3600), 0, lead=0)
+STATE = State(Roll("", "", 443, {"s": Place("h", True, 1)}, (), Keeping(1, 1, 1)), (START,))
+DOWN = {"id": "down", "kind": "down", "at": 100, "seat": "s", "home": "h"}
+BACK = {
+    "metadata": {},
+    "status": {
+        "conditions": [
+            {"type": "Ready", "status": "True", "lastTransitionTime": "1970-01-01T00:03:00Z"}
+        ]
+    },
+}
+
+
+def test_a_new_steward_ends_an_outage_when_the_seat_came_back_and_proposes_that_time():
+    (up,) = Outages([START, DOWN]).news(STATE, {"s-0": BACK}, [], now=900)
+    assert (up["kind"], up["at"]) == ("up", 180)
+    (proposal,) = proposals([{"kind": "journal", "at": 0}, START, DOWN, up], [up], {"s"})
+    assert (proposal["lost"], proposal["seconds"]) == (80, 120)
+
+
+def test_nothing_is_proposed_for_time_that_was_given_or_for_a_seat_outside_the_round():
+    up = DOWN | {"id": "up", "kind": "up", "at": 150}
+    journal = [{"kind": "journal", "at": 0}, START, DOWN, up]
+    given = {"kind": "extend", "at": 120, "seconds": 60, "home": "h"}
+    assert len(list(proposals(journal, [up], {"s"}))) == 1
+    assert not [*proposals([*journal, given], [up], {"s"}), *proposals(journal, [up], ())]
