@@ -8,6 +8,7 @@ from typing import Any
 
 import httpx2
 import yaml
+from httpx2.websockets import HTTPXWSException
 from lightkube import AsyncClient, ConfigError, KubeConfig
 from lightkube.config import client_adapter
 from lightkube.config.kubeconfig import SingleConfig
@@ -81,6 +82,6 @@ class Access:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except httpx2.HTTPError as error:
+        except (httpx2.HTTPError, HTTPXWSException) as error:
             server, reason = self.config.cluster.server, str(error) or type(error).__name__
             raise ClusterAway(f"the cluster at {server} failed: {reason}") from None

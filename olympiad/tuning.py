@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+from typing import Any
 
 
 def tune() -> None:
@@ -12,6 +13,15 @@ def tune() -> None:
 
     # The SDK sends several such lines for each resource, and all else waits until each is sent.
     pulumi.log.debug = lambda *_, **__: None
+    # Half of what comes back about each object is this list, which no program reads.
+    resolve = pulumi.runtime.rpc.resolve_outputs
+
+    def resolve_less(resource: Any, inputs: Any, outputs: Any, *more: Any, **named: Any) -> None:
+        if "metadata" in outputs.fields:
+            outputs.fields["metadata"].struct_value.fields.pop("managedFields", None)
+        resolve(resource, inputs, outputs, *more, **named)
+
+    pulumi.runtime.rpc.resolve_outputs = resolve_less
     # If no registration has begun when the program ends, the SDK awaits every output instead,
     # and goes through them all whenever one is done.
     pulumi.run(lambda: asyncio.sleep(0))

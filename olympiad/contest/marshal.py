@@ -1,5 +1,6 @@
 """Asking the marshal. Its errands run in its pods, through the API server, so it opens no port."""
 
+import asyncio
 import getpass
 import json
 import time
@@ -17,6 +18,8 @@ from olympiad.marshal.record import LABEL, State
 from olympiad.marshal.roll import Roll
 from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE
 from olympiad.prose import printable
+
+_BRIEF_SECONDS = 5
 
 
 async def read_state(access: Access) -> State | None:
@@ -39,13 +42,13 @@ def signed(reason: str) -> dict[str, str]:
 async def give(access: Access, kind: str, reason: str, **details: object) -> tuple[State, float]:
     """The state after an order, and the cluster's time. A gate takes it: those need no NFS."""
     order = {"id": uuid.uuid4().hex, "kind": kind, **signed(reason), **details}
-    first, *others = await _ready(access, GATE)
-    try:
-        told = await _run(access, first, "order", order, timeout=15)
-    except ClusterAway:  # Its worker may have died.
-        if not others:
-            raise
-        told = await _run(access, others[0], "order", order, timeout=15)  # Its id makes it once.
+    *others, last = (await _ready(access, GATE))[:3]
+    for gate in others:
+        with suppress(ClusterAway, TimeoutError):  # Its worker may have just died.
+            told = await asyncio.wait_for(_run(access, gate, "order", order), _BRIEF_SECONDS)
+            break
+    else:
+        told = await _run(access, last, "order", order, timeout=15)  # Its id makes it once.
     return State(Roll.loads(told["roll"]), tuple(told["orders"])), told["now"]
 
 
@@ -61,8 +64,8 @@ async def extra_time_owed(access: Access, state: State, now: float) -> dict[str,
     if not (run := state.clock(now).run):
         return {}
     with suppress(OlympiadError, TimeoutError):
-        steward = (await _ready(access, STEWARD))[0]
-        return dict(await _run(access, steward, "owed", {"round": run.name}, timeout=5))
+        asking = errand(access, "owed", round=run.name)
+        return dict(await asyncio.wait_for(asking, _BRIEF_SECONDS))
     return None
 
 

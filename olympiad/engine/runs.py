@@ -21,7 +21,7 @@ _MOST_ERRORS = 5
 _ONLY_SAYS_SO = ("update failed", "preview failed")
 _SAVE_ONCE = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
 """Otherwise every step rewrites the whole state. aftermath.py makes up for what a kill loses."""
-_FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "500MiB"}
+_FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
 
 
 def preview(workspace: Workspace, plan: Plan, console: Console) -> Changes:

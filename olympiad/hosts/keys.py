@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-
-import asyncssh
+from typing import TYPE_CHECKING
 
 from olympiad.config.ssh import Ssh
 from olympiad.errors import BadInput
 from olympiad.prose import listed
+
+if TYPE_CHECKING:  # It is slow to import, and a cluster that exists has no use for it.
+    import asyncssh
 
 HOST_KEY_KINDS = ["ssh-ed25519", "ecdsa-sha2-nistp256"]
 """Best first. Given an RSA key, Pulumi would ask for SHA-1, which current servers refuse."""
@@ -16,6 +18,8 @@ HOST_KEY_KINDS = ["ssh-ed25519", "ecdsa-sha2-nistp256"]
 
 def pinned_key(ssh: Ssh, host: str, port: int) -> str | None:
     """The host's public key in the known_hosts file."""
+    import asyncssh
+
     try:
         known = asyncssh.import_known_hosts(ssh.known_hosts.read_text("utf-8-sig"))
     except FileNotFoundError:
@@ -28,7 +32,7 @@ def pinned_key(ssh: Ssh, host: str, port: int) -> str | None:
     return " ".join(best.export_public_key().decode().split()[:2]) if best else None
 
 
-def pin(ssh: Ssh, host: str, port: int, key: asyncssh.SSHKey) -> None:
+def pin(ssh: Ssh, host: str, port: int, key: "asyncssh.SSHKey") -> None:
     name = host if port == 22 else f"[{host}]:{port}"
     try:
         before = ssh.known_hosts.read_bytes() if ssh.known_hosts.exists() else b""
@@ -41,6 +45,8 @@ def pin(ssh: Ssh, host: str, port: int, key: asyncssh.SSHKey) -> None:
 
 def key_trouble(ssh: Ssh) -> str | None:
     """Why there is no key to log in with, if there is none."""
+    import asyncssh
+
     agent = os.environ.get("SSH_AUTH_SOCK")
     if agent and not Path(agent).exists():  # Pulumi fails on this even when it has a key.
         return "SSH_AUTH_SOCK names an agent that is gone; unset it, or start one"

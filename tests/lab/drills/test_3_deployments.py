@@ -60,7 +60,7 @@ def started(hall, command, **sections):
     [
         (OLYMPIAD_UP, LARGER, lambda hall: any("jury-04" in name for name in hall.get("pv"))),
         (OLYMPIAD_UP, LARGER, lambda hall: "jury-04" in hall.get("statefulsets")),
-        (OLYMPIAD_UP, {"jury": {"count": 0}}, lambda hall: "jury-02" not in hall.get("ingresses")),
+        (OLYMPIAD_UP, {"jury": {"count": 1}}, lambda hall: "jury-02" not in hall.get("ingresses")),
         (PULUMI_UP, LARGER, lambda hall: any("jury-04" in name for name in hall.get("pv"))),
     ],
     ids=["creating", "waiting", "deleting", "plain Pulumi"],

@@ -113,11 +113,14 @@ def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(ha
     with undisturbed(hall, others), working(hall, victims, dogged=True) as people:
         people[victims[0]].cell(TICKER)
         with faults.unplugged(hall.lab, "worker-2"):
+            cut = time.time()
             eventually(lambda: all(states(hall)[seat][0] == "stranded" for seat in victims))
             assert "For a stranded seat, you can" in hall.olympiad("status")
-            assert last_tick(hall, victims[0]) < time.time() - 5
+            assert last_tick(hall, victims[0]) < (back := time.time()) - 5
         assert all(person.is_working() for person in people.values())
-        eventually(lambda: set(victims) <= hall.json("round", "status")["proposed"].keys())
+        for seat in victims:
+            eventually(lambda seat=seat: any(e["at"] > back for e in hall.journal("up", seat)))
+            assert cut - 11 < hall.journal("down", seat)[-1]["at"] <= cut
     hall.olympiad("node", "admit", "worker-3")
     eventually(lambda: not is_fenced(hall, "worker-2"))
     eventually(lambda: {state for state, _ in states(hall).values()} == {"ready"})
@@ -125,8 +128,12 @@ def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(ha
 
 def test_a_dead_workers_seats_come_up_elsewhere_and_the_jury_gives_way(hall):
     victims, others = contestants(hall, "worker-2")
+    while hall.get("pods", "olympiad-system")[hall.system("gate")[0]]["spec"]["nodeName"] != "worker-2":
+        hall.lab.kubectl("delete", "pod", "-n", "olympiad-system", *hall.system("gate"))
+        hall.await_marshal()  # Until that is the gate that commands try first.
     with undisturbed(hall, others), working(hall, victims) as people:
         faults.power_off(hall.lab, "worker-2")
+        hall.olympiad("round", "extend", "1m")  # Kubernetes still takes the dead gate to be up.
         await_rescue(hall, victims, "worker-2")
         for person in people.values():
             assert person.send("GET", f"/files/{person.file}").text
