@@ -16,10 +16,10 @@ def tune() -> None:
     # Half of what comes back about each object is this list, which no program reads.
     resolve = pulumi.runtime.rpc.resolve_outputs
 
-    def resolve_less(resource: Any, inputs: Any, outputs: Any, *more: Any, **named: Any) -> None:
-        if "metadata" in outputs.fields:
-            outputs.fields["metadata"].struct_value.fields.pop("managedFields", None)
-        resolve(resource, inputs, outputs, *more, **named)
+    def resolve_less(*given: Any, **named: Any) -> None:
+        if "metadata" in (outputs := given[2].fields):
+            outputs["metadata"].struct_value.fields.pop("managedFields", None)
+        resolve(*given, **named)
 
     pulumi.runtime.rpc.resolve_outputs = resolve_less
     # If no registration has begun when the program ends, the SDK awaits every output instead,

@@ -106,7 +106,15 @@ def _template(
         "/var/marshal": core.VolumeArgs(name="scratch", empty_dir=core.EmptyDirVolumeSourceArgs()),
         **own,
     }
-    node = core.EnvVarSourceArgs(field_ref=core.ObjectFieldSelectorArgs(field_path="spec.nodeName"))
+    about_itself = [
+        core.EnvVarArgs(
+            name=name,
+            value_from=core.EnvVarSourceArgs(
+                field_ref=core.ObjectFieldSelectorArgs(field_path=path)
+            ),
+        )
+        for name, path in {"POD": "metadata.uid", "WORKER": "spec.nodeName"}.items()
+    ]
     program = core.ContainerArgs(
         name=app,
         image=image,
@@ -115,7 +123,7 @@ def _template(
         working_dir="/opt/marshal",
         env=[
             *pods.environment(pods.NO_OTHER_GPUS),
-            core.EnvVarArgs(name="WORKER", value_from=node),
+            *about_itself,
         ],
         resources=core.ResourceRequirementsArgs(requests={"cpu": "50m", "memory": "128Mi"}),
         termination_message_policy="FallbackToLogsOnError",

@@ -82,8 +82,6 @@ class Workstation(Component):
             spec=core.ServiceSpecArgs(
                 cluster_ip="None",
                 selector=labels,
-                # Kubernetes calls a pod not ready when it has only lost touch with its kubelet.
-                publish_not_ready_addresses=True,
                 ports=[core.ServicePortArgs(name="http", port=PORT, target_port="http")],
             ),
             opts=self.child(),

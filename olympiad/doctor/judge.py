@@ -102,13 +102,11 @@ class Patient:
         return None
 
     def _disk(self, is_node: bool) -> Verdict:
-        event, free = self.plan.event, int(self.facts["free"])
-        homes = self.plan.disk
+        free, homes = int(self.facts["free"]), self.plan.disk
         if (room := int(self.facts.get("room", homes))) < homes:
             problem = f"has {_size(room)} for homes that may fill {_size(homes)}"
             return problem, "Lower seats.disk, or name a larger blank disk in storage.nfs.format."
-        holds_images = event.pool_of(self.host) or event.sources.bundle
-        needed = (10 if self.facts["joined"] else 60 if holds_images else 20) * GIB
+        needed = (10 if self.facts["joined"] else 60) * GIB
         if is_node and free < needed:
             problem = f"has {_size(free)} free in /var/lib, and needs {_size(needed)}"
             return problem, "Free some space, or mount a larger disk at /var/lib/rancher."

@@ -4,25 +4,44 @@ Every object of the hall is labelled as unclaimed. A refresh then finds each one
 applies again all that the stack file wants, which restores its label. The rest are orphans.
 """
 
+import asyncio
 import base64
 import gzip
 import json
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import datetime
 
 import yaml
 
+from olympiad.config.event import Event
 from olympiad.engine.ledger import Unsaved
 from olympiad.engine.objects import Objects, objects_in
-from olympiad.kube import Access, Object
+from olympiad.kube import Access, ClusterAway, Object
 from olympiad.names import OURS, PART_LABEL
+from olympiad.way_in import way_in
 
 _UNCLAIMED = "olympiad-unclaimed"
 _CLOCKS_DIFFER_SECONDS = 60
 
 
-async def mark(access: Access, unsaved: Unsaved, charts: Collection[str]) -> None:
-    """`charts` are those that are still wanted."""
+def mark(event: Event, unsaved: Unsaved, charts: Collection[str]) -> bool:
+    """`charts` are those that are still wanted. False if no cluster answers."""
+    with suppress(ClusterAway):
+        if access := asyncio.run(way_in(event)):
+            asyncio.run(_mark(access, unsaved, charts))
+            return True
+    return False
+
+
+def sweep(event: Event, hosts: Collection[str]) -> int:
+    """How many orphans there were. `hosts` are the workers that keep their labels."""
+    if not (access := asyncio.run(way_in(event))):
+        raise ClusterAway("the first server no longer answers; run this again")
+    return asyncio.run(_sweep(access, hosts))
+
+
+async def _mark(access: Access, unsaved: Unsaved, charts: Collection[str]) -> None:
     async with objects_in(access) as cluster:
         for item in await cluster.labelled(OURS):
             # A Job cannot be changed, and what is on its way out must go before it is made again.
@@ -36,8 +55,7 @@ async def mark(access: Access, unsaved: Unsaved, charts: Collection[str]) -> Non
         await cluster.until_deleted()
 
 
-async def sweep(access: Access, hosts: Collection[str]) -> int:
-    """How many orphans there were. `hosts` are the workers that keep their labels."""
+async def _sweep(access: Access, hosts: Collection[str]) -> int:
     async with objects_in(access) as cluster:
         for item in (orphans := await cluster.labelled(_UNCLAIMED)):
             await cluster.delete(item)

@@ -1,6 +1,5 @@
 """Previewing, deploying and removing a hall."""
 
-import asyncio
 import signal
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -21,7 +20,7 @@ _MOST_ERRORS = 5
 _ONLY_SAYS_SO = ("update failed", "preview failed")
 _SAVE_ONCE = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
 """Otherwise every step rewrites the whole state. aftermath.py makes up for what a kill loses."""
-_FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
+_FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "900MiB"}
 
 
 def preview(workspace: Workspace, plan: Plan, console: Console) -> Changes:
@@ -38,13 +37,20 @@ def up(workspace: Workspace, plan: Plan, console: Console, *, afresh: bool = Fal
     _install_plugins(workspace, plan)
     ledger, charts = Ledger(workspace), list(charts_of(plan.event))
 
-    def deploy(watcher: Watcher, unsaved: Unsaved | None) -> None:
-        if unsaved:
-            _mark(plan.event, unsaved, charts)
-        refresh = f"--refresh={unsaved is not None}"
-        _follow(workspace, watcher, "up", "--yes", "--skip-preview", refresh, _parallel(plan))
-        if unsaved:
-            _sweep(plan.event, plan.workers, console)
+    def deploy(watcher: Watcher, unsaved: Unsaved | None) -> bool:
+        command = ("up", "--yes", "--skip-preview", _parallel(plan))
+        if not unsaved:
+            _follow(workspace, watcher, *command)
+            return True
+        from olympiad.engine import aftermath
+
+        if not aftermath.mark(plan.event, unsaved, charts):
+            _follow(workspace, watcher, *command)  # It is this that brings the cluster up.
+            if not aftermath.mark(plan.event, unsaved, charts):
+                return False
+        _follow(workspace, watcher, *command, "--refresh")
+        _tell_of_orphans(console, aftermath.sweep(plan.event, plan.workers))
+        return True
 
     with ledger.alone():
         if afresh:
@@ -59,11 +65,15 @@ def down(workspace: Workspace, event: Callable[[], Event], console: Console) -> 
     """Unless a run was killed, it works from the state alone, whatever the stack file says."""
     ledger = Ledger(workspace)
 
-    def remove(watcher: Watcher, unsaved: Unsaved | None) -> None:
+    def remove(watcher: Watcher, unsaved: Unsaved | None) -> bool:
         _follow(workspace, watcher, "destroy", "--yes", "--skip-preview", "--parallel=64")
-        if unsaved:
-            _mark(event(), unsaved, charts=())
-            _sweep(event(), (), console)
+        if not unsaved:
+            return True
+        from olympiad.engine import aftermath
+
+        if marked := aftermath.mark(event(), unsaved, charts=()):
+            _tell_of_orphans(console, aftermath.sweep(event(), hosts=()))
+        return marked
 
     with ledger.alone():
         return _accounted(ledger, (), console, remove)
@@ -73,22 +83,26 @@ def _accounted(
     ledger: Ledger,
     charts: Collection[str],
     console: Console,
-    run: Callable[[Watcher, Unsaved | None], None],
+    run: Callable[[Watcher, Unsaved | None], bool],
 ) -> Changes:
+    """`run` returns whether the state now shows all that is in the cluster."""
     if unsaved := ledger.read():
         ledger.clear_dead_locks(charts)
         console.print("The state may not show all that was done. Going over every object.")
     ledger.open(charts)
     with _watched(watcher := Watcher(console)):
         try:
-            run(watcher, unsaved)
+            whole = run(watcher, unsaved)
         except PulumiFailed as error:
             if not (unsaved or error.killed or watcher.is_at_work or "snapshot" in error.said):
                 ledger.close()
             if "currently locked" not in error.said or not ledger.clear_dead_locks(charts):
                 raise
         else:
-            ledger.close()
+            if whole:
+                ledger.close()
+            else:
+                console.print("No cluster answers, so what that run left in it is left for now.")
             return watcher.changes
     return _accounted(ledger, charts, console, run)  # Plain Pulumi's run had been killed.
 
@@ -103,22 +117,9 @@ def _follow(workspace: Workspace, watcher: Watcher, *command: str) -> None:
         _follow(workspace, watcher, *command)
 
 
-def _mark(event: Event, unsaved: Unsaved, charts: Collection[str]) -> None:
-    from olympiad.engine import aftermath
-    from olympiad.way_in import way_in
-
-    if access := asyncio.run(way_in(event)):
-        asyncio.run(aftermath.mark(access, unsaved, charts))
-
-
-def _sweep(event: Event, hosts: Collection[str], console: Console) -> None:
-    from olympiad.engine import aftermath
-    from olympiad.way_in import way_in
-
-    if (access := asyncio.run(way_in(event))) and (
-        n := asyncio.run(aftermath.sweep(access, hosts))
-    ):
-        console.print(f"Removed {counted(n, 'object')} that the state did not know.")
+def _tell_of_orphans(console: Console, count: int) -> None:
+    if count:
+        console.print(f"Removed {counted(count, 'object')} that the state did not know.")
 
 
 def _parallel(plan: Plan) -> str:

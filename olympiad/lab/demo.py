@@ -47,7 +47,7 @@ def up(seats: int, console: Console) -> None:
         "\nThe GPUs are simulated: the scheduler counts the slices, but a seat has no device."
         "\nYour browser will warn about the certificate. Go on, or trust the demo's authority:"
         f"\n  {event.authority}"
-        f"\nTo try `olympiad status`, `check` and `slips` on it, add -C {event.folder}"
+        f"\nTo try `olympiad status`, `check`, `rehearse` and `slips` on it, add -C {event.folder}"
         "\nThe hall runs until `olympiad demo --down`, which also deletes its homes."
     )
 

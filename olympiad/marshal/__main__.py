@@ -46,7 +46,8 @@ def warden() -> None:
     from olympiad.marshal.warden.fence import Fence
     from olympiad.marshal.warden.freezer import Freezer
 
-    fence = Fence(os.environ["WORKER"], Freezer(CGROUPS))
+    (freezer := Freezer(CGROUPS)).prove(os.environ["POD"])
+    fence = Fence(os.environ["WORKER"], freezer)
     fence.start()
     api.keep_doing(post.send_what_waits, pause=2)
     rescue.stand_by(os.environ["WORKER"], fence)

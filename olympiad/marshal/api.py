@@ -83,10 +83,11 @@ def container_of(pod: Object) -> Object:
     return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
 
 
-def is_ready(pod: Object) -> bool:
-    conditions = pod.get("status", {}).get("conditions", ())
+def is_ready(item: Object) -> bool:
+    """A pod or a node."""
+    conditions = item.get("status", {}).get("conditions", ())
     ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
-    return ready and "deletionTimestamp" not in pod["metadata"]
+    return ready and "deletionTimestamp" not in item["metadata"]
 
 
 def _open(

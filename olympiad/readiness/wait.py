@@ -89,7 +89,7 @@ def _gave_up(summary: str, holdups: Mapping[str, Holdup], leftovers: set[str]) -
     if leftovers:
         lines.append(
             f"{listed(sorted(leftovers))} will be removed only once the rest are ready. "
-            "If they are in the way, lower seats.count in a run of its own."
+            "If they are in the way, add --no-wait."
         )
     lines.append("Nothing was undone. Mend the cause and deploy again.")
     return "\n  ".join(lines)

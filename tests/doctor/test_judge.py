@@ -40,7 +40,7 @@ def failures(host=WORKER, changes=None, skew=0, **facts):
         {"os": "debian", "os_version": "13", "changes": OFFLINE},
         {"joined": "yes", "rke2": "yes", "listening": "10250", "free": str(11 * GIB)},
         {"listening": "6443"},
-        {"host": SERVER, "cores": "2", "gpus": "", "free": str(20 * GIB)},
+        {"host": SERVER, "cores": "2", "gpus": ""},
         {"host": NFS, "cgroup": "tmpfs", "listening": "443", "room": str(1320 * GIB)},
     ],
 )

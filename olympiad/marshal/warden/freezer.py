@@ -15,6 +15,12 @@ class Freezer:
     top: Path
     """The worker's /sys/fs/cgroup, of either version."""
 
+    def prove(self, own_uid: str) -> None:
+        """A warden that could not fence must not pass for one that can."""
+        if not self._group(own_uid):
+            raise OSError("the pods' control groups are not where a warden looks for them")
+        self.set(own_uid, frozen=False)
+
     def set(self, uid: str, *, frozen: bool) -> None:
         with suppress(FileNotFoundError):  # The pod has ended meanwhile.
             if not (group := self._group(uid)):

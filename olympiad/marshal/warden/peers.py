@@ -10,6 +10,7 @@ from typing import NamedTuple
 from olympiad.marshal import api
 
 PORT = 8081
+_SECONDS = 0.5
 _SLICES = "/apis/discovery.k8s.io/v1/namespaces/olympiad-system/endpointslices"
 
 
@@ -31,10 +32,13 @@ def find() -> dict[str, Peer]:
 
 
 def poll(peers: Mapping[str, Peer]) -> dict[str, bool]:
-    """Whether each is in touch, of those that answer within a second."""
+    """Whether each is in touch, of those that answer at once."""
 
     def ask(peer: Peer) -> bytes:
-        with suppress(OSError), socket.create_connection((peer.address, PORT), timeout=1) as link:
+        with (
+            suppress(OSError),
+            socket.create_connection((peer.address, PORT), timeout=_SECONDS) as link,
+        ):
             return link.recv(1)
         return b""
 

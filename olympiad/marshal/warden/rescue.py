@@ -41,9 +41,9 @@ def stand_by(worker: str, fence: Fence) -> None:
     api.keep_doing(rescue.look, pause=0.25)
 
 
-def is_quorate(well: Set[str], workers: Set[str]) -> bool:
+def is_quorate(in_touch: Set[str], workers: Set[str]) -> bool:
     """If not, those that are cut off may be most, and go on as if the API server were away."""
-    return 2 * len(well & workers) >= len(workers)
+    return 2 * len(in_touch & workers) >= len(workers)
 
 
 class Rescue:
@@ -71,31 +71,42 @@ class Rescue:
         suspects = {name for name in nodes if silences.get(name, 0) > patience}
         if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
             return
-        well = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
-        gone = {name for name in fenced - well if not self._on(name, self.seats)}
-        quorate = is_quorate(well, nodes.keys() - gone)
+        in_touch = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
+        gone = {name for name in fenced - in_touch if not self._on(name, self.seats)}
+        quorate = is_quorate(in_touch, nodes.keys() - gone)
 
+        # Traefik sends nothing to the seats of a worker that Kubernetes has given up on.
+        well = {name for name in in_touch if name in nodes and api.is_ready(nodes[name])}
         for name in suspects - fenced - well if quorate else ():
             self._judge(nodes[name], LOST, "worker lost")
         placed = with_room(fenced, self._seats_and_ghosts(), nodes.values())
         for name in fenced:
-            verdict, silence = verdict_on(nodes[name]), silences.get(name, 0)
-            is_back = verdict == LOST and name in well
-            for pod in self._on(name, self.seats):
-                if MOVING in marks_on(pod):
-                    self._move(pod, vouched=verdict not in (LOST, EVACUATED), quorate=quorate)
-                elif pod["metadata"]["name"] in placed and not is_back:
-                    self._mark(pod, is_well=name in well, moving=True)
-                elif name in well and SINCE in marks_on(pod):
-                    _patch_pod(pod, {SINCE: None})
-                elif name not in well and silence > _HEARTBEAT_SECONDS:
-                    self._mark(pod, is_well=False, moving=False)
-            if not is_back and any(map(is_open, nodes.values())):
-                for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
-                    _delete(api.OWN_PODS, pod)
-            marked = any(SINCE in marks_on(pod) for pod in self._on(name, self.seats))
-            if is_back and not marked and silence < _HEARTBEAT_SECONDS:
-                self._judge(nodes[name], None, "worker back")
+            self._tend(nodes[name], placed, silences.get(name, 0), name in well, quorate)
+
+    def _tend(
+        self, node: Object, placed: Set[str], silence: float, is_well: bool, quorate: bool
+    ) -> None:
+        """One that has a verdict. `placed` are the pods that have room elsewhere."""
+        name, verdict = node["metadata"]["name"], verdict_on(node)
+        is_back, seats = verdict == LOST and is_well, self._on(name, self.seats)
+        for pod in seats:
+            if MOVING in marks_on(pod):
+                self._move(pod, vouched=verdict not in (LOST, EVACUATED), quorate=quorate)
+            elif pod["metadata"]["name"] in placed and not is_back:
+                self._mark(pod, is_well=is_well, moving=True)
+            elif is_well and SINCE in marks_on(pod):
+                _patch_pod(pod, {SINCE: None})
+            elif not is_well and silence > _HEARTBEAT_SECONDS:
+                self._mark(pod, is_well=False, moving=False)
+        if not is_back and any(map(is_open, self.nodes.values())):
+            for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
+                _delete(api.OWN_PODS, pod)
+        if (
+            is_back
+            and silence < _HEARTBEAT_SECONDS
+            and not any(SINCE in marks_on(p) for p in seats)
+        ):
+            self._judge(node, None, "worker back")
 
     def _silences(self) -> dict[str, float]:
         now = time.monotonic()

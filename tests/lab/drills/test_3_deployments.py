@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import pytest
 
 from olympiad.lab.layout import VENUE_HOST
+from tests.lab.drills.places import CONTESTANTS
 from tests.lab.drills.working import undisturbed
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 
-CONTESTANTS = [f"seat-0{number}" for number in range(1, 6)]
 OLYMPIAD_UP = (sys.executable, "-m", "olympiad", "up", "--yes")
 PULUMI_UP = ("pulumi", "up", "--yes", "--skip-preview")
 ARCHIVE = {"name": "archive", "cidr": VENUE_HOST, "ports": 22, "hostnames": ["archive.test"]}

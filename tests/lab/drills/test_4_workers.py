@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 
 from olympiad.lab import faults
+from tests.lab.drills.places import await_rescue, contestants, states
 from tests.lab.drills.working import undisturbed, working
 from tests.waiting import eventually
 
@@ -18,24 +19,6 @@ def tick():
         print(time.time(), file=open('ticks', 'a'), flush=True); time.sleep(0.05)
 threading.Thread(target=tick, daemon=True).start()
 """
-
-
-def contestants(hall, worker):
-    """Those on it, and the others."""
-    where = {seat: hall.pod(seat)["spec"]["nodeName"] for seat in hall.urls if "seat" in seat}
-    return [s for s in where if where[s] == worker], [s for s in where if where[s] != worker]
-
-
-def states(hall):
-    return {seat["id"]: (seat["state"], seat["node"]) for seat in hall.json("status")["seats"]}
-
-
-def await_rescue(hall, seats, worker):
-    def done():
-        now = states(hall)
-        return all(now[seat][0] == "ready" and now[seat][1] != worker for seat in seats)
-
-    eventually(done, seconds=240, pause=2)
 
 
 def is_fenced(hall, worker):
@@ -116,7 +99,8 @@ def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(ha
             cut = time.time()
             eventually(lambda: all(states(hall)[seat][0] == "stranded" for seat in victims))
             assert "For a stranded seat, you can" in hall.olympiad("status")
-            assert last_tick(hall, victims[0]) < (back := time.time()) - 5
+            back = time.time()
+            assert last_tick(hall, victims[0]) < back - 5
         assert all(person.is_working() for person in people.values())
         for seat in victims:
             eventually(lambda seat=seat: any(e["at"] > back for e in hall.journal("up", seat)))
@@ -126,14 +110,20 @@ def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(ha
     eventually(lambda: {state for state, _ in states(hall).values()} == {"ready"})
 
 
-def test_a_dead_workers_seats_come_up_elsewhere_and_the_jury_gives_way(hall):
+def test_a_dead_workers_seats_come_up_as_soon_as_there_is_room(hall):
     victims, others = contestants(hall, "worker-2")
-    while hall.get("pods", "olympiad-system")[hall.system("gate")[0]]["spec"]["nodeName"] != "worker-2":
+    while (
+        hall.get("pods", "olympiad-system")[hall.system("gate")[0]]["spec"]["nodeName"]
+        != "worker-2"
+    ):
         hall.lab.kubectl("delete", "pod", "-n", "olympiad-system", *hall.system("gate"))
         hall.await_marshal()  # Until that is the gate that commands try first.
     with undisturbed(hall, others), working(hall, victims) as people:
+        hall.lab.kubectl("cordon", "worker-3")
         faults.power_off(hall.lab, "worker-2")
         hall.olympiad("round", "extend", "1m")  # Kubernetes still takes the dead gate to be up.
+        eventually(lambda: all(states(hall)[seat][0] == "stranded" for seat in victims))
+        hall.lab.kubectl("uncordon", "worker-3")
         await_rescue(hall, victims, "worker-2")
         for person in people.values():
             assert person.send("GET", f"/files/{person.file}").text

@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
+from olympiad.lab import faults
 from tests.lab.drills.conftest import HARDWARE
-from tests.lab.drills.working import working
+from tests.lab.drills.places import CONTESTANTS, await_rescue, contestants
+from tests.lab.drills.working import undisturbed, working
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
-
-CONTESTANTS = [f"seat-0{number}" for number in range(1, 6)]
 
 
 def replace_the_cluster(hall, supplies):
@@ -41,6 +41,14 @@ def test_a_rebuilt_hall_has_the_same_passwords_certificate_homes_and_clock(hall,
     for seat, person in people.items():
         with hall.contestant(seat) as visit:
             assert int(visit.request("GET", f"/files/{person.file}").text) >= person.saved
+
+
+def test_on_the_new_cluster_seats_leave_a_worker_whose_kubelet_stays_away(hall):
+    victims, others = contestants(hall, "worker-3")
+    with undisturbed(hall, others), working(hall, victims):
+        with faults.stopped(hall.lab, "^kubelet .*worker-3"):
+            await_rescue(hall, victims, "worker-3")
+        eventually(lambda: hall.journal("worker back")[-1]["worker"] == "worker-3")
 
 
 def test_down_removes_what_a_killed_first_up_made_though_the_state_is_empty(hall):

@@ -24,7 +24,8 @@ CUT = "OUTPUT -p tcp --dport 2049 -j DROP"
 
 def fence(machine, step):
     code = f"{inspect.getsource(freezer)}\nFreezer(Path('/sys/fs/cgroup')).{step}"
-    succeeded(machine.ssh("sudo python3", code))
+    as_a_warden = "sudo unshare --cgroup setpriv --bounding-set=-all,+kill python3"
+    succeeded(machine.ssh(as_a_warden, code))
 
 
 def start(machine, command):
