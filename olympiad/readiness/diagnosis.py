@@ -32,17 +32,19 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     """`warning` is the latest that Kubernetes has recorded about this pod."""
     status = pod.get("status", {})
     conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
+    borrows = pod["spec"].get("priorityClassName") == BORROWED
     if MOVING in marks_on(pod):
         return Holdup("moving")
     if SINCE in marks_on(pod):
-        return Holdup(STRANDED, f"{pod['spec']['nodeName']} is lost, and no other has room")
+        lost = f"{pod['spec']['nodeName']} is lost, and no other has room"
+        return WAITING if borrows else Holdup(STRANDED, lost)
     if "deletionTimestamp" in pod["metadata"]:
         return Holdup("stopping", f"its old pod is still on {pod['spec'].get('nodeName')}")
     if conditions.get("Ready", {}).get("status") == "True":
         return None
     if "nodeName" not in pod["spec"]:
         verdict = conditions.get("PodScheduled", {}).get("message", "")
-        if "Insufficient" in verdict and pod["spec"].get("priorityClassName") == BORROWED:
+        if "Insufficient" in verdict and borrows:
             return WAITING
         return Holdup("without a worker", verdict.partition(". ")[0] or None)  # Less the asides.
     if status.get("phase") == "Failed":

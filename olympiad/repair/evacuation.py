@@ -28,8 +28,8 @@ class Evacuation:
     moving: list[str]
     staying: list[str]
     """There is no room for them."""
-    running: list[str]
-    """All the seats that had a worker before."""
+    others: list[str]
+    """The seats that ran on other workers."""
 
 
 async def begin(access: Access, plan: Plan, worker: str, reason: str, *, off: bool) -> Evacuation:
@@ -40,7 +40,8 @@ async def begin(access: Access, plan: Plan, worker: str, reason: str, *, off: bo
     here = in_order(seat for seat in workers if workers[seat] == node)
     placed = with_room({node}, hall.seat_pods.values(), hall.nodes)
     moving = [seat for seat in here if f"{seat}-0" in placed]
-    return Evacuation(node, moving, [seat for seat in here if seat not in moving], list(workers))
+    staying = [seat for seat in here if seat not in moving]
+    return Evacuation(node, moving, staying, list(workers.keys() - here))
 
 
 async def finish(access: Access, evacuation: Evacuation) -> tuple[dict[str, str], list[str]]:
@@ -50,7 +51,7 @@ async def finish(access: Access, evacuation: Evacuation) -> tuple[dict[str, str]
         workers = _workers_of_seats(hall := await look(access))
         left = [seat for seat in seats if workers.get(seat) == evacuation.node]
         if not left and not hall.seats(seats):
-            waiting = (s for s, why in hall.seats(evacuation.running).items() if why == WAITING)
+            waiting = (s for s, why in hall.seats(evacuation.others).items() if why == WAITING)
             return {seat: workers[seat] for seat in seats}, in_order(waiting)
         if time.monotonic() > deadline:
             unfenced = (
