@@ -29,7 +29,6 @@ _KNOWN_FAILURES = {
     "PULUMI_ACCESS_TOKEN": "Pulumi has nowhere to keep its state: olympiad pulumi login --local",
     "no Pulumi.yaml": "this folder has no Pulumi.yaml; make an event folder with `olympiad init`",
     "no stack named": "this stack has never been deployed; run `olympiad up`",
-    "configuration key": f"{SECRET_KEY} is not set, and every password derives from it",
 }
 
 EngineEvent = Mapping[str, Any]
@@ -109,7 +108,11 @@ class Workspace:
         self.ask("stack", "select", "--create")
 
     def keyring(self) -> Keyring:
-        return Keyring(json.loads(self.ask("config", "get", SECRET_KEY, "--json"))["value"])
+        if not (
+            secret := json.loads(self.ask("config", "--show-secrets", "--json")).get(SECRET_KEY)
+        ):
+            raise BadInput(f"{SECRET_KEY} is not set, and every password derives from it")
+        return Keyring(secret["value"])
 
     def kubeconfig(self) -> str | None:
         """From the state. The outputs would lack it after a first run that failed."""
@@ -128,7 +131,6 @@ def link_python(folder: Path, *, new: bool = False) -> None:
         link.symlink_to(Path(sys.prefix).resolve(), target_is_directory=True)
 
 
-@cache  # It may be asked for.
 def _passphrase(stack_file: Path) -> dict[str, str]:
     if (file := stack_file.with_name(PASSPHRASE)).exists():
         try:
@@ -140,4 +142,9 @@ def _passphrase(stack_file: Path) -> dict[str, str]:
         return {}
     if not sys.stdin.isatty():
         raise BadInput(f"the stack needs its passphrase: put it in {file}, or set {_VARIABLE}")
-    return {_VARIABLE: getpass.getpass("The stack's passphrase: ")}
+    return {_VARIABLE: _asked_for()}
+
+
+@cache
+def _asked_for() -> str:
+    return getpass.getpass("The stack's passphrase: ")

@@ -2,11 +2,14 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from rich.console import Console
 
+from olympiad.config.stackfile import read_plan
 from olympiad.downloads.shelf import cache_folder
+from olympiad.engine import runs
+from olympiad.engine.workspace import Workspace
 from olympiad.errors import OlympiadError
 from olympiad.lab import supplies
 from olympiad.lab.cluster import Lab
@@ -30,10 +33,9 @@ def up(seats: int, console: Console) -> None:
             hardware.advertise(lab)
             cards.write_text(str(hardware.cards))
         event.prepare(hardware, seats)
-        with suppress(OlympiadError):  # No other demo runs, so any lock is an interrupted one's.
-            event.pulumi.run("cancel", "--yes")
-        console.print(f"Running `pulumi up` in {event.folder}")
-        event.pulumi.up(progress=lambda news: console.print(f"  {news}"))
+        console.print(f"Running `olympiad up` in {event.folder}")
+        workspace = Workspace(event.stack_file, event.pulumi.environment)
+        runs.up(workspace, read_plan(event.stack_file), console)
         outputs = event.outputs()
         for url in outputs["seats"].values():
             event.visit(url).close()

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from importlib.resources import files
 
 from olympiad.errors import OlympiadError
@@ -35,9 +36,10 @@ def rehearse(
                 wait(players, timeout=min(1, left))
                 tick()
         over.set()
+        lasted = min(seconds, round(time.monotonic() - began) or 1)
     for player in players:
         player.result()
-    return results
+    return replace(results, seconds=lasted)
 
 
 class _Player:

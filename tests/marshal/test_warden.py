@@ -1,9 +1,11 @@
 from itertools import product
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from olympiad.marshal.warden import fence
 from olympiad.marshal.warden.fence import is_excused
 from olympiad.marshal.warden.marks import MOVING, verdict_on, with_verdict
 from olympiad.marshal.warden.peers import Peer
@@ -58,18 +60,41 @@ def test_a_seat_moves_only_if_the_scheduler_would_find_it_room(other, there, pla
 @given(st.lists(st.booleans(), min_size=1, max_size=30))
 def test_in_no_partition_do_both_sides_run_the_same_seats(cut):
     workers = {f"w{number}": is_cut for number, is_cut in enumerate(cut)}
-    voters = dict.fromkeys(workers, Peer("", ready=True))
     cut_off = {name: False for name in workers if workers[name]}
     moves = is_quorate(workers.keys() - cut_off.keys(), workers.keys())
     for name in cut_off:
-        assert is_excused(name, voters, cut_off) != moves
+        assert is_excused(name, workers.keys(), cut_off) != moves
 
 
 def test_a_worker_is_not_excused_by_those_that_are_silent_or_in_touch():
-    voters = dict.fromkeys("abc", Peer("", ready=True))
     for b, c in product((None, True, False), repeat=2):
         answers = {name: said for name, said in (("b", b), ("c", c)) if said is not None}
-        assert is_excused("a", voters, answers) == (False in (b, c))
+        assert is_excused("a", set("abc"), answers) == (False in (b, c))
+
+
+def test_the_others_word_prolongs_a_permit_but_never_thaws(monkeypatch, tmp_path):
+    now, freezer = [0], Mock()
+    monkeypatch.setattr(fence, "monotonic", lambda: now[0])
+    monkeypatch.setattr(fence, "SCRATCH", tmp_path)
+    monkeypatch.setattr(fence, "_KEPT", tmp_path / "kept")
+    seat = {"metadata": {"uid": "u", "labels": {"app.kubernetes.io/name": "workstation"}}}
+    monkeypatch.setattr(fence.api, "call", lambda *_, **__: {"items": [seat]})
+    own = fence.Fence("a", freezer)
+    own.peers = dict.fromkeys("abc", Peer("", ready=True))
+    own.listen()
+
+    def is_frozen_at(moment, **answers):
+        now[0] = moment
+        monkeypatch.setattr(fence.peers, "poll", lambda _: answers)
+        own.ask_round()
+        own.hold()
+        return freezer.set.call_args.kwargs["frozen"]
+
+    assert not any(is_frozen_at(moment, b=False) for moment in range(0, 61, 5))
+    assert [is_frozen_at(moment, b=True) for moment in (65, 68)] == [False, True]
+    assert is_frozen_at(70, b=False, c=False)
+    own.listen()
+    assert not is_frozen_at(71)
 
 
 def test_a_verdict_leaves_other_taints_alone():

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from math import inf
 from time import monotonic
@@ -24,9 +24,9 @@ _KEPT = SCRATCH / "fence.json"
 _STAYS, _MOVES, _STEWARD = "stays", "moves", "steward"
 
 
-def is_excused(worker: str, voters: Mapping[str, Peer], answers: Mapping[str, bool]) -> bool:
+def is_excused(worker: str, workers: Set[str], answers: Mapping[str, bool]) -> bool:
     """Whether most workers are out of touch too. Then the API server is away, and nothing moves."""
-    others = {name for name, peer in voters.items() if peer.ready} - {worker}
+    others = workers - {worker}
     return 2 * (1 + sum(answers.get(name) is False for name in others)) > 1 + len(others)
 
 
@@ -71,14 +71,19 @@ class Fence:
         self.peers = peers.find()
 
     def ask_round(self) -> None:
-        if not self.is_in_touch():
-            asked, voters = monotonic(), self.peers
-            if is_excused(self._worker, voters, peers.poll(voters)):
-                self._excused = asked
+        """It only prolongs a permit. Once that has lapsed, the seats may be elsewhere."""
+        asked, known = monotonic(), self.peers
+        if self.is_in_touch() or self._quiet(asked) > PERMIT_SECONDS:
+            return
+        if is_excused(self._worker, known.keys(), peers.poll(known)):
+            self._excused = asked
+
+    def _quiet(self, now: float) -> float:
+        return now - max(self._heard, self._excused)
 
     def hold(self) -> None:
         now = monotonic()
-        quiet, pods = now - max(self._heard, self._excused), self._pods
+        quiet, pods = self._quiet(now), self._pods
         if quiet > PERMIT_SECONDS > now - self._born:  # It knows nothing yet.
             return
         before, self._done = self._done, {}

@@ -17,7 +17,7 @@ _SLICES = "/apis/discovery.k8s.io/v1/namespaces/olympiad-system/endpointslices"
 class Peer(NamedTuple):
     address: str
     ready: bool
-    """As Kubernetes sees it. One that is long dead has no vote."""
+    """As Kubernetes sees it."""
 
 
 def find() -> dict[str, Peer]:

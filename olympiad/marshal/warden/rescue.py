@@ -72,8 +72,8 @@ class Rescue:
         if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
             return
         in_touch = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
-        gone = {name for name in fenced - in_touch if not self._on(name, self.seats)}
-        quorate = is_quorate(in_touch, nodes.keys() - gone)
+        off = {name for name in fenced - in_touch if _is_vouched_for(nodes[name])}
+        quorate = is_quorate(in_touch, nodes.keys() - off)
 
         # Traefik sends nothing to the seats of a worker that Kubernetes has given up on.
         well = {name for name in in_touch if name in nodes and api.is_ready(nodes[name])}
@@ -91,7 +91,7 @@ class Rescue:
         is_back, seats = verdict == LOST and is_well, self._on(name, self.seats)
         for pod in seats:
             if MOVING in marks_on(pod):
-                self._move(pod, vouched=verdict not in (LOST, EVACUATED), quorate=quorate)
+                self._move(pod, vouched=_is_vouched_for(node), quorate=quorate)
             elif pod["metadata"]["name"] in placed and not is_back:
                 self._mark(pod, is_well=is_well, moving=True)
             elif is_well and SINCE in marks_on(pod):
@@ -146,6 +146,11 @@ class Rescue:
             self._marked.pop(uid, None)
         if vouched or (quorate and now - self._marked.setdefault(uid, now) > FENCE_SECONDS):
             _delete(api.SEAT_PODS, pod)
+
+
+def _is_vouched_for(node: Object) -> bool:
+    """Someone has said that it is off, by our command or in Kubernetes' own way."""
+    return verdict_on(node) not in (LOST, EVACUATED)
 
 
 def _patch_pod(pod: Object, annotations: Object) -> Object | None:
