@@ -30,12 +30,16 @@ def clear_the_stage(event: LabEvent, seats: int) -> None:
             process.suspend()
 
 
+def resize(event: LabEvent, seats: int) -> None:
+    event.set(seats={"count": seats, "cpu": 8, "memory": "64Gi"})
+
+
 def measure(tool: str, seats: int) -> None:
     with new_event(3) as event:
         clear_the_stage(event, seats + 1)
         costs = []
         for count in (seats, seats, seats + 1):
-            event.set(seats={"count": count, "cpu": 8, "memory": "64Gi"})
+            resize(event, count)
             costs.append(cost(event, TOOLS[tool](event)))
             made = event.lab.kubectl("get", "statefulsets", "-A", "-o", "name").split()
             assert len(made) == count, f"{tool} made {len(made)} seats"
