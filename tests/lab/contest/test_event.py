@@ -233,6 +233,7 @@ def test_a_reissue_ends_old_logins_without_a_restart(contest):
         with pytest.raises(ConnectionClosed):
             eventually(lambda: kernel.run("pass"), seconds=30)
         assert (status(visit), visit.log_in(old)) == (403, False)
+    time.sleep(2)  # Each cut is made again a second later, and would hit the next test.
     with contest.contestant(BORIS):
         assert contest.processes() == before
 

@@ -5,12 +5,13 @@ from tests.lab.hall.hall import SEATS
 pytestmark = pytest.mark.lab
 
 
-def test_every_seat_works_and_nothing_is_left_behind(hall):
+def test_every_seat_works_and_no_file_is_left_behind(hall):
     before = set(hall.lab.share.glob("homes/**/*"))
     told = hall.json("rehearse", "--for", "20s")
     assert (told["seats"], told["errors"], told["gpu"]) == (list(hall.urls), [], [])
     assert [len(action["medians"]) for action in told["actions"].values()] == [SEATS] * 5
-    assert set(hall.lab.share.glob("homes/**/*")) == before
+    changed = set(hall.lab.share.glob("homes/**/*")) ^ before
+    assert {path.name for path in changed} <= {".ipynb_checkpoints"}  # Jupyter's own, and empty.
     assert "seat-04" in (hall.event.folder / "rehearsal.svg").read_text()
     with hall.contestant("seat-03") as visit:
         assert visit.request("GET", "/api/kernels").json() == []
