@@ -127,7 +127,8 @@ def test_a_join_that_hangs_meets_its_deadline(venue):
 
 def kill_up_when(venue, moment):
     with venue.started("up", "--yes") as run:
-        eventually(moment, seconds=300, pause=0.1)
+        eventually(lambda: run.poll() is not None or moment(), seconds=300, pause=0.1)
+        assert run.poll() is None
         venue.kill(run)
 
 

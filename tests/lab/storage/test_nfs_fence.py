@@ -14,8 +14,11 @@ UID = "0f3a-77"
 SLICE = f"kubepods-pod{UID.replace('-', '_')}.slice"
 SAVING = (files("olympiad.components.workstation") / "etc/seat_files.py").read_text()
 SAVER = """
-import sys, time
+import os, sys, time
 with replacing(sys.argv[1]) as file:
+    open("/tmp/opened", "w")
+    while not os.path.exists("/tmp/cut"):
+        time.sleep(0.1)
     file.write("stale"); file.flush()
     time.sleep(600)
 """
@@ -52,7 +55,8 @@ def test_a_save_caught_by_the_cut_never_lands_on_a_later_one(machine):
     machine.run(mount("homes/seat-02") + f"{AS_SEAT} sh -c 'echo first >/mnt{home}/notebook'")
     succeeded(machine.ssh("cat >/tmp/save.py", SAVING + SAVER))
     start(machine, f"python3 /tmp/save.py /mnt{home}/notebook")
-    machine.run(f"until ls {home}/.~* 2>/dev/null; do sleep 0.1; done; sleep 1; iptables -A {CUT}")
+    machine.run("until [ -e /tmp/opened ]; do sleep 0.1; done")
+    machine.run(f"iptables -A {CUT}; touch /tmp/cut; sleep 2")
     fence(machine, f"set({UID!r}, frozen=True)")
     assert machine.run(f"cat {home}/.~* {home}/notebook") == "first"  # The client still holds it.
 

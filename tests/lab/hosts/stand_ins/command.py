@@ -2,7 +2,7 @@
 
 As there: any change but `triggers` is an update that runs `create` again, a failure quotes the
 command and all its output, one trailing newline is dropped, and an upload is repeated only for
-another file or path. Inputs that the program does not use are refused.
+another file or path. A refresh finds no drift. Inputs that the program does not use are refused.
 """
 
 import shlex
@@ -89,6 +89,10 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
     def Update(self, request, context):
         outputs = apply(MessageToDict(request.news), context, MessageToDict(request.olds))
         return provider_pb2.UpdateResponse(properties=outputs)
+
+    def Read(self, request, context):
+        unchanged = {"id": request.id, "properties": request.properties, "inputs": request.inputs}
+        return provider_pb2.ReadResponse(**unchanged)
 
     def Delete(self, request, context):
         return Empty()
