@@ -28,17 +28,17 @@ def measure(options: list[str] | None) -> float:
         pods = event.lab.kubectl("get", "pods", *there)
         victims = [login for seat, login in logins(event).items() if seat in pods]
 
-        def run_a_cell(login: Login) -> None:
+        def run_a_cell(login: Login) -> float:
             with closing(await_answer(event, login)) as visit, visit.kernel() as kernel:
                 assert kernel.run("print(6 * 7)") == "42"
+                return time.perf_counter()
 
         faults.power_off(event.lab, WORKER)
         start = time.perf_counter()
         if options is not None:
             command = [*OLYMPIAD, "node", "evacuate", WORKER, *options, "-C", str(event.folder)]
             threads.submit(subprocess.run, command, capture_output=True)
-        assert list(threads.map(run_a_cell, victims))
-        return time.perf_counter() - start
+        return max(threads.map(run_a_cell, victims)) - start
 
 
 if __name__ == "__main__":

@@ -113,9 +113,9 @@ def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) ->
         # The only probe. Any other would cut off or kill a seat for being busy.
         startup_probe=core.ProbeArgs(
             http_get=core.HTTPGetActionArgs(path="/api", port="http"),
-            period_seconds=2,
+            period_seconds=1,
             timeout_seconds=5,
-            failure_threshold=300,
+            failure_threshold=600,
         ),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=mounts,
