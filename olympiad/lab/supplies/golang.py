@@ -46,5 +46,6 @@ def _build(
         "GOMODCACHE": str(scratch / "go-modules"),
         "GOTOOLCHAIN": "local",
     }
-    flags = ("-trimpath", "-buildvcs=false", "-modcacherw", f"-ldflags=-s -w {link}")
+    no_symbols = ("-gcflags=all=-dwarf=false", f"-ldflags=-s -w {link}")
+    flags = ("-trimpath", "-buildvcs=false", "-modcacherw", *no_symbols)
     run(go / "bin/go", "build", *flags, "-o", output, package, env=env, cwd=_MODULES / module)
