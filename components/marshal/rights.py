@@ -1,4 +1,4 @@
-"""What each part of the marshal may ask of the API server."""
+"""What the marshal's parts, and the kubelets that it moves seats to, may ask of the API server."""
 
 from collections.abc import Mapping
 
@@ -10,6 +10,7 @@ from olympiad.components.base import Component, meta
 from olympiad.marshal.record import RECORD
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
+_RBAC = "rbac.authorization.k8s.io"
 _READ = ["get", "list", "watch"]
 _THE_RECORD = f"configmaps/{RECORD}"
 """Not all of them: one holds the code that the wardens run as root."""
@@ -34,6 +35,10 @@ _WARDENS_EVERYWHERE = {
     "nodes": [*_READ, "patch"],
     "pods": _READ,
 }
+_KUBELETS = rbac.SubjectArgs(api_group=_RBAC, kind="Group", name="system:nodes")
+_HOMES = {NAMESPACE: {"persistentvolumeclaims": ["get"]}, None: {"persistentvolumes": ["get"]}}
+"""Kubernetes lets a kubelet read these only a moment after a pod is placed with it. One that asks
+in that moment is refused, and leaves the seat for 10 to 15 s."""
 
 
 def accounts(owner: Component, name: str) -> list[pulumi.Resource]:
@@ -44,29 +49,34 @@ def accounts(owner: Component, name: str) -> list[pulumi.Resource]:
         for app in (GATE, STEWARD, WARDEN)
     ]
     for (app, namespace), rights in _RIGHTS.items():
-        called, metadata = f"{name}-{app}-in-{namespace}", meta(app, namespace)
-        role = rbac.Role(called, metadata=metadata, rules=_rules(rights), opts=owner.child())
-        binding = rbac.RoleBinding(
-            called,
-            metadata=metadata,
-            role_ref=_reference("Role", app),
-            subjects=_account(app),
-            opts=owner.child(role),
-        )
-        made.append(binding)
-
+        called = f"{name}-{app}-in-{namespace}"
+        made.append(_grant(owner, called, app, namespace, _account(app), rights))
     called, known_as = f"{name}-{WARDEN}", f"olympiad-{WARDEN}"
-    everywhere = rbac.ClusterRole(
-        called, metadata=meta(known_as), rules=_rules(_WARDENS_EVERYWHERE), opts=owner.child()
+    made.append(_grant(owner, called, known_as, None, _account(WARDEN), _WARDENS_EVERYWHERE))
+    for within, rights in _HOMES.items():
+        called = f"{name}-kubelets-in-{within or 'cluster'}"
+        made.append(_grant(owner, called, "olympiad-kubelets", within, _KUBELETS, rights))
+    return made
+
+
+def _grant(
+    owner: Component,
+    name: str,
+    known_as: str,
+    namespace: str | None,
+    subject: rbac.SubjectArgs,
+    rights: Mapping[str, list[str]],
+) -> pulumi.Resource:
+    """With no namespace, in the whole cluster."""
+    metadata = meta(known_as, namespace)
+    role_kind, binding_kind = (
+        (rbac.Role, rbac.RoleBinding) if namespace else (rbac.ClusterRole, rbac.ClusterRoleBinding)
     )
-    wardens = rbac.ClusterRoleBinding(
-        called,
-        metadata=meta(known_as),
-        role_ref=_reference("ClusterRole", known_as),
-        subjects=_account(WARDEN),
-        opts=owner.child(everywhere),
+    role = role_kind(name, metadata=metadata, rules=_rules(rights), opts=owner.child())
+    reference = rbac.RoleRefArgs(api_group=_RBAC, kind=role_kind.__name__, name=known_as)
+    return binding_kind(
+        name, metadata=metadata, role_ref=reference, subjects=[subject], opts=owner.child(role)
     )
-    return [*made, wardens]
 
 
 def _rules(rights: Mapping[str, list[str]]) -> list[rbac.PolicyRuleArgs]:
@@ -83,9 +93,5 @@ def _rules(rights: Mapping[str, list[str]]) -> list[rbac.PolicyRuleArgs]:
     return rules
 
 
-def _reference(kind: str, name: str) -> rbac.RoleRefArgs:
-    return rbac.RoleRefArgs(api_group="rbac.authorization.k8s.io", kind=kind, name=name)
-
-
-def _account(app: str) -> list[rbac.SubjectArgs]:
-    return [rbac.SubjectArgs(kind="ServiceAccount", name=app, namespace=SYSTEM_NAMESPACE)]
+def _account(app: str) -> rbac.SubjectArgs:
+    return rbac.SubjectArgs(kind="ServiceAccount", name=app, namespace=SYSTEM_NAMESPACE)

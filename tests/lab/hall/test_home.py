@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from olympiad.errors import OlympiadError
 from olympiad.visit import CellFailed
 
 pytestmark = pytest.mark.lab
@@ -113,3 +114,13 @@ def test_a_seat_starts_with_its_home_full(hall, home):
     finally:
         hall.run_inside("umount", "--lazy", home)
         hall.delete_pod(SEAT)
+
+
+def test_a_kubelet_may_look_up_a_home_before_its_seat_is_known_to_be_there(hall):
+    as_kubelet = ("--as=system:node:has-no-seat", "--as-group=system:nodes", "-n", "olympiad")
+    claims = hall.get("persistentvolumeclaims")
+    claim = next(name for name in claims if name.startswith(SEAT))
+    for what in (f"pvc/{claim}", f"pv/{claims[claim]['spec']['volumeName']}"):
+        assert claim in hall.lab.kubectl("get", what, *as_kubelet)
+    with pytest.raises(OlympiadError, match="no relationship found"):
+        hall.lab.kubectl("get", f"secret/{SEAT}", *as_kubelet)
