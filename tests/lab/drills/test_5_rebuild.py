@@ -44,11 +44,15 @@ def test_a_rebuilt_hall_has_the_same_passwords_certificate_homes_and_clock(hall,
 
 
 def test_on_the_new_cluster_seats_leave_a_worker_whose_kubelet_stays_away(hall):
+    def returns():
+        return [entry["worker"] for entry in hall.journal("worker back")].count("worker-3")
+
     victims, others = contestants(hall, "worker-3")
+    before = returns()
     with undisturbed(hall, others), working(hall, victims):
         with faults.stopped(hall.lab, "^kubelet .*worker-3"):
             await_rescue(hall, victims, "worker-3")
-        eventually(lambda: hall.journal("worker back")[-1]["worker"] == "worker-3")
+        eventually(lambda: returns() > before)
 
 
 def test_down_removes_what_a_killed_first_up_made_though_the_state_is_empty(hall):
