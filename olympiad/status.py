@@ -14,7 +14,7 @@ from rich.text import Text
 from olympiad.config.plan import Plan, Seat
 from olympiad.config.quantities import rounded_size
 from olympiad.kube import Access, Object
-from olympiad.marshal.api import container_of
+from olympiad.marshal.api import container_of, last_end
 from olympiad.names import NAMESPACE
 from olympiad.readiness.diagnosis import CHOICES, STRANDED, WAITING, Holdup, last_words
 from olympiad.readiness.survey import look
@@ -54,7 +54,8 @@ async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
     def status(seat: Seat) -> SeatStatus:
         pod, holdup = hall.seat_pods.get(seat.id, {}), holdups.get(seat.id, Holdup(READY))
         container = container_of(pod)
-        end = container.get("lastState", {}).get("terminated")
+        end = last_end(container)
+        restarted = f"restarted at {end['finishedAt']}: {last_words(end)}" if end else None
         now = measured.get(pod.get("metadata", {}).get("uid"), {})
         memory = now.get("memory", {}).get("workingSetBytes")
         home = next((each for each in now.get("volume", ()) if each["name"] == "home"), None)
@@ -64,7 +65,7 @@ async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
             role=seat.role,
             node=pod.get("spec", {}).get("nodeName"),
             state=holdup.state,
-            why=holdup.cause or (end and f"restarted at {end['finishedAt']}: {last_words(end)}"),
+            why=holdup.cause or restarted,
             restarts=container.get("restartCount", 0),
             memory=Use(memory, seat.terms.each.memory) if memory else None,
             disk=Use(home["usedBytes"], home["capacityBytes"]) if home else None,

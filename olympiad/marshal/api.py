@@ -83,6 +83,23 @@ def container_of(pod: Object) -> Object:
     return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
 
 
+def last_end(container: Object) -> Object | None:
+    """How it ended before its latest restart.
+
+    A kubelet forgets that if it collects garbage while the successor is made but not yet started.
+    Then there is only a time.
+    """
+    end: Object | None = container.get("lastState", {}).get("terminated")
+    running = container.get("state", {}).get("running")
+    if not end and running and container.get("restartCount"):
+        return {"finishedAt": running["startedAt"]}
+    return end
+
+
+def exit_of(end: Object) -> str:
+    return f"exit status {end['exitCode']}" if "exitCode" in end else "cause unknown"
+
+
 def is_ready(item: Object) -> bool:
     """A pod or a node."""
     conditions = item.get("status", {}).get("conditions", ())

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from olympiad.kube import Object
-from olympiad.marshal.api import container_of
+from olympiad.marshal.api import container_of, exit_of, last_end
 from olympiad.marshal.warden.marks import MOVING, SINCE, marks_on
 from olympiad.names import BORROWED
 from olympiad.prose import printable
@@ -57,7 +57,7 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
         return Holdup("unable to pull the image", waiting.get("message"))
     if container.get("ready"):  # The last that the kubelet said before it fell silent.
         return Holdup("on a worker that does not answer", pod["spec"]["nodeName"])
-    if end := state.get("terminated") or container.get("lastState", {}).get("terminated"):
+    if end := state.get("terminated") or last_end(container):
         return Holdup("crashing", last_words(end))
     if "running" in state:
         return Holdup("starting")
@@ -70,4 +70,4 @@ def last_words(end: Object) -> str:
     if end.get("reason") == "OOMKilled":
         return "it ran out of memory; raise seats.memory"
     lines = [printable(line) for line in end.get("message", "").strip().splitlines()[-2:]]
-    return " | ".join([f"exit status {end['exitCode']}", *lines])
+    return " | ".join([exit_of(end), *lines])

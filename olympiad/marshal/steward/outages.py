@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from olympiad.marshal.api import Object, container_of, is_ready
+from olympiad.marshal.api import Object, container_of, exit_of, is_ready, last_end
 from olympiad.marshal.clock import Phase
 from olympiad.marshal.gate.door import phase_of
 from olympiad.marshal.journal import Entry
@@ -37,7 +37,7 @@ class Outages:
                 phase is Phase.OPEN and seat in self._seen_up
             )
             yield from self._of(about, pod, now, matters=matters)
-            if matters and (end := container_of(pod).get("lastState", {}).get("terminated")):
+            if matters and (end := last_end(container_of(pod))):
                 name = f"restart-{pod['metadata']['uid']}-{container_of(pod)['restartCount']}"
                 at = datetime.fromisoformat(end["finishedAt"]).timestamp()
                 yield {"id": name, "kind": "restart", "at": at, "why": _why_it_ended(end), **about}
@@ -87,4 +87,4 @@ def _why_it_is_down(pod: Object) -> str:
 
 
 def _why_it_ended(end: Object) -> str:
-    return "out of memory" if end.get("reason") == "OOMKilled" else f"exit status {end['exitCode']}"
+    return "out of memory" if end.get("reason") == "OOMKilled" else exit_of(end)

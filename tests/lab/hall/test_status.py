@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from operator import itemgetter
 
 import pytest
 
@@ -34,9 +35,16 @@ def test_every_seat_has_its_worker_memory_and_disk(hall, status, olympiad):
 
 def test_a_restart_is_counted_and_explained(hall, status):
     kill = ("sh", "-c", "(sleep 1; kill -KILL -1) >/dev/null 2>&1 &")
-    hall.lab.kubectl("exec", "-n", "olympiad", "seat-03-0", "--", *kill)
-    eventually(lambda: (seat := status()["seat-03"])["restarts"] and seat["state"] == "ready")
-    assert "exit status 137" in status()["seat-03"]["why"]
+
+    def crash():
+        expected = status()["seat-03"]["restarts"] + 1, "ready"
+        hall.lab.kubectl("exec", "-n", "olympiad", "seat-03-0", "--", *kill)
+        eventually(lambda: itemgetter("restarts", "state")(status()["seat-03"]) == expected)
+        return status()["seat-03"]["why"]
+
+    if (why := crash()).endswith("cause unknown"):  # The kubelet collects garbage once a minute.
+        why = crash()
+    assert "exit status 137" in why
 
 
 def test_watching_goes_on_until_it_is_interrupted(hall):
