@@ -5,6 +5,7 @@ import pytest
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
+from tests.lab.drills.places import occupy
 from tests.lab.hall.hall import Hall
 
 HARDWARE = Hardware.for_seats(9)
@@ -24,6 +25,7 @@ def hall(supplies, beside_the_cache):
         )
         hall = Hall(event)
         hall.deploy()
+        occupy(hall, "worker-2")
         hall.olympiad("round", "start", "final", "--for", "5h")
         yield hall
     finally:

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from olympiad.lab import faults
-from tests.lab.drills.places import await_rescue, contestants, states
+from tests.lab.drills.places import all_are_ready, await_rescue, contestants, states, steering_to
 from tests.lab.drills.working import undisturbed, working
 from tests.waiting import eventually
 
@@ -26,10 +26,9 @@ def is_fenced(hall, worker):
 
 
 def put_the_steward_on(hall, worker):
-    hall.lab.kubectl("cordon", f"--selector=kubernetes.io/hostname!={worker}")
-    hall.lab.kubectl("delete", "pod", "-n", "olympiad-system", *hall.system("steward"))
-    hall.await_marshal()
-    hall.lab.kubectl("uncordon", "--selector=olympiad/pool")
+    with steering_to(hall, worker):
+        hall.lab.kubectl("delete", "pod", "-n", "olympiad-system", *hall.system("steward"))
+        hall.await_marshal()
 
 
 def last_tick(hall, seat):
@@ -46,7 +45,7 @@ def test_a_worker_that_is_cut_off_stops_writing_before_its_seats_move_and_for_go
             await_rescue(hall, victims, "worker-2")
             eventually(lambda: all(hall.journal("proposal", s)[-1:] for s in victims), seconds=240)
         eventually(lambda: not is_fenced(hall, "worker-2"))
-        eventually(lambda: {state for state, _ in states(hall).values()} == {"ready"})
+        eventually(lambda: all_are_ready(hall))
         born = datetime.fromisoformat(hall.pod(victims[0])["metadata"]["creationTimestamp"])
         assert cut < last_tick(hall, victims[0]) < born.timestamp()
         for seat, person in people.items():  # The same address, login and home.
@@ -107,7 +106,7 @@ def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(ha
             assert cut - 11 < hall.journal("down", seat)[-1]["at"] <= cut
     hall.olympiad("node", "admit", "worker-3")
     eventually(lambda: not is_fenced(hall, "worker-2"))
-    eventually(lambda: {state for state, _ in states(hall).values()} == {"ready"})
+    eventually(lambda: all_are_ready(hall))
 
 
 def test_a_dead_workers_seats_come_up_as_soon_as_there_is_room(hall):

@@ -9,7 +9,7 @@ import pytest
 
 from olympiad.lab import faults
 from tests.lab.drills.conftest import HARDWARE
-from tests.lab.drills.places import CONTESTANTS, await_rescue, contestants
+from tests.lab.drills.places import CONTESTANTS, await_rescue, contestants, occupy
 from tests.lab.drills.working import undisturbed, working
 from tests.waiting import eventually
 
@@ -47,6 +47,7 @@ def test_on_the_new_cluster_seats_leave_a_worker_whose_kubelet_stays_away(hall):
     def returns():
         return [entry["worker"] for entry in hall.journal("worker back")].count("worker-3")
 
+    occupy(hall, "worker-3")
     victims, others = contestants(hall, "worker-3")
     before = returns()
     with undisturbed(hall, others), working(hall, victims):
