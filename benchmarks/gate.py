@@ -12,10 +12,10 @@ from statistics import median
 
 from websockets.exceptions import ConnectionClosed
 
-from olympiad.contest import marshal
-from olympiad.kube import Access
+from olympiad.client.visit import Visit
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
 from olympiad.lab.event import LabEvent
-from olympiad.visit import Visit
 
 POLL_SECONDS = 0.2
 _ROUTE = "traefik.ingress.kubernetes.io/router.middlewares"
@@ -43,8 +43,7 @@ def measure_latency(event: LabEvent, visit: Visit) -> None:
 def measure_round(event: LabEvent, visits: Mapping[str, Visit]) -> None:
     """Each seat asks five times a second until it is let in, then holds a kernel to the end."""
     access = Access.from_file(event.lab.kubeconfig)
-    order = {"round": "benchmark", "seconds": 75}
-    state, _ = asyncio.run(marshal.give(access, "start", "", **order))
+    state, _ = asyncio.run(marshal.give(access, "start", "", round="benchmark", seconds=75))
     run = state.recorded.runs[-1]
 
     def opens(visit: Visit) -> float:

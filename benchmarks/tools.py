@@ -14,12 +14,12 @@ from rig import OLYMPIAD, Command
 
 from olympiad.config.credentials import Keyring
 from olympiad.config.stackfile import read_plan
-from olympiad.deploy import build
 from olympiad.downloads import conda
-from olympiad.downloads.shelf import open_shelf
+from olympiad.downloads.cache import open_cache
 from olympiad.lab.event import LabEvent
 from olympiad.names import GATE, POOL_LABEL
-from olympiad.recording import record
+from olympiad.program.deploy import build
+from olympiad.program.recording import record
 
 PEERS = ("kubernetes-helm==4.2.0", "ansible==13.4.0", "python-kubernetes==35.0.0")
 _GATE_ADDRESS = "10.43.0.80"
@@ -121,8 +121,8 @@ def _playbook(folder: Path, files: list[Path]) -> Command:
 @cache
 def _peers() -> Path:
     def install(folder: Path) -> None:
-        with TemporaryDirectory(dir=shelf.folder) as scratch:
+        with TemporaryDirectory(dir=downloads.folder) as scratch:
             conda.install(PEERS, folder, Path(scratch))
 
-    with open_shelf(Console(stderr=True)) as shelf:
-        return shelf.stock("peers", "Helm and Ansible", PEERS, install).wait() / "bin"
+    with open_cache(Console(stderr=True)) as downloads:
+        return downloads.stock("peers", "Helm and Ansible", PEERS, install).wait() / "bin"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pulumi
 
+from olympiad.cluster.kube import Access
+from olympiad.cluster.readiness.wait import wait_for_hall
 from olympiad.components.base import Component
 from olympiad.components.cluster import Connection
 from olympiad.config.plan import Plan
-from olympiad.kube import Access
-from olympiad.readiness.wait import wait_for_hall
 
 
 @dataclass(frozen=True)

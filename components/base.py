@@ -1,10 +1,12 @@
 """What every component and every Kubernetes object of the hall has in common."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import pulumi
 from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
+from olympiad.errors import OlympiadError
 from olympiad.names import MANAGER, OURS, PART_LABEL
 
 UNAWAITED = {"pulumi.com/skipAwait": "true"}
@@ -40,3 +42,12 @@ def meta(
         labels={PART_LABEL: OURS, **(labels or {})},
         annotations={**owned_by(OURS), **(annotations or {})},
     )
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Have the engine print our errors without a traceback."""
+    try:
+        yield
+    except OlympiadError as error:
+        raise pulumi.RunError(str(error)) from None

@@ -16,7 +16,7 @@ from olympiad.names import NAMESPACE
 
 
 def secret_name(tls: Tls) -> str:
-    """Two names, so that Pulumi and cert-manager never write to the same Secret."""
+    """The certificate's Secret. Pulumi and cert-manager must never write to the same one."""
     return "wildcard" if tls.certificate else "wildcard-issued"
 
 

@@ -8,9 +8,8 @@ from typing import TypeVar
 import pulumi
 import pulumi_kubernetes as k8s
 
-from olympiad.components.base import Component
-from olympiad.kube import Access
-from olympiad.stack import plain_errors
+from olympiad.cluster.kube import Access
+from olympiad.components.base import Component, plain_errors
 
 T = TypeVar("T")
 

@@ -7,19 +7,21 @@ import pulumi
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.scheduling.v1 import PriorityClass
 
+from olympiad.cluster.nodes import can_prefer_a_node
 from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
 from olympiad.components.certificate import Certificate, CertificateArgs
 from olympiad.components.cluster import Connection
 from olympiad.components.marshal import Marshal, MarshalArgs
 from olympiad.components.perimeter import Perimeter, PerimeterArgs
+from olympiad.components.seat_image import image_keeper, registry_logins
 from olympiad.components.share import Share, ShareArgs
 from olympiad.components.workers import Workers, WorkersArgs
 from olympiad.components.workstation import Workstation, WorkstationArgs, settings
 from olympiad.config.credentials import Keyring
+from olympiad.config.event import Event
 from olympiad.config.plan import Plan
 from olympiad.names import BORROWED, NAMESPACE
-from olympiad.nodes import can_prefer_a_node
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,15 @@ class HallArgs:
     """What must be there first, and is removed last."""
     wait: bool = True
     """Until the seats are ready."""
+    registry_secret: str = field(default="", repr=False)
 
 
 class Hall(Component):
     workstations: dict[str, Workstation]
     authority: str | None
+    event: Event
+    beside: pulumi.ResourceOptions
+    """The options of an organiser's own resource in the hall's cluster."""
 
     def __init__(
         self, name: str, args: HallArgs, opts: pulumi.ResourceOptions | None = None
@@ -50,6 +56,7 @@ class Hall(Component):
             PerimeterArgs(event, plan.roles),
             self.child(*args.ground),
         ).closed
+        self.event, self.beside = event, in_cluster.merge(pulumi.ResourceOptions(depends_on=closed))
         anchor = closed[0].metadata.uid
         unlabelled = {} if event.cluster.rke2 else plan.workers  # RKE2's are labelled as they join.
         workers = Workers(
@@ -59,7 +66,9 @@ class Hall(Component):
         )
         share = Share(
             f"{name}-share",
-            ShareArgs(event.storage, tuple(seat.home for seat in plan.seats), event.seats.image),
+            ShareArgs(
+                event.storage, tuple(seat.home for seat in plan.seats), event.versions.marshal_image
+            ),
             self.child(*closed),
         )
         self.authority = Certificate(
@@ -82,19 +91,21 @@ class Hall(Component):
             name, metadata=meta(BORROWED), value=-10, preemption_policy="Never", opts=self.child()
         )
 
+        logins = registry_logins(self, name, event, args.registry_secret, *closed)
+        keeper = image_keeper(self, name, event, *closed, *logins)
         common = {path: claim.name for path, claim in share.common.items()}
         mounted = [jupyter, *(claim.resource for claim in share.common.values())]
         self.workstations = {
             seat.id: Workstation(
                 seat.id,
                 WorkstationArgs(event, seat, args.keyring, common),
-                self.child(closed[0], borrowed, *mounted),
+                self.child(closed[0], borrowed, *logins, *mounted),
             )
             for seat in plan.seats
         }
 
         uids = [
-            *(each.metadata.uid for each in marshal.programs),
+            *(each.metadata.uid for each in (*marshal.programs, keeper)),
             *(each.id for each in marshal.routes),
             *(label.metadata.apply(lambda node: node and node.uid) for label in workers.labels),
             *([share.job.metadata.uid] if share.job else []),

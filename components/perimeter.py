@@ -15,9 +15,10 @@ from olympiad.config.addresses import address_of
 from olympiad.config.cluster import Traefik
 from olympiad.config.event import Event
 from olympiad.config.network import Destination
-from olympiad.config.roles import Terms
-from olympiad.marshal.warden import peers
+from olympiad.config.roles import RoleSpec
+from olympiad.marshal.model.protocol import METRICS_PORT, WARDEN_PORT
 from olympiad.names import (
+    ADDON_NAMESPACE,
     APP_LABEL,
     GATE,
     GATE_PORT,
@@ -38,7 +39,7 @@ _Egress = net.NetworkPolicyEgressRuleArgs
 @dataclass(frozen=True)
 class PerimeterArgs:
     event: Event
-    roles: Mapping[str, Terms]
+    roles: Mapping[str, RoleSpec]
 
 
 class Perimeter(Component):
@@ -54,8 +55,17 @@ class Perimeter(Component):
             # Making the homes, and fencing a worker, take root and a folder of the host.
             self._closed_namespace(f"{name}-system", SYSTEM_NAMESPACE, "privileged"),
         ]
-        for namespace, flows in ((NAMESPACE, _flows), (SYSTEM_NAMESPACE, _marshals_flows)):
-            for flow, spec in flows(args):
+        if args.event.addons:
+            self.closed.append(
+                self._closed_namespace(f"{name}-addons", ADDON_NAMESPACE, "baseline")
+            )
+        flows = {
+            NAMESPACE: _flows,
+            SYSTEM_NAMESPACE: _marshals_flows,
+            ADDON_NAMESPACE: _addons_flows,
+        }
+        for namespace, flows_in in flows.items():
+            for flow, spec in flows_in(args):
                 net.NetworkPolicy(
                     f"{name}-{flow}",
                     metadata=meta(flow, namespace),
@@ -85,11 +95,11 @@ def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs
     yield "gate-to-seats", _in(_SEATS, PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [GATE]))
     for allowed in args.event.network.allow:
         yield f"seats-to-{allowed.name}", _out(_SEATS, _to(allowed))
-    for role, terms in args.roles.items():
+    for role, spec in args.roles.items():
         seats = LabelSelectorArgs(match_labels={APP_LABEL: WORKSTATION, ROLE_LABEL: role})
-        for allowed in terms.allow:
+        for allowed in spec.allow:
             yield f"role.{role}.to.{allowed.name}", _out(seats, _to(allowed))
-        if terms.internet:
+        if spec.internet:
             yield f"role.{role}.online", _out(seats, _to_dns(), _to_the_internet(args.event))
 
 
@@ -101,8 +111,30 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
     anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
     yield "gate-to-api-and-seats", _out(gate, anywhere)
     yield "steward-to-api", _out(steward, anywhere)
+    # A cluster's own Prometheus may be in any namespace. No seat may send there.
+    any_pod = net.NetworkPolicyPeerArgs(namespace_selector=LabelSelectorArgs())
+    yield "prometheus-to-steward", _in(steward, METRICS_PORT, any_pod)
     yield "warden-to-api-and-wardens", _out(warden, anywhere)
-    yield "wardens-to-warden", _in(warden, peers.PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [WARDEN]))
+    yield (
+        "wardens-to-warden",
+        _in(warden, WARDEN_PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [WARDEN])),
+    )
+
+
+def _addons_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
+    """Which seats may reach an add-on is for their own policies to say."""
+    seats = _pods(NAMESPACE, APP_LABEL, [WORKSTATION])
+    for name, addon in args.event.addons.items():
+        rule = net.NetworkPolicyIngressRuleArgs(
+            from_=[seats], ports=_ports(addon.ports, addon.protocol)
+        )
+        its_pods = LabelSelectorArgs(match_labels={APP_LABEL: name})
+        yield (
+            f"seats.to.{name}",
+            net.NetworkPolicySpecArgs(
+                pod_selector=its_pods, policy_types=["Ingress"], ingress=[rule]
+            ),
+        )
 
 
 def _traefik(traefik: Traefik) -> net.NetworkPolicyPeerArgs:
@@ -122,6 +154,8 @@ def _out(pods: LabelSelectorArgs, *rules: _Egress) -> net.NetworkPolicySpecArgs:
 
 def _to(destination: Destination) -> _Egress:
     peer = net.NetworkPolicyPeerArgs(ip_block=net.IPBlockArgs(cidr=str(destination.cidr)))
+    if destination.addon:  # A policy sees a packet after a Service's address has become a pod's.
+        peer = _pods(ADDON_NAMESPACE, APP_LABEL, [destination.name])
     return _Egress(to=[peer], ports=_ports(destination.ports, destination.protocol))
 
 
@@ -131,7 +165,7 @@ def _to_dns() -> _Egress:
 
 
 def _to_the_internet(event: Event) -> _Egress:
-    """Not to the venue, and not to the cluster even where its addresses are public."""
+    """Egress to all but the venue and the cluster, even where its addresses are public."""
     hosts = (IPv4Network(address) for address in map(address_of, event.hosts) if address)
     inner = (*map(IPv4Network, _NOT_PUBLIC), event.network.pods, event.network.services, *hosts)
     block = net.IPBlockArgs(cidr="0.0.0.0/0", except_=list(map(str, collapse_addresses(inner))))

@@ -1,4 +1,4 @@
-"""Settings for every pod that runs the seats' image."""
+"""Settings that the hall's pods share."""
 
 from pulumi_kubernetes.core import v1 as core
 
@@ -19,7 +19,7 @@ NO_OTHER_GPUS = {"NVIDIA_VISIBLE_DEVICES": "void"}
 
 
 def on_a_lost_worker(seconds: int | None) -> list[core.TolerationArgs]:
-    """For how long Kubernetes leaves a pod there."""
+    """Tolerations that say for how long Kubernetes leaves a pod on a lost worker."""
     return [
         core.TolerationArgs(
             key=f"node.kubernetes.io/{state}",

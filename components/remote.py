@@ -24,7 +24,10 @@ def run_script(
     deadline: timedelta,
     *after: pulumi.Resource,
 ) -> remote.Command:
-    """It runs again whenever its text or the login changes. Its standard output is secret."""
+    """Run a script on a host.
+
+    It runs again whenever its text or the login changes. Its standard output is secret.
+    """
     secret = pulumi.ResourceOptions(additional_secret_outputs=["stdout", "stdin"])
     return remote.Command(
         name,
@@ -40,7 +43,7 @@ def run_script(
 def upload(
     owner: Component, name: str, file: Path, ssh: Ssh, host: str, path: str
 ) -> remote.CopyToRemote:
-    """`path` starts at the login's home."""
+    """Copy a file to a host. `path` starts at the login's home."""
     return remote.CopyToRemote(
         name,
         connection=_connection(ssh, host),

@@ -1,6 +1,7 @@
 """A folder of the share, as a claim that a pod can mount."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pulumi_kubernetes.core import v1 as core
@@ -15,6 +16,10 @@ NFS_CLASS = "olympiad-nfs"
 NFS_DRIVER = "nfs.csi.k8s.io"
 NFS_OPTIONS = ["nfsvers=4.1", "hard", "noatime"]
 """`hard`: while the server is away a save waits, and does not fail."""
+STEWARD_NFS_OPTIONS = ["nfsvers=4", *NFS_OPTIONS[1:]]
+"""The latest that the server speaks. From 4.2 on, the server itself clones or copies a file."""
+TASKS_NFS_OPTIONS = [*NFS_OPTIONS, "lookupcache=positive"]
+"""Or a worker that looked for a round's tasks too early would miss them for up to a minute."""
 
 _NOMINAL = "1Mi"
 """A claim's size enforces nothing, and could not be changed afterwards."""
@@ -32,6 +37,7 @@ def claim_folder(
     folder: str,
     size: int | None = None,
     namespace: str = NAMESPACE,
+    options: Sequence[str] = tuple(NFS_OPTIONS),
 ) -> Claim:
     """Deleting the claim, or its volume, leaves the folder as it is."""
     path = str(storage.root / folder)
@@ -58,7 +64,7 @@ def claim_folder(
             persistent_volume_reclaim_policy="Retain",
             storage_class_name=storage_class or None,
             csi=remote or None,
-            mount_options=NFS_OPTIONS if remote else None,
+            mount_options=list(options) if remote else None,
             local=local,
             node_affinity=on_nodes_with(POOL_LABEL) if local else None,
         ),

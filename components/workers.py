@@ -9,11 +9,11 @@ import pulumi
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta.v1 import ObjectMetaPatchArgs
 
+from olympiad.cluster.nodes import find_nodes
 from olympiad.components import pods
 from olympiad.components.base import Component, owned_by
 from olympiad.components.cluster import Connection
 from olympiad.names import OURS, POOL_LABEL
-from olympiad.nodes import find_nodes
 
 ON_ANY_WORKER = core.AffinityArgs(
     node_affinity=core.NodeAffinityArgs(

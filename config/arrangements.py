@@ -43,7 +43,12 @@ def flows(plan: Plan) -> Iterator[Flow]:
             yield Flow("the nodes", event.sources.proxy or "the internet", "HTTPS")
     if nfs:
         yield Flow("the nodes", nfs.host, "TCP 2049")
-    of_roles = (allowed for terms in plan.roles.values() for allowed in terms.allow)
+    if event.backup:
+        copier, source = event.backup_hosts
+        yield Flow(copier, source, f"TCP {event.logins[source].port}")
+    of_roles = (allowed for spec in plan.roles.values() for allowed in spec.allow)
     for allowed in dict.fromkeys((*event.network.allow, *of_roles)):
+        if allowed.addon:
+            continue
         ports = listed(allowed.ports, most=len(allowed.ports))
         yield Flow("the nodes", f"{allowed.cidr} ({allowed.name})", f"{allowed.protocol} {ports}")

@@ -25,7 +25,10 @@ class Authority:
 
 
 def derive_authority(keyring: Keyring, domain: str) -> Authority:
-    """It can vouch for `domain` alone, so a laptop that trusts it risks nothing else."""
+    """The event's certificate authority.
+
+    It can vouch for `domain` alone, so a laptop that trusts it risks nothing else.
+    """
     key = ec.derive_private_key(int(keyring.key("authority", domain)[:62], 16), ec.SECP256R1())
     serial = keyring.key("serial", domain)
     common = x509.NameAttribute(x509.NameOID.COMMON_NAME, f"olympiad {domain[:44]} {serial[:8]}")

@@ -8,7 +8,7 @@ from math import ceil
 
 from olympiad.config.pools import Pool, Pools
 from olympiad.config.quantities import format_cpu, format_size
-from olympiad.config.roles import CONTESTANT, Roles, Terms, terms_by_role
+from olympiad.config.roles import CONTESTANT, Roles, RoleSpec, specs_by_role
 from olympiad.config.seats import Seats
 from olympiad.prose import counted
 
@@ -76,7 +76,7 @@ class Room:
 @dataclass(frozen=True)
 class Demand:
     seat: str
-    terms: Terms
+    spec: RoleSpec
     pool: str | None = None
     """Where it was, and stays if it can."""
 
@@ -86,19 +86,19 @@ class Allotment:
 
     def __init__(self, pools: Pools, demands: Sequence[Demand]) -> None:
         self._demands = demands
-        roles = {demand.terms.role: demand.terms for demand in demands}
-        self._choices = {role: _pools_for(pools, terms.each) for role, terms in roles.items()}
+        roles = {demand.spec.role: demand.spec for demand in demands}
+        self._choices = {role: _pools_for(pools, spec.each) for role, spec in roles.items()}
         self.rooms: dict[str, Room] = {}
-        for terms in sorted(roles.values(), key=lambda t: (not t.guaranteed, t.role != CONTESTANT)):
-            for name in self._choices[terms.role]:
-                self.rooms.setdefault(name, Room(name, pools[name], terms.each))
+        for spec in sorted(roles.values(), key=lambda t: (not t.guaranteed, t.role != CONTESTANT)):
+            for name in self._choices[spec.role]:
+                self.rooms.setdefault(name, Room(name, pools[name], spec.each))
         self._places = {
             role: {
                 name: places
                 for name in self._choices[role]
-                if (places := self.rooms[name].places_for(terms.each))
+                if (places := self.rooms[name].places_for(spec.each))
             }
-            for role, terms in roles.items()
+            for role, spec in roles.items()
         }
 
         self.pool_of: dict[str, str] = {}
@@ -113,9 +113,9 @@ class Allotment:
         """Why some seat has no pool, if one has none."""
         if not (left := next((d for d in self._demands if d.seat not in self.pool_of), None)):
             return None
-        role = left.terms.role
-        peers = [demand.seat for demand in self._demands if demand.terms.role == role]
-        rooms = (Room(n, self.rooms[n].pool, left.terms.each) for n in self._choices[role])
+        role = left.spec.role
+        peers = [demand.seat for demand in self._demands if demand.spec.role == role]
+        rooms = (Room(n, self.rooms[n].pool, left.spec.each) for n in self._choices[role])
         return (
             f"{counted(len(peers), 'seat' if role == CONTESTANT else f'{role} seat')} asked for, "
             f"but there is room for {sum(seat in self.pool_of for seat in peers)}; add workers or "
@@ -123,11 +123,11 @@ class Allotment:
         )
 
     def _turn(self, demand: Demand) -> tuple[bool, int, bool]:
-        choices = self._places[demand.terms.role]
-        return not demand.terms.guaranteed, len(choices), demand.pool not in choices
+        choices = self._places[demand.spec.role]
+        return not demand.spec.guaranteed, len(choices), demand.pool not in choices
 
     def _place(self, demand: Demand) -> None:
-        places, guaranteed = self._places[demand.terms.role], demand.terms.guaranteed
+        places, guaranteed = self._places[demand.spec.role], demand.spec.guaranteed
         liked = sorted(places, key=lambda name: name != demand.pool)
         roomy = [
             name
@@ -142,18 +142,18 @@ class Allotment:
 
 def unnamed_demands(seats: Seats, roles: Roles) -> list[Demand]:
     """The seats that the stack file asks for by count."""
-    terms = terms_by_role(seats, roles)
+    spec = specs_by_role(seats, roles)
     counts = [("seat", CONTESTANT, seats.count)]
     counts += [(name, name, roles[name].count) for name in sorted(roles)]
     return [
-        Demand(f"{prefix}-{number:02}", terms[role])
+        Demand(f"{prefix}-{number:02}", spec[role])
         for prefix, role, count in counts
         for number in range(1, (count or 0) + 1)
     ]
 
 
 def _pools_for(pools: Pools, seats: Seats) -> list[str]:
-    """In the order in which they fill.
+    """The pools that can take it, in the order in which they fill.
 
     Unless it is named, a pool without GPUs takes none while another has them: a contestant must
     not end up without a GPU because the slices ran out. The order is by name, since Pulumi does

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
+from itertools import pairwise
+from math import inf
 from typing import TYPE_CHECKING
 
 from olympiad.config.addresses import address_of
@@ -17,6 +20,7 @@ def cautions(plan: Plan) -> Iterator[str]:
     for pool in plan.pools:
         yield from _of_pool(plan, pool)
     yield from _of_roles(plan)
+    yield from _of_rounds(plan)
     yield from _of_event(plan)
 
 
@@ -39,9 +43,9 @@ def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:
             f"{room.name}, which has {pool.spare} spare. Those that find none will wait."
         )
     sizes = {
-        (seat.terms.each.cpu, seat.terms.each.memory)
+        (seat.spec.each.cpu, seat.spec.each.memory)
         for seat in plan.seats
-        if seat.pool == room.name and seat.terms.guaranteed
+        if seat.pool == room.name and seat.spec.guaranteed
     }
     if len(sizes) > 1:
         yield (
@@ -54,7 +58,7 @@ def _of_roles(plan: Plan) -> Iterator[str]:
     kinds = {str(seat.gpu or "no GPU") for seat in plan.seats if seat.role == CONTESTANT}
     if len(kinds) > 1:
         yield f"Seats are not equal: they get {listed(sorted(kinds))}. Set seats.pool to one kind."
-    online = [role for role, terms in plan.roles.items() if terms.internet]
+    online = [role for role, spec in plan.roles.items() if spec.internet]
     if CONTESTANT in online:
         yield "Contestants can reach the internet, and through it each other."
     if online and (named := [host for host in plan.event.hosts if not address_of(host)]):
@@ -62,6 +66,24 @@ def _of_roles(plan: Plan) -> Iterator[str]:
             f"If {listed(named, most=3)} have public addresses, seats of the role {listed(online)} "
             "can reach them. List them by address."
         )
+
+
+def _of_rounds(plan: Plan) -> Iterator[str]:
+    rounds, timezone = plan.event.rounds, plan.event.about.timezone
+    for each in rounds:
+        if (each.starts_at(timezone) or inf) < time.time():
+            yield (
+                f"The start of {each.name}, {each.start:%Y-%m-%d %H:%M}, has passed. Unless the "
+                "hall was up and knew of it by then, it does not start by itself: correct the "
+                f"time, or run `olympiad round start {each.name}`."
+            )
+    for index, (earlier, each) in enumerate(pairwise(rounds), 1):
+        if each.reset is None:
+            yield (
+                f"{each.name} begins with the files and passwords of {earlier.name}, unless you "
+                f"run `olympiad round reset` between them. Set rounds[{index}].reset to true to "
+                "have that done, or to false to keep them."
+            )
 
 
 def _of_event(plan: Plan) -> Iterator[str]:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from olympiad.config.addresses import address_of
+from olympiad.config.backup import backup_can_be_made
 from olympiad.config.capacity import Allotment, unnamed_demands
 from olympiad.config.cluster import Cluster
 from olympiad.config.event import About
@@ -15,7 +16,7 @@ from olympiad.config.gpus import CATALOGUE
 from olympiad.config.network import Destination, Network
 from olympiad.config.pools import Pools
 from olympiad.config.quantities import format_size
-from olympiad.config.roles import CONTESTANT, JURY, NO_ACCESS, Groups, Roles, terms_by_role
+from olympiad.config.roles import CONTESTANT, JURY, NO_ACCESS, Groups, Roles, specs_by_role
 from olympiad.config.roster import fold
 from olympiad.config.rounds import Round, schedule_problems
 from olympiad.config.seats import SERVER_MEMORY, Seats
@@ -55,7 +56,7 @@ def servers_are_listed_once(cluster: Cluster) -> Iterator[Problem]:
 
 
 def seats_fit(pools: Pools, seats: Seats, roles: Roles) -> Iterator[Problem]:
-    """Those of a roster are counted when it is read."""
+    """Problems with the number of seats. Those of a roster are counted when it is read."""
     named = {"seats": seats.pool} | {f"roles.{name}": role.pool for name, role in roles.items()}
     strays = {key: [name for name in names if name not in pools] for key, names in named.items()}
     for key, unknown in strays.items():
@@ -70,8 +71,8 @@ def seats_fit(pools: Pools, seats: Seats, roles: Roles) -> Iterator[Problem]:
 
 
 def memory_covers_its_volumes(seats: Seats, roles: Roles) -> Iterator[Problem]:
-    terms = terms_by_role(seats, roles)
-    own = {f"roles.{name}": terms[name].each for name, role in roles.items() if role.memory}
+    spec = specs_by_role(seats, roles)
+    own = {f"roles.{name}": spec[name].each for name, role in roles.items() if role.memory}
     for key, each in {"seats": seats, **own}.items():
         if each.shm_size + each.scratch_size + SERVER_MEMORY > each.memory:
             yield Problem(
@@ -95,12 +96,25 @@ def networks_are_apart(network: Network, roles: Roles) -> Iterator[Problem]:
         yield Problem("network.services", f"{network.services} overlaps network.pods")
     for place, allowed in _destinations(network, roles):
         for key, inner in (("pods", network.pods), ("services", network.services)):
-            if allowed.cidr.overlaps(inner):
+            if allowed.cidr.overlaps(inner) and not allowed.addon:
                 message = f"{allowed.cidr} overlaps network.{key} ({inner}), where other seats are"
                 yield Problem(f"{place}.cidr", message)
     for key, allow in _allow_lists(network, roles).items():
         if twice := _repeated(tuple(allowed.name for allowed in allow)):
             yield Problem(key, f"two destinations are called {listed(twice)}")
+    yield from _addons_have_addresses(network, roles)
+
+
+def _addons_have_addresses(network: Network, roles: Roles) -> Iterator[Problem]:
+    services, seen = network.services, dict[object, Destination]()
+    the_clusters_own = (services[0], services[1], services[10], services[-1])
+    for place, addon in (each for each in _destinations(network, roles) if each[1].addon):
+        address = addon.cidr.network_address
+        if addon.cidr.num_addresses > 1 or address not in services or address in the_clusters_own:
+            message = f"an add-on needs one free address of network.services, like {services[12]}"
+            yield Problem(f"{place}.cidr", message)
+        elif any(seen.setdefault(key, addon) != addon for key in (addon.name, address)):
+            yield Problem(place, "another add-on has this name or address")
 
 
 def nodes_are_outside_the_networks(
@@ -180,6 +194,7 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     every_node_gets_a_pod_range,
     nfs_is_out_of_reach,
     nfs_can_be_set_up,
+    backup_can_be_made,
     drivers_need_no_internet,
     servers_are_reached_directly,
     rounds_follow_each_other,

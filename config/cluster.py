@@ -5,8 +5,7 @@ from typing import Literal, Self
 from pydantic import field_validator, model_validator
 
 from olympiad.config.addresses import Hosts
-from olympiad.config.fields import Endpoint, LocalFile, Name, Section, Several, written
-from olympiad.config.quantities import Duration
+from olympiad.config.fields import Duration, Endpoint, LocalFile, Name, Section, Several, written
 from olympiad.config.ssh import Ssh
 
 ChartName = Literal["cert-manager", "csi-driver-nfs", "gpu-operator", "kube-prometheus-stack"]

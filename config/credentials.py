@@ -6,7 +6,7 @@ Passwords are printed and handed out, so this derivation is a stored format: nev
 import hmac
 from dataclasses import dataclass, field
 
-from olympiad.marshal.keys import Keys
+from olympiad.marshal.model.keys import Keys
 
 MIN_SECRET_LENGTH = 16
 

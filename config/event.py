@@ -3,10 +3,11 @@
 from pydantic import Field
 
 from olympiad.config.addresses import DnsName
+from olympiad.config.backup import Backup
 from olympiad.config.cluster import Cluster
 from olympiad.config.fields import Port, Section, Several, Timezone, written
 from olympiad.config.monitoring import Monitoring
-from olympiad.config.network import Network
+from olympiad.config.network import Destination, Network
 from olympiad.config.pools import Pools
 from olympiad.config.recovery import Recovery
 from olympiad.config.roles import Groups, Roles
@@ -17,7 +18,7 @@ from olympiad.config.ssh import Ssh
 from olympiad.config.storage import Storage
 from olympiad.config.tls import Tls
 from olympiad.config.versions import Versions
-from olympiad.marshal.roll import LOGIN_HOST
+from olympiad.marshal.model.hall_spec import LOGIN_HOST
 
 
 class About(Section):
@@ -51,6 +52,8 @@ class Event(Section):
     rounds: Several[Round] = ()
     """In order. With none, the hall is simply open."""
     history: History = written({})
+    backup: Backup | None = None
+    """A second copy of the journal, the history, the frozen work and the tasks."""
     recovery: Recovery = written({})
     monitoring: Monitoring = written({})
     network: Network = written({})
@@ -66,10 +69,22 @@ class Event(Section):
 
     @property
     def hosts(self) -> tuple[str, ...]:
-        """The nodes and the NFS server."""
-        return tuple(
-            dict.fromkeys((*self.nodes, *([nfs.host] if (nfs := self.storage.nfs) else [])))
-        )
+        """The nodes, the NFS server and the two ends of the second copy."""
+        server = [nfs.host] if (nfs := self.storage.nfs) else []
+        return tuple(dict.fromkeys((*self.nodes, *server, *self.backup_hosts)))
+
+    @property
+    def backup_hosts(self) -> tuple[str, ...]:
+        """The one that keeps the second copy, and the one that it copies from."""
+        if not self.backup:
+            return ()
+        return self.backup.host, self.backup.source_in(self.pools, self.storage).host
+
+    @property
+    def addons(self) -> dict[str, Destination]:
+        """The destinations that are the organiser's own services in the cluster, by name."""
+        allowed = (*self.network.allow, *(a for role in self.roles.values() for a in role.allow))
+        return {each.name: each for each in allowed if each.addon}
 
     @property
     def monitored(self) -> bool:
@@ -95,4 +110,7 @@ class Event(Section):
         logins = dict.fromkeys(self.nodes, rke2.ssh) if rke2 else {}
         if nfs and not nfs.existing and (ssh := nfs.ssh or (rke2 and rke2.ssh)):
             logins.setdefault(nfs.host, ssh)
+        if self.backup and (ssh := self.backup.login(self.cluster, self.storage)):
+            for host in self.backup_hosts:
+                logins.setdefault(host, ssh)
         return logins

@@ -1,6 +1,7 @@
 """The base of every section of the stack file, and the field types that sections share."""
 
 import re
+from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -18,6 +19,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from olympiad.config.addresses import DNS_LABEL
+from olympiad.config.quantities import parse_cpu, parse_duration, parse_size
 
 T = TypeVar("T")
 
@@ -37,7 +39,10 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _blank_means_unset(cls, data: Any) -> Any:
-        """`allow:` with its items commented out is YAML's null, which Pulumi turns into ""."""
+        """Drop blank keys.
+
+        `allow:` with its items commented out is YAML's null, which Pulumi turns into "".
+        """
         if not isinstance(data, dict):
             return data
         return {key: value for key, value in data.items() if value not in (None, "")}
@@ -126,3 +131,7 @@ LocalFile = Annotated[Path, BeforeValidator(_local_file)]
 """A path on the organiser's machine, relative to the stack file."""
 Several = Annotated[tuple[T, ...], BeforeValidator(_in_a_list), _OneOrMore]
 """A list, whose brackets may be left off round a single item."""
+Bytes = Annotated[int, BeforeValidator(parse_size, json_schema_input_type=str)]
+"""A size, rounded down to whole mebibytes."""
+Millicores = Annotated[int, BeforeValidator(parse_cpu, json_schema_input_type=float | str)]
+Duration = Annotated[timedelta, BeforeValidator(parse_duration, json_schema_input_type=str)]

@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated
-
-from pydantic import AfterValidator
 
 _40GB = {"1g.5gb": 7, "1g.10gb": 4, "2g.10gb": 3, "3g.20gb": 2, "4g.20gb": 1, "7g.40gb": 1}
 _80GB = {"1g.10gb": 7, "1g.20gb": 4, "2g.20gb": 3, "3g.40gb": 2, "4g.40gb": 1, "7g.80gb": 1}
@@ -47,10 +44,6 @@ _ALIASES = {
 }
 
 
-def _catalogue_spelling(model: str) -> str:
+def catalogue_spelling(model: str) -> str:
     name = re.sub(r"[\s_-]+", "-", model.upper()).removeprefix("NVIDIA-").replace("-GB", "GB")
     return _ALIASES.get(name, name)
-
-
-GpuModel = Annotated[str, AfterValidator(_catalogue_spelling)]
-"""A card outside the catalogue is accepted, but can only be handed out whole."""

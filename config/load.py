@@ -20,8 +20,11 @@ SECRET_KEY = f"{PROJECT}:secret"
 _OTHER_NAMESPACES = ("pulumi:", "kubernetes:", "command:")
 
 
-def load_event(config: Mapping[str, object], folder: Path) -> Event:
-    """Validate `config`, whose relative paths start at `folder`. Secrets are not read."""
+def load_event(config: Mapping[str, object], folder: Path, *, checked: bool = True) -> Event:
+    """Validate `config`, whose relative paths start at `folder`. Secrets are not read.
+
+    Settings that are deployed already need not be `checked` against each other and their files.
+    """
     problems = []
     settings: dict[str, object] = {}
     for key, value in config.items():
@@ -37,7 +40,7 @@ def load_event(config: Mapping[str, object], folder: Path) -> Event:
     except ValidationError as error:
         problems += explain(error, Event)
         raise InvalidEvent([*problems, *_check(_valid_sections(settings, context))]) from None
-    if problems := [*problems, *_check(dict(event))]:
+    if problems := [*problems, *(_check(dict(event)) if checked else ())]:
         raise InvalidEvent(problems)
     return event
 

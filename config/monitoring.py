@@ -1,7 +1,6 @@
 """`olympiad:monitoring`: Prometheus, Grafana, and where alerts go."""
 
-from olympiad.config.fields import Endpoint, Section, Several, Url, written
-from olympiad.config.quantities import Duration
+from olympiad.config.fields import Duration, Endpoint, Section, Several, Url, written
 
 
 class Email(Section):

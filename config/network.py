@@ -20,6 +20,8 @@ class Destination(Section):
     """Of those ports."""
     hostnames: Several[DnsName] = ()
     """Names for that one address. Seats have no DNS, so these go into their `/etc/hosts`."""
+    addon: bool = False
+    """Whether it is [your own service](addons.md) in the cluster, at that address."""
 
     @field_validator("protocol", mode="before")
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from olympiad.config.event import Event
 from olympiad.config.plan import Plan, Unseated, make_plan, seat_id
-from olympiad.config.roles import OTHERS, groups_in, terms_by_role, terms_for
+from olympiad.config.roles import OTHERS, groups_in, spec_for, specs_by_role
 from olympiad.config.roster import COLUMNS, Roster, fold, read_roster
 from olympiad.config.seating import Ambiguous, Seating, reseat
 from olympiad.errors import BadInput, InvalidRoster
@@ -17,18 +18,21 @@ from olympiad.prose import listed
 
 
 def load_plan(event: Event, folder: Path, stack: str) -> Plan:
-    """Like a lock file, the seating is brought up to date by whatever reads the roster."""
-    seats, file = event.seats, folder / f"{stack}.seating.json"
+    """The event's plan, with its roster.
+
+    Like a lock file, the seating is brought up to date by whatever reads the roster.
+    """
+    seats, file = event.seats, _file(folder, stack)
     if not seats.roster:
         return make_plan(event)
     roster = read_roster(seats.roster, seats.roster_encoding, seats.roster_sheet)
-    terms, cells = terms_by_role(seats, event.roles), {row.group for row in roster.rows}
-    granted = {cell: found for cell in cells if (found := terms_for(cell, event.groups, terms))}
+    spec, cells = specs_by_role(seats, event.roles), {row.group for row in roster.rows}
+    granted = {cell: found for cell in cells if (found := spec_for(cell, event.groups, spec))}
     if not granted:
         raise BadInput(f"olympiad:groups gives nobody in {seats.roster} a seat")
 
     before = _read(file)
-    batches = [[row for row in roster.rows if granted.get(row.group) is t] for t in terms.values()]
+    batches = [[row for row in roster.rows if granted.get(row.group) is t] for t in spec.values()]
     try:
         after = reseat(before, batches, seats.draw)
     except Ambiguous as error:
@@ -48,6 +52,17 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
     )
     remarks = (*_doubts(event, roster), *_changes(before, after, file))
     return replace(plan, unseated=tuple(unseated), remarks=remarks)
+
+
+def names_by_home(folder: Path, stack: str) -> dict[str, str]:
+    """The name of everyone who ever had a seat. Empty if the seating cannot be read."""
+    with suppress(BadInput):
+        return {one.home: one.name for one in _read(_file(folder, stack)).people}
+    return {}
+
+
+def _file(folder: Path, stack: str) -> Path:
+    return folder / f"{stack}.seating.json"
 
 
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from olympiad.config.backup import backup_cautions
 from olympiad.config.capacity import Allotment, Demand, Room, unnamed_demands
 from olympiad.config.cautions import cautions
 from olympiad.config.event import Event
 from olympiad.config.pools import Gpu
-from olympiad.config.roles import Terms
+from olympiad.config.roles import RoleSpec
 from olympiad.config.seating import Person
 from olympiad.errors import BadInput, InvalidEvent, Problem
 from olympiad.prose import counted, listed
@@ -16,7 +17,7 @@ from olympiad.prose import counted, listed
 @dataclass(frozen=True)
 class Seat:
     id: str
-    terms: Terms
+    spec: RoleSpec
     pool: str
     gpu: Gpu | None
     hostname: str
@@ -30,7 +31,7 @@ class Seat:
 
     @property
     def role(self) -> str:
-        return self.terms.role
+        return self.spec.role
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Plan:
     @property
     def disk(self) -> int:
         """What the homes may fill."""
-        return sum(seat.terms.each.disk for seat in self.seats)
+        return sum(seat.spec.each.disk for seat in self.seats)
 
     @property
     def workers(self) -> dict[str, str]:
@@ -93,20 +94,21 @@ class Plan:
         return {host: pool.room.name for pool in self.pools for host in pool.room.pool.hosts}
 
     @property
-    def roles(self) -> dict[str, Terms]:
-        """Those that some seat has."""
-        return {seat.role: seat.terms for seat in self.seats}
+    def roles(self) -> dict[str, RoleSpec]:
+        """The roles that some seat has."""
+        return {seat.role: seat.spec for seat in self.seats}
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.remarks, *cautions(self)]
+        of_backup = backup_cautions(self.event.backup, self.event.pools, self.event.storage)
+        return [*self.remarks, *cautions(self), *of_backup]
 
     def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:
-        """All, unless some are given."""
+        """The seats that are named, or all if none is."""
         return tuple(dict.fromkeys(map(self.seat, given))) if given else self.seats
 
     def seat(self, given: str) -> Seat:
-        """By its id or its number."""
+        """The seat with that id or number."""
         wanted = seat_id(int(given)) if given.isdecimal() else given.lower()
         if found := next((seat for seat in self.seats if seat.id == wanted), None):
             return found
@@ -117,10 +119,10 @@ def seat_id(number: int) -> str:
     return f"seat-{number:02}"
 
 
-def make_plan(event: Event, people: Sequence[tuple[Person, Terms]] = ()) -> Plan:
-    """Nothing about a seat depends on how many follow it."""
+def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> Plan:
+    """Give each seat its pool and address. Nothing about a seat depends on how many follow it."""
     owners = {seat_id(person.seat): person for person, _ in people}
-    demands = [Demand(seat_id(person.seat), terms, person.pool) for person, terms in people]
+    demands = [Demand(seat_id(person.seat), spec, person.pool) for person, spec in people]
     demands += unnamed_demands(event.seats, event.roles)
     allotment = Allotment(event.pools, demands)
     if allotment.shortage:
@@ -131,7 +133,7 @@ def make_plan(event: Event, people: Sequence[tuple[Person, Terms]] = ()) -> Plan
         hostname = f"{demand.seat}.{event.about.domain}"
         return Seat(
             id=demand.seat,
-            terms=demand.terms,
+            spec=demand.spec,
             pool=pool,
             gpu=event.pools[pool].gpu,
             hostname=hostname,

@@ -2,12 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from olympiad.config.addresses import Hosts
-from olympiad.config.fields import Count, Name, Section, written
-from olympiad.config.gpus import CATALOGUE, GpuModel
-from olympiad.config.quantities import Bytes, Millicores
+from olympiad.config.fields import Bytes, Count, Millicores, Name, Section, written
+from olympiad.config.gpus import CATALOGUE, catalogue_spelling
+
+GpuModel = Annotated[str, AfterValidator(catalogue_spelling)]
+"""A card outside the catalogue is accepted, but can only be handed out whole."""
 
 
 class Gpu(Section):

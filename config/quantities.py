@@ -3,9 +3,8 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated
 
-from pydantic import BeforeValidator
+from olympiad.errors import BadInput
 
 MIB = 2**20
 GIB = 2**30
@@ -54,7 +53,7 @@ def format_size(size: int) -> str:
 
 
 def rounded_size(size: int) -> str:
-    """For people."""
+    """A size, rounded for people to read."""
     return f"{size / GIB:.1f}Gi".replace(".0", "") if size >= GIB else f"{size / MIB:.0f}Mi"
 
 
@@ -62,7 +61,12 @@ def format_cpu(millicores: int) -> str:
     return f"{millicores}m" if millicores % 1000 else str(millicores // 1000)
 
 
-Bytes = Annotated[int, BeforeValidator(parse_size, json_schema_input_type=str)]
-"""A size, rounded down to whole mebibytes."""
-Millicores = Annotated[int, BeforeValidator(parse_cpu, json_schema_input_type=float | str)]
-Duration = Annotated[timedelta, BeforeValidator(parse_duration, json_schema_input_type=str)]
+def seconds_in(text: str, *, zero: bool = False) -> float:
+    """A length of time that the staff typed, from a second to 30 days."""
+    try:
+        seconds = parse_duration(text).total_seconds()
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    if not (seconds or zero) or seconds > 30 * 86400:
+        raise BadInput(f"'{text}' must be between a second and 30 days")
+    return seconds

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from olympiad.config.fields import Section, written
-from olympiad.config.quantities import Duration
+from olympiad.config.fields import Duration, Section, written
 
 
 class Recovery(Section):

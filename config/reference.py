@@ -21,7 +21,7 @@ _HEAD = "| Key | Default | Meaning |\n|---|---|---|"
 
 
 def json_schema() -> Schema:
-    """Of a whole stack file. It knows each value's kind; `olympiad plan` knows the rest."""
+    """The schema of a stack file. It knows each value's kind; `olympiad plan` knows the rest."""
     event = Event.model_json_schema()
     encrypted = {"type": "object", "required": ["secure"]}
     sections = event["properties"] | {n: encrypted | {"description": d} for n, d in SECRETS.items()}

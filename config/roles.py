@@ -6,9 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from olympiad.config.fields import Count, Name, Section, Several
+from olympiad.config.fields import Bytes, Count, Millicores, Name, Section, Several
 from olympiad.config.network import Destination
-from olympiad.config.quantities import Bytes, Millicores
 from olympiad.config.roster import fold
 from olympiad.config.seats import MAX_SEATS, Seats
 
@@ -53,7 +52,7 @@ Groups = dict[str, Name]
 
 
 @dataclass(frozen=True)
-class Terms:
+class RoleSpec:
     """A role, with what it leaves unsaid filled in."""
 
     role: str
@@ -66,19 +65,19 @@ class Terms:
     """Orders a person's roles, worst first."""
 
 
-def terms_by_role(seats: Seats, roles: Roles) -> dict[str, Terms]:
+def specs_by_role(seats: Seats, roles: Roles) -> dict[str, RoleSpec]:
     """Contestants first, and the rest by name."""
     names = dict.fromkeys((CONTESTANT, *sorted({JURY, *roles})))
-    return {name: _terms(name, roles.get(name) or Role(), seats) for name in names}
+    return {name: _spec(name, roles.get(name) or Role(), seats) for name in names}
 
 
-def _terms(name: str, role: Role, seats: Seats) -> Terms:
+def _spec(name: str, role: Role, seats: Seats) -> RoleSpec:
     own = {key: value for key in ("pool", "cpu", "memory", "disk") if (value := getattr(role, key))}
     each = seats.model_copy(update=own | {"count": None})  # No seat depends on that.
     guaranteed = name == CONTESTANT if role.guaranteed is None else role.guaranteed
     timed = name == CONTESTANT if role.timed is None else role.timed
     merit = (role.rank, guaranteed, role.internet, each.memory, each.cpu, len(role.allow))
-    return Terms(name, each, guaranteed, timed, role.allow, role.internet, merit)
+    return RoleSpec(name, each, guaranteed, timed, role.allow, role.internet, merit)
 
 
 def groups_in(cell: str) -> set[str]:
@@ -86,11 +85,11 @@ def groups_in(cell: str) -> set[str]:
     return {fold(group) for group in (cell, *re.split("[,;|]", cell))} - {""}
 
 
-def terms_for(cell: str, groups: Groups, terms: dict[str, Terms]) -> Terms | None:
+def spec_for(cell: str, groups: Groups, spec: dict[str, RoleSpec]) -> RoleSpec | None:
     """The best that a person's groups grant. A group with a role's name grants that role."""
-    grants = {name: name for name in (*terms, NO_ACCESS)}
+    grants = {name: name for name in (*spec, NO_ACCESS)}
     grants |= {fold(group): role for group, role in groups.items()}
     granted = {grants[group] for group in groups_in(cell) if group in grants}
     granted = granted or {groups.get(OTHERS, CONTESTANT)}
-    choice = [each for name, each in terms.items() if name in granted]
+    choice = [each for name, each in spec.items() if name in granted]
     return max(choice, key=lambda each: each.merit, default=None)

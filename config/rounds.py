@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field
 
-from olympiad.config.fields import Name, Section, Several, written
-from olympiad.config.quantities import Bytes, Duration
+from olympiad.config.fields import Bytes, Duration, Name, Section, Several, written
 from olympiad.errors import Problem
+from olympiad.marshal.model import hall_spec
 
 
 def _local_time(value: object) -> datetime:
@@ -38,9 +38,16 @@ class Round(Section):
     """Paths in the home, with `*` for anything. A collection flags those missing or empty."""
     practice: bool = False
     """Whether its work may go uncollected."""
+    reset: bool | None = None
+    """`true` resets the homes and passwords before it. `false` keeps them, with no warning."""
 
     def starts_at(self, timezone: str) -> float | None:
         return self.start.replace(tzinfo=ZoneInfo(timezone)).timestamp() if self.start else None
+
+    def for_the_marshal(self, timezone: str) -> hall_spec.Round:
+        seconds, review = self.duration.total_seconds(), self.review.total_seconds()
+        start = self.starts_at(timezone)
+        return hall_spec.Round(self.name, seconds, start, review, self.required, self.reset)
 
 
 class History(Section):

@@ -131,7 +131,10 @@ def _homes(people: Sequence[Person]) -> set[str]:
 
 
 def _homes_for(name: str) -> Iterator[str]:
-    """From the name, so that even with the seating lost nobody gets a stranger's home."""
+    """Names for a person's home.
+
+    They derive from the name, so that even with the seating lost nobody gets a stranger's.
+    """
     return (f"person-{_sha256(f'{fold(name)}/{number}')[:10]}" for number in count(1))
 
 

@@ -4,8 +4,19 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from olympiad.config.fields import Count, Image, LocalFile, Name, Section, Several, written
-from olympiad.config.quantities import MIB, Bytes, Duration, Millicores
+from olympiad.config.fields import (
+    Bytes,
+    Count,
+    Duration,
+    Image,
+    LocalFile,
+    Millicores,
+    Name,
+    Section,
+    Several,
+    written,
+)
+from olympiad.config.quantities import MIB
 from olympiad.config.versions import SEAT_IMAGE
 
 MAX_SEATS = 5000

@@ -31,6 +31,8 @@ class Sources(Section):
     """What is reached without it, besides private addresses."""
     mirrors: dict[Word, Several[Url]] = written({})
     """For each image registry, the addresses to try before it."""
+    registry_user: str | None = None
+    """If `seats.image` is private, the user at its registry. The password is `registrySecret`."""
 
     rke2: Url = "https://github.com/rancher/rke2/releases/download"
     """RKE2's releases."""

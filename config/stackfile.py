@@ -41,13 +41,18 @@ def read_plan(path: Path) -> Plan:
     return load_plan(read_event(path), path.parent, stack_name(path))
 
 
-def read_event(path: Path) -> Event:
+def read_event(path: Path, folder: Path | None = None, *, checked: bool = True) -> Event:
+    """The event in a stack file.
+
+    Its relative paths start at `folder`, which by default is its own.
+    """
     document = _parse(path)
     if not isinstance(document, dict) or not isinstance(document.get("config"), dict):
         raise BadInput(f"{path} has no settings; they go indented under a line `config:`")
     if strays := [key for key in document if key not in _PULUMIS_OWN]:
         raise BadInput(f"{path}: Pulumi would ignore {listed(strays)}; indent it under `config:`")
-    return load_event({str(key): value for key, value in document["config"].items()}, path.parent)
+    config = {str(key): value for key, value in document["config"].items()}
+    return load_event(config, folder or path.parent, checked=checked)
 
 
 def _parse(path: Path) -> object:

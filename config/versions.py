@@ -5,10 +5,14 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from olympiad.config.fields import Section
+from olympiad.config.fields import Image, Section
 
 SEAT_IMAGE = "quay.io/jupyter/pytorch-notebook:cuda12-2026-07-28"
 """Overridden by seats.image."""
+MARSHAL_IMAGE = (
+    "docker.io/library/python:3.13.16-slim-trixie"
+    "@sha256:70729b46c69b4f1e97c4822c1af3df53a1476cf5ddc6c087c0c10bc3a5678c2f"
+)
 PULUMI = "3.125.0"
 """What is fetched for a machine that has none. One on PATH overrides it."""
 
@@ -43,3 +47,5 @@ class Versions(Section):
     """Of the chart."""
     kube_prometheus_stack: Exact = "88.5.3"
     """Of the chart."""
+    marshal_image: Image = MARSHAL_IMAGE
+    """The image of gates, steward and wardens. It needs only Python 3.11 or later, and a shell."""

@@ -4,6 +4,8 @@ NAMESPACE = "olympiad"
 """The seats, and nothing else."""
 SYSTEM_NAMESPACE = "olympiad-system"
 """What serves the seats."""
+ADDON_NAMESPACE = "olympiad-addons"
+"""The organiser's own services."""
 MONITORING_NAMESPACE = "olympiad-monitoring"
 
 APP_LABEL = "app.kubernetes.io/name"
@@ -24,7 +26,7 @@ BORROWED = "olympiad-borrowed"
 TRAEFIK_NAMES = ["rke2-traefik", "traefik"]
 
 WORKSTATION = "workstation"
-FOLDER_MAKER = "folder-maker"
+FOLDER_MAKER, IMAGE_KEEPER = "folder-maker", "image-keeper"
 GATE, STEWARD, WARDEN = "gate", "steward", "warden"
 GATE_PORT = 8080
 

@@ -1,6 +1,8 @@
 """Counts and lists for messages."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 
 def counted(number: int, noun: str) -> str:
@@ -21,3 +23,7 @@ def in_order(seats: Iterable[str]) -> list[str]:
 def printable(text: str) -> str:
     """What comes from inside a seat must not steer the organiser's terminal."""
     return "".join(each if each.isprintable() else " " for each in text[:300]).strip()
+
+
+def local(moment: float, timezone: str, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    return datetime.fromtimestamp(moment, ZoneInfo(timezone)).strftime(form)

@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from olympiad.cli import main
 from olympiad.lab import host
+from tests import timing
 from tests.lab.plugins import real_command_provider
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -13,6 +14,14 @@ settings.load_profile("quick")
 
 if sys.platform != "linux":  # The lab's modules cannot even be imported.
     collect_ignore = ["lab"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(timing)
 
 
 def pytest_report_header():
@@ -23,6 +32,9 @@ def pytest_report_header():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("lab") and (reason := host.obstacle()):
         pytest.skip(reason)
+    if (slow := item.get_closest_marker("slow")) and not item.config.getoption("--all"):
+        (reason,) = slow.args
+        pytest.skip(f"only with --all: {reason}")
 
 
 @pytest.fixture(autouse=True)

@@ -14,10 +14,11 @@ from olympiad.config.load import load_event
 from olympiad.config.plan import make_plan
 from olympiad.errors import InvalidEvent
 from olympiad.lab.authority import issue
-from olympiad.recording import record
+from olympiad.program.recording import record
 
 PROGRAM = Path(str(files("olympiad") / "program/__main__.py")).resolve()
 CHECKOUT = PROGRAM.parent
+EXAMPLE = CHECKOUT / "examples/contest-server"
 VENUE_FILE = CHECKOUT / "Pulumi.venue.yaml"
 SECRET = "correct horse battery staple"
 
@@ -70,14 +71,18 @@ def own_cluster(folder):
     }
 
 
-def run_program(changes, *, secret=SECRET, encrypted=True, preview=False):
+def run_program(
+    changes, *, secret=SECRET, encrypted=True, preview=False, main=PROGRAM, secrets=None
+):
     """The real __main__.py, under Pulumi's mocks."""
     config = {key: json.dumps(value) for key, value in venue(changes).items()}
     config |= {"olympiad:secret": secret} if secret else {}
 
+    config |= (more := {f"olympiad:{name}": text for name, text in (secrets or {}).items()})
+
     def program():
-        pulumi.runtime.set_all_config(config, ["olympiad:secret"] if encrypted else [])
-        runpy.run_path(str(PROGRAM), run_name="__main__")
+        pulumi.runtime.set_all_config(config, ["olympiad:secret", *more] if encrypted else [])
+        runpy.run_path(str(main), run_name="__main__")
 
     return record(program, preview=preview)
 

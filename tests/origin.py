@@ -17,22 +17,16 @@ from urllib.parse import unquote
 import httpx2
 import yaml
 
-from olympiad.bundle.contents import RKE2_IMAGES, RKE2_PROGRAM, plugin_entries
 from olympiad.config.versions import Versions
+from olympiad.downloads.bundle import RKE2_IMAGES, RKE2_PROGRAM, plugin_entries
 from tests.waiting import eventually
 
 PINS = Versions()
 NEXT_RKE2 = "v1.37.0+rke2r1"
-GPU_PARTS = (
-    "dcgmExporter",
-    "devicePlugin",
-    "gfd",
-    "migManager",
-    "operator",
-    "toolkit",
-    "validator",
-)
-CHART_IMAGES = ["nvcr.io/nvidia/gpu-operator:v26.7.0", "registry.k8s.io/nfd/discovery:v0.19.0"]
+CHART_IMAGES = [
+    "images.invalid/nvidia/gpu-operator:v26.7.0",
+    "images.invalid/nfd/discovery:v0.19.0",
+]
 
 
 def sha256(data):
@@ -86,20 +80,16 @@ def sources(url):
 
 
 def _chart_that_records_its_values(chart):
-    discovery = "charts/node-feature-discovery"
-    documents = {
-        "Chart.yaml": chart | {"appVersion": chart["version"]},
-        "values.yaml": {
-            part: {"repository": "nvcr.io/nvidia", "image": "gpu-operator"} for part in GPU_PARTS
-        },
-        f"{discovery}/Chart.yaml": chart
-        | {"name": "node-feature-discovery", "appVersion": "v0.19.0"},
-        f"{discovery}/values.yaml": {"image": {"repository": "registry.k8s.io/nfd/discovery"}},
-    }
+    documents = {"Chart.yaml": chart | {"appVersion": chart["version"]}}
     contents = {name: yaml.safe_dump(document) for name, document in documents.items()}
     contents["templates/values.yaml"] = (
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: values}, "
         "data: {values: {{ toJson .Values | quote }} } }"
+    )
+    containers = [{"name": f"c{n}", "image": image} for n, image in enumerate(CHART_IMAGES)]
+    contents["templates/pod.yaml"] = yaml.safe_dump(
+        {"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "runs-nothing"}}
+        | {"template": {"spec": {"containers": containers}}}
     )
     return archive({f"gpu-operator/{name}": text.encode() for name, text in contents.items()})
 
@@ -134,11 +124,15 @@ def serve_files(folder):
 
 
 @contextmanager
-def serve_registry(program, folder):
+def serve_registry(program, folder, htpasswd=None):
+    """`htpasswd` is the one login that it asks for, if any."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     storage = {"filesystem": {"rootdirectory": str(folder)}}
     config = {"version": "0.1", "storage": storage, "http": {"addr": address}}
+    if htpasswd:
+        (folder / "htpasswd").write_text(htpasswd)
+        config["auth"] = {"htpasswd": {"realm": "test", "path": str(folder / "htpasswd")}}
     (folder / "config.yml").write_text(yaml.safe_dump(config))
 
     def answers():

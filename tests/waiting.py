@@ -1,7 +1,7 @@
 import time
 
 
-def eventually(condition, seconds=120, pause=0.5):
+def eventually(condition, seconds=120, pause=0.2):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"

@@ -7,7 +7,6 @@ from typing import Any
 import pulumi
 from pulumi_kubernetes.helm import v3 as helm
 
-from olympiad.bundle.contents import Bundle
 from olympiad.components.base import Component
 from olympiad.components.charts import (
     cert_manager,
@@ -18,6 +17,7 @@ from olympiad.components.charts import (
 from olympiad.config.charts import Chart, charts_of
 from olympiad.config.cluster import ChartName
 from olympiad.config.event import Event
+from olympiad.downloads.bundle import Bundle
 
 VALUES: Mapping[ChartName, Callable[[Event], dict[str, Any]]] = {
     "cert-manager": cert_manager.values,

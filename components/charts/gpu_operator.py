@@ -3,9 +3,8 @@
 from importlib.resources import files
 from typing import Any
 
-import yaml
-
 from olympiad.components.rke2.files import proxy_settings
+from olympiad.config import yaml_text
 from olympiad.config.event import Event
 from olympiad.config.gpus import CATALOGUE
 from olympiad.config.pools import Gpu
@@ -29,7 +28,7 @@ def values(event: Event) -> dict[str, Any]:
             "config": {
                 "create": True,
                 "name": "olympiad-mig",
-                "data": {"config.yaml": yaml.safe_dump({"version": "v1", "mig-configs": layouts})},
+                "data": {"config.yaml": yaml_text.dump({"version": "v1", "mig-configs": layouts})},
             },
             "env": _env({"WITH_REBOOT": "true"}),  # An A100 may need one to enter MIG mode.
         },

@@ -3,25 +3,21 @@
 from dataclasses import dataclass
 
 import pulumi
-from pulumi_kubernetes.apiextensions import CustomResource
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.marshal import code, pods
+from olympiad.components.marshal.admission import admission_policies
+from olympiad.components.marshal.hall_spec import hall_spec_of
+from olympiad.components.marshal.ingress import gate_routes
 from olympiad.components.marshal.rights import accounts
-from olympiad.components.marshal.roll import roll_of
-from olympiad.components.routes import Service, route
-from olympiad.components.volumes import claim_folder
+from olympiad.components.volumes import STEWARD_NFS_OPTIONS, claim_folder
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan
-from olympiad.marshal.gate.door import PREFIX, STAFF_HEADER
-from olympiad.marshal.record import LABEL, ROLL
-from olympiad.names import APP_LABEL, GATE, GATE_PORT, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
-
-_BY_ITS_ADDRESS = {"traefik.ingress.kubernetes.io/service.nativelb": "true"}
-"""Or Traefik would take turns among all the gates, a dead one too."""
+from olympiad.marshal.model.state import HALL_SPEC, LABEL
+from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 
 @dataclass(frozen=True)
@@ -40,14 +36,23 @@ class Marshal(Component):
         self, name: str, args: MarshalArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__(name, opts)
-        event, image = args.plan.event, args.plan.event.seats.image
+        event, image = args.plan.event, args.plan.event.versions.marshal_image
         claims = {
             folder: claim_folder(
-                self, f"{name}-{folder}", event.storage, folder, namespace=SYSTEM_NAMESPACE
+                self,
+                f"{name}-{folder}",
+                event.storage,
+                folder,
+                namespace=SYSTEM_NAMESPACE,
+                options=STEWARD_NFS_OPTIONS,
             )
             for folder in ("homes", "marshal")
         }
-        needs = [*self._settings(name, args), *accounts(self, name)]
+        needs = [
+            *self._settings(name, args),
+            *accounts(self, name),
+            *admission_policies(self, name),
+        ]
         daemons = {
             # The servers of RKE2 have a Traefik too.
             GATE: pods.gate(image, args.keyring.revision, everywhere=bool(event.cluster.rke2)),
@@ -73,14 +78,7 @@ class Marshal(Component):
             opts=self.child(),
         )
 
-        gate = Service(GATE, SYSTEM_NAMESPACE)
-        self.routes = [
-            self._middleware(name, args),
-            route(
-                self, f"{name}-login", event, event.login, gate._replace(route="login"), exact=True
-            ),
-            route(self, f"{name}-pages", event, f"*.{event.about.domain}", gate, path=f"{PREFIX}/"),
-        ]
+        self.routes = gate_routes(self, name, event, args.nearest)
         self.register_outputs({})
 
     def _settings(self, name: str, args: MarshalArgs) -> list[pulumi.Resource]:
@@ -92,9 +90,15 @@ class Marshal(Component):
                 opts=self.child(),
             ),
             core.ConfigMap(
+                f"{name}-tornado",
+                metadata=meta(code.TORNADO_CONFIG_MAP, SYSTEM_NAMESPACE),
+                binary_data=code.TORNADO_FILES,
+                opts=self.child(),
+            ),
+            core.ConfigMap(
                 f"{name}-roll",
-                metadata=meta(ROLL, SYSTEM_NAMESPACE, {LABEL: "state"}),
-                data={ROLL: roll_of(args.plan, args.keyring).dumps()},
+                metadata=meta(HALL_SPEC, SYSTEM_NAMESPACE, {LABEL: "state"}),
+                data=hall_spec_of(args.plan, args.keyring).to_data(),
                 opts=self.child(),
             ),
             core.Secret(
@@ -104,39 +108,6 @@ class Marshal(Component):
                 opts=self.child(),
             ),
         ]
-
-    def _middleware(self, name: str, args: MarshalArgs) -> CustomResource:
-        """Every seat's route names it, and without it Traefik serves none of them."""
-        service = core.Service(
-            name,
-            metadata=meta(GATE, SYSTEM_NAMESPACE, annotations=UNAWAITED | _BY_ITS_ADDRESS),
-            spec=core.ServiceSpecArgs(
-                traffic_distribution=pulumi.Output.from_input(args.nearest).apply(
-                    lambda can: "PreferSameNode" if can else "PreferClose"
-                ),
-                selector={APP_LABEL: GATE},
-                ports=[core.ServicePortArgs(name="http", port=GATE_PORT, target_port="http")],
-            ),
-            opts=self.child(),
-        )
-        # By address: the hall must not depend on the cluster's DNS.
-        address = service.spec.apply(
-            lambda spec: f"http://{spec.cluster_ip or GATE}:{GATE_PORT}/ask"
-        )
-        return CustomResource(
-            name,
-            api_version="traefik.io/v1alpha1",
-            kind="Middleware",
-            metadata=meta(GATE, NAMESPACE),
-            # Listing the staff's header takes it out of the request before a seat sees it.
-            spec={
-                "forwardAuth": {
-                    "address": address,
-                    "authResponseHeaders": ["Authorization", STAFF_HEADER],
-                }
-            },
-            opts=self.child(),
-        )
 
 
 def _unawaited(app: str) -> ObjectMetaArgs:

@@ -10,10 +10,17 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from olympiad.components import pods
 from olympiad.components.marshal import code
 from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.marshal.warden.marks import TAINT
+from olympiad.marshal.model.marks import TAINT
+from olympiad.marshal.model.protocol import METRICS_PORT
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
 KEY_SECRET = "marshal-key"
+_LIBRARIES = "/opt/libraries"
+_PYTHON = {
+    "PYTHONPATH": f"{_LIBRARIES}/{code.TORNADO_ZIP}",
+    # Python's own image has no bytecode, so every command would compile the standard library.
+    "PYTHONPYCACHEPREFIX": "/var/marshal/bytecode",
+}
 _ALSO_WHEN_FENCED = [core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")]
 _HAS_STARTED = core.ProbeArgs(
     exec_=core.ExecActionArgs(command=["test", "-e", "/var/marshal/ready"]),
@@ -24,11 +31,13 @@ _HAS_STARTED = core.ProbeArgs(
 
 
 def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecArgs:
-    """One beside each Traefik, so that no worker's death holds up another's requests.
+    """The gates: one beside each Traefik, so that no worker's death holds up another's requests.
 
     It mounts nothing of the share, so it goes on when that hangs.
     """
     key = core.VolumeArgs(name="key", secret=core.SecretVolumeSourceArgs(secret_name=KEY_SECRET))
+    source = core.ConfigMapVolumeSourceArgs(name=code.TORNADO_CONFIG_MAP)
+    tornado = core.VolumeArgs(name="tornado", config_map=source)
     answers = core.HTTPGetActionArgs(path="/ready", port="http")
     container = {
         "ports": [core.ContainerPortArgs(name="http", container_port=GATE_PORT)],
@@ -42,12 +51,14 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
         "affinity": None if everywhere else ON_ANY_WORKER,
         "tolerations": [*pods.ON_GPU_NODES, *_ALSO_WHEN_FENCED],
     }
-    template = _template(GATE, image, revision, {"/run/marshal": key}, container, pod)
+    template = _template(
+        GATE, image, revision, {"/run/marshal": key, _LIBRARIES: tornado}, container, pod
+    )
     return _on_each(GATE, template, max_surge="100%", max_unavailable=0)
 
 
 def warden(image: str) -> apps.DaemonSetSpecArgs:
-    """It also keeps the seats' image on a spare worker, whose kubelet deletes what nothing uses."""
+    """The wardens: one on each worker, as root, to freeze pods through their control groups."""
     cgroups = core.HostPathVolumeSourceArgs(path="/sys/fs/cgroup", type="Directory")
     volumes = {"/run/cgroups": core.VolumeArgs(name="cgroups", host_path=cgroups)}
     container = {"security_context": pods.confined("KILL"), "startup_probe": _HAS_STARTED}
@@ -63,7 +74,7 @@ def warden(image: str) -> apps.DaemonSetSpecArgs:
 
 
 def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
-    """`claims` are by their folder of the share."""
+    """The steward's Deployment. `claims` are by their folder of the share."""
     volumes = {
         f"/share/{folder}": core.VolumeArgs(
             name=folder,
@@ -71,12 +82,16 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
         )
         for folder, claim in claims.items()
     }
+    container = {
+        "ports": [core.ContainerPortArgs(name="metrics", container_port=METRICS_PORT)],
+        "startup_probe": _HAS_STARTED,
+    }
     pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
     return apps.DeploymentSpecArgs(
         replicas=1,
         selector=LabelSelectorArgs(match_labels={APP_LABEL: STEWARD}),
         strategy=apps.DeploymentStrategyArgs(type="Recreate"),
-        template=_template(STEWARD, image, "", volumes, {"startup_probe": _HAS_STARTED}, pod),
+        template=_template(STEWARD, image, "", volumes, container, pod),
     )
 
 
@@ -100,7 +115,10 @@ def _template(
     container: Mapping[str, Any],
     pod: Mapping[str, Any],
 ) -> core.PodTemplateSpecArgs:
-    """`own` are its volumes, by path. `container` and `pod` are where it differs."""
+    """The pod of one of the marshal's programs.
+
+    `own` are its volumes, by path. `container` and `pod` are where it differs.
+    """
     volumes = {
         "/opt/marshal": core.VolumeArgs(name="code", config_map=code.VOLUME),
         "/var/marshal": core.VolumeArgs(name="scratch", empty_dir=core.EmptyDirVolumeSourceArgs()),
@@ -122,7 +140,7 @@ def _template(
         command=["python", "-m", "olympiad.marshal", app],
         working_dir="/opt/marshal",
         env=[
-            *pods.environment(pods.NO_OTHER_GPUS),
+            *pods.environment(pods.NO_OTHER_GPUS | _PYTHON),
             *about_itself,
         ],
         resources=core.ResourceRequirementsArgs(requests={"cpu": "50m", "memory": "128Mi"}),

@@ -7,13 +7,13 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from olympiad.components.base import Component, meta
-from olympiad.marshal.record import RECORD
+from olympiad.marshal.model.state import RECORD
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 _RBAC = "rbac.authorization.k8s.io"
 _READ = ["get", "list", "watch"]
 _THE_RECORD = f"configmaps/{RECORD}"
-"""Not all of them: one holds the code that the wardens run as root."""
+"""admission.py narrows `create` and `delete`, too, to it and the journal's entries."""
 _RIGHTS = {
     (GATE, SYSTEM_NAMESPACE): {"configmaps": [*_READ, "create"], _THE_RECORD: ["update"]},
     (GATE, NAMESPACE): {"pods": _READ},
@@ -67,7 +67,7 @@ def _grant(
     subject: rbac.SubjectArgs,
     rights: Mapping[str, list[str]],
 ) -> pulumi.Resource:
-    """With no namespace, in the whole cluster."""
+    """A role and its binding. With no namespace, they are for the whole cluster."""
     metadata = meta(known_as, namespace)
     role_kind, binding_kind = (
         (rbac.Role, rbac.RoleBinding) if namespace else (rbac.ClusterRole, rbac.ClusterRoleBinding)
@@ -80,7 +80,7 @@ def _grant(
 
 
 def _rules(rights: Mapping[str, list[str]]) -> list[rbac.PolicyRuleArgs]:
-    """`rights` are by `resource[.group][/name]`."""
+    """A role's rules. `rights` are by `resource[.group][/name]`."""
     rules = []
     for what, verbs in rights.items():
         kind, *names = what.split("/")

@@ -9,7 +9,6 @@ import pulumi
 from pulumi_kubernetes.apiextensions import CustomResource
 from pulumi_kubernetes.core import v1 as core
 
-from olympiad.bundle.contents import Bundle
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.charts import install
 from olympiad.components.charts import kube_prometheus_stack as chart
@@ -21,9 +20,23 @@ from olympiad.components.volumes import on_nodes_with
 from olympiad.config.charts import charts_of
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
-from olympiad.marshal.keys import Keys
-from olympiad.names import APP_LABEL, MONITORING_FOLDER, MONITORING_LABEL, TRAEFIK_NAMES
+from olympiad.downloads.bundle import Bundle
+from olympiad.marshal.model.keys import Keys
+from olympiad.names import (
+    APP_LABEL,
+    MONITORING_FOLDER,
+    MONITORING_LABEL,
+    STEWARD,
+    SYSTEM_NAMESPACE,
+    TRAEFIK_NAMES,
+)
 from olympiad.names import MONITORING_NAMESPACE as NAMESPACE
+
+_THE_STEWARD: dict[str, Any] = {
+    "namespaceSelector": {"matchNames": [SYSTEM_NAMESPACE]},
+    "selector": {"matchLabels": {APP_LABEL: STEWARD}},
+    "podMetricsEndpoints": [{"port": "metrics"}],
+}
 
 
 @dataclass(frozen=True)
@@ -56,12 +69,14 @@ class Monitoring(Component):
                 self, name, event, event.grafana, Service(chart.GRAFANA, NAMESPACE), after=[ready]
             )
 
-        for kind, spec in _watched(event).items():
+        watched = [(name, "hall", kind, spec) for kind, spec in _watched(event).items()]
+        watched.append((f"{name}-{STEWARD}", STEWARD, "PodMonitor", _THE_STEWARD))
+        for resource, called, kind, spec in watched:
             CustomResource(
-                name,
+                resource,
                 api_version="monitoring.coreos.com/v1",
                 kind=kind,
-                metadata=meta("hall", NAMESPACE),
+                metadata=meta(called, NAMESPACE),
                 spec=spec,
                 opts=self.child(ready),
             )
@@ -96,7 +111,7 @@ class Monitoring(Component):
         ]
 
     def _claim(self, name: str, program: str, namespace: pulumi.Resource) -> pulumi.Resource:
-        """On a server's own disk: Prometheus cannot use NFS, and must outlive its failure."""
+        """A claim on a server's disk: Prometheus cannot use NFS, and must outlive its failure."""
         claim, size = chart.claim_name(program), {"storage": chart.VOLUMES[program]}
         volume = core.PersistentVolume(
             f"{name}-{program}",
@@ -125,7 +140,10 @@ class Monitoring(Component):
 
 
 def _watched(event: Event) -> dict[str, dict[str, Any]]:
-    """By kind. The GPU Operator would make its own monitor only if the CRD was there before it."""
+    """What Prometheus scrapes, by kind.
+
+    The GPU Operator would make its own monitor only if the CRD was there before it.
+    """
     is_traefik = {"key": APP_LABEL, "operator": "In", "values": TRAEFIK_NAMES}
     return {
         "PrometheusRule": {"groups": rule_groups(event)},

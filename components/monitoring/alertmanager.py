@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import yaml
-
+from olympiad.config import yaml_text
 from olympiad.config.monitoring import Receivers
 
 _TITLE = "{{ .CommonLabels.alertname }}: {{ .Status }}"
@@ -31,4 +30,4 @@ def alertmanager_config(receivers: Receivers, secrets: Mapping[str, str]) -> str
     # One message for all the seats of a lost worker, and soon: a round is short.
     pace = {"group_wait": "10s", "group_interval": "30s", "repeat_interval": "30m"}
     route = {"receiver": "staff", "group_by": ["alertname"], **pace}
-    return yaml.safe_dump({"route": route, "receivers": [{"name": "staff", **staff}]})
+    return yaml_text.dump({"route": route, "receivers": [{"name": "staff", **staff}]})

@@ -49,6 +49,40 @@
     runbook: >-
       When it is full, nobody can save. On the storage machine, move away what is not needed from
       datasets/, models/ and volumes/. Leave homes/ alone.
+- alert: SnapshotsStale
+  # history.every is at most two minutes.
+  expr: seat:snapshot_age:seconds > 240
+  for: 1m
+  labels: {severity: critical}
+  annotations:
+    summary: "{{ $labels.seat }} has had no snapshot for {{ $value | humanizeDuration }}"
+    runbook: >-
+      Its newer work is in no history and no second copy. If it is every seat, see NfsSilent and
+      ShareNearlyFull. Otherwise `kubectl logs -n olympiad-system deployment/steward` and the
+      journal's entry "no snapshot" say why. Deleting the steward's pod disturbs no contestant.
+- alert: BackupStale
+  expr: backup:age:seconds > 120
+  for: 1m
+  labels: {severity: critical}
+  annotations:
+    summary: "The second copy is {{ $value | humanizeDuration }} old"
+    runbook: >-
+      `olympiad status` says why, if the backup host can still reach the share. Otherwise run
+      `journalctl -u olympiad-copy` and `df` on that host. Just after a deadline it may only be
+      busy with the frozen work. If the share is lost: `olympiad round pause`, name a new share,
+      `olympiad up --no-wait --override REASON`, and `olympiad backup restore`.
+- alert: StewardSilent
+  expr: |
+    max(kube_deployment_status_replicas_available{namespace="olympiad-system", deployment="steward"}) > 0
+    unless on () olympiad_backup_age_seconds
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: The steward runs, but gives Prometheus no metrics
+    runbook: >-
+      SnapshotsStale and BackupStale cannot fire. If `olympiad backup restore` was interrupted, the
+      steward is waiting for it, so run it again. Otherwise check that Prometheus selects the
+      PodMonitor "steward" in the namespace olympiad-monitoring.
 - alert: SlicesMissing
   expr: node:slices:missing > 0
   for: 2m

@@ -17,7 +17,7 @@ class Panel:
 
 
 def graph(title: str, unit: str, queries: Mapping[str, str]) -> Panel:
-    """`queries` are by legend."""
+    """A time-series panel. `queries` are by legend."""
     options = {"legend": {"showLegend": True}, "tooltip": {"mode": "multi", "sort": "desc"}}
     return Panel(_drawn("timeseries", title, queries, {"unit": unit, "min": 0}, options), 8)
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-import yaml
-
+from olympiad.config import yaml_text
 from olympiad.config.event import Event
 
 Rule = dict[str, Any]
@@ -17,12 +16,22 @@ def alerts() -> list[Rule]:
 
 
 def rule_groups(event: Event) -> list[dict[str, Any]]:
-    """One group, so that each rule sees what those before it have just recorded."""
-    return [{"name": "olympiad", "rules": [*_read("rules.yaml"), *_slices(event), *alerts()]}]
+    """The rules, in one group, so that each sees what those before it have just recorded."""
+    recorded = [*_read("rules.yaml"), *_slices(event), *_backup(event)]
+    return [{"name": "olympiad", "rules": [*recorded, *alerts()]}]
+
+
+def _backup(event: Event) -> Iterator[Rule]:
+    """The steward does not know whether there is meant to be one."""
+    if event.backup:
+        yield {"record": "backup:age:seconds", "expr": "min(olympiad_backup_age_seconds)"}
 
 
 def _slices(event: Event) -> Iterator[Rule]:
-    """Only the stack file knows how many there should be."""
+    """Rules that record the expected number of slices.
+
+    Only the stack file knows how many there should be.
+    """
     for name, pool in sorted(event.pools.items()):
         if gpu := pool.gpu:
             resource = re.sub(r"\W", "_", gpu.resource)
@@ -36,4 +45,4 @@ def _slices(event: Event) -> Iterator[Rule]:
 
 
 def _read(name: str) -> list[Rule]:
-    return list(yaml.safe_load((files(__package__) / name).read_text()))
+    return list(yaml_text.load((files(__package__) / name).read_text()))

@@ -53,6 +53,8 @@
       or kubelet_volume_stats_inodes_used{namespace="olympiad", persistentvolumeclaim=~".+-home-.+"}
         / (kubelet_volume_stats_inodes > 0),
       "seat", "$1", "persistentvolumeclaim", "(.+)-home-.+"))
+- record: seat:snapshot_age:seconds
+  expr: min by (seat) (olympiad_snapshot_age_seconds)
 - record: share:used:ratio
   # The datasets have no quota, so their volume reports the whole filesystem.
   expr: |

@@ -40,7 +40,7 @@ def nfs_script(plan: Plan, nfs: Nfs) -> Script:
         "path": str(nfs.path),
         "disk": str(nfs.format or ""),
         "owner": f"{pods.UID}:{pods.GID}",
-        "quotas": {seat.home: str(seat.terms.each.disk) for seat in plan.seats},
+        "quotas": {seat.home: str(seat.spec.each.disk) for seat in plan.seats},
         "needed": plan.disk,
         "clients": sorted(plan.event.nodes),
     }

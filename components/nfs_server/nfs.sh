@@ -126,6 +126,10 @@ export_share() {
   done
   put /etc/exports.d/olympiad.exports "$exports"
   put /etc/nfs.conf.d/olympiad.conf $'[nfsd]\nthreads=64'
+  # No delegations: the server would wait out a dead worker's lease, 90 s, before it let another
+  # save a file that the dead one had read. It hands them out as leases.
+  put /etc/sysctl.d/90-olympiad-nfs.conf 'fs.leases-enable = 0'
+  sysctl -q -p /etc/sysctl.d/90-olympiad-nfs.conf
   systemctl -q enable --now nfs-server
   (($(cat /proc/fs/nfsd/threads) >= 64)) || rpc.nfsd 64 # A restart would stall every seat.
   exportfs -ra

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import pulumi
 
-from olympiad.bundle.contents import Bundle
 from olympiad.components.base import Component
 from olympiad.components.remote import run_script, upload
 from olympiad.components.rke2 import scripts
 from olympiad.config.cluster import Rke2
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
+from olympiad.downloads.bundle import Bundle
+from olympiad.hosts.kubeconfig import kubeconfig, reachable_at
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Rke2Cluster(Component):
             servers += (node(host, servers),)
         agents = [node(host, servers) for host in event.nodes if host not in rke2.servers]
 
-        members, read = scripts.members(event), scripts.kubeconfig(event)
+        members, read = scripts.members(event), kubeconfig(event)
         self.members = run_script(
             self, f"{name}-members", members, rke2.ssh, rke2.timeout, *servers, *agents
         )
@@ -80,8 +81,3 @@ class Rke2Cluster(Component):
             self, f"{name}-kubeconfig", read, rke2.ssh, rke2.timeout, *servers
         ).stdout.apply(lambda text: text and reachable_at(rke2, text))
         self.register_outputs({})
-
-
-def reachable_at(rke2: Rke2, kubeconfig: str) -> str:
-    """A server's own kubeconfig, as the organiser's machine can use it."""
-    return kubeconfig.replace("//127.0.0.1:6443", f"//{rke2.api or f'{rke2.servers[0]}:6443'}")

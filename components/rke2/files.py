@@ -7,8 +7,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import yaml
-
+from olympiad.config import yaml_text
 from olympiad.config.addresses import node_name
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
@@ -23,7 +22,7 @@ def role_of(event: Event, host: str) -> str:
 
 
 def node_files(event: Event, keyring: Keyring, host: str) -> dict[str, str]:
-    """By path. RKE2 must restart when one of these changes."""
+    """A host's RKE2 files, by path. RKE2 must restart when one of these changes."""
     pool = event.pool_of(host)
     kubelet = _kubelet(event.pools[pool].reserve if pool else Reserve())
     proxy = "".join(f"{name}={value}\n" for name, value in proxy_settings(event).items())
@@ -38,7 +37,7 @@ def node_files(event: Event, keyring: Keyring, host: str) -> dict[str, str]:
 
 
 def manifests(event: Event, host: str) -> dict[str, str]:
-    """By path. A server applies these while it runs."""
+    """A server's manifests, by path. It applies these while it runs."""
     if role_of(event, host) != "server":
         return {}
     return {
@@ -55,7 +54,7 @@ def manifests(event: Event, host: str) -> dict[str, str]:
 
 
 def packaged_values(event: Event) -> dict[str, Mapping[str, Any]]:
-    """For the charts that RKE2 installs by itself."""
+    """Values for the charts that RKE2 installs by itself."""
     interface = event.cluster.rke2.interface if event.cluster.rke2 else None
     to_https = {"to": "websecure", "scheme": "https", "permanent": True}
     return {
@@ -127,4 +126,4 @@ def _kubelet(reserve: Reserve) -> dict[str, Any]:
 
 
 def _yaml(document: Mapping[str, Any]) -> str:
-    return yaml.safe_dump(document, sort_keys=True, width=4096)
+    return yaml_text.dump(document, width=4096)

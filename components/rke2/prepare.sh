@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Gets a host ready for RKE2, and RKE2 onto it. Starts nothing, so all hosts do this at once.
-declare identity version releases
+declare identity version releases nfs_client
 declare -a folders # For volumes.
 declare -A uploads # From a bundle: where each file goes, by the path at which it arrived.
 
@@ -50,6 +50,14 @@ unmanaged-devices=interface-name:cali*;interface-name:flannel*"
   put /etc/sysctl.d/90-olympiad.conf "fs.inotify.max_user_instances = 8192
 fs.inotify.max_user_watches = 524288"
   sysctl -q -p /etc/sysctl.d/90-olympiad.conf
+}
+
+# An NFS 4 server tells its clients apart by hostname, which machines cloned from one image share,
+# as they may a machine-id. A client that is connected keeps its name, so no mount is disturbed.
+name_the_nfs_client() {
+  local loaded=/sys/module/nfs/parameters/nfs4_unique_id
+  put /etc/modprobe.d/olympiad-nfs.conf "options nfs nfs4_unique_id=$nfs_client"
+  [ ! -w $loaded ] || printf %s "$nfs_client" >$loaded
 }
 
 install_selinux_policy() {
@@ -111,6 +119,7 @@ need curl curl
 need tar tar
 need iptables iptables iptables-nft # Traefik's host ports are made with it.
 clear_the_way
+name_the_nfs_client
 install_selinux_policy
 receive
 download

@@ -21,6 +21,7 @@ def prepare(event: Event, keyring: Keyring, host: str, uploads: Mapping[str, str
         "version": event.versions.rke2,
         "releases": event.sources.rke2,
         "uploads": uploads,
+        "nfs_client": keyring.key("nfs-client", node_name(host))[:32],
         "folders": [
             f"{MONITORING_FOLDER}/{each}" for each in VOLUMES if host in event.cluster.servers
         ],
@@ -52,12 +53,6 @@ def members(event: Event) -> Script:
 
     values = {"labels": {node_name(host): labels(host) for host in sorted(event.nodes)}}
     return Script(_HERE / "members.sh", event.cluster.servers[0], values)
-
-
-def kubeconfig(event: Event) -> Script:
-    # An upgrade renews its certificate, so a new version has it read again.
-    values = {"version": event.versions.rke2}
-    return Script(_HERE / "kubeconfig.sh", event.cluster.servers[0], values)
 
 
 def proxy_values(event: Event) -> dict[str, Value]:

@@ -9,7 +9,14 @@ from pulumi_kubernetes.storage.v1 import StorageClass
 
 from olympiad.components.base import Component, meta
 from olympiad.components.share.folders import folder_maker
-from olympiad.components.volumes import NFS_CLASS, NFS_DRIVER, NFS_OPTIONS, Claim, claim_folder
+from olympiad.components.volumes import (
+    NFS_CLASS,
+    NFS_DRIVER,
+    NFS_OPTIONS,
+    TASKS_NFS_OPTIONS,
+    Claim,
+    claim_folder,
+)
 from olympiad.config.storage import Nfs, Storage
 from olympiad.names import FOLDER_MAKER, SYSTEM_NAMESPACE
 
@@ -18,7 +25,11 @@ _AWAIT_ONLY_EXISTENCE = {
     "pulumi.com/waitFor": "jsonpath={.metadata.uid}",
     "pulumi.com/deletionPropagationPolicy": "background",  # Its pod may be on a dead worker.
 }
-_COMMON = {"datasets": "datasets", "models": "models", "tasks": "marshal/released"}
+_COMMON = {
+    "datasets": ("datasets", NFS_OPTIONS),
+    "models": ("models", NFS_OPTIONS),
+    "tasks": ("marshal/released", TASKS_NFS_OPTIONS),
+}
 
 
 @dataclass(frozen=True)
@@ -38,8 +49,8 @@ class Share(Component):
     ) -> None:
         super().__init__(name, opts)
         self.common = {
-            f"/{seen}": claim_folder(self, f"{name}-{seen}", args.storage, folder)
-            for seen, folder in _COMMON.items()
+            f"/{seen}": claim_folder(self, f"{name}-{seen}", args.storage, folder, options=options)
+            for seen, (folder, options) in _COMMON.items()
         }
         if args.storage.nfs:
             self._storage_class(name, args.storage.nfs)

@@ -13,7 +13,10 @@ from olympiad.names import APP_LABEL, FOLDER_MAKER
 
 
 def folder_maker(share: core.VolumeArgs, homes: Sequence[str], image: str) -> batch.JobSpecArgs:
-    """On a host's folder it runs as root. NFS squashes root, so there it runs as a contestant."""
+    """The Job that makes the homes.
+
+    On a host's folder it runs as root; on NFS, which squashes root, as a contestant.
+    """
     as_root = share.host_path is not None
     script = files(__package__).joinpath("folders.sh").read_text()
     container = core.ContainerArgs(

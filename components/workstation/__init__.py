@@ -45,7 +45,7 @@ class Workstation(Component):
         unawaited = meta(seat.id, NAMESPACE, labels, UNAWAITED)
 
         home = claim_folder(
-            self, f"{name}-home", event.storage, f"homes/{seat.home}", seat.terms.each.disk
+            self, f"{name}-home", event.storage, f"homes/{seat.home}", seat.spec.each.disk
         )
         credential = core.Secret(
             name,

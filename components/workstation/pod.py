@@ -6,11 +6,12 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta.v1 import LabelSelectorArgs
 
 from olympiad.components import pods
+from olympiad.components.seat_image import pull_secrets
 from olympiad.components.workstation import settings
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.config.quantities import MIB, format_cpu, format_size
-from olympiad.marshal.roll import SEAT_PORT
+from olympiad.marshal.model.hall_spec import SEAT_PORT
 from olympiad.names import APP_LABEL, BORROWED, POOL_LABEL, WORKSTATION
 
 PORT = SEAT_PORT
@@ -34,8 +35,11 @@ _THREAD_COUNTS = (
 
 
 def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> core.PodSpecArgs:
-    """`home` is a claim's name; `common` has those of the read-only folders, by their path."""
-    each, online = seat.terms.each, seat.terms.internet
+    """A seat's pod.
+
+    `home` is a claim's name; `common` has those of the read-only folders, by their path.
+    """
+    each, online = seat.spec.each, seat.spec.internet
     volumes = {
         HOME: _claim("home", home, read_only=False),
         **{path: _claim(path.strip("/"), claim, read_only=True) for path, claim in common.items()},
@@ -53,7 +57,7 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
     ]
     aliases = [
         core.HostAliasArgs(ip=str(allowed.cidr.network_address), hostnames=allowed.hostnames)
-        for allowed in (*event.network.allow, *seat.terms.allow)
+        for allowed in (*event.network.allow, *seat.spec.allow)
         if allowed.hostnames
     ]
     return core.PodSpecArgs(
@@ -66,8 +70,9 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
         dns_policy="ClusterFirst" if online else "None",
         dns_config=None if online else core.PodDNSConfigArgs(nameservers=["127.0.0.1"]),
         host_aliases=aliases or None,
+        image_pull_secrets=pull_secrets(event),
         node_selector={POOL_LABEL: seat.pool},
-        priority_class_name=None if seat.terms.guaranteed else BORROWED,
+        priority_class_name=None if seat.spec.guaranteed else BORROWED,
         # Only a warden moves a seat: it fences the worker first, and looks for room.
         tolerations=[*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=None)],
         topology_spread_constraints=[
@@ -83,7 +88,7 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
 
 
 def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) -> core.ContainerArgs:
-    each = seat.terms.each
+    each = seat.spec.each
     share = {"cpu": format_cpu(each.cpu), "memory": format_size(each.memory)}
     share |= {seat.gpu.resource: "1"} if seat.gpu else {}
     environment = {

@@ -1,88 +1,60 @@
-"""The images that each chart runs with our values. Read from the chart, they follow its version."""
+"""The images that a chart runs with our values, from what `helm template` makes of it."""
 
-import tarfile
-from collections.abc import Callable, Iterator
+import json
+import subprocess
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from olympiad.config import yaml_text
 from olympiad.config.cluster import ChartName
+from olympiad.downloads.tools import tool
 from olympiad.errors import OlympiadError
 
-Read = Callable[[str], Any]
+_RUN_NOTHING = ("ConfigMap", "CustomResourceDefinition", "Secret")
+_RELOADER = "--prometheus-config-reloader="
+"""An argument of the Prometheus Operator, which adds that image to the pods that it makes."""
+_NEVER_STARTED = ("ccManager", "driver", "kata", "sandbox", "vfio", "vgpu")
+"""The GPU Operator's parts for virtual machines, and its driver, which needs the internet."""
 
 
-def images_in(name: ChartName, archive: Path) -> set[str]:
-    readers = {
-        "cert-manager": _cert_manager,
-        "csi-driver-nfs": _nfs,
-        "gpu-operator": _gpu_operator,
-        "kube-prometheus-stack": _monitoring,
-    }
-    try:
-        with tarfile.open(archive) as chart:
-            return set(
-                readers[name](
-                    lambda path: yaml.safe_load(chart.extractfile(f"{name}/{path}") or "")
-                )
-            )
-    except (KeyError, TypeError, tarfile.TarError, yaml.YAMLError) as error:
-        raise OlympiadError(f"cannot tell which images {archive} needs: {error!r}") from None
-
-
-def _cert_manager(read: Read) -> Iterator[str]:
-    values, release = read("values.yaml"), read("Chart.yaml")["appVersion"]
-    home = f"{values['imageRegistry']}/{values['imageNamespace']}"
-    for part in (values, values["cainjector"], values["startupapicheck"], values["webhook"]):
-        yield f"{home}/{part['image']['name']}:{release}"
-
-
-def _nfs(read: Read) -> Iterator[str]:
-    images = read("values.yaml")["image"]
-    for part in ("csiProvisioner", "csiResizer", "livenessProbe", "nfs", "nodeDriverRegistrar"):
-        repository = images[part]["repository"]
-        base = images["baseRepo"] if repository.startswith("/") else ""
-        yield f"{base}{repository}:{images[part]['tag']}"
-
-
-def _gpu_operator(read: Read) -> Iterator[str]:
-    values, release = read("values.yaml"), read("Chart.yaml")["appVersion"]
-    parts = (
-        "dcgmExporter",
-        "devicePlugin",
-        "gfd",
-        "migManager",
-        "operator",
-        "toolkit",
-        "validator",
+def images_in(name: ChartName, archive: Path, values: Mapping[str, Any] | None = None) -> set[str]:
+    command = [tool("helm"), "template", name, archive, "--skip-tests", "--values=-"]
+    done = subprocess.run(
+        list(map(str, command)),
+        input=json.dumps(values or {}),
+        capture_output=True,
+        encoding="utf-8",
     )
-    for part in map(values.__getitem__, parts):
-        yield f"{part['repository']}/{part['image']}:{part.get('version') or release}"
-    discovery = "charts/node-feature-discovery"
-    image = read(f"{discovery}/values.yaml")["image"]
-    tag = image.get("tag") or read(f"{discovery}/Chart.yaml")["appVersion"]
-    yield f"{image['repository']}:{tag}"
+    if done.returncode:
+        raise OlympiadError(f"Helm cannot render {archive}: {done.stderr.strip()}")
+    return images_of(done.stdout)
 
 
-def _monitoring(read: Read) -> Iterator[str]:
-    def named(image: Any, chart: str = "", prefix: str = "") -> str:
-        tag = image["tag"] or prefix + read(f"{chart}Chart.yaml")["appVersion"]
-        return f"{image['registry']}/{image['repository']}:{tag}"
+def images_of(manifests: str) -> set[str]:
+    """The images that these objects run, or have an operator run."""
+    images: set[str] = set()
+    for item in yaml_text.load_all(manifests):
+        if item.get("kind") == "ClusterPolicy":
+            images.update(_of_the_gpu_operator(item["spec"]))
+        elif item.get("kind") not in _RUN_NOTHING:
+            images.update(_named_in(item))
+    return images
 
-    values = read("values.yaml")
-    operator = values["prometheusOperator"]
-    for part in (
-        values["alertmanager"]["alertmanagerSpec"],
-        values["prometheus"]["prometheusSpec"],
-        operator,
-        operator["admissionWebhooks"]["patch"],
-        operator["prometheusConfigReloader"],
-    ):
-        yield named(part["image"])
-    grafana = read("charts/grafana/values.yaml")
-    yield named(grafana["image"], "charts/grafana/")
-    yield named(grafana["sidecar"]["image"])
-    for exporter in ("kube-state-metrics", "prometheus-node-exporter"):
-        image = read(f"charts/{exporter}/values.yaml")["image"] | values[exporter].get("image", {})
-        yield named(image, f"charts/{exporter}/", "v") + "-distroless" * image.get("distroless", 0)
+
+def _named_in(value: Any, key: str = "") -> Iterator[str]:
+    match value:
+        case dict():
+            yield from (image for name, each in value.items() for image in _named_in(each, name))
+        case list():
+            yield from (image for each in value for image in _named_in(each, key))
+        case str() if key == "image" or (key == "args" and value.startswith(_RELOADER)):
+            yield value.removeprefix(_RELOADER)
+
+
+def _of_the_gpu_operator(policy: Mapping[str, Any]) -> Iterator[str]:
+    for name, part in policy.items():
+        is_image = isinstance(part, dict) and {"repository", "image", "version"} <= part.keys()
+        if is_image and part.get("enabled") != "false" and not name.startswith(_NEVER_STARTED):
+            joint = "@" if part["version"].startswith("sha256:") else ":"
+            yield f"{part['repository']}/{part['image']}{joint}{part['version']}"

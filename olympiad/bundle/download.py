@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx2
 from rich.progress import Progress
 
-from olympiad.bundle.contents import checksum
+from olympiad.downloads.bundle import checksum
 from olympiad.errors import OlympiadError
 
 ATTEMPTS = 3

@@ -11,21 +11,34 @@ from threading import Lock
 from urllib.parse import quote, urljoin
 
 import httpx2
-import yaml
 from rich import progress as bars
 from rich.console import Console
 
-from olympiad.bundle import contents, registry
-from olympiad.bundle.contents import Bundle
+from olympiad.bundle import registry
+from olympiad.bundle.chart_images import images_in
 from olympiad.bundle.download import Downloader
+from olympiad.components.charts import VALUES
+from olympiad.config import yaml_text
 from olympiad.config.charts import Chart, charts_of
 from olympiad.config.event import Event
+from olympiad.config.images import docker_config
+from olympiad.downloads.bundle import (
+    RKE2_IMAGES,
+    RKE2_PROGRAM,
+    Bundle,
+    chart_entry,
+    checksum,
+    image_entry,
+    image_list_entry,
+    plugin_entries,
+    rke2_entry,
+)
 from olympiad.errors import BadInput, OlympiadError
 
 Fetch = Callable[[Downloader, Path], None]
 
 
-def gather(event: Event, bundle: Bundle, console: Console) -> None:
+def gather(event: Event, bundle: Bundle, console: Console, registry_secret: str = "") -> None:
     """Fetch what is missing or damaged. One failure does not stop the rest."""
     columns = ("{task.description}", bars.BarColumn(), bars.DownloadColumn())
     with (
@@ -38,9 +51,10 @@ def gather(event: Event, bundle: Bundle, console: Console) -> None:
         stock = partial(_stock, bundle, Downloader(http, shown), Lock())
         files = _files(event)
         failures = list(filter(None, threads.map(stock, files, files.values())))
-        if not any(failure.startswith("charts/") for failure in failures):
-            images = _images(event, bundle)
-            failures += filter(None, threads.map(stock, images, images.values()))
+        for stage in (_image_lists, partial(_images, registry_secret=registry_secret)):
+            if not any(failure.startswith("charts/") for failure in failures):
+                files = stage(event, bundle)
+                failures += filter(None, threads.map(stock, files, files.values()))
     if failures:
         lines = "".join(f"\n  {failure}" for failure in failures)
         raise OlympiadError(f"the bundle is incomplete; run this again to carry on.{lines}")
@@ -48,9 +62,10 @@ def gather(event: Event, bundle: Bundle, console: Console) -> None:
 
 def faults(event: Event, bundle: Bundle) -> list[str]:
     """What is missing or damaged. Needs no network."""
+    lists = _image_lists(event, bundle)
     with ThreadPoolExecutor() as threads:
-        found = list(filter(None, threads.map(partial(_fault, bundle), _files(event))))
-        if not any(_fault(bundle, contents.chart_entry(c)) for c in charts_of(event).values()):
+        found = list(filter(None, threads.map(partial(_fault, bundle), [*_files(event), *lists])))
+        if not any(_fault(bundle, entry) for entry in lists):
             found += filter(None, threads.map(partial(_fault, bundle), _images(event, bundle)))
     return found
 
@@ -74,7 +89,7 @@ def _stock(
     outcome = "replaced" if path.exists() else "fetched"
     try:
         fetch(downloader, path)
-        sha256 = contents.checksum(path)
+        sha256 = checksum(path)
         with index:
             bundle.enter(entry, sha256)
     except (httpx2.HTTPError, OlympiadError, OSError) as error:
@@ -84,18 +99,22 @@ def _stock(
 
 
 def _files(event: Event) -> Mapping[str, Fetch]:
-    rke2 = (contents.RKE2_PROGRAM, contents.RKE2_IMAGES)
+    rke2 = (RKE2_PROGRAM, RKE2_IMAGES)
     return {
-        **{contents.rke2_entry(event, name): partial(_rke2, event) for name in rke2},
-        **{contents.chart_entry(c): partial(_chart, c) for c in charts_of(event).values()},
-        **dict.fromkeys(contents.plugin_entries().values(), partial(_plugin, event)),
+        **{rke2_entry(event, name): partial(_rke2, event) for name in rke2},
+        **{chart_entry(c): partial(_chart, c) for c in charts_of(event).values()},
+        **dict.fromkeys(plugin_entries().values(), partial(_plugin, event)),
     }
 
 
-def _images(event: Event, bundle: Bundle) -> Mapping[str, Fetch]:
-    return {
-        contents.image_entry(name): partial(_image, event, name) for name in bundle.images(event)
-    }
+def _image_lists(event: Event, bundle: Bundle) -> Mapping[str, Fetch]:
+    charts = charts_of(event).values()
+    return {image_list_entry(chart): partial(_image_list, event, bundle, chart) for chart in charts}
+
+
+def _images(event: Event, bundle: Bundle, registry_secret: str = "") -> Mapping[str, Fetch]:
+    names = bundle.images(event)
+    return {image_entry(name): partial(_image, event, name, registry_secret) for name in names}
 
 
 def _rke2(event: Event, downloader: Downloader, path: Path) -> None:
@@ -108,12 +127,12 @@ def _rke2(event: Event, downloader: Downloader, path: Path) -> None:
 
 def _chart(chart: Chart, downloader: Downloader, path: Path) -> None:
     try:
-        index = yaml.load(downloader.text(f"{chart.repository}/index.yaml"), yaml.BaseLoader)
+        (index,) = yaml_text.load_all(downloader.text(f"{chart.repository}/index.yaml"))
         releases = {
             each["version"].removeprefix("v"): each for each in index["entries"][chart.name]
         }
         release = releases[chart.version.removeprefix("v")]
-    except (KeyError, TypeError, yaml.YAMLError):
+    except (KeyError, TypeError, ValueError, yaml_text.YAMLError):
         raise OlympiadError(f"{chart.repository} has no {chart.name} {chart.version}") from None
     url = urljoin(f"{chart.repository}/", release["urls"][0])
     downloader.save(url, path, release.get("digest"), path.name)
@@ -130,5 +149,12 @@ def _plugin(event: Event, downloader: Downloader, path: Path) -> None:
         raise OlympiadError("it arrived damaged") from None
 
 
-def _image(event: Event, image: str, downloader: Downloader, path: Path) -> None:
-    registry.pull(downloader, image, path, event.sources.mirrors)
+def _image_list(event: Event, bundle: Bundle, chart: Chart, _: Downloader, path: Path) -> None:
+    images = images_in(chart.name, bundle.chart(chart).path, VALUES[chart.name](event))
+    path.write_text("".join(f"{image}\n" for image in sorted(images)))
+
+
+def _image(event: Event, image: str, secret: str, downloader: Downloader, path: Path) -> None:
+    user = event.sources.registry_user if image == event.seats.image else None
+    login = docker_config(image, user, secret) if user else None
+    registry.pull(downloader, image, path, event.sources.mirrors, login)

@@ -1,51 +1,240 @@
-"""What is checked of each seat, and what to do when it fails."""
+"""The rows of `olympiad check`: what is checked of each seat, and what to do when it fails.
 
+To add a row, add it to `ROWS`. If it needs a new measurement, add its probe to inside/probe.py.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum
+from statistics import median_low
+from typing import TYPE_CHECKING, Any
 
-REMEDIES = {
-    "address": "Point *.<domain> at the nodes in the hall's DNS, and let this machine reach them.",
-    "certificate": "Correct `tls` and run `olympiad up`. A private issuer needs tls.authority.",
-    "login": "`olympiad status` says why a seat is down. If it is up, run `olympiad up`.",
-    "kernel": "Run `olympiad seat reset SEAT`. If all seats fail, mend seats.image.",
-    "gpu": "Run `olympiad seat restart SEAT`. Then look at its worker's GPU Operator pods.",
-    "home": "Free some of its space, or on the share give it back to user 1000 with mode 700.",
-    "quota": "Set the quota on the share. On an NFS server that is ours, `olympiad up` does.",
-    "datasets": "On the share, `chmod -R a+rX datasets models`, and `git lfs pull` any pointers.",
-    "closed": "Delete any NetworkPolicy that is not ours. The network plugin must enforce ours.",
-    "allowed": "Check that the destination is running, and that its firewall lets the nodes in.",
-    "image": "Name seats.image by its digest, and run `olympiad up`.",
-    "limits": "Run `olympiad up`. If someone edited the seat: add --afresh.",
-    "clock": "Give its worker and this machine the same time server; see `timedatectl`.",
-    "speed": "Run `olympiad seat restart SEAT`. Then look at its worker's load and heat.",
-}
-"""By row, in the order in which they are checked."""
+from olympiad.check.verdict import PASSED, Verdict, failed, unchecked
+from olympiad.config.gpus import CATALOGUE
+from olympiad.config.quantities import GIB, format_cpu, rounded_size
+from olympiad.errors import BadInput
+from olympiad.prose import counted, listed
+
+if TYPE_CHECKING:  # They are slow to import, and the command's help lists the rows.
+    from olympiad.check.judge import Judge
+    from olympiad.check.observe import Observation
+    from olympiad.config.plan import Seat
+
+MOST_SKEW_SECONDS = 2
+SLOW = 1.3
+"""Times as long as its peers take."""
+_NO_API = unchecked("the API server did not answer")
 
 
-class Outcome(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    UNCHECKED = "unchecked"
+class Risk(IntEnum):
+    """What a probe can do to the kernel that runs it. The riskiest run last."""
+
+    NONE = 0
+    HANGS = 1
+    KILLS = 2
 
 
 @dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
-    why: str | None = None
-    follows: bool = False
-    """From an earlier row's failure."""
+class Row:
+    name: str
+    remedy: str
+    verdict: Callable[["Judge", "Seat", Any], Verdict | None] = lambda *_: PASSED
+    """Given what its probe found. None if the row does not apply to that seat."""
+    probe: str | None = None
+    """The function of inside/ that it reads."""
+    risk: Risk = Risk.NONE
+    is_step: bool = False
+    """Whether it is a step of getting into the seat. Those cannot be waived."""
 
 
-PASSED = Verdict(Outcome.PASSED)
-SKIPPED = Verdict(Outcome.UNCHECKED, "skipped")
+def _gpu(judge: "Judge", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
+    if found["count"] != bool(seat.gpu):
+        return failed(f"it sees {counted(found['count'], 'GPU')}")
+    if not seat.gpu:
+        return PASSED
+    profile = re.search(r"\bMIG (\S+)", found["name"])
+    sizes = [seat.gpu.mig] if seat.gpu.mig else CATALOGUE.get(seat.gpu.model, ())
+    promised = max((int(size.partition(".")[2][:-2]) * GIB for size in sizes), default=0)
+    fits = not promised or 0.85 < found["memory"] / promised < 1.1  # The names are rounded up.
+    if not fits or (profile and profile[1] != seat.gpu.mig):
+        return failed(
+            f"it has {found['name']} with {rounded_size(found['memory'])}, not {seat.gpu}"
+        )
+    if (
+        sum(each["uuid"] == found["uuid"] for each in judge.found("gpu").values() if each["count"])
+        > 1
+    ):
+        return failed("another seat has the same GPU")
+    return PASSED
 
-Verdicts = dict[str, dict[str, Verdict]]
-"""By seat and row. A row that does not apply to a seat is left out."""
+
+def _quota(judge: "Judge", seat: "Seat", size: int) -> Verdict:
+    def is_quota(seat: "Seat", size: int) -> bool:
+        return abs(size / seat.spec.each.disk - 1) < 0.02
+
+    if is_quota(seat, size):
+        return PASSED
+    nfs = judge.plan.event.storage.nfs
+    if (nfs and not nfs.existing) or any(is_quota(*each) for each in judge.found("quota").items()):
+        return failed(
+            f"its home holds {rounded_size(size)}, not {rounded_size(seat.spec.each.disk)}"
+        )
+    return unchecked("this storage has no quotas")
 
 
-def failed(why: str) -> Verdict:
-    return Verdict(Outcome.FAILED, why)
+def _closed(judge: "Judge", seat: "Seat", reached: list[str]) -> Verdict:
+    if leaks := [name for name in reached if name in judge.targets[seat].closed]:
+        return failed(f"it reaches {listed(leaks)}")
+    return PASSED if judge.hall else _NO_API
 
 
-def unchecked(why: str) -> Verdict:
-    return Verdict(Outcome.UNCHECKED, why)
+def _allowed(judge: "Judge", seat: "Seat", reached: list[str]) -> Verdict | None:
+    targets = judge.targets[seat]
+    if shut := [name for name in targets.allowed if name not in reached]:
+        return failed(f"it cannot reach {listed(shut)}")
+    if targets.untried:
+        return unchecked(f"{listed(targets.untried)} is UDP, or more than one address")
+    return PASSED if targets.allowed else None
+
+
+def _image(judge: "Judge", seat: "Seat", _: None) -> Verdict:
+    if not judge.hall:
+        return _NO_API
+    if not (digest := judge.digests.get(seat.id)):
+        return unchecked("it is not running")
+    image = judge.hall.seat_pods[seat.id]["spec"]["containers"][0]["image"]
+    if image != judge.plan.event.seats.image:
+        return failed(f"it runs {image}")
+    if list(judge.digests.values()).count(digest) * 2 <= len(judge.digests):
+        return failed(f"it runs the build {digest[:12]}, and most seats do not")
+    return PASSED
+
+
+def _limits(_: "Judge", seat: "Seat", found: Mapping[str, int]) -> Verdict:
+    if (found["cpu"], found["memory"]) == (seat.spec.each.cpu, seat.spec.each.memory):
+        return PASSED
+    return failed(f"it has {format_cpu(found['cpu'])} CPU and {rounded_size(found['memory'])}")
+
+
+def _clock(_: "Judge", __: "Seat", skew: float) -> Verdict:
+    if abs(skew) <= MOST_SKEW_SECONDS:
+        return PASSED
+    return failed(f"it is {abs(skew):.0f} s {'ahead of' if skew > 0 else 'behind'} this machine")
+
+
+def _speed(judge: "Judge", seat: "Seat", _: float) -> Verdict | None:
+    def is_peer(other: "Seat") -> bool:
+        return seat.id != other.id and seat.gpu == other.gpu
+
+    if not any(map(is_peer, judge.plan.seats)):
+        return None
+    peers = [_times(each) for other, each in judge.observations.items() if is_peer(other)]
+    for part, seconds in _times(judge.observations[seat]).items():
+        if not (usual := [times[part] for times in peers if part in times]):
+            return unchecked(f"no other seat's {part} was measured")
+        if (ratio := seconds / median_low(usual)) > SLOW:
+            return failed(f"its {part} takes {ratio:.1f} times as long as its peers'")
+    return PASSED
+
+
+def _times(observed: "Observation") -> dict[str, float]:
+    values = observed.values
+    times = {"CPU": values.get("speed"), "GPU": values.get("gpu", {}).get("seconds")}
+    return {part: seconds for part, seconds in times.items() if seconds}
+
+
+ROWS = (
+    Row(
+        "address",
+        "Point *.<domain> at the nodes in the hall's DNS, and let this machine reach them.",
+        is_step=True,
+    ),
+    Row(
+        "certificate",
+        "Correct `tls` and run `olympiad up`. A private issuer needs tls.authority.",
+        is_step=True,
+    ),
+    Row(
+        "login",
+        "`olympiad status` says why a seat is down. If it is up, run `olympiad up`.",
+        is_step=True,
+    ),
+    Row(
+        "kernel",
+        "Run `olympiad seat reset SEAT`. If all seats fail, mend seats.image.",
+        is_step=True,
+    ),
+    Row(
+        "gpu",
+        "Run `olympiad seat restart SEAT`. Then look at its worker's GPU Operator pods.",
+        _gpu,
+        probe="gpu",
+        risk=Risk.KILLS,
+    ),
+    Row(
+        "home",
+        "Free some of its space, or on the share give it back to user 1000 with mode 700.",
+        probe="home",
+        risk=Risk.HANGS,
+    ),
+    Row(
+        "quota",
+        "Set the quota on the share. On an NFS server that is ours, `olympiad up` does.",
+        _quota,
+        probe="quota",
+        risk=Risk.HANGS,
+    ),
+    Row(
+        "datasets",
+        "On the share, `chmod -R a+rX datasets models`, and `git lfs pull` any pointers.",
+        probe="datasets",
+        risk=Risk.HANGS,
+    ),
+    Row(
+        "closed",
+        "Delete any NetworkPolicy that is not ours. The network plugin must enforce ours.",
+        _closed,
+        probe="reach",
+    ),
+    Row(
+        "allowed",
+        "Check that the destination is running, and that its firewall lets the nodes in.",
+        _allowed,
+        probe="reach",
+    ),
+    Row("image", "Name seats.image by its digest, and run `olympiad up`.", _image),
+    Row(
+        "limits",
+        "Run `olympiad up`. If someone edited the seat: add --afresh.",
+        _limits,
+        probe="limits",
+    ),
+    Row(
+        "clock",
+        "Give its worker and this machine the same time server; see `timedatectl`.",
+        _clock,
+        probe="clock",
+    ),
+    Row(
+        "speed",
+        "Run `olympiad seat restart SEAT`. Then look at its worker's load and heat.",
+        _speed,
+        probe="speed",
+    ),
+)
+"""In the order in which they are shown."""
+
+REMEDIES = {row.name: row.remedy for row in ROWS}
+STEPS = tuple(row.name for row in ROWS if row.is_step)
+WAIVABLE = [row.name for row in ROWS if not row.is_step]
+PROBES = {row.name: row.probe for row in sorted(ROWS, key=lambda row: row.risk) if row.probe}
+"""The probe of each row that has one, in the order in which they run."""
+
+
+def waived(names: Iterable[str]) -> set[str]:
+    """The rows that `names` list, each of which may hold several with commas between."""
+    rows = {row for given in names for row in given.split(",")}
+    if unknown := rows - set(WAIVABLE):
+        raise BadInput(f"--skip: '{unknown.pop()}' is none of {', '.join(WAIVABLE)}")
+    return rows

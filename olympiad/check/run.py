@@ -6,18 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from olympiad.check.judge import PROBES, Judge
-from olympiad.check.rows import Outcome, Verdict, Verdicts
-from olympiad.check.sitting import Sitting, sit
+from olympiad.check.judge import Judge
+from olympiad.check.observe import Observation, observe
+from olympiad.check.rows import PROBES
 from olympiad.check.targets import targets_of
+from olympiad.check.verdict import SKIPPED, Outcome, Verdict, Verdicts
+from olympiad.client.logins import make_room_for, slip_of, trust_of
+from olympiad.cluster.kube import Access, ClusterAway
+from olympiad.cluster.marshal import read_state
+from olympiad.cluster.readiness.diagnosis import WAITING
+from olympiad.cluster.readiness.survey import Survey, look
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
-from olympiad.contest.marshal import read_state
-from olympiad.kube import Access, ClusterAway
-from olympiad.marshal.clock import Clock
-from olympiad.passes import make_room_for, slip_of, trust_of
-from olympiad.readiness.diagnosis import WAITING
-from olympiad.readiness.survey import Survey, look
+from olympiad.marshal.model.clock import Clock
 
 AT_ONCE = 256
 
@@ -42,26 +43,28 @@ def check(
     waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
     targets = {seat: targets_of(plan.event, seat, hall) for seat in seats if seat.id not in waiting}
 
-    def visit(seat: Seat, rows: Collection[str]) -> Sitting:
+    def visit(seat: Seat, rows: Collection[str]) -> Observation:
         arguments = {"reach": (targets[seat].closed | targets[seat].allowed,)}
         probes = {probe: arguments.get(probe, ()) for row, probe in PROBES.items() if row in rows}
-        sitting = sit(slip_of(plan.event, seat, keyring, clock), trust, probes)
+        observed = observe(slip_of(plan.event, seat, keyring, clock), trust, probes)
         progress()
-        return sitting
+        return observed
 
     make_room_for(AT_ONCE)
     rows = PROBES.keys() - set(skip)
     with ThreadPoolExecutor(AT_ONCE) as threads:
-        sittings = dict(zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True))
-    judged = Judge(plan, hall, sittings, targets, skip).verdicts
+        observations = dict(
+            zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True)
+        )
+    judged = Judge(plan, hall, observations, targets, skip).verdicts
 
     # A seat may have been slow only because of the others' checks, so it is tried again.
-    slow = [seat for seat in sittings if _is_slow(judged(seat))]
+    slow = [seat for seat in observations if _is_slow(judged(seat))]
     with ThreadPoolExecutor(AT_ONCE) as threads:
         again = threads.map(partial(visit, rows=rows & {"speed", "gpu"}), slow)
-        for seat, sitting in zip(slow, again, strict=True):
-            sittings[seat].values |= sitting.values
-    return Checked({seat.id: judged(seat) for seat in sittings}, waiting)
+        for seat, observed in zip(slow, again, strict=True):
+            observations[seat].values |= observed.values
+    return Checked({seat.id: judged(seat) for seat in observations}, waiting)
 
 
 def _is_slow(verdicts: dict[str, Verdict]) -> bool:
@@ -74,3 +77,15 @@ def _ask(access: Access) -> tuple[Survey | None, Clock]:
         return asyncio.run(look(access)), state.recorded if state else Clock(())
     except ClusterAway:  # Seats work without it, and most rows need none.
         return None, Clock(())
+
+
+def decision(checked: Checked) -> str:
+    """`go`, `no-go` or `incomplete`.
+
+    Only the organiser can waive a row, so one that could not be checked is no go.
+    """
+    every = [verdict for rows in checked.verdicts.values() for verdict in rows.values()]
+    outcomes = {verdict.outcome for verdict in every if verdict != SKIPPED}
+    if Outcome.FAILED in outcomes:
+        return "no-go"
+    return "go" if outcomes == {Outcome.PASSED} else "incomplete"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from olympiad.cluster.readiness.survey import Survey
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
-from olympiad.marshal.roll import SEAT_PORT
-from olympiad.readiness.survey import Survey
+from olympiad.marshal.model.hall_spec import SEAT_PORT
 
 Target = tuple[str, str, int]
 """`tcp` or `dns`, a host and a port."""
@@ -34,13 +34,13 @@ def targets_of(event: Event, seat: Seat, hall: Survey | None) -> Targets:
 
     allowed: dict[str, Target] = {}
     untried = []
-    for each in (*network.allow, *seat.terms.allow):
+    for each in (*network.allow, *seat.spec.allow):
         if each.protocol == "TCP" and each.cidr.num_addresses == 1:
             address = str(each.cidr.network_address)
             allowed |= {f"{each.name} on {port}": ("tcp", address, port) for port in each.ports}
         else:
             untried.append(each.name)
-    (allowed if seat.terms.internet else closed).update(online)
+    (allowed if seat.spec.internet else closed).update(online)
     closed = {name: target for name, target in closed.items() if target not in allowed.values()}
     return Targets(closed, allowed, untried)
 

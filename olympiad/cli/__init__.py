@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from olympiad.cli import (
+    backup,
     bundle,
     check,
     demo,
@@ -19,6 +20,7 @@ from olympiad.cli import (
     plan,
     rehearse,
     render,
+    restore,
     round,
     seat,
     slips,
@@ -36,6 +38,7 @@ app = typer.Typer(
 rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
 seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
 nodes = typer.Typer(help="Take a worker out of service, or back.", no_args_is_help=True)
+backups = typer.Typer(help="Use the second copy.", no_args_is_help=True)
 
 
 def _add(group: typer.Typer, command: Callable[..., None], *examples: str, **more: Any) -> None:
@@ -70,7 +73,7 @@ _add(seats, seat.restart, "seat restart 7")
 _add(seats, seat.reset, "seat reset 7")
 _add(
     seats,
-    seat.restore,
+    restore.restore,
     "seat restore 7",
     "seat restore 7 a.ipynb",
     "seat restore 7 a.ipynb 3fa9c1d2",
@@ -80,6 +83,8 @@ _add(seats, seat.extend, "seat extend 7 10m --reason 'laptop replaced'")
 app.add_typer(nodes, name="node")
 _add(nodes, node.evacuate, "node evacuate 192.0.2.107 --reason 'GPU errors'")
 _add(nodes, node.admit, "node admit 192.0.2.107")
+app.add_typer(backups, name="backup")
+_add(backups, backup.restore, "backup restore --reason 'the NFS server died'")
 _add(app, evidence.collect, "collect day-1", "collect for-the-jury --anonymous")
 _add(app, evidence.verify, "verify day-1")
 _add(app, evidence.report, "report day-1")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Stack, chosen_plan, plain_console
+from olympiad.cli.options import Cwd, Stack, chosen_plan, chosen_workspace, plain_console
 from olympiad.errors import BadInput, OlympiadError
 
 
@@ -16,8 +16,8 @@ def bundle(
     ] = False,
 ) -> None:
     """Gather the software for a venue with no internet. It goes to sources.bundle."""
-    from olympiad.bundle.contents import Bundle, plugin_entries
     from olympiad.bundle.gather import faults, gather
+    from olympiad.downloads.bundle import Bundle, plugin_entries
 
     event, console = chosen_plan(cwd, stack).event, plain_console()
     if not (folder := event.sources.bundle):
@@ -25,7 +25,13 @@ def bundle(
             "name a folder for it in the stack file: `olympiad:sources: {bundle: bundle}`"
         )
     if not check:
-        gather(event, Bundle(folder), console)
+        secret = ""
+        if event.sources.registry_user:
+            why = (
+                "sources.registryUser needs it: olympiad pulumi config set --secret registrySecret"
+            )
+            secret = chosen_workspace(cwd, stack).secret("olympiad:registrySecret", why)
+        gather(event, Bundle(folder), console, secret)
     elif found := faults(event, Bundle(folder)):
         raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
     console.print(f"{folder} is complete. `olympiad up` installs its plugins; plain Pulumi needs:")

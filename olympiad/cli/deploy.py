@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +15,13 @@ from olympiad.cli.options import (
     confirm,
     plain_console,
     print_json,
+    warn,
 )
 from olympiad.errors import OlympiadError
 from olympiad.names import NO_WAIT, OVERRIDE
 
 if TYPE_CHECKING:
+    from olympiad.config.last_deployment import LastDeployment
     from olympiad.engine.changes import Changes
 
 
@@ -50,6 +53,8 @@ def up(
 
     settings = ({OVERRIDE: override} if override else {}) | ({} if wait else {NO_WAIT: "1"})
     workspace = chosen_workspace(cwd, stack, settings)
+    if not (last := _last_deployment(cwd, stack)).exists() and workspace.has_a_hall():
+        last.adopt()
     if not yes:
         if afresh:
             aside.print("Every host will be gone over, and every object applied again.")
@@ -57,6 +62,8 @@ def up(
             runs.preview(workspace, plan, aside).show(aside)
         confirm("Go on?")
     _report(runs.up(workspace, plan, aside, afresh=afresh), as_json)
+    if plan.event.rounds:
+        _tell_of_the_schedule(cwd, stack, patient=wait)
     starting = "The seats are starting. Next: `olympiad status --watch`."
     aside.print("The hall is up. Next: `olympiad check`." if wait else starting)
     if plan.event.monitored and "kube-prometheus-stack" not in plan.event.cluster.installed:
@@ -75,28 +82,47 @@ def down(
     """Remove the hall. The homes stay on the share, and RKE2 on the hosts."""
     import asyncio
 
-    from olympiad.contest.guards import uncollected
+    from olympiad.contest.guards import require_collected
     from olympiad.engine import runs
 
     workspace = chosen_workspace(cwd, stack)
     try:
         if not force:
             plan, access = chosen_cluster(cwd, stack)
-            if work := asyncio.run(uncollected(plan.event, access)):
-                raise OlympiadError(
-                    f"the work of {work} was never collected; see `olympiad collect`"
-                )
+            asyncio.run(require_collected(plan.event, access))
     except OlympiadError as error:
         raise OlympiadError(f"{error}\n--force removes the hall without asking this") from None
     if not yes:
         confirm(f"Stop every seat of the stack {workspace.name}?")
     aside = plain_console(stderr=True)
     _report(runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside), as_json)
+    _last_deployment(cwd, stack).forget()
 
 
 def pulumi(context: typer.Context, stack: Stack = None, cwd: Cwd = Path()) -> None:
     """Run Pulumi itself, with this event's stack and passphrase."""
     raise typer.Exit(chosen_workspace(cwd, stack).run(*context.args).returncode)
+
+
+def _last_deployment(cwd: Path, stack: str | None) -> "LastDeployment":
+    from olympiad.config.last_deployment import LastDeployment
+    from olympiad.config.stackfile import find_stack_file
+
+    return LastDeployment(find_stack_file(cwd, stack))
+
+
+def _tell_of_the_schedule(cwd: Path, stack: str | None, *, patient: bool) -> None:
+    import asyncio
+
+    from olympiad.contest.starting import settled_clock
+    from olympiad.contest.warnings import clock_warnings
+    from olympiad.views.clock_face import as_text
+
+    with suppress(OlympiadError):  # With --no-wait there may be no clock yet.
+        plan, access = chosen_cluster(cwd, stack)
+        state, now = asyncio.run(settled_clock(access, patient=patient))
+        typer.echo(as_text(state, now, plan.event.about.timezone), err=True)
+        warn(*clock_warnings(state, now, plan.event.about.timezone))
 
 
 def _report(changes: "Changes", as_json: bool) -> None:

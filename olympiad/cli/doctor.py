@@ -14,12 +14,12 @@ def doctor(
     stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, trust_new: TrustNew = False
 ) -> None:
     """Check every host against the stack file, over SSH. Changes nothing on them."""
-    from olympiad.doctor import report
     from olympiad.doctor.examine import examine
+    from olympiad.views import doctor
 
     findings = examine(chosen_plan(cwd, stack), trust_new=trust_new)
     if as_json:
-        print_json(report.as_json(findings))
+        print_json(doctor.as_json(findings))
     else:
-        report.show(findings, plain_console())
+        doctor.show(findings, plain_console())
     raise typer.Exit(1 if any(finding.failed for finding in findings) else 0)

@@ -9,13 +9,12 @@ from olympiad.cli.options import (
     Stack,
     chosen_cluster,
     chosen_workspace,
-    counting,
+    plain_console,
     print_json,
 )
 from olympiad.prose import counted
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.")]
-_MOST_FLAGS = 5
 
 
 def collect(
@@ -28,58 +27,65 @@ def collect(
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Fetch each seat's work as of its deadline, with checksums and the journal."""
+    """Fetch each seat's work as of its deadline, with checksums and the journal.
+
+    It exits with 1 if the collection lacks anything. If it is interrupted, run it again to go on.
+    """
     import asyncio
 
     from olympiad.evidence.collect import collect, key_file
+    from olympiad.views import collection
+    from olympiad.views.progress import collecting
 
     plan, access = chosen_cluster(cwd, stack)
     keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
-    with counting("Collecting", sum(seat.terms.timed for seat in plan.seats)) as advance:
-        done = asyncio.run(collect(plan, access, folder.absolute(), round, keyring, advance))
+    seats = sum(seat.spec.timed for seat in plan.seats)
+    try:
+        with collecting(seats, plain_console(stderr=True)) as progress:
+            done = asyncio.run(collect(plan, access, folder.absolute(), round, keyring, *progress))
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Run the same command to go on.", err=True)
+        raise
     entrants = done.manifest.entrants
-    errors = {name: each.error for name, each in entrants.items() if each.error}
-    flags = {name: each.flags for name, each in entrants.items() if each.flags}
     if as_json:
         print_json(
             {
                 "round": done.manifest.round,
                 "receipt": done.receipt,
-                "flags": flags,
-                "errors": errors,
+                "flags": {name: each.flags for name, each in entrants.items() if each.flags},
+                "lacks": {name: each.lacks for name, each in entrants.items() if each.lacks},
+                "errors": {name: each.error for name, each in entrants.items() if each.error},
+                "journal": list(map(str, done.flaws)),
             }
         )
     else:
-        for name, lines in flags.items():
-            rest = [f"and {len(lines) - _MOST_FLAGS} more, in the manifest"] * (
-                len(lines) > _MOST_FLAGS
-            )
-            typer.echo("\n  ".join([name, *lines[:_MOST_FLAGS], *rest]))
-        for name, error in errors.items():
-            typer.echo(f"{name} FAILED: {error}")
-        typer.echo(f"Collected {len(entrants) - len(errors)} of {counted(len(entrants), 'seat')}")
+        typer.echo("\n".join(collection.of_collection(done.manifest, done.flaws)))
         if anonymous:
             typer.echo(f"Keep {key_file(folder)} from the jury.")
         typer.echo(f"Keep its receipt elsewhere: {done.receipt}")
-    raise typer.Exit(bool(errors))
+    if done.unrecorded:
+        typer.echo(f"The hall may not know that it was collected: {done.unrecorded}", err=True)
+    raise typer.Exit(not done.is_whole or bool(done.unrecorded))
 
 
 def verify(
     folder: Folder,
-    receipt: Annotated[str | None, typer.Option(help="The one that `collect` printed.")] = None,
+    receipt: Annotated[
+        str | None, typer.Option(help="The one that `collect` printed, or its first 12 digits.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Check that a collection is as it was collected. Needs no cluster."""
     from dataclasses import asdict
 
     from olympiad.evidence.verify import verify
+    from olympiad.views import collection
 
     checked = verify(folder, receipt)
     if as_json:
-        print_json({"ok": not checked.faults, **asdict(checked)})
+        print_json({"ok": not checked.faults, "intact": checked.is_intact, **asdict(checked)})
     else:
-        whole = f"All {checked.files} files are as collected. The receipt is {checked.receipt}"
-        typer.echo("\n".join(checked.faults) or whole)
+        typer.echo("\n".join(collection.of_verification(checked)))
     raise typer.Exit(bool(checked.faults))
 
 
@@ -91,11 +97,23 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a page for the hall and for each seat. Needs no cluster."""
-    from olympiad.evidence.report import write_report
+    from olympiad.evidence.report import make_report
+    from olympiad.marshal.model.timeline import length
 
     output = output or Path(f"{folder.resolve()}-report")
-    lost = write_report(folder, output)
+    made, index = make_report(folder, output), output / "index.html"
+    seats = made.seats.items()
     if as_json:
-        print_json({"index": str(output / "index.html"), "secondsLost": lost})
+        print_json(
+            {
+                "index": str(index),
+                "secondsLost": {seat: length(each.lost) for seat, each in seats},
+                "secondsHad": {seat: each.had for seat, each in seats},
+                "secondsExtra": {seat: each.extra for seat, each in seats},
+                "restarts": {seat: each.restarts for seat, each in seats},
+                "cautions": made.cautions,
+            }
+        )
     else:
-        typer.echo(f"Wrote {output / 'index.html'} and {counted(len(lost), 'page')} for seats")
+        wrote = f"Wrote {index} and {counted(len(seats), 'page')} for seats"
+        typer.echo("\n".join([*made.cautions, wrote]))

@@ -25,8 +25,8 @@ def evacuate(
     """Move a worker's seats to spare places. They keep their files, and lose their kernels."""
     import asyncio
 
-    from olympiad.readiness.diagnosis import CHOICES
-    from olympiad.repair import evacuation
+    from olympiad.cluster.readiness.diagnosis import CHOICES
+    from olympiad.contest.repair import evacuation
 
     plan, access = chosen_cluster(cwd, stack)
     begun = asyncio.run(evacuation.begin(access, plan, worker, reason, off=off))
@@ -53,7 +53,7 @@ def admit(worker: Worker, reason: Reason = "", stack: Stack = None, cwd: Cwd = P
     """Let an evacuated worker take seats again. None moves back."""
     import asyncio
 
-    from olympiad.repair import evacuation
+    from olympiad.contest.repair import evacuation
 
     plan, access = chosen_cluster(cwd, stack)
     typer.echo(f"{asyncio.run(evacuation.admit(access, plan, worker, reason))} may take seats.")

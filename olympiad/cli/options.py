@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.errors import BadInput
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from olympiad.cluster.deployed_hall import Hall
+    from olympiad.cluster.kube import Access
     from olympiad.config.plan import Plan
     from olympiad.engine.workspace import Workspace
-    from olympiad.kube import Access
 
 
 def _stacks_here(incomplete: str) -> list[str]:
@@ -37,7 +38,11 @@ Cwd = Annotated[Path, typer.Option("--cwd", "-C", help="The folder that holds th
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Reason = Annotated[str, typer.Option(help="Why, for the journal.", show_default=False)]
+Wait = Annotated[
+    bool, typer.Option(help="Hold the order back until the seats that it opens are up.")
+]
 Length = Annotated[str, typer.Argument(metavar="TIME", help="Like 10m or 1h30m.")]
+Seat = Annotated[str, typer.Argument(metavar="SEAT", help="Like 7 or seat-07.")]
 Seats = Annotated[
     list[str] | None, typer.Argument(metavar="SEAT", help="Like 7 or seat-07. All by default.")
 ]
@@ -58,39 +63,30 @@ def chosen_workspace(
     return Workspace(find_stack_file(cwd, stack), environment)
 
 
+def chosen_hall(cwd: Path, stack: str | None) -> "Hall":
+    from olympiad.cluster.deployed_hall import find_hall
+    from olympiad.config.stackfile import find_stack_file
+
+    return find_hall(find_stack_file(cwd, stack), lambda: chosen_workspace(cwd, stack).kubeconfig())
+
+
 def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
-    import asyncio
+    """The plan is what was deployed. If the stack file or the roster differs, that is said."""
+    hall = chosen_hall(cwd, stack)
+    warn(*hall.warnings)
+    return hall.plan, hall.access
 
-    from olympiad.kube import Access
-    from olympiad.way_in import way_in
 
-    plan = chosen_plan(cwd, stack)
-    if file := plan.event.cluster.kubeconfig:
-        return plan, Access.from_file(file, plan.event.cluster.context)
-    if text := chosen_workspace(cwd, stack).kubeconfig():
-        return plan, Access.from_text(text)
-    if not (access := asyncio.run(way_in(plan.event))):  # A run that was killed saves no state.
-        raise OlympiadError("there is no cluster yet; run `olympiad up`")
-    return plan, access
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
 
 
 def plain_console(*, stderr: bool = False) -> "Console":
-    """One on which the user's text stays text."""
+    """A console on which the user's text stays text."""
     from rich.console import Console
 
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=stderr)
-
-
-def seconds_in(text: str, *, zero: bool = False) -> float:
-    from olympiad.config.quantities import parse_duration
-
-    try:
-        seconds = parse_duration(text).total_seconds()
-    except ValueError as error:
-        raise BadInput(str(error)) from None
-    if not (seconds or zero) or seconds > 30 * 86400:
-        raise BadInput(f"'{text}' must be between a second and 30 days")
-    return seconds
 
 
 @contextmanager

@@ -15,8 +15,8 @@ def plan(
     stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, picture: Picture = None
 ) -> None:
     """Check the stack file and the roster, and show the hall. Touches no host."""
-    from olympiad import overview
-    from olympiad.picture import as_svg
+    from olympiad.views import overview
+    from olympiad.views.picture import as_svg
 
     if picture and picture.suffix.lower() != ".svg":
         raise BadInput(f"--picture: {picture} must end in .svg")

@@ -13,8 +13,8 @@ from olympiad.cli.options import (
     counting,
     plain_console,
     print_json,
-    seconds_in,
 )
+from olympiad.config.quantities import seconds_in
 from olympiad.errors import BadInput
 from olympiad.prose import listed
 
@@ -30,8 +30,8 @@ def rehearse(
     """Have every seat log in, compute, write and save at once. Exits with 0 if nothing failed."""
     import asyncio
 
-    from olympiad import passes
-    from olympiad.rehearsal import report, run, stage
+    from olympiad.rehearsal import run, stage
+    from olympiad.views import rehearsal
 
     seconds = seconds_in(length)
     if plot.suffix.lower() != ".svg" or plot.is_dir() or not plot.parent.is_dir():
@@ -41,16 +41,14 @@ def rehearse(
     if waiting:
         typer.echo(f"Waiting for spare room, and left out: {listed(waiting)}", err=True)
     keyring = chosen_workspace(cwd, stack).keyring()
-    slips = [passes.slip_of(plan.event, seat, keyring, clock) for seat in playing]
-    passes.make_room_for(len(slips))
     with counting("Rehearsing", round(seconds)) as tick:
-        results = run.rehearse(slips, passes.trust_of(plan.event, keyring), seconds, tick)
+        results = run.rehearse_at(playing, plan.event, keyring, clock, seconds, tick)
     if as_json:
         print_json(results.as_json())
     else:
-        report.show(results, plain_console())
+        rehearsal.show(results, plain_console())
     try:
-        plot.write_text(report.plot(results, plan.event.about.name), encoding="utf-8")
+        plot.write_text(rehearsal.plot(results, plan.event.about.name), encoding="utf-8")
     except OSError as error:
         raise BadInput(f"cannot write {plot}: {error.strerror}") from None
     typer.echo(f"The plot is in {plot}.", err=True)

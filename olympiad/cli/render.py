@@ -14,7 +14,7 @@ def render(
 ) -> None:
     """Write what would be deployed to DIR, with secrets redacted. Needs no cluster."""
     planned = chosen_plan(cwd, stack)  # First, so that a mistake is reported at once.
-    from olympiad.render import render
+    from olympiad.program.render import render
 
     files = render(planned, folder)
     typer.echo(f"Wrote {counted(len(files), 'file')} to {folder}")

@@ -1,5 +1,4 @@
-import re
-import time
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,13 +10,16 @@ from olympiad.cli.options import (
     Length,
     Reason,
     Stack,
+    Wait,
     Yes,
     chosen_cluster,
     confirm,
     print_json,
-    seconds_in,
+    warn,
 )
-from olympiad.errors import BadInput
+from olympiad.cli.orders import aside, give_and_show, show_clock
+from olympiad.config.quantities import seconds_in
+from olympiad.marshal.model import orders
 
 
 def start(
@@ -31,27 +33,39 @@ def start(
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    wait: Wait = True,
+    yes: Yes = False,
 ) -> None:
-    """Open the seats and release the tasks, three seconds from now."""
-    if name and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
-        raise BadInput("a round's name has lower-case letters, digits and hyphens")
-    give_order(
-        cwd, stack, as_json, "start", reason, round=name, seconds=length and seconds_in(length)
-    )
+    """Open the seats and release the tasks, three seconds after the seats are up."""
+    import asyncio
+
+    from olympiad.contest import rounds
+    from olympiad.contest.starting import prospect
+
+    rounds.check_name(name)
+    seconds = seconds_in(length) if length else None
+    plan, access = chosen_cluster(cwd, stack)
+    ahead = asyncio.run(prospect(access, name, seconds))
+    warn(*ahead.warnings)
+    if ahead.warnings and not yes and sys.stdin.isatty():
+        confirm(f"Start {ahead.round} all the same?")
+    timezone = plan.event.about.timezone
+    starting = rounds.start(access, ahead, seconds, reason, timezone, wait=wait, tell=aside)
+    show_clock(asyncio.run(starting), timezone, as_json)
 
 
 def pause(
     reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
     """Stop the clock and shut everyone out. Kernels go on. Before a round, hold its start."""
-    give_order(cwd, stack, as_json, "pause", reason)
+    give_order(cwd, stack, as_json, orders.Pause.kind, reason)
 
 
 def resume(
     reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
     """Go on after a pause."""
-    give_order(cwd, stack, as_json, "resume", reason)
+    give_order(cwd, stack, as_json, orders.Resume.kind, reason)
 
 
 def extend(
@@ -60,9 +74,11 @@ def extend(
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    wait: Wait = True,
 ) -> None:
     """Give everyone more time."""
-    give_order(cwd, stack, as_json, "extend", reason, seconds=seconds_in(length))
+    order = orders.Extend(seconds=seconds_in(length), reason=reason)
+    give_and_show(*chosen_cluster(cwd, stack), order, as_json, wait=wait)
 
 
 def end(
@@ -75,7 +91,7 @@ def end(
     """End the round for everyone. Extra time ends too."""
     if not yes:
         confirm("End every contestant's kernels, and freeze their work?")
-    give_order(cwd, stack, as_json, "end", reason)
+    give_order(cwd, stack, as_json, orders.End.kind, reason)
 
 
 def review(
@@ -86,7 +102,8 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Let contestants read their work for a while."""
-    give_order(cwd, stack, as_json, "review", reason, seconds=seconds_in(length, zero=True))
+    order = orders.Review(seconds=seconds_in(length, zero=True), reason=reason)
+    give_and_show(*chosen_cluster(cwd, stack), order, as_json)
 
 
 def reset(
@@ -101,16 +118,14 @@ def reset(
     """Archive and clear the homes. Contestants get new passwords."""
     import asyncio
 
-    from olympiad import repair
-    from olympiad.contest import marshal
+    from olympiad.contest import repair, rounds
 
     plan, access = chosen_cluster(cwd, stack)
     if not yes:
         confirm("Clear every contestant's home, and change their passwords?")
-    typer.echo("Stopping the seats; archiving, verifying and clearing their homes", err=True)
-    asyncio.run(marshal.errand(access, "reset", None, discard=discard, **marshal.signed(reason)))
-    typer.echo("The homes are clear. `olympiad slips` has the new passwords.")
-    asyncio.run(repair.until_ready(access, [seat for seat in plan.seats if seat.terms.timed]))
+    asyncio.run(rounds.reset(access, reason, discard=discard, tell=aside))
+    typer.echo(rounds.HOMES_ARE_CLEAR)
+    asyncio.run(repair.until_ready(access, [seat for seat in plan.seats if seat.spec.timed]))
     typer.echo("The seats are ready.")
 
 
@@ -118,16 +133,18 @@ def status(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> Non
     """Show the clock, and the extra time that is proposed after outages."""
     import asyncio
 
-    from olympiad.contest import clock_face, marshal
+    from olympiad.contest import rounds
+    from olympiad.views import clock_face
 
     plan, access = chosen_cluster(cwd, stack)
-    state = asyncio.run(marshal.state_of(access))
-    owed = asyncio.run(marshal.extra_time_owed(access, state, time.time()))
+    timezone = plan.event.about.timezone
+    reading, owed = asyncio.run(rounds.status(access, timezone))
+    state, now, warnings = reading.state, reading.now, reading.warnings
     if as_json:
-        print_json(clock_face.as_json(state, time.time()) | {"proposed": owed})
+        print_json(clock_face.as_json(state, now) | {"proposed": owed, "warnings": warnings})
     else:
-        clock = clock_face.as_text(state, time.time(), plan.event.about.timezone)
-        typer.echo("\n".join([clock, *clock_face.proposals(owed)]))
+        clock = clock_face.as_text(state, now, timezone)
+        typer.echo("\n".join([clock, *clock_face.proposals(owed), *warnings]))
 
 
 def give_order(
@@ -139,14 +156,7 @@ def give_order(
     seat: str | None = None,
     **details: object,
 ) -> None:
-    import asyncio
-
-    from olympiad.contest import clock_face, marshal
-
+    """Give an order by the name of its kind."""
     plan, access = chosen_cluster(cwd, stack)
-    details |= {"seat": plan.seat(seat).id} if seat else {}
-    state, now = asyncio.run(marshal.give(access, kind, reason, **details))
-    if as_json:
-        print_json(clock_face.as_json(state, now))
-    else:
-        typer.echo(clock_face.as_text(state, now, plan.event.about.timezone))
+    given = {"kind": kind, "reason": reason, "seat": seat and plan.seat(seat).id, **details}
+    give_and_show(plan, access, orders.read_order(given), as_json)

@@ -8,26 +8,27 @@ from olympiad.cli.options import (
     Json,
     Length,
     Reason,
+    Seat,
     Stack,
+    Wait,
     chosen_cluster,
     chosen_workspace,
     print_json,
-    seconds_in,
 )
-from olympiad.cli.round import give_order
-from olympiad.errors import BadInput
-
-Seat = Annotated[str, typer.Argument(metavar="SEAT", help="Like 7 or seat-07.")]
+from olympiad.cli.orders import give_and_show, seat_to_help
+from olympiad.cli.restore import restore as restore
+from olympiad.config.quantities import seconds_in
+from olympiad.marshal.model.orders import Extend
 
 
 def restart(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
     """End a seat's kernels and empty its /tmp. Its files and its login stay."""
     import asyncio
 
-    from olympiad import repair
+    from olympiad.contest import repair
 
     plan, access = chosen_cluster(cwd, stack)
-    chosen = plan.seat(seat)
+    chosen = seat_to_help(plan, seat)
     typer.echo(f"Restarting {chosen.id}", err=True)
     asyncio.run(repair.restart(access, chosen, reason))
     typer.echo(f"{chosen.id} is ready.")
@@ -37,10 +38,10 @@ def reset(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(
     """Restart a seat without the packages and settings in its home. Deletes nothing."""
     import asyncio
 
-    from olympiad import repair
+    from olympiad.contest import repair
 
     plan, access = chosen_cluster(cwd, stack)
-    chosen = plan.seat(seat)
+    chosen = seat_to_help(plan, seat)
     typer.echo(f"Resetting {chosen.id}", err=True)
     renamed = asyncio.run(repair.reset(access, chosen, reason))
     typer.echo(f"{chosen.id} is ready. Set aside in its home: {', '.join(renamed) or 'nothing'}.")
@@ -53,9 +54,12 @@ def extend(
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    wait: Wait = True,
 ) -> None:
-    """Give one seat more time. After its deadline, that counts from now."""
-    give_order(cwd, stack, as_json, "extend", reason, seat, seconds=seconds_in(length))
+    """Give one seat more time. After its deadline, that counts from when it is back."""
+    seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
+    order = Extend(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
+    give_and_show(plan, access, order, as_json, wait=wait)
 
 
 def reissue(
@@ -64,59 +68,12 @@ def reissue(
     """Give a seat a new password, and end its old logins. Its kernels go on."""
     import asyncio
 
-    from olympiad.contest import marshal
+    from olympiad.contest import passwords
 
     plan, access = chosen_cluster(cwd, stack)
-    chosen, keys = plan.seat(seat), chosen_workspace(cwd, stack).keyring().logins
-    state, _ = asyncio.run(marshal.give(access, "reissue", reason, seat=chosen.id))
-    place = state.roll.places[chosen.id]
-    password = keys.password(place.home, state.recorded.issue(place.home, place.timed))
+    chosen, keys = seat_to_help(plan, seat), chosen_workspace(cwd, stack).keyring().logins
+    password = asyncio.run(passwords.reissue(access, chosen, keys, reason))
     if as_json:
         print_json({"seat": chosen.id, "password": password})
     else:
         typer.echo(f"The password of {chosen.id} is now {password}")
-
-
-def restore(
-    seat: Seat,
-    path: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="Its path in the home.")
-    ] = None,
-    version: Annotated[
-        str | None, typer.Argument(metavar="VERSION", help="One that is listed.")
-    ] = None,
-    reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
-    as_json: Json = False,
-) -> None:
-    """List a home's history, or restore a version beside the original."""
-    import asyncio
-
-    from olympiad.contest import marshal
-    from olympiad.contest.clock_face import local
-    from olympiad.evidence.names import legible
-
-    plan, access = chosen_cluster(cwd, stack)
-    chosen, zone = plan.seat(seat).id, plan.event.about.timezone
-    if path and version:
-        which = {"seat": chosen, "path": path, "version": version, **marshal.signed(reason)}
-        copy = asyncio.run(marshal.errand(access, "restore", None, **which))
-        return (
-            print_json({"restored": copy})
-            if as_json
-            else typer.echo(f"Restored as {legible(copy)}")
-        )
-    history = asyncio.run(marshal.errand(access, "versions", seat=chosen))
-    if path and path not in history:
-        raise BadInput(f"the history has no {path}; `olympiad seat restore {seat}` lists its files")
-    history = {path: history[path]} if path else history
-    if as_json:
-        return print_json(history)
-    for name, versions in history.items():
-        for each in versions if path else versions[-1:]:
-            more = "" if path else f"  {legible(name)} ({len(versions)})"
-            typer.echo(
-                f"{each['id']}  {local(each['taken'], zone)}  {each['size']:>10} bytes{more}"
-            )
-    return None

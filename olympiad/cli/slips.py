@@ -1,11 +1,23 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Seats, Stack, chosen_cluster, chosen_plan, chosen_workspace
-from olympiad.errors import OlympiadError
+from olympiad.cli.options import (
+    Cwd,
+    Seats,
+    Stack,
+    chosen_cluster,
+    chosen_plan,
+    chosen_workspace,
+    warn,
+)
+from olympiad.errors import BadInput, OlympiadError
 from olympiad.prose import counted
+
+if TYPE_CHECKING:
+    from olympiad.config.plan import Plan
+    from olympiad.marshal.model.clock import Clock
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="By default, slips.pdf in the event's folder.")
@@ -26,27 +38,40 @@ def slips(
     resets: Resets = None,
     stack: Stack = None,
     cwd: Cwd = Path(),
+    round: Annotated[
+        str | None, typer.Option(help="The passwords of that round, after the resets it asks for.")
+    ] = None,
 ) -> None:
     """Write a PDF with each seat's name, address and password."""
-    plan, file = chosen_plan(cwd, stack), output or cwd / "slips.pdf"
+    if round and resets is not None:
+        raise BadInput("give --round or --resets, not both")
+    (plan, clock), file = _hall_as_it_is(cwd, stack), output or cwd / "slips.pdf"
     chosen, keys = plan.chosen(seats), chosen_workspace(cwd, stack).keyring().logins
-    import asyncio
-    from dataclasses import replace
+    from olympiad.contest.passwords import passwords
+    from olympiad.views.slips import write_slips
 
-    from olympiad.contest import marshal
-    from olympiad.marshal.clock import Clock
-    from olympiad.slips import write_slips
+    printed, warnings = passwords(chosen, keys, clock, round=round, resets=resets)
+    warn(*warnings)
+    write_slips(plan.event, printed, file)
+    typer.echo(f"Wrote {counted(len(chosen), 'slip')} to {file}")
+
+
+def _hall_as_it_is(cwd: Path, stack: str | None) -> "tuple[Plan, Clock]":
+    """Slips may be printed before there is one."""
+    import asyncio
+
+    from olympiad.cluster import marshal
+    from olympiad.contest.passwords import clock_before_deployment
 
     try:
-        clock = asyncio.run(marshal.state_of(chosen_cluster(cwd, stack)[1])).recorded
+        plan, access = chosen_cluster(cwd, stack)
+        state, now = asyncio.run(marshal.clock_of(access))
+        return plan, state.clock(now)
     except OlympiadError as error:
-        clock = Clock(())
+        plan = chosen_plan(cwd, stack)
         typer.echo(
-            f"Taking it that no password has been reset or reissued, since {error}", err=True
+            "Taking it that no password has been reset or reissued, and that the seats are as in "
+            f"the stack file, since {error}",
+            err=True,
         )
-    clock = clock if resets is None else replace(clock, resets=resets)
-    passwords = {
-        seat: keys.password(seat.home, clock.issue(seat.home, seat.terms.timed)) for seat in chosen
-    }
-    write_slips(plan.event, passwords, file)
-    typer.echo(f"Wrote {counted(len(chosen), 'slip')} to {file}")
+        return plan, clock_before_deployment(plan.event)

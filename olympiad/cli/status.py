@@ -1,12 +1,16 @@
 import json
 import time
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_cluster, plain_console
+from olympiad.cli.options import Cwd, Json, Stack, chosen_hall, plain_console
+
+if TYPE_CHECKING:
+    from olympiad.cluster.deployed_hall import Hall
 
 Watch = Annotated[bool, typer.Option("--watch", "-w", help="Go on, until Ctrl-C.")]
 PAUSE_SECONDS = 3
@@ -16,25 +20,42 @@ def status(
     watch: Watch = False, stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
     """Show each seat's worker, state, restarts, memory and disk."""
-    import asyncio
+    from olympiad.cluster.kube import ClusterAway
 
-    from olympiad import status
-    from olympiad.kube import ClusterAway
-
-    (plan, access), console = chosen_cluster(cwd, stack), plain_console()
+    hall = None
     with suppress(KeyboardInterrupt):
         while True:
             try:
-                seats = asyncio.run(status.hall_status(access, plan))
+                hall = hall or chosen_hall(cwd, stack)
+                if not _show(hall, watch, as_json):
+                    hall = None
             except ClusterAway as error:
                 if not watch:
                     raise
+                hall = None  # Another server may answer.
                 typer.echo(f"{time.strftime('%X')} {error}", err=True)
-            else:
-                if as_json:  # One line for each look.
-                    typer.echo(json.dumps(status.as_json(seats), indent=None if watch else 2))
-                else:
-                    status.show(seats, console, afresh=watch)
             if not watch:
                 return
             time.sleep(PAUSE_SECONDS)
+
+
+def _show(hall: "Hall", watch: bool, as_json: bool) -> bool:
+    """Whether that is still the hall that is deployed."""
+    import asyncio
+
+    from olympiad.backup.status import copy_status
+    from olympiad.cluster.marshal import read_clock
+    from olympiad.contest.status import hall_status
+    from olympiad.contest.warnings import clock_warnings
+    from olympiad.views import status
+
+    seats = asyncio.run(hall_status(hall.access, hall.plan))
+    (state, now), warnings = asyncio.run(read_clock(hall.access)), list(hall.warnings)
+    warnings += clock_warnings(state, now, hall.plan.event.about.timezone) if state else ()
+    copy = asyncio.run(copy_status(hall.access, hall.plan))
+    if as_json:  # One line for each look.
+        told = status.as_json(seats) | {"warnings": warnings, "backup": copy and asdict(copy)}
+        typer.echo(json.dumps(told, indent=None if watch else 2))
+    else:
+        status.show(seats, plain_console(), afresh=watch, warnings=warnings, copy=copy)
+    return hall.spec == (state and state.spec)

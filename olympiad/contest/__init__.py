@@ -1,1 +1,1 @@
-"""The organiser's side of a round: talking to the marshal."""
+"""The staff's operations on a running hall: its rounds, passwords, history, seats and workers."""

@@ -14,11 +14,11 @@ from olympiad.config.event import Event
 from olympiad.config.plan import Plan
 from olympiad.config.ssh import Ssh
 from olympiad.doctor.finding import Finding
-from olympiad.doctor.judge import Patient
-from olympiad.doctor.login import Dialer, NoLogin
+from olympiad.doctor.judge import HostFacts
 from olympiad.errors import BadInput
 from olympiad.hosts.keys import key_trouble
 from olympiad.hosts.script import Script, as_root
+from olympiad.hosts.ssh import Dialer, NoLogin
 from olympiad.prose import listed
 
 DEADLINE = timedelta(seconds=40)
@@ -61,7 +61,7 @@ async def _visit(plan: Plan, dialer: Dialer, host: str, ssh: Ssh) -> list[Findin
     lines = (line.partition(" ") for line in str(done.stdout).splitlines())
     facts = {name: value.strip() for name, _, value in lines}
     skew = int(str(clock.stdout).split()[-1]) - now  # A login script may have printed before it.
-    return [*found, Finding(host, "sudo"), *Patient(plan, host, facts, skew).findings()]
+    return [*found, Finding(host, "sudo"), *HostFacts(plan, host, facts, skew).findings()]
 
 
 def _facts(event: Event, host: str) -> Script:
@@ -76,7 +76,10 @@ def _facts(event: Event, host: str) -> Script:
 
 
 def wildcard_dns(event: Event) -> list[Finding]:
-    """As this machine sees it. A name that nobody can have listed proves the wildcard."""
+    """The DNS check, as this machine sees it.
+
+    A name that nobody can have listed proves the wildcard.
+    """
     wildcard = f"*.{event.about.domain}"
     remedy = f"Point {wildcard} at one or more nodes, in the DNS that the hall's laptops use."
     if not (found := _addresses(f"x{secrets.token_hex(4)}.{event.about.domain}")):

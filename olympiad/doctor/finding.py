@@ -9,7 +9,9 @@ class Finding:
     check: str
     problem: str | None = None
     remedy: str | None = None
+    warning: bool = False
+    """Whether the problem is one that stops nothing."""
 
     @property
     def failed(self) -> bool:
-        return self.problem is not None
+        return self.problem is not None and not self.warning

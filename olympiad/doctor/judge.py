@@ -7,6 +7,7 @@ from olympiad.config.gpus import PCI_IDS
 from olympiad.config.plan import Plan
 from olympiad.config.pools import Gpu, Pool
 from olympiad.config.quantities import GIB, format_cpu
+from olympiad.config.share_size import ShareSize
 from olympiad.doctor.finding import Finding
 from olympiad.prose import counted, listed
 
@@ -19,7 +20,7 @@ _NODE_PORTS, _SERVER_PORTS = {80, 443, 5001, 9345, 10250}, {2379, 2380, 6443}
 
 
 @dataclass(frozen=True)
-class Patient:
+class HostFacts:
     plan: Plan
     host: str
     facts: Mapping[str, str]
@@ -39,6 +40,9 @@ class Patient:
             verdicts |= {"gpu": self._gpu(pool, hardware.gpu)} if hardware.gpu else {}
         for check, verdict in verdicts.items():
             yield Finding(self.host, check, *(verdict or ()))
+        if "room" in self.facts and not verdicts["disk"]:
+            problem, remedy = self._room() or (None, None)
+            yield Finding(self.host, "room", problem, remedy, warning=bool(problem))
 
     def _os(self) -> Verdict:
         name, version = self.facts["os"], self.facts["os_version"]
@@ -112,6 +116,18 @@ class Patient:
             return problem, "Free some space, or mount a larger disk at /var/lib/rancher."
         return None
 
+    def _room(self) -> Verdict:
+        """The check of the share's size.
+
+        It only warns: it takes every home being full in every round to need it all.
+        """
+        if (room := int(self.facts["room"])) >= (size := ShareSize.of(self.plan)).total:
+            return None
+        return (
+            f"has {_size(room)} for a share that may fill {size}",
+            "Lower seats.disk or history.size, or name a larger blank disk in storage.nfs.format.",
+        )
+
     def _ports(self) -> Verdict:
         servers = self.plan.event.cluster.servers
         needed = _NODE_PORTS | (_SERVER_PORTS if self.host in servers else set())
@@ -132,6 +148,7 @@ class Patient:
     def _packages(self, is_node: bool) -> Verdict:
         needed = {"curl", "iptables", "tar"} if is_node else set()
         needed |= {"exportfs", "mkfs.xfs"} if "room" in self.facts else set()
+        needed |= {"rsync"} if self.host in self.plan.event.backup_hosts else set()
         missing = sorted(needed - set(self.facts["programs"].split()))
         missing += ["rke2-selinux"] if is_node and self.facts["selinux_unready"] else []
         if not missing:

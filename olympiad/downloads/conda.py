@@ -10,7 +10,10 @@ from olympiad.errors import OlympiadError
 def install(
     specs: Sequence[str], prefix: Path, downloads: Path, runs_at: str | None = None
 ) -> None:
-    """`runs_at` is where the prefix will be found when it runs, if not where it is."""
+    """Install packages.
+
+    `runs_at` is where the prefix will be found when it runs, if not where it is.
+    """
     import rattler  # Late: it is slow to import, and seldom needed.
 
     async def solve_and_install() -> None:

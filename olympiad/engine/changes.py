@@ -12,18 +12,25 @@ from olympiad.prose import in_order, listed
 _PHASES = {  # By component, in the order in which they happen.
     "Rke2Cluster": "Hosts",
     "NfsServer": "Storage",
+    "SecondCopy": "Backup",
     "Charts": "Charts",
     "Monitoring": "Monitoring",
     "Hall": "Hall",
     "Workstation": "Seats",
     "Barrier": "Ready",
+    "Addon": "Your own",
 }
 _VERBS = ("create", "update", "replace", "delete")
 
 
 def phase_of(urn: str) -> str | None:
-    """That of the innermost component that has one."""
+    """The phase of a resource's innermost component that has one.
+
+    What is in none of ours is the organiser's.
+    """
     kinds = urn.split("::")[2].split("$") if urn else []
+    if kinds and not any(kind.startswith(("olympiad:", "pulumi:")) for kind in kinds):
+        return _PHASES["Addon"]
     phases = (_PHASES.get(kind.removeprefix("olympiad:index:")) for kind in reversed(kinds))
     return next(filter(None, phases), None)
 

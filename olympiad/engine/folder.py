@@ -9,25 +9,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import yaml
-
+from olympiad.config import yaml_text
 from olympiad.config.load import PROJECT, SECRET_KEY
 from olympiad.config.reference import json_schema
 from olympiad.engine.workspace import PASSPHRASE, Workspace, link_python
 from olympiad.errors import BadInput
 
 _IGNORED = f"# Secrets, and people's names.\n{PASSPHRASE}\n*.key\n*.pdf\n*.seating.json\nroster.*\n"
-_IGNORED += "\n.pulumi/\n.*.lock\n.*.unsaved\n.venv\n__pycache__/\nbundle/\n"
+_IGNORED += "\n.pulumi/\n.*.lock\n.*.unsaved\n.*.deployed/\n.venv\n__pycache__/\nbundle/\n"
 _PROGRAM = """\
 # The program comes with the installed package, and is upgraded with it.
-import runpy
+from olympiad import program
 
-runpy.run_module("olympiad.program")
+venue = program.run()
 """
 
 
 def make_event_folder(folder: Path, stack: str) -> Path:
-    """Its stack file. Nothing is overwritten, and a failure leaves nothing behind."""
+    """Make the folder, and return its stack file.
+
+    Nothing is overwritten, and a failure leaves nothing behind.
+    """
     try:
         with TemporaryDirectory() as temporary:
             stack_file = _fill(draft := Path(temporary), stack)
@@ -52,7 +54,7 @@ def _fill(folder: Path, stack: str) -> Path:
     stack_file = folder / f"Pulumi.{stack}.yaml"
     for name, text in {
         ".gitignore": _IGNORED,
-        "Pulumi.yaml": yaml.safe_dump(project, sort_keys=False),
+        "Pulumi.yaml": yaml_text.dump(project),
         "__main__.py": _PROGRAM,
         "stack.schema.json": json.dumps(json_schema(), indent=1) + "\n",
         PASSPHRASE: secrets.token_urlsafe(24) + "\n",
@@ -63,7 +65,7 @@ def _fill(folder: Path, stack: str) -> Path:
     workspace = Workspace(stack_file, {"PULUMI_BACKEND_URL": "file://."})
     workspace.create()
     workspace.ask("config", "set", "--secret", SECRET_KEY, stdin=secrets.token_hex(32))
-    encrypted = yaml.safe_load(stack_file.read_text())
+    encrypted = yaml_text.load(stack_file.read_text())
     stack_file.write_text(
         (files(__package__) / "stack.yaml").read_text()
         + f"  {SECRET_KEY}:\n    secure: {encrypted['config'][SECRET_KEY]['secure']}\n"

@@ -22,7 +22,10 @@ class Lock:
 
     @property
     def is_dead(self) -> bool:
-        """Only if that is certain. Nothing is known of another machine's processes."""
+        """Whether its process has certainly ended.
+
+        Nothing is known of another machine's processes.
+        """
         if self.host != socket.gethostname():
             return False
         with suppress(psutil.NoSuchProcess):

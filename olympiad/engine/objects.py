@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx2
 
+from olympiad.cluster.kube import Access, Object
 from olympiad.errors import OlympiadError
-from olympiad.kube import Access, Object
 from olympiad.names import MANAGER, OURS, PART_LABEL
 from olympiad.prose import listed
 
@@ -24,14 +24,17 @@ class Objects:
     deleted: list[str]
 
     async def send(self, method: str, path: str, body: object = None, kind: str = "json") -> Any:
-        """None if there is no such thing, or if an add-on that serves it is down."""
+        """One request's answer.
+
+        None if there is no such thing, or the extension that serves it is down.
+        """
         headers = {"Content-Type": f"application/{kind}"}
         answer = await self.http.request(method, path, json=body, headers=headers, timeout=60)
         absent = answer.status_code == 404 or (answer.status_code == 503 and path.count("/") == 3)
         return None if absent else answer.raise_for_status().json()
 
     async def labelled(self, value: str) -> list[Object]:
-        """Not what Kubernetes has copied the label to."""
+        """The objects with that label, less those that Kubernetes has copied it to."""
         found = []
         for (version, kind), about in self.kinds.items():
             path = f"{_root(version)}/{about['name']}?labelSelector={PART_LABEL}={value}"

@@ -13,7 +13,10 @@ from olympiad.prose import listed
 
 
 class Watcher:
-    """On a terminal the lines are redrawn. Elsewhere, only news is printed."""
+    """The display of a run's progress.
+
+    On a terminal the lines are redrawn. Elsewhere, only news is printed.
+    """
 
     def __init__(self, console: Console, *, quiet: bool = False) -> None:
         self.changes = Changes()

@@ -10,8 +10,8 @@ from olympiad.config.charts import charts_of
 from olympiad.config.event import Event
 from olympiad.config.plan import Plan
 from olympiad.engine.changes import Changes
-from olympiad.engine.ledger import Ledger, Unsaved
 from olympiad.engine.progress import Watcher
+from olympiad.engine.run_marker import RunMarker, Unsaved
 from olympiad.engine.workspace import PulumiFailed, Workspace
 from olympiad.errors import OlympiadError
 from olympiad.prose import counted
@@ -19,13 +19,14 @@ from olympiad.prose import counted
 _MOST_ERRORS = 5
 _ONLY_SAYS_SO = ("update failed", "preview failed")
 _SAVE_ONCE = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
-"""Otherwise every step rewrites the whole state. aftermath.py makes up for what a kill loses."""
+"""Otherwise every step rewrites the whole state. orphans.py makes up for what a kill loses."""
 _FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "900MiB"}
+QUICK = _SAVE_ONCE | _FEWER_COLLECTIONS
 
 
 def preview(workspace: Workspace, plan: Plan, console: Console) -> Changes:
     _install_plugins(workspace, plan)
-    if Ledger(workspace).read():
+    if RunMarker(workspace).read():
         console.print("The last run did not save its state, so some of this may be done already.")
     with _watched(watcher := Watcher(console, quiet=True)):
         _follow(workspace, watcher, "preview", _parallel(plan))
@@ -33,83 +34,92 @@ def preview(workspace: Workspace, plan: Plan, console: Console) -> Changes:
 
 
 def up(workspace: Workspace, plan: Plan, console: Console, *, afresh: bool = False) -> Changes:
-    """`afresh` is for a state that no longer describes the cluster, or the hosts."""
+    """Deploy the hall.
+
+    `afresh` is for a state that no longer describes the cluster, or the hosts.
+    """
     _install_plugins(workspace, plan)
-    ledger, charts = Ledger(workspace), list(charts_of(plan.event))
+    marker, charts = RunMarker(workspace), list(charts_of(plan.event))
 
     def deploy(watcher: Watcher, unsaved: Unsaved | None) -> bool:
         command = ("up", "--yes", "--skip-preview", _parallel(plan))
         if not unsaved:
             _follow(workspace, watcher, *command)
             return True
-        from olympiad.engine import aftermath
+        from olympiad.engine import orphans
 
-        if not aftermath.mark(plan.event, unsaved, charts):
+        if not orphans.mark(plan.event, unsaved, charts):
             _follow(workspace, watcher, *command)  # It is this that brings the cluster up.
-            if not aftermath.mark(plan.event, unsaved, charts):
+            if not orphans.mark(plan.event, unsaved, charts):
                 return False
         _follow(workspace, watcher, *command, "--refresh")
-        _tell_of_orphans(console, aftermath.sweep(plan.event, plan.workers))
+        _tell_of_orphans(console, orphans.sweep(plan.event, plan.workers))
         return True
 
-    with ledger.alone():
+    with marker.alone():
         if afresh:
             workspace.create()
-            ledger.clear_dead_locks(charts)
-            ledger.open(charts, since=0)
+            marker.clear_dead_locks(charts)
+            marker.open(charts, since=0)
             workspace.ask("stack", "import", stdin='{"version": 3, "deployment": {}}')
-        return _accounted(ledger, charts, console, deploy)
+        return _accounted(marker, charts, console, deploy)
 
 
 def down(workspace: Workspace, event: Callable[[], Event], console: Console) -> Changes:
-    """Unless a run was killed, it works from the state alone, whatever the stack file says."""
-    ledger = Ledger(workspace)
+    """Remove the hall.
+
+    Unless a run was killed, it works from the state alone, whatever the stack file says.
+    """
+    marker = RunMarker(workspace)
 
     def remove(watcher: Watcher, unsaved: Unsaved | None) -> bool:
         _follow(workspace, watcher, "destroy", "--yes", "--skip-preview", "--parallel=64")
         if not unsaved:
             return True
-        from olympiad.engine import aftermath
+        from olympiad.engine import orphans
 
-        if marked := aftermath.mark(event(), unsaved, charts=()):
-            _tell_of_orphans(console, aftermath.sweep(event(), hosts=()))
+        if marked := orphans.mark(event(), unsaved, charts=()):
+            _tell_of_orphans(console, orphans.sweep(event(), hosts=()))
         return marked
 
-    with ledger.alone():
-        return _accounted(ledger, (), console, remove)
+    with marker.alone():
+        return _accounted(marker, (), console, remove)
 
 
 def _accounted(
-    ledger: Ledger,
+    marker: RunMarker,
     charts: Collection[str],
     console: Console,
     run: Callable[[Watcher, Unsaved | None], bool],
 ) -> Changes:
-    """`run` returns whether the state now shows all that is in the cluster."""
-    if unsaved := ledger.read():
-        ledger.clear_dead_locks(charts)
+    """Do a run under its marker.
+
+    `run` returns whether the state now shows all that is in the cluster.
+    """
+    if unsaved := marker.read():
+        marker.clear_dead_locks(charts)
         console.print("The state may not show all that was done. Going over every object.")
-    ledger.open(charts)
+    marker.open(charts)
     with _watched(watcher := Watcher(console)):
         try:
             whole = run(watcher, unsaved)
         except PulumiFailed as error:
             if not (unsaved or error.killed or watcher.is_at_work or "snapshot" in error.said):
-                ledger.close()
-            if "currently locked" not in error.said or not ledger.clear_dead_locks(charts):
+                marker.close()
+            if "currently locked" not in error.said or not marker.clear_dead_locks(charts):
                 raise
         else:
             if whole:
-                ledger.close()
+                marker.close()
             else:
                 console.print("No cluster answers, so what that run left in it is left for now.")
             return watcher.changes
-    return _accounted(ledger, charts, console, run)  # Plain Pulumi's run had been killed.
+    return _accounted(marker, charts, console, run)  # Plain Pulumi's run had been killed.
 
 
 def _follow(workspace: Workspace, watcher: Watcher, *command: str) -> None:
     try:
-        workspace.follow(*command, hear=watcher, settings=_SAVE_ONCE | _FEWER_COLLECTIONS)
+        workspace.follow(*command, hear=watcher, settings=QUICK)
     except PulumiFailed as error:
         if "no stack named" not in error.said:
             raise
@@ -129,7 +139,7 @@ def _parallel(plan: Plan) -> str:
 def _install_plugins(workspace: Workspace, plan: Plan) -> None:
     if not (folder := plan.event.sources.bundle):
         return
-    from olympiad.bundle.contents import Bundle, plugin_entries
+    from olympiad.downloads.bundle import Bundle, plugin_entries
 
     for plugin, entry in plugin_entries().items():
         install = ("plugin", "install", "resource", *plugin.split())

@@ -28,6 +28,9 @@ config:
   olympiad:storage:
     nfs: {host: 192.0.2.20, path: /srv/olympiad} # add `format: /dev/sdb` to give it a blank disk
 
+  # A second machine keeps a copy of the work, so that losing the NFS server does not end the event.
+  # olympiad:backup: {host: 192.0.2.21, path: /srv/olympiad-copy}
+
   # A seat reaches nothing but what is listed here.
   # olympiad:network:
   #   allow:
@@ -45,7 +48,7 @@ config:
   # Without rounds, the hall is simply open.
   # olympiad:rounds:
   #   - {name: practice, duration: 1h, practice: true} # started with `olympiad round start`
-  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, required: [solution.ipynb]}
+  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, reset: true, required: [solution.ipynb]}
 
   # Alerts show in Grafana, and can be sent on.
   # olympiad:monitoring:

@@ -10,12 +10,14 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
 from olympiad.config.credentials import Keyring
+from olympiad.config.last_deployment import LastDeployment
 from olympiad.config.load import SECRET_KEY
 from olympiad.config.stackfile import stack_name
 from olympiad.downloads.pulumi_cli import pulumi_root
@@ -44,7 +46,7 @@ class PulumiFailed(OlympiadError):
 class Workspace:
     def __init__(self, stack_file: Path, environment: Mapping[str, str] | None = None) -> None:
         self.folder, self.name = stack_file.parent.absolute(), stack_name(stack_file)
-        root = pulumi_root()
+        self._last, root = LastDeployment(stack_file.absolute()), pulumi_root()
         path = [*([str(root / "bin")] if root else []), os.environ.get("PATH", "")]
         self._environment = {
             **os.environ,
@@ -94,7 +96,7 @@ class Workspace:
                 raise PulumiFailed(said.read(), pulumi.returncode)
 
     def run(self, *arguments: str, stdin: str | None = None) -> subprocess.CompletedProcess[str]:
-        """With no `stdin`, Pulumi has the terminal."""
+        """Run Pulumi. With no `stdin`, Pulumi has the terminal."""
         return subprocess.run(
             ["pulumi", *arguments],
             cwd=self.folder,
@@ -108,19 +110,39 @@ class Workspace:
         self.ask("stack", "select", "--create")
 
     def keyring(self) -> Keyring:
-        if not (
-            secret := json.loads(self.ask("config", "--show-secrets", "--json")).get(SECRET_KEY)
-        ):
-            raise BadInput(f"{SECRET_KEY} is not set, and every password derives from it")
-        return Keyring(secret["value"])
+        """The stack's keyring, or the last deployment's if the stack file yields none."""
+        try:
+            return self._keyring()
+        except (PulumiFailed, BadInput):
+            if not self._last.exists():
+                raise
+            return self._keyring("--config-file", str(self._last.stack_file))
+
+    def _keyring(self, *options: str) -> Keyring:
+        return Keyring(self.secret(SECRET_KEY, "every password derives from it", *options))
+
+    def secret(self, key: str, why: str, *options: str) -> str:
+        """One of the stack file's encrypted settings. `why` it is needed is for the error."""
+        config = json.loads(self.ask("config", "--show-secrets", "--json", *options))
+        if key not in config:
+            raise BadInput(f"{key} is not set, and {why}")
+        return str(config[key]["value"])
 
     def kubeconfig(self) -> str | None:
-        """From the state. The outputs would lack it after a first run that failed."""
-        state = json.loads(self.ask("stack", "export", "--show-secrets"))["deployment"]
-        for resource in state.get("resources") or ():
+        """The kubeconfig in the state. The outputs would lack it after a first run that failed."""
+        for resource in self._resources("--show-secrets"):
             if resource["type"] == "pulumi:providers:kubernetes":
                 return str(json.loads(resource["inputs"]["kubeconfig"]["plaintext"]))
         return None
+
+    def has_a_hall(self) -> bool:
+        with suppress(PulumiFailed):  # There is no such stack yet.
+            return any(each["type"].endswith(":StatefulSet") for each in self._resources())
+        return False
+
+    def _resources(self, *options: str) -> list[Any]:
+        state = json.loads(self.ask("stack", "export", *options))["deployment"] or {}
+        return state.get("resources") or []
 
 
 def link_python(folder: Path, *, new: bool = False) -> None:

@@ -1,27 +1,30 @@
 """Bringing every contestant's work to this machine."""
 
-import asyncio
-import csv
-import hashlib
-import shutil
-import tarfile
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile, mkdtemp
 
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
-from olympiad.contest import marshal
 from olympiad.errors import BadInput, OlympiadError
-from olympiad.evidence.manifest import JOURNAL, MANIFEST, SUMS, Entrant, Manifest
-from olympiad.evidence.unpack import unpack
-from olympiad.kube import Access
-from olympiad.marshal.clock import Clock, Run
+from olympiad.evidence.anonymous import key_file as key_file
+from olympiad.evidence.anonymous import write_key
+from olympiad.evidence.draft import drafting
+from olympiad.evidence.fetch import AT_ONCE as AT_ONCE
+from olympiad.evidence.fetch import Fetcher, Job
+from olympiad.evidence.findings import Brief
+from olympiad.evidence.manifest import JOURNAL, Entrant, Manifest
+from olympiad.evidence.restores import late_restores
+from olympiad.marshal.model import journal
+from olympiad.marshal.model.chain import Chain, Flaw, Harm
+from olympiad.marshal.model.clock import Clock
+from olympiad.marshal.model.orders import Collected
+from olympiad.marshal.model.run import Run
+from olympiad.marshal.model.state import State
+from olympiad.marshal.model.timeline import Timeline
 from olympiad.prose import listed
-
-AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,16 @@ class Collection:
     manifest: Manifest
     receipt: str
     """The SHA-256 of its list of checksums."""
+    flaws: Sequence[Flaw] = ()
+    """The journal's."""
+    unrecorded: str | None = None
+    """Why the hall could not be told of it, if it could not."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it lacks no work, and its journal is not forged."""
+        is_forged = any(flaw.harm is Harm.FORGED for flaw in self.flaws)
+        return not is_forged and all(each.is_whole for each in self.manifest.entrants.values())
 
 
 async def collect(
@@ -38,83 +51,76 @@ async def collect(
     round: str | None,
     anonymous: Keyring | None,
     progress: Callable[[], None],
+    received: Callable[[int], None] = lambda _: None,
 ) -> Collection:
-    """The folder appears when it is whole. With a keyring, entrants get ids that derive from it."""
+    """The folder appears when it is whole. With a keyring, entrants get ids that derive from it.
+
+    `progress` is called for each seat, and `received` with the bytes that arrive.
+    """
     if folder.exists() or (anonymous and key_file(folder).exists()):
         raise BadInput(f"{folder} or its key exists, and a collection is never overwritten")
-    state, now = await marshal.state_of(access), time.time()
+    state, now = await marshal.clock_of(access)
     run = _chosen(state.clock(now), round, now)
-    name = run.name if run else None
+    name, about = run.name if run else None, plan.event.about
+    seats = _seats(plan, state, name, anonymous)
     required = next((each.required for each in plan.event.rounds if each.name == name), ())
-    seats = {
-        f"entry-{anonymous.key('anonymous', f'{name}/{seat.home}')[:8]}"
-        if anonymous
-        else seat.id: seat
-        for seat in plan.seats
-        if seat.terms.timed
-    }
-    if {seat.id: seat.home for seat in seats.values()} != {
-        seat: place.home for seat, place in state.roll.timed.items()
-    }:
-        raise BadInput(
-            "the seats are not those that are deployed; undo that edit, or run `olympiad up`"
+
+    with drafting(folder) as draft:
+        hall, jobs = Timeline((await _journal(access))[1].entries, name, now), {}
+        for called, seat in sorted(seats.items()) if anonymous else seats.items():
+            restores = () if anonymous else late_restores(hall.of(seat.home))
+            brief = Brief(required, run.start if run else None, restores, bool(anonymous))
+            jobs[called] = Job(seat, run, brief)
+        entrants = await _fetch_all(Fetcher(access, draft, progress, received), jobs)
+        data, chain = await _journal(access)
+        if _deadlines(await marshal.state_of(access), name, now) != _deadlines(state, name, now):
+            raise OlympiadError(f"{name} was extended while it was being collected")
+
+        for called, seat in () if anonymous else seats.items():
+            entrant = entrants[called]
+            entrant.name, entrant.home = seat.name, seat.home
+            entrant.deadline = run.deadline(seat.home) if run else None
+        manifest = Manifest(
+            event=about.name,
+            timezone=about.timezone,
+            round=name,
+            collected=now,
+            anonymous=bool(anonymous),
+            entrants=entrants,
         )
+        receipt = draft.seal(manifest, {} if anonymous else {JOURNAL: data})
+        if anonymous:
+            write_key(draft.root / "key", seats)
+        draft.collection.rename(folder)
+        if anonymous:
+            (draft.root / "key").rename(key_file(folder))
+
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(mkdtemp(prefix=f"{folder.name}.part-", dir=folder.parent))
-    except OSError as error:
-        raise BadInput(f"cannot make {folder}: {error.strerror}") from None
-    turns = asyncio.Semaphore(AT_ONCE)
-
-    async def fetch(called: str, seat: Seat) -> Entrant:
-        deadline = run and run.deadline(seat.home)
-        entrant = (
-            Entrant() if anonymous else Entrant(name=seat.name, home=seat.home, deadline=deadline)
-        )
-        async with turns:
-            try:
-                with TemporaryFile(dir=draft) as archive:
-                    await marshal.errand(access, "export", archive, seat=seat.id, round=name)
-                    archive.seek(0)
-                    entrant.files, entrant.flags = await asyncio.to_thread(
-                        unpack, archive, draft / called, required
-                    )
-            except (OlympiadError, OSError, tarfile.TarError) as error:
-                shutil.rmtree(draft / called, ignore_errors=True)
-                entrant.error = "it could not be collected" if anonymous else str(error)
-        progress()
-        return entrant
-
-    entrants = dict(
-        zip(seats, await asyncio.gather(*map(fetch, seats, seats.values())), strict=True)
-    )
-    about = plan.event.about
-    manifest = Manifest(
-        event=about.name,
-        timezone=about.timezone,
-        round=name,
-        collected=now,
-        anonymous=bool(anonymous),
-        entrants=dict(sorted(entrants.items())) if anonymous else entrants,
-    )
-    own = {MANIFEST: manifest.model_dump_json(indent=1)}
-    if anonymous:  # The journal would tell who is who.
-        _write_key(key_file(folder), seats)
-    else:
-        own[JOURNAL] = await marshal.errand(access, "read_journal")
-    receipt = _seal(draft, manifest, own)
-    draft.rename(folder)
-    if not any(entrant.error for entrant in entrants.values()):
-        await marshal.give(access, "collected", "", round=name, receipt=receipt)
-    return Collection(manifest, receipt)
+        if not any(entrant.error for entrant in entrants.values()):
+            await marshal.give_order(access, Collected(round=name, receipt=receipt))
+    except OlympiadError as error:
+        return Collection(manifest, receipt, chain.flaws, str(error))
+    return Collection(manifest, receipt, chain.flaws)
 
 
-def key_file(folder: Path) -> Path:
-    return folder.with_name(f"{folder.name}.key.csv")
+async def _fetch_all(fetcher: Fetcher, jobs: Mapping[str, Job]) -> dict[str, Entrant]:
+    entrants = await fetcher.fetch(jobs, last_try=False)
+    if failed := {called: job for called, job in jobs.items() if called not in entrants}:
+        await _journal(fetcher.access)  # If it is the steward that fails, stop, and resume later.
+        entrants |= await fetcher.fetch(failed, last_try=True)
+    return {called: entrants[called] for called in jobs}
+
+
+async def _journal(access: Access) -> tuple[bytes, Chain]:
+    data = (await marshal.ask_steward(access, "read_journal")).encode(errors="surrogateescape")
+    try:
+        return data, journal.examine(data)
+    except journal.Broken as error:
+        raise OlympiadError(f"the journal cannot be read: {error}") from None
 
 
 def _chosen(clock: Clock, name: str | None, now: float) -> Run | None:
-    """None in an event without rounds, whose homes are taken as they are."""
+    """The round to collect. None in an event without rounds, whose homes are taken as they are."""
     runs = {run.name: run for run in clock.runs}
     if name and name not in runs:
         raise BadInput(
@@ -126,25 +132,17 @@ def _chosen(clock: Clock, name: str | None, now: float) -> Run | None:
     return run
 
 
-def _seal(folder: Path, manifest: Manifest, own: Mapping[str, str]) -> str:
-    sums = {
-        f"{called}/{path}": file.sha256
-        for called, entrant in manifest.entrants.items()
-        for path, file in entrant.files.items()
-    }
-    for name, text in own.items():
-        (folder / name).write_bytes(text.encode())
-        sums[name] = hashlib.sha256(text.encode()).hexdigest()
-    listing = "".join(f"{sha256}  {path}\n" for path, sha256 in sorted(sums.items())).encode()
-    (folder / SUMS).write_bytes(listing)
-    return hashlib.sha256(listing).hexdigest()
+def _seats(plan: Plan, state: State, round: str | None, keys: Keyring | None) -> dict[str, Seat]:
+    """The seats to collect, by the name of each one's folder."""
+    seats = [seat for seat in plan.seats if seat.spec.timed]
+    if {seat.id: seat.home for seat in seats} != {s: p.home for s, p in state.spec.timed.items()}:
+        raise BadInput(
+            "the seats are not those that are deployed; undo that edit, or run `olympiad up`"
+        )
+    if not keys:
+        return {seat.id: seat for seat in seats}
+    return {f"entry-{keys.key('anonymous', f'{round}/{seat.home}')[:8]}": seat for seat in seats}
 
 
-def _write_key(path: Path, seats: Mapping[str, Seat]) -> None:
-    path.touch(mode=0o600)
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        rows = csv.writer(file)
-        rows.writerow(["id", "seat", "name"])
-        for called, seat in seats.items():
-            name = seat.name or ""
-            rows.writerow([called, seat.id, f"'{name}" if name.startswith(tuple("=+-@")) else name])
+def _deadlines(state: State, round: str | None, now: float) -> list[object]:
+    return [(run.nominal, run.own) for run in state.clock(now).runs if run.name == round]

@@ -1,13 +1,18 @@
 """What a collection says of itself."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from olympiad.errors import BadInput
 
 MANIFEST, SUMS, JOURNAL = "manifest.json", "SHA256SUMS", "journal.jsonl"
+WORK, NOMINAL, ASIDE, NOMINAL_ASIDE = "work", "nominal", "set-aside", "nominal-set-aside"
+"""The folders in an entrant's."""
+_UNMET = re.compile(r": required, but (missing|empty or damaged)$")
+_LACK = re.compile(r": (too large;|too many files;|too deep;|could not be read,) [^:]*$")
 
 
 class File(BaseModel):
@@ -15,6 +20,8 @@ class File(BaseModel):
     """Its path in the home. Bytes that are not UTF-8 are written like \\xff."""
     sha256: str
     size: int
+    older: bool = False
+    """Whether it was last changed before its round began."""
 
 
 class Entrant(BaseModel):
@@ -25,7 +32,33 @@ class Entrant(BaseModel):
     """By their paths in the entrant's folder."""
     flags: list[str] = []
     """What the jury should look at."""
+    unmet: list[str] = []
+    """The flags that say that a required file is missing, empty or another round's."""
+    lacks: list[str] = []
+    """The flags that say that something saved in time is not in the collection, or may not be."""
     error: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sort_flags(cls, raw: object) -> object:
+        """The first release stored `flags` alone, so their words must tell them apart."""
+        if not isinstance(raw, dict) or "unmet" in raw or not isinstance(raw.get("flags"), list):
+            return raw
+        flags = [str(flag) for flag in raw["flags"]]
+        return {
+            "unmet": [flag for flag in flags if _UNMET.search(flag)],
+            "lacks": [flag for flag in flags if _LACK.search(flag)],
+        } | raw
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.error or self.lacks)
+
+    @property
+    def notes(self) -> list[str]:
+        """The other flags."""
+        graver = {*self.unmet, *self.lacks}
+        return [flag for flag in self.flags if flag not in graver]
 
 
 class Manifest(BaseModel):

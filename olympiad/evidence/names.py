@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from pathlib import PurePosixPath
 
 _UNSAFE = re.compile(r'[<>:"\\|?*%]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).', re.I)
@@ -11,6 +12,8 @@ _LONGEST_NAME, _LONGEST_PATH = 100, 400
 
 
 def legible(path: str) -> str:
+    if path.isprintable():
+        return path
     return "".join(
         each if each.isprintable() else "".join(f"\\x{byte:02x}" for byte in _bytes(each))
         for each in path
@@ -18,18 +21,28 @@ def legible(path: str) -> str:
 
 
 def portable(paths: Iterable[str]) -> dict[str, str]:
-    """Ordinary ones stay as they are. No two clash, even where case does not count."""
-    owners: dict[str, str] = {}
+    """Ordinary ones stay as they are. No two clash, even where case does not count.
+
+    Nor do a file `out` and a folder `out/`, which a snapshot that was rolled back may both have.
+    """
+    files, owners = set(paths), dict[str, str]()
+
+    @cache
+    def folder(path: str) -> str:
+        return place(path, f"/{path}" + "/" * (path in files)) if path else ""
+
+    def place(path: str, owner: str) -> str:
+        parent, _, name = path.rpartition("/")
+        within, safe = folder(parent), _safe(name)
+        if owners.setdefault(_folded(f"{within}/{safe}"), owner) != owner:
+            safe = _marked(safe, owner)
+        return f"{within}/{safe}"
+
     chosen = {}
-    for path in sorted(paths):
-        stored = original = ""
-        for name in path.split("/"):
-            original, safe = f"{original}/{name}", _safe(name)
-            if owners.setdefault(_folded(f"{stored}/{safe}"), original) != original:
-                safe = _marked(safe, original)
-            stored = f"{stored}/{safe}"
+    for path in sorted(files):
+        stored = place(path, f"/{path}")
         too_long = len(stored.encode()) > _LONGEST_PATH
-        chosen[path] = _marked(safe, path) if too_long else stored[1:]
+        chosen[path] = _marked(stored.rpartition("/")[2], path) if too_long else stored[1:]
     return chosen
 
 
@@ -38,12 +51,13 @@ def _safe(name: str) -> str:
         return "".join(f"%{byte:02X}" for byte in _bytes(text))
 
     safe = _UNSAFE.sub(lambda match: escaped(match[0]), name)
-    safe = "".join(each if each.isprintable() else escaped(each) for each in safe)
+    if not safe.isprintable():
+        safe = "".join(each if each.isprintable() else escaped(each) for each in safe)
     return _marked(safe, name) if len(safe.encode()) > _LONGEST_NAME else safe
 
 
 def _marked(safe: str, original: str) -> str:
-    """No safe name has `%~`, so this one is nobody else's."""
+    """A name with a mark of its own. No safe name has `%~`, so this one is nobody else's."""
     path = PurePosixPath(safe)
     mark = hashlib.sha256(_bytes(original)).hexdigest()[:16]
     return f"{path.stem[:20]}%~{mark}{path.suffix[:8]}".rstrip(". ")
@@ -54,4 +68,7 @@ def _folded(path: str) -> str:
 
 
 def _bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # Half of a pair, as a Windows terminal can pass on.
+        return text.encode("utf-8", "surrogatepass")

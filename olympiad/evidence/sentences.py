@@ -1,40 +1,57 @@
 """A journal's entries, in words. Pure."""
 
-from olympiad.contest.clock_face import span
-from olympiad.marshal.journal import Entry
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-_SENTENCES = {
-    "check": "Checked by the staff",
-    "collected": "Work collected, receipt {receipt:.12}…",
-    "down": "Went down: {why}",
-    "end": "Round ended by hand",
-    "extend": "Extended by {span}",
-    "login": "Logged in from {address}",
-    "memory": "A process was killed for lack of memory",
-    "no snapshot": "Its home could not be snapshotted: {why}",
-    "override": "Deployed in mid-round, disturbing {what}",
-    "pause": "Paused",
-    "proposal": "Extra time proposed: {span}",
-    "reissue": "Given a new password",
-    "reset": "Homes archived and cleared",
-    "restart": "Its server restarted: {why}",
-    "restore": "Version {version} of {path} restored",
-    "resume": "Resumed",
-    "review": "Opened for review, for {span}",
-    "seat reset": "Reset by the staff",
-    "seat restart": "Restarted by the staff",
-    "start": "{round} started, for {span}",
-    "tasks": "Tasks released",
-    "up": "Came back",
-    "worker admitted": "{worker} may take seats again",
-    "worker back": "{worker} came back",
-    "worker evacuated": "{worker} evacuated",
-    "worker lost": "{worker} was lost",
-    "wrong desk": "Right password from the wrong desk, {address}",
-    "wrong password": "Wrong password from {address}",
-}
+from olympiad.evidence.names import legible
+from olympiad.marshal.model.journal import KINDS, Entry
+from olympiad.prose import local
+
+_SENTENCES = {name: kind.sentence for name, kind in KINDS.items()}
+_REPEATED = {name for name, kind in KINDS.items() if kind.repeats}
 
 
-def sentence(entry: Entry) -> str:
+@dataclass
+class Line:
+    """An entry, or several that say the same one after another."""
+
+    at: float
+    seat: str
+    what: str
+    by: str
+    reason: str
+    times: int
+    last: float
+
+
+def duration(seconds: float) -> str:
+    """Hours, minutes and seconds: a report's one unit."""
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def sentence(entry: Entry, timezone: str = "UTC") -> str:
+    words = defaultdict(lambda: "?", entry, span=duration(entry.get("seconds", 0)))
+    if "since" in entry:
+        words["since"] = local(entry["since"], timezone, "%H:%M:%S")
+    if "addresses" in entry:
+        words["address"] = ", ".join(entry["addresses"])
     said = _SENTENCES.get(entry["kind"], "{kind}")
-    return said.format(**{**entry, "span": span(entry.get("seconds", 0))})
+    return (said + ", as {copy}" * ("copy" in entry)).format_map(words)
+
+
+def lines(entries: Iterable[Entry], timezone: str) -> list[Line]:
+    found: list[Line] = []
+    for entry in entries:
+        seat, what = entry.get("seat", "all"), legible(sentence(entry, timezone))
+        times, at = entry.get("count", 1), entry["at"]
+        if entry["kind"] not in _REPEATED:
+            by, reason = (legible(entry.get(key) or "") for key in ("by", "reason"))
+            found.append(Line(entry.get("start", at), seat, what, by, reason, 1, at))
+        elif found and (found[-1].seat, found[-1].what) == (seat, what):
+            found[-1].times += times
+            found[-1].last = at
+        else:
+            found.append(Line(entry.get("since", at), seat, what, "", "", times, at))
+    return found

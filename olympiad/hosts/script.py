@@ -20,7 +20,9 @@ class Script:
 
     @property
     def text(self) -> str:
-        """For standard input: unlike a command, that shows in no process list and no error."""
+        """The script, for standard input: unlike a command, that shows in no process list and no
+        error.
+        """
         values = {"host": self.host, **self.values}
         parts = [_assignment(name, value) for name, value in values.items()]
         parts += [(files(__package__) / "common.sh").read_text(), self.source.read_text()]

@@ -24,7 +24,9 @@ START_SECONDS = 600
 
 @dataclass(frozen=True)
 class Lab:
-    """All that a lab has is in its folder: `run` until it stops, `share` until it is removed.
+    """One lab.
+
+    All that a lab has is in its folder: `run` until it stops, `share` until it is removed.
 
     The folder must be on the cache's filesystem, since workers link to the images there.
     """
@@ -78,7 +80,7 @@ class Lab:
             raise
 
     def stop(self) -> None:
-        """Also what tidies up after a crash. The share and the logs stay."""
+        """Stop the lab, or tidy up after its crash. The share and the logs stay."""
         if self.running:
             os.kill(int((self.folder / "run/keeper.pid").read_text()), signal.SIGTERM)
             with (self.folder / "lock").open() as lock:

@@ -13,7 +13,7 @@ def run(
     cwd: Path | None = None,
     stdin: str = "",
 ) -> str:
-    """Its output. A failure carries the last of what it said."""
+    """Run a program, and return its output. A failure carries the last of what it said."""
     done = subprocess.run(
         command, env=env, cwd=cwd, input=stdin, capture_output=True, text=True, errors="replace"
     )

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.console import Console
 
 from olympiad.config.stackfile import read_plan
-from olympiad.downloads.shelf import cache_folder
+from olympiad.downloads.cache import cache_folder
 from olympiad.engine import runs
 from olympiad.engine.workspace import Workspace
 from olympiad.errors import OlympiadError

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from olympiad.engine.runs import QUICK
 from olympiad.errors import OlympiadError
 from olympiad.lab.cluster import Lab
 from olympiad.lab.commands import run, tail
@@ -44,11 +45,11 @@ class Engine:
         return run(*self.command, *arguments, env=self.environment, cwd=self.folder, stdin=stdin)
 
     def up(self, progress: Callable[[str], None]) -> None:
-        """Of the thousands of lines that Pulumi prints, pass on the barrier's."""
+        """`pulumi up`, saving its state once. Of all that it prints, pass on the barrier's."""
         said = []
         with subprocess.Popen(
             [*self.command, "up", "--yes", "--skip-preview", "--non-interactive"],
-            env=self.environment,
+            env=self.environment | QUICK,
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

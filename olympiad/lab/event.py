@@ -13,6 +13,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from olympiad.client.visit import Visit
 from olympiad.config.load import PROJECT, SECRET_KEY
 from olympiad.errors import OlympiadError
 from olympiad.lab import authority
@@ -20,8 +21,7 @@ from olympiad.lab.cluster import Lab
 from olympiad.lab.engine import Engine
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import DOMAIN, OUTSIDE
-from olympiad.lab.supplies.images import SEAT_IMAGE
-from olympiad.visit import Visit
+from olympiad.lab.supplies.images import MARSHAL_IMAGE, SEAT_IMAGE
 
 STACK = "lab"
 
@@ -66,6 +66,7 @@ class LabEvent:
             cluster={"kubeconfig": str(self.lab.kubeconfig)},
             pools={"simulated": hardware.pool},
             seats={"count": seats, "image": SEAT_IMAGE, **hardware.seat},
+            versions={"marshalImage": MARSHAL_IMAGE},
             storage={"hostPath": {"path": str(self.lab.share), "shared": True}},
             tls={"certificate": "tls.pem", "key": "tls.key", "authority": "ca.pem"},
             network={"outside": f"{OUTSIDE}:6443"},

@@ -1,5 +1,6 @@
 """What can be done to a lab's machines, for drills and benchmarks."""
 
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,7 +17,10 @@ def inside(lab: Lab, *command: object) -> list[str]:
 
 @contextmanager
 def unplugged(lab: Lab, worker: str) -> Iterator[None]:
-    """It keeps the share, which is the dangerous kind of cut."""
+    """Cut a worker off the network for a while.
+
+    It keeps the share, which is the dangerous kind of cut.
+    """
     run(*inside(lab, "ip", "link", "set", worker, "down"))
     try:
         yield
@@ -25,11 +29,15 @@ def unplugged(lab: Lab, worker: str) -> Iterator[None]:
 
 
 def power_off(lab: Lab, worker: str) -> None:
-    """For good. The cable goes first, so that no connection is told."""
+    """Kill a worker for good. The cable goes first, so that no connection is told."""
     run(*inside(lab, "ip", "link", "set", worker, "down"))
-    first = rf"worker\.sh {worker.removeprefix('worker-')}$"
-    pid = run(*inside(lab, "pgrep", "--oldest", "--full", first)).strip()
+    pid = run(*inside(lab, "pgrep", "--oldest", "--full", _script_of(worker))).strip()
     run(*inside(lab, "kill", "-KILL", pid))  # Its kubelet and its pods end with that.
+
+
+def is_on(lab: Lab, worker: str) -> bool:
+    search = inside(lab, "pgrep", "--full", _script_of(worker))
+    return subprocess.run(search, capture_output=True).returncode == 0
 
 
 @contextmanager
@@ -41,3 +49,7 @@ def stopped(lab: Lab, program: str) -> Iterator[None]:
         yield
     finally:
         run(*inside(lab, "kill", "-CONT", pid))
+
+
+def _script_of(worker: str) -> str:
+    return rf"worker\.sh {worker.removeprefix('worker-')}$"

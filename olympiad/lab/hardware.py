@@ -20,7 +20,7 @@ _LEAST_MEMORY, _MOST_MEMORY = 512 * MIB, 2 * GIB
 
 @dataclass(frozen=True)
 class Hardware:
-    """Each worker reports all of the host's CPU and memory as its own."""
+    """The simulated workers. Each worker reports all of the host's CPU and memory as its own."""
 
     cards: int
     millicores: int

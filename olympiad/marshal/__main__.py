@@ -1,6 +1,6 @@
-"""usage: python -m olympiad.marshal gate | steward | warden | ERRAND JSON
+"""usage: python -m olympiad.marshal gate | steward | warden | COMMAND JSON
 
-An errand takes its arguments as a JSON object, and prints its result as JSON.
+A command takes its arguments as a JSON object, and prints its result as JSON.
 """
 
 import asyncio
@@ -9,14 +9,14 @@ import logging
 import os
 import signal
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
-from olympiad.marshal import api, post, record
-from olympiad.marshal.clock import Refused, start_order
-from olympiad.marshal.keys import Keys
-from olympiad.marshal.roll import Round
+from olympiad.marshal import api, journal_queue
+from olympiad.marshal.model.keys import Keys
+from olympiad.marshal.model.protocol import REFUSED_STATUS
+from olympiad.marshal.model.run import Refused
+from olympiad.marshal.orders import order
 
 PORT = 8080
 CGROUPS = Path("/run/cgroups")
@@ -24,14 +24,14 @@ KEY = Path("/run/marshal/key")
 
 
 async def gate() -> None:
+    from olympiad.marshal.gate.notifier import SeatNotifier
     from olympiad.marshal.gate.server import Gate, application
-    from olympiad.marshal.gate.terms import Crier
     from olympiad.marshal.gate.view import View
 
     view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
-    api.keep_doing(post.send_what_waits, pause=2)
+    api.keep_doing(journal_queue.send_what_waits, pause=2)
     application(Gate(view, keys)).listen(PORT, max_body_size=2**14)
-    await Crier(view, keys).run()
+    await SeatNotifier(view, keys).run()
 
 
 def steward() -> None:
@@ -49,50 +49,18 @@ def warden() -> None:
     (freezer := Freezer(CGROUPS)).prove(os.environ["POD"])
     fence = Fence(os.environ["WORKER"], freezer)
     fence.start()
-    api.keep_doing(post.send_what_waits, pause=2)
+    api.keep_doing(journal_queue.send_what_waits, pause=2)
     rescue.stand_by(os.environ["WORKER"], fence)
     signal.pause()
 
 
-def order(**given: Any) -> dict[str, Any]:
-    """It is timed here, and so not by the organiser's laptop."""
-
-    def complete(state: record.State, now: float) -> dict[str, Any] | None:
-        if any(each["id"] == given["id"] for each in state.orders):
-            return None
-        if seat := given.get("seat"):
-            if not (place := state.roll.places.get(seat)):
-                raise Refused(f"{seat} is not in the hall; run `olympiad up`")
-            if given["kind"] == "extend" and not place.timed:
-                raise Refused(f"rounds do not apply to {seat}")
-            return given | {"home": place.home}
-        return (
-            given | start_order(_chosen(state, given), now) if given["kind"] == "start" else given
-        )
-
-    state = record.give(complete)
-    return {"now": time.time(), "roll": state.roll.dumps(), "orders": state.orders}
-
-
-def _chosen(state: record.State, given: dict[str, Any]) -> Round:
-    clock, name, seconds = state.recorded, given.get("round"), given.get("seconds")
-    listed = (
-        next((each for each in clock.rounds if each.name == name), None) if name else clock.next
-    )
-    if listed:
-        return Round(listed.name, seconds or listed.seconds, review=listed.review)
-    if not seconds:
-        lack = f"no round called {name}" if name else "no round left to run"
-        raise Refused(f"the hall has {lack}; for a new one, say how long it lasts with --for")
-    return Round(name or f"round-{len(clock.runs) + 1}", seconds)
-
-
-def errand(name: str, arguments: dict[str, Any]) -> object:
+def run_command(name: str, arguments: dict[str, Any]) -> object:
     if name == "order":
         return order(**arguments)
-    from olympiad.marshal.steward import errands
 
-    return getattr(errands, name)(**arguments)
+    from olympiad.marshal.steward import commands
+
+    return getattr(commands, name)(**arguments)
 
 
 if __name__ == "__main__":
@@ -107,7 +75,10 @@ if __name__ == "__main__":
             case ["warden"]:
                 warden()
             case [name, arguments]:
-                if (result := errand(name, json.loads(arguments))) is not None:
+                if (result := run_command(name, json.loads(arguments))) is not None:
                     print(json.dumps(result))
-    except (Refused, OSError) as error:
+    except Refused as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(REFUSED_STATUS)
+    except OSError as error:
         sys.exit(str(error))

@@ -7,7 +7,7 @@ import ssl
 import threading
 import time
 import urllib.request
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from http.client import HTTPResponse
@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
 
-Object = Mapping[str, Any]
+from olympiad.marshal.model.kube_objects import (
+    Object,
+)
 
-SEAT_PODS = "/api/v1/namespaces/olympiad/pods"
-OWN_PODS = "/api/v1/namespaces/olympiad-system/pods"
-CONFIG_MAPS = "/api/v1/namespaces/olympiad-system/configmaps"
 ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 _ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _WATCH_SECONDS = 20
@@ -28,7 +27,7 @@ _WATCH_SECONDS = 20
 def call(
     method: str, path: str, body: Object | None = None, timeout: float = 5, accept: str = "*/*"
 ) -> Any:
-    """Any failure is an OSError; a refusal is an HTTPError, with a `code`."""
+    """Make one request. Any failure is an OSError; a refusal is an HTTPError, with a `code`."""
     with _open(method, path, body, timeout, accept) as answer:
         return json.load(answer)
 
@@ -57,7 +56,9 @@ def follow(
 
 
 def keep_doing(work: Callable[[], object], pause: float) -> None:
-    """In a thread of its own, so that a share or an API server that hangs holds up nothing else."""
+    """Repeat some work in a thread of its own, so that a share or an API server that hangs holds up
+    nothing else.
+    """
 
     def forever() -> None:
         while True:
@@ -78,46 +79,20 @@ def delete_pod(collection: str, metadata: Object, grace: int) -> None:
         call("DELETE", f"{collection}/{metadata['name']}", how)
 
 
-def container_of(pod: Object) -> Object:
-    """The status of its one container. Empty until that has one."""
-    return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
-
-
-def last_end(container: Object) -> Object | None:
-    """How it ended before its latest restart.
-
-    A kubelet forgets that if it collects garbage while the successor is made but not yet started.
-    Then there is only a time.
-    """
-    end: Object | None = container.get("lastState", {}).get("terminated")
-    running = container.get("state", {}).get("running")
-    if not end and running and container.get("restartCount"):
-        return {"finishedAt": running["startedAt"]}
-    return end
-
-
-def exit_of(end: Object) -> str:
-    return f"exit status {end['exitCode']}" if "exitCode" in end else "cause unknown"
-
-
-def is_ready(item: Object) -> bool:
-    """A pod or a node."""
-    conditions = item.get("status", {}).get("conditions", ())
-    ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
-    return ready and "deletionTimestamp" not in item["metadata"]
-
-
 def _open(
     method: str, path: str, body: Object | None, timeout: float, accept: str = "*/*"
 ) -> HTTPResponse:
-    server = "https://{KUBERNETES_SERVICE_HOST}:{KUBERNETES_SERVICE_PORT}".format(**os.environ)
     token = (_ACCOUNT / "token").read_text()  # The kubelet renews it.
     kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
     headers = {"Accept": accept, "Authorization": f"Bearer {token}", "Content-Type": kind}
     data = json.dumps(body).encode() if body else None
-    request = urllib.request.Request(server + path, data, headers, method=method)
+    request = urllib.request.Request(_server() + path, data, headers, method=method)
     answer: HTTPResponse = _opener().open(request, timeout=timeout)
     return answer
+
+
+def _server() -> str:
+    return "https://{KUBERNETES_SERVICE_HOST}:{KUBERNETES_SERVICE_PORT}".format(**os.environ)
 
 
 @cache

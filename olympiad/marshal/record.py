@@ -1,71 +1,48 @@
-"""The orders, which are kept in a ConfigMap that is not Pulumi's, beside the roll, which is."""
+"""Reading and changing the record: the ConfigMap of orders and schedule, which is not Pulumi's."""
 
 import json
 import time
-import uuid
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from urllib.error import HTTPError
 
 from olympiad.marshal import api
-from olympiad.marshal.clock import Clock, Order, Refused
-from olympiad.marshal.roll import Roll
-
-LABEL = "olympiad/marshal"
-ROLL, RECORD = "roll", "record"
-"""Each is a ConfigMap's name, and its one key."""
-
-
-@dataclass(frozen=True)
-class State:
-    roll: Roll
-    orders: tuple[Order, ...]
-
-    @classmethod
-    def of(cls, config_maps: Mapping[str, api.Object]) -> "State | None":
-        if not {ROLL, RECORD} <= config_maps.keys():
-            return None
-        roll, orders = (config_maps[name]["data"][name] for name in (ROLL, RECORD))
-        return cls(Roll.loads(roll), tuple(json.loads(orders)))
-
-    @cached_property
-    def recorded(self) -> Clock:
-        return Clock.of(self.roll.rounds, self.orders)
-
-    def clock(self, now: float) -> Clock:
-        return self.recorded.at(now)
+from olympiad.marshal.model.clock import Order
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS, Object
+from olympiad.marshal.model.run import Refused
+from olympiad.marshal.model.state import LABEL, RECORD, WITHDRAWN, State
 
 
 def create(orders: list[Order]) -> None:
     metadata = {"name": RECORD, "labels": {LABEL: "state"}}
-    api.call("POST", api.CONFIG_MAPS, {"metadata": metadata, "data": {RECORD: json.dumps(orders)}})
+    api.call("POST", CONFIG_MAPS, {"metadata": metadata, "data": {RECORD: json.dumps(orders)}})
 
 
-def fetch() -> tuple[State, api.Object]:
+def fetch() -> tuple[State, Object]:
     """The state, and the record as it is stored."""
-    listing = api.call("GET", f"{api.CONFIG_MAPS}?labelSelector={LABEL}=state")
+    listing = api.call("GET", f"{CONFIG_MAPS}?labelSelector={LABEL}=state")
     config_maps = {item["metadata"]["name"]: item for item in listing["items"]}
     if not (state := State.of(config_maps)):
         raise Refused("the marshal has not started yet")
     return state, config_maps[RECORD]
 
 
-def give(make: Callable[[State, float], Order | None]) -> State:
-    """Add what the schedule has made due, and the order that `make` gives for that state."""
+def change(make: Callable[[State, float], State], order_id: str = "") -> State:
+    """Store what `make` gives for the state as it is now, as one step among all who change it."""
     while True:
-        (state, stored), now = fetch(), time.time()
-        while due := state.recorded.due(now):
-            state = State(state.roll, (*state.orders, due))
-        if order := make(state, now):
-            order = {"id": uuid.uuid4().hex, "at": now, **order}
-            state.recorded.obey(order)  # It may be refused.
-            state = State(state.roll, (*state.orders, order))
+        (before, stored), now = fetch(), time.time()
+        if WITHDRAWN + order_id in stored["metadata"].get("annotations", {}):
+            raise Refused("the order was withdrawn")
+        if (state := make(before.at(now), now)) == before:
+            return state
         try:
-            data = {RECORD: json.dumps(state.orders)}
-            api.call("PUT", f"{api.CONFIG_MAPS}/{RECORD}", {**stored, "data": data})
+            api.call("PUT", f"{CONFIG_MAPS}/{RECORD}", {**stored, "data": state.record_data()})
         except HTTPError as error:
             if error.code != 409:  # Someone else was first.
                 raise
         else:
             return state
+
+
+def give(make: Callable[[State, float], Order | None]) -> State:
+    """Add what the schedule has made due, and the order that `make` gives for that state."""
+    return change(lambda state, now: state.obey(o, now) if (o := make(state, now)) else state)

@@ -38,7 +38,7 @@ class Results:
 
     @property
     def errors(self) -> Counter[tuple[str, str, str]]:
-        """By action, cause and seat."""
+        """The number of errors, by action, cause and seat."""
         return Counter((s.action, s.error, s.seat) for s in self.samples if s.error is not None)
 
     def done(self, action: str) -> list[Sample]:

@@ -10,10 +10,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from importlib.resources import files
 
+from olympiad.client.logins import Slip, make_room_for, slip_of, trust_of
+from olympiad.client.visit import FAILURES, Visit, in_words
+from olympiad.config.credentials import Keyring
+from olympiad.config.event import Event
+from olympiad.config.plan import Seat
 from olympiad.errors import OlympiadError
-from olympiad.passes import Slip
+from olympiad.marshal.model.clock import Clock
 from olympiad.rehearsal.results import Results, Sample
-from olympiad.visit import FAILURES, Visit, in_words
 
 PAUSE_SECONDS = 1
 PATIENCE_SECONDS = 120
@@ -22,10 +26,24 @@ _CELLS = 100
 """Of 2 kB each."""
 
 
+def rehearse_at(
+    seats: Sequence[Seat],
+    event: Event,
+    keyring: Keyring,
+    clock: Clock,
+    seconds: float,
+    tick: Callable[[], None],
+) -> Results:
+    """Rehearse at these seats, with the passwords that work now."""
+    make_room_for(len(seats))
+    slips = [slip_of(event, seat, keyring, clock) for seat in seats]
+    return rehearse(slips, trust_of(event, keyring), seconds, tick)
+
+
 def rehearse(
     slips: Sequence[Slip], trust: ssl.SSLContext, seconds: float, tick: Callable[[], None]
 ) -> Results:
-    """`tick` is called every second. Ctrl-C ends it early."""
+    """Play a contestant at every seat. `tick` is called every second. Ctrl-C ends it early."""
     results, over, began = Results(seconds), threading.Event(), time.monotonic()
     with ThreadPoolExecutor(len(slips)) as threads:
         players = [
@@ -48,7 +66,7 @@ class _Player:
         self._folder = f"/api/contents/rehearsal-{uuid.uuid4().hex[:8]}"
 
     def play(self, trust: ssl.SSLContext, over: threading.Event) -> None:
-        """After an error it begins again, as a contestant would."""
+        """Play one contestant. After an error it begins again, as a contestant would."""
         slip = self._slip
         with closing(Visit(slip.url, trust, PATIENCE_SECONDS, slip.staff_pass)) as visit:
             while True:

@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from math import inf
 
+from olympiad.cluster.kube import Access
+from olympiad.cluster.marshal import state_of
+from olympiad.cluster.readiness.diagnosis import WAITING
+from olympiad.cluster.readiness.survey import look
 from olympiad.config.plan import Seat
-from olympiad.contest.marshal import state_of
 from olympiad.errors import OlympiadError
-from olympiad.kube import Access
-from olympiad.marshal.clock import Clock
-from olympiad.readiness.diagnosis import WAITING
-from olympiad.readiness.survey import look
+from olympiad.marshal.model.clock import Clock
 from olympiad.rehearsal.run import PATIENCE_SECONDS
 
 

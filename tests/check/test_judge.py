@@ -1,11 +1,11 @@
 import pytest
 
-from olympiad.check.judge import PROBES, Judge
-from olympiad.check.report import decision
-from olympiad.check.rows import Outcome
-from olympiad.check.run import Checked
-from olympiad.check.sitting import STEPS, Sitting
+from olympiad.check.judge import Judge
+from olympiad.check.observe import Observation
+from olympiad.check.rows import PROBES, STEPS
+from olympiad.check.run import Checked, decision
 from olympiad.check.targets import targets_of
+from olympiad.check.verdict import Outcome
 from olympiad.config.quantities import GIB
 from tests.check.fake_cuda import SLICE
 from tests.events import plan
@@ -15,7 +15,7 @@ def judged(changes=None, skip=(), gpu=None, **first):
     """Three sound seats but for the first's values, with the API server away."""
     planned = plan({"seats.count": 3} | (changes or {}))
     targets = {seat: targets_of(planned.event, seat, None) for seat in planned.seats}
-    sittings = {}
+    observations = {}
     for seat in planned.seats:
         values = dict.fromkeys(PROBES.values()) | {
             "clock": 0,
@@ -25,8 +25,10 @@ def judged(changes=None, skip=(), gpu=None, **first):
             "reach": list(targets[seat].allowed),
             "speed": 1,
         }
-        sittings[seat] = Sitting([*STEPS, *values], {}, values | (first if not sittings else {}))
-    judge = Judge(planned, None, sittings, targets, skip)
+        observations[seat] = Observation(
+            [*STEPS, *values], {}, values | (first if not observations else {})
+        )
+    judge = Judge(planned, None, observations, targets, skip)
     return Checked({seat.id: judge.verdicts(seat) for seat in planned.seats}, [])
 
 

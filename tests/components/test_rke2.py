@@ -4,7 +4,7 @@ import yaml
 from olympiad.components.rke2 import scripts
 from olympiad.components.rke2.files import node_files
 from olympiad.config.credentials import Keyring
-from olympiad.recording import Secret
+from olympiad.program.recording import Secret
 from tests.events import SECRET, event, run_program
 
 KEYRING, SERVER, WORKER = Keyring(SECRET), "192.0.2.10", "192.0.2.101"
@@ -68,3 +68,13 @@ def test_a_server_that_is_in_a_pool_is_one_node_that_takes_seats():
     assert box.nodes == (SERVER,)
     assert scripts.join(box, KEYRING, SERVER).values["role"] == "server"
     assert "olympiad/pool=a100" in scripts.members(box).values["labels"]["node-192-0-2-10"]
+
+
+def test_each_node_has_an_nfs_identity_of_its_own_that_no_other_changes():
+    def identities(venue):
+        return {h: scripts.prepare(venue, KEYRING, h, {}).values["nfs_client"] for h in venue.nodes}
+
+    before, after = identities(event()), identities(event({"pools.a100.hosts": "192.0.2.[99:122]"}))
+    assert before.items() <= after.items()
+    assert len(set(after.values())) == 25
+    assert all(each.isalnum() and len(each) < 64 for each in after.values())  # The kernel's limit.

@@ -153,12 +153,16 @@ def test_monitoring_objects_pass_their_crds(kind):
     crd.validate(objects(recording, kind)["hall"])
 
 
-def test_the_gates_middleware_passes_traefiks_crd(tmp_path):
-    (middleware,) = objects(
-        run_program(own_cluster(tmp_path) | {"seats.count": 1}), "Middleware"
-    ).values()
-    validator(f"{FOLDERS['rke2-traefik']}/crds/traefik.io_middlewares.yaml").validate(middleware)
-    assert "/ask" in middleware["spec"]["forwardAuth"]["address"]
+def test_the_gates_middlewares_pass_traefiks_crd_and_are_those_that_routes_name(tmp_path):
+    recording = run_program(own_cluster(tmp_path) | {"seats.count": 1})
+    middlewares, routes = (objects(recording, kind).values() for kind in ("Middleware", "Ingress"))
+    crd = validator(f"{FOLDERS['rke2-traefik']}/crds/traefik.io_middlewares.yaml")
+    for middleware in middlewares:
+        crd.validate(middleware)
+    key = "traefik.ingress.kubernetes.io/router.middlewares"
+    named = ",".join(filter(None, (each["metadata"]["annotations"].get(key) for each in routes)))
+    made = {"{namespace}-{name}@kubernetescrd".format(**each["metadata"]) for each in middlewares}
+    assert set(named.split(",")) == made
 
 
 def test_every_gpu_metric_is_collected_and_is_one_of_dcgms():

@@ -84,7 +84,7 @@ def test_seats_that_are_not_guaranteed_need_no_room():
 def test_a_role_has_its_own_pool_and_size():
     role = {"count": 1, "pool": "cpu", "cpu": 16, "guaranteed": True}
     seat = plan({"pools.cpu": CPU_POOL, "roles.coach": role}).seats[-1]
-    assert (seat.pool, seat.gpu, seat.terms.each.threads) == ("cpu", None, 16)
+    assert (seat.pool, seat.gpu, seat.spec.each.threads) == ("cpu", None, 16)
 
 
 def test_a_larger_guaranteed_seat_takes_several_places():

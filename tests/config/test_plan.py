@@ -12,7 +12,8 @@ def test_the_reference_event_is_full_and_says_so():
     venue = plan()
     assert (len(venue.seats), venue.capacity, venue.spare) == (66, 66, 0)
     assert venue.seats[6].url == "https://seat-07.hall.example.org"
-    (warning,) = venue.warnings
+    warning, no_copy = venue.warnings
+    assert "There is no second copy" in no_copy
     assert "Losing one worker of pool a100 would strand 3 seats" in warning
 
 
@@ -20,7 +21,7 @@ def test_the_reference_event_is_full_and_says_so():
 def test_spare_slices_cover_a_lost_worker(count, stranded):
     planned = plan({"seats.count": count})
     assert planned.pools[0].stranded == stranded
-    assert bool(planned.warnings) == bool(stranded)
+    assert any("strand" in warning for warning in planned.warnings) == bool(stranded)
 
 
 @pytest.mark.parametrize(

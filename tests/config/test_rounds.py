@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from olympiad.components.marshal.roll import fingerprints
+from olympiad.components.marshal.hall_spec import fingerprints
 from olympiad.config.credentials import Keyring
 from tests.events import SECRET, event, plan, problems
 

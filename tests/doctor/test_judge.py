@@ -2,7 +2,7 @@ import pytest
 
 from olympiad.config.quantities import GIB
 from olympiad.doctor import examine
-from olympiad.doctor.judge import Patient
+from olympiad.doctor.judge import HostFacts
 from tests.events import event, plan
 
 WORKER, SERVER, NFS = "192.0.2.101", "192.0.2.10", "192.0.2.20"
@@ -26,7 +26,7 @@ HEALTHY = dict.fromkeys(("filtered", "joined", "rke2", "secure_boot", "selinux_u
 
 
 def failures(host=WORKER, changes=None, skew=0, **facts):
-    findings = Patient(plan(changes), host, HEALTHY | facts, skew).findings()
+    findings = HostFacts(plan(changes), host, HEALTHY | facts, skew).findings()
     failed = [finding for finding in findings if finding.failed]
     assert all(finding.remedy for finding in failed)
     return [f"{finding.check}: {finding.problem}" for finding in failed]
@@ -93,3 +93,16 @@ def test_the_wildcard_must_lead_to_nodes(monkeypatch, records, problem):
 
     monkeypatch.setattr(examine, "_addresses", resolve)
     assert [finding.problem for finding in examine.wildcard_dns(event())] == [problem]
+
+
+@pytest.mark.parametrize(("room", "warned"), [(1320, True), (1386, True), (1387, False)])
+def test_a_share_with_room_for_the_homes_but_not_their_history_is_a_warning(room, warned):
+    facts = HEALTHY | {"room": str(room * GIB)}
+    found = {each.check: each for each in HostFacts(plan(), NFS, facts, 0).findings()}
+    assert (found["room"].warning, found["room"].failed) == (warned, False)
+    assert not warned or "may fill 1387Gi (1320Gi of homes, 66Gi" in found["room"].problem
+
+
+def test_offline_the_backup_host_must_have_rsync():
+    changes = OFFLINE | {"backup": {"host": "192.0.2.21", "path": "/srv/copy"}}
+    assert failures("192.0.2.21", changes) == ["packages: lacks rsync"]

@@ -24,3 +24,10 @@ def test_any_names_become_ones_that_windows_and_a_mac_can_hold(paths):
 def test_ordinary_names_are_left_alone():
     paths = ["решение 1.ipynb", "src/.env", "src/model (2).pt"]
     assert portable(paths) == dict(zip(paths, paths, strict=True))
+
+
+@given(st.sets(st.lists(st.sampled_from("aAb"), min_size=1, max_size=3).map("/".join)))
+def test_no_file_is_stored_where_a_folder_is(paths):
+    stored = {path.casefold() for path in portable(paths).values()}
+    assert len(stored) == len(paths)
+    assert not any(other.startswith(f"{path}/") for path in stored for other in stored)

@@ -4,8 +4,9 @@ from tempfile import TemporaryDirectory
 import pytest
 from rich.console import Console
 
-from olympiad.downloads.shelf import cache_folder, open_shelf
-from olympiad.lab.supplies import debian, gather
+from olympiad.downloads.cache import cache_folder
+from olympiad.lab.supplies import gather
+from tests.lab import supplies as extras
 from tests.lab.debian import installed
 from tests.origin import serve_registry
 
@@ -36,25 +37,16 @@ def debian_root(aloud):
 
 
 @pytest.fixture(scope="session")
-def from_debian(aloud):
-    def programs(name, *packages):
-        with aloud(), open_shelf(Console(soft_wrap=True)) as shelf:
-            item = shelf.stock(name, name, packages, lambda to: debian.unpack(packages, to))
-        return item.wait() / "usr/bin"
-
-    return programs
-
-
-@pytest.fixture(scope="session")
-def prometheus(from_debian):
+def prometheus(aloud):
     """The folder that holds it, promtool, Alertmanager, amtool and the node exporter."""
-    parts = ("prometheus", "prometheus-alertmanager", "prometheus-node-exporter")
-    return from_debian("Prometheus", *parts)
+    with aloud():
+        return extras.prometheus(Console(soft_wrap=True))
 
 
 @pytest.fixture(scope="session")
-def registry(from_debian, tmp_path_factory):
+def registry(aloud, tmp_path_factory):
     """The address of a real image registry on the loopback."""
-    program = from_debian("registry", "docker-registry") / "docker-registry"
+    with aloud():
+        program = extras.registry(Console(soft_wrap=True))
     with serve_registry(program, tmp_path_factory.mktemp("registry")) as address:
         yield address

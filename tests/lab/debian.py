@@ -3,12 +3,12 @@
 import os
 import subprocess
 
-from olympiad.downloads.shelf import open_shelf
+from olympiad.downloads.cache import open_cache
 from olympiad.lab.commands import run
 
 HOST_PACKAGES = (
     "ca-certificates,curl,dbus,iproute2,iptables,kmod,linux-image-cloud-amd64,nfs-kernel-server,"
-    "openssh-server,procps,python3,python3-yaml,sudo,systemd-sysv,udev,xfsprogs"
+    "openssh-server,procps,python3,python3-yaml,rsync,sudo,systemd-sysv,udev,xfsprogs"
 )
 
 
@@ -19,8 +19,8 @@ def installed(console):
         options = ("--mode=root", "--variant=apt", f"--include={HOST_PACKAGES}")
         run("unshare", "--mount", "mmdebstrap", *options, "bookworm", folder / "root")
 
-    with open_shelf(console) as shelf:
-        return shelf.stock("debian", "Debian", HOST_PACKAGES, install).wait() / "root"
+    with open_cache(console) as cache:
+        return cache.stock("debian", "Debian", HOST_PACKAGES, install).wait() / "root"
 
 
 def new_key(path):
@@ -34,7 +34,9 @@ def personalise(root, public_key):
     files = {
         "etc/hostname": "debian\n",  # As on freshly installed machines, they are all the same.
         "etc/resolv.conf": "nameserver 127.0.0.1\n",
-        "etc/ssh/sshd_config.d/test.conf": "AuthorizedKeysFile /etc/ssh/authorized_keys\n",
+        "etc/ssh/sshd_config.d/test.conf": (
+            "AuthorizedKeysFile /etc/ssh/authorized_keys .ssh/authorized_keys\n"
+        ),
         "etc/ssh/authorized_keys": public_key,
         "etc/sudoers.d/organiser": "Defaults !fqdn\norganiser ALL=(ALL) NOPASSWD: ALL\n",
         "etc/sysusers.d/organiser.conf": "u organiser 1000 - /home/organiser /bin/bash\n",

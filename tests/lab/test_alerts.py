@@ -20,6 +20,7 @@ ENDED = f'kube_pod_container_status_last_terminated_reason{{{CONTAINER}, reason=
 UNPLACED = 'namespace="olympiad", pod="jury-01-0", priority_class="olympiad-borrowed"'
 POOL = {'kube_node_labels{node="w", label_olympiad_pool="a100"}': "1x40"}
 SLICES = 'kube_node_status_allocatable{node="w", resource="nvidia_com_mig_2g_20gb"}'
+BACKED_UP = {"backup": {"host": "192.0.2.21", "path": "/srv/olympiad-copy"}}
 SEAT, NODE, CARD = 'seat="seat-07"', 'node="w"', 'node="w", gpu="0"'
 
 
@@ -61,6 +62,16 @@ CASES = [
     ("ShareNearlyFull", "", {
         f"kubelet_volume_stats_available_bytes{{{SHARE}}}": "11x20 9x20",
         f"kubelet_volume_stats_capacity_bytes{{{SHARE}}}": "100x40",
+    }),
+    ("SnapshotsStale", SEAT, {
+        f"olympiad_snapshot_age_seconds{{{SEAT}}}": "0+30x8 0+30x4 0+30x4 0 0+30x20",
+        'olympiad_snapshot_age_seconds{seat="seat-08"}': "120x40",
+    }),
+    ("BackupStale", "", {"olympiad_backup_age_seconds": "30x9 150 120x9 150+30x20"}),
+    ("StewardSilent", "", {
+        'kube_deployment_status_replicas_available'
+        '{namespace="olympiad-system", deployment="steward"}': "1x40",
+        "olympiad_backup_age_seconds": "_x4 30x16 stale",
     }),
     ("SlicesMissing", NODE, POOL | {SLICES: "3x20 2x20"}),
     ("SlicesMissing", NODE, POOL | {SLICES: "3x20 stale"}),
@@ -109,7 +120,7 @@ def test_quiet_and_then_firing(prometheus, tmp_path, alert, labels, series):
     given = [{"series": name, "values": values} for name, values in series.items()]
     test = {"interval": "30s", "input_series": given, "promql_expr_test": expected}
     suite = {"rule_files": ["rules.yaml"], "evaluation_interval": "15s", "tests": [test]}
-    (tmp_path / "rules.yaml").write_text(json.dumps({"groups": rule_groups(event())}))
+    (tmp_path / "rules.yaml").write_text(json.dumps({"groups": rule_groups(event(BACKED_UP))}))
     (tmp_path / "test.yaml").write_text(json.dumps(suite))
     assert "SUCCESS" in run(prometheus / "promtool", "test", "rules", tmp_path / "test.yaml")
 

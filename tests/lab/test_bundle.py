@@ -5,21 +5,28 @@ from types import SimpleNamespace
 
 import pulumi
 import pytest
+from rich.console import Console
 
-from olympiad.bundle.contents import RKE2_IMAGES, Bundle, image_entry
+from olympiad.downloads.bundle import RKE2_IMAGES, Bundle, image_entry
+from olympiad.engine.workspace import Workspace
 from olympiad.lab.commands import run
 from olympiad.lab.supplies import images
 from tests import origin
 from tests.events import own_cluster, run_program, venue
+from tests.lab import supplies as extras
 
 pytestmark = pytest.mark.lab
 
-SEAT_IMAGE = "quay.io/team/seat:1"
+SEAT_IMAGE, MARSHAL_IMAGE = "images.invalid/team/seat:1", "images.invalid/team/python:1"
+PASSWORD = "hunter2-hunter2"
+HTPASSWD = "team:$2b$04$QJQKq8qtgSRO2S5pV4FOBOWD67AT1mk8NXTK3RSfR2bA0aHD1PPnm"
 
 
 @pytest.fixture
 def event(tmp_path, registry, olympiad):
-    digests = [origin.push(registry, image) for image in (SEAT_IMAGE, *origin.CHART_IMAGES)]
+    digests = [
+        origin.push(registry, image) for image in (SEAT_IMAGE, MARSHAL_IMAGE, *origin.CHART_IMAGES)
+    ]
     with origin.serve_files(origin.publish(tmp_path / "origin")) as server:
         folder = tmp_path / "bundle"
         changes = own_cluster(tmp_path) | {
@@ -27,6 +34,7 @@ def event(tmp_path, registry, olympiad):
             "monitoring.enabled": False,
             "seats.count": 1,
             "seats.image": SEAT_IMAGE,
+            "versions.marshalImage": MARSHAL_IMAGE,
             "sources": origin.sources(server.url)
             | {"bundle": str(folder), "mirrors": {"*": registry}},
         }
@@ -49,7 +57,7 @@ def test_it_gathers_everything_once_with_checksums(event):
     assert "pulumi plugin install resource command v1.2.1 --file" in done.out
     checked = run("sha256sum", "--check", "SHA256SUMS", cwd=event.folder).splitlines()
     kinds = sorted(line.partition("/")[0] for line in checked)
-    assert kinds == ["charts", "images", "images", "images", "plugins", "plugins", "rke2", "rke2"]
+    assert kinds == ["charts"] * 2 + ["images"] * 4 + ["plugins"] * 2 + ["rke2"] * 2
     assert (event.bundle().status, event.server.log) == (0, [])
     assert (event.bundle("--check").status, event.server.log) == (0, [])
 
@@ -85,7 +93,7 @@ def test_a_file_that_is_damaged_at_its_source_is_not_kept(event, tmp_path, patte
 
 
 def test_a_version_that_does_not_exist_is_named(event):
-    event.changes["versions"] = {"gpuOperator": "v1.2.3", "rke2": "v1.36.9+rke2r1"}
+    event.changes |= {"versions.gpuOperator": "v1.2.3", "versions.rke2": "v1.36.9+rke2r1"}
     said = event.bundle().err
     assert "has no gpu-operator v1.2.3" in said
     assert "rke2/v1.36.9+rke2r1/rke2.linux-amd64.tar.gz: Client error '404" in said
@@ -96,7 +104,7 @@ def test_containerd_imports_an_image_under_the_name_that_seats_ask_for(
     event, supplies, tmp_path, by_digest
 ):
     image = event.changes["seats.image"] = (
-        f"quay.io/team/seat@{event.digest}" if by_digest else SEAT_IMAGE
+        f"images.invalid/team/seat@{event.digest}" if by_digest else SEAT_IMAGE
     )
     assert event.bundle().status == 0
     (store := tmp_path / "store").mkdir()
@@ -113,3 +121,24 @@ def test_a_stack_with_a_bundle_takes_its_charts_from_there(event):
     (release,) = (each.inputs for each in resources if each.type.endswith(":Release"))
     assert release["chart"] == str(event.folder / "charts/gpu-operator-v26.7.0.tgz")
     assert "repositoryOpts" not in release
+
+
+def test_a_private_image_is_fetched_with_its_login_and_not_without(event, tmp_path, monkeypatch):
+    program = extras.registry(Console())
+    (folder := tmp_path / "private").mkdir()
+    with origin.serve_registry(program, folder) as address:
+        origin.push(address, SEAT_IMAGE)
+    with origin.serve_registry(program, folder, HTPASSWD) as address:
+        image = event.changes["seats.image"] = f"{address.removeprefix('http://')}/team/seat:1"
+        mirrors = event.changes["sources"]["mirrors"]
+        event.changes["sources"]["mirrors"] = dict.fromkeys(["images.invalid"], mirrors["*"])
+        done = event.bundle()
+        assert (done.status, "UNAUTHORIZED" in done.err) == (1, True)
+
+        event.changes["sources"]["registryUser"] = "team"
+        monkeypatch.setenv("PULUMI_CONFIG_PASSPHRASE", "unused")
+        monkeypatch.setattr(Workspace, "secret", lambda *_: PASSWORD)
+        done = event.bundle()
+    assert done.status == 0, done.err
+    assert f"fetched  {image_entry(image)}" in done.out
+    assert PASSWORD not in done.out + done.err

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from olympiad.downloads.shelf import cache_folder
+from olympiad.downloads.cache import cache_folder
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.slow("the demo boots clusters of its own")]
 
 SETTINGS = (
     "kernel/hostname",

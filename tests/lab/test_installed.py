@@ -12,15 +12,13 @@ import pymupdf
 import pytest
 from ruamel.yaml import YAML
 
-from olympiad.lab.cluster import Lab
 from olympiad.lab.commands import run
-from olympiad.lab.event import LabEvent
-from olympiad.lab.hardware import Hardware
 from tests.events import CHECKOUT
+from tests.lab.hall.hall import new_cluster
 from tests.lab.plugins import command_provider
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.slow("installs the package, and boots a cluster")]
 
 
 class Laptop:
@@ -70,8 +68,13 @@ class Laptop:
 def laptop(tmp_path_factory, supplies):
     laptop = Laptop(tmp_path_factory.mktemp("laptop"), supplies)
     pinned = f"--constraint={laptop.source}/requirements.txt"
-    laptop.pip("install", pinned, f"git+file://{laptop.source}")
+    laptop.pip("install", "--no-compile", pinned, f"git+file://{laptop.source}")
     return laptop
+
+
+@pytest.fixture(autouse=True)
+def _no_event_yet(laptop):
+    shutil.rmtree(laptop.event, ignore_errors=True)
 
 
 def test_from_a_git_url_a_new_event_previews(laptop, supplies):
@@ -96,19 +99,12 @@ def test_from_a_git_url_a_new_event_previews(laptop, supplies):
 
     (laptop.event / "passphrase").write_text("another")
     assert "the passphrase is not the one" in laptop.olympiad("slips", status=1).stderr
-    shutil.rmtree(laptop.event)
 
 
 @pytest.fixture
 def lab(supplies, beside_the_cache):
-    lab = Lab(beside_the_cache / "installed")
-    try:
-        lab.start(supplies, owner=os.getpid())
-        (hardware := Hardware.for_seats(3)).advertise(lab)
-        (event := LabEvent(lab)).prepare(hardware, 3)
+    with new_cluster(beside_the_cache / "installed", supplies, seats=3) as event:
         yield event
-    finally:
-        lab.remove()
 
 
 def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from olympiad.marshal.clock import LEAD_SECONDS, Clock, Phase, Refused, start_order
-from olympiad.marshal.roll import Round
-from olympiad.marshal.timeline import Timeline, length
+from olympiad.marshal.model.clock import Clock, start_order
+from olympiad.marshal.model.hall_spec import Round
+from olympiad.marshal.model.run import LEAD_SECONDS, Phase, Refused
+from olympiad.marshal.model.timeline import Timeline, length
 
 DAY = Round("day", seconds=60, review=5)
 STARTED = Clock((DAY,)).obey(start_order(DAY, 0, lead=0))

@@ -1,10 +1,12 @@
 import pytest
 
-from olympiad.marshal.clock import Clock, start_order
-from olympiad.marshal.gate.door import STAFF_HEADER, Answer, Request, answer
+from olympiad.marshal.gate.door import LAST_SAVE_SECONDS, Answer, Request, answer
 from olympiad.marshal.gate.throttle import Throttle
-from olympiad.marshal.keys import FIRST, Keys
-from olympiad.marshal.roll import Place, Round
+from olympiad.marshal.model.clock import Clock, start_order
+from olympiad.marshal.model.hall_spec import Place, Round
+from olympiad.marshal.model.keys import FIRST, Keys
+from olympiad.marshal.model.protocol import STAFF_HEADER
+from olympiad.marshal.model.snapshot import GRACE_SECONDS
 
 KEYS, OWN = Keys("secret"), "https://seat-01.hall"
 CLOCK = Clock(()).after(start_order(Round("day", 10, review=10), 10, lead=0))
@@ -12,9 +14,9 @@ BEFORE, DURING, REVIEW = 5, 15, 25
 SOCKET = {"Sec-WebSocket-Key": "x"}
 
 
-def asked(now, line="GET /api/contents", headers=(), address="192.0.2.1", cookie=None):
+def asked(now, line="GET /api/contents", headers=(), address="192.0.2.1", cookie=None, clock=CLOCK):
     request = Request(*line.split(), OWN, address, cookie or KEYS.cookie("a", FIRST), dict(headers))
-    return answer(request, Place("a", True, 0, "192.0.2.1"), CLOCK, KEYS, now)
+    return answer(request, Place("a", True, 0, "192.0.2.1"), clock, KEYS, now)
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,51 @@ def test_only_that_seats_own_pass_opens_it_early():
 )
 def test_a_review_only_reads(line, headers, allowed):
     assert asked(REVIEW, line, headers) is (Answer.YES if allowed else Answer.NOT_NOW)
+
+
+def after(*orders):
+    """A round from 10 to 110, and then those orders."""
+    start = start_order(Round("day", 100), 5, lead=5)
+    return Clock.of((), [start, *({"kind": kind, "at": at} for kind, at in orders)])
+
+
+@pytest.mark.parametrize(
+    ("clock", "now", "allowed"),
+    [
+        (after(), 9, False),
+        (after(), 111.7, True),
+        (after(), 111.9, False),
+        (after(("pause", 20)), 29, True),
+        (after(("pause", 20)), 31, False),
+        (after(("pause", 20), ("end", 50)), 51, True),
+        (after(("pause", 20), ("end", 50)), 52, False),
+        (after(("pause", 6)), 11, False),
+        (after(("end", 6)), 10.5, False),
+    ],
+)
+def test_a_save_is_taken_for_a_moment_after_work_was_possible(clock, now, allowed):
+    save = asked(now, "PUT /api/contents/a.ipynb", clock=clock)
+    assert save is (Answer.YES if allowed else Answer.NOT_NOW)
+
+
+@pytest.mark.parametrize(
+    ("line", "headers"),
+    [
+        ("GET /api/contents?1", {}),
+        ("GET /api/contents/a", SOCKET),
+        ("GET /api/contents/%2e%2e/kernels/1/channels", {}),
+        ("GET /files/../api/contents/a", {}),
+        ("DELETE /api/contents/a", {}),
+        ("POST /api/kernels", {}),
+        ("GET /lab", {}),
+    ],
+)
+def test_nothing_else_is_taken_in_that_moment(line, headers):
+    assert asked(111, line, headers, clock=after()) is Answer.NOT_NOW
+
+
+def test_the_steward_counts_every_save_that_the_seat_took():
+    assert LAST_SAVE_SECONDS < GRACE_SECONDS
 
 
 def test_five_guesses_and_then_one_in_ten_seconds():

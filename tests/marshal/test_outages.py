@@ -1,12 +1,12 @@
 import pytest
 
-from olympiad.marshal.clock import start_order
-from olympiad.marshal.record import State
-from olympiad.marshal.roll import Keeping, Place, Roll, Round
+from olympiad.marshal.model.clock import start_order
+from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.model.state import State
 from olympiad.marshal.steward.outages import Outages, proposals
 
 START = start_order(Round("day", 3600), 0, lead=0)
-STATE = State(Roll("", "", 443, {"s": Place("h", True, 1)}, (), Keeping(1, 1, 1)), (START,))
+STATE = State(HallSpec("", "", 443, {"s": Place("h", True, 1)}, (), Keeping(1, 1, 1)), (START,))
 DOWN = {"id": "down", "kind": "down", "at": 100, "seat": "s", "home": "h"}
 BACK = {
     "metadata": {},

@@ -1,6 +1,8 @@
-from olympiad.marshal.clock import start_order
-from olympiad.marshal.roll import Round
-from olympiad.marshal.timeline import Timeline
+import pytest
+
+from olympiad.marshal.model.clock import start_order
+from olympiad.marshal.model.hall_spec import Round
+from olympiad.marshal.model.timeline import Timeline
 
 
 def test_time_is_lost_only_while_the_clock_runs_and_is_counted_once():
@@ -21,3 +23,106 @@ def test_time_is_lost_only_while_the_clock_runs_and_is_counted_once():
         (200, 210),
     ]
     assert Timeline(journal, "day", 999, "b").lost == [(142, 150)]
+
+
+def entry(kind, at, home=None, **more):
+    return {"kind": kind, "at": at, **({"home": home} if home else {}), **more}
+
+
+def timeline(*entries, round="one", home="a"):
+    journal = [entry("journal", 0), start_order(Round("one", 600), 1000, lead=0), *entries]
+    return Timeline(journal, round, 9999).of(home)
+
+
+@pytest.mark.parametrize(
+    ("orders", "extra", "had", "deadline"),
+    [
+        ([], 0, 600, 1600),
+        ([entry("extend", 1100, seconds=90)], 90, 690, 1690),
+        ([entry("extend", 1100, "b", seconds=90)], 0, 600, 1600),
+        (
+            [entry("extend", 1100, seconds=90), entry("extend", 1200, "a", seconds=10)],
+            100,
+            700,
+            1700,
+        ),
+        ([entry("extend", 1100, "a", seconds=300), entry("end", 1297)], 0, 300, 1300),
+        ([entry("extend", 1100, "a", seconds=300), entry("end", 1637)], 40, 640, 1640),
+        ([entry("end", 1297), entry("extend", 2000, "a", seconds=25)], 25, 325, 2025),
+        ([entry("extend", 2000, "a", seconds=60), entry("end", 2007)], 10, 610, 2010),
+        ([entry("pause", 1100), entry("resume", 1400)], 0, 600, 1900),
+    ],
+)
+def test_extra_time_is_what_was_really_on_the_clock(orders, extra, had, deadline):
+    found = timeline(*orders)
+    assert (found.extra, found.had, found.deadline) == (extra, had, deadline)
+
+
+@pytest.mark.parametrize(
+    ("orders", "owed"),
+    [
+        ([], 120),
+        ([entry("extend", 1300, seconds=60)], 60),
+        ([entry("pause", 1300), entry("extend", 1310, "a", seconds=120)], 0),
+        ([entry("end", 1300), entry("extend", 1400, "a", seconds=120), entry("pause", 1410)], 0),
+        ([entry("extend", 1300, "a", seconds=120), entry("end", 1400)], 120),
+    ],
+)
+def test_what_is_owed_counts_all_extra_time_that_stands(orders, owed):
+    assert timeline(entry("down", 1100, "a"), entry("up", 1200, "a"), *orders).owed == owed
+
+
+@pytest.mark.parametrize("between", [[], [entry("reset", 1900)]])
+def test_rounds_do_not_mix(between):
+    story = [
+        entry("extend", 1100, "a", seconds=60),
+        entry("seat restart", 1200, "a"),
+        entry("restore", 1800, "a"),
+        *between,
+        entry("login", 1950, "a"),
+        start_order(Round("two", 600), 2000, lead=0),
+        entry("collected", 2050, round="one"),
+        entry("seat restart", 2100, "a"),
+        entry("down", 2100, "a", why="its pod was removed"),
+        entry("up", 2130, "a"),
+        entry("extend", 2200, "c", seconds=20),
+    ]
+    one, two = (timeline(*story, round=name) for name in ("one", "two"))
+    assert [(each.extra, each.restarts, each.owed) for each in (one, two)] == [
+        (60, 1, 0),
+        (0, 1, 60),
+    ]
+    assert [each.of("c").extra for each in (one, two)] == [0, 20]
+    assert [[e["at"] for e in each.entries if e["kind"] != "reset"] for each in (one, two)] == [
+        [1000, 1100, 1200, 1800, 2050],
+        [1950, 2000, 2100, 2100, 2130],
+    ]
+
+
+MARKED = entry("down", 1100, "a", id="down-old-1100.000")
+
+
+@pytest.mark.parametrize(
+    ("story", "restarts"),
+    [
+        ([MARKED, entry("up", 1120, "a", pod="new")], 1),
+        ([MARKED, entry("up", 1120, "a")], 1),
+        ([MARKED, entry("up", 1120, "a", pod="old")], 0),
+        ([MARKED, entry("restart", 1110, "a"), entry("up", 1120, "a", pod="old")], 1),
+        ([entry("down", 1100, "a", why="its pod was removed")], 1),
+        ([entry("down", 1100, "a", why="its worker w does not answer")], 0),
+        ([entry("down", 1100, seat="gate", why="its pod was removed")], 0),
+        ([entry("seat restart", 900, "a"), entry("seat reset", 1700, "a")], 0),
+    ],
+)
+def test_a_seat_that_was_moved_has_restarted_and_one_that_was_only_cut_off_has_not(story, restarts):
+    assert timeline(*story).restarts == restarts
+
+
+def test_the_time_since_the_second_copy_is_lost_to_all():
+    assert timeline(entry("backup restore", 1400, since=1250)).lost == [(1250, 1400)]
+
+
+def test_orders_whose_round_damage_took_are_passed_over():
+    journal = [entry("pause", 10), start_order(Round("two", 60), 100, lead=0)]
+    assert [Timeline(journal, name, 999, "a").had for name in ("one", "two")] == [0, 60]

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from olympiad.marshal.model.marks import MOVING, verdict_on, with_verdict
+from olympiad.marshal.model.room import with_room
 from olympiad.marshal.warden import fence
 from olympiad.marshal.warden.fence import is_excused
-from olympiad.marshal.warden.marks import MOVING, verdict_on, with_verdict
 from olympiad.marshal.warden.peers import Peer
 from olympiad.marshal.warden.rescue import is_quorate
-from olympiad.marshal.warden.room import with_room
 
 
 def node(name, slices=3, memory="64Gi", pool="a", **spec):

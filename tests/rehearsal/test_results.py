@@ -1,7 +1,7 @@
 from xml.etree.ElementTree import fromstring
 
-from olympiad.rehearsal.report import plot
 from olympiad.rehearsal.results import Results, Sample
+from olympiad.views.rehearsal import plot
 
 SAMPLES = [
     *(Sample("seat-01", "save", n, n / 100) for n in range(1, 51)),

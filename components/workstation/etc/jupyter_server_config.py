@@ -55,7 +55,8 @@ class WholeSaves(AsyncLargeFileManager):  # type: ignore[misc]
 
 
 with suppress(OSError):  # A restart undoes `chmod 0 ~`.
-    HOME.chmod(HOME.stat().st_mode | 0o700)
+    if (mode := HOME.stat().st_mode) & 0o700 != 0o700:  # Any chmod would count as a late change.
+        HOME.chmod(mode | 0o700)
     os.chdir(HOME)
 
 c = globals()["c"]

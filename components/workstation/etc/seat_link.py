@@ -1,6 +1,7 @@
 """A seat's side of a round, as an extension of its server. This file runs in the seat's image.
 
 It cuts connections and stops at the deadline, as the gate tells it, and puts the clock in the page.
+At the deadline every other process ends. The server stays a moment more, for the page's last save.
 """
 
 import asyncio
@@ -9,6 +10,7 @@ import os
 import re
 import signal
 import socket
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -18,14 +20,15 @@ from jupyter_server.base.handlers import APIHandler
 from tornado import httputil, web
 
 BOOTED = time.time()
-_SCRIPT = b'<script src="/_olympiad/clock.js"></script></body>'
+_SCRIPT = b'<script type="module" src="/_olympiad/lab.js"></script></body>'
+_KILL_EVERY_SECONDS = 0.02
 _MEMORY_EVENTS = ("memory.events", "memory/memory.oom_control")
 
 
 class Terms(APIHandler):  # type: ignore[misc]
     cuts: int | None = None
     revision = 0
-    timer: asyncio.TimerHandle | None = None
+    timer: threading.Timer | None = None
 
     @web.authenticated
     def put(self) -> None:
@@ -36,7 +39,7 @@ class Terms(APIHandler):  # type: ignore[misc]
             _cut_connections(self.request.connection.stream.socket.fileno())
         if terms["revision"] >= Terms.revision:
             Terms.revision = terms["revision"]
-            _stop_at(terms["until"])
+            _stop_at(terms["until"], terms.get("grace", 0), self.kernel_manager)
         self.finish({"booted": BOOTED, "memoryKills": _memory_kills()})
 
 
@@ -70,16 +73,34 @@ def _cut_connections(spared: int) -> None:
                 link.detach()
 
 
-def _stop_at(deadline: float | None) -> None:
-    def stop() -> None:
-        with suppress(ProcessLookupError):
-            os.kill(-1, signal.SIGKILL)  # Every other process of the seat, in one step.
+def _stop_at(deadline: float | None, grace: float, kernels: Any) -> None:
+    loop = asyncio.get_running_loop()
+
+    def leave_kernels_dead() -> None:
+        for each in kernels.list_kernel_ids():
+            kernels.get_kernel(each).stop_restarter()
+
+    def stop(end: float) -> None:
+        """In a thread, so that a save that waits for the share delays nothing."""
+        loop.call_soon_threadsafe(leave_kernels_dead)
+        while time.time() < end:
+            _kill_all_others()  # Again and again: a request that is under way may start one.
+            time.sleep(_KILL_EVERY_SECONDS)
+        _kill_all_others()
         os._exit(0)
 
     if Terms.timer:
         Terms.timer.cancel()
     if deadline and deadline > BOOTED:
-        Terms.timer = asyncio.get_running_loop().call_later(deadline - time.time(), stop)
+        Terms.timer = threading.Timer(deadline - time.time(), stop, [deadline + grace])
+        Terms.timer.daemon = True
+        Terms.timer.start()
+
+
+def _kill_all_others() -> None:
+    """Every other process of the seat, in one step."""
+    with suppress(ProcessLookupError):
+        os.kill(-1, signal.SIGKILL)
 
 
 def _memory_kills() -> int:

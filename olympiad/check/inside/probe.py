@@ -80,7 +80,7 @@ def limits() -> dict[str, int]:
 
 
 def reach(targets: dict[str, tuple[str, str, int]]) -> list[str]:
-    """Those of the targets that answer."""
+    """The targets that answer."""
 
     def answers(name: str) -> bool:
         kind, host, port = targets[name]

@@ -85,13 +85,16 @@ control_plane() {
     --kubelet-preferred-address-types InternalIP --service-account-issuer "$api" \
     --service-account-key-file "$pki/sa.pub" --service-account-signing-key-file "$pki/sa.key"
   await kubectl --kubeconfig admin.conf get --raw /readyz
+  touch api-answers
   local client=(--kubeconfig admin.conf --secure-port 0)
   daemon kube-scheduler kube-scheduler "${client[@]}" --leader-elect=false
   # As in any cluster, it ends when it loses the API server, and so forgets who was silent.
+  # A claim that misses its volume is tried again at the next sync, by default in 15 s.
   daemon kube-controller-manager again kube-controller-manager "${client[@]}" \
+    --pvclaimbinder-sync-period 2s \
     --root-ca-file "$pki/ca.crt" --service-account-private-key-file "$pki/sa.key"
-  traefik_kinds | kubectl --kubeconfig admin.conf create -f -
-  kubectl --kubeconfig admin.conf apply --server-side -f "$here/addons.yaml"
+  traefik_kinds | kubectl --kubeconfig admin.conf create --validate=false -f -
+  kubectl --kubeconfig admin.conf create --validate=false -f "$here/addons.yaml"
 }
 
 # usage: worker NUMBER

@@ -8,6 +8,7 @@ volumePluginDir: /var/lib/kubelet/volume-plugins
 oomScoreAdj: 0
 podPidsLimit: 4096
 singleProcessOOMKill: true
+volumeStatsAggPeriod: 15s # By default a new home is measured within a minute.
 # The host's swap and disk are not the lab's to judge, and a deleted image could not be pulled.
 failSwapOn: false
 evictionHard: {memory.available: 100Mi}

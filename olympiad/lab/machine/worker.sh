@@ -25,10 +25,12 @@ filesystems() {
 
 # Layers never change, so all workers share one copy, on disk and in memory. The indexes do.
 images() {
-  local store=$name/lib/containerd
-  cp --archive --link "$LAB_IMAGES" "$store"
+  local store=$name/lib/containerd layers=io.containerd.snapshotter.v1.overlayfs/snapshots
+  mkdir -p "$store/$layers"
+  cp --archive --link "$LAB_IMAGES"/io.containerd.content.* "$store"
+  ln -s "$LAB_IMAGES/$layers"/* "$store/$layers"
   for index in "$LAB_IMAGES"/*/*.db; do
-    cp --remove-destination "$index" "$store/${index#"$LAB_IMAGES"/}"
+    install -D -m 600 "$index" "$store/${index#"$LAB_IMAGES"/}"
   done
 }
 
@@ -58,10 +60,10 @@ images
 network
 daemon "$name-containerd" containerd --config "$here/containerd.toml"
 await ctr version
-await kubectl --kubeconfig admin.conf get --raw /readyz
+await test -e api-answers
 daemon "$name-kubelet" kubelet --config "$here/kubelet.yaml" --kubeconfig "$name.conf" \
   --node-ip "$address" --client-ca-file pki/ca.crt --cgroup-root "/$LAB_CGROUP/$name"
-await kubectl --kubeconfig admin.conf get node "$name"
+await kubectl --kubeconfig admin.conf wait --for=create "node/$name"
 # Both zeroes leave the host's own settings alone.
 daemon "$name-kube-proxy" kube-proxy --kubeconfig admin.conf --cluster-cidr 10.42.0.0/16 \
   --oom-score-adj 0 --conntrack-max-per-core 0

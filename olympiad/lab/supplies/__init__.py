@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 
 from olympiad.downloads import conda
+from olympiad.downloads.cache import DownloadCache, Item, open_cache
 from olympiad.downloads.pulumi_cli import stock_pulumi
-from olympiad.downloads.shelf import Item, Shelf, open_shelf
 from olympiad.lab.supplies import debian, golang, images, pins
 
 
@@ -24,38 +24,38 @@ class Supplies:
 
 
 def gather(console: Console) -> Supplies:
-    with open_shelf(console) as shelf, TemporaryDirectory(dir=shelf.folder) as scratch:
+    with open_cache(console) as cache, TemporaryDirectory(dir=cache.folder) as scratch:
         try:
-            return _gather(shelf, Path(scratch))
+            return _gather(cache, Path(scratch))
         finally:
-            shelf.threads.shutdown()  # Before their scratch folder goes.
+            cache.threads.shutdown()  # Before their scratch folder goes.
 
 
-def _gather(shelf: Shelf, scratch: Path) -> Supplies:
+def _gather(cache: DownloadCache, scratch: Path) -> Supplies:
     def from_conda(name: str, label: str, specs: tuple[str, ...]) -> Item:
-        return shelf.stock(name, label, specs, lambda to: conda.install(specs, to, scratch / name))
+        return cache.stock(name, label, specs, lambda to: conda.install(specs, to, scratch / name))
 
     release = platform.freedesktop_os_release()["PRETTY_NAME"]
 
     cluster = from_conda("cluster", "Kubernetes, etcd, Traefik and CoreDNS", pins.CLUSTER)
-    pulumi = stock_pulumi(shelf)
+    pulumi = stock_pulumi(cache)
     go = from_conda("go", "Go", pins.GO)
-    node = shelf.stock(
+    node = cache.stock(
         "node", "containerd and iptables", (release, pins.NODE_PACKAGES), debian.node_programs
     )
-    store = shelf.stock(
+    store = cache.stock(
         "images",
         "the JupyterLab and Traefik images",
         (release, pins.IMAGE_PACKAGES, pins.SEAT, pins.CLUSTER, inspect.getsource(images)),
         lambda to: images.store(to, cluster, node, scratch / "images"),
     )
-    enforcer = shelf.stock(
+    enforcer = cache.stock(
         "enforcer",
         "kube-router (minutes to build)",
         golang.recipe("enforcer"),
         lambda to: golang.enforcer(to, go.wait(), scratch),
     )
-    provider = shelf.stock(
+    provider = cache.stock(
         "provider",
         "Pulumi's Kubernetes provider (minutes to build, if it cannot be downloaded)",
         golang.recipe("provider"),

@@ -11,7 +11,10 @@ from tempfile import TemporaryDirectory
 def write_image(
     archive: Path, name: str, contents: Mapping[str, Path], config: Mapping[str, object]
 ) -> None:
-    """`contents` maps each path in the image to the file or folder that goes there."""
+    """Write an image.
+
+    `contents` maps each path in the image to the file or folder that goes there.
+    """
     with TemporaryDirectory(dir=archive.parent) as temporary:
         folder = Path(temporary)
         with tarfile.open(folder / "layer.tar", "w") as layer:

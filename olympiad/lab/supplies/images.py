@@ -4,13 +4,15 @@ from importlib.resources import files
 from pathlib import Path
 
 from olympiad.downloads import conda
-from olympiad.downloads.shelf import Item
+from olympiad.downloads.cache import Item
 from olympiad.lab.commands import run
 from olympiad.lab.supplies import debian, pins
 from olympiad.lab.supplies.archive import write_image
 
 SEAT_IMAGE = "lab.invalid/seat:1"
 """Laid out like Jupyter's own: the user jovyan, conda in /opt/conda, tini as the entry point."""
+MARSHAL_IMAGE = "lab.invalid/python:1"
+"""Like Python's own slim image: a shell, and Python with no packages."""
 _PREFIX = "/opt/conda"
 
 
@@ -20,6 +22,7 @@ def store(folder: Path, cluster: Item, node: Item, scratch: Path) -> None:
     root.mkdir(parents=True)
     _base(root)
     _seat(scratch, root)
+    _marshal(scratch, root)
     _system(scratch, root, cluster.wait())
     fill_store(folder, list(scratch.glob("*.tar")), node.wait())
 
@@ -57,6 +60,12 @@ def _seat(folder: Path, root: Path) -> None:
     ]
     config = {"User": "1000", "Env": environment, "Entrypoint": ["tini", "-g", "--"]}
     write_image(folder / "seat.tar", SEAT_IMAGE, {".": root, _PREFIX: prefix}, config)
+
+
+def _marshal(folder: Path, root: Path) -> None:
+    conda.install(pins.MARSHAL, prefix := folder / "python", folder, runs_at=_PREFIX)
+    config = {"Env": [f"PATH={_PREFIX}/bin:/usr/bin"]}
+    write_image(folder / "python.tar", MARSHAL_IMAGE, {".": root, _PREFIX: prefix}, config)
 
 
 def _system(folder: Path, root: Path, programs: Path) -> None:

@@ -9,8 +9,9 @@ CLUSTER = (
     "traefik==3.7.1",
 )
 GO = ("go-nocgo==1.26.3",)
+MARSHAL = ("python==3.13.16",)
 SEAT = (
-    "python==3.13.16",
+    *MARSHAL,
     "jupyterlab==4.6.4",
     "jupyter_server==2.21.1",
     "ipykernel==7.4.0",

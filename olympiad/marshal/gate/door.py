@@ -7,16 +7,18 @@ from enum import Enum
 from posixpath import normpath
 from urllib.parse import unquote
 
-from olympiad.marshal.clock import Clock, Phase
-from olympiad.marshal.keys import Keys, same
-from olympiad.marshal.roll import Place
+from olympiad.marshal.model.clock import Clock, phase_of
+from olympiad.marshal.model.hall_spec import Place
+from olympiad.marshal.model.keys import Keys, same
+from olympiad.marshal.model.protocol import STAFF_HEADER
+from olympiad.marshal.model.run import Phase
 
-COOKIE = "__Host-olympiad"
-"""The prefix makes browsers refuse it from any page but that seat's own."""
-PREFIX = "/_olympiad"
-"""On a seat's own hostname, this path leads to the gate."""
-STAFF_HEADER = "X-Olympiad-Staff"
+LAST_SAVE_SECONDS = 1.8
+"""After a deadline, for the page's last save. The steward's grace is longer, so that it counts."""
+PAUSE_SAVE_SECONDS = 10
+"""After a pause, which a page hears of only once it has begun."""
 
+_A_FILE = re.compile(r"/api/contents/[^?]")
 _NOT_THE_HOME = re.compile(r"/lab/api/(settings|workspaces)/")
 
 
@@ -45,7 +47,10 @@ class Request:
 
     @property
     def is_foreign(self) -> bool:
-        """All seats are one site, so a browser sends a seat's cookie for another seat's page."""
+        """Whether another page made the request.
+
+        All seats are one site, so a browser sends a seat's cookie for another seat's page.
+        """
         if self.headers.get("Origin", self.origin) != self.origin:
             return True
         return not self.is_a_page and self.headers.get("Sec-Fetch-Site", "none") not in (
@@ -54,20 +59,36 @@ class Request:
         )
 
     @property
+    def path(self) -> str:
+        return normpath("/" + unquote(self.uri.partition("?")[0]).lstrip("/"))
+
+    @property
+    def is_part_of_a_save(self) -> bool:
+        """JupyterLab looks at a file before and after it writes it."""
+        to_a_file = all(map(_A_FILE.match, (self.uri, self.path)))
+        is_plain = "Sec-WebSocket-Key" not in self.headers and not self.is_a_page
+        return to_a_file and is_plain and self.method in ("GET", "PUT")
+
+    @property
     def only_reads(self) -> bool:
-        path = normpath("/" + unquote(self.uri.partition("?")[0]).lstrip("/"))
+        path = self.path
         if "Sec-WebSocket-Key" in self.headers:
             return path == "/api/events/subscribe"
         reads = self.method in ("GET", "HEAD") and not path.startswith("/nbconvert")
         return reads or (self.method == "PUT" and bool(_NOT_THE_HOME.match(path)))
 
 
-def phase_of(place: Place, clock: Clock, now: float) -> Phase:
-    return clock.phase(now, place.home) if place.timed else Phase.OPEN
+def has_just_closed(place: Place, clock: Clock, now: float) -> bool:
+    """Whether what was typed before a pause or a deadline may still be saved."""
+    if not (run := clock.run) or now < run.start:
+        return False
+    if (deadline := run.deadline(place.home)) <= now:
+        return run.start < deadline and now < deadline + LAST_SAVE_SECONDS
+    return run.paused is not None and run.start < run.paused > now - PAUSE_SAVE_SECONDS
 
 
 def password_of(place: Place, clock: Clock, keys: Keys) -> tuple[str, str]:
-    """And the cookie that it earns."""
+    """A seat's present password, and the cookie that it earns."""
     issue = clock.issue(place.home, place.timed)
     return keys.password(place.home, issue), keys.cookie(place.home, issue)
 
@@ -88,5 +109,7 @@ def answer(request: Request, place: Place, clock: Clock, keys: Keys, now: float)
         return Answer.ELSEWHERE
     phase = phase_of(place, clock, now)
     if phase in (Phase.OPEN, Phase.RUNNING) or is_staff(request, place, keys):
+        return Answer.YES
+    if request.is_part_of_a_save and has_just_closed(place, clock, now):
         return Answer.YES
     return Answer.YES if phase is Phase.REVIEW and request.only_reads else Answer.NOT_NOW

@@ -4,101 +4,157 @@ Every step is taken from an open folder, and none follows a link. So nothing out
 even while a program in the seat is swapping things round.
 """
 
+import errno
 import os
+import re
 import shutil
 import stat
 import subprocess
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
+from olympiad.marshal.steward import fresh
+
 TASKS_LINK = "tasks"
-MOST_ENTRIES, MOST_DEPTH = 20_000, 32
+MOST_ENTRIES, MOST_DEPTH = 1_000_000, 32
+"""Notebooks, sources and required files do not count towards the first."""
+MOST_NAMES = 5_000_000
+"""Past this, a home is not even listed. A quota of 40 GiB allows about as many."""
+_GONE = (errno.ENOENT, errno.ENXIO, errno.ENOTDIR, errno.ELOOP, errno.EISDIR, errno.ESTALE)
+"""What was listed a moment ago has been deleted or replaced."""
 _REBUILDABLE = (".cache", ".conda", ".local/lib", ".nv", ".triton")
+_DELETED_BUT_OPEN = re.compile(r"\.nfs[0-9a-f]{24}")
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
 class Unreadable(OSError):
-    """Through its owner's doing, and not the share's."""
+    """A file cannot be read, through its owner's doing and not the share's."""
+
+
+@dataclass
+class Tree:
+    """A home's names. Listing them is cheap; asking the server about each file is not."""
+
+    home: Path
+    files: dict[str, list[str]] = field(default_factory=dict)
+    """Paths by folder, the shallowest first. The home itself is ""."""
+    folders: dict[str, os.stat_result] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    """Why something is not among the files."""
+    has_shifted: bool = False
+    """Whether something was not, when it was opened, what had been listed."""
+
+    def facts(self, paths: Iterable[str]) -> dict[str, os.stat_result]:
+        """The attributes of those paths that are still files."""
+        found = {}
+        for parent, within in groupby(paths, lambda path: path.rpartition("/")[0]):
+            with self.noting(parent), open_folder(self.home, parent) as folder:
+                self.has_shifted |= os.fstat(folder).st_ino != self.folders[parent].st_ino
+                for path in within:
+                    try:
+                        found[path] = fresh.lstat(path.rpartition("/")[2], folder)
+                    except FileNotFoundError:
+                        self.has_shifted = True
+        return {path: facts for path, facts in found.items() if stat.S_ISREG(facts.st_mode)}
+
+    @contextmanager
+    def noting(self, path: str) -> Iterator[None]:
+        """What its owner has done to `path` is noted. A fault of the share's is raised."""
+        try:
+            yield
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.EPERM):
+                self.notes[path] = "unreadable"
+            elif error.errno in _GONE and path:
+                self.has_shifted = True
+            else:
+                raise
+
+
+def walk(home: Path) -> Tree:
+    tree, waiting, seen = Tree(home), deque([("", 0)]), 0
+    while waiting:
+        path, inode = waiting.popleft()
+        with tree.noting(path), open_folder(home, path) as folder, os.scandir(folder) as entries:
+            tree.files[path], tree.folders[path] = [], os.fstat(folder)
+            tree.has_shifted |= inode not in (0, tree.folders[path].st_ino)
+            for entry in entries:
+                if (seen := seen + 1) > MOST_NAMES:
+                    tree.notes |= dict.fromkeys((path, *dict(waiting)), "too many files")
+                    return tree
+                _sort(tree, waiting, path, entry)
+            tree.folders[path] = fresh.fstat(folder)  # It may have changed while it was listed.
+    return tree
+
+
+def _sort(
+    tree: Tree, waiting: deque[tuple[str, int]], folder: str, entry: os.DirEntry[str]
+) -> None:
+    path = f"{folder}/{entry.name}" if folder else entry.name
+    if entry.is_file(follow_symlinks=False):
+        if not _DELETED_BUT_OPEN.fullmatch(entry.name):
+            tree.files[folder].append(path)
+    elif not entry.is_dir(follow_symlinks=False):
+        if path != TASKS_LINK:
+            tree.notes[path] = "a link" if entry.is_symlink() else "not a file"
+    elif path.count("/") >= MOST_DEPTH:
+        tree.notes[path] = "too deep"
+    elif path not in _REBUILDABLE and entry.name != "__pycache__":
+        waiting.append((path, entry.inode()))
 
 
 @dataclass
 class Listing:
     files: dict[str, os.stat_result] = field(default_factory=dict)
     folders: dict[str, float] = field(default_factory=dict)
-    """When each last changed. The home itself is ""."""
+    """When each last changed."""
     notes: dict[str, str] = field(default_factory=dict)
-    """Why something is not among the files."""
 
 
 def survey(home: Path) -> Listing:
-    """The shallowest first, so that a flood of files far down hides nothing near the top."""
-    found, waiting, seen = Listing(), deque([""]), 0
-    while waiting:
-        path = waiting.popleft()
-        try:
-            with _folder(home, path) as folder, os.scandir(folder) as entries:
-                found.folders[path] = os.fstat(folder).st_ctime
-                for entry in entries:
-                    if (seen := seen + 1) > MOST_ENTRIES:
-                        found.notes |= dict.fromkeys((path, *waiting), "too many files")
-                        return found
-                    with suppress(FileNotFoundError):
-                        _sort(found, waiting, f"{path}/{entry.name}".lstrip("/"), entry)
-        except FileNotFoundError:
-            if not path:
-                raise
-        except OSError:
-            found.notes[path] = "unreadable"
-    return found
-
-
-def _sort(found: Listing, waiting: deque[str], path: str, entry: os.DirEntry[str]) -> None:
-    facts = entry.stat(follow_symlinks=False)
-    if stat.S_ISREG(facts.st_mode):
-        found.files[path] = facts
-    elif not stat.S_ISDIR(facts.st_mode):
-        if path != TASKS_LINK:
-            found.notes[path] = "a link" if stat.S_ISLNK(facts.st_mode) else "not a file"
-    elif path.count("/") >= MOST_DEPTH:
-        found.notes[path] = "too deep"
-    elif path not in _REBUILDABLE and entry.name != "__pycache__":
-        waiting.append(path)
+    """Every file, as the server has it now."""
+    tree = walk(home)
+    files = tree.facts(path for paths in tree.files.values() for path in paths)
+    return Listing(files, {path: each.st_ctime for path, each in tree.folders.items()}, tree.notes)
 
 
 @contextmanager
 def reading(home: Path, path: str) -> Iterator[BinaryIO]:
     parent, _, name = path.rpartition("/")
     try:
-        with _folder(home, parent) as folder:
+        with open_folder(home, parent) as folder:
             descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
     except OSError as error:
         raise Unreadable(*error.args) from None
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
-        raise Unreadable(f"{path} is no longer a file")
+        raise Unreadable(errno.EISDIR, f"{path} is no longer a file")
     with os.fdopen(descriptor, "rb") as file:
         yield file
 
 
 def write_new(home: Path, path: str, source: Path) -> None:
-    """It replaces nothing."""
+    """Copy `source` to a new file in the home. One that is there already is an error."""
     parent, _, name = path.rpartition("/")
-    with _folder(home, parent, make=True) as folder:
+    with open_folder(home, parent, make=True) as folder:
         descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644, dir_fd=folder)
         try:
             with os.fdopen(descriptor, "wb") as file, source.open("rb") as original:
                 shutil.copyfileobj(original, file)
+                file.flush()
+                os.fsync(descriptor)  # Over NFS, only this learns of a full quota.
         except OSError:
             os.unlink(name, dir_fd=folder)
             raise
 
 
 def clear(home: Path) -> None:
-    """Only while nothing runs in its seat. These programs manage any depth; Python's do not."""
+    """Empty a home in which nothing runs. These programs manage any depth; Python's do not."""
     subprocess.run(["chmod", "-R", "u+rwX", home], check=False)
     each = ("-mindepth", "1", "-maxdepth", "1")
     subprocess.run(["find", home, *each, "-exec", "rm", "-rf", "{}", "+"], check=False)
@@ -107,7 +163,8 @@ def clear(home: Path) -> None:
 
 
 @contextmanager
-def _folder(home: Path, path: str, *, make: bool = False) -> Iterator[int]:
+def open_folder(home: Path, path: str, *, make: bool = False) -> Iterator[int]:
+    """Opening each step makes an NFS client ask the server whether its entries have changed."""
     folder = os.open(home, _FOLDER)
     try:
         for name in filter(None, path.split("/")):

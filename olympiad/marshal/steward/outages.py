@@ -3,20 +3,25 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from olympiad.marshal.api import Object, container_of, exit_of, is_ready, last_end
-from olympiad.marshal.clock import Phase
-from olympiad.marshal.gate.door import phase_of
-from olympiad.marshal.journal import Entry
-from olympiad.marshal.record import State
-from olympiad.marshal.timeline import GATE, Timeline, length
-from olympiad.marshal.warden.marks import SINCE, marks_on, outage_of
+from olympiad.marshal.model.clock import phase_of
+from olympiad.marshal.model.entries import Crash, Down, Proposal, Up
+from olympiad.marshal.model.journal import Entry
+from olympiad.marshal.model.kube_objects import Object, container_of, exit_of, is_ready, last_end
+from olympiad.marshal.model.marks import SINCE, marks_on, outage_of
+from olympiad.marshal.model.orders import Start
+from olympiad.marshal.model.round_log import RoundLog
+from olympiad.marshal.model.run import Phase
+from olympiad.marshal.model.state import State
+from olympiad.marshal.model.timeline import GATE, POD_REMOVED, Timeline, length
 
 
 class Outages:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        changes = (entry for entry in entries if entry["kind"] in ("down", "up"))
+        changes = (
+            entry for entry in entries if entry["kind"] in (Down.kind, Up.kind) and "seat" in entry
+        )
         latest = {e["seat"]: e for e in sorted(changes, key=lambda entry: entry["at"])}
-        self._down = {seat: e["at"] for seat, e in latest.items() if e["kind"] == "down"}
+        self._down = {seat: e["at"] for seat, e in latest.items() if Down.matches(e)}
         self._seen_up: set[str] = set(latest)
 
     def news(
@@ -29,7 +34,7 @@ class Outages:
         yield from self._of({"seat": GATE}, best, now, matters=GATE in self._seen_up)
 
         clock = state.clock(now)
-        for seat, place in state.roll.places.items():
+        for seat, place in state.spec.places.items():
             phase, pod = phase_of(place, clock, now), seats.get(f"{seat}-0", {})
             about = {"seat": seat, "home": place.home}
             # Its first start is no outage, unless its round is running without it.
@@ -40,7 +45,7 @@ class Outages:
             if matters and (end := last_end(container_of(pod))):
                 name = f"restart-{pod['metadata']['uid']}-{container_of(pod)['restartCount']}"
                 at = datetime.fromisoformat(end["finishedAt"]).timestamp()
-                yield {"id": name, "kind": "restart", "at": at, "why": _why_it_ended(end), **about}
+                yield Crash(why=_why_it_ended(end), **about).stored() | {"id": name, "at": at}
 
     def _of(self, about: Entry, pod: Object, now: float, *, matters: bool) -> Iterator[Entry]:
         seat, stamp = about["seat"], {"id": f"{about['seat']}-{now}", "at": now, **about}
@@ -52,22 +57,32 @@ class Outages:
             if (since := self._down.pop(seat, None)) is not None:
                 # It may have been back for a while before this steward started.
                 back = _ready_since(pod)
-                yield {**stamp, "kind": "up", "at": back if since < back < now - 5 else now}
+                at = back if since < back < now - 5 else now
+                yield Up(pod=pod["metadata"].get("uid")).stored() | stamp | {"at": at}
         elif matters and seat not in self._down:
             self._down[seat] = now
-            yield {"kind": "down", "why": _why_it_is_down(pod), **stamp}
+            yield Down(why=_why_it_is_down(pod)).stored() | stamp
 
 
 def proposals(
     journal: Sequence[Entry], new: Iterable[Entry], timed: Container[str]
 ) -> Iterator[Entry]:
-    """For each seat that has come back and lost time in the latest round."""
-    for entry in (each for each in new if each["kind"] == "up" and each["seat"] in timed):
-        name = next((each["round"] for each in journal[::-1] if each["kind"] == "start"), None)
-        timeline = Timeline(journal, name, entry["at"], entry["home"])
+    """A proposal for each seat that has come back and lost time in the latest round."""
+    if not (back := [each for each in new if Up.matches(each) and each["seat"] in timed]):
+        return
+    name = next((each.get("round") for each in reversed(journal) if Start.matches(each)), None)
+    log = RoundLog(journal, name)
+    for entry in back:
+        timeline = Timeline(journal, name, entry["at"], entry["home"], log)
         if name and timeline.owed:
-            times = {"round": name, "lost": length(timeline.lost), "seconds": timeline.owed}
-            yield {**entry, "id": f"proposal-{entry['id']}", "kind": "proposal", **times}
+            proposal = Proposal(
+                seat=entry["seat"],
+                home=entry["home"],
+                round=name,
+                lost=length(timeline.lost),
+                seconds=timeline.owed,
+            )
+            yield proposal.stored() | {"id": f"proposal-{entry['id']}", "at": entry["at"]}
 
 
 def _ready_since(pod: Object) -> float:
@@ -78,7 +93,7 @@ def _ready_since(pod: Object) -> float:
 def _why_it_is_down(pod: Object) -> str:
     container = container_of(pod)
     if not pod or "deletionTimestamp" in pod["metadata"]:
-        return "its pod was removed"
+        return POD_REMOVED
     if container.get("ready"):  # The last that the kubelet said before it fell silent.
         return f"its worker {pod['spec']['nodeName']} does not answer"
     if end := container.get("state", {}).get("terminated"):

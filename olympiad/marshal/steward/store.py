@@ -1,124 +1,120 @@
-"""One home's history on the disk: each content once, and a JSON file for each snapshot."""
+"""One home's history on the share: each content once, and the snapshots that name them."""
 
+import errno
 import hashlib
-import json
 import os
 import shutil
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-VERSION = 1
+from olympiad.marshal.model.snapshot import File, Snapshot
+from olympiad.marshal.steward import disk, fresh, thinning
+from olympiad.marshal.steward.index import TABLES, Damaged, Index
+
 MOST_SNAPSHOTS = 200
 _RESERVE = 2**30
-"""Left free on the share, for the homes."""
-
-File = dict[str, Any]
-"""Its `sha256`, `size` and `mtime`, and a `stamp` that changes when it does."""
-
-
-@dataclass
-class Snapshot:
-    taken: float
-    seat: str
-    files: dict[str, File] = field(default_factory=dict)
-    aside: dict[str, File] = field(default_factory=dict)
-    """What was there instead of the file that is kept: a late one, or a damaged notebook."""
-    notes: dict[str, str] = field(default_factory=dict)
-    version: int = VERSION
-
-    @property
-    def contents(self) -> set[str]:
-        return {file["sha256"] for file in (*self.files.values(), *self.aside.values())}
+"""Left free on the share, for the homes. What is urgent may use all but a 64th of it."""
+_TICK = 0.01
+"""File times move in steps of up to this."""
 
 
 @dataclass(frozen=True)
 class Store:
     folder: Path
 
+    @property
+    def index(self) -> Index:
+        return Index(self.folder / "index")
+
     def content(self, sha256: str) -> Path:
         return self.folder / "contents" / sha256
 
     def put(self, source: BinaryIO, most: int) -> tuple[str, int]:
-        """Its SHA-256 and size. A file that grows meanwhile is cut at `most`."""
-        (draft := self.content("draft")).parent.mkdir(parents=True, exist_ok=True)
-        if shutil.disk_usage(self.folder).free < most + _RESERVE:
-            raise OSError("the share is nearly full")
-        digest, size = hashlib.sha256(), 0
-        with draft.open("wb") as copy:
-            while chunk := source.read(min(2**20, most - size)):
-                digest.update(chunk)
-                size += copy.write(chunk)
-            _sync(copy)
-        draft.replace(self.content(digest.hexdigest()))
-        return digest.hexdigest(), size
+        """Add a content from a stream, up to `most` bytes. Returns its SHA-256 and size."""
+        self.need_room(most, urgent=False)
+        sha256 = hashlib.sha256(data := source.read(most)).hexdigest()
+        disk.write_whole({self.content(sha256): data})
+        return sha256, len(data)
+
+    def need_room(self, size: int, *, urgent: bool) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(self.folder).free < size + _RESERVE // (64 if urgent else 1):
+            raise OSError(errno.ENOSPC, "the share is nearly full")
 
     def is_sound(self, sha256: str) -> bool:
         with self.content(sha256).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == sha256
 
+    def skew(self) -> float:
+        """How far the share's clock is ahead of this one: the least that a write's time allows."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        before = time.time()
+        os.utime(self.folder)
+        there = fresh.stat(self.folder).st_ctime
+        return min(max(0, there - time.time()), there + _TICK - before)
+
     def save(self, snapshot: Snapshot, pin: str | None = None) -> None:
-        """One that is pinned is never thinned out."""
+        """Store a snapshot. One that is pinned is never thinned out."""
         path = self._pinned(pin) if pin else self.folder / f"{snapshot.taken:.3f}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with (draft := self.folder / "draft").open("wb") as file:
-            file.write(json.dumps(asdict(snapshot)).encode())
-            _sync(file)
-        draft.replace(path)
+        tables = {name: getattr(snapshot, name) for name in TABLES}
+        self.index.write(path, snapshot.taken, snapshot.seat, tables)
 
     def has(self, pin: str) -> bool:
-        return self._pinned(pin).exists()
+        try:
+            return bool(self.index.head(self._pinned(pin)))
+        except Damaged:
+            return False
 
     def pinned(self, pin: str) -> Snapshot:
-        return _load(self._pinned(pin))
+        return Snapshot(**self.index.read(self._pinned(pin)))
 
-    def latest(self, by: float = float("inf")) -> Snapshot | None:
-        paths = [path for path in self._passing() if float(path.stem) <= by]
-        return _load(paths[-1]) if paths else None
+    def latest(self, by: float = inf) -> Snapshot | None:
+        """The latest snapshot that is not pinned, and not damaged."""
+        paths = (path for path in reversed(self._unpinned()) if float(path.stem) <= by)
+        return next(self._load(paths), None)
+
+    def latest_pinned(self) -> Snapshot | None:
+        paths = sorted(self._pins(), key=lambda path: path.stat().st_mtime, reverse=True)
+        return next(self._load(paths), None)
 
     def every(self) -> Iterator[Snapshot]:
-        return map(_load, (*self._passing(), *self.folder.glob("pinned/*.json")))
+        return self._load((*self._unpinned(), *self._pins()))
+
+    def every_file(self) -> Iterator[tuple[float, str, File]]:
+        """Each state of each file at least once, with the time of a snapshot that has it."""
+        seen: set[str] = set()
+        for path in (*self._unpinned(), *self._pins()):
+            with suppress(Damaged):
+                head = self.index.head(path)
+                for table in ("files", "aside"):
+                    pages = set(head["pages"].get(table, ())) - seen
+                    seen |= pages
+                    for rows in (head.get(table, {}), *map(self.index.page, pages)):
+                        yield from ((head["taken"], name, file) for name, file in rows.items())
 
     def thin(self, budget: int) -> None:
-        """Until few enough are left, drop the one whose loss leaves the least gap for its age."""
-        paths = self._passing()
-        sizes = {path.name: path.stat().st_size for path in self.folder.glob("contents/*")}
-        if len(paths) <= MOST_SNAPSHOTS and sum(sizes.values()) <= budget:
-            return
-        pinned = set().union(*(_load(path).contents for path in self.folder.glob("pinned/*.json")))
-        held = {path: _load(path).contents - pinned for path in paths}
+        """Keep within `budget` and `MOST_SNAPSHOTS`, and delete what no snapshot names."""
+        if not any(self.folder.glob("cuts/*")):  # A cut leans on the history until it is sealed.
+            contents = self.folder / "contents"
+            thinning.thin(
+                self.index, contents, self._unpinned(), self._pins(), budget, MOST_SNAPSHOTS
+            )
 
-        def too_much() -> bool:
-            size = sum(sizes.get(name, 0) for name in set().union(*held.values()))
-            return len(held) > MOST_SNAPSHOTS * 0.9 or size > budget * 0.9
+    def _load(self, paths: Iterable[Path]) -> Iterator[Snapshot]:
+        for path in paths:
+            with suppress(Damaged):
+                yield Snapshot(**self.index.read(path))
 
-        while len(held) > 1 and too_much():
-            times = [float(path.stem) for path in held]
-            gaps = {
-                path: (after - before) / (time.time() - at + 60)
-                for path, before, at, after in zip(
-                    held, [0, *times], times, times[1:], strict=False
-                )
-            }
-            least = min(gaps, key=gaps.__getitem__)
-            least.unlink()
-            del held[least]
-        for name in sizes.keys() - pinned.union(*held.values()):
-            self.content(name).unlink()
+    def _unpinned(self) -> list[Path]:
+        return sorted(fresh.path(self.folder).glob("*.json"), key=lambda path: float(path.stem))
 
-    def _passing(self) -> list[Path]:
-        return sorted(self.folder.glob("*.json"), key=lambda path: float(path.stem))
+    def _pins(self) -> list[Path]:
+        return list(fresh.path(self.folder / "pinned").glob("*.json"))
 
     def _pinned(self, pin: str) -> Path:
-        return self.folder / "pinned" / f"{pin}.json"
-
-
-def _load(path: Path) -> Snapshot:
-    return Snapshot(**json.loads(path.read_bytes()))
-
-
-def _sync(file: BinaryIO) -> None:
-    file.flush()
-    os.fsync(file.fileno())
+        return fresh.path(self.folder / "pinned" / f"{pin}.json")

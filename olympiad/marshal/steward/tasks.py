@@ -2,8 +2,15 @@
 
 import os
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
+
+from olympiad.marshal.journal_queue import submit
+from olympiad.marshal.model.entries import TasksReleased
+from olympiad.marshal.model.state import State
+from olympiad.marshal.steward import fresh, share
+from olympiad.marshal.steward.homes import TASKS_LINK
 
 
 class Tasks:
@@ -12,13 +19,33 @@ class Tasks:
             own / n for n in ("tasks", "staged", "released")
         )
         self._copied: dict[str, object] = {}
+        self._next_look = 0.0
+
+    def hand_out(self, state: State) -> None:
+        now = time.time()
+        clock = state.clock(now)
+        begun = {run.name for run in clock.runs[clock.cleared :] if run.start <= now}
+        for name in begun:
+            if self.release(name):
+                submit(TasksReleased(round=name))
+                for place in state.spec.places.values():
+                    with suppress(OSError):  # JupyterLab shows only the home.
+                        (share.HOMES / place.home / TASKS_LINK).symlink_to("/tasks")
+        self.withdraw_all_but(begun)
+        if now > self._next_look:
+            self._next_look = now + 2
+            over = {run.name for run in clock.runs if run.start <= now}
+            names = {each.name for each in clock.rounds} | {run.name for run in clock.runs}
+            for name in names - over:
+                self.stage(name)
+            self._next_look += 4 * (time.time() - now)  # Each file costs a question to the server.
 
     def stage(self, round: str) -> bool:
         """Whether it has any."""
         source, copy = self._given / round, self._staged / round
-        if not source.is_dir():
+        if not fresh.path(source).is_dir():
             return False
-        if self._copied.get(round) != (files := _listing(source)) or not copy.exists():
+        if self._copied.get(round) != (files := _listing(source)) or not fresh.path(copy).exists():
             shutil.rmtree(copy, ignore_errors=True)
             shutil.copytree(source, copy, copy_function=shutil.copyfile)
             for folder, _, _ in os.walk(copy):
@@ -28,7 +55,7 @@ class Tasks:
 
     def release(self, round: str) -> bool:
         """Whether they appeared just now."""
-        if (self._released / round).exists() or not self.stage(round):
+        if fresh.path(self._released / round).exists() or not self.stage(round):
             return False
         (self._staged / round).rename(self._released / round)
         return True
@@ -41,6 +68,5 @@ class Tasks:
 
 
 def _listing(folder: Path) -> list[tuple[Path, int, int]]:
-    return sorted(
-        (path, (facts := path.stat()).st_size, facts.st_ctime_ns) for path in folder.rglob("*")
-    )
+    facts = {path: fresh.stat(path) for path in folder.rglob("*")}
+    return sorted((path, each.st_size, each.st_ctime_ns) for path, each in facts.items())

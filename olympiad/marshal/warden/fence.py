@@ -8,10 +8,11 @@ from math import inf
 from time import monotonic
 
 from olympiad.marshal import api
-from olympiad.marshal.post import SCRATCH
+from olympiad.marshal.journal_queue import SCRATCH
+from olympiad.marshal.model.kube_objects import Object
+from olympiad.marshal.model.marks import MOVING, marks_on
 from olympiad.marshal.warden import peers
 from olympiad.marshal.warden.freezer import Freezer
-from olympiad.marshal.warden.marks import MOVING, marks_on
 from olympiad.marshal.warden.peers import Peer
 
 PERMIT_SECONDS = 7
@@ -71,7 +72,10 @@ class Fence:
         self.peers = peers.find()
 
     def ask_round(self) -> None:
-        """It only prolongs a permit. Once that has lapsed, the seats may be elsewhere."""
+        """Ask the other wardens whether they too are cut off.
+
+        It only prolongs a permit. Once that has lapsed, the seats may be elsewhere.
+        """
         asked, known = monotonic(), self.peers
         if self.is_in_touch() or self._quiet(asked) > PERMIT_SECONDS:
             return
@@ -99,7 +103,7 @@ class Fence:
             self._done[uid] = step
 
 
-def _fate(pod: api.Object) -> str:
+def _fate(pod: Object) -> str:
     if pod["metadata"]["labels"]["app.kubernetes.io/name"] == _STEWARD:
         return _STEWARD
     return _MOVES if MOVING in marks_on(pod) else _STAYS

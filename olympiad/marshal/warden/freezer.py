@@ -31,7 +31,7 @@ class Freezer:
                 (group / "freezer.state").write_text("FROZEN" if frozen else "THAWED")
 
     def end(self, uid: str) -> None:
-        """None of them runs another step."""
+        """Kill a frozen pod's processes. None of them runs another step."""
         if not (group := self._group(uid)):
             return
         self.set(uid, frozen=True)

@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from olympiad.marshal import api
+from olympiad.marshal.model.protocol import WARDEN_PORT
 
-PORT = 8081
+PORT = WARDEN_PORT
 _SECONDS = 0.5
 _SLICES = "/apis/discovery.k8s.io/v1/namespaces/olympiad-system/endpointslices"
 
@@ -21,7 +22,7 @@ class Peer(NamedTuple):
 
 
 def find() -> dict[str, Peer]:
-    """By worker, this one too."""
+    """Every warden by its worker, this one too."""
     listing = api.call("GET", f"{_SLICES}?labelSelector=kubernetes.io/service-name=warden")
     return {
         each["nodeName"]: Peer(each["addresses"][0], each["conditions"]["ready"])

@@ -11,13 +11,15 @@ from functools import partial
 from urllib.error import HTTPError
 
 from olympiad.marshal import api
-from olympiad.marshal.api import Object
-from olympiad.marshal.post import post
-from olympiad.marshal.record import LABEL, State
-from olympiad.marshal.warden import marks, peers
+from olympiad.marshal.journal_queue import submit, submit_stored
+from olympiad.marshal.model import marks
+from olympiad.marshal.model.entries import AboutWorker, WorkerBack, WorkerLost
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object, is_ready
+from olympiad.marshal.model.marks import EVACUATED, LOST, MOVING, SINCE, marks_on, verdict_on
+from olympiad.marshal.model.room import is_open, with_room
+from olympiad.marshal.model.state import LABEL, State
+from olympiad.marshal.warden import peers
 from olympiad.marshal.warden.fence import PERMIT_SECONDS, Fence
-from olympiad.marshal.warden.marks import EVACUATED, LOST, MOVING, SINCE, marks_on, verdict_on
-from olympiad.marshal.warden.room import is_open, with_room
 
 FENCE_SECONDS = PERMIT_SECONDS + 2
 _RESCUERS = 3
@@ -29,20 +31,26 @@ _NODES, _LEASES = "/api/v1/nodes", "/apis/coordination.k8s.io/v1/namespaces/kube
 
 
 def stand_by(worker: str, fence: Fence) -> None:
-    """Until this is one of the first few workers. The rest spare the API server the watching."""
+    """Wait until this is one of the first few workers.
+
+    The rest spare the API server the watching.
+    """
     while worker not in sorted(n for n, peer in fence.peers.items() if peer.ready)[:_RESCUERS]:
         time.sleep(1)
     rescue = Rescue(fence)
     api.follow(_NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
     api.follow(_LEASES, partial(setattr, rescue, "leases"))
-    api.follow(api.SEAT_PODS, partial(setattr, rescue, "seats"))
-    api.follow(api.OWN_PODS, partial(setattr, rescue, "stewards"), "app.kubernetes.io/name=steward")
-    api.follow(api.CONFIG_MAPS, rescue.hear_state, f"{LABEL}=state")
+    api.follow(SEAT_PODS, partial(setattr, rescue, "seats"))
+    api.follow(OWN_PODS, partial(setattr, rescue, "stewards"), "app.kubernetes.io/name=steward")
+    api.follow(CONFIG_MAPS, rescue.hear_state, f"{LABEL}=state")
     api.keep_doing(rescue.look, pause=0.25)
 
 
 def is_quorate(in_touch: Set[str], workers: Set[str]) -> bool:
-    """If not, those that are cut off may be most, and go on as if the API server were away."""
+    """Whether enough workers are in touch to move seats.
+
+    If not, those that are cut off may be most, and go on as if the API server were away.
+    """
     return 2 * len(in_touch & workers) >= len(workers)
 
 
@@ -67,7 +75,7 @@ class Rescue:
         if not self._fence.is_in_touch() or not self.state:  # The silence may be on this side.
             self._renewed, self._marked = {}, {}
             return
-        nodes, silences, patience = self.nodes, self._silences(), self.state.roll.rescue_after
+        nodes, silences, patience = self.nodes, self._silences(), self.state.spec.rescue_after
         suspects = {name for name in nodes if silences.get(name, 0) > patience}
         if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
             return
@@ -76,9 +84,9 @@ class Rescue:
         quorate = is_quorate(in_touch, nodes.keys() - off)
 
         # Traefik sends nothing to the seats of a worker that Kubernetes has given up on.
-        well = {name for name in in_touch if name in nodes and api.is_ready(nodes[name])}
+        well = {name for name in in_touch if name in nodes and is_ready(nodes[name])}
         for name in suspects - fenced - well if quorate else ():
-            self._judge(nodes[name], LOST, "worker lost")
+            self._judge(nodes[name], LOST, WorkerLost)
         placed = with_room(fenced, self._seats_and_ghosts(), nodes.values())
         for name in fenced:
             self._tend(nodes[name], placed, silences.get(name, 0), name in well, quorate)
@@ -86,7 +94,7 @@ class Rescue:
     def _tend(
         self, node: Object, placed: Set[str], silence: float, is_well: bool, quorate: bool
     ) -> None:
-        """One that has a verdict. `placed` are the pods that have room elsewhere."""
+        """See to a worker that has a verdict. `placed` are the pods that have room elsewhere."""
         name, verdict = node["metadata"]["name"], verdict_on(node)
         is_back, seats = verdict == LOST and is_well, self._on(name, self.seats)
         for pod in seats:
@@ -100,13 +108,13 @@ class Rescue:
                 self._mark(pod, is_well=False, moving=False)
         if not is_back and any(map(is_open, self.nodes.values())):
             for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
-                _delete(api.OWN_PODS, pod)
+                _delete(OWN_PODS, pod)
         if (
             is_back
             and silence < _HEARTBEAT_SECONDS
             and not any(SINCE in marks_on(p) for p in seats)
         ):
-            self._judge(node, None, "worker back")
+            self._judge(node, None, WorkerBack)
 
     def _silences(self) -> dict[str, float]:
         now = time.monotonic()
@@ -123,11 +131,11 @@ class Rescue:
     def _on(self, worker: str, pods: dict[str, Object]) -> list[Object]:
         return [pod for pod in pods.values() if pod["spec"].get("nodeName") == worker]
 
-    def _judge(self, node: Object, verdict: str | None, news: str) -> None:
+    def _judge(self, node: Object, verdict: str | None, news: type[AboutWorker]) -> None:
         name = node["metadata"]["name"]
         with suppress(HTTPError):  # Another warden was first.
             api.call("PATCH", f"{_NODES}/{name}", marks.with_verdict(node, verdict))
-            post(news, worker=name)
+            submit(news(worker=name))
 
     def _mark(self, pod: Object, *, is_well: bool, moving: bool) -> None:
         had, wanted = marks_on(pod), {MOVING: "true"} if moving else {}
@@ -137,15 +145,15 @@ class Rescue:
             wanted[SINCE] = f"{since:.3f}"
         if wanted and (marked := _patch_pod(pod, wanted)) and self.state:
             seat = pod["metadata"]["name"].removesuffix("-0")
-            if place := self.state.roll.places.get(seat):
-                post(**marks.outage_of(marked), seat=seat, home=place.home)
+            if place := self.state.spec.places.get(seat):
+                submit_stored(**marks.outage_of(marked), seat=seat, home=place.home)
 
     def _move(self, pod: Object, *, vouched: bool, quorate: bool) -> None:
         uid, now = pod["metadata"]["uid"], time.monotonic()
         if not quorate:
             self._marked.pop(uid, None)
         if vouched or (quorate and now - self._marked.setdefault(uid, now) > FENCE_SECONDS):
-            _delete(api.SEAT_PODS, pod)
+            _delete(SEAT_PODS, pod)
 
 
 def _is_vouched_for(node: Object) -> bool:
@@ -154,13 +162,11 @@ def _is_vouched_for(node: Object) -> bool:
 
 
 def _patch_pod(pod: Object, annotations: Object) -> Object | None:
-    """None if it has changed since it was seen."""
+    """Annotate a pod. None if it has changed since it was seen."""
     metadata = pod["metadata"]
     patch = {"resourceVersion": metadata["resourceVersion"], "annotations": annotations}
     with suppress(HTTPError):
-        patched: Object = api.call(
-            "PATCH", f"{api.SEAT_PODS}/{metadata['name']}", {"metadata": patch}
-        )
+        patched: Object = api.call("PATCH", f"{SEAT_PODS}/{metadata['name']}", {"metadata": patch})
         return patched
     return None
 

@@ -1,28 +1,13 @@
-import os
-
 import pytest
 
-from olympiad.lab.cluster import Lab
-from olympiad.lab.event import LabEvent
-from olympiad.lab.hardware import Hardware
-from olympiad.lab.layout import VENUE_HOST
 from tests.lab.browser import chromium
-from tests.lab.hall.hall import Hall
-
-ROSTER = f"name,group,ip\nAnna <b>,,\nБорис,,\n=Chen,,{VENUE_HOST}\nJudge,jury,\n"
-PRACTICE = {"name": "practice", "duration": "1h", "practice": True}
-FINAL = {"name": "final", "duration": "1h", "required": ["*.ipynb", "answer.txt"]}
+from tests.lab.contest.contest import FINAL, PRACTICE, ROSTER, TIEBREAK, Contest
+from tests.lab.hall.hall import new_cluster
 
 
 @pytest.fixture(scope="package")
-def contest(supplies, beside_the_cache):
-    """Three contestants, of whom the third is bound to a desk, and one of the jury."""
-    lab = Lab(beside_the_cache / "contest")
-    try:
-        lab.start(supplies, owner=os.getpid())
-        event, hardware = LabEvent(lab), Hardware.for_seats(4)
-        hardware.advertise(lab)
-        event.prepare(hardware, 4)
+def deployed(supplies, beside_the_cache):
+    with new_cluster(beside_the_cache / "contest", supplies, 4) as event:
         (event.folder / "roster.csv").write_text(ROSTER)
         event.set(
             event={"name": "AI Olympiad final", "timezone": "Asia/Tokyo"},
@@ -33,15 +18,28 @@ def contest(supplies, beside_the_cache):
                 "disk": "1Gi",
                 "readyTimeout": "4m",
             },
-            rounds=[PRACTICE, FINAL],
+            rounds=[PRACTICE, FINAL, TIEBREAK],
             history={"every": "2s"},
         )
-        contest = Hall(event)
+        contest = Contest(event)
         contest.up()
         contest.login = event.outputs()["login"]
         yield contest
-    finally:
-        lab.remove()
+
+
+@pytest.fixture
+def contest(deployed):
+    """Three contestants, of whom the third is bound to a desk, and one of the jury.
+
+    Its clock is as the last test left it: begin with `running()` or `over()`.
+    """
+    deployed.read_passwords()
+    return deployed
+
+
+@pytest.fixture
+def running(contest):
+    return contest.running()
 
 
 @pytest.fixture(scope="package")
@@ -50,6 +48,6 @@ def pictures(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def browser(contest, pictures):
-    with chromium(contest.event.authority, pictures) as browser:
+def browser(deployed, pictures):
+    with chromium(deployed.event.authority, pictures) as browser:
         yield browser

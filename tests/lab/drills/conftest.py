@@ -1,32 +1,38 @@
-import os
+"""One hall for all the drills. Each says where it needs the seats to be, and so runs alone."""
 
 import pytest
 
-from olympiad.lab.cluster import Lab
-from olympiad.lab.event import LabEvent
-from olympiad.lab.hardware import Hardware
-from tests.lab.drills.places import occupy
-from tests.lab.hall.hall import Hall
-
-HARDWARE = Hardware.for_seats(9)
+from olympiad.lab import faults
+from olympiad.lab.layout import WORKERS
+from tests.lab.drills.places import CONTESTANTS, await_order, is_fenced
+from tests.lab.drills.rebuilding import replace_the_cluster
+from tests.lab.hall.hall import Hall, new_cluster
 
 
 @pytest.fixture(scope="package")
-def hall(supplies, beside_the_cache):
+def hall_as_left(supplies, beside_the_cache):
     """Nine places, five contestants and two of the jury, in the middle of a round."""
-    lab = Lab(beside_the_cache / "drills")
-    try:
-        lab.start(supplies, owner=os.getpid())
-        HARDWARE.advertise(lab)
-        (event := LabEvent(lab)).prepare(HARDWARE, 5)
+    with new_cluster(beside_the_cache / "drills", supplies, len(CONTESTANTS)) as event:
         event.set(
             seats={"memory": "1Gi", "scratch": "64Mi", "readyTimeout": "5m"},
             roles={"jury": {"count": 2}},
         )
         hall = Hall(event)
         hall.deploy()
-        occupy(hall, "worker-2")
         hall.olympiad("round", "start", "final", "--for", "5h")
         yield hall
-    finally:
-        lab.remove()
+
+
+@pytest.fixture
+def hall(hall_as_left, supplies):
+    """With every worker in service and every seat up, whatever the last drill did."""
+    hall = hall_as_left
+    if not all(faults.is_on(hall.lab, worker) for worker in WORKERS):
+        replace_the_cluster(hall, supplies)
+        hall.deploy("--afresh")
+    hall.lab.kubectl("uncordon", *WORKERS)
+    for worker in WORKERS:
+        if is_fenced(hall, worker):
+            hall.olympiad("node", "admit", worker)
+    await_order(hall)
+    return hall

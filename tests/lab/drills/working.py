@@ -2,10 +2,13 @@
 
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
-from olympiad.visit import Kernel
+from olympiad.client.visit import Kernel
 from tests.waiting import eventually
+
+PAUSE_SECONDS = 0.6
 
 
 class Contestant(threading.Thread):
@@ -31,10 +34,10 @@ class Contestant(threading.Thread):
             return kernel.run(code)
 
     def run(self):
-        while not self.enough.wait(0.5) and (self.dogged or not self.errors):
+        while not self.enough.wait(0.2) and (self.dogged or not self.errors):
             try:
                 with self.connected() as kernel:
-                    while not self.enough.wait(0.3):
+                    while not self.enough.wait(PAUSE_SECONDS):
                         assert kernel.run("print(remembered)") == "42"
                         text = {"type": "file", "format": "text", "content": str(self.saved + 1)}
                         self.send("PUT", f"/api/contents/{self.file}", json=text)
@@ -42,20 +45,26 @@ class Contestant(threading.Thread):
             except Exception as error:
                 self.errors.append(error)
 
-    def is_working(self):
-        before = self.saved
-        return eventually(lambda: self.saved > before or not self.is_alive()) and self.is_alive()
+
+def going_on(people):
+    """Whether each, by seat, saves once more."""
+    before = {seat: each.saved for seat, each in people.items()}
+    eventually(lambda: all(p.saved > before[s] or not p.is_alive() for s, p in people.items()))
+    return {seat: each.is_alive() for seat, each in people.items()}
 
 
 @contextmanager
 def working(hall, seats, *, dogged=False):
     """Afterwards each home must hold the last save that was acknowledged, or the one after it."""
-    with ExitStack() as visits:
-        people = {s: Contestant(visits.enter_context(hall.contestant(s)), dogged) for s in seats}
+    with ExitStack() as open_:
+        visits = [open_.enter_context(hall.contestant(seat)) for seat in seats]
+        with ThreadPoolExecutor() as threads:
+            started = threads.map(lambda visit: Contestant(visit, dogged), visits)
+            people = dict(zip(seats, started, strict=True))
         try:
             for each in people.values():
                 each.start()
-            assert all(each.is_working() for each in people.values())
+            assert all(going_on(people).values())
             yield people
         finally:
             for each in people.values():
@@ -67,31 +76,31 @@ def working(hall, seats, *, dogged=False):
 
 @contextmanager
 def undisturbed(hall, seats, *, dogged=False):
-    """These keep their kernels, are never frozen, and unless `dogged` see no error."""
+    """These keep their pods and kernels, are never frozen, and unless `dogged` see no error."""
     with working(hall, seats, dogged=dogged) as people:
-        pods, said = [hall.pod(seat) for seat in seats], _freezings(hall, seats)
+        before = _pods_and_freezings(hall, seats)
         yield
-        going = {seat: each.is_working() for seat, each in people.items()}
+        going = going_on(people)
         errors = {seat: each.errors for seat, each in people.items() if each.errors}
         print("errors:", errors)
         assert (going, {} if dogged else errors) == (dict.fromkeys(seats, True), {}), errors
-        assert _freezings(hall, seats) == said
-        assert [hall.pod(seat)["metadata"]["uid"] for seat in seats] == [
-            pod["metadata"]["uid"] for pod in pods
-        ]
-    for seat, each in people.items():
+        assert _pods_and_freezings(hall, seats) == before
+
+    def end_kernel(seat):
         with hall.contestant(seat) as visit:
-            visit.request("DELETE", each.kernel).raise_for_status()
+            visit.request("DELETE", people[seat].kernel).raise_for_status()
+
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(end_kernel, seats))
 
 
-def _freezings(hall, seats):
-    wardens = {
-        pod["spec"]["nodeName"]: name
+def _pods_and_freezings(hall, seats):
+    """How often each of their pods has been frozen, by its uid."""
+    pods = [pod for name, pod in hall.get("pods").items() if name.removesuffix("-0") in seats]
+    workers = {pod["spec"]["nodeName"] for pod in pods}
+    logs = "".join(
+        hall.lab.kubectl("logs", "-n", "olympiad-system", name)
         for name, pod in hall.get("pods", "olympiad-system").items()
-        if name.startswith("warden")
-    }
-    counts = {}
-    for seat, pod in ((seat, hall.pod(seat)) for seat in seats):
-        log = hall.lab.kubectl("logs", "-n", "olympiad-system", wardens[pod["spec"]["nodeName"]])
-        counts[seat] = log.count(f"freezing {pod['metadata']['uid']}")
-    return counts
+        if name.startswith("warden") and pod["spec"]["nodeName"] in workers
+    )
+    return {uid: logs.count(f"freezing {uid}") for uid in (pod["metadata"]["uid"] for pod in pods)}

@@ -11,7 +11,8 @@ from tests.origin import archive, sha256
 
 
 @contextmanager
-def another_build(hall, seat, supplies, folder):
+def another_build(hall, supplies, folder):
+    """A seat that starts meanwhile runs it."""
     sockets = hall.run_inside(
         "sh", "-c", "ls -v /proc/*/root/run/containerd/containerd.sock"
     ).split()
@@ -45,9 +46,7 @@ def another_build(hall, seat, supplies, folder):
         ctr(socket, "images", "tag", "--force", SEAT_IMAGE, "lab.invalid/kept:1")
         ctr(socket, "images", "import", file)
     try:
-        hall.delete_pod(seat)
         yield
     finally:
         for socket in inodes.values():
             ctr(socket, "images", "tag", "--force", "lab.invalid/kept:1", SEAT_IMAGE)
-        hall.delete_pod(seat)

@@ -1,16 +1,12 @@
 """One hall for all the tests in this folder. Each leaves it as it was."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
-from olympiad.lab.cluster import Lab
-from olympiad.lab.event import LabEvent
-from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import VENUE_HOST
-from tests.lab.hall.hall import ALLOWED_PORT, SEATS, Hall
+from tests.lab.hall.hall import ALLOWED_PORT, SEATS, Hall, new_cluster
 
 LISTEN = (
     "import socket, sys;"
@@ -21,12 +17,7 @@ LISTEN = (
 
 @pytest.fixture(scope="package")
 def hall(supplies, beside_the_cache):
-    lab = Lab(beside_the_cache / "hall")
-    try:
-        lab.start(supplies, owner=os.getpid())
-        event, hardware = LabEvent(lab), Hardware.for_seats(SEATS)
-        hardware.advertise(lab)
-        event.prepare(hardware, SEATS)
+    with new_cluster(beside_the_cache / "hall", supplies, SEATS) as event:
         judge = {"name": "judge", "cidr": f"{VENUE_HOST}/32", "ports": [ALLOWED_PORT]}
         event.set(
             event={"timezone": "Asia/Tokyo"},
@@ -36,8 +27,6 @@ def hall(supplies, beside_the_cache):
         hall = Hall(event)
         hall.up()
         yield hall
-    finally:
-        lab.remove()
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """What the tests do to a running hall."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -8,15 +9,41 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from lightkube.config import client_adapter
 
+from olympiad.cluster.kube import Access
 from olympiad.config.stackfile import read_plan
+from olympiad.lab.cluster import Lab
+from olympiad.lab.event import LabEvent
 from olympiad.lab.faults import inside
+from olympiad.lab.hardware import Hardware
 from olympiad.lab.machine.cgroups import name_for
-from olympiad.marshal import journal
+from olympiad.marshal.model import journal
+from olympiad.marshal.model.kube_objects import is_ready
 from tests.waiting import eventually
 
 SEATS = 4  # On three workers, so that two share one.
 ALLOWED_PORT = 8080
+OLYMPIAD = (sys.executable, "-m", "olympiad")
+CLUSTER_WIDE = ("namespaces", "nodes", "persistentvolumes")
+GROUPS = {
+    **dict.fromkeys(("daemonsets", "deployments", "statefulsets"), "/apis/apps/v1"),
+    **dict.fromkeys(("ingresses", "networkpolicies"), "/apis/networking.k8s.io/v1"),
+    "leases": "/apis/coordination.k8s.io/v1",
+}
+
+
+@contextmanager
+def new_cluster(folder, supplies, seats):
+    """An event for that many seats, not yet deployed, on a lab of its own."""
+    lab, hardware = Lab(folder), Hardware.for_seats(seats)
+    try:
+        lab.start(supplies, owner=os.getpid())
+        hardware.advertise(lab)
+        (event := LabEvent(lab)).prepare(hardware, seats)
+        yield event
+    finally:
+        lab.remove()
 
 
 class Hall:
@@ -27,26 +54,34 @@ class Hall:
         """What the barrier said."""
         said = []
         self.event.pulumi.up(said.append)
-        self._read_outputs()
+        self.read_outputs()
         return said
 
     def deploy(self, *options):
         self.olympiad("up", "--yes", *options)
-        self._read_outputs()
+        self.read_outputs()
 
-    def _read_outputs(self):
+    def read_outputs(self):
         outputs = self.event.outputs()
         self.urls, self.passwords = outputs["seats"], outputs["passwords"]
 
     @contextmanager
-    def changed(self, **sections):
-        """The stack file is changed for a while; afterwards the hall is deployed as it was."""
+    def tried(self, **sections):
+        """Changes to the stack file are taken back afterwards. Nothing is deployed."""
         before = self.event.stack_file.read_bytes()
         self.event.set(**sections)
         try:
             yield
         finally:
             self.event.stack_file.write_bytes(before)
+
+    @contextmanager
+    def changed(self, **sections):
+        """The stack file is changed for a while; afterwards the hall is deployed as it was."""
+        try:
+            with self.tried(**sections):
+                yield
+        finally:
             self.up()
 
     def stranger(self, seat):
@@ -68,7 +103,7 @@ class Hall:
         return self.lab.share / "homes" / read_plan(self.event.stack_file).seat(seat).home
 
     def olympiad(self, *arguments, status=0):
-        command = [sys.executable, "-m", "olympiad", *map(str, arguments)]
+        command = [*OLYMPIAD, *map(str, arguments)]
         env = self.event.pulumi.environment
         done = subprocess.run(
             command, cwd=self.event.folder, env=env, capture_output=True, text=True
@@ -81,20 +116,36 @@ class Hall:
     def json(self, *arguments, **options):
         return json.loads(self.olympiad(*arguments, "--json", **options))
 
-    def journal(self, kind, seat=None):
+    def journal(self, kind, seat=None, since=0):
         entries = journal.read((self.lab.share / "marshal/journal.jsonl").read_bytes())
         return [
-            each for each in entries if each["kind"] == kind and seat in (None, each.get("seat"))
+            each
+            for each in entries
+            if each["kind"] == kind and seat in (None, each.get("seat")) and each["at"] >= since
         ]
 
     def system(self, app):
         return [name for name in self.get("pods", "olympiad-system") if name.startswith(app)]
 
+    @contextmanager
+    def doomed(self, *command):
+        """A run that is killed at the end, with Pulumi and its plugins."""
+        env = self.event.pulumi.environment
+        with subprocess.Popen(
+            command, cwd=self.event.folder, env=env, start_new_session=True
+        ) as run:
+            try:
+                yield run
+                assert run.poll() is None, "it ended too soon"
+            finally:
+                self.kill(run)
+
     def kill(self, run):
         """With Pulumi and its plugins, which have process groups of their own."""
-        for process in [whole := psutil.Process(run.pid), *whole.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        if run.poll() is None:
+            for process in [whole := psutil.Process(run.pid), *whole.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         run.wait()
 
     def limits_met(self, uid):
@@ -105,8 +156,15 @@ class Hall:
         return sum(int(n) for file in files for n in re.findall(r"\d+", file.read_text()))
 
     def get(self, kind, namespace="olympiad"):
-        listing = json.loads(self.lab.kubectl("get", kind, "-n", namespace, "-o", "json"))
-        return {item["metadata"]["name"]: item for item in listing["items"]}
+        """By name. Tests ask in loops, where starting kubectl each time would fill a core."""
+        kind = {"pv": "persistentvolumes"}.get(kind, kind)
+        inside = "" if kind in CLUSTER_WIDE else f"/namespaces/{namespace}"
+        config = Access.from_file(self.lab.kubeconfig).config
+        with client_adapter.Client(config, client_adapter.ConnectionParams()) as http:
+            answer = http.get(f"{GROUPS.get(kind, '/api/v1')}{inside}/{kind}", timeout=120)
+        return {
+            item["metadata"]["name"]: item for item in answer.raise_for_status().json()["items"]
+        }
 
     def pod(self, seat):
         return self.get("pods").get(f"{seat}-0")
@@ -120,14 +178,17 @@ class Hall:
         }
 
     def delete_pod(self, *seats):
-        def uids():
-            pods = self.get("pods")
-            return {pods[name]["metadata"]["uid"] for name in pods if name[:-2] in seats}
+        """It returns when their successors answer."""
+        old = {pod["metadata"]["uid"] for pod in self.get("pods").values()}
+        names = [f"{seat}-0" for seat in seats]
 
-        old, pods = uids(), ("-n", "olympiad", *(f"pod/{seat}-0" for seat in seats))
-        self.lab.kubectl("delete", "--wait=false", *pods)  # Its own wait can miss a replacement.
-        eventually(lambda: len(uids() - old) == len(seats))
-        self.lab.kubectl("wait", "--for=condition=Ready", "--timeout=3m", *pods)
+        def are_back():
+            new = {n: p for n, p in self.get("pods").items() if p["metadata"]["uid"] not in old}
+            return all(name in new and is_ready(new[name]) for name in names)
+
+        at_once = ("--wait=false", "--ignore-not-found")
+        self.lab.kubectl("delete", "pod", "-n", "olympiad", *at_once, *names)
+        eventually(are_back, seconds=180)
         for seat in seats:
             with self.contestant(seat):
                 pass

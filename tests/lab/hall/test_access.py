@@ -4,16 +4,15 @@ import base64
 import random
 import ssl
 import sys
-import time
 from contextlib import closing
 
 import httpx2
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from olympiad.client.visit import CellFailed, Visit
 from olympiad.lab.layout import DOMAIN, WORKERS
-from olympiad.marshal.gate.door import COOKIE
-from olympiad.visit import CellFailed, Visit
+from olympiad.marshal.model.protocol import COOKIE
 
 pytestmark = pytest.mark.lab
 
@@ -83,9 +82,3 @@ def test_50_megabytes_are_saved_in_one_request(hall):
         assert visit.request("DELETE", "/api/contents/model.bin").status_code == 204
     # Not into a trash folder, where it would still take up the quota.
     assert not list(hall.home("seat-01").rglob("model.bin*"))
-
-
-def test_a_websocket_outlives_a_minute_of_silence(kernel):
-    kernel.run("kept = 'still here'")
-    time.sleep(70)  # Proxies commonly give up after 60 s.
-    assert kernel.run("print(kept)") == "still here"

@@ -1,38 +1,44 @@
 """For each row of `olympiad check`, one seat is broken in that one way.
 
+A run tries every seat, so each run finds up to four faults, each at a seat of its own.
 The GPU, the clock and the stopwatch are stand-ins, which each seat's kernels load from its home.
 """
 
 import json
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from importlib.resources import files
 
 import pytest
 
 from olympiad.check import run
-from olympiad.check.rows import REMEDIES, Outcome
+from olympiad.check.rows import REMEDIES
+from olympiad.check.verdict import Outcome
+from olympiad.cluster.kube import Access
 from olympiad.config.stackfile import read_plan
 from olympiad.engine.workspace import Workspace
-from olympiad.kube import Access
 from olympiad.lab.layout import DOMAIN
 from tests.lab.hall.builds import another_build
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.slow("breaks and restarts every seat")]
 
 SEAT = "seat-02"
 STAND_INS = (
     (files("tests.check") / "fake_cuda.py").read_text()
     + """
-import itertools, os, time
+import itertools, os, sys, time
 card, tick = {"uuid": os.environ["SEAT"], **SLICE}, 1
 load = ctypes.CDLL
 ctypes.CDLL = lambda n, *a, **k: FakeCuda(**card) if n == "libcuda.so.1" else load(n, *a, **k)
 time.perf_counter = lambda ticks=itertools.count(): next(ticks) * tick
 """
+)
+# Jupyter would wait a minute for a kernel that died as it started.
+DIES_AT_THE_PROBE = (
+    "sys.addaudithook(lambda e, a: e == 'compile' and '_LFS_STUB' in str(a[0]) and os._exit(1))"
 )
 
 
@@ -70,9 +76,12 @@ def failures(hall, olympiad):
     return failures
 
 
-def only(failures, row, words, seat=SEAT):
-    assert list(failures) == [(seat, row)], failures
-    assert words in failures[seat, row]
+def only(found, expected):
+    """Both are by seat and row. `expected` has some of the words of each reason."""
+    assert found.keys() == expected.keys(), found
+    for where, words in expected.items():
+        assert words, "any reason holds the empty string"
+        assert words in found[where], found
 
 
 @contextmanager
@@ -86,9 +95,9 @@ def applied(hall, *objects):
 
 
 @contextmanager
-def edited(hall, kind, edit):
-    """As by someone with kubectl. The seat restarts, and is put back afterwards."""
-    kubectl, named = hall.lab.kubectl, ("-n", "olympiad", kind, SEAT)
+def edited(hall, kind, seat, edit):
+    """As by someone with kubectl. It is put back afterwards."""
+    kubectl, named = hall.lab.kubectl, ("-n", "olympiad", kind, seat)
     text = kubectl("get", *named, "-o", "json", "--show-managed-fields")
     before, after = json.loads(text), json.loads(text)
     edit(after)
@@ -99,12 +108,10 @@ def edited(hall, kind, edit):
 
     put(after)
     try:
-        hall.delete_pod(SEAT)
         yield
     finally:
         put(before)
         put(before)  # This time nothing differs, so its fields are Pulumi's again.
-        hall.delete_pod(SEAT)
 
 
 def test_a_sound_hall_is_a_go_and_its_homes_show_no_trace(hall, olympiad):
@@ -163,48 +170,71 @@ def test_certificate(hall, failures, tmp_path):
         secret,
         {"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "spec": spec, **named},
     ):
-        only(eventually(failures), "certificate", "self-signed")
+        only(eventually(failures), {(SEAT, "certificate"): "self-signed"})
     hall.event.visit(hall.urls[SEAT]).close()
 
 
-def test_login(hall, failures):
-    other = hall.get("secrets")["seat-01"]["data"]
-    with edited(hall, "secrets", lambda secret: secret.update(data=other)):
-        only(failures(), "login", "refuses the gate")
-
-
 @pytest.mark.parametrize(
-    ("code", "row", "words"),
+    "faults",
     [
-        ("os._exit(1)", "kernel", ""),
-        ("ctypes.CDLL = load", "gpu", "it sees 0 GPUs"),
-        ("card['count'] = 2", "gpu", "it sees 2 GPUs"),
-        ("card['memory'] //= 2", "gpu", "with 9.8Gi, not 2g.20gb"),
-        ("card['flip'] = 1", "gpu", "wrong results"),
-        ("FakeCuda.cuCtxSynchronize = lambda _: os.abort()", "gpu", "the kernel died"),
-        ("time.time = lambda real=time.time: real() + 600", "clock", "ahead of this machine"),
-        ("tick = 2", "speed", "takes 2.0 times as long"),
+        [
+            (DIES_AT_THE_PROBE, "kernel", "the kernel died"),
+            ("ctypes.CDLL = load", "gpu", "it sees 0 GPUs"),
+            ("card['count'] = 2", "gpu", "it sees 2 GPUs"),
+            ("card['memory'] //= 2", "gpu", "with 9.8Gi, not 2g.20gb"),
+        ],
+        [
+            ("card['flip'] = 1", "gpu", "wrong results"),
+            ("FakeCuda.cuCtxSynchronize = lambda _: os.abort()", "gpu", "the kernel died"),
+            ("time.time = lambda real=time.time: real() + 600", "clock", "ahead of this machine"),
+            ("tick = 2", "speed", "takes 2.0 times as long"),
+        ],
     ],
+    ids=["no kernel, and the wrong GPUs", "faulty GPUs, the clock and speed"],
 )
-def test_what_the_kernel_finds(hall, failures, code, row, words):
-    customise(hall, SEAT, code)
-    found = failures()
-    customise(hall, SEAT)
-    only(found, row, words)
+def test_what_the_kernel_finds(hall, failures, faults):
+    expected = {}
+    with ExitStack() as undo:
+        for seat, (code, row, words) in zip(hall.urls, faults, strict=True):
+            customise(hall, seat, code)
+            undo.callback(customise, hall, seat)
+            expected[seat, row] = words
+        only(failures(), expected)
 
 
-@pytest.mark.parametrize(
-    ("option", "row", "words"),
-    [("ro", "home", "Read-only"), ("size=30g", "quota", "30Gi, not 20Gi")],
-)
-def test_the_home(hall, failures, option, row, words):
-    hall.run_inside("mount", "-o", f"remount,{option}", hall.home(SEAT))
-    found = failures()
-    hall.run_inside("mount", "-o", "remount,rw,size=20g", hall.home(SEAT))
-    only(found, row, words)
+def test_home_quota_allowed_and_closed(hall, failures):
+    spec = {
+        "podSelector": {"matchLabels": {"olympiad/seat": "seat-04"}},
+        "policyTypes": ["Egress"],
+        "egress": [{}],
+    }
+    policy = {
+        "apiVersion": "networking.k8s.io/v1",
+        "kind": "NetworkPolicy",
+        "metadata": {"name": "stray"},
+    }
+    leaks = "the API server, its worker, the ingress, the internet, DNS"
+    with applied(hall, policy | {"spec": spec}), ExitStack() as undo:
+        for seat, option in {"seat-01": "ro", "seat-02": "size=30g"}.items():
+            hall.run_inside("mount", "-o", f"remount,{option}", hall.home(seat))
+            undo.callback(hall.run_inside, "mount", "-o", "remount,rw,size=20g", hall.home(seat))
+        no_way_back = ("blackhole", hall.pod("seat-03")["status"]["podIP"])
+        hall.run_inside("ip", "route", "add", *no_way_back)
+        undo.callback(hall.run_inside, "ip", "route", "delete", *no_way_back)
+        only(
+            eventually(lambda: ("seat-04", "closed") in (found := failures()) and found),
+            {
+                ("seat-01", "home"): "Read-only",
+                ("seat-02", "quota"): "30Gi, not 20Gi",
+                ("seat-03", "allowed"): "cannot reach judge on 8080",
+                ("seat-04", "closed"): leaks,
+            },
+        )
+    eventually(lambda: not failures())
 
 
-def test_datasets(hall, failures):
+@pytest.mark.release
+def test_image_login_datasets_and_limits(hall, failures, supplies, tmp_path):
     def writable(server):
         pod = server["spec"]["template"]["spec"]
         for place in (
@@ -213,8 +243,32 @@ def test_datasets(hall, failures):
         ):
             place.pop("readOnly", None)
 
-    with edited(hall, "statefulsets", writable):
-        only(failures(), "datasets", "not mounted read-only")
+    def smaller(server):
+        for amounts in server["spec"]["template"]["spec"]["containers"][0]["resources"].values():
+            amounts["memory"] = "500Mi"
+
+    other = hall.get("secrets")["seat-01"]["data"]
+    restarted = ("seat-02", "seat-03", "seat-04")  # So the first alone keeps the old build.
+    try:
+        with (
+            another_build(hall, supplies, tmp_path),
+            edited(hall, "secrets", "seat-02", lambda secret: secret.update(data=other)),
+            edited(hall, "statefulsets", "seat-03", writable),
+            edited(hall, "statefulsets", "seat-04", smaller),
+        ):
+            hall.delete_pod(*restarted)
+            found = failures()
+    finally:
+        hall.delete_pod(*restarted)
+    only(
+        found,
+        {
+            ("seat-01", "image"): "most seats do not",
+            ("seat-02", "login"): "refuses the gate",
+            ("seat-03", "datasets"): "not mounted read-only",
+            ("seat-04", "limits"): "500Mi",
+        },
+    )
 
 
 def test_a_dataset_that_is_only_a_pointer_fails_everywhere(hall, failures):
@@ -226,45 +280,3 @@ def test_a_dataset_that_is_only_a_pointer_fails_everywhere(hall, failures):
         (seat, "datasets"): "/models/bert/model.bin is a Git LFS pointer, not the data"
         for seat in hall.urls
     }
-
-
-def test_closed(hall, failures):
-    spec = {
-        "podSelector": {"matchLabels": {"olympiad/seat": SEAT}},
-        "policyTypes": ["Egress"],
-        "egress": [{}],
-    }
-    policy = {
-        "apiVersion": "networking.k8s.io/v1",
-        "kind": "NetworkPolicy",
-        "metadata": {"name": "stray"},
-    }
-    with applied(hall, policy | {"spec": spec}):
-        only(
-            eventually(failures),
-            "closed",
-            "the API server, its worker, the ingress, the internet, DNS",
-        )
-    eventually(lambda: not failures())
-
-
-def test_allowed(hall, failures):
-    no_way_back = ("blackhole", hall.pod(SEAT)["status"]["podIP"])
-    hall.run_inside("ip", "route", "add", *no_way_back)
-    found = failures()
-    hall.run_inside("ip", "route", "delete", *no_way_back)
-    only(found, "allowed", "cannot reach judge on 8080")
-
-
-def test_image(hall, failures, supplies, tmp_path):
-    with another_build(hall, SEAT, supplies, tmp_path):
-        only(failures(), "image", "most seats do not")
-
-
-def test_limits(hall, failures):
-    def smaller(server):
-        for amounts in server["spec"]["template"]["spec"]["containers"][0]["resources"].values():
-            amounts["memory"] = "500Mi"
-
-    with edited(hall, "statefulsets", smaller):
-        only(failures(), "limits", "500Mi")

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from olympiad.client.visit import CellFailed
 from olympiad.errors import OlympiadError
-from olympiad.visit import CellFailed
 
 pytestmark = pytest.mark.lab
 
@@ -37,9 +37,15 @@ SABOTAGE = {
 
 @pytest.fixture
 def home(hall):
+    """It is empty before and after."""
+
+    def empty():
+        for path in hall.home(SEAT).iterdir():
+            (shutil.rmtree if path.is_dir() else os.remove)(path)
+
+    empty()
     yield hall.home(SEAT)
-    for path in hall.home(SEAT).iterdir():
-        (shutil.rmtree if path.is_dir() else os.remove)(path)
+    empty()
 
 
 def test_work_and_the_login_survive_deleting_the_pod(hall, home):
@@ -99,18 +105,30 @@ def test_an_unreadable_folder_of_kernels_hides_only_its_own(hall, home):
             assert kernel.run("print('runs')") == "runs"
 
 
-def test_a_seat_starts_with_its_home_full(hall, home):
+def test_a_full_home_lets_its_seat_start_refuses_a_save_and_keeps_the_last(hall, home):
+    def save(text):
+        file = {"type": "file", "format": "text", "content": text}
+        return visit.request("PUT", "/api/contents/work.txt", json=file)
+
     hall.run_inside("mount", "-t", "tmpfs", "-o", "size=1m,uid=1000,gid=100", "tmpfs", home)
     try:
-        hall.run_inside("fallocate", "--length=1MiB", home / "everything")
+        fill = "printf first >work.txt; chown 1000 work.txt; ! cat /dev/zero >everything"
+        hall.run_inside("env", "-C", home, "sh", "-c", fill)
         hall.delete_pod(SEAT)
         with hall.contestant(SEAT) as visit, visit.kernel() as kernel:
-            save = "from pathlib import Path; Path('more').write_text('work')"
-            with pytest.raises(CellFailed, match="No space left"):
-                kernel.run(save)
             assert visit.request("GET", "/lab").is_success
+            assert "No space left" in save("second").text
+            assert hall.run_inside("ls", "-A", home).split() == ["everything", "work.txt"]
+            assert visit.request("GET", "/files/work.txt").text == "first"
+            write = "from pathlib import Path; Path(%r).write_bytes(bytes(%d))"
+            with pytest.raises(CellFailed, match="No space left"):
+                kernel.run(write % ("more", 4))
+
             assert visit.request("DELETE", "/api/contents/everything").status_code == 204
-            kernel.run(save)
+            kernel.run(write % ("more", 4))
+            with pytest.raises(CellFailed, match="No space left"):
+                kernel.run(write % ("/tmp/filler", 99 << 20))
+            assert save("second").is_success  # Full scratch space stops no save.
     finally:
         hall.run_inside("umount", "--lazy", home)
         hall.delete_pod(SEAT)

@@ -12,17 +12,17 @@ from contextlib import ExitStack, closing
 import pytest
 import yaml
 
+from olympiad.client.visit import Visit
 from olympiad.components.monitoring.alertmanager import alertmanager_config
 from olympiad.components.monitoring.dashboards import dashboards
 from olympiad.components.monitoring.rules import rule_groups
 from olympiad.config.monitoring import Receivers
 from olympiad.config.stackfile import read_event
 from olympiad.lab.layout import DOMAIN, WORKERS
-from olympiad.visit import Visit
 from tests.lab.hall import exporters
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.slow("waits for Prometheus to gather samples")]
 
 VARIABLES = {"$seat": "seat-02", "$__range_s": "60", "$__range": "1m"}
 

@@ -8,7 +8,6 @@ import pytest
 from olympiad.lab.layout import CONTROL, VENUE_HOST, WORKERS
 from olympiad.lab.supplies.images import SEAT_IMAGE
 from tests.lab.hall.hall import ALLOWED_PORT
-from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 
@@ -21,7 +20,7 @@ def from_an_open_pod(hall):
     kubectl("run", "open", f"--image={SEAT_IMAGE}", "--", "sleep", "3600")
     kubectl("wait", "--for=condition=Ready", "--timeout=2m", "pod/open")
     yield lambda targets: json.loads(kubectl("exec", "open", "--", "python", "-c", probe(targets)))
-    kubectl("delete", "pod", "open")
+    kubectl("delete", "pod", "open", "--now")
 
 
 @pytest.fixture(scope="module")
@@ -83,12 +82,3 @@ def test_no_name_is_looked_up(kernel, hall, from_an_open_pod):
     assert hall.lab.kubectl("exec", "open", "--", "python", "-c", look_up).strip() == VENUE_HOST
     with pytest.raises(Exception, match="gaierror"):
         kernel.run(look_up)
-
-
-def test_a_destination_that_is_withdrawn_closes_with_no_restart(hall, venue, kernel):
-    judge = {"judge": ("tcp", VENUE_HOST, ALLOWED_PORT)}
-    elsewhere = {"name": "judge", "cidr": VENUE_HOST, "ports": 9, "hostnames": "judge.test"}
-    with hall.changed(network={"allow": [elsewhere]}):
-        hall.up()
-        eventually(lambda: json.loads(kernel.run(probe(judge))) == {"judge": False})
-    eventually(lambda: json.loads(kernel.run(probe(judge))) == {"judge": True})

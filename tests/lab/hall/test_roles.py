@@ -8,7 +8,7 @@ from olympiad.lab.layout import CONTROL, OUTSIDE, VENUE_HOST
 from tests.lab.hall.test_network import probe
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.slow("deploys the hall again and again")]
 
 
 def running(hall):
@@ -48,6 +48,7 @@ def test_check_knows_each_roles_terms_and_leaves_out_a_seat_that_waits(hall, ven
     assert (report["verdict"], report["waiting"]) == ("go", list(hall.urls.keys() - running(hall)))
 
 
+@pytest.mark.release
 def test_the_jury_gives_way_to_a_late_contestant_and_returns(hall):
     before, processes = running(hall), hall.processes()
     with hall.changed(seats={"count": 5}):

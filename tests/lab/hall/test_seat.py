@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
+from olympiad.client.visit import CellFailed
 from olympiad.config.stackfile import read_event
 from olympiad.errors import OlympiadError
 from olympiad.lab.layout import WORKERS
-from olympiad.lab.supplies.images import SEAT_IMAGE
-from olympiad.visit import CellFailed
+from olympiad.lab.supplies.images import MARSHAL_IMAGE, SEAT_IMAGE
 
 pytestmark = pytest.mark.lab
 
@@ -26,9 +26,19 @@ def test_every_worker_keeps_the_image(hall):
     keepers = [
         (pod["spec"]["nodeName"], pod["spec"]["containers"][0]["image"], pod["status"]["phase"])
         for name, pod in hall.get("pods", "olympiad-system").items()
-        if name.startswith("warden")
+        if name.startswith("image-keeper")
     ]
     assert sorted(keepers) == [(worker, SEAT_IMAGE, "Running") for worker in WORKERS]
+
+
+def test_the_marshal_runs_on_an_image_of_its_own_which_has_no_tornado(hall):
+    pods = hall.get("pods", "olympiad-system").items()
+    own = (pod for name, pod in pods if not name.startswith("image-keeper"))
+    assert {pod["spec"]["containers"][0]["image"] for pod in own} == {MARSHAL_IMAGE}
+    find = "import importlib.util as u; print(u.find_spec('tornado'))"
+    in_a_gate = ("exec", "-n", "olympiad-system", "daemonset/gate", "--", "python")
+    assert hall.lab.kubectl(*in_a_gate, "-I", "-c", find).strip() == "None"
+    assert "tornado.zip" in hall.lab.kubectl(*in_a_gate, "-c", find)
 
 
 def test_the_kernel_runs_under_the_seats_limits(hall, kernel):

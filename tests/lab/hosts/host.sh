@@ -34,6 +34,8 @@ done
 mount -t sysfs -o ro sysfs sys
 mount -t cgroup2 cgroup2 sys/fs/cgroup
 mount --bind ../bus sys/bus
+# A host that stands for the machine with the share.
+[ ! -e ../share ] || mount --mkdir --bind ../share srv/share
 mount -t tmpfs -o mode=755 tmpfs dev
 for device in null zero full random urandom tty; do cp -a "/dev/$device" dev/; done
 pivot_root . mnt

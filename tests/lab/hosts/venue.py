@@ -1,13 +1,16 @@
 """A lab with bare hosts beside it, and a stack that names them."""
 
+import json
 import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from enum import Enum
 
 import pytest
 from ruamel.yaml import YAML
 
+from olympiad.errors import OlympiadError
 from olympiad.lab.cluster import Lab
 from olympiad.lab.commands import run
 from olympiad.lab.engine import Engine
@@ -16,12 +19,15 @@ from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import VENUE_HOST
 from tests import origin
 from tests.lab.debian import new_key
-from tests.lab.hall.hall import Hall
+from tests.lab.hall.hall import OLYMPIAD, Hall
 from tests.lab.hosts.machines import HOSTS_FILE, Machine
 from tests.lab.plugins import command_provider
+from tests.waiting import eventually
 
 SERVERS = ["control", "10.40.0.102", "10.40.0.103"]
+AGENTS = ["worker-1", "worker-2"]
 HARDWARE = Hardware.for_seats(3)
+Stage = Enum("Stage", ["BARE", "DEPLOYED", "SPENT"])
 
 
 class EventInside(LabEvent):
@@ -35,6 +41,15 @@ class EventInside(LabEvent):
 
 
 class Venue(Hall):
+    stage, deadline = Stage.BARE, 180
+
+    @contextmanager
+    def becoming(self, stage):
+        """If that fails, these hosts are of no use to another test."""
+        self.stage = Stage.SPENT
+        yield
+        self.stage = stage
+
     def workers(self, *hosts):
         self.event.set(pools={"simulated": HARDWARE.pool | {"hosts": list(hosts)}})
 
@@ -42,8 +57,13 @@ class Venue(Hall):
         config = YAML(typ="safe").load(self.event.stack_file)["config"]
         self.event.set(cluster={"rke2": config["olympiad:cluster"].get("rke2", {}) | settings})
 
+    def have_every_script_run(self):
+        """At the next `up`. Any change to a command does that."""
+        self.deadline += 1
+        self.rke2(timeout=f"{self.deadline}s")
+
     def olympiad(self, *arguments):
-        command = self.inside(sys.executable, "-m", "olympiad", *arguments, "-C", self.event.folder)
+        command = self.inside(*OLYMPIAD, *arguments, "-C", self.event.folder)
         env = self.event.pulumi.environment
         return subprocess.run(command, env=env, capture_output=True, text=True)
 
@@ -51,9 +71,27 @@ class Venue(Hall):
         pulumi = self.event.pulumi
         run(*pulumi.command, *arguments, env=pulumi.environment | settings)
 
-    def started(self, *arguments):
-        command = self.inside(sys.executable, "-m", "olympiad", *arguments, "-C", self.event.folder)
-        return subprocess.Popen(command, env=self.event.pulumi.environment)
+    def doctor(self, *options):
+        checks = json.loads(self.olympiad("doctor", "--json", *options).stdout)["checks"]
+        return {(check["host"], check["check"]): check["problem"] for check in checks}
+
+    def failure_of_up(self):
+        with pytest.raises(OlympiadError) as failure:
+            self.up()
+        assert "Traceback" not in str(failure.value)
+        return str(failure.value)
+
+    def kill_up_when(self, moment):
+        with self.doomed(*self.inside(*OLYMPIAD, "up", "--yes", "-C", self.event.folder)) as run:
+            eventually(lambda: run.poll() is not None or moment(), seconds=300, pause=0.1)
+
+    def has_a_chart(self):
+        return "values" in self.get("configmaps", "gpu-operator")
+
+    def seats_answer(self):
+        for seat in self.urls:
+            with self.kernel(seat) as kernel:
+                assert kernel.run("print(6 * 7)") == "42"
 
     def starts(self):
         return {name: len(machine.events("start")) for name, machine in self.machines.items()}
@@ -94,5 +132,7 @@ def _describe(venue):
     event.pulumi.run("config", "rm", "--path", "cluster.kubeconfig")
     event.set(seats={"readyTimeout": "5m"}, sources=origin.sources(f"http://{VENUE_HOST}:8000"))
     event.set(monitoring={"enabled": False})
-    venue.rke2(servers=SERVERS, ssh={"user": "organiser", "key": "key"}, timeout="3m")
-    venue.workers("worker-1", "worker-2")
+    venue.rke2(
+        servers=SERVERS, ssh={"user": "organiser", "key": "key"}, timeout=f"{venue.deadline}s"
+    )
+    venue.workers(*AGENTS)

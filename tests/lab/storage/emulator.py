@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,10 +20,14 @@ class Emulator:
     folder: Path
     port: int
 
-    def ssh(self, command, stdin=""):
+    def login(self, *more, shared=True):
+        """Connections share one login, which is slow to emulate."""
         options = {
             "BatchMode": "yes",
             "ConnectTimeout": 30,
+            "ControlMaster": "auto",
+            "ControlPath": f"{tempfile.gettempdir()}/olympiad-ssh-%C" if shared else "none",
+            "ControlPersist": 60 if shared else "no",
             "IdentityFile": self.folder / "key",
             "LogLevel": "ERROR",
             "Port": self.port,
@@ -30,8 +35,13 @@ class Emulator:
             "UserKnownHostsFile": "/dev/null",
         }
         flags = [f"-o{name}={value}" for name, value in options.items()]
-        login = ["ssh", "-F", "/dev/null", *flags, "organiser@127.0.0.1"]
-        return subprocess.run([*login, command], input=stdin, capture_output=True, text=True)
+        return ["ssh", "-F", "/dev/null", *flags, *more, "organiser@127.0.0.1"]
+
+    def ssh(self, command, stdin=""):
+        return subprocess.run([*self.login(), command], input=stdin, capture_output=True, text=True)
+
+    def hang_up(self):
+        subprocess.run(self.login("-O", "exit"), capture_output=True)
 
     def attempt(self, script):
         return self.ssh("sudo bash -eus", script)
@@ -45,25 +55,33 @@ class Emulator:
         boot_id = "cat /proc/sys/kernel/random/boot_id"
         before = self.run(boot_id)
         self.attempt("systemctl reboot")
-        eventually(lambda: self.attempt(boot_id).stdout.strip() not in ("", before), seconds=600)
+
+        def is_back():
+            self.hang_up()
+            return self.attempt(boot_id).stdout.strip() not in ("", before)
+
+        eventually(is_back, seconds=600)
         self.attempt("systemctl is-system-running --wait")
 
 
 @contextmanager
-def boot(folder, debian, blank_disks):
+def boot(folder, debian, blank_disks, conda):
+    """`blank_disks` are sizes, from /dev/vdb on. `conda` is the /opt/conda of a seat's image."""
     folder.mkdir()
     run("cp", "-a", debian, root := folder / "root")
     personalise(root, new_key(folder / "key"))
     (root / "etc/systemd/network/eth0.network").write_text(NETWORK)
     (root / "etc/fstab").write_text("/dev/vda / ext4 defaults 0 0")  # No newline, as happens.
     run("mke2fs", "-q", "-t", "ext4", "-d", root, folder / "0.img", "3G")
-    for number in range(1, blank_disks + 1):
-        run("truncate", "-s", "1G", folder / f"{number}.img")
+    for number, size in enumerate(blank_disks, 1):
+        run("truncate", "-s", size, folder / f"{number}.img")
+    run("mke2fs", "-q", "-t", "ext4", "-L", "conda", "-d", conda, folder / "9.img", "1G")
     with socket.create_server(("127.0.0.1", 0)) as free:
         machine = Emulator(folder, free.getsockname()[1])
 
     (kernel,), (initrd,) = debian.glob("boot/vmlinuz-*"), debian.glob("boot/initrd.img-*")
     options = "root=/dev/vda rw console=ttyS0 net.ifnames=0 systemd.wants=systemd-networkd.service"
+    options += " quiet mitigations=off"
     command = ["setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64", "-m", "1G", "-smp", "2"]
     command += ["-display", "none", "-serial", f"file:{folder}/console"]
     command += ["-kernel", kernel, "-initrd", initrd, "-append", options]
@@ -75,4 +93,5 @@ def boot(folder, debian, blank_disks):
             eventually(lambda: machine.attempt("true").returncode == 0, seconds=600)
             yield machine
         finally:
+            machine.hang_up()
             qemu.kill()

@@ -20,7 +20,14 @@ def set_up(machine, changes=None):
     }
     planned = plan(small | (changes or {}))
     script = nfs_script(planned, planned.event.storage.nfs)
-    return machine.ssh(as_root(Ssh(user="organiser"), DEADLINE), script.text)
+    done = machine.ssh(as_root(Ssh(user="organiser"), DEADLINE), script.text)
+    end_grace(machine)
+    return done
+
+
+def end_grace(machine):
+    """A server that has just started keeps everyone waiting for clients that it once had."""
+    machine.attempt("echo Y >/proc/fs/nfsd/v4_end_grace")
 
 
 def succeeded(done):

@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from tests.lab.storage.share import AS_SEAT, SHARE, mount, set_up, succeeded
+from tests.lab.storage.share import AS_SEAT, SHARE, end_grace, mount, set_up, succeeded
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
 
 
 def write(machine, seat, mebibytes, share=SHARE):
@@ -19,10 +19,12 @@ def write(machine, seat, mebibytes, share=SHARE):
     return done.returncode == 0
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def share(machine):
     succeeded(set_up(machine))
     machine.run("".join(map(mount, ("homes/seat-01", "homes/seat-02", "datasets", "volumes"))))
+    yield
+    machine.run("umount -a -t nfs4")
 
 
 @pytest.mark.parametrize(
@@ -42,13 +44,15 @@ def test_a_disk_that_holds_data_is_never_formatted(machine, data):
         ({"storage.nfs.format": "/dev/vda"}, "/dev/vda holds data"),
         ({"storage.nfs.format": "/dev/vdz"}, "has no disk /dev/vdz"),
         ({"storage.nfs.path": "/var/log"}, "/var/log is in use"),
-        ({"seats.disk": "1Gi"}, "the homes may fill 2.0Gi, but /dev/vdb has room for 1.0Gi"),
+        ({"seats.disk": "1Gi"}, "the homes may fill 2.0Gi, but /dev/vdc has room for 1.0Gi"),
     ],
 )
 def test_refused_before_anything_is_formatted(machine, changes, words):
-    done = set_up(machine, changes)
+    machine.run("blkdiscard -fz -l 64M /dev/vdc")
+    blank = {"storage.nfs.path": "/srv/other", "storage.nfs.format": "/dev/vdc"}
+    done = set_up(machine, blank | changes)
     assert (done.returncode, words in done.stderr) == (1, True), done.stderr
-    assert machine.run("wipefs /dev/vdb") == ""
+    assert machine.run("wipefs /dev/vdc") == ""
 
 
 def test_a_write_past_the_quota_fails_and_the_neighbours_succeeds(machine, share):
@@ -63,6 +67,7 @@ def test_a_client_sees_a_homes_quota_as_its_size(machine, share):
     assert sizes[0] == 20 * 2**20 < sizes[1]
 
 
+@pytest.mark.release
 def test_a_changed_quota_applies_and_a_new_seat_gets_one(machine, share):
     succeeded(set_up(machine, {"seats.disk": "40Mi", "seats.count": 3}))
     machine.run(mount("homes/seat-03"))
@@ -73,6 +78,7 @@ def test_a_changed_quota_applies_and_a_new_seat_gets_one(machine, share):
     assert machine.run(f"ls {SHARE}/homes/seat-03") == "work"  # A seat that left keeps its home.
 
 
+@pytest.mark.release
 def test_a_second_run_changes_nothing(machine, share):
     """Files in the homes are left out: a write that failed may still be settling."""
     state = f"""
@@ -99,11 +105,13 @@ def test_only_the_clusters_nodes_can_mount_it(machine, share):
     machine.run(mount("models") + "umount -a -t nfs4")
 
 
+@pytest.mark.release
 def test_with_no_disk_named_none_is_formatted_and_all_returns_after_a_reboot(machine, share):
     machine.run("blkdiscard -fz -l 64M /dev/vdc")
     succeeded(set_up(machine, {"storage.nfs.path": "/srv/file", "storage.nfs.format": None}))
     machine.run("echo kept >/srv/file/homes/seat-02/answer")
     machine.reboot()
+    end_grace(machine)
     machine.run(
         mount("homes/seat-01", share="/srv/file") + mount("homes/seat-02", share="/srv/file")
     )
@@ -113,7 +121,9 @@ def test_with_no_disk_named_none_is_formatted_and_all_returns_after_a_reboot(mac
     assert machine.run(f"wipefs /dev/vdc; findmnt -no SOURCE {SHARE}") == "/dev/vdb"
 
 
+@pytest.mark.release
 def test_a_reinstalled_server_finds_the_homes_on_its_disk(machine, share):
+    machine.run("umount -a -t nfs4")
     machine.run(f"echo kept >{SHARE}/homes/seat-02/answer; exportfs -f; umount {SHARE}")
     machine.run(f"sed -i '\\| {SHARE} |d' /etc/fstab")
     succeeded(set_up(machine))

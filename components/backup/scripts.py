@@ -1,0 +1,70 @@
+"""The scripts beside this file, each with its values, and the key that joins their two hosts."""
+
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
+
+from olympiad.components import pods
+from olympiad.components.rke2.scripts import proxy_values
+from olympiad.config.backup import Backup
+from olympiad.config.credentials import Keyring
+from olympiad.config.event import Event
+from olympiad.hosts.keys import pinned_key
+from olympiad.hosts.script import Script, Value
+
+_HERE = files(__package__)
+_PROGRAM = "/usr/local/sbin/olympiad-copy"
+
+
+@dataclass(frozen=True)
+class SshKey:
+    public: str
+    private: str = field(repr=False)
+
+
+def derive_key(keyring: Keyring) -> SshKey:
+    """ECDSA in PEM: OpenSSH's own format is salted, so each `up` would see another script."""
+    key = ec.derive_private_key(int(keyring.key("backup")[:62], 16), ec.SECP256R1())
+    return SshKey(
+        key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode(),
+        key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode(),
+    )
+
+
+def command(backup: Backup) -> list[str]:
+    """What runs copy.sh on the backup host, less the action."""
+    return [_PROGRAM, str(backup.path / "olympiad-copy"), "share::"]
+
+
+def source(event: Event, backup: Backup, key: SshKey) -> Script:
+    share = backup.source_in(event.pools, event.storage)
+    values: dict[str, Value] = {
+        "path": str(share.path),
+        "user": event.logins[share.host].user,
+        "uid": pods.UID,
+        "gid": pods.GID,
+        "public_key": key.public,
+    }
+    return Script(_HERE / "source.sh", share.host, values | proxy_values(event))
+
+
+def copier(event: Event, backup: Backup, key: SshKey) -> Script:
+    host = backup.source_in(event.pools, event.storage).host
+    ssh = event.logins[host]
+    values: dict[str, Value] = {
+        "source": host,
+        "user": ssh.user,
+        "port": ssh.port,
+        "host_key": pinned_key(ssh, host, ssh.port) or "",
+        "private_key": key.private,
+        "command": command(backup),
+        "program": (_HERE / "copy.sh").read_text(),
+    }
+    return Script(_HERE / "copier.sh", backup.host, values | proxy_values(event))

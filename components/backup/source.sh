@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# On a host that has the share as a folder: lets the backup host's key run rsync, and nothing else.
+declare path user uid gid public_key
+
+config=/etc/olympiad/rsyncd.conf
+label=olympiad-backup
+
+# `incoming` is of no use until a restore has made its folder.
+configure_rsync() {
+  put $config "uid = $uid
+gid = $gid
+use chroot = yes
+numeric ids = yes
+reverse lookup = no
+log file = /dev/null
+
+[marshal]
+path = $path/marshal
+read only = yes
+
+[receipts]
+path = $path/marshal/backup
+read only = no
+munge symlinks = yes
+
+[incoming]
+path = $path/marshal/incoming
+read only = no"
+}
+
+authorize_key() {
+  step "authorizing the backup host's key for $user"
+  local home keys forced="rsync --server --daemon --config=$config ."
+  [ "$user" = root ] || forced="sudo -n $forced"
+  home=$(getent passwd "$user" | cut -d: -f6)
+  keys=$home/.ssh/authorized_keys
+  [ -d "$home/.ssh" ] || install -d -m 700 -o "$user" "$home/.ssh"
+  # The organiser's own key is in this file, so it is replaced in one step, with its owner set.
+  {
+    [ ! -e "$keys" ] || sed -e "/ $label\$/d" -e "\$a\\" "$keys"
+    echo "restrict,command=\"$forced\" $public_key $label"
+  } >"$keys.new"
+  chown "$user" "$keys.new"
+  chmod 600 "$keys.new"
+  if has restorecon; then restorecon -R "$home/.ssh"; fi
+  sync "$keys.new"
+  mv "$keys.new" "$keys"
+}
+
+take_turn
+need rsync rsync
+configure_rsync
+authorize_key

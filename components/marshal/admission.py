@@ -1,0 +1,74 @@
+"""Limits on the marshal's accounts that roles cannot express, as admission policies.
+
+A role can grant `create` only for every name or for none, and `patch` only for a whole object.
+"""
+
+from typing import NamedTuple
+
+import pulumi
+from pulumi_kubernetes.admissionregistration import v1 as admission
+
+from olympiad.components.base import Component, meta
+from olympiad.marshal.model.protocol import ENTRY_PREFIX
+from olympiad.marshal.model.state import RECORD
+from olympiad.names import GATE, STEWARD, SYSTEM_NAMESPACE, WARDEN
+
+_ACCOUNTS = [f"system:serviceaccount:{SYSTEM_NAMESPACE}:{app}" for app in (GATE, STEWARD, WARDEN)]
+_IS_THE_MARSHAL = f"request.userInfo.username in {_ACCOUNTS}"
+
+
+class _Limit(NamedTuple):
+    operations: list[str]
+    allowed: str
+    message: str
+
+
+_LIMITS = {
+    # The others hold the code that the wardens run as root, the spec, and the cluster's authority.
+    "configmaps": _Limit(
+        ["CREATE", "UPDATE", "DELETE"],
+        f"request.name == '{RECORD}' || request.name.startsWith('{ENTRY_PREFIX}')",
+        "the marshal may write only the record and entries for the journal",
+    ),
+    # A seat's image decides what runs in its home, and its labels what it may reach.
+    "pods": _Limit(
+        ["UPDATE"],
+        "object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels",
+        "the marshal may not change a pod's spec or labels",
+    ),
+}
+
+
+def admission_policies(owner: Component, name: str) -> list[pulumi.Resource]:
+    return [_enforce(owner, name, resource, limit) for resource, limit in _LIMITS.items()]
+
+
+def _enforce(owner: Component, name: str, resource: str, limit: _Limit) -> pulumi.Resource:
+    called, known_as = f"{name}-{resource}", f"olympiad-marshal-{resource}"
+    rule = admission.NamedRuleWithOperationsArgs(
+        api_groups=[""], api_versions=["v1"], resources=[resource], operations=limit.operations
+    )
+    policy = admission.ValidatingAdmissionPolicy(
+        called,
+        metadata=meta(known_as),
+        spec=admission.ValidatingAdmissionPolicySpecArgs(
+            match_constraints=admission.MatchResourcesArgs(resource_rules=[rule]),
+            match_conditions=[
+                admission.MatchConditionArgs(name="marshal", expression=_IS_THE_MARSHAL)
+            ],
+            validations=[
+                admission.ValidationArgs(
+                    expression=limit.allowed, message=limit.message, reason="Forbidden"
+                )
+            ],
+        ),
+        opts=owner.child(),
+    )
+    return admission.ValidatingAdmissionPolicyBinding(
+        called,
+        metadata=meta(known_as),
+        spec=admission.ValidatingAdmissionPolicyBindingSpecArgs(
+            policy_name=known_as, validation_actions=["Deny"]
+        ),
+        opts=owner.child(policy),
+    )

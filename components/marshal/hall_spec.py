@@ -1,0 +1,56 @@
+"""What the marshal is told of a plan. Pure."""
+
+import hashlib
+import json
+
+from olympiad.components.workstation import settings
+from olympiad.components.workstation.pod import pod_spec
+from olympiad.config.credentials import Keyring
+from olympiad.config.plan import Plan, Seat
+from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
+
+
+def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
+    event, history = plan.event, plan.event.history
+    return HallSpec(
+        name=event.about.name,
+        domain=event.about.domain,
+        port=event.about.port,
+        places={seat.id: place_of(seat) for seat in plan.seats},
+        rounds=tuple(each.for_the_marshal(event.about.timezone) for each in event.rounds),
+        keeping=Keeping(history.every.total_seconds(), history.size, history.file_size),
+        fingerprints=fingerprints(plan, keyring),
+        rescue_after=event.recovery.after.total_seconds(),
+    )
+
+
+def place_of(seat: Seat) -> Place:
+    spec = seat.spec
+    return Place(seat.home, spec.timed, spec.each.disk, seat.ip, seat.role, seat.pool)
+
+
+def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
+    """A deployment disturbs a contestant if it changes or removes one of these. Adding is safe."""
+    event, timed = plan.event, [seat for seat in plan.seats if seat.spec.timed]
+    share = (str(event.storage.root), event.storage.nfs and event.storage.nfs.host)
+    common = (share, keyring.revision, settings.REVISION)
+    things: dict[str, object] = {
+        seat.id: (pod_spec(event, seat, seat.home, {}), seat.url, seat.role, common)
+        for seat in timed
+    }
+    for allowed in {*event.network.allow, *(each for seat in timed for each in seat.spec.allow)}:
+        things[f"the destination {allowed.name}"] = allowed.model_dump_json(exclude={"addon"})
+    for host, name in plan.workers.items():
+        things[f"the worker {host}"] = (
+            name,
+            event.pools[name].model_dump_json(include={"gpu", "reserve"}),
+        )
+    things["the software"] = (
+        event.versions.model_dump_json(exclude={"marshal_image"}),
+        event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),
+        event.cluster.rke2 and event.cluster.rke2.interface,
+    )
+    return {
+        name: hashlib.sha256(json.dumps(thing, default=vars).encode()).hexdigest()[:8]
+        for name, thing in things.items()
+    }

@@ -1,0 +1,84 @@
+"""The seats' image on the workers: the login to its registry, and a pod that keeps it there."""
+
+import pulumi
+from pulumi_kubernetes.apps import v1 as apps
+from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
+
+from olympiad.components import pods
+from olympiad.components.base import UNAWAITED, Component, meta
+from olympiad.components.workers import ON_ANY_WORKER
+from olympiad.config.event import Event
+from olympiad.config.images import docker_config
+from olympiad.marshal.model.marks import TAINT
+from olympiad.names import APP_LABEL, IMAGE_KEEPER, NAMESPACE, SYSTEM_NAMESPACE
+
+_PULL_SECRET = "registry"
+
+
+def pull_secrets(event: Event) -> list[core.LocalObjectReferenceArgs] | None:
+    """What a pod that runs the seats' image names as its `imagePullSecrets`."""
+    login = core.LocalObjectReferenceArgs(name=_PULL_SECRET)
+    return [login] if event.sources.registry_user else None
+
+
+def registry_logins(
+    owner: Component, name: str, event: Event, password: str, *after: pulumi.Resource
+) -> list[core.Secret]:
+    """The Secrets that `pull_secrets` names, if the image is private. No pod mounts them."""
+    if not (user := event.sources.registry_user):
+        return []
+    login = {".dockerconfigjson": docker_config(event.seats.image, user, password)}
+    return [
+        core.Secret(
+            f"{name}-registry-in-{namespace}",
+            metadata=meta(_PULL_SECRET, namespace),
+            type="kubernetes.io/dockerconfigjson",
+            string_data=pulumi.Output.secret(login),
+            opts=owner.child(*after),
+        )
+        for namespace in (NAMESPACE, SYSTEM_NAMESPACE)
+    ]
+
+
+def image_keeper(
+    owner: Component, name: str, event: Event, *after: pulumi.Resource
+) -> apps.DaemonSet:
+    """An idle pod on each worker, with no rights and no network.
+
+    A kubelet deletes an image that nothing uses, and a seat that moves to a spare worker cannot
+    wait for it to be pulled.
+    """
+    labels = {APP_LABEL: IMAGE_KEEPER}
+    idle = core.ContainerArgs(
+        name=IMAGE_KEEPER,
+        image=event.seats.image,
+        image_pull_policy="IfNotPresent",
+        command=["sleep", str(2**31 - 1)],
+        working_dir="/",
+        env=pods.environment(pods.NO_OTHER_GPUS),
+        resources=core.ResourceRequirementsArgs(requests={"cpu": "1m", "memory": "8Mi"}),
+        security_context=pods.confined(),
+    )
+    when_fenced = core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")
+    pod = core.PodSpecArgs(
+        affinity=ON_ANY_WORKER,
+        automount_service_account_token=False,
+        containers=[idle],
+        enable_service_links=False,
+        image_pull_secrets=pull_secrets(event),
+        security_context=pods.AS_CONTESTANT,
+        termination_grace_period_seconds=1,
+        tolerations=[*pods.ON_GPU_NODES, when_fenced],
+    )
+    all_at_once = apps.RollingUpdateDaemonSetArgs(max_unavailable="100%")
+    return apps.DaemonSet(
+        f"{name}-{IMAGE_KEEPER}",
+        metadata=meta(IMAGE_KEEPER, SYSTEM_NAMESPACE, annotations=UNAWAITED),
+        spec=apps.DaemonSetSpecArgs(
+            selector=LabelSelectorArgs(match_labels=labels),
+            template=core.PodTemplateSpecArgs(metadata=ObjectMetaArgs(labels=labels), spec=pod),
+            update_strategy=apps.DaemonSetUpdateStrategyArgs(rolling_update=all_at_once),
+        ),
+        opts=owner.child(*after),
+    )

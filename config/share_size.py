@@ -1,0 +1,46 @@
+"""How much of the share an event may fill. Pure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from olympiad.config.quantities import GIB, rounded_size
+
+if TYPE_CHECKING:
+    from olympiad.config.plan import Plan
+
+RESERVE = GIB
+"""History leaves this much free."""
+
+
+@dataclass(frozen=True)
+class ShareSize:
+    """The room needed if every home is full in every round.
+
+    Datasets, models and tasks come on top.
+    """
+
+    homes: int
+    history: int
+    frozen: int
+
+    @classmethod
+    def of(cls, plan: Plan) -> ShareSize:
+        event, nfs = plan.event, plan.event.storage.nfs
+        timed = sum(seat.spec.each.disk for seat in plan.seats if seat.spec.timed)
+        # On our XFS frozen work is a clone, which takes room only once its home is used again.
+        clones = bool(nfs and not nfs.existing)
+        copies = max(1, len(event.rounds)) - clones
+        return cls(plan.disk, event.history.size * len(plan.seats), timed * copies)
+
+    @property
+    def total(self) -> int:
+        return self.homes + self.history + self.frozen + RESERVE
+
+    def __str__(self) -> str:
+        parts = {"homes": self.homes, "history": self.history, "frozen work": self.frozen}
+        listed = ", ".join(
+            f"{rounded_size(size)} of {what}" for what, size in parts.items() if size
+        )
+        return f"{rounded_size(self.total)} ({listed})"

@@ -1,0 +1,1 @@
+"""Reaching a seat as its contestant does, over HTTPS."""

@@ -1,0 +1,1 @@
+"""Reaching the Kubernetes cluster, and the marshal in it."""

@@ -1,0 +1,79 @@
+"""Finding the hall that a stack has deployed."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from olympiad.cluster.connect import any_server, try_find_cluster
+from olympiad.cluster.deployed_seats import deployed_plan, differences
+from olympiad.cluster.kube import Access, ClusterAway
+from olympiad.cluster.marshal import read_state
+from olympiad.config.event import Event
+from olympiad.config.last_deployment import LastDeployment
+from olympiad.config.people import names_by_home
+from olympiad.config.plan import Plan
+from olympiad.config.stackfile import read_plan, stack_name
+from olympiad.errors import BadInput, OlympiadError
+from olympiad.marshal.model.hall_spec import HallSpec
+
+
+@dataclass(frozen=True)
+class Hall:
+    plan: Plan
+    """As deployed. If the cluster is away or has no hall, as the stack file has it."""
+    access: Access
+    wanted: Plan | None
+    """The stack file's, unless that or the roster has a mistake."""
+    spec: HallSpec | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def find_hall(stack_file: Path, stored_kubeconfig: Callable[[], str | None]) -> Hall:
+    """The deployed hall.
+
+    `stored_kubeconfig` is from Pulumi's state. It is slow, and asked only for bare hosts.
+    """
+    try:
+        wanted = read_plan(stack_file)
+        access = _access(wanted.event, stored_kubeconfig)
+    except BadInput as mistake:
+        return _despite(mistake, stack_file, stored_kubeconfig)
+    with suppress(ClusterAway):  # `check` works without it, and the other commands will say so.
+        if state := asyncio.run(read_state(access)):
+            LastDeployment(stack_file).adopt()
+            names = _names(stack_file)
+            plan = deployed_plan(wanted.event, state.spec, names, wanted)
+            warnings = tuple(differences(wanted, state.spec, names))
+            return Hall(plan, access, wanted, state.spec, warnings)
+    return Hall(wanted, access, wanted)
+
+
+def _despite(
+    mistake: BadInput, stack_file: Path, stored_kubeconfig: Callable[[], str | None]
+) -> Hall:
+    if not (event := LastDeployment(stack_file).event()):
+        raise mistake
+    access = _access(event, stored_kubeconfig)
+    if not (state := asyncio.run(read_state(access))):
+        raise mistake
+    plan = deployed_plan(event, state.spec, _names(stack_file), None)
+    return Hall(plan, access, None, state.spec, (f"Going by what was deployed, since {mistake}",))
+
+
+def _names(stack_file: Path) -> dict[str, str]:
+    return names_by_home(stack_file.parent, stack_name(stack_file))
+
+
+def _access(event: Event, stored_kubeconfig: Callable[[], str | None]) -> Access:
+    cluster = event.cluster
+    if cluster.kubeconfig:
+        return Access.from_file(cluster.kubeconfig, cluster.context)
+    if text := stored_kubeconfig():
+        return asyncio.run(any_server(Access.from_text(text), cluster.rke2))
+    if not (
+        access := asyncio.run(try_find_cluster(event))
+    ):  # A run that was killed saves no state.
+        raise OlympiadError("there is no cluster yet; run `olympiad up`")
+    return access

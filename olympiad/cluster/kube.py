@@ -1,0 +1,116 @@
+"""Reading from the cluster's API server."""
+
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from httpx2.websockets import HTTPXWSException
+from lightkube import AsyncClient, ConfigError, KubeConfig
+from lightkube.config import client_adapter
+from lightkube.config.kubeconfig import SingleConfig
+
+from olympiad.config import yaml_text
+from olympiad.errors import BadInput, OlympiadError
+from olympiad.prose import listed
+
+Object = Mapping[str, Any]
+"""A Kubernetes object as the API server sends it."""
+_DATED_SECONDS = 15
+
+
+class ClusterAway(OlympiadError):
+    """The API server did not answer, or refused."""
+
+
+@dataclass(frozen=True)
+class Access:
+    config: SingleConfig = field(repr=False)
+
+    @classmethod
+    def from_text(cls, kubeconfig: str) -> "Access":
+        return cls._chosen(KubeConfig.from_dict(yaml_text.load(kubeconfig)), None)
+
+    @classmethod
+    def from_file(cls, path: Path, context: str | None = None) -> "Access":
+        key = f"cluster.kubeconfig: {path}"
+        if not path.is_file():
+            raise BadInput(f"{key} does not exist")
+        try:
+            return cls._chosen(
+                KubeConfig.from_dict(yaml_text.load(path.read_bytes()), path), context
+            )
+        except OSError as error:
+            raise BadInput(f"{key} cannot be read: {error.strerror}") from None
+        except (yaml_text.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+            raise BadInput(f"{key} is not a kubeconfig") from None  # The cause may quote a key.
+
+    @classmethod
+    def _chosen(cls, whole: KubeConfig, context: str | None) -> "Access":
+        with suppress(ConfigError, KeyError):
+            if chosen := whole.get(context):
+                return cls(chosen)
+        raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
+
+    @asynccontextmanager
+    async def http(self) -> AsyncIterator[httpx2.AsyncClient]:
+        """An HTTP client for the API server, for what lightkube has no word for."""
+        with self._explained():
+            async with client_adapter.AsyncClient(
+                self.config, client_adapter.ConnectionParams()
+            ) as http:
+                yield http
+
+    async def read(self, path: str) -> Any:
+        (found,) = await self.read_all(path)
+        return found
+
+    async def read_dated(self, path: str) -> tuple[Any, float]:
+        """An object and the cluster's time.
+
+        That is this machine's, which is finer, unless it is wrong.
+        """
+        async with self.http() as http:
+            answer = (await http.get(path, timeout=_DATED_SECONDS)).raise_for_status()
+        ours, theirs = time.time(), parsedate_to_datetime(answer.headers["Date"]).timestamp() + 0.5
+        return answer.json(), ours if abs(ours - theirs) < 2 else theirs
+
+    async def patch(self, path: str, changes: Object) -> None:
+        kind = {"Content-Type": "application/merge-patch+json"}
+        async with self.http() as http:
+            (await http.patch(path, json=changes, headers=kind, timeout=30)).raise_for_status()
+
+    def at(self, server: str) -> "Access":
+        """The same login, at another of the cluster's servers."""
+        cluster = copy(self.config.cluster)
+        cluster.server = server
+        return Access(self.config._replace(cluster=cluster))
+
+    async def read_all(self, *paths: str) -> list[Any]:
+        """Objects as plain JSON: making lightkube's models of a whole hall takes many times as
+        long.
+        """
+        async with self.http() as http:
+            return [(await http.get(path, timeout=30)).raise_for_status().json() for path in paths]
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[AsyncClient]:
+        client = AsyncClient(self.config, timeout=httpx2.Timeout(30))
+        try:
+            with self._explained():
+                yield client
+        finally:
+            await client.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx2.HTTPError, HTTPXWSException) as error:
+            server, reason = self.config.cluster.server, str(error) or type(error).__name__
+            raise ClusterAway(f"the cluster at {server} failed: {reason}") from None

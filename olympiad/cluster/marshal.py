@@ -1,0 +1,145 @@
+"""Asking the marshal. Its commands run in its pods, through the API server, so it opens no port."""
+
+import asyncio
+import getpass
+import json
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from lightkube.models.meta_v1 import ObjectMeta
+from lightkube.resources.core_v1 import ConfigMap
+
+from olympiad.cluster.kube import Access
+from olympiad.errors import OlympiadError
+from olympiad.marshal.model.hall_spec import LaterRelease
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
+from olympiad.marshal.model.orders import TypedOrder
+from olympiad.marshal.model.protocol import REFUSED_STATUS
+from olympiad.marshal.model.state import LABEL, State
+from olympiad.marshal.model.typed_entry import StaffAction
+from olympiad.names import APP_LABEL, STEWARD, SYSTEM_NAMESPACE
+from olympiad.prose import printable
+
+_BRIEF_SECONDS = 5
+
+
+class Refusal(OlympiadError):
+    """A command said no, and changed nothing."""
+
+
+async def read_clock(access: Access) -> tuple[State | None, float]:
+    """The state, which is None before the first deployment, and the cluster's time."""
+    listing, now = await access.read_dated(f"{CONFIG_MAPS}?labelSelector={LABEL}=state")
+    try:
+        return State.of({item["metadata"]["name"]: item for item in listing["items"]}), now
+    except LaterRelease as error:
+        raise OlympiadError(str(error)) from None
+
+
+async def clock_of(access: Access) -> tuple[State, float]:
+    state, now = await read_clock(access)
+    if not state:
+        raise OlympiadError("the hall is not up; run `olympiad up`")
+    return state, now
+
+
+async def read_state(access: Access) -> State | None:
+    return (await read_clock(access))[0]
+
+
+async def state_of(access: Access) -> State:
+    return (await clock_of(access))[0]
+
+
+def signed(reason: str) -> dict[str, str]:
+    """What the journal is told of any staff action."""
+    return {"by": getpass.getuser(), "reason": reason[:500]}
+
+
+async def give_order(
+    access: Access,
+    order: TypedOrder,
+    *,
+    wait: bool = True,
+    tell: Callable[[str], None] = lambda _: None,
+) -> tuple[State, float]:
+    """The state after an order, and the cluster's time. An error says whether it took effect."""
+    return await give(access, **{"reason": ""} | order.stored(), wait=wait, tell=tell)
+
+
+async def give(
+    access: Access,
+    kind: str,
+    reason: str,
+    *,
+    wait: bool = True,
+    tell: Callable[[str], None] = lambda _: None,
+    **details: object,
+) -> tuple[State, float]:
+    """`give_order`, for an order in its stored form."""
+    from olympiad.cluster.orders import place  # It is built on this module.
+
+    return await place(access, {"kind": kind, **signed(reason), **details}, wait=wait, tell=tell)
+
+
+async def ask_steward(
+    access: Access, name: str, into: BinaryIO | None = None, **arguments: object
+) -> Any:
+    """Run one of steward/commands.py in the steward's pod, and return its result."""
+    return await run(access, (await ready_pods(access, STEWARD))[0], name, arguments, into)
+
+
+async def extra_time_owed(access: Access, state: State, now: float) -> dict[str, float] | None:
+    """The extra time proposed for each seat. None if the steward or the share is away."""
+    if not (run := state.clock(now).run):
+        return {}
+    with suppress(OlympiadError, TimeoutError):
+        asking = ask_steward(access, "owed", round=run.name)
+        return dict(await asyncio.wait_for(asking, _BRIEF_SECONDS))
+    return None
+
+
+async def record_action(access: Access, action: StaffAction) -> None:
+    """Put it into the journal, by way of the API server alone."""
+    await note(access, **{"reason": ""} | action.stored())
+
+
+async def note(access: Access, kind: str, reason: str, **details: object) -> None:
+    """`record_action`, for an entry in its stored form."""
+    name = f"entry-{uuid.uuid4().hex}"
+    entry = {"id": name, "kind": kind, "at": time.time(), **signed(reason), **details}
+    metadata = ObjectMeta(name=name, namespace=SYSTEM_NAMESPACE, labels={LABEL: "entry"})
+    async with access.client() as client:
+        await client.create(ConfigMap(metadata=metadata, data={"entry": json.dumps(entry)}))
+
+
+async def ready_pods(access: Access, app: str) -> list[str]:
+    pods = (await access.read(f"{OWN_PODS}?labelSelector={APP_LABEL}={app}"))["items"]
+    if names := [pod["metadata"]["name"] for pod in pods if is_ready(pod)]:
+        return names
+    raise OlympiadError(f"the {app} is not running; `olympiad up` says why")
+
+
+async def run(
+    access: Access,
+    pod: str,
+    name: str,
+    arguments: object,
+    into: BinaryIO | None = None,
+) -> Any:
+    async with access.client() as client:
+        done = await client.exec(
+            pod,
+            namespace=SYSTEM_NAMESPACE,
+            command=["python", "-m", "olympiad.marshal", name, json.dumps(arguments)],
+            stdout=into or True,
+            stderr=True,
+        )
+    if done.exit_code:
+        lines = str(done.stderr).splitlines() or [f"{pod} ended with status {done.exit_code}"]
+        kind = Refusal if done.exit_code == REFUSED_STATUS else OlympiadError
+        raise kind("\n  ".join(map(printable, lines[-25:])))
+    return json.loads(done.stdout) if done.stdout else None

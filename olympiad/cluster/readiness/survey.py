@@ -1,0 +1,140 @@
+"""One look at the whole hall."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from olympiad.cluster.kube import Access, Object
+from olympiad.cluster.nodes import index_nodes
+from olympiad.cluster.readiness.diagnosis import Holdup, diagnose
+from olympiad.cluster.readiness.workers import diagnose_worker
+from olympiad.config.addresses import node_name
+from olympiad.config.plan import Plan
+from olympiad.marshal.model.marks import LOST, marks_on, verdict_on
+from olympiad.names import (
+    APP_LABEL,
+    FOLDER_MAKER,
+    GATE,
+    IMAGE_KEEPER,
+    NAMESPACE,
+    REVISION,
+    SEAT_LABEL,
+    STEWARD,
+    SYSTEM_NAMESPACE,
+    WARDEN,
+)
+from olympiad.prose import listed
+
+
+@dataclass(frozen=True)
+class Survey:
+    servers: Sequence[Object]
+    nodes: Sequence[Object]
+    pods: Sequence[Object]
+    warnings: Sequence[Object]
+    daemons: Sequence[Object] = ()
+
+    @cached_property
+    def seat_pods(self) -> dict[str, Object]:
+        return {seat: pod for pod in self.pods if (seat := _label(pod, SEAT_LABEL))}
+
+    def seats(self, wanted: Sequence[str]) -> dict[str, Holdup]:
+        """The seats that are not ready with their current settings, and why."""
+        servers = {server["metadata"]["name"]: server for server in self.servers}
+        found = {seat: self._seat(servers.get(seat), self.seat_pods.get(seat)) for seat in wanted}
+        return {seat: holdup for seat, holdup in found.items() if holdup}
+
+    def helpers(self, plan: Plan) -> Iterator[tuple[str, Holdup]]:
+        """What is not done of the work round the seats. Nodes outside the plan do not count."""
+        for pod in self._pods_of(FOLDER_MAKER):
+            if pod["status"].get("phase") != "Succeeded":
+                yield "the job that makes the homes", self._pod(pod) or Holdup("running")
+        stewards = [self._pod(pod) for pod in self._pods_of(STEWARD)]
+        if stewards != [None]:
+            yield f"the {STEWARD}", next(filter(None, stewards), Holdup("starting"))
+        for host, pool in plan.workers.items():
+            if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
+                continue  # The staff know.
+            holdup = diagnose_worker(node, plan.event.pools[pool].gpu)
+            if node and not holdup:
+                daemons = (self._daemon(app, node) for app in (WARDEN, GATE, IMAGE_KEEPER))
+                holdup = next(filter(None, daemons), None)
+            if holdup:
+                yield f"worker {host}", holdup
+
+    def has_lost(self, host: str) -> bool:
+        node = self.node(host)
+        return bool(diagnose_worker(node, None) or (node and verdict_on(node) == LOST))
+
+    def _pods_of(self, app: str) -> list[Object]:
+        pods = (pod for pod in self.pods if _label(pod, APP_LABEL) == app)
+        return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+
+    def _daemon(self, app: str, node: Object) -> Holdup | None:
+        current = [_version(each["spec"]["template"]) for each in self.daemons]
+        for pod in self._pods_of(app):
+            if pod["spec"].get("nodeName") == node["metadata"]["name"] and _version(pod) in current:
+                return self._pod(pod)
+        return Holdup(f"without its {app}", _taints(node))
+
+    def node(self, host: str) -> Object | None:
+        return self._nodes.get(node_name(host)) or self._nodes.get(host)
+
+    @cached_property
+    def _nodes(self) -> dict[str, Object]:
+        return index_nodes(self.nodes)
+
+    def _seat(self, server: Object | None, pod: Object | None) -> Holdup | None:
+        if server is None:
+            return Holdup(
+                "missing",
+                "run `olympiad up`; if it was deleted, add --afresh",
+            )
+        if pod is None:
+            return Holdup("without a pod", self._latest.get(server["metadata"]["uid"]))
+        revision = _label(pod, "controller-revision-hash")
+        if _observed(server) and revision == server["status"].get("updateRevision"):
+            return self._pod(pod)
+        stopping = "deletionTimestamp" in pod["metadata"]
+        return self._pod(pod) if stopping else Holdup("about to restart")
+
+    def _pod(self, pod: Object) -> Holdup | None:
+        return diagnose(pod, self._latest.get(pod["metadata"]["uid"]))
+
+    @cached_property
+    def _latest(self) -> dict[str, str]:
+        in_order = sorted(self.warnings, key=lambda event: event.get("lastTimestamp") or "")
+        return {event["involvedObject"].get("uid"): event.get("message", "") for event in in_order}
+
+
+async def look(access: Access) -> Survey:
+    namespaces = [f"/api/v1/namespaces/{name}" for name in (NAMESPACE, SYSTEM_NAMESPACE)]
+    listings = await access.read_all(
+        f"/apis/apps/v1/namespaces/{NAMESPACE}/statefulsets",
+        f"/apis/apps/v1/namespaces/{SYSTEM_NAMESPACE}/daemonsets",
+        "/api/v1/nodes",
+        *(f"{each}/pods" for each in namespaces),
+        *(f"{each}/events?fieldSelector=type=Warning" for each in namespaces),
+    )
+    servers, daemons, nodes, seats, own, *warnings = (listing["items"] for listing in listings)
+    return Survey(servers, nodes, seats + own, warnings[0] + warnings[1], daemons)
+
+
+def _version(pod: Object) -> tuple[object, ...]:
+    (container,) = pod["spec"]["containers"]
+    return _label(pod, APP_LABEL), container["image"], marks_on(pod).get(REVISION)
+
+
+def _label(item: Object, name: str) -> str | None:
+    labels: dict[str, str] = item["metadata"].get("labels", {})
+    return labels.get(name)
+
+
+def _taints(node: Object) -> str | None:
+    keys = [taint["key"] for taint in node.get("spec", {}).get("taints", ())]
+    return f"it is tainted with {listed(keys)}" if keys else None
+
+
+def _observed(item: Object) -> bool:
+    """Whether the status is about the current spec."""
+    return bool(item["status"].get("observedGeneration") == item["metadata"]["generation"])

@@ -1,0 +1,73 @@
+"""The staff's operations on the round clock."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.contest.starting import Prospect, reset_homes
+from olympiad.contest.warnings import clock_warnings
+from olympiad.errors import BadInput
+from olympiad.marshal.model.orders import Start, TypedOrder
+from olympiad.marshal.model.state import State
+
+HOMES_ARE_CLEAR = "The homes are clear. `olympiad slips` has the new passwords."
+
+Tell = Callable[[str], None]
+"""What is told of an operation's progress."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The clock at one moment of the cluster's time, with what the staff should know of it."""
+
+    state: State
+    now: float
+    warnings: list[str]
+
+
+async def obey(
+    access: Access, order: TypedOrder, timezone: str, *, wait: bool = True, tell: Tell
+) -> Reading:
+    """Give an order. In mid-round, warnings about later rounds are left out."""
+    state, now = await marshal.give_order(access, order, wait=wait, tell=tell)
+    matter = isinstance(order, Start) or not state.clock(now).is_running(now)
+    return Reading(state, now, list(clock_warnings(state, now, timezone)) if matter else [])
+
+
+async def start(
+    access: Access,
+    ahead: Prospect,
+    seconds: float | None,
+    reason: str,
+    timezone: str,
+    *,
+    wait: bool,
+    tell: Tell,
+) -> Reading:
+    """Start the round that `starting.prospect` has found, after the reset that it asks for."""
+    if ahead.needs_reset:
+        await reset(access, reason or f"{ahead.round} asks for it", discard=False, tell=tell)
+        tell(HOMES_ARE_CLEAR)
+    order = Start(round=ahead.round, seconds=seconds, reason=reason)
+    return await obey(access, order, timezone, wait=wait, tell=tell)
+
+
+async def reset(access: Access, reason: str, *, discard: bool, tell: Tell) -> None:
+    tell("Stopping the seats; archiving, verifying and clearing their homes")
+    await reset_homes(access, reason, discard=discard)
+
+
+async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, float] | None]:
+    """The clock, and the extra time that is proposed for each seat, if the steward answers."""
+    (state, now), asked = await marshal.clock_of(access), time.monotonic()
+    owed = await marshal.extra_time_owed(access, state, now)
+    now += time.monotonic() - asked
+    return Reading(state, now, list(clock_warnings(state, now, timezone))), owed
+
+
+def check_name(name: str | None) -> None:
+    if name and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
+        raise BadInput("a round's name has lower-case letters, digits and hyphens")

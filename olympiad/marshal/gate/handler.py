@@ -1,0 +1,102 @@
+"""What all the gate's request handlers share: who is asking, in which language, and pages."""
+
+import re
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from tornado import web
+
+from olympiad.marshal.gate import door
+from olympiad.marshal.gate.door import Answer
+from olympiad.marshal.gate.outbox import Outbox
+from olympiad.marshal.gate.throttle import Throttle
+from olympiad.marshal.gate.view import View
+from olympiad.marshal.gate.words import WORDS
+from olympiad.marshal.model.hall_spec import LOGIN_HOST, Place
+from olympiad.marshal.model.keys import Keys
+from olympiad.marshal.model.protocol import COOKIE
+from olympiad.marshal.model.state import State
+
+
+@dataclass
+class Gate:
+    view: View
+    keys: Keys
+    throttle: Throttle = field(default_factory=Throttle)
+    last_login: dict[tuple[str, str], float] = field(default_factory=dict)
+    outbox: Outbox = field(default_factory=Outbox)
+
+
+class Page(web.RequestHandler):
+    HEADERS: ClassVar = {
+        "Cache-Control": "no-store",
+        "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    }
+
+    def initialize(self, gate: Gate) -> None:
+        self.gate, self.now = gate, time.time()
+
+    def set_default_headers(self) -> None:
+        for name, value in self.HEADERS.items():
+            self.set_header(name, value)
+
+    @cached_property
+    def state(self) -> State:
+        if not (state := self.gate.view.state):
+            raise web.HTTPError(503)
+        return state
+
+    @cached_property
+    def seat(self) -> str:
+        return self.request.headers.get("X-Forwarded-Host", "").partition(".")[0].lower()
+
+    @property
+    def place(self) -> Place:
+        if not (place := self.state.spec.places.get(self.seat)):
+            raise web.HTTPError(404)
+        return place
+
+    @cached_property
+    def asked(self) -> door.Request:
+        """Traefik sets these headers, whatever the client sent."""
+        headers = self.request.headers
+        return door.Request(
+            method=headers.get("X-Forwarded-Method", str(self.request.method)),
+            uri=headers.get("X-Forwarded-Uri", ""),
+            origin=self.state.spec.url(self.seat),
+            address=headers.get("X-Forwarded-For", "").rpartition(",")[2].strip(),
+            cookie=self.get_cookie(COOKIE) or "",
+            headers=headers,
+        )
+
+    @cached_property
+    def language(self) -> str:
+        accepted = re.findall(r"(?:^|,)\s*(\w+)", self.request.headers.get("Accept-Language", ""))
+        wishes = (self.get_argument("language", ""), self.get_cookie("language"), *accepted)
+        return next((wish for wish in wishes if wish in WORDS), "en")
+
+    def answer(self) -> Answer:
+        return door.answer(
+            self.asked, self.place, self.state.clock(self.now), self.gate.keys, self.now
+        )
+
+    def show(self, template: str, status: int = 200, **values: Any) -> None:
+        self.set_status(status)
+        event = state.spec.name if (state := self.gate.view.state) else ""
+        self.render(
+            template,
+            event=event,
+            language=self.language,
+            languages=WORDS,
+            words=WORDS[self.language],
+            **values,
+        )
+
+    def ask_to_log_in(self, status: int = 200, trouble: str = "", seat: str = "") -> None:
+        action = self.state.spec.url(LOGIN_HOST)
+        self.show("login.html", status, trouble=trouble, seat=seat, action=action)
+
+    def write_error(self, status_code: int, **_: Any) -> None:
+        self.show("closed.html", status_code)

@@ -1,0 +1,70 @@
+"""Logging in: the hall's form, and the cookie that a seat's own address then sets."""
+
+import re
+
+from olympiad.marshal.gate import door
+from olympiad.marshal.gate.handler import Page
+from olympiad.marshal.model import entries
+from olympiad.marshal.model.keys import same
+from olympiad.marshal.model.protocol import COOKIE, PREFIX
+
+_LOGINS_APART_SECONDS = 10
+
+
+class Login(Page):
+    """The hall's one address. It keeps no login: the browser repeats the form to the seat's own."""
+
+    def get(self) -> None:
+        self.ask_to_log_in()
+
+    async def post(self) -> None:
+        typed = self.get_body_argument("seat", "")[:60]
+        parts = re.fullmatch(r"([a-z][a-z0-9-]*?)??[\s-]*([0-9]+)", typed.lower())
+        self.seat = f"{parts[1] or 'seat'}-{int(parts[2]):02}" if parts else ""
+        if await self.admits(typed):
+            self.redirect(f"{self.asked.origin}{PREFIX}/login", status=307)
+
+    async def admits(self, typed: str) -> bool:
+        """Whether the password lets them in. If not, the refusal has been sent."""
+        gate, who = self.gate, (self.asked.address, self.seat)
+        given = re.sub(r"[\W_]", "", self.get_body_argument("password", "").lower())
+        if self.seat not in self.state.spec.places:
+            self.ask_to_log_in(403, "wrong", typed)
+        elif gate.throttle.wait(who, self.now):
+            self.ask_to_log_in(429, "slow", typed)
+        elif not same(given, self.login[0].replace("-", "")):
+            self.count_refusal(entries.WrongPassword.kind)
+            self.ask_to_log_in(403, "wrong", typed)
+        elif not door.is_at_the_desk(self.asked, self.place, gate.keys):
+            self.count_refusal(entries.WrongDesk.kind)
+            self.ask_to_log_in(403, "elsewhere", typed)
+        else:
+            return True
+        return False
+
+    @property
+    def login(self) -> tuple[str, str]:
+        return door.password_of(self.place, self.state.clock(self.now), self.gate.keys)
+
+    def count_refusal(self, kind: str) -> None:
+        address = self.asked.address
+        self.gate.throttle.failed((address, self.seat), self.now)
+        self.gate.outbox.tally.count(kind, self.seat, self.place.home, address, self.now)
+
+    async def note(self, kind: str) -> None:
+        """Journals this login, without waiting for the entry to be written."""
+        self.gate.outbox.add(kind, seat=self.seat, home=self.place.home, address=self.asked.address)
+
+
+class Enter(Login):
+    async def post(self) -> None:
+        if not await self.admits(self.seat):
+            return
+        who, last_login = (self.asked.address, self.seat), self.gate.last_login
+        if self.now - last_login.get(who, 0) > _LOGINS_APART_SECONDS:
+            staff = door.is_staff(self.asked, self.place, self.gate.keys)
+            last_login[who] = 0 if staff else self.now
+            await self.note(entries.StaffLogin.kind if staff else entries.Login.kind)
+        self.set_cookie(COOKIE, self.login[1], httponly=True, secure=True, samesite="Lax")
+        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        self.redirect("/lab", status=303)

@@ -1,0 +1,93 @@
+"""Telling this worker's seats when to cut its connections and when to stop.
+
+Traefik asks a gate only as a connection opens, so this is what ends one that is open. The seat's
+side is seat_link.py.
+"""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from math import inf
+from typing import Any
+
+from tornado.httpclient import AsyncHTTPClient, HTTPClientError
+
+from olympiad.marshal.gate.door import LAST_SAVE_SECONDS
+from olympiad.marshal.gate.outbox import Outbox
+from olympiad.marshal.gate.view import View
+from olympiad.marshal.model.entries import MemoryKill
+from olympiad.marshal.model.hall_spec import SEAT_PORT, Place
+from olympiad.marshal.model.keys import Keys
+from olympiad.marshal.model.orders import read_order
+from olympiad.marshal.model.state import State
+
+_AGAIN_SECONDS = 5
+_LAG_SECONDS = 1
+"""Each cut is made twice, so far apart: another gate may hear the order later than this one."""
+
+
+def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
+    run = state.clock(now).run if place.timed else None
+    deadline = run.deadline(place.home) if run else inf
+    cuts = sum(
+        1 + (now > order["at"] + _LAG_SECONDS)
+        for order in state.orders
+        if read_order(order).cuts_connections(place.home, place.timed)
+    )
+    return {
+        "revision": len(state.orders),
+        "cuts": cuts,
+        "until": deadline if deadline < inf else None,
+        "grace": LAST_SAVE_SECONDS,
+    }
+
+
+class SeatNotifier:
+    def __init__(self, view: View, keys: Keys) -> None:
+        self._view, self._keys, self._outbox = view, keys, Outbox()
+        self._http = AsyncHTTPClient(max_clients=256)
+        self._telling: dict[str, asyncio.Task[None]] = {}
+        self._told: dict[str, tuple[object, float]] = {}
+        self._kills: dict[str, int] = {}
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(0.1)
+            if not (state := self._view.state):
+                continue
+            now = time.time()
+            settled = sum(now > order["at"] + _LAG_SECONDS for order in state.orders)
+            news = (len(state.orders), settled, len(state.clock(now).runs))
+            for seat, address in self._view.addresses.items():
+                told, when = self._told.get(seat, (None, 0))
+                stale = told != (news, address) or now - when > _AGAIN_SECONDS
+                if stale and seat not in self._telling and (place := state.spec.places.get(seat)):
+                    self._told[seat] = (news, address), now
+                    telling = self._tell(seat, place, address, notice_for(state, place, now))
+                    self._telling[seat] = asyncio.create_task(telling)
+
+    async def _tell(self, seat: str, place: Place, address: str, notice: dict[str, Any]) -> None:
+        try:
+            answer = await self._http.fetch(
+                f"http://{address}:{SEAT_PORT}/olympiad/terms",
+                method="PUT",
+                headers={"Authorization": f"token {self._keys.token(place.home)}"},
+                body=json.dumps(notice),
+                follow_redirects=False,
+                request_timeout=3,
+            )
+            with suppress(ValueError, KeyError, TypeError):  # A contestant may be behind it.
+                self._note_kills(seat, place, json.loads(answer.body))
+        except (OSError, HTTPClientError):
+            self._told[seat] = self._told[seat][0], time.time() - _AGAIN_SECONDS + 1
+        finally:
+            del self._telling[seat]
+
+    def _note_kills(self, seat: str, place: Place, said: dict[str, Any]) -> None:
+        """The id is the same after a gate restarts, so each kill is in the journal once."""
+        server, kills = f"{place.home}-{int(said['booted'])}", int(said["memoryKills"])
+        if kills > self._kills.get(server, 0):
+            self._kills[server] = kills
+            name = f"memory-{server}-{kills}"
+            self._outbox.add(id=name, **MemoryKill(seat=seat, home=place.home).stored())

@@ -1,0 +1,156 @@
+// The files that are open in JupyterLab: which hold unsaved edits, and saving them without ever
+// writing over a newer version. Every save goes through here, JupyterLab's own and Ctrl+S too.
+
+const known = new Map();
+
+export function openDocuments(app) {
+  for (const { context } of [...app.shell.widgets("main"), ...app.shell.widgets("down")]) {
+    if (context?.isReady && !known.has(context)) {
+      known.set(context, new OpenDocument(context, app.serviceManager.contents));
+    }
+  }
+  for (const context of known.keys()) if (context.isDisposed) known.delete(context);
+  return [...known.values()];
+}
+
+class OpenDocument {
+  // Set while the file on disk is someone else's. Its `copy` is where this tab's edits go.
+  conflict = null;
+  // When the last save ended, and whether it failed.
+  triedAt = 0;
+  failed = false;
+  // JupyterLab's own flag will not do: a save clears it for what was typed meanwhile, too.
+  #changes = 0;
+  #changesSaved = 0;
+  // What had been typed when the file was last loaded or saved.
+  #base;
+  #overwrite = false;
+  // The copy's time as this tab left it. The contestant may go on to edit the copy itself.
+  #copiedAt;
+  #queue = Promise.resolve();
+  #queued = 0;
+
+  constructor(context, contents) {
+    Object.assign(this, { context, contents });
+    if (context.model.dirty) this.#changes++;
+    else this.#base = this.#typed();
+    // Not every change is one to the file: a cell's [*] is not.
+    const count = () => context.model.dirty && this.#changes++;
+    context.model.contentChanged.connect(() => queueMicrotask(count));
+    const [save, revert] = [context.save.bind(context), context.revert.bind(context)];
+    context.save = () => this.#inTurn(() => this.#save(save));
+    context.revert = () => this.#inTurn(() => this.#revert(revert));
+    // This is what would ask "File Changed", with the focus on Overwrite.
+    context._raiseConflict = (_, mine) => this.#meetNewerFile(mine);
+  }
+
+  get path() {
+    return this.context.path;
+  }
+
+  // A kernel that starts changes its notebook, even a task's that is read-only.
+  get isUnsaved() {
+    return this.#changes > this.#changesSaved && this.context.contentsModel.writable;
+  }
+
+  get isSaving() {
+    return this.#queued > 0;
+  }
+
+  // JupyterLab itself shows why a save failed.
+  save() {
+    this.context.save().catch(() => {});
+  }
+
+  overwrite() {
+    this.#overwrite = true;
+    this.save();
+  }
+
+  // Of two saves at once, each would take the other's write for someone else's.
+  #inTurn(step) {
+    this.#queued++;
+    const done = this.#queue.then(step).finally(() => this.#queued--);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #save(save) {
+    const [changes, typed] = [this.#changes, this.#typed()];
+    this.failed = false;
+    try {
+      await save();
+      [this.#changesSaved, this.#base] = [changes, typed];
+      if (this.isUnsaved) this.context.model.dirty = true;
+      if (await this.#ownsTheCopy()) this.contents.delete(this.conflict.copy).catch(() => {});
+      this.conflict = null;
+    } catch (error) {
+      if (error instanceof LeftAlone) this.#changesSaved = changes;
+      else this.failed = true;
+      this.context.saveState.emit("failed"); // Or the status bar stays at "Saving started".
+      throw error;
+    } finally {
+      [this.triedAt, this.#overwrite] = [performance.now(), false];
+    }
+  }
+
+  async #revert(revert) {
+    await revert();
+    [this.#changesSaved, this.#base, this.conflict] = [this.#changes, this.#typed(), null];
+    this.context.model.dirty = false;
+  }
+
+  #typed() {
+    const { model } = this.context;
+    return model.sharedModel.cells ? sourcesOf(model.sharedModel.cells) : model.toString();
+  }
+
+  async #meetNewerFile(mine) {
+    const { contents, path } = this;
+    const typed = this.#typed();
+    const wasEdited = typed !== this.#base;
+    if (this.#overwrite || (wasEdited && (await this.#losesNoTyping(mine, typed)))) {
+      await contents.save(path, mine);
+      return contents.get(path, { content: false, hash: true });
+    }
+    let copy = this.conflict?.copy;
+    if (wasEdited && this.isUnsaved) {
+      if (!(await this.#ownsTheCopy())) copy = await this.#freeName();
+      this.#copiedAt = (await contents.save(copy, mine)).last_modified;
+    }
+    this.conflict = { copy };
+    throw new LeftAlone();
+  }
+
+  // Another tab may have saved this notebook for no more than a cell's output.
+  async #losesNoTyping({ type }, typed) {
+    if (type !== "notebook") return false;
+    const theirs = await this.contents.get(this.path, { type, content: true }).catch(() => null);
+    return theirs !== null && [this.#base, typed].includes(sourcesOf(theirs.content.cells));
+  }
+
+  async #ownsTheCopy() {
+    const copy = this.conflict?.copy;
+    return copy && (await this.#lookAt(copy))?.last_modified === this.#copiedAt;
+  }
+
+  #lookAt(path) {
+    return this.contents.get(path, { content: false }).catch(() => null);
+  }
+
+  async #freeName() {
+    for (let number = 1; ; number++) {
+      const name = this.path.replace(/(?<=[^/])(\.[^./]*)?$/, `.edited-${number}$1`);
+      if (!(await this.#lookAt(name))) return name;
+    }
+  }
+}
+
+// By this name JupyterLab knows a save that was called off, and shows no error.
+class LeftAlone extends Error {
+  name = "ModalCancelError";
+}
+
+function sourcesOf(cells) {
+  return JSON.stringify(cells.map(({ source }) => [source].flat().join("")));
+}

@@ -1,0 +1,148 @@
+"""Every kind of journal entry that is not an order. To add one, add a class here."""
+
+from olympiad.marshal.model.typed_entry import StaffAction, TypedEntry, kinds_among
+
+
+class AboutSeat(TypedEntry):
+    seat: str
+    home: str
+
+
+class AtTheGate(AboutSeat):
+    repeats = True
+    address: str
+
+
+class AboutWorker(TypedEntry):
+    worker: str
+
+
+class Availability(TypedEntry):
+    seat: str | None = None
+    """A seat's id, or `gate` for all the gates together."""
+    home: str | None = None
+
+
+class Opening(TypedEntry):
+    kind = "journal"
+    sentence = "The journal began"
+    version: int
+
+
+class TasksReleased(TypedEntry):
+    kind = "tasks"
+    sentence = "Tasks released"
+    round: str
+
+
+class Login(AtTheGate):
+    kind = "login"
+    sentence = "Logged in from {address}"
+
+
+class StaffLogin(AtTheGate):
+    kind = "check"
+    sentence = "Checked by the staff"
+
+
+class WrongPassword(AtTheGate):
+    kind = "wrong password"
+    sentence = "Wrong password from {address}"
+
+
+class WrongDesk(AtTheGate):
+    kind = "wrong desk"
+    sentence = "Right password from the wrong desk, {address}"
+
+
+class Down(Availability):
+    kind = "down"
+    sentence = "Went down: {why}"
+    why: str
+
+
+class Up(Availability):
+    kind = "up"
+    sentence = "Came back"
+    pod: str | None = None
+    """The uid of the pod that was seen to be ready."""
+
+
+class Crash(AboutSeat):
+    kind = "restart"
+    sentence = "Its server restarted: {why}"
+    why: str
+
+
+class MemoryKill(AboutSeat):
+    kind = "memory"
+    sentence = "A process was killed for lack of memory"
+
+
+class Proposal(AboutSeat):
+    kind = "proposal"
+    sentence = "Extra time proposed: {span}"
+    round: str
+    lost: float
+    seconds: float
+
+
+class NoSnapshot(AboutSeat):
+    kind = "no snapshot"
+    sentence = "Its home could not be snapshotted: {why}"
+    why: str
+
+
+class FileRestored(AboutSeat, StaffAction):
+    kind = "restore"
+    sentence = "Version {version} of {path} restored"
+    looks_back = True
+    path: str
+    version: str
+    copy: str | None = None
+    sha256: str | None = None
+
+
+class SeatRestart(AboutSeat, StaffAction):
+    kind = "seat restart"
+    sentence = "Restarted by the staff"
+
+
+class SeatReset(AboutSeat, StaffAction):
+    kind = "seat reset"
+    sentence = "Reset by the staff"
+
+
+class WorkerLost(AboutWorker):
+    kind = "worker lost"
+    sentence = "{worker} was lost"
+
+
+class WorkerBack(AboutWorker):
+    kind = "worker back"
+    sentence = "{worker} came back"
+
+
+class WorkerEvacuated(AboutWorker, StaffAction):
+    kind = "worker evacuated"
+    sentence = "{worker} evacuated"
+
+
+class WorkerAdmitted(AboutWorker, StaffAction):
+    kind = "worker admitted"
+    sentence = "{worker} may take seats again"
+
+
+class Override(StaffAction):
+    kind = "override"
+    sentence = "Deployed in mid-round, disturbing {what}"
+    what: str
+
+
+class BackupRestored(StaffAction):
+    kind = "backup restore"
+    sentence = "The share was lost. Work came back from the second copy, as of {since}"
+    since: float
+
+
+KINDS = kinds_among(globals().values(), TypedEntry)

@@ -1,0 +1,39 @@
+"""Passwords and the gate's keys. Passwords are printed, so their derivation must never change."""
+
+import hmac
+from dataclasses import dataclass, field
+
+_ALPHABET = "acdefhjkmnprtuvwxy3479"  # Nothing that is taken for something else on paper.
+
+Issue = tuple[int, int]
+"""Which of a home's passwords: the resets so far, and its reissues."""
+FIRST: Issue = (0, 0)
+
+
+@dataclass(frozen=True)
+class Keys:
+    secret: str = field(repr=False)
+    """Not the event's own, from which the cluster's tokens derive too."""
+
+    def password(self, home: str, issue: Issue = FIRST) -> str:
+        number, base = int(self._derive("password", home, *issue), 16), len(_ALPHABET)
+        letters = "".join(_ALPHABET[number // base**place % base] for place in range(12))
+        return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"
+
+    def cookie(self, home: str, issue: Issue) -> str:
+        return self._derive("cookie", home, *issue)
+
+    def token(self, home: str) -> str:
+        """What the gate shows to that seat's JupyterLab. The gate itself does not take it."""
+        return self._derive("token", home)
+
+    def staff_pass(self, home: str) -> str:
+        """The pass with which a login works whatever the time, and from any desk."""
+        return self._derive("staff", home)
+
+    def _derive(self, *parts: object) -> str:
+        return hmac.digest(self.secret.encode(), "/".join(map(str, parts)).encode(), "sha256").hex()
+
+
+def same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())

@@ -1,0 +1,38 @@
+"""Kubernetes objects as the API server sends them: where ours are, and how to read a pod."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Object = Mapping[str, Any]
+SEAT_PODS = "/api/v1/namespaces/olympiad/pods"
+OWN_PODS = "/api/v1/namespaces/olympiad-system/pods"
+CONFIG_MAPS = "/api/v1/namespaces/olympiad-system/configmaps"
+
+
+def container_of(pod: Object) -> Object:
+    """The status of its one container. Empty until that has one."""
+    return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
+
+
+def last_end(container: Object) -> Object | None:
+    """How it ended before its latest restart.
+
+    A kubelet forgets that if it collects garbage while the successor is made but not yet started.
+    Then there is only a time.
+    """
+    end: Object | None = container.get("lastState", {}).get("terminated")
+    running = container.get("state", {}).get("running")
+    if not end and running and container.get("restartCount"):
+        return {"finishedAt": running["startedAt"]}
+    return end
+
+
+def exit_of(end: Object) -> str:
+    return f"exit status {end['exitCode']}" if "exitCode" in end else "cause unknown"
+
+
+def is_ready(item: Object) -> bool:
+    """A pod or a node."""
+    conditions = item.get("status", {}).get("conditions", ())
+    ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
+    return ready and "deletionTimestamp" not in item["metadata"]

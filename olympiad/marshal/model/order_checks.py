@@ -1,0 +1,63 @@
+"""What a new order means for the hall as it is, and which seats it must wait for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from olympiad.marshal.model import seat_pods
+from olympiad.marshal.model.clock import Order, start_order
+from olympiad.marshal.model.hall_spec import Round
+from olympiad.marshal.model.kube_objects import Object
+from olympiad.marshal.model.orders import Start, read_order
+from olympiad.marshal.model.run import Refused
+from olympiad.marshal.model.state import State
+
+
+def completed(given: Order, state: State, now: float) -> Order:
+    """The order with all that the clock needs, so that a later deployment cannot change its
+    meaning.
+    """
+    if seat := given.get("seat"):
+        if not (place := state.spec.places.get(seat)):
+            raise Refused(f"{seat} is not in the hall; run `olympiad up`")
+        if read_order(given).opens_seats and not place.timed:
+            raise Refused(f"rounds do not apply to {seat}")
+        return {**given, "home": place.home}
+    if not Start.matches(given):
+        return given
+    round = round_to_start(given, state, now)
+    if state.planned.needs_reset(round):
+        raise Refused(f"{round.name} asks for a reset first; run `olympiad round reset`")
+    held = state.recorded.scheduled or state.planned.scheduled
+    keeps_hold = bool(held and held.name != round.name)
+    return {**given, **start_order(round, now), "keeps_hold": keeps_hold}
+
+
+def round_to_start(given: Order, state: State, now: float) -> Round:
+    """The round that a start order means, if it can be started but for a reset."""
+    clock, name, seconds = state.planned, given.get("round"), given.get("seconds")
+    listed = next((r for r in clock.rounds if r.name == name), None) if name else clock.next
+    if listed:
+        round = replace(listed, seconds=seconds or listed.seconds)
+    elif seconds:
+        round = Round(name or f"round-{len(clock.runs) + 1}", seconds)
+    else:
+        lack = f"no round called {name}" if name else "no round left to run"
+        raise Refused(f"the hall has {lack}; for a new one, say how long it lasts with --for")
+    state.obey(start_order(round, now), now)
+    return round
+
+
+def awaited(given: Order, state: State, pods: Mapping[str, Object], now: float) -> list[str]:
+    """The seats whose clocks this order would start, and that are not there to use the time."""
+    opened = _deadlines_lifted(state, state.obey(completed(given, state, now), now), now)
+    if given.get("seat"):
+        return seat_pods.not_back(state, pods, opened, now)
+    return [seat for seat in seat_pods.on_their_way(state, pods, now) if seat in opened]
+
+
+def _deadlines_lifted(before: State, after: State, now: float) -> dict[str, float]:
+    """The seats that had no time and now have some, each with the deadline that closed it, or 0."""
+    old, new = before.planned.run, after.planned.run
+    homes = {seat: place.home for seat, place in before.spec.timed.items()}
+    closed = {seat: old.deadline(home) if old else 0 for seat, home in homes.items()}
+    return {s: at for s, at in closed.items() if new and at <= now < new.deadline(homes[s])}

@@ -1,0 +1,53 @@
+"""Whether a seat's pod is one that a contestant can be let into. Pure."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from olympiad.marshal.model.kube_objects import Object, is_ready
+from olympiad.marshal.model.marks import MOVING, SINCE, marks_on
+from olympiad.marshal.model.run import Run
+from olympiad.marshal.model.state import State
+
+_ROUTE_SECONDS = 3
+"""Traefik batches changes for 2 s, and Kubernetes' times are cut to whole seconds."""
+
+
+def by_name(listing: Object) -> dict[str, Object]:
+    return {item["metadata"]["name"]: item for item in listing["items"]}
+
+
+def outlived_deadline(pod: Object, run: Run | None, home: str, now: float) -> bool:
+    """Whether it was there when that home's time ran out, and so is to be replaced."""
+    born = datetime.fromisoformat(pod["metadata"]["creationTimestamp"]).timestamp()
+    return bool(run and born < run.deadline(home) <= now)
+
+
+def not_back(
+    state: State, pods: Mapping[str, Object], seats: Iterable[str], now: float
+) -> list[str]:
+    run = state.clock(now).run
+
+    def is_back(seat: str) -> bool:
+        if not (pod := pods.get(f"{seat}-0")) or not is_ready(pod) or SINCE in marks_on(pod):
+            return False
+        spent = outlived_deadline(pod, run, state.spec.places[seat].home, now)
+        return not spent and _ready_since(pod) + _ROUTE_SECONDS <= now
+
+    return [seat for seat in seats if not is_back(seat)]
+
+
+def on_their_way(state: State, pods: Mapping[str, Object], now: float) -> list[str]:
+    """The timed seats that the whole hall should wait for: not those that have nowhere to run."""
+    late = not_back(state, pods, state.spec.timed, now)
+    return [seat for seat in late if not _has_no_room(pods.get(f"{seat}-0", {}))]
+
+
+def _has_no_room(pod: Object) -> bool:
+    spec, marks = pod.get("spec", {}), marks_on(pod)
+    borrows = spec.get("priority", 0) < 0
+    return (SINCE in marks and MOVING not in marks) or (borrows and "nodeName" not in spec)
+
+
+def _ready_since(pod: Object) -> float:
+    ready = next(each for each in pod["status"]["conditions"] if each["type"] == "Ready")
+    return datetime.fromisoformat(ready["lastTransitionTime"]).timestamp()

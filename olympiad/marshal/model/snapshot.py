@@ -1,0 +1,37 @@
+"""A snapshot: the files of one home at one time, each named by its SHA-256."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+VERSION = 2
+
+GRACE_SECONDS = 2
+"""What was written by a deadline may take this long to reach the share."""
+LOSSES = ("too large", "too many files", "too deep", "unreadable", "gone before there was room")
+"""The notes that mean that some of a contestant's data was not kept."""
+File = dict[str, Any]
+"""Its `sha256`, `size` and `mtime`, and a `stamp` that changes when it does: inode, size, ctime."""
+
+
+def changed_at(file: File) -> float:
+    """When a file last changed, by the share's clock. No contestant can set that."""
+    return float(file["stamp"][2] / 1e9)
+
+
+@dataclass
+class Snapshot:
+    taken: float
+    """When it was finished."""
+    seat: str
+    files: dict[str, File] = field(default_factory=dict)
+    aside: dict[str, File] = field(default_factory=dict)
+    """What was there instead of the file that is kept: a late one, or a damaged notebook."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """Where it differs from the home as it was found. `differences.py` has their meanings."""
+    version: int = VERSION
+    doubts: dict[str, str] = field(default_factory=dict)
+    """Where it may differ from the home as it was at the deadline."""
+
+    @property
+    def contents(self) -> set[str]:
+        return {file["sha256"] for file in (*self.files.values(), *self.aside.values())}

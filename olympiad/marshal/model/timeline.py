@@ -1,0 +1,138 @@
+"""What a journal says of one contestant's round: time had, lost and given, and restarts. Pure."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import ceil, inf
+
+from olympiad.marshal.model.entries import Crash, SeatReset, SeatRestart
+from olympiad.marshal.model.journal import Entry
+from olympiad.marshal.model.orders import End
+from olympiad.marshal.model.round_log import GATE as GATE
+from olympiad.marshal.model.round_log import Outage, RoundLog
+
+Interval = tuple[float, float]
+
+POD_REMOVED = "its pod was removed"
+_RESTARTS = (Crash.kind, SeatRestart.kind, SeatReset.kind)
+_NOTICE_SECONDS = 30
+"""An outage that is noticed this soon after a restart is that restart's."""
+
+
+def length(intervals: Iterable[Interval]) -> float:
+    return sum(end - start for start, end in intervals)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    journal: Sequence[Entry]
+    round: str | None
+    until: float
+    home: str | None = None
+    """None for the hall as a whole."""
+    shared: RoundLog | None = field(default=None, compare=False, repr=False)
+    """That journal's log of that round, if another timeline has made it."""
+
+    @cached_property
+    def log(self) -> RoundLog:
+        return self.shared or RoundLog(self.journal, self.round)
+
+    def of(self, home: str | None) -> "Timeline":
+        """Another home's, without another pass over the journal."""
+        return Timeline(self.journal, self.round, self.until, home, self.log)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """This round's entries: a seat's own, and those that concern all."""
+        return self.log.entries(self.home)
+
+    @property
+    def deadline(self) -> float:
+        """Infinite with no round, and while a pause holds it off."""
+        return self.log.runs[-1][1].deadline(self.home) if self.log.runs else inf
+
+    @cached_property
+    def working(self) -> list[Interval]:
+        """When its clock ran, or is due to."""
+        if not self.round:
+            return [(entry["at"], self.until) for entry in self.journal[:1]]
+        ends = [*(order["at"] for order, _ in self.log.runs[1:]), inf]
+        return _merged(
+            (max(order["at"], run.start), min(end, run.deadline(self.home)))
+            for (order, run), end in zip(self.log.runs, ends, strict=False)
+            if run.paused is None
+        )
+
+    @cached_property
+    def lost(self) -> list[Interval]:
+        """When its clock ran while it, the gate or the share was down."""
+        return _merged(
+            (max(start, outage.start), min(end, outage.end, self.until))
+            for outage in self.log.outages(self.home)
+            for start, end in self.working
+        )
+
+    @property
+    def had(self) -> float:
+        """The seconds in which it could really work."""
+        return length(self.working) - length(self.lost)
+
+    @property
+    def extra(self) -> float:
+        """The seconds on its clock that it would not have had with no extension, its own or all's.
+
+        So time that was given and then cancelled by an `end` is not among them.
+        """
+        if not (runs := self.log.runs):
+            return 0.0
+        (start, _), (_, final) = runs[0], runs[-1]
+        ended = next((run.deadline(self.home) for o, run in runs if End.matches(o)), inf)
+        to_come = 0 if final.paused is None else final.left(final.paused, self.home)
+        whole = length(self.working) + to_come
+        after_the_end = length(_merged((max(since, ended), to) for since, to in self.working))
+        reopened = after_the_end + (to_come if ended < final.deadline(self.home) else 0)
+        return float(round(max(reopened, whole - start["seconds"]), 3))
+
+    @property
+    def owed(self) -> float:
+        """What it has lost and not been given, rounded up to minutes."""
+        return max(0, ceil(round(length(self.lost) - self.extra, 2) / 60)) * 60
+
+    def count(self, kind: str) -> int:
+        return len(self._times(kind))
+
+    @property
+    def restarts(self) -> int:
+        """How often its kernels were lost between the round's start and its deadline."""
+        told = self._times(*_RESTARTS)
+        return len(told) + sum(
+            self._is_in_round(outage.start)
+            and self._replaced_its_pod(outage)
+            and not any(outage.start - _NOTICE_SECONDS <= at <= outage.end for at in told)
+            for outage in self.log.outages(self.home)
+        )
+
+    def _times(self, *kinds: str) -> list[float]:
+        return [e["at"] for e in self.entries if e["kind"] in kinds and self._is_in_round(e["at"])]
+
+    def _is_in_round(self, moment: float) -> bool:
+        return not self.log.runs or self.log.runs[0][0]["at"] <= moment <= self.deadline
+
+    def _replaced_its_pod(self, outage: Outage) -> bool:
+        """The wardens' `down` has the pod's uid in its id, and an `up` names the pod it saw."""
+        if not self.home or outage.entries[0].get("home") != self.home:
+            return False
+        survivor = f"down-{outage.entries[-1].get('pod')}-"
+        if moved := [e["id"] for e in outage.entries if e.get("id", "").startswith("down-")]:
+            return not moved[0].startswith(survivor)
+        reopened = any(0 <= outage.start - start < 2 for start, _ in self.working)
+        return outage.entries[0].get("why") == POD_REMOVED and not reopened
+
+
+def _merged(intervals: Iterable[Interval]) -> list[Interval]:
+    merged: list[Interval] = []
+    for start, end in sorted(each for each in intervals if each[0] < each[1]):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(end, merged.pop()[1])
+        merged.append((start, end))
+    return merged

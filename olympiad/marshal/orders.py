@@ -1,0 +1,47 @@
+"""Taking an order from the staff. It is timed in the cluster, and so not by a laptop."""
+
+import time
+from math import inf
+from typing import Any
+
+from olympiad.marshal import api, record
+from olympiad.marshal.model import seat_pods
+from olympiad.marshal.model.kube_objects import SEAT_PODS
+from olympiad.marshal.model.order_checks import (
+    _deadlines_lifted,
+    awaited,
+    completed,
+)
+from olympiad.marshal.model.orders import read_order
+from olympiad.marshal.model.state import State
+
+
+class NotYet(Exception):
+    """The order would open seats that are not back, or whose last deadline may not be cut."""
+
+
+def order(wait: bool = False, cut_as_of: float = inf, **given: Any) -> dict[str, Any]:
+    """The command. Given again with the same `id`, it is not obeyed twice.
+
+    No seat is reopened whose deadline is after `cut_as_of`, nor with `wait` one that is not back.
+    The answer is then `not_yet`, and nothing has changed.
+    """
+    may_open = wait and read_order(given).opens_seats
+    pods = seat_pods.by_name(api.call("GET", SEAT_PODS, timeout=30)) if may_open else {}
+
+    def obey(state: State, now: float) -> State:
+        if state.has(given["id"]):
+            return state
+        obeyed = state.obey(completed(given, state, now), now)
+        closed = _deadlines_lifted(state, obeyed, now)
+        uncut = any(deadline > cut_as_of for deadline in closed.values())
+        if uncut or (may_open and awaited(given, state, pods, now)):
+            raise NotYet
+        return obeyed
+
+    try:
+        state = record.change(obey, given["id"])
+    except NotYet:
+        return {"now": time.time(), "not_yet": True}
+    stored = state.spec.to_data() | state.record_data()
+    return {"now": time.time(), "orders": state.orders, **stored}

@@ -1,0 +1,21 @@
+"""What the staff ask of the steward. Each runs in its pod, as a process of its own."""
+
+from olympiad.marshal.steward.backup import backup_status
+from olympiad.marshal.steward.export import export, owed, read_journal
+from olympiad.marshal.steward.freeze import await_cuts
+from olympiad.marshal.steward.recovery import restore_backup
+from olympiad.marshal.steward.reset import reset
+from olympiad.marshal.steward.restore import changed_since, restore, versions
+
+__all__ = [
+    "await_cuts",
+    "backup_status",
+    "changed_since",
+    "export",
+    "owed",
+    "read_journal",
+    "reset",
+    "restore",
+    "restore_backup",
+    "versions",
+]

@@ -1,0 +1,64 @@
+"""Writing to the share: clones, copies, and files that appear whole or not at all."""
+
+import ctypes
+import errno
+import fcntl
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+FULL = (errno.ENOSPC, errno.EDQUOT)
+_FICLONE = 0x40049409
+_FEW, _MOST_AT_ONCE = 64, 2**30
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def clone(source: BinaryIO, target: BinaryIO) -> bool:
+    """Whether the filesystem made the two share their blocks, which takes no time and no room."""
+    try:
+        fcntl.ioctl(target, _FICLONE, source.fileno())
+    except OSError:
+        return False
+    return True
+
+
+def copy(source: BinaryIO, target: BinaryIO, size: int) -> None:
+    """Copy a file. Over NFS 4.2 the server does it, and clones where it can."""
+    old, new, done = source.fileno(), target.fileno(), ctypes.c_int64()
+    # Not os.copy_file_range, which Python lacks when it was built for old systems, as conda's is.
+    step = 1
+    while step > 0:
+        rest = ctypes.c_size_t(min(size - done.value, _MOST_AT_ONCE))
+        step = _libc.copy_file_range(old, ctypes.byref(done), new, None, rest, 0)
+    if step < 0:
+        if (code := ctypes.get_errno()) not in (errno.EXDEV, errno.EINVAL, errno.EOPNOTSUPP):
+            raise OSError(code, os.strerror(code))
+        while step := os.sendfile(new, old, done.value, size - done.value):  # Between filesystems.
+            done.value += step
+
+
+def sync(paths: Sequence[Path]) -> None:
+    """Flush files of one filesystem. For many, flushing all of it once is quicker."""
+    for path in paths if len(paths) <= _FEW else paths[:1]:
+        with path.open("rb") as file:
+            if len(paths) <= _FEW:
+                os.fsync(file.fileno())
+            elif _libc.syncfs(file.fileno()):
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def write_whole(files: dict[Path, bytes]) -> None:
+    """Write files whole or not at all. Each is on the disk before it has its name."""
+    drafts = {path.with_name(f"{path.name}.part"): path for path in files}
+    try:
+        for draft, path in drafts.items():
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(files[path])
+        sync(list(drafts))
+        for draft, path in drafts.items():
+            draft.replace(path)
+    except OSError:
+        for draft in drafts:
+            draft.unlink(missing_ok=True)
+        raise

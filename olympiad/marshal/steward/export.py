@@ -1,0 +1,95 @@
+"""The commands that hand out frozen work and the journal."""
+
+import io
+import json
+import os
+import sys
+import tarfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields
+from typing import BinaryIO
+
+from olympiad.marshal import record
+from olympiad.marshal.journal_queue import arrived
+from olympiad.marshal.model import journal
+from olympiad.marshal.model.protocol import INDEX
+from olympiad.marshal.model.snapshot import Snapshot
+from olympiad.marshal.model.timeline import Timeline
+from olympiad.marshal.steward import freeze, share
+from olympiad.marshal.steward.homes import Unreadable
+
+_PATIENCE_SECONDS = 10
+_CHUNK = 2**18
+
+
+def export(seat: str, round: str | None, also: Sequence[str] = ()) -> None:
+    """A seat's frozen work, as a tar on standard output. `also` are more of its contents."""
+    state = record.fetch()[0]
+    run = next((run for run in state.clock(time.time()).runs if run.name == round), None)
+    snapshots = freeze.frozen(state, seat, run)
+    write_tar(sys.stdout.buffer, snapshots, state.spec.places[seat].home, also)
+
+
+def write_tar(
+    out: BinaryIO, snapshots: Mapping[str, Snapshot], home: str, also: Iterable[str] = ()
+) -> None:
+    """The snapshots as JSON, then each content that can be opened, under its SHA-256.
+
+    `TarFile.add` would take longer over a small file than the rest of a collection does.
+    """
+    names = [each.name for each in fields(Snapshot)]
+    plain = {part: {n: getattr(each, n) for n in names} for part, each in snapshots.items()}
+    index = json.dumps(plain).encode()
+    _add(out, INDEX, io.BytesIO(index), len(index))
+
+    files = {sha256: {"sha256": sha256} for sha256 in also}
+    for each in snapshots.values():
+        files |= {file["sha256"]: file for file in (*each.aside.values(), *each.files.values())}
+    for sha256, file in files.items():
+        with suppress(FileNotFoundError, Unreadable), share.open_content(home, file) as content:
+            _add(out, sha256, content, os.fstat(content.fileno()).st_size)
+    out.write(bytes(2 * tarfile.BLOCKSIZE))
+
+
+def read_journal() -> str:
+    """The journal, once all that was submitted is in it.
+
+    Bytes that are not UTF-8 are surrogates.
+    """
+    deadline, data = time.monotonic() + _PATIENCE_SECONDS, b""
+    while True:
+        orders = {order["id"] for order in record.fetch()[0].orders}
+        is_waiting, before, data = bool(arrived()), data, share.JOURNAL.read_bytes()
+        is_whole = (
+            not is_waiting
+            and (data.endswith(b"\n") or data == before)  # A last line is torn, or being written.
+            and orders <= {entry["id"] for entry in journal.examine(data).entries}
+        )
+        if is_whole or time.monotonic() > deadline:
+            return data.decode(errors="surrogateescape")
+        time.sleep(0.25)
+
+
+def owed(round: str) -> dict[str, float]:
+    """The extra time that is proposed for each seat, less what it has been given."""
+    state, entries = record.fetch()[0], journal.examine(share.JOURNAL.read_bytes()).entries
+    written = {entry["id"] for entry in entries}
+    entries += (order for order in state.orders if order["id"] not in written)  # Given just now.
+    hall = Timeline(entries, round, time.time())
+    found = {seat: hall.of(place.home).owed for seat, place in state.spec.timed.items()}
+    return {seat: seconds for seat, seconds in found.items() if seconds}
+
+
+def _add(out: BinaryIO, name: str, content: BinaryIO, size: int) -> None:
+    """Add a member to the tar.
+
+    One that shrinks meanwhile is filled out, and then fails its checksum alone.
+    """
+    (member := tarfile.TarInfo(name)).size = size
+    out.write(member.tobuf(tarfile.GNU_FORMAT))
+    for left in range(size, 0, -_CHUNK):
+        wanted = min(left, _CHUNK)
+        out.write(content.read(wanted).ljust(wanted, b"\0"))
+    out.write(bytes(-size % tarfile.BLOCKSIZE))

@@ -1,0 +1,38 @@
+"""The steward's duties to the clock: deadlines, and noting who is down."""
+
+import time
+from collections.abc import Iterable
+
+from olympiad.marshal import api, record
+from olympiad.marshal.journal_queue import submit_stored
+from olympiad.marshal.model.journal import Entry
+from olympiad.marshal.model.kube_objects import SEAT_PODS
+from olympiad.marshal.model.seat_pods import outlived_deadline
+from olympiad.marshal.model.snapshot import GRACE_SECONDS
+from olympiad.marshal.steward.outages import Outages
+from olympiad.marshal.steward.view import View
+
+
+class Timekeeper:
+    def __init__(self, view: View, journal: Iterable[Entry]) -> None:
+        self._view, self._outages = view, Outages(journal)
+        self._noted: set[str] = set()
+
+    def watch_for_outages(self) -> None:
+        view, now = self._view, time.time()
+        for entry in self._outages.news(view.state, view.seat_pods, view.own_pods.values(), now):
+            if entry["id"] not in self._noted:
+                self._noted.add(entry["id"])
+                submit_stored(**entry)
+
+    def keep_time(self) -> None:
+        """A seat stops by itself at its deadline. Replacing its pod makes sure."""
+        state, now = self._view.state, time.time()
+        if state.recorded.due(now):
+            record.give(lambda *_: None)
+        run = state.clock(now).run
+        for seat, place in state.spec.timed.items():
+            pod = self._view.seat_pods.get(f"{seat}-0", {})
+            spent = pod and outlived_deadline(pod, run, place.home, now - GRACE_SECONDS)
+            if spent and "deletionTimestamp" not in pod["metadata"]:
+                api.delete_pod(SEAT_PODS, pod["metadata"], grace=1)

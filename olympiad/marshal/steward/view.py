@@ -1,0 +1,31 @@
+"""What the steward last heard from the API server."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from olympiad.marshal import api, record
+from olympiad.marshal.model.clock import Order
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object
+from olympiad.marshal.model.state import LABEL, RECORD, State
+
+
+class View:
+    state: State
+    seat_pods: dict[str, Object]
+    own_pods: dict[str, Object]
+
+    def follow(self, past_orders: Callable[[], list[Order]]) -> None:
+        """Returns when all three are known. A new cluster takes up `past_orders`."""
+
+        def hear_state(config_maps: dict[str, Object]) -> None:
+            if RECORD not in config_maps:
+                record.create(past_orders())
+            if state := State.of(config_maps):
+                self.state = state
+
+        api.follow(CONFIG_MAPS, hear_state, f"{LABEL}=state")
+        api.follow(SEAT_PODS, partial(setattr, self, "seat_pods"))
+        api.follow(OWN_PODS, partial(setattr, self, "own_pods"))
+        while not vars(self).keys() >= {"state", "seat_pods", "own_pods"}:
+            time.sleep(0.1)

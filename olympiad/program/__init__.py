@@ -1,0 +1,24 @@
+"""What Pulumi runs: from the stack's settings to components and outputs."""
+
+from typing import TYPE_CHECKING
+
+from olympiad.program.tuning import tune
+
+if TYPE_CHECKING:
+    from olympiad.program.deploy import Venue
+
+
+def run() -> "Venue":
+    """Declare the hall that the stack file describes, and export its outputs. Call it once."""
+    tune()
+
+    from olympiad.components.base import plain_errors
+    from olympiad.program import deploy, stack
+
+    with plain_errors():
+        plan, keyring = stack.current_plan(), stack.current_keyring()
+        deploy.preflight(plan, keyring)
+        venue = deploy.build(plan, keyring, stack.current_secrets(plan.event), stack.is_to_wait())
+        deploy.remember(plan, keyring, venue)
+        deploy.export(plan, venue)
+    return venue

@@ -1,0 +1,55 @@
+"""The guard that keeps a deployment from disturbing a round."""
+
+import os
+from collections.abc import Mapping
+
+from olympiad.cluster import marshal
+from olympiad.cluster.connect import find_cluster
+from olympiad.cluster.kube import Access, ClusterAway
+from olympiad.cluster.readiness.survey import look
+from olympiad.config.event import Event
+from olympiad.marshal.model.entries import Override
+from olympiad.names import OVERRIDE
+from olympiad.prose import listed
+
+_ANYWAY = f"To do it anyway: `olympiad up --override REASON`, or {OVERRIDE}=REASON for plain Pulumi"
+
+
+async def disturbance(
+    event: Event, wanted: Mapping[str, str], *, preview: bool, last: Mapping[str, str] | None = None
+) -> str | None:
+    """Why a deployment must not go on, if it must not. `wanted` are its fingerprints.
+
+    `last` are those of the last deployment: empty if there was none, and None if they are not
+    known. While the clock cannot be read, a round is taken to be running.
+    """
+    try:
+        access = await find_cluster(event)
+        return await _in_a_round(access, wanted, preview) if access else None
+    except ClusterAway as error:
+        what = "the seats" if last is None else listed(_changed(last, wanted))
+        if not what or os.environ.get(OVERRIDE):
+            return None
+        return f"this may disturb {what}, and a round may be running: {error}. {_ANYWAY}"
+
+
+async def _in_a_round(access: Access, wanted: Mapping[str, str], preview: bool) -> str | None:
+    state, now = await marshal.read_clock(access)
+    if not state or not (run := state.clock(now).run) or now >= run.last:
+        return None
+    changed = _changed(state.spec.fingerprints, wanted)
+    if workers := [name for name in changed if name.startswith("the worker ")]:
+        hall = await look(access)  # Removing a lost one is how its seats are rescued.
+        lost = {name for name in workers if hall.has_lost(name.rpartition(" ")[2])}
+        changed = [name for name in changed if name not in lost]
+    if not changed:
+        return None
+    if not (reason := os.environ.get(OVERRIDE)):
+        return f"{run.name} is running, and this would disturb {listed(changed)}. {_ANYWAY}"
+    if not preview:
+        await marshal.record_action(access, Override(what=listed(changed), reason=reason))
+    return None
+
+
+def _changed(deployed: Mapping[str, str], wanted: Mapping[str, str]) -> list[str]:
+    return [name for name, was in deployed.items() if wanted.get(name) != was]

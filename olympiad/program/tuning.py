@@ -1,0 +1,27 @@
+"""Making Pulumi's Python SDK quick for thousands of resources. See docs/speed.md."""
+
+import asyncio
+import gc
+from typing import Any
+
+
+def tune() -> None:
+    """Speed up the SDK. Call it before anything else is imported."""
+    gc.set_threshold(500_000, 50)  # Nearly all that a program makes lives until it ends.
+
+    import pulumi
+
+    # The SDK sends several such lines for each resource, and all else waits until each is sent.
+    pulumi.log.debug = lambda *_, **__: None
+    # Half of what comes back about each object is this list, which no program reads.
+    resolve = pulumi.runtime.rpc.resolve_outputs
+
+    def resolve_less(*given: Any, **named: Any) -> None:
+        if "metadata" in (outputs := given[2].fields):
+            outputs["metadata"].struct_value.fields.pop("managedFields", None)
+        resolve(*given, **named)
+
+    pulumi.runtime.rpc.resolve_outputs = resolve_less
+    # If no registration has begun when the program ends, the SDK awaits every output instead,
+    # and goes through them all whenever one is done.
+    pulumi.run(lambda: asyncio.sleep(0))

@@ -1,0 +1,1 @@
+"""Tables, pictures and slips: what the operations return, put into a form for people."""

@@ -1,0 +1,85 @@
+"""The round clock, for people and for programs."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from math import inf
+from typing import Any
+
+from olympiad.marshal.model.run import LEAD_SECONDS, Phase
+from olympiad.marshal.model.state import State
+from olympiad.prose import in_order, local
+
+
+def span(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def as_json(state: State, now: float) -> dict[str, Any]:
+    clock = state.clock(now)
+    told: dict[str, Any] = {"now": now, "phase": clock.phase(now), "held": clock.held}
+    told["next"] = clock.next and clock.next.name
+    told["scheduled"] = clock.scheduled and {
+        "name": clock.scheduled.name,
+        "start": clock.next_start,
+    }
+    if not (run := clock.run):
+        return told | {"round": None, "extended": {}}
+
+    def time_of(home: str | None) -> dict[str, float | None]:
+        deadline = run.deadline(home)
+        return {"deadline": deadline if deadline < inf else None, "left": run.left(now, home)}
+
+    places = state.spec.places.items()
+    return told | {
+        "round": {"name": run.name, "start": run.start, **time_of(None)},
+        "extended": {seat: time_of(place.home) for seat, place in places if place.home in run.own},
+    }
+
+
+def as_text(state: State, now: float, timezone: str) -> str:
+    told = as_json(state, now)
+
+    def time_of(each: dict[str, float]) -> str:
+        if each["deadline"] is None:
+            return f"paused with {span(each['left'])} left"
+        end = local(each["deadline"], timezone, "%H:%M:%S")
+        return f"{span(each['left'])} left, until {end}" if each["left"] else f"ended at {end}"
+
+    lines = []
+    if current := told["round"]:
+        starts = f"starts in {span(current['start'] - now)}, " * (now < current["start"])
+        review = ", and open for review" * (told["phase"] is Phase.REVIEW)
+        lines.append(f"{current['name']}: {starts}{time_of(current)}{review}")
+        lines += [f"  {seat}: {time_of(each)}" for seat, each in told["extended"].items()]
+    else:
+        lines.append("The hall is open." if told["phase"] is Phase.OPEN else "Contestants wait.")
+    due = told["scheduled"]
+    if told["next"] and not (due and due["name"] == told["next"]):
+        lines.append(f"Next: {told['next']}, to be started by hand")
+    if due:
+        lines.append(f"Scheduled: {due['name']}, {_when(state, now, timezone)}")
+    return "\n".join(lines)
+
+
+def _when(state: State, now: float, timezone: str) -> str:
+    """The next scheduled round starts."""
+    clock = state.clock(now)
+    if clock.held:
+        return "after `round resume`"
+    name = clock.scheduled and clock.scheduled.name
+    asked = next(each.start or 0 for each in state.spec.rounds if each.name == name)
+    if clock.next_start is None:
+        after = "the round before it" if clock.is_running(now) else "its reset"
+        return f"{local(asked, timezone)}, or after {after} if that is later"
+    if clock.next_start > max(asked, clock.free_since, state.schedule.ready_at + LEAD_SECONDS):
+        return f"when the seats are back, from {local(asked, timezone)}"
+    return local(clock.next_start, timezone)
+
+
+def proposals(owed: Mapping[str, float] | None) -> list[str]:
+    if owed is None:
+        return ["The steward does not answer, so no extra time can be proposed."]
+    grants = [
+        f"  olympiad seat extend {s} {owed[s] / 60:.0f}m --reason outage" for s in in_order(owed)
+    ]
+    return ["Proposed, for time lost in outages:", *grants] if owed else []

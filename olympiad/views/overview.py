@@ -1,0 +1,129 @@
+"""A plan, for people and for programs."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from olympiad.config.arrangements import dns_records, flows
+from olympiad.config.plan import Plan
+from olympiad.config.quantities import format_cpu, format_size
+from olympiad.config.roles import RoleSpec
+from olympiad.config.share_size import ShareSize
+from olympiad.views import picture
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    pools = [
+        {
+            "name": pool.room.name,
+            "hosts": pool.room.pool.hosts,
+            "seatsPerWorker": pool.room.per_worker,
+            "limitedBy": pool.room.limited_by,
+            "seats": pool.seats,
+            "borrowed": pool.borrowed,
+            "spare": pool.spare,
+        }
+        for pool in plan.pools
+    ]
+    seats = [
+        {"id": seat.id, "role": seat.role, "pool": seat.pool, "url": seat.url}
+        | {"guaranteed": seat.spec.guaranteed, "home": seat.home}
+        | ({"name": seat.name} if seat.name else {})
+        for seat in plan.seats
+    ]
+    return {
+        "seats": seats,
+        "login": plan.event.about.url(plan.event.login),
+        "unseated": [asdict(person) for person in plan.unseated],
+        "pools": pools,
+        "capacity": plan.capacity,
+        "spare": plan.spare,
+        "shareSize": asdict(ShareSize.of(plan)),
+        "dns": [record._asdict() for record in dns_records(plan)],
+        "ports": [flow._asdict() for flow in flows(plan)],
+        "warnings": plan.warnings,
+    }
+
+
+def show(plan: Plan, console: Console) -> None:
+    console.print(plan.event.about.name, style="bold")
+    console.print(plan.headline)
+    if named := [seat for seat in plan.seats if seat.name]:
+        # As lines: a table of thousands takes seconds to lay out.
+        width = max(map(len, plan.roles))
+        console.out("".join(f"\n{s.id:9} {s.role:{width}}  {s.name}" for s in named))
+    for part in (_pools(plan), picture.as_text(plan), _roles(plan), _facts(plan), _venue(plan)):
+        console.print()
+        console.print(part, soft_wrap=False)
+    if plan.unseated:
+        console.print(f"\nNo seat for {len(plan.unseated)}:", style="bold")
+        console.out("\n".join(f"  {person.name}: {person.why}" for person in plan.unseated))
+    for warning in plan.warnings:
+        console.print(Text.assemble(("\nWarning: ", "bold yellow"), warning))
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False, show_header=any(headings))
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
+def _pools(plan: Plan) -> Table:
+    table = _table("Pool", "GPU of a seat", "Workers", "Seats each", "Limited by", "Seats", "Spare")
+    for pool in plan.pools:
+        room = pool.room
+        cells = (room.name, room.pool.gpu or "none", len(room.pool.hosts), room.per_worker)
+        table.add_row(*map(str, (*cells, room.limited_by, pool.seats, pool.spare)))
+    return table
+
+
+def _roles(plan: Plan) -> Table:
+    nfs, counts = plan.event.storage.nfs, Counter(seat.role for seat in plan.seats)
+    table = _table("Role", "Seats", "Guaranteed", "CPU", "Memory", "Home", "Reaches")
+    for role, spec in plan.roles.items():
+        each = spec.each
+        home = format_size(each.disk) if nfs and not nfs.existing else "no quota"
+        sizes = (format_cpu(each.cpu), format_size(each.memory), home)
+        guaranteed = "yes" if spec.guaranteed else "no"
+        table.add_row(role, str(counts[role]), guaranteed, *sizes, _reach(plan, spec))
+    return table
+
+
+def _reach(plan: Plan, spec: RoleSpec) -> str:
+    names = [allowed.name for allowed in (*plan.event.network.allow, *spec.allow)]
+    return ", ".join(names + ["the internet"] * spec.internet) or "nothing"
+
+
+def _facts(plan: Plan) -> Table:
+    event, table = plan.event, _table("", "")
+    table.add_row("Login", event.about.url(event.login))
+    if event.monitored:
+        table.add_row("Grafana", event.about.url(event.grafana))
+    table.add_row("Image", event.seats.image)
+    table.add_row("Homes", f"{format_size(plan.disk)} in all")
+    table.add_row("Share", f"up to {ShareSize.of(plan)}")
+    if event.backup:
+        table.add_row("Second copy", f"{event.backup.host}:{event.backup.path}")
+    for each in event.rounds:
+        when = (
+            f"from {each.start:%Y-%m-%d %H:%M} {event.about.timezone}" if each.start else "by hand"
+        )
+        reset = ", after a reset of homes and passwords" * bool(each.reset)
+        table.add_row("Round", f"{each.name}: {each.duration}, {when}{reset}")
+    if event.seats.draw:
+        table.add_row("Draw", event.seats.draw)
+    for record in dns_records(plan):
+        table.add_row("DNS", f"{record.name} must lead to {record.target}")
+    return table
+
+
+def _venue(plan: Plan) -> Table:
+    table = _table("Let through from", "to", "on")
+    for flow in flows(plan):
+        table.add_row(*flow)
+    return table

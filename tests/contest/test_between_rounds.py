@@ -1,0 +1,194 @@
+"""Resets, and starts that the schedule will not give."""
+
+import json
+import re
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pymupdf
+import pytest
+
+from olympiad.config.credentials import Keyring
+from olympiad.marshal import api, record
+from olympiad.marshal.model.run import Refused
+from olympiad.marshal.model.schedule import Reset
+from olympiad.marshal.model.snapshot import GRACE_SECONDS
+from olympiad.marshal.orders import order
+from olympiad.marshal.steward import freeze
+from olympiad.marshal.steward.reset import reset, reset_if_due
+from olympiad.marshal.steward.scheduler import Scheduler
+from olympiad.marshal.steward.view import View
+from tests.contest.conftest import DAY, PRACTICE
+from tests.events import SECRET
+from tests.waiting import eventually
+
+CLEARED = [("cleared", "seat-01"), ("cleared", "seat-02")]
+
+
+def day_in(seconds, **more):
+    start = datetime.fromtimestamp(time.time() + seconds, UTC)
+    return [PRACTICE, DAY | {"start": f"{start:%Y-%m-%d %H:%M:%S}", **more}]
+
+
+@pytest.fixture
+def steward(contest):
+    """Only its duty to the schedule."""
+    (view := View()).follow(list)
+    return lambda: api.keep_doing(Scheduler(view).watch, 0.02)
+
+
+def cleared(contest):
+    return sorted(each for each in contest.share if each[0] == "cleared")
+
+
+def test_plan_and_status_say_that_a_start_has_passed(contest, steward):
+    contest.deploy(rounds=day_in(-60))
+    steward()
+    for command in (("plan",), ("round", "status"), ("status",)):
+        assert "`olympiad round start day`" in contest(*command).out
+    assert json.loads(contest("round", "status", "--json").out)["phase"] == "waiting"
+
+
+def test_the_steward_takes_in_a_start_only_when_the_seats_are_up(contest, steward):
+    contest.replace_pods("seat-02", ready=False)
+    contest.deploy(rounds=day_in(3600))
+    eventually(lambda: "It has not yet" in contest("round", "status").out)
+    steward()
+    time.sleep(0.3)
+    assert contest.state.recorded.next_start is None
+    contest.replace_pods("seat-02")
+    eventually(lambda: contest.state.recorded.next_start == contest.state.spec.rounds[1].start)
+
+
+def test_a_scheduled_start_waits_for_the_last_rounds_cut(contest, steward, monkeypatch):
+    cut = []
+    monkeypatch.setattr(freeze, "await_cuts", lambda: eventually(lambda: cut))
+    contest.ran("practice", ended=30)
+    contest.replace_pods()
+    contest.deploy(rounds=day_in(60, reset=False))
+    steward()
+    eventually(lambda: contest.state.schedule.busy_at)
+    assert "Scheduled: day, when the seats are back" in contest("round", "status").out
+    cut.append(True)
+    eventually(lambda: contest.state.recorded.next_start == contest.state.spec.rounds[1].start)
+
+
+@pytest.mark.parametrize(("asked", "warns"), [(None, True), (False, False)])
+def test_practice_that_carries_over_is_warned_of_unless_it_is_meant(contest, asked, warns):
+    contest.deploy(rounds=[PRACTICE, DAY | {"reset": asked}])
+    contest.ran("practice", ended=30)
+    contest.replace_pods()
+    assert ("day begins with the files and passwords of practice" in contest("plan").out) == warns
+    assert ("no reset since practice" in contest("round", "start").err) == warns
+    assert (contest.kinds(), cleared(contest)) == (["start", "start"], [])
+
+
+def test_at_a_terminal_the_staff_are_asked_before_practice_carries_over(contest, monkeypatch):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda _="": "n")
+    monkeypatch.setattr("sys.stdin.readline", lambda: "n\n")
+    contest.ran("practice", ended=30)
+    contest.replace_pods()
+    assert (contest("round", "start").status, contest.kinds()) == (1, ["start"])
+    assert contest("round", "start", "--yes").status == 0
+
+
+def test_a_round_gets_the_reset_that_it_asks_for_and_its_slips_work(contest):
+    contest.deploy(rounds=[PRACTICE, DAY | {"reset": True}])
+    contest("slips", "1", "--round", "day")
+    printed = re.search(
+        r"Password\s+(\S+)", pymupdf.open(contest.folder / "slips.pdf")[0].get_text()
+    )
+    contest.ran("practice", ended=30)
+    assert "day will have new passwords" in contest("slips").err
+    assert contest("round", "start").status == 0
+    assert (contest.kinds(), cleared(contest)) == (["start", "reset", "start"], CLEARED)
+    home = contest.state.spec.places["seat-01"].home
+    issue = contest.state.recorded.issue(home, True)
+    assert printed[1] == Keyring(SECRET).logins.password(home, issue)
+
+
+def test_a_start_that_would_be_refused_resets_nothing(contest):
+    contest.deploy(rounds=[PRACTICE, DAY | {"reset": True}])
+    contest.ran("day", ended=30)
+    assert "day has been run" in contest("round", "start", "day").err
+    assert contest.share == []
+
+
+def test_the_steward_resets_for_a_scheduled_round_and_says_if_it_cannot(
+    contest, steward, monkeypatch
+):
+    contest.ran("practice", ended=30)
+    contest.replace_pods()
+    contest.deploy(rounds=day_in(600, reset=True))
+    steward()
+    eventually(lambda: contest.state.schedule.known)
+    monkeypatch.setattr(freeze, "archive", lambda *_: ["'sparse' is too large"])
+    with pytest.raises(Refused):
+        reset_if_due(contest.state)
+    reset_if_due(contest.state)  # It is not tried again, which would stop the seats over and over.
+    assert "'sparse' is too large" in contest("round", "status").out
+    assert (contest.state.recorded.next_start, cleared(contest)) == (None, [])
+
+    reset(discard=True, by="staff", reason="")
+    assert cleared(contest) == CLEARED
+    eventually(lambda: contest.state.recorded.next_start == contest.state.spec.rounds[1].start)
+
+
+@pytest.mark.parametrize("given", [{"kind": "start"}, {"kind": "extend", "seconds": 60}])
+def test_no_seat_opens_while_a_reset_archives(contest, monkeypatch, given):
+    def archive(*_):
+        with pytest.raises(Refused, match="being reset"):
+            order(id="racing", **given)
+        return []
+
+    monkeypatch.setattr(freeze, "archive", archive)
+    contest.ran("practice", ended=30)
+    reset(discard=False, by="staff", reason="")
+    assert contest.kinds() == ["start", "reset"]
+
+
+def test_a_round_that_an_older_gate_started_meanwhile_is_not_wiped(contest, monkeypatch):
+    def archive(state, seat, now):
+        if seat == "seat-01":
+            start = {**state.orders[0], "id": "2", "round": "day", "at": now, "start": now}
+            contest.api.deploy(state.spec, [*state.orders, start])
+        return []
+
+    monkeypatch.setattr(freeze, "archive", archive)
+    contest.ran("practice", ended=30)
+    with pytest.raises(Refused, match="day is still running"):
+        reset(discard=False, by="staff", reason="")
+    assert (cleared(contest), contest.state.schedule.reset) == ([], None)
+
+
+def test_a_reset_at_the_deadline_stops_no_seat_before_its_last_save(contest, monkeypatch):
+    stops = []
+    monkeypatch.setattr(
+        "olympiad.marshal.steward.reset._stop_all", lambda _: stops.append(time.time())
+    )
+    contest.ran("practice", ended=0.1)
+    deadline = contest.state.planned.run.last
+    reset(discard=False, by="staff", reason="")
+    assert stops[0] >= deadline + GRACE_SECONDS
+
+
+def test_a_reset_whose_process_died_is_finished_by_the_steward(contest):
+    contest.ran("practice", ended=30)
+    begun = replace(contest.state.schedule, reset=Reset(False, {"by": "anna", "reason": "why"}))
+    record.change(lambda state, _: state.with_schedule(begun))
+    assert "being reset" in contest("round", "start").err
+    reset_if_due(contest.state)
+    assert (cleared(contest), contest.api.orders[-1]["by"]) == (CLEARED, "anna")
+    assert contest("round", "start").status == 0
+
+
+def test_a_reset_does_not_delay_a_scheduled_start_unasked(contest, steward):
+    contest.ran("practice", ended=3000)
+    contest.replace_pods()
+    contest.deploy(rounds=day_in(600))
+    steward()
+    eventually(lambda: contest.state.schedule.known)
+    with pytest.raises(Refused, match="hold it with `round pause`"):
+        reset(discard=False, by="staff", reason="")

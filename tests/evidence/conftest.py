@@ -1,0 +1,25 @@
+import pytest
+
+from olympiad.cli import evidence
+from olympiad.cluster import marshal
+from olympiad.evidence import fetch
+from olympiad.marshal.steward import share
+from tests.evidence.hall import Hall
+from tests.marshal.conftest import fake_api  # noqa: F401
+
+
+@pytest.fixture
+def hall(fake_api, tmp_path, monkeypatch):  # noqa: F811
+    """Three seats, for which the commands run the real steward's commands in this process."""
+    monkeypatch.setattr(share, "HOMES", tmp_path / "share/homes")
+    monkeypatch.setattr(share, "OWN", tmp_path / "share/marshal")
+    monkeypatch.setattr(share, "JOURNAL", tmp_path / "share/marshal/journal.jsonl")
+    hall = Hall(fake_api)
+    for name in ("ask_steward", "give", "clock_of"):
+        monkeypatch.setattr(marshal, name, getattr(hall, name))
+    monkeypatch.setattr(fetch, "download", hall.download)
+    monkeypatch.setattr(evidence, "chosen_cluster", lambda *_: (hall.plan, None))
+    monkeypatch.setattr(evidence, "chosen_workspace", lambda *_: hall)
+    (desk := tmp_path / "desk").mkdir()
+    monkeypatch.chdir(desk)
+    return hall

@@ -1,0 +1,79 @@
+"""Runs of Pulumi that are killed, in the middle of a round."""
+
+import json
+import os
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+from olympiad.lab.layout import VENUE_HOST
+from tests.lab.drills.places import CONTESTANTS
+from tests.lab.drills.working import undisturbed
+from tests.lab.hall.hall import OLYMPIAD
+from tests.waiting import eventually
+
+pytestmark = [pytest.mark.lab, pytest.mark.slow("the drills wait out real timeouts")]
+
+OLYMPIAD_UP = (*OLYMPIAD, "up", "--yes")
+PULUMI_UP = ("pulumi", "up", "--yes", "--skip-preview")
+ARCHIVE = {"name": "archive", "cidr": VENUE_HOST, "ports": 22, "hostnames": ["archive.test"]}
+LARGER = {"jury": {"count": 4, "allow": ARCHIVE}}
+
+
+def locks(hall):
+    return list((hall.lab.folder / "run/.pulumi/locks").rglob("*.json"))
+
+
+def specs(hall):
+    kinds = "pv,pvc,secrets,statefulsets,services,ingresses,networkpolicies,configmaps"
+    ours = ("-A", "--selector=app.kubernetes.io/part-of", "-o", "json")
+    items = json.loads(hall.lab.kubectl("get", kinds, *ours))["items"]
+    return {
+        (each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): (
+            each["metadata"]["labels"],
+            each["kind"] == "StatefulSet" and each["spec"],
+        )
+        for each in items
+    }
+
+
+def has_a_home(hall, seat):
+    return any(seat in name for name in hall.get("pv"))
+
+
+@contextmanager
+def killed(hall, command, roles):
+    """A run with these roles, which are then taken back. The next `up` must undo all of it."""
+    before = specs(hall)
+    with undisturbed(hall, CONTESTANTS):
+        with hall.tried(roles=roles), hall.doomed(*command) as run:
+            yield run
+        assert locks(hall)
+        hall.olympiad("up", "--yes")
+        assert (specs(hall), locks(hall)) == (before, [])
+    assert hall.olympiad("preview") == "Nothing changes.\n"
+
+
+def test_a_run_that_is_creating_keeps_others_out_and_is_undone_once_it_is_killed(hall):
+    with killed(hall, OLYMPIAD_UP, LARGER) as run:
+        eventually(lambda: "jury-04" in hall.get("statefulsets"), pause=0.05)
+        os.killpg(run.pid, signal.SIGSTOP)
+        assert "another `olympiad` is at work" in hall.olympiad("up", "--yes", status=1)
+
+
+@pytest.mark.release
+def test_a_run_that_is_killed_as_it_deletes_is_undone(hall):
+    with killed(hall, OLYMPIAD_UP, {"jury": {"count": 1}}):
+        eventually(lambda: "jury-02" not in hall.get("ingresses"), pause=0.05)
+
+
+@pytest.mark.release
+def test_plain_pulumis_lock_is_never_cleared_while_it_lives_and_is_once_it_is_killed(hall):
+    with killed(hall, PULUMI_UP, LARGER) as run:
+        eventually(lambda: has_a_home(hall, "jury-04"), pause=0.05)
+        os.kill(run.pid, signal.SIGSTOP)
+        held = locks(hall)
+        for command in (("up", "--yes"), ("up", "--yes", "--afresh"), ("down", "--yes", "--force")):
+            assert f"as process {run.pid}" in hall.olympiad(*command, status=1)
+        assert locks(hall) == held

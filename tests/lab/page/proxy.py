@@ -1,0 +1,81 @@
+"""Traefik on loopback, with the routes and middlewares that the program declares."""
+
+import json
+import re
+import subprocess
+from contextlib import contextmanager
+
+from olympiad.names import GATE
+from tests.events import objects
+
+_ROUTER = "traefik.ingress.kubernetes.io/router"
+
+
+class Routes:
+    """What Traefik's Kubernetes providers make of the program's objects, as a file."""
+
+    def __init__(self, recording, certificates, file, gate, seat):
+        self._recording, self._certificates, self.file = recording, certificates, file
+        self._gate, self._seat = gate, seat
+
+    def publish(self, *, seat_is_ready=True, allow_empty_services=False):
+        routers = {
+            name: _router(each) for name, each in objects(self._recording, "Ingress").items()
+        }
+        if not seat_is_ready and not allow_empty_services:
+            del routers["seat-01"]
+        servers = {GATE: [self._gate], "seat-01": [self._seat] if seat_is_ready else []}
+        http = {
+            "routers": {name: each for name, each in routers.items() if each["service"] in servers},
+            "middlewares": dict(
+                map(self._middleware, objects(self._recording, "Middleware").values())
+            ),
+            "services": {
+                name: {
+                    "loadBalancer": {
+                        "servers": [{"url": url} for url in urls],
+                        "passHostHeader": True,
+                    }
+                }
+                for name, urls in servers.items()
+            },
+        }
+        pair = {
+            "certFile": f"{self._certificates}/tls.pem",
+            "keyFile": f"{self._certificates}/tls.key",
+        }
+        self.file.write_text(json.dumps({"http": http, "tls": {"certificates": [pair]}}))
+
+    def _middleware(self, item):
+        spec = json.loads(re.sub(r"http://[^/]+", self._gate, json.dumps(item["spec"])))
+        if errors := spec.get("errors"):
+            errors["service"] = errors["service"]["name"]
+        return "{namespace}-{name}".format(**item["metadata"]), spec
+
+
+def _router(ingress):
+    notes, (rule,) = ingress["metadata"]["annotations"], ingress["spec"]["rules"]
+    (path,) = rule["http"]["paths"]
+    matcher = "Path" if path["pathType"] == "Exact" else "PathPrefix"
+    middlewares = re.findall(r"([\w-]+)@kubernetescrd", notes.get(f"{_ROUTER}.middlewares", ""))
+    return {
+        "rule": f"Host(`{rule['host']}`) && {matcher}(`{path['path']}`)",
+        "priority": int(notes[f"{_ROUTER}.priority"]),
+        "service": path["backend"]["service"]["name"],
+        "tls": {},
+    } | ({"middlewares": middlewares} if middlewares else {})
+
+
+@contextmanager
+def traefik(program, routes, port):
+    options = (
+        f"--entryPoints.websecure.address=127.0.0.1:{port}",
+        f"--providers.file.filename={routes.file}",
+        "--providers.providersThrottleDuration=10ms",
+        "--global.checkNewVersion=false",
+    )
+    with subprocess.Popen([program, *options]) as process:
+        try:
+            yield
+        finally:
+            process.kill()

@@ -1,0 +1,202 @@
+"""Two whole rounds over NFS: a real JupyterLab on one client, and the real steward on another.
+
+There is no cluster here. The API is the tests' own, and this test plays the gate and the kubelet.
+"""
+
+import asyncio
+import json
+import shlex
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.components.marshal.hall_spec import hall_spec_of
+from olympiad.components.workstation.pod import pod_spec
+from olympiad.config.credentials import Keyring
+from olympiad.errors import OlympiadError
+from olympiad.evidence import fetch
+from olympiad.evidence.collect import collect
+from olympiad.marshal.model.kube_objects import OWN_PODS
+from olympiad.names import GATE, STEWARD
+from tests.events import SECRET, plan
+from tests.lab.storage.clients import PYTHON, QUOTA
+from tests.lab.storage.share import AS_SEAT
+from tests.marshal.fake_api import FakeApi, pod
+from tests.waiting import eventually
+
+pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
+
+ROUNDS = [{"name": name, "duration": "1h", "required": ["answer"]} for name in ("one", "two")]
+NEAR = 30
+"""Seconds: enough for two orders, in an emulator that is busy."""
+PLAN = plan({"seats.count": 2, "seats.disk": "64Mi", "rounds": ROUNDS, "history.every": "2s"})
+
+
+class Hall:
+    def __init__(self, machine, server, jupyter):
+        self.machine, self.server, self.jupyter = machine, server, jupyter
+        self.access = Access.from_text(
+            json.dumps(
+                {
+                    "clusters": [{"name": "c", "cluster": {"server": server.url}}],
+                    "users": [{"name": "u", "user": {"token": "t"}}],
+                    "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+                    "current-context": "x",
+                }
+            )
+        )
+
+    async def run(self, _access, _pod, name, arguments, into=None):
+        """In place of the API server's exec."""
+        line = f"{PYTHON} in_the_pod.py 6443 {name} {shlex.quote(json.dumps(arguments))}"
+        command = [*self.machine.login(), line]
+        done = await asyncio.to_thread(subprocess.run, command, capture_output=True)
+        if done.returncode:
+            raise OlympiadError(done.stderr.decode())
+        return into.write(done.stdout) if into else json.loads(done.stdout or "null")
+
+    async def download(self, access, into, **arguments):
+        await self.run(access, STEWARD, "export", arguments, into)
+
+    def ask_steward(self, name, **arguments):
+        return asyncio.run(marshal.ask_steward(self.access, name, **arguments))
+
+    def order(self, kind, **details):
+        self.ask_steward("order", id=f"{kind}-{time.time()}", kind=kind, by="chief", **details)
+        return asyncio.run(marshal.state_of(self.access)).recorded.run
+
+    def now(self):
+        return float(self.machine.run("date +%s.%N"))
+
+    def in_seat(self, number, script):
+        home = f"/seats/homes/seat-0{number}"
+        return self.machine.run(f"{AS_SEAT} env -C {home} sh -ec {shlex.quote(script)}")
+
+    def save(self, path, text):
+        file = {"type": "file", "format": "text", "content": text}
+        return self.jupyter.put(f"/api/contents/{path}", json=file)
+
+    def collect(self, folder, round):
+        made = asyncio.run(collect(PLAN, self.access, folder, round, None, lambda: None))
+        paths = (path for path in folder.glob("seat-*/**/*") if path.is_file())
+        flags = {seat: each.flags for seat, each in made.manifest.entrants.items() if each.flags}
+        return {str(path.relative_to(folder)): path.read_text() for path in paths}, flags
+
+
+@contextmanager
+def service(machine, name, command):
+    machine.run(f"systemd-run -q --collect --unit {name} {command}")
+    try:
+        yield
+    finally:
+        print(machine.attempt(f"systemctl stop {name}; journalctl -o cat -u {name}").stdout)
+
+
+def jupyterlab(clients):
+    """With a seat's own settings. It ends every process that it sees, so it sees only its own."""
+    spec = pod_spec(PLAN.event, PLAN.seats[0], "home", {})
+    environment = [f"{each.name}={each.value}" for each in spec.containers[0].env]
+    clients.copy_in(files("olympiad.components.workstation") / "etc", ["."], "/etc/olympiad")
+    clients.machine.run("""
+        mkdir -p /opt/conda /home/jovyan /run/login; printf token >/run/login/token
+        mountpoint -q /opt/conda || mount -r LABEL=conda /opt/conda
+        mount --bind /seats/homes/seat-01 /home/jovyan; install -d -o 1000 /run/jupyter
+    """)
+    alone = f"unshare --pid --fork --kill-child --mount-proc {AS_SEAT}"
+    return f"{alone} env PATH=/opt/conda/bin:/usr/bin {shlex.join(environment)} tini jupyter lab"
+
+
+@pytest.fixture
+def hall(clients, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    machine, server = clients.machine, FakeApi()
+    clients.empty()
+    clients.copy_in(Path(__file__).parent, ["in_the_pod.py"], "/opt/marshal")
+    machine.run("printf token >/var/marshal/token; rm -f /var/marshal/ready")
+    server.deploy(hall_spec_of(PLAN, Keyring(SECRET)))
+    for app in (GATE, STEWARD):
+        server.put(OWN_PODS, pod(app, app))
+    tunnels = [f"-R6443:127.0.0.1:{server.server_port}", f"-L{port}:127.0.0.1:8888"]
+    login = {"Authorization": "token token"}
+    with (
+        subprocess.Popen(machine.login("-N", *tunnels, shared=False)) as ssh,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=login, timeout=120) as web,
+    ):
+        hall = Hall(machine, server, web)
+        monkeypatch.setattr(marshal, "run", hall.run)
+        monkeypatch.setattr(fetch, "download", hall.download)
+        try:
+            with (
+                service(machine, "seat", jupyterlab(clients)),
+                service(machine, "steward", f"{PYTHON} in_the_pod.py 6443 steward"),
+            ):
+                started = "test -e /var/marshal/ready && curl -fs 127.0.0.1:8888/api"
+                eventually(lambda: machine.attempt(started).returncode == 0, 300, pause=2)
+                yield hall
+        finally:
+            ssh.kill()
+            server.close()
+
+
+def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
+    def tasks():
+        return hall.in_seat(2, "cat /seats/marshal/released/*/statement || true")
+
+    for name in ("one", "two"):
+        folder = f"/other/marshal/tasks/{name}"
+        hall.in_seat(1, f"mkdir {folder}; echo {name} >{folder}/statement")
+    assert tasks() == ""
+    hall.order("start")
+    assert eventually(tasks) == "one"
+
+    hall.save("answer", "OLD").raise_for_status()
+    hall.in_seat(2, "printf OLD >answer")
+    eventually(lambda: all("answer" in hall.ask_steward("versions", seat=s.id) for s in PLAN.seats))
+
+    hall.in_seat(1, f"head -c {QUOTA} /dev/zero | dd of=filler bs=1M conv=fsync || true")
+    assert hall.save("answer", "x" * 2**22).is_error
+    assert hall.jupyter.get("/api/contents/answer").json()["content"] == "OLD"
+    hall.jupyter.delete("/api/contents/filler").raise_for_status()
+    eventually(lambda: hall.save("answer", "second").is_success)
+
+    hall.order("end")  # Then the time is given back, to have deadlines that are near.
+    hall.order("extend", seconds=NEAR)
+    deadline = hall.order("extend", seat="seat-02", seconds=3600).nominal
+    notice = {"cuts": 0, "revision": 1, "until": deadline}
+    hall.jupyter.put("/olympiad/terms", json=notice).raise_for_status()
+    time.sleep(max(0, deadline - 3 - hall.now()))
+    hall.save("answer", "NEW").raise_for_status()
+    hall.in_seat(2, "printf NEW >answer")
+    assert hall.now() < deadline, "the emulated machine is too slow for this test"
+
+    eventually(lambda: hall.machine.attempt("systemctl is-active seat").returncode)
+    eventually(lambda: hall.in_seat(2, "ls /share/marshal/history/seat-02/pinned || true"))
+    hall.in_seat(2, "printf EXTRA >answer")
+    ended = hall.order("end")
+    eventually(lambda: min(hall.now(), time.time()) > ended.last)
+    first = {
+        "seat-01/work/answer": "NEW",
+        "seat-02/nominal/answer": "NEW",
+        "seat-02/work/answer": "EXTRA",
+    }
+    assert hall.collect(tmp_path / "one", "one") == (first, {})
+
+    hall.ask_steward("reset", discard=False, by="chief", reason="")
+    assert [hall.in_seat(number, "ls -A") for number in (1, 2)] == ["", ""]
+    hall.order("start")
+    eventually(lambda: tasks() == "two")
+    hall.in_seat(1, "printf two >answer")
+    ended = hall.order("end")
+    eventually(lambda: min(hall.now(), time.time()) > ended.last)
+    work, flags = hall.collect(tmp_path / "two", "two")
+    assert (work, list(flags)) == ({"seat-01/work/answer": "two"}, ["seat-02"])
+    assert hall.collect(tmp_path / "one-again", "one") == (first, {})

@@ -1,0 +1,59 @@
+"""A real gate on loopback, for a hall that the fake API holds."""
+
+import asyncio
+from contextlib import contextmanager
+
+from anyio.from_thread import start_blocking_portal
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+
+from olympiad.marshal import record
+from olympiad.marshal.gate.notifier import SeatNotifier
+from olympiad.marshal.gate.server import Gate, application
+from olympiad.marshal.gate.view import View
+from olympiad.marshal.model.clock import start_order
+from olympiad.marshal.model.hall_spec import Round
+from olympiad.marshal.model.keys import Keys
+from tests.waiting import eventually
+
+KEYS = Keys("secret")
+
+
+class RunningGate:
+    def __init__(self, view, port):
+        self.view, self.url = view, f"http://127.0.0.1:{port}"
+
+    def give(self, kind, **details):
+        """The clock after that order, once the gate has heard of it."""
+        return self._give(lambda *_: {"kind": kind, "by": "a test", **details})
+
+    def start(self, name="final", seconds=3600, review=0):
+        round = Round(name, seconds, review=review)
+        return self._give(lambda _, now: start_order(round, now, lead=0) | {"by": "a test"})
+
+    def _give(self, make):
+        eventually(lambda: self.view.state, 10, 0.01)
+        state = record.give(make)
+        eventually(lambda: self.view.state.orders == state.orders, 10, 0.01)
+        return state.recorded
+
+
+@contextmanager
+def running_gate():
+    view, (socket,) = View("worker-1"), bind_sockets(0, "127.0.0.1")
+
+    async def serve(task_status):
+        (server := HTTPServer(application(Gate(view, KEYS)))).add_socket(socket)
+        task_status.started()
+        try:
+            await SeatNotifier(view, KEYS).run()
+        finally:
+            server.stop()
+            await asyncio.shield(server.close_all_connections())
+
+    with start_blocking_portal() as loop:
+        serving, _ = loop.start_task(serve)
+        try:
+            yield RunningGate(view, socket.getsockname()[1])
+        finally:
+            serving.cancel()
