@@ -6,16 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from rich.console import Console
 from rig import OLYMPIAD, Command
 
 from olympiad.config.credentials import Keyring
 from olympiad.config.stackfile import read_plan
 from olympiad.downloads import conda
-from olympiad.downloads.cache import open_cache
 from olympiad.lab.event import LabEvent
 from olympiad.names import GATE, POOL_LABEL
 from olympiad.program.deploy import build
@@ -120,9 +117,4 @@ def _playbook(folder: Path, files: list[Path]) -> Command:
 
 @cache
 def _peers() -> Path:
-    def install(folder: Path) -> None:
-        with TemporaryDirectory(dir=downloads.folder) as scratch:
-            conda.install(PEERS, folder, Path(scratch))
-
-    with open_cache(Console(stderr=True)) as downloads:
-        return downloads.stock("peers", "Helm and Ansible", PEERS, install).wait() / "bin"
+    return conda.installed("peers", "Helm and Ansible", PEERS) / "bin"

@@ -18,8 +18,10 @@ def bundle(
     """Gather the software for a venue with no internet. It goes to sources.bundle."""
     from olympiad.bundle.gather import faults, gather
     from olympiad.downloads.bundle import Bundle, plugin_entries
+    from olympiad.views.slips import slip_fonts
 
-    event, console = chosen_plan(cwd, stack).event, plain_console()
+    plan, console = chosen_plan(cwd, stack), plain_console()
+    event = plan.event
     if not (folder := event.sources.bundle):
         raise BadInput(
             "name a folder for it in the stack file: `olympiad:sources: {bundle: bundle}`"
@@ -32,6 +34,7 @@ def bundle(
             )
             secret = chosen_workspace(cwd, stack).secret("olympiad:registrySecret", why)
         gather(event, Bundle(folder), console, secret)
+        slip_fonts(event, plan.seats)  # Into this computer's cache, if the names need any.
     elif found := faults(event, Bundle(folder)):
         raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
     console.print(f"{folder} is complete. `olympiad up` installs its plugins; plain Pulumi needs:")

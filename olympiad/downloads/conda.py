@@ -3,8 +3,28 @@
 import asyncio
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from rich.console import Console
+
+from olympiad.downloads.cache import DownloadCache, Item, open_cache
 from olympiad.errors import OlympiadError
+
+
+def stock(cache: DownloadCache, name: str, label: str, specs: Sequence[str]) -> Item:
+    """Install packages in a folder of the download cache, in the background."""
+
+    def make(folder: Path) -> None:
+        with TemporaryDirectory(dir=cache.folder) as scratch:
+            install(specs, folder, Path(scratch))
+
+    return cache.stock(name, label, specs, make)
+
+
+def installed(name: str, label: str, specs: Sequence[str], console: Console | None = None) -> Path:
+    """The folder that holds those packages, which are fetched the first time."""
+    with open_cache(console or Console(stderr=True)) as cache:
+        return stock(cache, name, label, specs).wait()
 
 
 def install(

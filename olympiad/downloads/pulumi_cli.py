@@ -2,7 +2,6 @@
 
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
@@ -14,11 +13,7 @@ _PACKAGES = (f"pulumi-core=={PULUMI}", f"pulumi-sdk-python=={PULUMI}")
 
 
 def stock_pulumi(cache: DownloadCache) -> Item:
-    def install(folder: Path) -> None:
-        with TemporaryDirectory(dir=cache.folder) as scratch:
-            conda.install(_PACKAGES, folder, Path(scratch))
-
-    return cache.stock("pulumi", "Pulumi", _PACKAGES, install)
+    return conda.stock(cache, "pulumi", "Pulumi", _PACKAGES)
 
 
 def pulumi_root() -> Path | None:

@@ -6,7 +6,6 @@ import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import pymupdf
 import pytest
 
 from olympiad.config.credentials import Keyring
@@ -21,6 +20,7 @@ from olympiad.marshal.steward.scheduler import Scheduler
 from olympiad.marshal.steward.view import View
 from tests.contest.conftest import DAY, PRACTICE
 from tests.events import SECRET
+from tests.pdf import pages
 from tests.waiting import eventually
 
 CLEARED = [("cleared", "seat-01"), ("cleared", "seat-02")]
@@ -97,9 +97,7 @@ def test_at_a_terminal_the_staff_are_asked_before_practice_carries_over(contest,
 def test_a_round_gets_the_reset_that_it_asks_for_and_its_slips_work(contest):
     contest.deploy(rounds=[PRACTICE, DAY | {"reset": True}])
     contest("slips", "1", "--round", "day")
-    printed = re.search(
-        r"Password\s+(\S+)", pymupdf.open(contest.folder / "slips.pdf")[0].get_text()
-    )
+    printed = re.search(r"Password\s+(\S+)", pages(contest.folder / "slips.pdf")[0])
     contest.ran("practice", ended=30)
     assert "day will have new passwords" in contest("slips").err
     assert contest("round", "start").status == 0

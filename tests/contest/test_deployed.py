@@ -5,7 +5,6 @@ import json
 import shutil
 import time
 
-import pymupdf
 import pytest
 
 from olympiad.components.marshal.hall_spec import fingerprints
@@ -17,6 +16,7 @@ from olympiad.names import OVERRIDE
 from olympiad.program.guard import disturbance
 from tests.contest.conftest import DAY, PRACTICE
 from tests.events import SECRET
+from tests.pdf import pages
 
 MISTAKES = {
     "no YAML": lambda contest: contest.stack_file.write_text("config: [\n"),
@@ -64,7 +64,7 @@ def test_after_a_roster_edit_staff_see_and_help_the_person_who_sits_there(contes
     assert "seat-02 would go from Boris to Anna, seat-03 is not deployed" in warning
 
     assert warning in contest("slips", "2").err
-    assert "Boris" in pymupdf.open(contest.folder / "slips.pdf")[0].get_text()
+    assert "Boris" in pages(contest.folder / "slips.pdf")[0]
     assert "seat-02 is Boris" in contest("seat", "extend", "2", "1m", "--reason", "why").err
     assert contest.api.orders[-1]["home"] == boris
 

@@ -6,8 +6,6 @@ That gets everything side by side, where a run of the tests gets each when it co
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
@@ -29,12 +27,7 @@ def registry(console):
 
 def jupyterlab(console):
     """What the seats' image holds, installed to run on the host."""
-    with open_cache(console) as cache, TemporaryDirectory(dir=cache.folder) as scratch:
-
-        def install(folder):
-            conda.install(pins.SEAT, folder, Path(scratch))
-
-        return cache.stock("jupyterlab", "JupyterLab", pins.SEAT, install).wait()
+    return conda.installed("jupyterlab", "JupyterLab", pins.SEAT, console)
 
 
 def from_debian(console, name, *packages):

@@ -8,7 +8,6 @@ import subprocess
 import sys
 from contextlib import closing
 
-import pymupdf
 import pytest
 from ruamel.yaml import YAML
 
@@ -16,6 +15,7 @@ from olympiad.lab.commands import run
 from tests.events import CHECKOUT
 from tests.lab.hall.hall import new_cluster
 from tests.lab.plugins import command_provider
+from tests.pdf import pages
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("installs the package, and boots a cluster")]
@@ -124,7 +124,7 @@ def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):
 
     def slips():
         laptop.olympiad("slips")
-        text = "".join(page.get_text() for page in pymupdf.open(laptop.event / "slips.pdf"))
+        text = "\n".join(pages(laptop.event / "slips.pdf"))
         found = re.findall(r"(seat-\d+)\s+(\w+)\s+Address\s+(\S+)\s+Password\s+(\S+)", text)
         return {name: (url.replace("login", seat), password) for seat, name, url, password in found}
 

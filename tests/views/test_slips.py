@@ -1,20 +1,30 @@
+import re
 from dataclasses import replace
+from functools import partial
+from unittest.mock import Mock
 
-import pymupdf
 import pytest
+import typst
 
 from olympiad.config.credentials import Keyring
-from olympiad.errors import BadInput
+from olympiad.downloads import conda
+from olympiad.errors import BadInput, OlympiadError
 from olympiad.views.slips import write_slips
 from tests.events import SECRET, plan
+from tests.pdf import pages
 
 PLAN, KEYRING = plan({"event.domain": "a-long-" * 7 + "name.example.org"}), Keyring(SECRET)
+
+
+@pytest.fixture
+def no_fonts(monkeypatch):
+    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
 
 
 def printed(file, *names):
     seats = [replace(seat, name=name) for seat, name in zip(PLAN.seats, names, strict=False)]
     write_slips(PLAN.event, {seat: KEYRING.logins.password(seat.home) for seat in seats}, file)
-    return pymupdf.open(file)
+    return file
 
 
 def test_every_slip_has_its_own_login_and_its_name_as_text(tmp_path):
@@ -23,12 +33,12 @@ def test_every_slip_has_its_own_login_and_its_name_as_text(tmp_path):
         "李小龙",
         "김민준",
         "გიორგი",
-        "<b>O'Neil & Co",
+        "<b>O'Neil & #pagebreak() *Co*",
         "long " * 39 + "end",
         "Last",
     ]
-    document = printed(file := tmp_path / "slips.pdf", *names)
-    slips = "".join(page.get_text() for page in document).split("AI Olympiad")[1:]
+    document = pages(file := printed(tmp_path / "slips.pdf", *names))
+    slips = "\n".join(document).split("AI Olympiad")[1:]
     for seat, name, slip in zip(PLAN.seats, names, slips, strict=False):
         for part in (
             name,
@@ -40,11 +50,17 @@ def test_every_slip_has_its_own_login_and_its_name_as_text(tmp_path):
     assert (len(slips), len(document), file.stat().st_mode & 0o777) == (7, 2, 0o600)
 
 
-@pytest.mark.parametrize(
-    ("name", "font"), [("محمد", "Arabic"), ("रामानुजन्", "Devanagari"), ("ใจดี", "Thai")]
-)
-def test_a_script_brings_its_font(tmp_path, name, font):
-    assert font in repr(printed(tmp_path / "slips.pdf", name).get_page_fonts(0))
+@pytest.mark.parametrize("name", ["रामानुजन्", "ใจดี", "李小龙", "김민준", "አበበ", "සුනිල්", "សុខា"])
+def test_a_script_is_printed_on_a_computer_that_has_no_fonts(no_fonts, tmp_path, name):
+    fonts = re.findall(rb"BaseFont/\w+\+(\w+)", printed(tmp_path / "slips.pdf", name).read_bytes())
+    assert [font for font in fonts if not font.startswith((b"Libertinus", b"DejaVu"))]
+
+
+def test_offline_only_a_name_that_needs_more_fonts_is_refused(no_fonts, tmp_path, monkeypatch):
+    monkeypatch.setattr(conda, "installed", Mock(side_effect=OlympiadError("there is no network")))
+    printed(tmp_path / "slips.pdf", "Ғалым", "Nguyễn", "Σοφία", "محمد", "דוד", "გიორგი", "Արամ")
+    with pytest.raises(BadInput, match=r"U\+674E, which is in '李'; install a font.*no network"):
+        printed(tmp_path / "slips.pdf", "Anna", "李")
 
 
 def test_a_letter_that_would_print_as_a_box_is_refused(tmp_path):

@@ -10,7 +10,6 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import pymupdf
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
@@ -19,6 +18,7 @@ from olympiad.client.visit import CellFailed
 from olympiad.lab.commands import run
 from tests.lab.browser import log_in, new_page
 from tests.lab.contest.contest import ANNA, BORIS, CHEN, FINAL, JUDGE, PRACTICE, TIEBREAK, status
+from tests.pdf import pages
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
@@ -65,7 +65,7 @@ def practise_and_reset(contest):
     contest.olympiad("up", "--yes")
     assert contest.json("round", "status")["scheduled"]["name"] == "final"
     contest.olympiad("slips", "--round", "final")
-    text = pymupdf.open(contest.event.folder / "slips.pdf")[0].get_text()
+    text = pages(contest.event.folder / "slips.pdf")[0]
     old, printed = contest.passwords, dict(re.findall(r"(seat-\d+).*?Password\s+(\S+)", text, re.S))
 
     with contest.kernel(BORIS) as kernel:

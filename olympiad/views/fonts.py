@@ -1,0 +1,50 @@
+"""Fonts that can print people's names, in whatever script."""
+
+from collections.abc import Sequence
+
+import typst
+
+from olympiad.downloads import conda
+from olympiad.errors import BadInput, OlympiadError
+
+_NOTO = ("font-ttf-noto==20201206", "font-ttf-noto-cjk==2.004", "font-ttf-noto-emoji")
+_REMEDY = "install a font that has it (on Debian or Ubuntu, fonts-noto), or respell that"
+
+
+def fonts_for(names: Sequence[str]) -> typst.Fonts:
+    """Typst's own and the computer's. If those lack a letter, Noto too, which is fetched once."""
+    fonts = typst.Fonts()
+    if missing := _missing_letter(names, fonts):
+        try:
+            fonts = typst.Fonts(font_paths=[conda.installed("fonts", "Noto's fonts", _NOTO)])
+        except OlympiadError as error:
+            raise BadInput(f"{missing}; {_REMEDY}. Noto may have it, but {error}") from None
+        if missing := _missing_letter(names, fonts):
+            raise BadInput(f"{missing}; {_REMEDY}")
+    return fonts
+
+
+def _missing_letter(names: Sequence[str], fonts: typst.Fonts) -> str | None:
+    def printable(text: str) -> bool:
+        try:  # PDF/A forbids the box that stands for a missing letter.
+            typst.compile(
+                b"#sys.inputs.text",
+                sys_inputs={"text": text},
+                font_paths=fonts,
+                pdf_standards="a-2b",
+                timestamp=0,
+            )
+        except typst.TypstError:
+            return False
+        return True
+
+    if printable("\n".join(names)):
+        return None
+    missing = (
+        f"no font has U+{ord(letter):04X}, which is in '{name}'"
+        for name in names
+        if not printable(name)
+        for letter in name
+        if not printable(letter)
+    )
+    return next(missing, None)

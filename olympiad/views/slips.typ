@@ -1,0 +1,53 @@
+// The slips' layout: A4, which also fits on Letter. What is printed arrives as JSON, so it stays text.
+#let (event, address, slips) = json(bytes(sys.inputs.data))
+#let (margin, height, padding, a-page) = (36pt, 120pt, 14pt, 6)
+
+#set document(title: event)
+#set text(font: "Libertinus Serif", size: 10pt, top-edge: "ascender", bottom-edge: "descender")
+#set par(leading: 2pt)
+#set page(paper: "a4", margin: margin, background: for cut in range(a-page + 1) {
+  let dashes = (paint: gray, dash: "dashed")
+  place(top, dy: margin + cut * height, line(length: 100%, stroke: dashes))
+})
+
+// Shrinks what is too tall for its place, or has a word too wide for it.
+#let fit(body) = layout(room => {
+  let fits(factor) = measure(body, width: room.width / factor).height <= room.height / factor
+  let factor = range(100, 0, step: -2).map(n => n / 100).find(fits)
+  scale(factor * 100%, origin: top + left, block(width: room.width / factor, body))
+})
+#let narrowed(body) = layout(room => {
+  let width = measure(body).width
+  scale(calc.min(1, room.width / width) * 100%, reflow: true, box(width: width, body))
+})
+
+#let label(words) = text(fill: luma(25%), words)
+#let code(size, words) = narrowed(text(size, font: "DejaVu Sans Mono", weight: "bold", words))
+#let who(slip) = stack(
+  spacing: 3pt,
+  label(event + slip.role),
+  text(24pt, weight: "bold", slip.seat),
+  {
+    set text(16pt, dir: if slip.rtl { rtl } else { ltr })
+    // A word too long for the line may break anywhere.
+    show regex("[^\s-]{20,}"): word => word.text.clusters().map(box).join(sym.zws)
+    block(width: 100%, align(start, slip.name))
+  },
+)
+#let how(slip) = stack(
+  spacing: 3pt,
+  label[Address],
+  code(13pt, address), // On one line, where no hyphen is in doubt.
+  8pt,
+  label[Password],
+  code(22pt, slip.password),
+)
+
+#for sheet in slips.chunks(a-page) {
+  page(grid(
+    columns: (42%, 58%),
+    rows: height,
+    inset: (y: padding),
+    ..sheet.map(slip => (pad(right: padding, fit(who(slip))), how(slip))).flatten(),
+  ))
+}
