@@ -1,5 +1,7 @@
 """Fonts that can print people's names, in whatever script."""
 
+import json
+import re
 from collections.abc import Sequence
 
 import typst
@@ -8,6 +10,8 @@ from olympiad.downloads import conda
 from olympiad.errors import BadInput, OlympiadError
 
 _NOTO = ("font-ttf-noto==20201206", "font-ttf-noto-cjk==2.004", "font-ttf-noto-emoji")
+_PREFERRED = ("Libertinus Serif", "Noto Sans", "DejaVu Sans")
+_TRIAL = b"#text(font: json(bytes(sys.inputs.families)), fallback: false, sys.inputs.text)"
 _REMEDY = "install a font that has it (on Debian or Ubuntu, fonts-noto), or respell that"
 
 
@@ -24,15 +28,21 @@ def fonts_for(names: Sequence[str]) -> typst.Fonts:
     return fonts
 
 
+def families(fonts: typst.Fonts) -> list[str]:
+    """The families to try for each letter, the best first.
+
+    Those for mathematics are left out: they have the letters of scripts that they cannot join.
+    """
+    usable = (name for name in fonts.families() if not re.search("Math|Last ?Resort", name))
+    return sorted(usable, key=lambda name: [not name.startswith(each) for each in _PREFERRED])
+
+
 def _missing_letter(names: Sequence[str], fonts: typst.Fonts) -> str | None:
     def printable(text: str) -> bool:
+        inputs = {"text": text, "families": json.dumps(families(fonts))}
         try:  # PDF/A forbids the box that stands for a missing letter.
             typst.compile(
-                b"#sys.inputs.text",
-                sys_inputs={"text": text},
-                font_paths=fonts,
-                pdf_standards="a-2b",
-                timestamp=0,
+                _TRIAL, sys_inputs=inputs, font_paths=fonts, pdf_standards="a-2b", timestamp=0
             )
         except typst.TypstError:
             return False

@@ -13,7 +13,7 @@ from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.config.roles import CONTESTANT
 from olympiad.errors import BadInput
-from olympiad.views.fonts import fonts_for
+from olympiad.views.fonts import families, fonts_for
 
 
 def write_slips(event: Event, passwords: Mapping[Seat, str], file: Path) -> None:
@@ -30,9 +30,8 @@ def write_slips(event: Event, passwords: Mapping[Seat, str], file: Path) -> None
     data = {"event": event.about.name, "address": event.about.url(event.login), "slips": slips}
     layout = (files(__package__) / "slips.typ").read_bytes()
     fonts = slip_fonts(event, passwords)
-    _save_privately(
-        file, typst.compile(layout, sys_inputs={"data": json.dumps(data)}, font_paths=fonts)
-    )
+    inputs = {"data": json.dumps(data | {"families": families(fonts)})}
+    _save_privately(file, typst.compile(layout, sys_inputs=inputs, font_paths=fonts))
 
 
 def slip_fonts(event: Event, seats: Iterable[Seat]) -> typst.Fonts:

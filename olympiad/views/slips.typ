@@ -1,9 +1,9 @@
 // The slips' layout: A4, which also fits on Letter. What is printed arrives as JSON, so it stays text.
-#let (event, address, slips) = json(bytes(sys.inputs.data))
+#let (event, address, slips, families) = json(bytes(sys.inputs.data))
 #let (margin, height, padding, a-page) = (36pt, 120pt, 14pt, 6)
 
 #set document(title: event)
-#set text(font: "Libertinus Serif", size: 10pt, top-edge: "ascender", bottom-edge: "descender")
+#set text(font: families, fallback: false, size: 10pt, top-edge: "ascender", bottom-edge: "descender")
 #set par(leading: 2pt)
 #set page(paper: "a4", margin: margin, background: for cut in range(a-page + 1) {
   let dashes = (paint: gray, dash: "dashed")

@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 from functools import partial
 from unittest.mock import Mock
@@ -52,8 +51,7 @@ def test_every_slip_has_its_own_login_and_its_name_as_text(tmp_path):
 
 @pytest.mark.parametrize("name", ["रामानुजन्", "ใจดี", "李小龙", "김민준", "አበበ", "සුනිල්", "សុខា"])
 def test_a_script_is_printed_on_a_computer_that_has_no_fonts(no_fonts, tmp_path, name):
-    fonts = re.findall(rb"BaseFont/\w+\+(\w+)", printed(tmp_path / "slips.pdf", name).read_bytes())
-    assert [font for font in fonts if not font.startswith((b"Libertinus", b"DejaVu"))]
+    assert b"+Noto" in printed(tmp_path / "slips.pdf", name).read_bytes()
 
 
 def test_offline_only_a_name_that_needs_more_fonts_is_refused(no_fonts, tmp_path, monkeypatch):
