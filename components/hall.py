@@ -13,6 +13,7 @@ from olympiad.components.base import Component, meta
 from olympiad.components.certificate import Certificate, CertificateArgs
 from olympiad.components.cluster import Connection
 from olympiad.components.marshal import Marshal, MarshalArgs
+from olympiad.components.marshal.hall_spec import place_of
 from olympiad.components.perimeter import Perimeter, PerimeterArgs
 from olympiad.components.seat_image import image_keeper, registry_logins
 from olympiad.components.share import Share, ShareArgs
@@ -94,11 +95,17 @@ class Hall(Component):
         logins = registry_logins(self, name, event, args.registry_secret, *closed)
         keeper = image_keeper(self, name, event, *closed, *logins)
         common = {path: claim.name for path, claim in share.common.items()}
-        mounted = [jupyter, *(claim.resource for claim in share.common.values())]
+        for_the_jury = common | {"/tasks": share.preview.name}
+        mounted = [jupyter, *(claim.resource for claim in (*share.common.values(), share.preview))]
         self.workstations = {
             seat.id: Workstation(
                 seat.id,
-                WorkstationArgs(event, seat, args.keyring, common),
+                WorkstationArgs(
+                    event,
+                    seat,
+                    args.keyring,
+                    for_the_jury if place_of(seat).is_the_jurys else common,
+                ),
                 self.child(closed[0], borrowed, *logins, *mounted),
             )
             for seat in plan.seats

@@ -91,6 +91,23 @@ def groups_grant_roles(groups: Groups, roles: Roles) -> Iterator[Problem]:
         yield Problem("groups", f"listed twice: {listed(twice)}")
 
 
+def columns_have_a_roster(seats: Seats, roles: Roles) -> Iterator[Problem]:
+    named = {"seats": seats.env} | {f"roles.{name}": role.env for name, role in roles.items()}
+    for key, environment in named.items():
+        for name in (name for name, each in environment.items() if each.column):
+            if not seats.roster:
+                yield Problem(f"{key}.env.{name}", "a column needs seats.roster")
+
+
+def models_have_one_revision(seats: Seats, rounds: tuple[Round, ...]) -> Iterator[Problem]:
+    own = {f"rounds[{index}]": each.models for index, each in enumerate(rounds)}
+    for key, models in ({"seats": ()} | own).items():
+        names = tuple(model.partition("@")[0] for model in {*seats.models, *models})
+        if twice := _repeated(names):
+            yield Problem(f"{key}.models", f"a seat can have only one revision of {listed(twice)}")
+            return
+
+
 def networks_are_apart(network: Network, roles: Roles) -> Iterator[Problem]:
     if network.pods.overlaps(network.services):
         yield Problem("network.services", f"{network.services} overlaps network.pods")
@@ -189,6 +206,8 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     seats_fit,
     memory_covers_its_volumes,
     groups_grant_roles,
+    columns_have_a_roster,
+    models_have_one_revision,
     networks_are_apart,
     nodes_are_outside_the_networks,
     every_node_gets_a_pod_range,

@@ -97,7 +97,7 @@ def _folder(path: PurePosixPath) -> PurePosixPath:
     return path
 
 
-def _local_file(value: object, info: ValidationInfo) -> Path:
+def local_file(value: object, info: ValidationInfo) -> Path:
     # The value is never repeated: it may be a private key pasted in place of its path.
     if not isinstance(value, str) or "\n" in value or len(value) > 1024:
         raise ValueError("must be the path of a file, not its contents")
@@ -127,7 +127,7 @@ Image = Annotated[str, AfterValidator(_image)]
 Url = Annotated[str, AfterValidator(_url)]
 Endpoint = Annotated[str, AfterValidator(_endpoint)]
 RemoteFolder = Annotated[PurePosixPath, AfterValidator(_folder)]
-LocalFile = Annotated[Path, BeforeValidator(_local_file)]
+LocalFile = Annotated[Path, BeforeValidator(local_file)]
 """A path on the organiser's machine, relative to the stack file."""
 Several = Annotated[tuple[T, ...], BeforeValidator(_in_a_list), _OneOrMore]
 """A list, whose brackets may be left off round a single item."""

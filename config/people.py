@@ -9,10 +9,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from olympiad.config.event import Event
-from olympiad.config.plan import Plan, Unseated, make_plan, seat_id
+from olympiad.config.plan import Plan, Seat, Unseated, make_plan, seat_id
 from olympiad.config.roles import OTHERS, groups_in, spec_for, specs_by_role
-from olympiad.config.roster import COLUMNS, Roster, fold, read_roster
-from olympiad.config.seating import Ambiguous, Seating, reseat
+from olympiad.config.roster import COLUMNS, Roster, Row, fold, read_roster
+from olympiad.config.seating import Ambiguous, Seating, recognise, reseat
 from olympiad.errors import BadInput, InvalidRoster
 from olympiad.prose import listed
 
@@ -51,7 +51,40 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
         if row.group not in granted
     )
     remarks = (*_doubts(event, roster), *_changes(before, after, file))
-    return replace(plan, unseated=tuple(unseated), remarks=remarks)
+    plan = replace(plan, unseated=tuple(unseated), remarks=remarks)
+    if not _columns_of(event):
+        return plan
+    owners = recognise([row for batch in batches for row in batch], after.people)
+    return _with_cells(plan, roster, {person.home: row for row, person in owners.items()})
+
+
+def _columns_of(event: Event) -> set[str]:
+    """The headings that any `env` names."""
+    variables = (
+        *event.seats.env.values(),
+        *(v for r in event.roles.values() for v in r.env.values()),
+    )
+    return {each.column for each in variables if each.column}
+
+
+def _with_cells(plan: Plan, roster: Roster, rows: dict[str, Row]) -> Plan:
+    """The plan, with what each seat's `env` takes from its row. `rows` are by home."""
+    headings = {heading for row in roster.rows for heading in row.cells} | set(roster.ignored)
+    if unknown := [name for name in _columns_of(plan.event) if fold(name) not in headings]:
+        raise BadInput(
+            f"env: {plan.event.seats.roster} has no column headed '{min(unknown)}'; "
+            f"it has {listed(sorted(filter(None, headings)), most=20)}"
+        )
+
+    def with_cells(seat: Seat) -> Seat:
+        row = rows[seat.home].cells if seat.home in rows else {}
+        named = {name: each.column for name, each in seat.spec.each.env.items() if each.column}
+        return replace(seat, cells={name: row.get(fold(c), "") for name, c in named.items()})
+
+    seats = tuple(map(with_cells, plan.seats))
+    unset = [f"{n} at {s.id}" for s in seats if s.name for n, cell in s.cells.items() if not cell]
+    remarks = [f"The roster's cell is empty for {listed(unset)}."] if unset else []
+    return replace(plan, seats=seats, remarks=(*plan.remarks, *remarks))
 
 
 def names_by_home(folder: Path, stack: str) -> dict[str, str]:
@@ -66,7 +99,8 @@ def _file(folder: Path, stack: str) -> Path:
 
 
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:
-    if near := [heading for heading in roster.ignored if heading.startswith(COLUMNS[1:])]:
+    unused = [name for name in roster.ignored if name not in map(fold, _columns_of(event))]
+    if near := [heading for heading in unused if heading.startswith(COLUMNS[1:])]:
         yield f"The roster's column {listed(near)} is ignored; only {listed(COLUMNS)} are read."
     present = {OTHERS}.union(*map(groups_in, {row.group for row in roster.rows}))
     if empty := [group for group in event.groups if fold(group) not in present]:

@@ -1,11 +1,12 @@
 """The seat plan: which seats exist, where each answers and which pool it runs in. Pure."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from olympiad.config.backup import backup_cautions
 from olympiad.config.capacity import Allotment, Demand, Room, unnamed_demands
 from olympiad.config.cautions import cautions
+from olympiad.config.environment import values_of
 from olympiad.config.event import Event
 from olympiad.config.pools import Gpu
 from olympiad.config.roles import RoleSpec
@@ -28,6 +29,12 @@ class Seat:
     """Never goes into the cluster."""
     ip: str = ""
     """The only address that it can be used from, if there is one."""
+    cells: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    """What its row of the roster gives for `env`, by variable. They may be secrets."""
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return values_of(self.spec.each.env, self.cells)
 
     @property
     def role(self) -> str:
@@ -58,13 +65,23 @@ class Unseated:
 
 
 @dataclass(frozen=True)
+class Task:
+    round: str
+    name: str
+    graded: bool
+    """Whether it has a task.yaml."""
+
+
+@dataclass(frozen=True)
 class Plan:
     event: Event
     pools: tuple[PoolPlan, ...]
     seats: tuple[Seat, ...]
     unseated: tuple[Unseated, ...] = ()
     remarks: tuple[str, ...] = ()
-    """On the roster."""
+    """On the roster and the tasks."""
+    tasks: tuple[Task, ...] = ()
+    """Empty until `with_tasks` has read them."""
 
     @property
     def capacity(self) -> int:

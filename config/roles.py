@@ -1,17 +1,19 @@
 """`olympiad:roles` and `olympiad:groups`: who gets what."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from olympiad.config.fields import Bytes, Count, Millicores, Name, Section, Several
+from olympiad.config.environment import Environment
+from olympiad.config.fields import Bytes, Count, Millicores, Name, Section, Several, written
 from olympiad.config.network import Destination
 from olympiad.config.roster import fold
 from olympiad.config.seats import MAX_SEATS, Seats
+from olympiad.marshal.model import hall_spec
 
-CONTESTANT, JURY = "contestant", "jury"
+CONTESTANT, JURY = "contestant", hall_spec.JURY
 NO_ACCESS, OTHERS = "none", "*"
 
 
@@ -34,6 +36,8 @@ class Role(Section):
     """Besides `network.allow`."""
     internet: bool = False
     """Whether it has DNS, and reaches every public address."""
+    env: Environment = written({})
+    """Laid over `seats.env`."""
     rank: int = 0
     """Of a person's several roles, the one of the highest rank applies."""
 
@@ -56,7 +60,7 @@ class RoleSpec:
     """A role, with what it leaves unsaid filled in."""
 
     role: str
-    each: Seats
+    each: Seats = field(hash=False)
     guaranteed: bool
     timed: bool
     allow: tuple[Destination, ...]
@@ -73,7 +77,9 @@ def specs_by_role(seats: Seats, roles: Roles) -> dict[str, RoleSpec]:
 
 def _spec(name: str, role: Role, seats: Seats) -> RoleSpec:
     own = {key: value for key in ("pool", "cpu", "memory", "disk") if (value := getattr(role, key))}
-    each = seats.model_copy(update=own | {"count": None})  # No seat depends on that.
+    each = seats.model_copy(
+        update=own | {"count": None, "env": seats.env | role.env}
+    )  # No seat depends on the count.
     guaranteed = name == CONTESTANT if role.guaranteed is None else role.guaranteed
     timed = name == CONTESTANT if role.timed is None else role.timed
     merit = (role.rank, guaranteed, role.internet, each.memory, each.cpu, len(role.allow))

@@ -3,9 +3,9 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import IPv4Address
 from itertools import islice
 from pathlib import Path
@@ -31,6 +31,8 @@ class Row:
     seat: int | None = None
     group: str = ""
     ip: str = ""
+    cells: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """All of them, by folded heading."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ def _row(number: int, headings: list[str], cells: list[str]) -> Row | None:
         raise ValueError(f"'{name}' has lost letters; save the original again as 'CSV UTF-8'")
     if re.fullmatch(r"(?i)#.*|(grand )?total\b.*|\W+", name):
         raise ValueError(f"'{name}' does not look like a person; delete the row")
-    return Row(number, name, _seat(seat), group, _ip(ip))
+    return Row(number, name, _seat(seat), group, _ip(ip), given)
 
 
 def _seat(text: str) -> int | None:

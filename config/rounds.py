@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field
 
 from olympiad.config.fields import Bytes, Duration, Name, Section, Several, written
+from olympiad.config.software import Model
 from olympiad.errors import Problem
 from olympiad.marshal.model import hall_spec
 
@@ -27,7 +28,7 @@ LocalTime = Annotated[datetime, BeforeValidator(_local_time, json_schema_input_t
 
 class Round(Section):
     name: Name
-    """Its tasks are the folder `marshal/tasks/<name>` of the share."""
+    """Its tasks are in `tasks/<name>/` of the event folder."""
     duration: Annotated[Duration, Field(gt=timedelta(0))]
     """Not counting pauses."""
     start: LocalTime | None = None
@@ -36,6 +37,8 @@ class Round(Section):
     """Of read-only access after it."""
     required: Several[str] = ()
     """Paths in the home, with `*` for anything. A collection flags those missing or empty."""
+    models: Several[Model] = ()
+    """Hugging Face models that can be read in this round only."""
     practice: bool = False
     """Whether its work may go uncollected."""
     reset: bool | None = None

@@ -41,7 +41,7 @@ class Seating(BaseModel):
 def reseat(before: Seating, batches: Sequence[Sequence[Row]], draw: str | None) -> Seating:
     """Newcomers get numbers that are nobody's, one batch after another. A new draw moves all."""
     rows = [row for batch in batches for row in batch]
-    known = _recognise(rows, before.people)
+    known = recognise(rows, before.people)
     homes, taken = {row: person.home for row, person in known.items()}, _homes(before.people)
     for row in rows:
         if row not in homes:
@@ -87,7 +87,8 @@ def _settled(rows: Sequence[Row], known: dict[Row, Person]) -> dict[Row, int]:
     return {row: seat for seat, row in owners.items()}
 
 
-def _recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
+def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
+    """The person that each row is, for those that are known."""
     namesakes: dict[str, tuple[list[Row], list[Person]]] = defaultdict(lambda: ([], []))
     for row in rows:
         namesakes[fold(row.name)][0].append(row)

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from olympiad.config.environment import Environment
 from olympiad.config.fields import (
     Bytes,
     Count,
@@ -17,6 +18,7 @@ from olympiad.config.fields import (
     written,
 )
 from olympiad.config.quantities import MIB
+from olympiad.config.software import Model, Packages
 from olympiad.config.versions import SEAT_IMAGE
 
 MAX_SEATS = 5000
@@ -57,6 +59,12 @@ class Seats(Section):
     """The size of `/dev/shm`, whose contents count as memory. Unset, a quarter of the memory."""
     scratch: Bytes | None = None
     """The size of `/tmp`, whose contents count as memory. Unset, an eighth of the memory."""
+    packages: Packages = ()
+    """Python packages besides the image's: a requirements file, or a list like `[timm]`."""
+    models: Several[Model] = ()
+    """Hugging Face models for every round, like `google-bert/bert-base-uncased@REVISION`."""
+    env: Environment = written({})
+    """Variables of kernels and terminals. A value may be encrypted, or be `{column: HEADING}`."""
     ready_timeout: Duration = written("30m")
     """How long a deployment waits for the seats."""
 

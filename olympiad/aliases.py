@@ -16,6 +16,7 @@ from typing import Any
 ALIASES = {
     # Modules that have moved.
     "bundle.contents": "downloads.bundle",
+    "bundle.download": "downloads.download",
     "check.report": "views.check",
     "check.sitting": "check.observe",
     "components.marshal.roll": "components.marshal.hall_spec",

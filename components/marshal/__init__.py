@@ -46,7 +46,7 @@ class Marshal(Component):
                 namespace=SYSTEM_NAMESPACE,
                 options=STEWARD_NFS_OPTIONS,
             )
-            for folder in ("homes", "marshal")
+            for folder in ("homes", "marshal", "datasets", "models")
         }
         needs = [
             *self._settings(name, args),

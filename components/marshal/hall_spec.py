@@ -5,6 +5,7 @@ import json
 
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import pod_spec
+from olympiad.components.workstation.secret import environment_revision
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
@@ -35,7 +36,13 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
     share = (str(event.storage.root), event.storage.nfs and event.storage.nfs.host)
     common = (share, keyring.revision, settings.REVISION)
     things: dict[str, object] = {
-        seat.id: (pod_spec(event, seat, seat.home, {}), seat.url, seat.role, common)
+        seat.id: (
+            pod_spec(event, seat, seat.home, {}),
+            seat.url,
+            seat.role,
+            common,
+            environment_revision(seat, keyring),
+        )
         for seat in timed
     }
     for allowed in {*event.network.allow, *(each for seat in timed for each in seat.spec.allow)}:

@@ -86,8 +86,10 @@ make_homes() {
   top=$(mounted_from TARGET)
   ensure_room "$(df --output=size -B1 "$top" | tail -n 1)" "$top"
   mkdir -p "$path"/{datasets,models}
+  # The steward pushes into these. One that a person has taken for their own use stays theirs.
+  find "$path"/{datasets,models} -maxdepth 0 -user root -exec chown "$owner" {} +
   [ -d "$homes" ] || install -d -m 711 "$homes"
-  for own in "$path"/marshal{,/released,/tasks}; do
+  for own in "$path"/marshal{,/preview,/released,/software,/tasks}; do
     [ -d "$own" ] || install -d -o "${owner%:*}" -g "${owner#*:}" "$own"
   done
   [ -d "$path/volumes" ] || install -d -o 65534 -g 65534 "$path/volumes" # Root, once squashed.
@@ -119,9 +121,9 @@ make_homes() {
 export_share() {
   step "exporting $path"
   local folder client exports=""
-  for folder in homes:rw marshal:rw volumes:rw datasets:ro models:ro; do
+  for folder in homes marshal volumes datasets models; do
     for client in "${clients[@]}"; do
-      exports+="$path/${folder%:*} $client(${folder#*:},sync,root_squash,no_subtree_check)"$'\n'
+      exports+="$path/$folder $client(rw,sync,root_squash,no_subtree_check)"$'\n'
     done
   done
   put /etc/exports.d/olympiad.exports "$exports"

@@ -26,10 +26,12 @@ _AWAIT_ONLY_EXISTENCE = {
     "pulumi.com/deletionPropagationPolicy": "background",  # Its pod may be on a dead worker.
 }
 _COMMON = {
-    "datasets": ("datasets", NFS_OPTIONS),
-    "models": ("models", NFS_OPTIONS),
-    "tasks": ("marshal/released", TASKS_NFS_OPTIONS),
+    "/datasets": ("datasets", "datasets", NFS_OPTIONS),
+    "/models": ("models", "models", NFS_OPTIONS),
+    "/tasks": ("tasks", "marshal/released", TASKS_NFS_OPTIONS),
+    "/opt/olympiad": ("software", "marshal/software", TASKS_NFS_OPTIONS),
 }
+"""By a seat's path: the claim's name, the folder of the share, and how it is mounted."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class ShareArgs:
 class Share(Component):
     common: dict[str, Claim]
     """What every seat may read, by the path at which it finds it."""
+    preview: Claim
+    """The jury's /tasks, which has every round."""
     job: batch.Job | None = None
 
     def __init__(
@@ -49,9 +53,12 @@ class Share(Component):
     ) -> None:
         super().__init__(name, opts)
         self.common = {
-            f"/{seen}": claim_folder(self, f"{name}-{seen}", args.storage, folder, options=options)
-            for seen, (folder, options) in _COMMON.items()
+            path: claim_folder(self, f"{name}-{claim}", args.storage, folder, options=options)
+            for path, (claim, folder, options) in _COMMON.items()
         }
+        self.preview = claim_folder(
+            self, f"{name}-preview", args.storage, "marshal/preview", options=TASKS_NFS_OPTIONS
+        )
         if args.storage.nfs:
             self._storage_class(name, args.storage.nfs)
         if root := self._root(name, args.storage):

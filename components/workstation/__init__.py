@@ -14,6 +14,7 @@ from olympiad.components.routes import Service, route
 from olympiad.components.volumes import claim_folder
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import PORT, pod_spec
+from olympiad.components.workstation.secret import environment_revision, secret_files
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
 from olympiad.config.plan import Seat
@@ -50,7 +51,7 @@ class Workstation(Component):
         credential = core.Secret(
             name,
             metadata=meta(seat.id, NAMESPACE, labels),
-            string_data=pulumi.Output.secret({"token": keys.token(seat.home)}),
+            string_data=pulumi.Output.secret(secret_files(event, seat, args.keyring)),
             opts=self.child(),
         )
         self.server = apps.StatefulSet(
@@ -65,9 +66,10 @@ class Workstation(Component):
                 template=core.PodTemplateSpecArgs(
                     metadata=ObjectMetaArgs(
                         labels=labels | {ROLE_LABEL: seat.role},
-                        # Both are read only at the start, so a change must restart the seat.
+                        # These are read only at the start, so a change must restart the seat.
                         annotations={
                             "olympiad/login": args.keyring.revision,
+                            "olympiad/environment": environment_revision(seat, args.keyring),
                             "olympiad/settings": settings.REVISION,
                         },
                     ),

@@ -42,7 +42,10 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
     each, online = seat.spec.each, seat.spec.internet
     volumes = {
         HOME: _claim("home", home, read_only=False),
-        **{path: _claim(path.strip("/"), claim, read_only=True) for path, claim in common.items()},
+        **{
+            path: _claim(path.rpartition("/")[2], claim, read_only=True)
+            for path, claim in common.items()
+        },
         "/dev/shm": _memory("shm", each.shm_size),
         "/tmp": _memory("scratch", each.scratch_size),
         _RUNTIME: _memory("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
@@ -101,6 +104,7 @@ def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) ->
         "SEAT": seat.id,
         "SEAT_HOME": HOME,
         "SEAT_LOGIN": _LOGIN,
+        **({"SEAT_ONLINE": "1"} if seat.spec.internet else {}),
         "TZ": event.about.timezone,
         **dict.fromkeys(_THREAD_COUNTS, str(each.threads)),
         **pods.NO_OTHER_GPUS,

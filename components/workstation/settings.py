@@ -10,6 +10,10 @@ CONFIG_MAP = "jupyter"
 _ETC = files("olympiad.components.workstation") / "etc"
 _PLACES = {
     "jupyter_server_config.py": "jupyter_server_config.py",
+    "seat_environment.py": "seat_environment.py",
+    "seat_starters.py": "seat_starters.py",
+    "seat_tasks.py": "seat_tasks.py",
+    "sitecustomize.py": "site/sitecustomize.py",
     "seat_files.py": "seat_files.py",
     "seat_link.py": "seat_link.py",
     "default_setting_overrides.json": "labconfig/default_setting_overrides.json",

@@ -16,7 +16,6 @@ from rich.console import Console
 
 from olympiad.bundle import registry
 from olympiad.bundle.chart_images import images_in
-from olympiad.bundle.download import Downloader
 from olympiad.components.charts import VALUES
 from olympiad.config import yaml_text
 from olympiad.config.charts import Chart, charts_of
@@ -33,7 +32,8 @@ from olympiad.downloads.bundle import (
     plugin_entries,
     rke2_entry,
 )
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.downloads.download import Downloader
+from olympiad.errors import OlympiadError
 
 Fetch = Callable[[Downloader, Path], None]
 
@@ -64,18 +64,10 @@ def faults(event: Event, bundle: Bundle) -> list[str]:
     """What is missing or damaged. Needs no network."""
     lists = _image_lists(event, bundle)
     with ThreadPoolExecutor() as threads:
-        found = list(filter(None, threads.map(partial(_fault, bundle), [*_files(event), *lists])))
-        if not any(_fault(bundle, entry) for entry in lists):
-            found += filter(None, threads.map(partial(_fault, bundle), _images(event, bundle)))
+        found = list(filter(None, threads.map(bundle.fault, [*_files(event), *lists])))
+        if not any(bundle.fault(entry) for entry in lists):
+            found += filter(None, threads.map(bundle.fault, _images(event, bundle)))
     return found
-
-
-def _fault(bundle: Bundle, entry: str) -> str | None:
-    try:
-        bundle.verified(entry)
-    except BadInput as error:
-        return str(error)
-    return None
 
 
 def _stock(
@@ -83,7 +75,7 @@ def _stock(
 ) -> str | None:
     """Why it failed, if it did."""
     path, say = bundle.folder / entry, downloader.progress.console.print
-    if not _fault(bundle, entry):
+    if not bundle.fault(entry):
         say(f"had      {entry}")
         return None
     outcome = "replaced" if path.exists() else "fetched"

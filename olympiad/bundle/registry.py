@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
-from olympiad.bundle.download import Downloader
 from olympiad.config.images import Reference
+from olympiad.downloads.download import Downloader
 from olympiad.downloads.tools import tool
 from olympiad.errors import OlympiadError
 from olympiad.prose import printable

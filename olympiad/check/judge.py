@@ -1,10 +1,12 @@
 """Applying the rows to what was observed at every seat. Pure."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from olympiad.check.expected import Expected
 from olympiad.check.observe import Observation
 from olympiad.check.rows import ROWS, Row
 from olympiad.check.targets import Targets
@@ -20,15 +22,21 @@ class Judge:
     observations: Mapping[Seat, Observation]
     targets: Mapping[Seat, Targets]
     skip: Collection[str] = ()
+    expected: Expected = field(default_factory=Expected)
 
     def verdicts(self, seat: Seat) -> dict[str, Verdict]:
-        found = {row.name: self._verdict(seat, row) for row in ROWS}
+        found = {row.name: self._verdict(seat, row) for row in ROWS if row.applies(self.expected)}
         return {name: verdict for name, verdict in found.items() if verdict}
 
     def found(self, probe: str) -> dict[Seat, Any]:
         """What one probe found, at each seat where it ran."""
         seen = self.observations.items()
         return {seat: each.values[probe] for seat, each in seen if probe in each.values}
+
+    @cached_property
+    def gpus(self) -> Counter[str]:
+        """How many seats see each GPU."""
+        return Counter(each["uuid"] for each in self.found("gpu").values() if each["count"])
 
     @cached_property
     def digests(self) -> dict[str, str]:

@@ -17,7 +17,9 @@ from olympiad.prose import printable
 PATIENCE_SECONDS = 120
 LEAST_DAYS = 7
 
-_CODE = "\n".join((files(__package__) / f"inside/{n}.py").read_text() for n in ("probe", "cuda"))
+_CODE = "\n".join(
+    (files(__package__) / f"inside/{n}.py").read_text() for n in ("probe", "cuda", "materials")
+)
 
 
 @dataclass

@@ -14,9 +14,10 @@ from olympiad.check.verdict import PASSED, Verdict, failed, unchecked
 from olympiad.config.gpus import CATALOGUE
 from olympiad.config.quantities import GIB, format_cpu, rounded_size
 from olympiad.errors import BadInput
-from olympiad.prose import counted, listed
+from olympiad.prose import counted, listed, printable
 
 if TYPE_CHECKING:  # They are slow to import, and the command's help lists the rows.
+    from olympiad.check.expected import Expected
     from olympiad.check.judge import Judge
     from olympiad.check.observe import Observation
     from olympiad.config.plan import Seat
@@ -46,6 +47,8 @@ class Row:
     risk: Risk = Risk.NONE
     is_step: bool = False
     """Whether it is a step of getting into the seat. Those cannot be waived."""
+    applies: Callable[["Expected"], bool] = lambda _: True
+    """Whether the event has what it is about."""
 
 
 def _gpu(judge: "Judge", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
@@ -61,10 +64,7 @@ def _gpu(judge: "Judge", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
         return failed(
             f"it has {found['name']} with {rounded_size(found['memory'])}, not {seat.gpu}"
         )
-    if (
-        sum(each["uuid"] == found["uuid"] for each in judge.found("gpu").values() if each["count"])
-        > 1
-    ):
+    if judge.gpus[found["uuid"]] > 1:
         return failed("another seat has the same GPU")
     return PASSED
 
@@ -81,6 +81,22 @@ def _quota(judge: "Judge", seat: "Seat", size: int) -> Verdict:
             f"its home holds {rounded_size(size)}, not {rounded_size(seat.spec.each.disk)}"
         )
     return unchecked("this storage has no quotas")
+
+
+def _data(judge: "Judge", _: "Seat", missing: list[str]) -> Verdict:
+    expected = judge.expected
+    if expected.lag or missing:
+        return failed(expected.lag or f"it lacks {listed(missing, most=3)}, or has an older one")
+    return unchecked(expected.unknown) if expected.unknown else PASSED
+
+
+def _secrecy(judge: "Judge", seat: "Seat", found: Mapping[str, list[str]]) -> Verdict:
+    early = judge.expected.early(seat, found["rounds"])
+    if early and judge.expected.begun is None and not found["secrets"]:
+        return _NO_API
+    if leaks := [*(f"/tasks/{name}" for name in early), *found["secrets"]]:
+        return failed(f"it can read {printable(listed(leaks))}")
+    return PASSED
 
 
 def _closed(judge: "Judge", seat: "Seat", reached: list[str]) -> Verdict:
@@ -190,6 +206,36 @@ ROWS = (
         "On the share, `chmod -R a+rX datasets models`, and `git lfs pull` any pointers.",
         probe="datasets",
         risk=Risk.HANGS,
+    ),
+    Row(
+        "data",
+        "Run `olympiad push`.",
+        _data,
+        probe="data",
+        risk=Risk.HANGS,
+        applies=lambda expected: expected.sizes is not None,
+    ),
+    Row(
+        "packages",
+        "Run `olympiad push`. If one seat fails alone, run `olympiad seat reset SEAT`.",
+        probe="packages",
+        risk=Risk.KILLS,
+        applies=lambda expected: expected.packages is not None,
+    ),
+    Row(
+        "models",
+        "Run `olympiad push`.",
+        probe="models",
+        risk=Risk.HANGS,
+        applies=lambda expected: expected.models is not None,
+    ),
+    Row(
+        "secrecy",
+        "On the share, take it out of marshal/released. Tasks belong in the event folder.",
+        _secrecy,
+        probe="tasks",
+        risk=Risk.HANGS,
+        applies=lambda expected: bool(expected.rounds),
     ),
     Row(
         "closed",

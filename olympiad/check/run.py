@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
+from olympiad.check.expected import Expected, expected_of
 from olympiad.check.judge import Judge
 from olympiad.check.observe import Observation, observe
-from olympiad.check.rows import PROBES
+from olympiad.check.rows import PROBES, ROWS
 from olympiad.check.targets import targets_of
 from olympiad.check.verdict import SKIPPED, Outcome, Verdict, Verdicts
 from olympiad.client.logins import make_room_for, slip_of, trust_of
@@ -19,6 +20,7 @@ from olympiad.cluster.readiness.survey import Survey, look
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
 from olympiad.marshal.model.clock import Clock
+from olympiad.materials.push import Materials
 
 AT_ONCE = 256
 
@@ -37,26 +39,31 @@ def check(
     seats: Sequence[Seat],
     skip: Collection[str],
     progress: Callable[[], None],
+    materials: Materials | None = None,
 ) -> Checked:
     (hall, clock), trust = _ask(access), trust_of(plan.event, keyring)
+    expected = expected_of(materials, access, clock if hall else None) if materials else Expected()
     holdups = hall.seats([seat.id for seat in seats]) if hall else {}
     waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
     targets = {seat: targets_of(plan.event, seat, hall) for seat in seats if seat.id not in waiting}
 
     def visit(seat: Seat, rows: Collection[str]) -> Observation:
-        arguments = {"reach": (targets[seat].closed | targets[seat].allowed,)}
+        arguments: dict[str, tuple[object, ...]] = {
+            "reach": (targets[seat].closed | targets[seat].allowed,)
+        }
+        arguments |= expected.arguments(seat)
         probes = {probe: arguments.get(probe, ()) for row, probe in PROBES.items() if row in rows}
         observed = observe(slip_of(plan.event, seat, keyring, clock), trust, probes)
         progress()
         return observed
 
     make_room_for(AT_ONCE)
-    rows = PROBES.keys() - set(skip)
+    rows = {row.name for row in ROWS if row.applies(expected)} - set(skip)
     with ThreadPoolExecutor(AT_ONCE) as threads:
         observations = dict(
             zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True)
         )
-    judged = Judge(plan, hall, observations, targets, skip).verdicts
+    judged = Judge(plan, hall, observations, targets, skip, expected).verdicts
 
     # A seat may have been slow only because of the others' checks, so it is tried again.
     slow = [seat for seat in observations if _is_slow(judged(seat))]

@@ -18,6 +18,7 @@ from olympiad.cli import (
     init,
     node,
     plan,
+    push,
     rehearse,
     render,
     restore,
@@ -35,6 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, secrets among them.
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
+tasks = typer.Typer(help="Write a task.", no_args_is_help=True)
 rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
 seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
 nodes = typer.Typer(help="Take a worker out of service, or back.", no_args_is_help=True)
@@ -50,14 +52,23 @@ _add(app, demo.demo, "demo --seats 6", "demo --down")
 _add(app, init.init, "init final")
 _add(app, init.settings, "settings", "settings --json >stack.schema.json")
 _add(app, plan.plan, "plan --picture hall.svg", "plan --json")
+app.add_typer(tasks, name="task")
+_add(tasks, push.new, "task new day-1/spirals")
 _add(app, render.render, "render out")
 _add(app, doctor.doctor, "doctor --trust-new")
 _add(app, bundle.bundle, "bundle", "bundle --check")
 _add(app, deploy.preview, "preview")
 _add(app, deploy.up, "up", "up --yes --json")
+_add(app, push.push, "push --dry-run", "push --reason 'task 2 corrected'")
 _add(app, slips.slips, "slips", "slips 7 12 -o late.pdf", "slips --resets 1 -o day-1.pdf")
 _add(app, check.check, "check", "check 7 12", "check --skip quota")
-_add(app, rehearse.rehearse, "rehearse", "rehearse --for 30m --plot hall.svg")
+_add(
+    app,
+    rehearse.rehearse,
+    "rehearse",
+    "rehearse --for 30m --plot hall.svg",
+    "rehearse --task practice/spirals",
+)
 _add(app, status.status, "status --watch")
 app.add_typer(rounds, name="round")
 _add(rounds, round.status, "round status")

@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Stack, chosen_plan, chosen_workspace, plain_console
+from olympiad.cli.options import (
+    Cwd,
+    Stack,
+    chosen_materials,
+    chosen_plan,
+    chosen_workspace,
+    plain_console,
+)
 from olympiad.errors import BadInput, OlympiadError
 
 
@@ -18,10 +25,11 @@ def bundle(
     """Gather the software for a venue with no internet. It goes to sources.bundle."""
     from olympiad.bundle.gather import faults, gather
     from olympiad.downloads.bundle import Bundle, plugin_entries
+    from olympiad.materials.bundling import gather_software, software_faults
     from olympiad.views.slips import slip_fonts
 
     plan, console = chosen_plan(cwd, stack), plain_console()
-    event = plan.event
+    event, materials = plan.event, chosen_materials(cwd, stack, plan.event)
     if not (folder := event.sources.bundle):
         raise BadInput(
             "name a folder for it in the stack file: `olympiad:sources: {bundle: bundle}`"
@@ -34,8 +42,9 @@ def bundle(
             )
             secret = chosen_workspace(cwd, stack).secret("olympiad:registrySecret", why)
         gather(event, Bundle(folder), console, secret)
+        gather_software(materials, Bundle(folder), console)
         slip_fonts(event, plan.seats)  # Into this computer's cache, if the names need any.
-    elif found := faults(event, Bundle(folder)):
+    elif found := faults(event, Bundle(folder)) + software_faults(materials, Bundle(folder)):
         raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
     console.print(f"{folder} is complete. `olympiad up` installs its plugins; plain Pulumi needs:")
     for plugin, entry in plugin_entries().items():

@@ -10,6 +10,7 @@ from olympiad.cli.options import (
     Seats,
     Stack,
     chosen_hall,
+    chosen_materials,
     chosen_workspace,
     counting,
     plain_console,
@@ -44,7 +45,9 @@ def check(
     from olympiad.views import check
 
     with counting("Trying the seats", len(chosen)) as advance:
-        checked = run.check(plan, access, keyring, chosen, rows, advance)
+        checked = run.check(
+            plan, access, keyring, chosen, rows, advance, chosen_materials(cwd, stack, plan.event)
+        )
     if as_json:
         print_json(check.as_json(checked))
     else:

@@ -10,6 +10,7 @@ from olympiad.cli.options import (
     Stack,
     Yes,
     chosen_cluster,
+    chosen_materials,
     chosen_plan,
     chosen_workspace,
     confirm,
@@ -17,12 +18,15 @@ from olympiad.cli.options import (
     print_json,
     warn,
 )
+from olympiad.cli.push import pushed
 from olympiad.errors import OlympiadError
 from olympiad.names import NO_WAIT, OVERRIDE
 
 if TYPE_CHECKING:
+    from olympiad.cluster.kube import Access
     from olympiad.config.last_deployment import LastDeployment
     from olympiad.engine.changes import Changes
+    from olympiad.materials.push import Materials
 
 
 def preview(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> None:
@@ -47,10 +51,11 @@ def up(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Build the hall, or bring it in line with the stack file. Safe to run again."""
+    """Build the hall, or bring it in line with the stack file, and push. Safe to run again."""
     plan, aside = chosen_plan(cwd, stack), plain_console(stderr=True)
     from olympiad.engine import runs
 
+    (materials := chosen_materials(cwd, stack, plan.event)).prepare()
     settings = ({OVERRIDE: override} if override else {}) | ({} if wait else {NO_WAIT: "1"})
     workspace = chosen_workspace(cwd, stack, settings)
     if not (last := _last_deployment(cwd, stack)).exists() and workspace.has_a_hall():
@@ -62,6 +67,10 @@ def up(
             runs.preview(workspace, plan, aside).show(aside)
         confirm("Go on?")
     _report(runs.up(workspace, plan, aside, afresh=afresh), as_json)
+    if materials.exist and wait:
+        _push(materials, chosen_cluster(cwd, stack)[1])
+    elif materials.exist:
+        aside.print("Nothing was pushed. Run `olympiad push` once the hall is up.")
     if plan.event.rounds:
         _tell_of_the_schedule(cwd, stack, patient=wait)
     starting = "The seats are starting. Next: `olympiad status --watch`."
@@ -109,6 +118,21 @@ def _last_deployment(cwd: Path, stack: str | None) -> "LastDeployment":
     from olympiad.config.stackfile import find_stack_file
 
     return LastDeployment(find_stack_file(cwd, stack))
+
+
+def _push(materials: "Materials", access: "Access") -> None:
+    """In mid-round a push is a correction, which a deployment must not make by the way."""
+    import asyncio
+
+    from olympiad.cluster.marshal import clock_of
+    from olympiad.views import push
+
+    state, now = asyncio.run(clock_of(access))
+    if not state.clock(now).is_running(now):
+        warn(*(found := pushed(materials, access, "")).wanted.doubts)
+        push.show(found, plain_console(stderr=True), done=True)
+    elif warning := asyncio.run(materials.warning(access, seconds=60)):
+        warn(f"A round is running, so nothing was pushed. {warning}")
 
 
 def _tell_of_the_schedule(cwd: Path, stack: str | None, *, patient: bool) -> None:

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 
     from olympiad.cluster.deployed_hall import Hall
     from olympiad.cluster.kube import Access
+    from olympiad.config.event import Event
     from olympiad.config.plan import Plan
     from olympiad.engine.workspace import Workspace
+    from olympiad.materials.push import Materials
 
 
 def _stacks_here(incomplete: str) -> list[str]:
@@ -75,6 +77,13 @@ def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
     hall = chosen_hall(cwd, stack)
     warn(*hall.warnings)
     return hall.plan, hall.access
+
+
+def chosen_materials(cwd: Path, stack: str | None, event: "Event") -> "Materials":
+    from olympiad.config.stackfile import find_stack_file
+    from olympiad.materials.push import Materials
+
+    return Materials(event, find_stack_file(cwd, stack).absolute())
 
 
 def warn(*warnings: str) -> None:

@@ -14,13 +14,14 @@ Picture = Annotated[
 def plan(
     stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, picture: Picture = None
 ) -> None:
-    """Check the stack file and the roster, and show the hall. Touches no host."""
+    """Check the stack file, the roster and the tasks, and show the hall. Touches no host."""
+    from olympiad.config.tasks import with_tasks
     from olympiad.views import overview
     from olympiad.views.picture import as_svg
 
     if picture and picture.suffix.lower() != ".svg":
         raise BadInput(f"--picture: {picture} must end in .svg")
-    planned = chosen_plan(cwd, stack)
+    planned = with_tasks(chosen_plan(cwd, stack), cwd)
     if picture:
         try:
             picture.write_text(as_svg(planned), encoding="utf-8")

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,10 @@ def rehearse(
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    task: Annotated[
+        str | None,
+        typer.Option(metavar="ROUND/NAME", help="Instead, run that task's starter notebook once."),
+    ] = None,
 ) -> None:
     """Have every seat log in, compute, write and save at once. Exits with 0 if nothing failed."""
     import asyncio
@@ -36,13 +41,17 @@ def rehearse(
     seconds = seconds_in(length)
     if plot.suffix.lower() != ".svg" or plot.is_dir() or not plot.parent.is_dir():
         raise BadInput(f"--plot: {plot} must be an .svg file in a folder that exists")
+    if task is not None and not re.fullmatch(r"[^/.][^/]*/[^/.][^/]*", task):
+        raise BadInput("--task: give a round and a name, like practice/spirals")
     plan, access = chosen_cluster(cwd, stack)
-    clock, playing, waiting = asyncio.run(stage.cast(access, plan.chosen(seats), seconds))
+    practices = [each.name for each in plan.event.rounds if each.practice]
+    casting = stage.cast(access, plan.chosen(seats), seconds, practices)
+    clock, playing, waiting = asyncio.run(casting)
     if waiting:
         typer.echo(f"Waiting for spare room, and left out: {listed(waiting)}", err=True)
     keyring = chosen_workspace(cwd, stack).keyring()
     with counting("Rehearsing", round(seconds)) as tick:
-        results = run.rehearse_at(playing, plan.event, keyring, clock, seconds, tick)
+        results = run.rehearse_at(playing, plan.event, keyring, clock, seconds, tick, task)
     if as_json:
         print_json(results.as_json())
     else:

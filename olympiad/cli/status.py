@@ -7,27 +7,34 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_hall, plain_console
+from olympiad.cli.options import Cwd, Json, Stack, chosen_hall, chosen_materials, plain_console
 
 if TYPE_CHECKING:
     from olympiad.cluster.deployed_hall import Hall
 
 Watch = Annotated[bool, typer.Option("--watch", "-w", help="Go on, until Ctrl-C.")]
 PAUSE_SECONDS = 3
+_COMPARE_SECONDS, _COMPARE_EVERY_SECONDS = 5, 60
 
 
 def status(
     watch: Watch = False, stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
     """Show each seat's worker, state, restarts, memory and disk."""
+    import asyncio
+
     from olympiad.cluster.kube import ClusterAway
 
-    hall = None
+    hall, behind, compare_at = None, None, 0.0
     with suppress(KeyboardInterrupt):
         while True:
             try:
                 hall = hall or chosen_hall(cwd, stack)
-                if not _show(hall, watch, as_json):
+                if time.monotonic() >= compare_at:
+                    materials = chosen_materials(cwd, stack, hall.plan.event)
+                    behind = asyncio.run(materials.warning(hall.access, _COMPARE_SECONDS))
+                    compare_at = time.monotonic() + _COMPARE_EVERY_SECONDS
+                if not _show(hall, behind, watch, as_json):
                     hall = None
             except ClusterAway as error:
                 if not watch:
@@ -39,7 +46,7 @@ def status(
             time.sleep(PAUSE_SECONDS)
 
 
-def _show(hall: "Hall", watch: bool, as_json: bool) -> bool:
+def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     """Whether that is still the hall that is deployed."""
     import asyncio
 
@@ -52,6 +59,7 @@ def _show(hall: "Hall", watch: bool, as_json: bool) -> bool:
     seats = asyncio.run(hall_status(hall.access, hall.plan))
     (state, now), warnings = asyncio.run(read_clock(hall.access)), list(hall.warnings)
     warnings += clock_warnings(state, now, hall.plan.event.about.timezone) if state else ()
+    warnings += [behind] if behind else ()
     copy = asyncio.run(copy_status(hall.access, hall.plan))
     if as_json:  # One line for each look.
         told = status.as_json(seats) | {"warnings": warnings, "backup": copy and asdict(copy)}

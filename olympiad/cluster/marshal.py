@@ -5,19 +5,20 @@ import getpass
 import json
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
 from lightkube.models.meta_v1 import ObjectMeta
 from lightkube.resources.core_v1 import ConfigMap
 
+from olympiad.cluster.exec import execute
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
 from olympiad.marshal.model.hall_spec import LaterRelease
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
 from olympiad.marshal.model.orders import TypedOrder
-from olympiad.marshal.model.protocol import REFUSED_STATUS
+from olympiad.marshal.model.protocol import ENTRY_PREFIX, REFUSED_STATUS
 from olympiad.marshal.model.state import LABEL, State
 from olympiad.marshal.model.typed_entry import StaffAction
 from olympiad.names import APP_LABEL, STEWARD, SYSTEM_NAMESPACE
@@ -92,6 +93,14 @@ async def ask_steward(
     return await run(access, (await ready_pods(access, STEWARD))[0], name, arguments, into)
 
 
+async def feed_steward(
+    access: Access, name: str, stdin: Iterable[bytes], **arguments: object
+) -> Any:
+    """`ask_steward`, for a command that reads a stream."""
+    pod = (await ready_pods(access, STEWARD))[0]
+    return _result(pod, *await execute(access, pod, _command(name, arguments), stdin))
+
+
 async def extra_time_owed(access: Access, state: State, now: float) -> dict[str, float] | None:
     """The extra time proposed for each seat. None if the steward or the share is away."""
     if not (run := state.clock(now).run):
@@ -109,7 +118,7 @@ async def record_action(access: Access, action: StaffAction) -> None:
 
 async def note(access: Access, kind: str, reason: str, **details: object) -> None:
     """`record_action`, for an entry in its stored form."""
-    name = f"entry-{uuid.uuid4().hex}"
+    name = f"{ENTRY_PREFIX}{uuid.uuid4().hex}"
     entry = {"id": name, "kind": kind, "at": time.time(), **signed(reason), **details}
     metadata = ObjectMeta(name=name, namespace=SYSTEM_NAMESPACE, labels={LABEL: "entry"})
     async with access.client() as client:
@@ -134,12 +143,20 @@ async def run(
         done = await client.exec(
             pod,
             namespace=SYSTEM_NAMESPACE,
-            command=["python", "-m", "olympiad.marshal", name, json.dumps(arguments)],
+            command=_command(name, arguments),
             stdout=into or True,
             stderr=True,
         )
-    if done.exit_code:
-        lines = str(done.stderr).splitlines() or [f"{pod} ended with status {done.exit_code}"]
-        kind = Refusal if done.exit_code == REFUSED_STATUS else OlympiadError
+    return _result(pod, done.exit_code, done.stdout, str(done.stderr))
+
+
+def _command(name: str, arguments: object) -> list[str]:
+    return ["python", "-m", "olympiad.marshal", name, json.dumps(arguments)]
+
+
+def _result(pod: str, status: int, stdout: str | bytes | None, stderr: str) -> Any:
+    if status:
+        lines = stderr.splitlines() or [f"{pod} ended with status {status}"]
+        kind = Refusal if status == REFUSED_STATUS else OlympiadError
         raise kind("\n  ".join(map(printable, lines[-25:])))
-    return json.loads(done.stdout) if done.stdout else None
+    return json.loads(stdout) if stdout else None

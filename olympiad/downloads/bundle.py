@@ -63,7 +63,7 @@ class Bundle:
     def sums(self) -> dict[str, str]:
         index = self.folder / "SHA256SUMS"
         text = index.read_text("utf-8", "replace") if index.exists() else ""
-        return {entry: sha256 for sha256, entry in re.findall(r"([0-9a-f]{64})  (\S+)", text)}
+        return {entry: sha256 for sha256, entry in re.findall(r"([0-9a-f]{64})  (.*\S)", text)}
 
     def enter(self, entry: str, sha256: str) -> None:
         sums = sorted((self.sums() | {entry: sha256}).items())
@@ -82,6 +82,14 @@ class Bundle:
         if checksum(file.path) != file.sha256:
             raise BadInput(f"{file.path} is damaged; run `olympiad bundle`")
         return file
+
+    def fault(self, entry: str) -> str | None:
+        """Why it cannot be used, if it cannot."""
+        try:
+            self.verified(entry)
+        except BadInput as error:
+            return str(error)
+        return None
 
     def chart(self, chart: Chart) -> File:
         return self.verified(chart_entry(chart))

@@ -1,11 +1,15 @@
 """The demo: a lab that outlives its command, with a small hall on it."""
 
+import asyncio
 import fcntl
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 
+from olympiad.cluster.kube import Access
+from olympiad.cluster.marshal import clock_of, give_order
 from olympiad.config.stackfile import read_plan
 from olympiad.downloads.cache import cache_folder
 from olympiad.engine import runs
@@ -16,9 +20,15 @@ from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import WORKERS
+from olympiad.marshal.model.orders import Start
+from olympiad.marshal.model.run import LEAD_SECONDS
+from olympiad.materials.new_task import new_task
+from olympiad.materials.push import Materials
+from olympiad.names import OVERRIDE
 from olympiad.prose import in_order
 
 PORT = 8443
+ROUND = {"name": "practice", "duration": "24h", "practice": True}
 
 
 def up(seats: int, console: Console) -> None:
@@ -33,9 +43,11 @@ def up(seats: int, console: Console) -> None:
             hardware.advertise(lab)
             cards.write_text(str(hardware.cards))
         event.prepare(hardware, seats)
+        event.set(rounds=[ROUND])
         console.print(f"Running `olympiad up` in {event.folder}")
-        workspace = Workspace(event.stack_file, event.pulumi.environment)
-        runs.up(workspace, read_plan(event.stack_file), console)
+        settings = event.pulumi.environment | {OVERRIDE: "the demo was run again"}
+        runs.up(Workspace(event.stack_file, settings), plan := read_plan(event.stack_file), console)
+        is_open = _open_the_round(Materials(plan.event, event.stack_file), lab, console)
         outputs = event.outputs()
         for url in outputs["seats"].values():
             event.visit(url).close()
@@ -46,12 +58,32 @@ def up(seats: int, console: Console) -> None:
             f"  {outputs['seats'][seat]}   {seat}   password  {outputs['passwords'][seat]}"
         )
     console.print(
+        f"\nA practice round of a day is running, with the task in {event.folder}/tasks."
+        if is_open
+        else "\nIts round is over. For a new one, run `olympiad demo --down` and begin again."
+    )
+    console.print(
         "\nThe GPUs are simulated: the scheduler counts the slices, but a seat has no device."
         "\nYour browser will warn about the certificate. Go on, or trust the demo's authority:"
         f"\n  {event.authority}"
-        f"\nTo try `olympiad status`, `check`, `rehearse` and `slips` on it, add -C {event.folder}"
+        "\nTo try `olympiad status`, `check`, `push`, `rehearse` and `slips` on it, add"
+        f" -C {event.folder}"
         "\nThe hall runs until `olympiad demo --down`, which also deletes its homes."
     )
+
+
+def _open_the_round(materials: Materials, lab: Lab, console: Console) -> bool:
+    """Push a task and start its round, the first time. Returns whether that is running."""
+    access = Access.from_file(lab.kubeconfig)
+    state, now = asyncio.run(clock_of(access))
+    if state.clock(now).runs:
+        return state.clock(now).is_running(now)
+    if not (materials.folder / "tasks").exists():
+        new_task(materials.event, materials.folder, f"{ROUND['name']}/spirals")
+    materials.push(access, "", console, lambda _: nullcontext(lambda _: None))
+    asyncio.run(give_order(access, Start(round=str(ROUND["name"]))))
+    time.sleep(LEAD_SECONDS)
+    return True
 
 
 def down(console: Console) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from olympiad.prose import in_order
 
 ACTIONS = ("login", "kernel", "compute", "write", "save")
+TASK_ACTIONS = ("login", "kernel", "notebook")
 
 
 class Sample(NamedTuple):
@@ -31,6 +32,7 @@ class Results:
     seconds: float
     samples: list[Sample] = field(default_factory=list)
     on_a_gpu: set[str] = field(default_factory=set)
+    actions: tuple[str, ...] = ACTIONS
 
     @property
     def seats(self) -> list[str]:
@@ -70,7 +72,7 @@ class Results:
             "seconds": self.seconds,
             "seats": self.seats,
             "gpu": in_order(self.on_a_gpu),
-            "actions": {action: self.summary(action) for action in ACTIONS},
+            "actions": {action: self.summary(action) for action in self.actions},
             "errors": [
                 {"seat": seat, "action": action, "why": why, "count": count}
                 for (action, why, seat), count in sorted(self.errors.items())

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from importlib.resources import files
+from math import inf
 
 from olympiad.client.logins import Slip, make_room_for, slip_of, trust_of
 from olympiad.client.visit import FAILURES, Visit, in_words
@@ -17,11 +18,13 @@ from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.errors import OlympiadError
 from olympiad.marshal.model.clock import Clock
-from olympiad.rehearsal.results import Results, Sample
+from olympiad.rehearsal.results import ACTIONS, TASK_ACTIONS, Results, Sample
+from olympiad.rehearsal.task import starter_cells
 
 PAUSE_SECONDS = 1
 PATIENCE_SECONDS = 120
 _CODE = (files(__package__) / "inside.py").read_text()
+_USED_A_GPU = "import sys; print((t := sys.modules.get('torch')) and t.cuda.is_initialized())"
 _CELLS = 100
 """Of 2 kB each."""
 
@@ -33,28 +36,42 @@ def rehearse_at(
     clock: Clock,
     seconds: float,
     tick: Callable[[], None],
+    task: str | None = None,
 ) -> Results:
     """Rehearse at these seats, with the passwords that work now."""
     make_room_for(len(seats))
     slips = [slip_of(event, seat, keyring, clock) for seat in seats]
-    return rehearse(slips, trust_of(event, keyring), seconds, tick)
+    return rehearse(slips, trust_of(event, keyring), seconds, tick, task)
 
 
 def rehearse(
-    slips: Sequence[Slip], trust: ssl.SSLContext, seconds: float, tick: Callable[[], None]
+    slips: Sequence[Slip],
+    trust: ssl.SSLContext,
+    seconds: float,
+    tick: Callable[[], None],
+    task: str | None = None,
 ) -> Results:
-    """Play a contestant at every seat. `tick` is called every second. Ctrl-C ends it early."""
-    results, over, began = Results(seconds), threading.Event(), time.monotonic()
+    """Play a contestant at every seat. `tick` is called every second. Ctrl-C ends it early.
+
+    With a `task`, each runs its starter notebook once, and a cell may take `seconds`.
+    """
+    results = Results(seconds, actions=TASK_ACTIONS if task else ACTIONS)
+    over, began = threading.Event(), time.monotonic()
     with ThreadPoolExecutor(len(slips)) as threads:
+        cast = [_Player(slip, results, began) for slip in slips]
         players = [
-            threads.submit(_Player(slip, results, began).play, trust, over) for slip in slips
+            threads.submit(each.run_task, trust, over, task)
+            if task
+            else threads.submit(each.play, trust, over)
+            for each in cast
         ]
         with suppress(KeyboardInterrupt):
-            while (left := began + seconds - time.monotonic()) > 0:
-                wait(players, timeout=min(1, left))
+            while (left := inf if task else began + seconds - time.monotonic()) > 0:
+                if not wait(players, timeout=min(1, left)).not_done:
+                    break
                 tick()
         over.set()
-        lasted = min(seconds, round(time.monotonic() - began) or 1)
+        lasted = min(inf if task else seconds, round(time.monotonic() - began) or 1)
     for player in players:
         player.result()
     return replace(results, seconds=lasted)
@@ -80,11 +97,32 @@ class _Player:
                 with suppress(*FAILURES):
                     visit.request("DELETE", self._folder)
 
-    def _work(self, visit: Visit, over: threading.Event) -> None:
+    def run_task(self, trust: ssl.SSLContext, over: threading.Event, task: str) -> None:
+        slip = self._slip
+        with suppress(*FAILURES), ExitStack() as kept_open:
+            visit = Visit(slip.url, trust, self._results.seconds, slip.staff_pass)
+            self._log_in(kept_open.enter_context(closing(visit)))
+            with self._timed("kernel"):
+                (kernel := kept_open.enter_context(visit.kernel())).run("pass")
+            with self._timed("notebook"), starter_cells(kernel, task) as cells:
+                for number, cell in enumerate(cells, 1):
+                    try:
+                        if over.is_set():
+                            raise OlympiadError("the rehearsal was stopped")
+                        kernel.run(cell)
+                    except FAILURES as failure:
+                        raise OlympiadError(f"code cell {number}: {in_words(failure)}") from None
+            if kernel.run(_USED_A_GPU).endswith("True"):
+                self._results.on_a_gpu.add(slip.seat)
+
+    def _log_in(self, visit: Visit) -> None:
         with self._timed("login"):
             if not visit.log_in(self._slip.password):
                 raise OlympiadError("it refuses the password on its slip")
             visit.request("GET", "/lab").raise_for_status()
+
+    def _work(self, visit: Visit, over: threading.Event) -> None:
+        self._log_in(visit)
         with ExitStack() as kept_open:
             with self._timed("kernel"):
                 kernel = kept_open.enter_context(visit.kernel())

@@ -1,7 +1,7 @@
 """Which seats can rehearse."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import inf
 
 from olympiad.cluster.kube import Access
@@ -15,11 +15,15 @@ from olympiad.rehearsal.run import PATIENCE_SECONDS
 
 
 async def cast(
-    access: Access, seats: Sequence[Seat], seconds: float
+    access: Access, seats: Sequence[Seat], seconds: float, practices: Collection[str] = ()
 ) -> tuple[Clock, list[Seat], list[str]]:
-    """The clock, the seats that take part, and those that wait for spare room."""
+    """The clock, the seats that take part, and those that wait for spare room.
+
+    `practices` are the rounds that may be slowed, since nothing is at stake in them.
+    """
     clock = (await state_of(access)).clock(now := time.time())
-    if clock.is_running(now) or (clock.next_start or inf) < now + seconds + PATIENCE_SECONDS:
+    is_at_stake = clock.is_running(now) and clock.runs[-1].name not in practices
+    if is_at_stake or (clock.next_start or inf) < now + seconds + PATIENCE_SECONDS:
         raise OlympiadError("a rehearsal would slow a round that is running, or due before it ends")
     holdups = (await look(access)).seats([seat.id for seat in seats])
     waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]

@@ -39,6 +39,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "seats": seats,
         "login": plan.event.about.url(plan.event.login),
         "unseated": [asdict(person) for person in plan.unseated],
+        "tasks": [asdict(task) for task in plan.tasks],
         "pools": pools,
         "capacity": plan.capacity,
         "spare": plan.spare,
@@ -115,6 +116,8 @@ def _facts(plan: Plan) -> Table:
         )
         reset = ", after a reset of homes and passwords" * bool(each.reset)
         table.add_row("Round", f"{each.name}: {each.duration}, {when}{reset}")
+        if tasks := [task.name for task in plan.tasks if task.round == each.name]:
+            table.add_row("", Text(f"tasks: {', '.join(tasks)}"))
     if event.seats.draw:
         table.add_row("Draw", event.seats.draw)
     for record in dns_records(plan):

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from olympiad.prose import counted, in_order, listed
-from olympiad.rehearsal.results import ACTIONS, Results, percentile
+from olympiad.rehearsal.results import Results, percentile
 
 _MOMENTS = 40
 
@@ -18,7 +18,7 @@ _MOMENTS = 40
 def show(results: Results, console: Console) -> None:
     ranks = ("p50", "p95", "p99", "max")
     table = Table("", "done", "errors", *ranks, "spread", "slowest", box=None, pad_edge=False)
-    for action in ACTIONS:
+    for action in results.actions:
         row = results.summary(action)
         cells = [str(row["count"]), str(row["errors"] or "-")]
         if row["count"]:
@@ -52,7 +52,7 @@ def plot(results: Results, event: str) -> str:
     environment.filters["short"] = _short
     template = environment.from_string((files(__package__) / "rehearsal.svg").read_text("utf-8"))
     length = max(results.seconds, *(each.at for each in results.samples))
-    rows = {action: _row(results, action, length) for action in ACTIONS}
+    rows = {action: _row(results, action, length) for action in results.actions}
     title = f"{event}: {headline(results)}"
     return template.render(title=title, rows=rows, seats=results.seats, length=length)
 

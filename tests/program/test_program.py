@@ -54,7 +54,7 @@ def test_no_two_seats_share_a_home_a_host_or_a_login(hall):
     hosts = [objects(hall, "Ingress")[seat]["spec"]["rules"][0]["host"] for seat in SEATS]
     assert hosts == [f"{seat}.hall.example.org" for seat in SEATS]
     logins = [objects(hall, "Secret")[seat]["stringData"].value for seat in SEATS]
-    assert len({value for login in logins for value in login.values()}) == 66
+    assert len({login["token"] for login in logins}) == 66
 
 
 def test_urns_and_object_names_are_unique(hall):

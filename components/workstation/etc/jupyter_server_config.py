@@ -14,26 +14,25 @@ from pathlib import Path
 from typing import IO, Any
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_server.base.handlers import AuthenticatedFileHandler
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
+from tornado.web import HTTPError
 
 sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
 
-HOME = Path(os.environ["SEAT_HOME"])
-LOGIN = Path(os.environ["SEAT_LOGIN"])
+seat = import_module("seat_environment")
+HOME, LOGIN = seat.HOME, seat.LOGIN
 RUNTIME = Path(os.environ["JUPYTER_RUNTIME_DIR"])
-AT_HOME = {
-    "HOME": str(HOME),
-    "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}",
-    "JUPYTER_CONFIG_DIR": f"{HOME}/.jupyter",
-    "JUPYTER_DATA_DIR": f"{HOME}/.local/share/jupyter",
-}
+
+# Kernels and terminals inherit these. So does the git that JupyterLab's own Git panel runs.
+os.environ |= {"GIT_CONFIG_SYSTEM": str(LOGIN / "gitconfig")} | seat.given()
 
 
 class KernelsAtHome(KernelSpecManager):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         # Last, so that a contestant can add kernels but not hide the image's.
-        self.kernel_dirs.append(f"{AT_HOME['JUPYTER_DATA_DIR']}/kernels")
+        self.kernel_dirs.append(f"{seat.JUPYTER_DATA}/kernels")
 
     def find_kernel_specs(self) -> dict[str, str]:
         try:
@@ -43,8 +42,17 @@ class KernelsAtHome(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         spec = super().get_kernel_spec(kernel_name)
-        spec.env = AT_HOME | spec.env
+        spec.env = seat.at_home() | spec.env
         return spec
+
+
+class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
+    """Serves /files/ through links as well, such as that to the tasks. A kernel could read them."""
+
+    def validate_absolute_path(self, root: str, absolute_path: str) -> str:
+        if not Path(absolute_path).is_relative_to(root):
+            raise HTTPError(403)
+        return str(super().validate_absolute_path("/", absolute_path))
 
 
 class WholeSaves(AsyncLargeFileManager):  # type: ignore[misc]
@@ -66,10 +74,9 @@ c.ServerApp.port = int(os.environ["JUPYTER_PORT"])
 c.ServerApp.port_retries = 0
 c.ServerApp.root_dir = str(HOME)
 c.ServerApp.contents_manager_class = WholeSaves
+c.ContentsManager.files_handler_class = FilesAndLinks
 c.ServerApp.kernel_spec_manager_class = KernelsAtHome
-c.ServerApp.terminado_settings = {
-    "shell_command": ["env", *(f"{name}={value}" for name, value in AT_HOME.items()), "bash", "-l"]
-}
+c.ServerApp.terminado_settings = {"shell_command": [sys.executable, seat.__file__, "bash", "-l"]}
 c.LabApp.open_browser = c.ServerApp.open_browser = False
 
 # The gate logs contestants in, and adds this to each request that it lets through.
@@ -78,7 +85,7 @@ c.IdentityProvider.cookie_options = {"secure": True, "samesite": "Lax"}
 c.PasswordIdentityProvider.allow_password_change = False
 c.ServerApp.trust_xheaders = True
 
-c.ServerApp.jpserver_extensions = {"seat_link": True}
+c.ServerApp.jpserver_extensions = {"seat_link": True, "seat_tasks": True}
 c.LabApp.expose_app_in_browser = True  # The clock saves before a deadline.
 
 # Nothing ends a contestant's work but the contestant and the deadline.

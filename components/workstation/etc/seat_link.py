@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_server.base.handlers import APIHandler
+from seat_tasks import WATCHER
 from tornado import httputil, web
 
 BOOTED = time.time()
@@ -25,21 +26,24 @@ _KILL_EVERY_SECONDS = 0.02
 _MEMORY_EVENTS = ("memory.events", "memory/memory.oom_control")
 
 
-class Terms(APIHandler):  # type: ignore[misc]
+class NoticeHandler(APIHandler):  # type: ignore[misc]
+    """Takes the gate's notices. gate/notifier.py writes them."""
+
     cuts: int | None = None
     revision = 0
     timer: threading.Timer | None = None
 
     @web.authenticated
     def put(self) -> None:
-        terms = json.loads(self.request.body)
-        before = terms["cuts"] if Terms.cuts is None else Terms.cuts
-        Terms.cuts = max(before, terms["cuts"])
-        if Terms.cuts > before:
+        notice = json.loads(self.request.body)
+        before = notice["cuts"] if NoticeHandler.cuts is None else NoticeHandler.cuts
+        NoticeHandler.cuts = max(before, notice["cuts"])
+        if NoticeHandler.cuts > before:
             _cut_connections(self.request.connection.stream.socket.fileno())
-        if terms["revision"] >= Terms.revision:
-            Terms.revision = terms["revision"]
-            _stop_at(terms["until"], terms.get("grace", 0), self.kernel_manager)
+        if notice["revision"] >= NoticeHandler.revision:
+            NoticeHandler.revision = notice["revision"]
+            WATCHER.order = notice.get("handOut")
+            _stop_at(notice["until"], notice.get("grace", 0), self.kernel_manager)
         self.finish({"booted": BOOTED, "memoryKills": _memory_kills()})
 
 
@@ -89,12 +93,12 @@ def _stop_at(deadline: float | None, grace: float, kernels: Any) -> None:
         _kill_all_others()
         os._exit(0)
 
-    if Terms.timer:
-        Terms.timer.cancel()
+    if NoticeHandler.timer:
+        NoticeHandler.timer.cancel()
     if deadline and deadline > BOOTED:
-        Terms.timer = threading.Timer(deadline - time.time(), stop, [deadline + grace])
-        Terms.timer.daemon = True
-        Terms.timer.start()
+        NoticeHandler.timer = threading.Timer(deadline - time.time(), stop, [deadline + grace])
+        NoticeHandler.timer.daemon = True
+        NoticeHandler.timer.start()
 
 
 def _kill_all_others() -> None:
@@ -114,5 +118,5 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    server.web_app.add_handlers(".*", [("/olympiad/terms", Terms)])
+    server.web_app.add_handlers(".*", [("/olympiad/terms", NoticeHandler)])
     server.web_app.transforms.insert(0, WithClock)

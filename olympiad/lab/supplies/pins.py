@@ -17,6 +17,7 @@ SEAT = (
     "ipykernel==7.4.0",
     "bash==5.2.37",
     "tini==0.19.0",
+    "git=2",
     "numpy=2",
     "pip",
     "threadpoolctl=3",

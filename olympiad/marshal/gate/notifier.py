@@ -40,7 +40,19 @@ def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
         "cuts": cuts,
         "until": deadline if deadline < inf else None,
         "grace": LAST_SAVE_SECONDS,
+        "handOut": _hand_out(state, place, now),
     }
+
+
+def _hand_out(state: State, place: Place, now: float) -> dict[str, Any] | None:
+    """The rounds whose starters the seat is to copy into its home, and from when until when."""
+    if place.is_the_jurys:
+        rounds = [each.name for each in state.spec.rounds]
+        return {"rounds": rounds, "from": 0, "until": None, "byRound": True}
+    if not (run := state.clock(now).run) or (place.timed and run.deadline(place.home) == inf):
+        return None
+    until = run.deadline(place.home) if place.timed else None
+    return {"rounds": [run.name], "from": run.start, "until": until, "byRound": False}
 
 
 class SeatNotifier:

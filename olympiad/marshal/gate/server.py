@@ -105,6 +105,7 @@ class Now(Page):
             {
                 "phase": phase,
                 "seconds": seconds,
+                "language": self.language,
                 "words": WORDS[self.language],
                 # When either changes, an open page holds files that are not this round's.
                 "home": f"{home}/{clock.issue(home, self.place.timed)[0]}",

@@ -35,6 +35,19 @@ class TasksReleased(TypedEntry):
     round: str
 
 
+class TasksCorrected(StaffAction):
+    kind = "correction"
+    sentence = "Tasks corrected: {files}"
+    round: str
+    files: str
+
+
+class MaterialsPushed(StaffAction):
+    kind = "push"
+    sentence = "Files pushed to the share: {what}"
+    what: str
+
+
 class Login(AtTheGate):
     kind = "login"
     sentence = "Logged in from {address}"

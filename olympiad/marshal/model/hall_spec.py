@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 VERSION = 2
 SEAT_PORT = 8888
+JURY = "jury"
 LOGIN_HOST = "login"
 """Before the domain. A wildcard certificate does not cover the domain itself."""
 
@@ -31,6 +32,11 @@ class Place:
     role: str = ""
     """Like `pool`, it is empty in version 1."""
     pool: str = ""
+
+    @property
+    def is_the_jurys(self) -> bool:
+        """Whether it reads every round's tasks beforehand."""
+        return self.role == JURY and not self.timed
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,10 @@ class HallSpec:
     def timed(self) -> dict[str, Place]:
         """The places that rounds apply to."""
         return {seat: place for seat, place in self.places.items() if place.timed}
+
+    @property
+    def has_a_jury(self) -> bool:
+        return any(place.is_the_jurys for place in self.places.values())
 
     def url(self, host: str) -> str:
         return f"https://{host}.{self.domain}" + ("" if self.port == 443 else f":{self.port}")

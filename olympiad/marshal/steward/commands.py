@@ -3,6 +3,7 @@
 from olympiad.marshal.steward.backup import backup_status
 from olympiad.marshal.steward.export import export, owed, read_journal
 from olympiad.marshal.steward.freeze import await_cuts
+from olympiad.marshal.steward.push import pushed_files, receive_push
 from olympiad.marshal.steward.recovery import restore_backup
 from olympiad.marshal.steward.reset import reset
 from olympiad.marshal.steward.restore import changed_since, restore, versions
@@ -13,7 +14,9 @@ __all__ = [
     "changed_since",
     "export",
     "owed",
+    "pushed_files",
     "read_journal",
+    "receive_push",
     "reset",
     "restore",
     "restore_backup",

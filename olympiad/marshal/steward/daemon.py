@@ -38,6 +38,7 @@ class Steward:
             (Scheduler(self._view).watch, 0.25),
             (lambda: reset_if_due(self.known), 1),
             (self.hand_out_tasks, 0.1),
+            (lambda: self.tasks.prepare(self.known), 2),
             (self.pin_deadlines, 0.1),
             (self._historian.cutter.seal_what_is_cut, 0.5),
             (self.take_snapshots, 0),

@@ -40,12 +40,21 @@ def copy(source: BinaryIO, target: BinaryIO, size: int) -> None:
 
 def sync(paths: Sequence[Path]) -> None:
     """Flush files of one filesystem. For many, flushing all of it once is quicker."""
-    for path in paths if len(paths) <= _FEW else paths[:1]:
+    if len(paths) > _FEW:
+        sync_filesystem(paths[0])
+        return
+    for path in paths:
         with path.open("rb") as file:
-            if len(paths) <= _FEW:
-                os.fsync(file.fileno())
-            elif _libc.syncfs(file.fileno()):
-                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+            os.fsync(file.fileno())
+
+
+def sync_filesystem(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        if _libc.syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    finally:
+        os.close(descriptor)
 
 
 def write_whole(files: dict[Path, bytes]) -> None:

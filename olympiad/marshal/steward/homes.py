@@ -100,12 +100,21 @@ def _sort(
         if not _DELETED_BUT_OPEN.fullmatch(entry.name):
             tree.files[folder].append(path)
     elif not entry.is_dir(follow_symlinks=False):
-        if path != TASKS_LINK:
+        if not _is_handed_out(tree.home, path, entry):
             tree.notes[path] = "a link" if entry.is_symlink() else "not a file"
     elif path.count("/") >= MOST_DEPTH:
         tree.notes[path] = "too deep"
     elif path not in _REBUILDABLE and entry.name != "__pycache__":
         waiting.append((path, entry.inode()))
+
+
+def _is_handed_out(home: Path, path: str, entry: os.DirEntry[str]) -> bool:
+    """Whether it is one of the links that a seat is given: to the tasks, or to one's data."""
+    if entry.name != "data" or not entry.is_symlink():
+        return path == TASKS_LINK
+    with suppress(OSError):
+        return (home / path).readlink().is_relative_to("/tasks")
+    return False
 
 
 @dataclass

@@ -15,12 +15,14 @@ class Server:
     def __init__(self, prefix, folder, port, token):
         self.home, self.url = folder / "home", f"http://127.0.0.1:{port}"
         self._prefix, self._log, self._process = prefix, folder / "server.log", None
+        self.tasks = folder / "tasks"
         etc, runtime = folder / "etc", folder / "runtime"
-        for each in (self.home, etc / "labconfig", runtime):
+        for each in (self.home, self.tasks, etc / "labconfig", etc / "site", runtime):
             each.mkdir(parents=True)
         for item in settings.VOLUME.items:
             (etc / item.path).write_text(settings.FILES[item.key])
         (folder / "token").write_text(token)
+        (folder / "environment").write_text("{}")
         self._environment = {
             "PATH": f"{prefix}/bin:/usr/bin:/bin",
             "HOME": etc,
@@ -30,11 +32,13 @@ class Server:
             "JUPYTER_PORT": str(port),
             "SEAT_HOME": self.home,
             "SEAT_LOGIN": folder,
+            "SEAT_MOUNTS": folder,
         }
 
     def start(self):
         on_loopback = ("--ip=127.0.0.1", "--ServerApp.allow_remote_access=True", "--allow-root")
-        command = (*_OWN_PROCESSES, "tini", "-g", "--", "jupyter", "lab", *on_loopback)
+        read_only = ("sh", "-c", 'mount -r --bind "$0" "$0" && exec "$@"', self.tasks)
+        command = (*_OWN_PROCESSES, *read_only, "tini", "-g", "--", "jupyter", "lab", *on_loopback)
         with self._log.open("a") as log:
             self._process = subprocess.Popen(command, env=self._environment, stderr=log)
         eventually(self._answers, pause=0.1)

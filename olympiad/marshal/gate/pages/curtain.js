@@ -47,7 +47,7 @@ function drawNotices(texts, conflicts) {
   if (all === drawnNotices) return;
   drawnNotices = all;
   const { words } = clock.said;
-  const choices = (file) => [
+  const choices = (file) => file.isReadOnly ? [] : [
     element("button", [words.load], { onclick: () => file.context.revert() }),
     element("button", [words.replace], { onclick: () => file.overwrite() }),
   ];
@@ -57,12 +57,12 @@ function drawNotices(texts, conflicts) {
   );
 }
 
-function describe({ path, conflict: { copy } }) {
-  const { changed, copied } = clock.said.words;
+function describe({ path, isReadOnly, conflict: { copy } }) {
+  const { copied, [isReadOnly ? "read-only" : "changed"]: changed } = clock.said.words;
   return fill(copy ? `${changed} ${copied}` : changed, { file: path, copy });
 }
 
-function fill(text, values) {
+export function fill(text, values) {
   return text.replace(/{(\w+)}/g, (_, name) => values[name]);
 }
 

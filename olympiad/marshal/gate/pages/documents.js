@@ -14,7 +14,7 @@ export function openDocuments(app) {
 }
 
 class OpenDocument {
-  // Set while the file on disk is someone else's. Its `copy` is where this tab's edits go.
+  // Set while the file on disk is someone else's, or read-only. Its `copy` is where this tab's edits go.
   conflict = null;
   // When the last save ended, and whether it failed.
   triedAt = 0;
@@ -48,9 +48,15 @@ class OpenDocument {
     return this.context.path;
   }
 
-  // A kernel that starts changes its notebook, even a task's that is read-only.
+  get isReadOnly() {
+    return !this.context.contentsModel.writable;
+  }
+
+  // A kernel that starts changes its notebook, even a task's that is read-only. That is no edit.
   get isUnsaved() {
-    return this.#changes > this.#changesSaved && this.context.contentsModel.writable;
+    if (this.#changes <= this.#changesSaved) return false;
+    if (this.isReadOnly && this.#typed() === this.#base) this.#changesSaved = this.#changes;
+    return this.#changes > this.#changesSaved;
   }
 
   get isSaving() {
@@ -79,7 +85,7 @@ class OpenDocument {
     const [changes, typed] = [this.#changes, this.#typed()];
     this.failed = false;
     try {
-      await save();
+      await (this.isReadOnly ? this.#saveInTheHome() : save());
       [this.#changesSaved, this.#base] = [changes, typed];
       if (this.isUnsaved) this.context.model.dirty = true;
       if (await this.#ownsTheCopy()) this.contents.delete(this.conflict.copy).catch(() => {});
@@ -92,6 +98,22 @@ class OpenDocument {
     } finally {
       [this.triedAt, this.#overwrite] = [performance.now(), false];
     }
+  }
+
+  // What is typed into a file that cannot be written, such as a task's own, would be lost.
+  async #saveInTheHome() {
+    const { model, contentsModel: { type, format } } = this.context;
+    if (this.isUnsaved) {
+      const content = format === "json" ? model.toJSON() : model.toString();
+      this.conflict = { copy: await this.#saveCopy({ type, format, content }) };
+    }
+    throw new LeftAlone();
+  }
+
+  async #saveCopy(mine) {
+    const copy = (await this.#ownsTheCopy()) ? this.conflict.copy : await this.#freeName();
+    this.#copiedAt = (await this.contents.save(copy, mine)).last_modified;
+    return copy;
   }
 
   async #revert(revert) {
@@ -113,11 +135,7 @@ class OpenDocument {
       await contents.save(path, mine);
       return contents.get(path, { content: false, hash: true });
     }
-    let copy = this.conflict?.copy;
-    if (wasEdited && this.isUnsaved) {
-      if (!(await this.#ownsTheCopy())) copy = await this.#freeName();
-      this.#copiedAt = (await contents.save(copy, mine)).last_modified;
-    }
+    const copy = wasEdited && this.isUnsaved ? await this.#saveCopy(mine) : this.conflict?.copy;
     this.conflict = { copy };
     throw new LeftAlone();
   }
@@ -139,8 +157,9 @@ class OpenDocument {
   }
 
   async #freeName() {
+    const path = this.isReadOnly ? this.path.split("/").at(-1) : this.path;
     for (let number = 1; ; number++) {
-      const name = this.path.replace(/(?<=[^/])(\.[^./]*)?$/, `.edited-${number}$1`);
+      const name = path.replace(/(?<=[^/])(\.[^./]*)?$/, `.edited-${number}$1`);
       if (!(await this.#lookAt(name))) return name;
     }
   }

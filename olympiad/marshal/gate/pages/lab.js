@@ -5,6 +5,7 @@ import { draw } from "./curtain.js";
 import { openDocuments } from "./documents.js";
 import { noteKernels, reconnect, startAgain } from "./kernels.js";
 import { holdRequests, sendAgain } from "./requests.js";
+import { followTasks, showPictures } from "./tasks.js";
 
 const LAST_SECONDS = 15;
 const PROBE_SECONDS = 5;
@@ -36,6 +37,7 @@ function tick() {
   const next = clock.phase === "review" && hasJustEnded ? "over" : clock.phase;
   if (next !== phase) [phase, phaseAt, inTouch] = [next, performance.now(), false];
   if (inTouch && window.jupyterapp) noteKernels(window.jupyterapp);
+  if (window.jupyterapp) showPictures(window.jupyterapp);
   // The curtain first, so that nothing can be typed after the save has begun.
   const shut = isOpen() ? null : phase;
   draw({ shut, saving: isClosing(), away: silences > 1, documents: documents() });
@@ -62,6 +64,7 @@ async function heard() {
   if ((home ??= said.home) !== said.home || (round ??= said.round) !== said.round) return leave();
   tick();
   if (isOpen() && (!inTouch || secondsSince(probedAt) > PROBE_SECONDS)) await probe();
+  if (isWorking() && server && window.jupyterapp) followTasks(window.jupyterapp, server);
 }
 
 // Also while all seems well: requests to a worker that has died do not fail, but hang.

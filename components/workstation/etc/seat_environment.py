@@ -1,0 +1,78 @@
+"""The environment of kernels and terminals. This file runs in the seat's image.
+
+usage: seat_environment.py COMMAND...
+
+It depends on what has been pushed, so it is worked out each time that one starts. JupyterLab's own
+server has none of it, so no package that an organiser adds can break that.
+"""
+
+import json
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+HOME, LOGIN = Path(os.environ["SEAT_HOME"]), Path(os.environ["SEAT_LOGIN"])
+_MOUNTS = Path(os.environ.get("SEAT_MOUNTS", "/"))
+TASKS, MODELS, SOFTWARE = (_MOUNTS / name for name in ("tasks", "models", "opt/olympiad"))
+HUB = Path(os.environ["JUPYTER_RUNTIME_DIR"]) / "hub"
+"""A Hugging Face cache, of links to the models that may be used just now."""
+JUPYTER_DATA = HOME / ".local/share/jupyter"
+
+
+def given() -> dict[str, str]:
+    """What the stack file's `env` sets for this seat."""
+    return dict(json.loads((LOGIN / "environment").read_text()))
+
+
+def at_home() -> dict[str, str]:
+    packages, is_online = SOFTWARE / "python", "SEAT_ONLINE" in os.environ
+    own = {} if is_online else _without_the_internet()
+    python_path = [] if is_online else [str(Path(__file__).with_name("site"))]
+    if _has_any(packages / "lib"):
+        if is_online:  # `pip install` works here, and needs the home.
+            scheme = {"userbase": str(packages)}
+            python_path.append(sysconfig.get_path("purelib", "posix_user", scheme))
+        else:  # Unlike PYTHONPATH, no contestant sets this.
+            own["PYTHONUSERBASE"] = str(packages)
+    for name, folder in (("TORCH_HOME", "torch"), ("NLTK_DATA", "nltk_data")):
+        own |= {name: str(MODELS / folder)} if (MODELS / folder).is_dir() else {}
+    overridden = given()
+    return {name: value for name, value in own.items() if name not in overridden} | {
+        "HOME": str(HOME),
+        "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}:{packages}/bin",
+        "PYTHONPATH": ":".join(filter(None, [os.environ.get("PYTHONPATH"), *python_path])),
+        "JUPYTER_CONFIG_DIR": f"{HOME}/.jupyter",
+        "JUPYTER_DATA_DIR": str(JUPYTER_DATA),
+    }
+
+
+def link_models() -> None:
+    """Bring `HUB` up to date. A model also answers to its name without its owner's."""
+    folders = [*SOFTWARE.glob("hub/models--*"), *TASKS.glob("*/.models/models--*")]
+    short = {f"models--{each.name.rpartition('--')[2]}": each for each in folders}
+    wanted = short | {each.name: each for each in folders}
+    HUB.mkdir(parents=True, exist_ok=True)
+    for link in HUB.glob("models--*"):
+        if link.is_symlink() and link.readlink() != wanted.get(link.name):
+            link.unlink()
+    for name, folder in wanted.items():
+        if not os.path.lexists(HUB / name):
+            (HUB / name).symlink_to(folder)
+
+
+def _without_the_internet() -> dict[str, str]:
+    """Downloads fail at once, where they would try again for a minute."""
+    own = {"PIP_RETRIES": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    if "HF_ENDPOINT" not in os.environ:
+        own["HF_HUB_OFFLINE"] = "1"
+        own |= {"HF_HUB_CACHE": str(HUB)} if _has_any(HUB) else {}
+    return own
+
+
+def _has_any(folder: Path) -> bool:
+    return any(folder.glob("*"))
+
+
+if __name__ == "__main__":
+    os.execvpe(sys.argv[1], sys.argv[1:], os.environ | at_home())

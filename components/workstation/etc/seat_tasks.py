@@ -1,0 +1,115 @@
+"""A seat's tasks, as an extension of its server. This file runs in the seat's image.
+
+While its round runs, it watches /tasks, hands out starters and tells the page what is new. The seat
+does this itself because it is the home's only NFS client, and so sees the files at once.
+"""
+
+import json
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.base.handlers import APIHandler
+from seat_environment import HOME, TASKS, link_models
+from seat_starters import RECORD, hand_out, is_a_task, statements
+from tornado import web
+
+_LOOK_SECONDS = 0.5
+_LINK = "tasks"
+"""In the home, since JupyterLab shows nothing else."""
+
+
+class Watcher:
+    order: dict[str, Any] | None = None
+    """The gate's word on which rounds to hand out, and when."""
+
+    def __init__(self) -> None:
+        self.told: list[dict[str, Any]] = []
+        self._handed: dict[Path, tuple[int, list[str]]] = {}
+        self._corrections: dict[Path, int] = {}
+
+    def watch(self) -> None:
+        said = None
+        while True:
+            try:
+                self.look()
+            except Exception as error:  # The share may come back, or the home be made room in.
+                if said != (said := repr(error)):
+                    logging.warning("the tasks cannot be handed out: %s", said)
+            time.sleep(_LOOK_SECONDS)
+
+    def look(self) -> None:
+        rounds = os.listdir(TASKS)  # noqa: PTH208 (A listing asks the NFS server again.)
+        with suppress(OSError):
+            link_models()
+        if not (order := self.order) or not order["from"] <= time.time() < (order["until"] or inf):
+            return
+        self.told = [
+            self._round(TASKS / name, HOME / name if order["byRound"] else HOME)
+            for name in order["rounds"]
+            if name in rounds
+        ]
+
+    def _round(self, round: Path, into: Path) -> dict[str, Any]:
+        tasks = [each for each in sorted(round.iterdir()) if each.is_dir() and is_a_task(each)]
+        corrections: list[list[str]] = []
+        with suppress(FileNotFoundError):
+            corrections = json.loads((round / ".corrections.json").read_text())
+        for paths in corrections[self._corrections.get(round, 0) :]:
+            _refresh(round, paths)
+        self._corrections[round] = len(corrections)
+        if not os.path.lexists(HOME / _LINK):
+            with suppress(OSError):
+                (HOME / _LINK).symlink_to(TASKS)
+        return {
+            "name": round.name,
+            "isOwn": into == HOME,
+            "tasks": [self._task(task, into / task.name, len(corrections)) for task in tasks],
+            "corrections": [paths[:100] for paths in corrections],
+        }
+
+    def _task(self, task: Path, folder: Path, corrections: int) -> dict[str, Any]:
+        def path_of(statement: Path) -> str:
+            if statement.suffix == ".ipynb":
+                return str((folder / statement.name).relative_to(HOME))
+            return f"{_LINK}/{statement.relative_to(TASKS)}"
+
+        told: dict[str, Any] = {"name": task.name, "statements": [*map(path_of, statements(task))]}
+        try:
+            if self._handed.get(task, (-1,))[0] != corrections or not (folder / RECORD).exists():
+                self._handed[task] = corrections, hand_out(task, folder)
+        except OSError as error:
+            self._handed.pop(task, None)
+            return told | {"beside": [], "trouble": error.strerror}
+        beside = self._handed[task][1]
+        return told | {"beside": [str((folder / each).relative_to(HOME)) for each in beside]}
+
+
+def _refresh(round: Path, paths: list[str]) -> None:
+    """Opening a folder makes this worker forget what it remembered of the files in it."""
+    for folder in sorted({parent for path in paths for parent in Path(path).parents}):
+        with suppress(OSError):
+            os.close(os.open(round / folder, os.O_RDONLY))
+
+
+WATCHER = Watcher()
+
+
+class TasksHandler(APIHandler):  # type: ignore[misc]
+    @web.authenticated
+    def get(self) -> None:
+        self.finish({"rounds": WATCHER.told})
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
+
+
+def _load_jupyter_server_extension(server: Any) -> None:
+    server.web_app.add_handlers(".*", [("/olympiad/tasks", TasksHandler)])
+    threading.Thread(target=WATCHER.watch, daemon=True).start()

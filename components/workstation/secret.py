@@ -1,0 +1,21 @@
+"""What is in a seat's Secret: its token, its environment and its Git identity."""
+
+import json
+
+from olympiad.config.credentials import Keyring
+from olympiad.config.event import Event
+from olympiad.config.plan import Seat
+
+
+def secret_files(event: Event, seat: Seat, keyring: Keyring) -> dict[str, str]:
+    identity = f"[user]\nname = {seat.id}\nemail = {seat.id}@{event.about.domain}\n"
+    return {
+        "token": keyring.logins.token(seat.home),
+        "environment": json.dumps(seat.environment),
+        "gitconfig": f"{identity}[include]\npath = /etc/gitconfig\n",
+    }
+
+
+def environment_revision(seat: Seat, keyring: Keyring) -> str:
+    """Changes with the seat's environment, and gives nothing away."""
+    return keyring.key("environment", json.dumps(seat.environment))[:8]

@@ -1,0 +1,86 @@
+"""What the event folder says that a seat should find, and the probes' arguments for it."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from olympiad.cluster.kube import Access
+from olympiad.config.plan import Seat
+from olympiad.errors import OlympiadError
+from olympiad.marshal.model.clock import Clock
+from olympiad.marshal.model.hall_spec import JURY
+from olympiad.marshal.model.push import DATASETS, MODELS
+from olympiad.materials import software
+from olympiad.materials.lock import Lock
+from olympiad.materials.models import name_of
+from olympiad.materials.push import Materials
+
+_SAMPLE = 200
+_PATIENCE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Expected:
+    packages: Mapping[str, tuple[str, bool]] | None = None
+    """The version of each, and whether it was asked for by name. None if the event has none."""
+    models: Mapping[str, tuple[str, list[str]]] | None = None
+    """The commit and files of each that can be read just now."""
+    sizes: Mapping[str, int] | None = None
+    """Of a sample of the files in /datasets and /models. None if there is nothing to push."""
+    lag: str | None = None
+    """How the share is behind the event folder."""
+    unknown: str | None = None
+    """Why the two could not be compared."""
+    rounds: tuple[str, ...] = ()
+    begun: frozenset[str] | None = field(default_factory=frozenset)
+    """The rounds whose tasks are out. None if the clock cannot be read."""
+
+    def arguments(self, seat: Seat) -> dict[str, tuple[object, ...]]:
+        """By probe. A seat is never told the name of a model that it may not read yet."""
+        return {
+            "packages": (self.packages or {},),
+            "models": ({} if seat.spec.internet else self.models or {},),
+            "data": (self.sizes or {},),
+            "tasks": (self.rounds,),
+        }
+
+    def early(self, seat: Seat, rounds: list[str]) -> list[str]:
+        """Those of these rounds that a seat should not be able to read."""
+        is_the_jurys = seat.role == JURY and not seat.spec.timed
+        return [] if is_the_jurys else [name for name in rounds if name not in (self.begun or ())]
+
+
+def expected_of(materials: Materials, access: Access, clock: Clock | None) -> Expected:
+    event, lock = materials.event, Lock.read(materials.stack_file)
+    now = time.time()
+    runs = [run.name for run in clock.at(now).runs if run.start <= now] if clock else []
+    current = runs[-1:] if clock and (run := clock.at(now).run) and run.start <= now else []
+    own = (model for each in event.rounds if each.name in current for model in each.models)
+    pinned = {name: lock.models.get(name) for name in (*event.seats.models, *own)}
+    wheels = lock.packages.wheels if lock.packages else ()
+    sizes, lag, unknown = None, None, None
+    if materials.exist:
+        try:
+            comparing = asyncio.wait_for(materials.compare(access, lock), _PATIENCE_SECONDS)
+            found = asyncio.run(comparing)
+            files = [p for p in found.wanted.files if p.partition("/")[0] in (DATASETS, MODELS)]
+            sample = files[:: len(files) // _SAMPLE + 1]
+            sizes, lag = {f"/{p}": found.wanted.files[p].size for p in sample}, found.lag
+        except (OlympiadError, TimeoutError) as error:
+            sizes, unknown = {}, str(error) or "the steward does not answer"
+    return Expected(
+        packages={w.name: (w.version, w.asked_for) for w in wheels}
+        if event.seats.packages
+        else None,
+        models=(
+            {name_of(name): (each.commit, each.files) for name, each in pinned.items() if each}
+            if software.all_models(event)
+            else None
+        ),
+        sizes=sizes,
+        lag=lag,
+        unknown=unknown,
+        rounds=tuple(each.name for each in event.rounds),
+        begun=frozenset(runs) if clock else None,
+    )

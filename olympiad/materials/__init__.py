@@ -1,0 +1,1 @@
+"""Tasks, data, packages and models, from the event folder to the share."""

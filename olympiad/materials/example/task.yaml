@@ -1,0 +1,7 @@
+title: Two spirals
+submit: [solution.ipynb]
+run: solution.ipynb
+output: submission.csv
+time: 2m
+attempts: 15
+better: higher

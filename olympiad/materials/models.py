@@ -1,0 +1,114 @@
+"""Hugging Face models: pinned to a commit, and fetched in one weight format."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from posixpath import dirname
+
+from olympiad.config.local_files import LocalFile, local_file
+from olympiad.errors import BadInput, OlympiadError
+from olympiad.materials.lock import LockedModel
+
+_FORMATS = (
+    r"\.safetensors",
+    r"\.bin",
+    r"\.(pt|pth|ckpt)",
+    r"\.h5",
+    r"\.msgpack",
+    r"\.onnx(_data)?",
+)
+"""Of weights, the best first."""
+_NEVER = re.compile(r"(onnx|openvino|coreml)/.*|.*\.(ot|tflite|mlmodel)|\.git.*")
+_VARIANT = re.compile(r"[._-](fp16|fp32|bf16|non_ema)[.-]")
+
+
+def name_of(model: str) -> str:
+    return model.partition("@")[0]
+
+
+def cache_name(model: str) -> str:
+    """Its folder in a Hugging Face cache."""
+    return "models--" + name_of(model).replace("/", "--")
+
+
+def pin(model: str) -> LockedModel:
+    from huggingface_hub import HfApi  # Late: it is slow to import.
+
+    name, _, revision = model.partition("@")
+    with _explained(model):
+        found = HfApi().model_info(name, revision=revision or None, timeout=30)
+    files = needed([each.rfilename for each in found.siblings or ()])
+    return LockedModel(commit=str(found.sha), files=files)
+
+
+def needed(files: Sequence[str]) -> list[str]:
+    """All but a second copy of the weights. Each folder keeps the best format that it has."""
+    usual = [file for file in files if not _NEVER.fullmatch(file)]
+    ranks = {file: rank for file in usual if (rank := _rank(file))}
+    best: dict[str, tuple[int, bool]] = {}
+    for file, rank in ranks.items():
+        best[dirname(file)] = min(rank, best.get(dirname(file), rank))
+    kept = [file for file in usual if file not in ranks or ranks[file] == best[dirname(file)]]
+    return sorted(kept if ranks else files)
+
+
+def model_entries(model: str, locked: LockedModel) -> dict[str, str]:
+    """Where a bundle, or the download cache, has each file."""
+    return {file: f"models/{cache_name(model)}/{locked.commit}/{file}" for file in locked.files}
+
+
+def fetch_model(model: str, locked: LockedModel, store: Path) -> None:
+    """Download what `store` lacks. With nothing to get, no network is needed."""
+    folder = store / "models" / cache_name(model) / locked.commit
+    if missing := [file for file in locked.files if not (folder / file).exists()]:
+        from huggingface_hub import hf_hub_download
+
+        with _explained(model):
+            for file in missing:
+                hf_hub_download(name_of(model), file, revision=locked.commit, local_dir=folder)
+
+
+def model_files(model: str, locked: LockedModel, store: Path, prefix: str) -> dict[str, LocalFile]:
+    """The files under `prefix`, laid out as in a Hugging Face cache."""
+    fetch_model(model, locked, store)
+    files = {
+        f"{prefix}/snapshots/{locked.commit}/{file}": local_file(
+            str(store / entry), (store / entry).stat()
+        )
+        for file, entry in model_entries(model, locked).items()
+    }
+    if revision := model.partition("@")[2]:
+        files[f"{prefix}/refs/{revision}"] = LocalFile(
+            commit := locked.commit.encode(), len(commit), 0
+        )
+    return files
+
+
+def _rank(file: str) -> tuple[int, bool] | None:
+    """None if it does not hold weights. Of `.bin` and `.pt` files, only some do."""
+    name = file.rpartition("/")[2]
+    for rank, suffix in enumerate(_FORMATS):
+        if re.search(rf"{suffix}(\.index(\.\w+)?\.json)?$", name):
+            is_weights = rank not in (1, 2) or re.search("model|weights", name)
+            return (rank, bool(_VARIANT.search(name))) if is_weights else None
+    return None
+
+
+@contextmanager
+def _explained(model: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except errors.GatedRepoError:
+        raise BadInput(
+            f"the model {model} is gated: accept its terms on Hugging Face, and set HF_TOKEN"
+        ) from None
+    except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
+        raise BadInput(
+            f"Hugging Face has no model {model}. If it is private, set HF_TOKEN"
+        ) from None
+    except Exception as error:  # Its HTTP library's own errors come through as well.
+        reason = (str(error) or type(error).__name__).splitlines()[0]
+        raise OlympiadError(f"cannot get the model {model}: {reason}") from None
