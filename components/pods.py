@@ -2,6 +2,8 @@
 
 from pulumi_kubernetes.core import v1 as core
 
+from olympiad.marshal.model.marks import TAINT
+
 UID, GID = 1000, 100
 """jovyan:users, as in Jupyter's own images."""
 
@@ -13,6 +15,8 @@ AS_CONTESTANT = core.PodSecurityContextArgs(
 )
 
 ON_GPU_NODES = [core.TolerationArgs(key="nvidia.com/gpu", operator="Exists", effect="NoSchedule")]
+
+ALSO_WHEN_FENCED = [core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")]
 
 NO_OTHER_GPUS = {"NVIDIA_VISIBLE_DEVICES": "void"}
 """CUDA images set this to `all`, which NVIDIA's runtime would grant. A slice arrives by CDI."""

@@ -10,7 +10,6 @@ from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.workers import ON_ANY_WORKER
 from olympiad.config.event import Event
 from olympiad.config.images import docker_config
-from olympiad.marshal.model.marks import TAINT
 from olympiad.names import APP_LABEL, IMAGE_KEEPER, NAMESPACE, SYSTEM_NAMESPACE
 
 _PULL_SECRET = "registry"
@@ -60,7 +59,6 @@ def image_keeper(
         resources=core.ResourceRequirementsArgs(requests={"cpu": "1m", "memory": "8Mi"}),
         security_context=pods.confined(),
     )
-    when_fenced = core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")
     pod = core.PodSpecArgs(
         affinity=ON_ANY_WORKER,
         automount_service_account_token=False,
@@ -69,7 +67,7 @@ def image_keeper(
         image_pull_secrets=pull_secrets(event),
         security_context=pods.AS_CONTESTANT,
         termination_grace_period_seconds=1,
-        tolerations=[*pods.ON_GPU_NODES, when_fenced],
+        tolerations=[*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
     )
     all_at_once = apps.RollingUpdateDaemonSetArgs(max_unavailable="100%")
     return apps.DaemonSet(

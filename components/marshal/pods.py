@@ -10,7 +10,6 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from olympiad.components import pods
 from olympiad.components.marshal import code
 from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.marshal.model.marks import TAINT
 from olympiad.marshal.model.protocol import METRICS_PORT
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
@@ -21,7 +20,6 @@ _PYTHON = {
     # Python's own image has no bytecode, so every command would compile the standard library.
     "PYTHONPYCACHEPREFIX": "/var/marshal/bytecode",
 }
-_ALSO_WHEN_FENCED = [core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")]
 _HAS_STARTED = core.ProbeArgs(
     exec_=core.ExecActionArgs(command=["test", "-e", "/var/marshal/ready"]),
     period_seconds=2,
@@ -49,7 +47,7 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
     }
     pod = {
         "affinity": None if everywhere else ON_ANY_WORKER,
-        "tolerations": [*pods.ON_GPU_NODES, *_ALSO_WHEN_FENCED],
+        "tolerations": [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
     }
     template = _template(
         GATE, image, revision, {"/run/marshal": key, _LIBRARIES: tornado}, container, pod
@@ -67,7 +65,7 @@ def warden(image: str) -> apps.DaemonSetSpecArgs:
         "security_context": core.PodSecurityContextArgs(
             run_as_user=0, se_linux_options=core.SELinuxOptionsArgs(type="spc_t")
         ),
-        "tolerations": [*pods.ON_GPU_NODES, *_ALSO_WHEN_FENCED],
+        "tolerations": [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
     }
     template = _template(WARDEN, image, "", volumes, container, pod)
     return _on_each(WARDEN, template, max_unavailable="100%")

@@ -24,6 +24,7 @@ def init(
         "  olympiad plan                 check it, and see the hall\n"
         "  olympiad doctor --trust-new   check the hosts\n"
         "  olympiad up                   build the hall\n"
+        "  olympiad push                 send it tasks, data, packages and models\n"
         "  olympiad check                try every seat\n\n"
         "Keep a private copy of the folder: it holds the passwords and the way into the cluster."
     )

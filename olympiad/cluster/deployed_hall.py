@@ -72,8 +72,7 @@ def _access(event: Event, stored_kubeconfig: Callable[[], str | None]) -> Access
         return Access.from_file(cluster.kubeconfig, cluster.context)
     if text := stored_kubeconfig():
         return asyncio.run(any_server(Access.from_text(text), cluster.rke2))
-    if not (
-        access := asyncio.run(try_find_cluster(event))
-    ):  # A run that was killed saves no state.
+    # A run that was killed saves no state.
+    if not (access := asyncio.run(try_find_cluster(event))):
         raise OlympiadError("there is no cluster yet; run `olympiad up`")
     return access

@@ -2,11 +2,11 @@
 
 import re
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
+from olympiad.cluster.orders import Tell
 from olympiad.contest.starting import Prospect, reset_homes
 from olympiad.contest.warnings import clock_warnings
 from olympiad.errors import BadInput
@@ -14,9 +14,6 @@ from olympiad.marshal.model.orders import Start, TypedOrder
 from olympiad.marshal.model.state import State
 
 HOMES_ARE_CLEAR = "The homes are clear. `olympiad slips` has the new passwords."
-
-Tell = Callable[[str], None]
-"""What is told of an operation's progress."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ config:
     cpu: 8 # of one seat
     memory: 64Gi
     disk: 20Gi
+    # packages: [transformers, timm] # besides the image's; or requirements.txt
+    # models: [google-bert/bert-base-uncased] # from Hugging Face, for use with no internet
 
   olympiad:storage:
     nfs: {host: 192.0.2.20, path: /srv/olympiad} # add `format: /dev/sdb` to give it a blank disk
@@ -45,7 +47,7 @@ config:
   #   committee: jury
   #   observers: none
 
-  # Without rounds, the hall is simply open.
+  # Without rounds, the hall is simply open. A round's tasks go in tasks/<round>/.
   # olympiad:rounds:
   #   - {name: practice, duration: 1h, practice: true} # started with `olympiad round start`
   #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, reset: true, required: [solution.ipynb]}

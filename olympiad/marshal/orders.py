@@ -8,9 +8,9 @@ from olympiad.marshal import api, record
 from olympiad.marshal.model import seat_pods
 from olympiad.marshal.model.kube_objects import SEAT_PODS
 from olympiad.marshal.model.order_checks import (
-    _deadlines_lifted,
     awaited,
     completed,
+    deadlines_lifted,
 )
 from olympiad.marshal.model.orders import read_order
 from olympiad.marshal.model.state import State
@@ -33,7 +33,7 @@ def order(wait: bool = False, cut_as_of: float = inf, **given: Any) -> dict[str,
         if state.has(given["id"]):
             return state
         obeyed = state.obey(completed(given, state, now), now)
-        closed = _deadlines_lifted(state, obeyed, now)
+        closed = deadlines_lifted(state, obeyed, now)
         uncut = any(deadline > cut_as_of for deadline in closed.values())
         if uncut or (may_open and awaited(given, state, pods, now)):
             raise NotYet

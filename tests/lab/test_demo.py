@@ -100,6 +100,7 @@ def test_the_demo_opens_a_hall_outlives_a_crash_and_leaves_nothing(lab):
     assert "GPUs are simulated" in printed
     ((url, password),) = logins(printed)
     run_cell(lab, url, password, "open('work', 'w').write('kept')")
+    eventually(lambda: (lab.share / "homes/seat-01/spirals/solution.ipynb").exists())
     assert untouched() == host
     assert lab_cgroups() > cgroups
     assert lab_processes() > processes

@@ -168,7 +168,7 @@ def test_with_a_full_disk_and_no_api_server_a_login_works_and_is_noted_later(
 
 def test_a_gate_that_restarts_with_no_api_server_goes_on_from_what_it_knew(fake_api, gate, http):
     gate.start()
-    eventually(lambda: "start" in (journal_queue.SCRATCH / "state.json").read_text(), 10, 0.01)
+    eventually(lambda: "a test" in (journal_queue.SCRATCH / "state.json").read_text(), 10, 0.01)
     fake_api.failing = 500
     with a_gate_that_knows_the_hall() as again:
         assert Laptop(again, http).asks().status_code == 200

@@ -49,13 +49,13 @@ def round_to_start(given: Order, state: State, now: float) -> Round:
 
 def awaited(given: Order, state: State, pods: Mapping[str, Object], now: float) -> list[str]:
     """The seats whose clocks this order would start, and that are not there to use the time."""
-    opened = _deadlines_lifted(state, state.obey(completed(given, state, now), now), now)
+    opened = deadlines_lifted(state, state.obey(completed(given, state, now), now), now)
     if given.get("seat"):
         return seat_pods.not_back(state, pods, opened, now)
     return [seat for seat in seat_pods.on_their_way(state, pods, now) if seat in opened]
 
 
-def _deadlines_lifted(before: State, after: State, now: float) -> dict[str, float]:
+def deadlines_lifted(before: State, after: State, now: float) -> dict[str, float]:
     """The seats that had no time and now have some, each with the deadline that closed it, or 0."""
     old, new = before.planned.run, after.planned.run
     homes = {seat: place.home for seat, place in before.spec.timed.items()}

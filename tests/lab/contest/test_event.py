@@ -28,7 +28,7 @@ expect.set_options(timeout=120_000)
 
 
 def give_task(contest, round, text):
-    (tasks := contest.lab.share / "marshal/tasks" / round).mkdir()
+    (tasks := contest.lab.share / "marshal/tasks" / round).mkdir(exist_ok=True)
     (tasks / f"{round}.md").write_text(text)
 
 
@@ -38,10 +38,12 @@ def test_between_rounds_contestants_wait_and_tasks_are_hidden_but_staff_get_in(c
     with contest.stranger(BORIS) as visit:
         assert visit.log_in(contest.passwords[BORIS])
         assert status(visit) == 423
-    with contest.kernel(JUDGE) as kernel:
-        search = "import os; print([t for t, _, names in os.walk('/') if 'tiebreak.md' in names])"
-        assert kernel.run(search) == "[]"
     contest.await_seats()
+    search = "import os; print([t for t, _, names in os.walk('/') if 'tiebreak.md' in names])"
+    in_boris = ("exec", "-n", "olympiad", f"{BORIS}-0", "--")
+    assert contest.lab.kubectl(*in_boris, "python", "-c", search).strip() == "[]"
+    with contest.kernel(JUDGE) as kernel:
+        eventually(lambda: kernel.run(search) == "['/tasks/tiebreak']")
     assert contest.json("check", 3, "--skip", "gpu,quota,speed")["verdict"] == "go"
 
 

@@ -19,8 +19,8 @@ from tests.lab.storage.share import AS_SEAT, set_up, succeeded
 
 HALL, QUOTA = "/srv/hall", 64 * 2**20
 MOUNTS = {
-    "seats": {"homes": NFS_OPTIONS, "marshal/released": TASKS_NFS_OPTIONS},
-    "share": dict.fromkeys(["homes", "marshal"], STEWARD_NFS_OPTIONS),
+    "seats": {"homes": NFS_OPTIONS, "marshal/released": TASKS_NFS_OPTIONS, "datasets": NFS_OPTIONS},
+    "share": dict.fromkeys(["homes", "marshal", "datasets", "models"], STEWARD_NFS_OPTIONS),
     "other": dict.fromkeys(["homes", "marshal"], NFS_OPTIONS),
 }
 PYTHON = f"sudo {AS_SEAT} env -C /opt/marshal python3"

@@ -91,10 +91,10 @@ def test_a_second_run_changes_nothing(machine, share):
     assert machine.run(state) == before
 
 
-def test_root_is_squashed_and_datasets_are_read_only(machine, share):
-    machine.run(f"echo data >{SHARE}/datasets/train; chown -R 1000 {SHARE}/datasets")
+def test_root_is_squashed_and_the_steward_can_write_beside_what_root_put_there(machine, share):
+    machine.run(f"echo data >{SHARE}/datasets/train; {AS_SEAT} touch /mnt{SHARE}/datasets/pushed")
     assert machine.run(f"{AS_SEAT} cat /mnt{SHARE}/datasets/train") == "data"
-    assert "Read-only" in machine.attempt(f"{AS_SEAT} touch /mnt{SHARE}/datasets/train").stderr
+    assert "denied" in machine.attempt(f"touch /mnt{SHARE}/datasets/by-root").stderr
     assert "Permission denied" in machine.attempt(f"touch /mnt{SHARE}/homes/seat-02/x").stderr
     assert machine.run(f"mkdir /mnt{SHARE}/volumes/x; stat -c %u {SHARE}/volumes/x") == "65534"
 

@@ -9,12 +9,13 @@ import shlex
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 
 import httpx2
 import pytest
+from rich.console import Console
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
@@ -25,11 +26,13 @@ from olympiad.errors import OlympiadError
 from olympiad.evidence import fetch
 from olympiad.evidence.collect import collect
 from olympiad.marshal.model.kube_objects import OWN_PODS
+from olympiad.materials.push import Materials
 from olympiad.names import GATE, STEWARD
 from tests.events import SECRET, plan
 from tests.lab.storage.clients import PYTHON, QUOTA
 from tests.lab.storage.share import AS_SEAT
 from tests.marshal.fake_api import FakeApi, pod
+from tests.materials.conftest import write
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
@@ -54,14 +57,22 @@ class Hall:
             )
         )
 
-    async def run(self, _access, _pod, name, arguments, into=None):
+    async def run(self, _access, _pod, name, arguments, into=None, stdin=b""):
         """In place of the API server's exec."""
         line = f"{PYTHON} in_the_pod.py 6443 {name} {shlex.quote(json.dumps(arguments))}"
         command = [*self.machine.login(), line]
-        done = await asyncio.to_thread(subprocess.run, command, capture_output=True)
+        done = await asyncio.to_thread(subprocess.run, command, input=stdin, capture_output=True)
         if done.returncode:
             raise OlympiadError(done.stderr.decode())
         return into.write(done.stdout) if into else json.loads(done.stdout or "null")
+
+    async def feed_steward(self, access, name, stdin, **arguments):
+        return await self.run(access, STEWARD, name, arguments, stdin=b"".join(stdin))
+
+    def push(self, folder, files):
+        write(folder, files)
+        materials = Materials(PLAN.event, folder / "Pulumi.test.yaml")
+        return materials.push(self.access, "", Console(), lambda _: nullcontext(lambda _: None))
 
     async def download(self, access, into, **arguments):
         await self.run(access, STEWARD, "export", arguments, into)
@@ -107,6 +118,8 @@ def jupyterlab(clients):
     clients.copy_in(files("olympiad.components.workstation") / "etc", ["."], "/etc/olympiad")
     clients.machine.run("""
         mkdir -p /opt/conda /home/jovyan /run/login; printf token >/run/login/token
+        echo {} >/run/login/environment; mkdir -p /tasks
+        mount --bind /seats/marshal/released /tasks
         mountpoint -q /opt/conda || mount -r LABEL=conda /opt/conda
         mount --bind /seats/homes/seat-01 /home/jovyan; install -d -o 1000 /run/jupyter
     """)
@@ -133,6 +146,7 @@ def hall(clients, monkeypatch):
     ):
         hall = Hall(machine, server, web)
         monkeypatch.setattr(marshal, "run", hall.run)
+        monkeypatch.setattr(marshal, "feed_steward", hall.feed_steward)
         monkeypatch.setattr(fetch, "download", hall.download)
         try:
             with (
@@ -147,16 +161,38 @@ def hall(clients, monkeypatch):
             server.close()
 
 
+def push_and_correct(hall, folder, tasks):
+    """The seats' client holds the old data open, so no stale handle tells it of the new."""
+    files = {"tasks/one/statement": "one", "tasks/one/a/starter/a.py": "1", "datasets/d/x": "1"}
+    hall.push(folder, files | {"tasks/one/a/data/in/x": "old"})
+    assert (tasks(), hall.in_seat(2, "cat /seats/datasets/d/x; ls -A /seats/datasets")) == (
+        "",
+        "1d",
+    )
+    hall.order("start")
+    assert eventually(tasks) == "one"
+    notice = {"cuts": 0, "revision": 0, "until": None}
+    notice["handOut"] = {"rounds": ["one"], "from": 0, "until": None, "byRound": False}
+    hall.jupyter.put("/olympiad/terms", json=notice).raise_for_status()
+    assert eventually(lambda: hall.in_seat(1, "cat a/data/in/x || true")) == "old"
+
+    with service(hall.machine, "reader", f"{AS_SEAT} tail -f /tasks/one/a/data/in/x"):
+        corrected = {"tasks/one/a/data/in/x": "new", "tasks/one/a/starter/a.py": "2"}
+        assert hall.push(folder, corrected).corrected == {"one": ["a/data/in/x", "a/starter/a.py"]}
+        assert eventually(lambda: hall.in_seat(1, "cat a/a.corrected-1.py || true")) == "2"
+        assert hall.in_seat(1, "cat a/data/in/x a/a.py") == "new1"
+    assert not hall.push(folder, {})
+    hall.jupyter.put("/olympiad/terms", json=notice | {"handOut": None}).raise_for_status()
+    time.sleep(2)
+    hall.in_seat(1, "rm -r a/*.py a/.starter.json")  # The links stay, and are not to be flagged.
+
+
 def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
     def tasks():
         return hall.in_seat(2, "cat /seats/marshal/released/*/statement || true")
 
-    for name in ("one", "two"):
-        folder = f"/other/marshal/tasks/{name}"
-        hall.in_seat(1, f"mkdir {folder}; echo {name} >{folder}/statement")
-    assert tasks() == ""
-    hall.order("start")
-    assert eventually(tasks) == "one"
+    hall.in_seat(1, "mkdir /other/marshal/tasks/two; echo two >/other/marshal/tasks/two/statement")
+    push_and_correct(hall, tmp_path / "event", tasks)
 
     hall.save("answer", "OLD").raise_for_status()
     hall.in_seat(2, "printf OLD >answer")
