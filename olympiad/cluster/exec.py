@@ -8,6 +8,7 @@ import asyncio
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from httpx2.websockets import HTTPXWSException
@@ -18,6 +19,10 @@ from olympiad.marshal.model.kube_objects import OWN_PODS
 
 _STDIN, _STDOUT, _STDERR, _STATUS = range(4)
 _CLOSE_STDIN = bytes((255, _STDIN))
+_FAILED = b"\0"
+_DRAINING = ("sh", "-c", '"$@" || { s=$?; printf "\\0" >&2; cat >/dev/null; exit $s; }', "sh")
+"""containerd never reports the end of a command that has left its input unread. So a shell says on
+standard error that it failed, and reads what is already on its way."""
 
 
 class Done(NamedTuple):
@@ -29,7 +34,9 @@ class Done(NamedTuple):
 async def execute(
     access: Access, pod: str, command: Sequence[str], stdin: Iterable[bytes] = ()
 ) -> Done:
-    asked = {"command": list(command), "stdin": "true", "stdout": "true", "stderr": "true"}
+    asked = {"command": [*_DRAINING, *command], "stdin": "true", "stdout": "true", "stderr": "true"}
+    heard = {_STDOUT: bytearray(), _STDERR: bytearray(), _STATUS: bytearray()}
+    pieces = takewhile(lambda _: _FAILED not in heard[_STDERR], stdin)
     async with (
         access.http() as http,
         http.websocket(
@@ -40,7 +47,7 @@ async def execute(
         ) as link,
     ):
         # An error that passed through the link's own tasks would come out as a group.
-        sending, hearing = map(asyncio.create_task, (_send(link, stdin), _hear(link)))
+        sending, hearing = map(asyncio.create_task, (_send(link, pieces), _hear(link, heard)))
         await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
         if sending.done() and not sending.exception():
             await asyncio.wait([hearing])
@@ -60,8 +67,7 @@ async def _send(link: Any, stdin: Iterable[bytes]) -> None:
         await link.send_bytes(_CLOSE_STDIN)
 
 
-async def _hear(link: Any) -> Done | None:
-    heard = {_STDOUT: bytearray(), _STDERR: bytearray(), _STATUS: bytearray()}
+async def _hear(link: Any, heard: dict[int, bytearray]) -> Done | None:
     try:
         while not heard[_STATUS]:
             message = await link.receive_bytes()
@@ -72,5 +78,5 @@ async def _hear(link: Any) -> Done | None:
     causes = end.get("details", {}).get("causes", ())
     codes = (int(each["message"]) for each in causes if each.get("reason") == "ExitCode")
     status = 0 if end["status"] == "Success" else next(codes, 1)
-    errors = heard[_STDERR].decode(errors="replace") or end.get("message", "")
+    errors = heard[_STDERR].replace(_FAILED, b"").decode(errors="replace") or end.get("message", "")
     return Done(status, bytes(heard[_STDOUT]), errors)

@@ -137,7 +137,7 @@ def _wheel(package: Any, asked_for: bool, scratch: Path, folder: Path) -> Wheel:
         raise BadInput(f"seats.packages: its index gives no checksum for {package['name']}")
     else:
         source = file["url"]
-    version = package["version"]
+    version, asked_for = package["version"], asked_for or "archive" in package
     return Wheel(
         name=package["name"], version=version, source=source, sha256=sha256, asked_for=asked_for
     )

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_server.base.handlers import AuthenticatedFileHandler
+from jupyter_server.services.contents.filecheckpoints import AsyncFileCheckpoints
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from tornado.web import HTTPError
 
@@ -55,6 +56,14 @@ class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
         return str(super().validate_absolute_path("/", absolute_path))
 
 
+class Checkpoints(AsyncFileCheckpoints):  # type: ignore[misc]
+    """Jupyter's own makes a folder just to look in it, which fails in a full home."""
+
+    async def list_checkpoints(self, path: str) -> list[dict[str, Any]]:
+        folder = (HOME / path.strip("/")).parent / self.checkpoint_dir
+        return list(await super().list_checkpoints(path)) if folder.is_dir() else []
+
+
 class WholeSaves(AsyncLargeFileManager):  # type: ignore[misc]
     @contextmanager
     def atomic_writing(self, path: str, **how: Any) -> Iterator[IO[Any]]:
@@ -75,6 +84,7 @@ c.ServerApp.port_retries = 0
 c.ServerApp.root_dir = str(HOME)
 c.ServerApp.contents_manager_class = WholeSaves
 c.ContentsManager.files_handler_class = FilesAndLinks
+c.ContentsManager.checkpoints_class = Checkpoints
 c.ServerApp.kernel_spec_manager_class = KernelsAtHome
 c.ServerApp.terminado_settings = {"shell_command": [sys.executable, seat.__file__, "bash", "-l"]}
 c.LabApp.open_browser = c.ServerApp.open_browser = False

@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.lab, pytest.mark.slow("restarts every seat twice")]
 
 GIT_PORT, SECRET = 9418, "hush $HOME ${PATH} 'x'"
 LARGE = random.Random(0).randbytes(20 * 2**20)
-ROUNDS = [PRACTICE, FINAL, TIEBREAK, {"name": "pushed", "duration": "1h", "practice": True}]
+ROUNDS = [PRACTICE, FINAL, TIEBREAK, *(PRACTICE | {"name": name} for name in ("pushed", "later"))]
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def furnished(contest):
         try:
             secret = ("config", "set", "--secret", "--path", "seats.env.PASSWORD")
             contest.event.pulumi.run(*secret, stdin=SECRET)
-            for place in ("pushed/spirals", "tiebreak/later"):
+            for place in ("pushed/spirals", "later/hidden"):
                 contest.olympiad("task", "new", place)
             contest.deploy()
             yield contest
@@ -77,21 +77,27 @@ def checked(contest, *seats):
 def before_the_round(contest):
     assert not checked(contest, 1, 4)
     with contest.kernel(JUDGE) as kernel:
-        listing = "import os; print(sorted(os.listdir('/tasks/tiebreak/later')))"
+        listing = "import os; print(sorted(os.listdir('/tasks/later/hidden')))"
         assert "statement.md" in (seen := kernel.run(listing))
         assert "jury" not in seen
-    eventually((contest.home(JUDGE) / "tiebreak/later/solution.ipynb").exists)
+    eventually((contest.home(JUDGE) / "later/hidden/solution.ipynb").exists)
     assert "only the jury" in contest.olympiad("rehearse", 1, "--task", "pushed/spirals", status=1)
     state = contest.event.pulumi.run("stack", "export")
     assert "hush" not in state
     assert "token-1" not in state
+
+    (roots := contest.lab.share / "datasets/by-hand").mkdir()
+    write(contest.event.folder, {"datasets/by-hand/large": LARGE})
+    assert "datasets/by-hand/ cannot be written" in contest.olympiad("push", status=1)
+    shutil.rmtree(contest.event.folder / "datasets/by-hand")
+    roots.rmdir()
 
 
 def what_a_kernel_has(contest, kernel):
     eventually((contest.home(ANNA) / "spirals/solution.ipynb").exists)
     kernel.run("import hashlib, os, subprocess, time, lens; os.chdir('spirals')")
     assert kernel.run("print(open('data/train.csv').readline())") == "x,y,label"
-    assert "tiebreak" not in kernel.run("print(os.listdir('/tasks'))")
+    assert "later" not in kernel.run("print(os.listdir('/tasks'))")
     digest = "print(hashlib.sha256(open('/datasets/large', 'rb').read()).hexdigest())"
     assert kernel.run(digest) == sha256(LARGE).hexdigest()
     assert kernel.run("print(os.environ['TOKEN'], os.environ['PASSWORD'])") == f"token-1 {SECRET}"
