@@ -16,7 +16,7 @@ from olympiad.config.cluster import Traefik
 from olympiad.config.event import Event
 from olympiad.config.network import Destination
 from olympiad.config.roles import RoleSpec
-from olympiad.marshal.model.protocol import METRICS_PORT, WARDEN_PORT
+from olympiad.marshal.model.protocol import METRICS_PORT, STEWARD_PORT, WARDEN_PORT
 from olympiad.names import (
     ADDON_NAMESPACE,
     APP_LABEL,
@@ -111,6 +111,7 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
     anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
     yield "gate-to-api-and-seats", _out(gate, anywhere)
     yield "steward-to-api", _out(steward, anywhere)
+    yield "gate-to-steward", _in(steward, STEWARD_PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [GATE]))
     # A cluster's own Prometheus may be in any namespace. No seat may send there.
     any_pod = net.NetworkPolicyPeerArgs(namespace_selector=LabelSelectorArgs())
     yield "prometheus-to-steward", _in(steward, METRICS_PORT, any_pod)
@@ -125,16 +126,14 @@ def _addons_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicyS
     """Which seats may reach an add-on is for their own policies to say."""
     seats = _pods(NAMESPACE, APP_LABEL, [WORKSTATION])
     for name, addon in args.event.addons.items():
+        its_pods = LabelSelectorArgs(match_labels={APP_LABEL: name})
         rule = net.NetworkPolicyIngressRuleArgs(
             from_=[seats], ports=_ports(addon.ports, addon.protocol)
         )
-        its_pods = LabelSelectorArgs(match_labels={APP_LABEL: name})
-        yield (
-            f"seats.to.{name}",
-            net.NetworkPolicySpecArgs(
-                pod_selector=its_pods, policy_types=["Ingress"], ingress=[rule]
-            ),
+        spec = net.NetworkPolicySpecArgs(
+            pod_selector=its_pods, policy_types=["Ingress"], ingress=[rule]
         )
+        yield f"seats.to.{name}", spec
 
 
 def _traefik(traefik: Traefik) -> net.NetworkPolicyPeerArgs:

@@ -15,10 +15,11 @@ from olympiad.config.rounds import History, Round
 from olympiad.config.seats import Seats
 from olympiad.config.sources import Sources
 from olympiad.config.ssh import Ssh
+from olympiad.config.staff import Staff
 from olympiad.config.storage import Storage
 from olympiad.config.tls import Tls
 from olympiad.config.versions import Versions
-from olympiad.marshal.model.hall_spec import LOGIN_HOST
+from olympiad.marshal.model.hall_spec import DESK_HOST, LOGIN_HOST, WALL_HOST
 
 
 class About(Section):
@@ -49,6 +50,8 @@ class Event(Section):
     """`contestant` and `jury` always exist."""
     groups: Groups = written({})
     """The role that each group of the roster grants, or `none`. `"*"` is for all other people."""
+    staff: Staff = written({"chief": "chief"})
+    """Each login of the desk, with its role: `invigilator`, `jury` or `chief`."""
     rounds: Several[Round] = ()
     """In order. With none, the hall is simply open."""
     history: History = written({})
@@ -95,6 +98,14 @@ class Event(Section):
     @property
     def login(self) -> str:
         return f"{LOGIN_HOST}.{self.about.domain}"
+
+    @property
+    def desk(self) -> str:
+        return f"{DESK_HOST}.{self.about.domain}"
+
+    @property
+    def wall(self) -> str:
+        return f"{WALL_HOST}.{self.about.domain}"
 
     @property
     def grafana(self) -> str:

@@ -18,7 +18,7 @@ def _sources(folder: Traversable, path: str) -> Iterator[tuple[str, str]]:
     for entry in sorted(folder.iterdir(), key=lambda each: each.name):
         if entry.is_dir() and entry.name != "test":
             yield from _sources(entry, f"{path}/{entry.name}")
-        elif entry.name.endswith((".css", ".html", ".js", ".py")):
+        elif entry.name.endswith((".css", ".html", ".js", ".json", ".py")):
             yield f"{path}/{entry.name}", entry.read_text("utf-8")
 
 

@@ -22,6 +22,8 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         keeping=Keeping(history.every.total_seconds(), history.size, history.file_size),
         fingerprints=fingerprints(plan, keyring),
         rescue_after=event.recovery.after.total_seconds(),
+        staff=event.staff,
+        timezone=event.about.timezone,
     )
 
 

@@ -22,6 +22,8 @@ def gate_routes(
     return [
         *_middlewares(owner, name, _service(owner, name, nearest)),
         route(owner, f"{name}-login", event, event.login, login, exact=True),
+        route(owner, f"{name}-desk", event, event.desk, gate._replace(route="desk"), exact=True),
+        route(owner, f"{name}-wall", event, event.wall, gate._replace(route="wall"), exact=True),
         route(owner, f"{name}-pages", event, any_host, gate, path=f"{PREFIX}/"),
         route(owner, f"{name}-away", event, any_host, away, fallback=True),
     ]

@@ -56,10 +56,13 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
 
 
 def warden(image: str) -> apps.DaemonSetSpecArgs:
-    """The wardens: one on each worker, as root, to freeze pods through their control groups."""
+    """The wardens: one on each worker, as root, to freeze pods and to shut their sockets."""
     cgroups = core.HostPathVolumeSourceArgs(path="/sys/fs/cgroup", type="Directory")
     volumes = {"/run/cgroups": core.VolumeArgs(name="cgroups", host_path=cgroups)}
-    container = {"security_context": pods.confined("KILL"), "startup_probe": _HAS_STARTED}
+    container = {
+        "security_context": pods.confined("DAC_READ_SEARCH", "KILL", "SYS_PTRACE"),
+        "startup_probe": _HAS_STARTED,
+    }
     pod = {
         "host_pid": True,
         "security_context": core.PodSecurityContextArgs(

@@ -15,7 +15,11 @@ _READ = ["get", "list", "watch"]
 _THE_RECORD = f"configmaps/{RECORD}"
 """admission.py narrows `create` and `delete`, too, to it and the journal's entries."""
 _RIGHTS = {
-    (GATE, SYSTEM_NAMESPACE): {"configmaps": [*_READ, "create"], _THE_RECORD: ["update"]},
+    (GATE, SYSTEM_NAMESPACE): {
+        "configmaps": [*_READ, "create"],
+        _THE_RECORD: ["update"],
+        "pods": _READ,
+    },
     (GATE, NAMESPACE): {"pods": _READ},
     (STEWARD, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create", "delete"],

@@ -13,6 +13,7 @@ _PLACES = {
     "seat_environment.py": "seat_environment.py",
     "seat_starters.py": "seat_starters.py",
     "seat_tasks.py": "seat_tasks.py",
+    "seat_usage.py": "seat_usage.py",
     "sitecustomize.py": "site/sitecustomize.py",
     "seat_files.py": "seat_files.py",
     "seat_link.py": "seat_link.py",

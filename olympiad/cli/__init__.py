@@ -16,6 +16,7 @@ from olympiad.cli import (
     doctor,
     evidence,
     init,
+    messages,
     node,
     plan,
     push,
@@ -60,7 +61,14 @@ _add(app, bundle.bundle, "bundle", "bundle --check")
 _add(app, deploy.preview, "preview")
 _add(app, deploy.up, "up", "up --yes --json")
 _add(app, push.push, "push --dry-run", "push --reason 'task 2 corrected'")
-_add(app, slips.slips, "slips", "slips 7 12 -o late.pdf", "slips --resets 1 -o day-1.pdf")
+_add(
+    app,
+    slips.slips,
+    "slips",
+    "slips --staff",
+    "slips 7 12 -o late.pdf",
+    "slips --resets 1 -o day-1.pdf",
+)
 _add(app, check.check, "check", "check 7 12", "check --skip quota")
 _add(
     app,
@@ -79,6 +87,9 @@ _add(rounds, round.extend, "round extend 15m --reason 'task 2 corrected'")
 _add(rounds, round.end, "round end")
 _add(rounds, round.review, "round review 1h", "round review 0s")
 _add(rounds, round.reset, "round reset")
+_add(app, messages.announce, "announce 'Task 2 is corrected'", "announce 'Come to us' --seat 7")
+_add(app, messages.questions, "questions", "questions --all --json")
+_add(app, messages.answer, "answer 7-1 yes", "answer 7-1 'Any library may be used' --all")
 app.add_typer(seats, name="seat")
 _add(seats, seat.restart, "seat restart 7")
 _add(seats, seat.reset, "seat reset 7")

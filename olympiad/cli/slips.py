@@ -41,8 +41,15 @@ def slips(
     round: Annotated[
         str | None, typer.Option(help="The passwords of that round, after the resets it asks for.")
     ] = None,
+    staff: Annotated[
+        bool, typer.Option("--staff", help="Those of the desk instead, to staff-slips.pdf.")
+    ] = False,
 ) -> None:
     """Write a PDF with each seat's name, address and password."""
+    if staff:
+        if seats or round or resets is not None:
+            raise BadInput("--staff takes no seats, --round or --resets")
+        return _staff_slips(cwd, stack, output or cwd / "staff-slips.pdf")
     if round and resets is not None:
         raise BadInput("give --round or --resets, not both")
     (plan, clock), file = _hall_as_it_is(cwd, stack), output or cwd / "slips.pdf"
@@ -54,6 +61,16 @@ def slips(
     warn(*warnings)
     write_slips(plan.event, printed, file)
     typer.echo(f"Wrote {counted(len(chosen), 'slip')} to {file}")
+    return None
+
+
+def _staff_slips(cwd: Path, stack: str | None, file: Path) -> None:
+    """They are kept apart, so that none is handed to a contestant."""
+    from olympiad.views.slips import write_staff_slips
+
+    event = chosen_plan(cwd, stack).event
+    write_staff_slips(event, chosen_workspace(cwd, stack).keyring().logins, file)
+    typer.echo(f"Wrote {counted(len(event.staff), 'slip')} to {file}")
 
 
 def _hall_as_it_is(cwd: Path, stack: str | None) -> "tuple[Plan, Clock]":

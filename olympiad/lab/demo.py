@@ -57,6 +57,9 @@ def up(seats: int, console: Console) -> None:
         console.print(
             f"  {outputs['seats'][seat]}   {seat}   password  {outputs['passwords'][seat]}"
         )
+    password = Workspace(event.stack_file, settings).keyring().logins.desk_password("chief")
+    console.print(f"\n  The staff's desk: {outputs['desk']}   chief   {password}")
+    console.print(f"  The wall's clock: {outputs['wall']}")
     console.print(
         f"\nA practice round of a day is running, with the task in {event.folder}/tasks."
         if is_open

@@ -26,12 +26,13 @@ KEY = Path("/run/marshal/key")
 async def gate() -> None:
     from olympiad.marshal.gate.notifier import SeatNotifier
     from olympiad.marshal.gate.server import Gate, application
+    from olympiad.marshal.gate.steward_client import keep_reporting
     from olympiad.marshal.gate.view import View
 
     view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
     api.keep_doing(journal_queue.send_what_waits, pause=2)
     application(Gate(view, keys)).listen(PORT, max_body_size=2**14)
-    await SeatNotifier(view, keys).run()
+    await asyncio.gather(SeatNotifier(view, keys).run(), keep_reporting(view))
 
 
 def steward() -> None:
@@ -43,12 +44,14 @@ def steward() -> None:
 
 def warden() -> None:
     from olympiad.marshal.warden import rescue
+    from olympiad.marshal.warden.disconnect import Disconnector
     from olympiad.marshal.warden.fence import Fence
     from olympiad.marshal.warden.freezer import Freezer
 
     (freezer := Freezer(CGROUPS)).prove(os.environ["POD"])
     fence = Fence(os.environ["WORKER"], freezer)
     fence.start()
+    Disconnector(os.environ["WORKER"], freezer).start()
     api.keep_doing(journal_queue.send_what_waits, pause=2)
     rescue.stand_by(os.environ["WORKER"], fence)
     signal.pause()

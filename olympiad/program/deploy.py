@@ -99,6 +99,8 @@ def export(plan: Plan, venue: Venue) -> None:
     seats = venue.hall.workstations.items()
     pulumi.export("namespace", NAMESPACE)
     pulumi.export("login", plan.event.about.url(plan.event.login))
+    pulumi.export("desk", plan.event.about.url(plan.event.desk))
+    pulumi.export("wall", plan.event.about.url(plan.event.wall))
     pulumi.export("seats", {name: seat.url for name, seat in seats})
     pulumi.export("passwords", pulumi.Output.secret({name: seat.password for name, seat in seats}))
     if venue.hall.authority:

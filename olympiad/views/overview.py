@@ -103,6 +103,8 @@ def _reach(plan: Plan, spec: RoleSpec) -> str:
 def _facts(plan: Plan) -> Table:
     event, table = plan.event, _table("", "")
     table.add_row("Login", event.about.url(event.login))
+    table.add_row("Desk", event.about.url(event.desk))
+    table.add_row("Wall", event.about.url(event.wall))
     if event.monitored:
         table.add_row("Grafana", event.about.url(event.grafana))
     table.add_row("Image", event.seats.image)

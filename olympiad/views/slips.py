@@ -13,6 +13,7 @@ from olympiad.config.event import Event
 from olympiad.config.plan import Seat
 from olympiad.config.roles import CONTESTANT
 from olympiad.errors import BadInput
+from olympiad.marshal.model.keys import Keys
 from olympiad.views.fonts import families, fonts_for
 
 
@@ -27,9 +28,21 @@ def write_slips(event: Event, passwords: Mapping[Seat, str], file: Path) -> None
         }
         for seat, password in passwords.items()
     ]
-    data = {"event": event.about.name, "address": event.about.url(event.login), "slips": slips}
+    _write(event, event.login, slips, slip_fonts(event, passwords), file)
+
+
+def write_staff_slips(event: Event, keys: Keys, file: Path) -> None:
+    slips = [
+        {"seat": login, "role": " · staff", "name": role, "rtl": False}
+        | {"password": keys.desk_password(login)}
+        for login, role in event.staff.items()
+    ]
+    _write(event, event.desk, slips, slip_fonts(event, ()), file)
+
+
+def _write(event: Event, host: str, slips: object, fonts: typst.Fonts, file: Path) -> None:
+    data = {"event": event.about.name, "address": event.about.url(host), "slips": slips}
     layout = (files(__package__) / "slips.typ").read_bytes()
-    fonts = slip_fonts(event, passwords)
     inputs = {"data": json.dumps(data | {"families": families(fonts)})}
     _save_privately(file, typst.compile(layout, sys_inputs=inputs, font_paths=fonts))
 

@@ -10,6 +10,7 @@ from tornado.netutil import bind_sockets
 from olympiad.marshal import record
 from olympiad.marshal.gate.notifier import SeatNotifier
 from olympiad.marshal.gate.server import Gate, application
+from olympiad.marshal.gate.steward_client import keep_reporting
 from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.clock import start_order
 from olympiad.marshal.model.hall_spec import Round
@@ -46,7 +47,7 @@ def running_gate():
         (server := HTTPServer(application(Gate(view, KEYS)))).add_socket(socket)
         task_status.started()
         try:
-            await SeatNotifier(view, KEYS).run()
+            await asyncio.gather(SeatNotifier(view, KEYS).run(), keep_reporting(view))
         finally:
             server.stop()
             await asyncio.shield(server.close_all_connections())

@@ -7,6 +7,7 @@ are given the real home.
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -22,6 +23,9 @@ from tornado.web import HTTPError
 sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
 
 seat = import_module("seat_environment")
+seat_files: Any = import_module("seat_files")
+seat.LANGUAGES.mkdir(parents=True, exist_ok=True)
+sys.path.append(str(seat.LANGUAGES))
 HOME, LOGIN = seat.HOME, seat.LOGIN
 RUNTIME = Path(os.environ["JUPYTER_RUNTIME_DIR"])
 
@@ -67,8 +71,9 @@ class Checkpoints(AsyncFileCheckpoints):  # type: ignore[misc]
 class WholeSaves(AsyncLargeFileManager):  # type: ignore[misc]
     @contextmanager
     def atomic_writing(self, path: str, **how: Any) -> Iterator[IO[Any]]:
-        with self.perm_to_403(path), import_module("seat_files").replacing(path, **how) as file:
+        with self.perm_to_403(path), seat_files.replacing(path, **how) as file:
             yield file
+        seat_files.saved_at = time.time()
 
 
 with suppress(OSError):  # A restart undoes `chmod 0 ~`.
@@ -95,7 +100,9 @@ c.IdentityProvider.cookie_options = {"secure": True, "samesite": "Lax"}
 c.PasswordIdentityProvider.allow_password_change = False
 c.ServerApp.trust_xheaders = True
 
-c.ServerApp.jpserver_extensions = {"seat_link": True, "seat_tasks": True}
+c.ServerApp.jpserver_extensions = {"seat_link": True}
+# Other interfaces that the image may have would show no clock, and save nothing at the deadline.
+c.ServerApp.jpserver_extensions |= {"notebook": False, "nbclassic": False}
 c.LabApp.expose_app_in_browser = True  # The clock saves before a deadline.
 
 # Nothing ends a contestant's work but the contestant and the deadline.

@@ -17,6 +17,8 @@ _MOUNTS = Path(os.environ.get("SEAT_MOUNTS", "/"))
 TASKS, MODELS, SOFTWARE = (_MOUNTS / name for name in ("tasks", "models", "opt/olympiad"))
 HUB = Path(os.environ["JUPYTER_RUNTIME_DIR"]) / "hub"
 """A Hugging Face cache, of links to the models that may be used just now."""
+LANGUAGES = HUB.with_name("languages")
+"""Links to the event's language packs, the only packages that JupyterLab's server is given."""
 JUPYTER_DATA = HOME / ".local/share/jupyter"
 
 
@@ -51,14 +53,22 @@ def link_models() -> None:
     """Bring `HUB` up to date. A model also answers to its name without its owner's."""
     folders = [*SOFTWARE.glob("hub/models--*"), *TASKS.glob("*/.models/models--*")]
     short = {f"models--{each.name.rpartition('--')[2]}": each for each in folders}
-    wanted = short | {each.name: each for each in folders}
-    HUB.mkdir(parents=True, exist_ok=True)
-    for link in HUB.glob("models--*"):
+    _link(HUB, short | {each.name: each for each in folders})
+
+
+def link_languages() -> None:
+    packs = SOFTWARE.glob("python/lib/*/site-packages/jupyterlab_language_pack_*")
+    _link(LANGUAGES, {each.name: each for each in packs})
+
+
+def _link(folder: Path, wanted: dict[str, Path]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for link in folder.iterdir():
         if link.is_symlink() and link.readlink() != wanted.get(link.name):
             link.unlink()
-    for name, folder in wanted.items():
-        if not os.path.lexists(HUB / name):
-            (HUB / name).symlink_to(folder)
+    for name, target in wanted.items():
+        if not os.path.lexists(folder / name):
+            (folder / name).symlink_to(target)
 
 
 def _without_the_internet() -> dict[str, str]:

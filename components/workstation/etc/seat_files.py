@@ -13,6 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+saved_at = 0.0
+"""When JupyterLab last saved a file."""
+
 
 @contextmanager
 def replacing(file: str, text: bool = True, encoding: str = "utf-8") -> Iterator[IO[Any]]:

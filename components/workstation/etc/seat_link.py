@@ -16,14 +16,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import seat_files
 from jupyter_server.base.handlers import APIHandler
 from seat_tasks import WATCHER
+from seat_usage import start_measuring, usage
 from tornado import httputil, web
 
 BOOTED = time.time()
 _SCRIPT = b'<script type="module" src="/_olympiad/lab.js"></script></body>'
 _KILL_EVERY_SECONDS = 0.02
-_MEMORY_EVENTS = ("memory.events", "memory/memory.oom_control")
 
 
 class NoticeHandler(APIHandler):  # type: ignore[misc]
@@ -44,7 +45,15 @@ class NoticeHandler(APIHandler):  # type: ignore[misc]
             NoticeHandler.revision = notice["revision"]
             WATCHER.order = notice.get("handOut")
             _stop_at(notice["until"], notice.get("grace", 0), self.kernel_manager)
-        self.finish({"booted": BOOTED, "memoryKills": _memory_kills()})
+        self.finish({"booted": BOOTED, "idle": _idle_seconds(self.kernel_manager), **usage()})
+
+
+class SeatHandler(APIHandler):  # type: ignore[misc]
+    """What the page's panel shows of its seat."""
+
+    @web.authenticated
+    def get(self) -> None:
+        self.finish({"rounds": WATCHER.told, "usage": usage()})
 
 
 class WithClock(web.OutputTransform):
@@ -107,10 +116,14 @@ def _kill_all_others() -> None:
         os.kill(-1, signal.SIGKILL)
 
 
-def _memory_kills() -> int:
-    files = (Path("/sys/fs/cgroup", name) for name in _MEMORY_EVENTS)
-    text = "".join(file.read_text() for file in files if file.exists())
-    return sum(map(int, re.findall(r"(?m)^oom_kill (\d+)", text)))
+def _idle_seconds(kernels: Any) -> float:
+    """Since a kernel last ran anything, or a file was saved."""
+    every = [kernels.get_kernel(each) for each in kernels.list_kernel_ids()]
+    if any(each.execution_state == "busy" for each in every):
+        return 0
+    return float(
+        time.time() - max([seat_files.saved_at, *(k.last_activity.timestamp() for k in every)])
+    )
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -118,5 +131,9 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    server.web_app.add_handlers(".*", [("/olympiad/terms", NoticeHandler)])
+    server.web_app.add_handlers(
+        ".*", [("/olympiad/terms", NoticeHandler), ("/olympiad/seat", SeatHandler)]
+    )
+    threading.Thread(target=WATCHER.watch, daemon=True).start()
+    start_measuring()
     server.web_app.transforms.insert(0, WithClock)

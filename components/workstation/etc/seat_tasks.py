@@ -1,4 +1,4 @@
-"""A seat's tasks, as an extension of its server. This file runs in the seat's image.
+"""A seat's tasks, kept up by a thread of its server. This file runs in the seat's image.
 
 While its round runs, it watches /tasks, hands out starters and tells the page what is new. The seat
 does this itself because it is the home's only NFS client, and so sees the files at once.
@@ -7,17 +7,14 @@ does this itself because it is the home's only NFS client, and so sees the files
 import json
 import logging
 import os
-import threading
 import time
 from contextlib import suppress
 from math import inf
 from pathlib import Path
 from typing import Any
 
-from jupyter_server.base.handlers import APIHandler
-from seat_environment import HOME, TASKS, link_models
+from seat_environment import HOME, TASKS, link_languages, link_models
 from seat_starters import RECORD, hand_out, is_a_task, statements
-from tornado import web
 
 _LOOK_SECONDS = 0.5
 _LINK = "tasks"
@@ -47,6 +44,7 @@ class Watcher:
         rounds = os.listdir(TASKS)  # noqa: PTH208 (A listing asks the NFS server again.)
         with suppress(OSError):
             link_models()
+            link_languages()
         if not (order := self.order) or not order["from"] <= time.time() < (order["until"] or inf):
             return
         self.told = [
@@ -79,7 +77,8 @@ class Watcher:
                 return str((folder / statement.name).relative_to(HOME))
             return f"{_LINK}/{statement.relative_to(TASKS)}"
 
-        told: dict[str, Any] = {"name": task.name, "statements": [*map(path_of, statements(task))]}
+        told: dict[str, Any] = {"name": task.name, "folder": str(folder.relative_to(HOME))}
+        told["statements"] = [path_of(each) for each in statements(task)]
         try:
             if self._handed.get(task, (-1,))[0] != corrections or not (folder / RECORD).exists():
                 self._handed[task] = corrections, hand_out(task, folder)
@@ -98,18 +97,3 @@ def _refresh(round: Path, paths: list[str]) -> None:
 
 
 WATCHER = Watcher()
-
-
-class TasksHandler(APIHandler):  # type: ignore[misc]
-    @web.authenticated
-    def get(self) -> None:
-        self.finish({"rounds": WATCHER.told})
-
-
-def _jupyter_server_extension_points() -> list[dict[str, str]]:
-    return [{"module": __name__}]
-
-
-def _load_jupyter_server_extension(server: Any) -> None:
-    server.web_app.add_handlers(".*", [("/olympiad/tasks", TasksHandler)])
-    threading.Thread(target=WATCHER.watch, daemon=True).start()

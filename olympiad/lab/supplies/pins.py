@@ -18,6 +18,8 @@ SEAT = (
     "bash==5.2.37",
     "tini==0.19.0",
     "git=2",
+    "nbclassic",
+    "notebook",
     "numpy=2",
     "pip",
     "threadpoolctl=3",

@@ -77,6 +77,11 @@ class Page(web.RequestHandler):
         wishes = (self.get_argument("language", ""), self.get_cookie("language"), *accepted)
         return next((wish for wish in wishes if wish in WORDS), "en")
 
+    def words_if_lacking(self) -> dict[str, Any]:
+        """A page asks every second, and says which language's words it has."""
+        has_them = self.get_argument("words", "") == self.language
+        return {"language": self.language} | ({} if has_them else {"words": WORDS[self.language]})
+
     def answer(self) -> Answer:
         return door.answer(
             self.asked, self.place, self.state.clock(self.now), self.gate.keys, self.now

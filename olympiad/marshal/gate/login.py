@@ -4,30 +4,47 @@ import re
 
 from olympiad.marshal.gate import door
 from olympiad.marshal.gate.handler import Page
+from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model import entries
 from olympiad.marshal.model.keys import same
 from olympiad.marshal.model.protocol import COOKIE, PREFIX
 
 _LOGINS_APART_SECONDS = 10
+_SAME_KEYS = str.maketrans("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm")
+"""What the Russian layout types, and what the same keys type in the English one."""
+
+
+def typed_password(page: Page) -> str:
+    return re.sub(
+        r"[\W_]", "", page.get_body_argument("password", "").lower().translate(_SAME_KEYS)
+    )
+
+
+def seat_meant(typed: str) -> str:
+    """The id in `7`, `Seat 07`, `место №7` or `jury-1`, in either layout, or empty."""
+    text = typed.lower().strip()
+    for words in WORDS.values():
+        text = re.sub(rf"^{re.escape(words['seat'].lower())}(?=[\s№#-]*[0-9]+$)", "", text)
+    parts = re.fullmatch(r"([a-z][a-z0-9-]*?)??[\s№#-]*([0-9]+)", text.translate(_SAME_KEYS))
+    return f"{parts[1] or 'seat'}-{int(parts[2]):02}" if parts else ""
 
 
 class Login(Page):
     """The hall's one address. It keeps no login: the browser repeats the form to the seat's own."""
 
     def get(self) -> None:
-        self.ask_to_log_in()
+        self.ask_to_log_in(seat=self.get_argument("seat", "")[:60])
 
     async def post(self) -> None:
         typed = self.get_body_argument("seat", "")[:60]
-        parts = re.fullmatch(r"([a-z][a-z0-9-]*?)??[\s-]*([0-9]+)", typed.lower())
-        self.seat = f"{parts[1] or 'seat'}-{int(parts[2]):02}" if parts else ""
+        self.seat = seat_meant(typed)
         if await self.admits(typed):
             self.redirect(f"{self.asked.origin}{PREFIX}/login", status=307)
 
     async def admits(self, typed: str) -> bool:
         """Whether the password lets them in. If not, the refusal has been sent."""
         gate, who = self.gate, (self.asked.address, self.seat)
-        given = re.sub(r"[\W_]", "", self.get_body_argument("password", "").lower())
+        given = typed_password(self)
         if self.seat not in self.state.spec.places:
             self.ask_to_log_in(403, "wrong", typed)
         elif gate.throttle.wait(who, self.now):

@@ -19,19 +19,18 @@ from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.entries import MemoryKill
 from olympiad.marshal.model.hall_spec import SEAT_PORT, Place
 from olympiad.marshal.model.keys import Keys
-from olympiad.marshal.model.orders import read_order
+from olympiad.marshal.model.orders import LAG_SECONDS, read_order
 from olympiad.marshal.model.state import State
 
 _AGAIN_SECONDS = 5
-_LAG_SECONDS = 1
-"""Each cut is made twice, so far apart: another gate may hear the order later than this one."""
 
 
 def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
     run = state.clock(now).run if place.timed else None
     deadline = run.deadline(place.home) if run else inf
+    # Each cut is made twice: another gate may hear the order later than this one.
     cuts = sum(
-        1 + (now > order["at"] + _LAG_SECONDS)
+        1 + (now > order["at"] + LAG_SECONDS)
         for order in state.orders
         if read_order(order).cuts_connections(place.home, place.timed)
     )
@@ -69,7 +68,7 @@ class SeatNotifier:
             if not (state := self._view.state):
                 continue
             now = time.time()
-            settled = sum(now > order["at"] + _LAG_SECONDS for order in state.orders)
+            settled = sum(now > order["at"] + LAG_SECONDS for order in state.orders)
             news = (len(state.orders), settled, len(state.clock(now).runs))
             for seat, address in self._view.addresses.items():
                 told, when = self._told.get(seat, (None, 0))
@@ -89,8 +88,11 @@ class SeatNotifier:
                 follow_redirects=False,
                 request_timeout=3,
             )
-            with suppress(ValueError, KeyError, TypeError):  # A contestant may be behind it.
-                self._note_kills(seat, place, json.loads(answer.body))
+            with suppress(
+                ValueError, KeyError, TypeError, OverflowError
+            ):  # It may be a contestant's.
+                self._note_kills(seat, place, said := json.loads(answer.body))
+                self._view.usage[seat] = _numbers(said)
         except (OSError, HTTPClientError):
             self._told[seat] = self._told[seat][0], time.time() - _AGAIN_SECONDS + 1
         finally:
@@ -103,3 +105,10 @@ class SeatNotifier:
             self._kills[server] = kills
             name = f"memory-{server}-{kills}"
             self._outbox.add(id=name, **MemoryKill(seat=seat, home=place.home).stored())
+
+
+def _numbers(said: dict[str, Any]) -> dict[str, Any]:
+    """What a seat says of its use, and nothing else that it may have put there."""
+    pairs = {name: said[name] for name in ("memory", "disk", "gpu") if said.get(name)}
+    told = {name: [int(used), int(limit)] for name, (used, limit) in pairs.items()}
+    return {**told, "idle": int(said["idle"]), "at": time.time()}

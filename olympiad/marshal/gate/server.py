@@ -1,15 +1,20 @@
 """The gate's routes: its answers to Traefik, and what it tells a seat's pages."""
 
 from pathlib import Path
+from typing import Any
 
-from tornado import web
+from tornado import httputil, routing, web
 
+from olympiad.marshal.gate.desk import Desk, DeskApi
 from olympiad.marshal.gate.door import Answer
 from olympiad.marshal.gate.handler import Gate, Page
 from olympiad.marshal.gate.login import Enter, Login
+from olympiad.marshal.gate.panel import History, Messages
+from olympiad.marshal.gate.wall import Wall, WallNow, clock_face
 from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model.clock import phase_of
-from olympiad.marshal.model.protocol import PREFIX
+from olympiad.marshal.model.hall_spec import DESK_HOST, WALL_HOST
+from olympiad.marshal.model.protocol import COOKIE, PREFIX
 from olympiad.marshal.model.run import Phase
 
 __all__ = ["Gate", "application"]
@@ -20,16 +25,29 @@ _NOT_THE_SEATS = "X-Olympiad-Gate"
 
 
 def application(gate: Gate) -> web.Application:
-    handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login, f"{PREFIX}/login": Enter}
-    handlers |= {f"{PREFIX}/wait": Wait, f"{PREFIX}/now": Now}
+    handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login}
+    own = {"login": Enter, "wait": Wait, "now": Now, "messages": Messages, "history": History}
+    own |= {"desk": DeskApi, "wall": WallNow}
+    handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
     return web.Application(
         [
+            (_FrontPageOf(DESK_HOST), Desk, {"gate": gate}),
+            (_FrontPageOf(WALL_HOST), Wall, {"gate": gate}),
             *((path, handler, {"gate": gate}) for path, handler in handlers.items()),
             (rf"{PREFIX}/(\w+\.(?:css|js))", Static, {"path": _PAGES}),
         ],
         template_path=_PAGES,
         log_function=lambda _: None,
     )
+
+
+class _FrontPageOf(routing.Matcher):
+    def __init__(self, host: str) -> None:
+        self._host = f"{host}."
+
+    def match(self, request: httputil.HTTPServerRequest) -> dict[str, Any] | None:
+        host = request.headers.get("X-Forwarded-Host", "").lower()
+        return {} if request.path == "/" and host.startswith(self._host) else None
 
 
 class Static(web.StaticFileHandler):
@@ -47,7 +65,11 @@ class Ask(Page):
 
     def get(self) -> None:
         answer = self.answer()
-        if answer is Answer.YES:
+        if self.asked.path == "/logout" and self.asked.is_a_page and answer is not Answer.WHO:
+            if self.request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
+                self.clear_cookie(COOKIE, secure=True)  # JupyterLab knows only its own.
+            self.redirect(f"{self.asked.origin}{PREFIX}/wait")
+        elif answer is Answer.YES:
             self.set_header("Authorization", f"token {self.gate.keys.token(self.place.home)}")
         elif self.asked.is_a_page:
             self.redirect(f"{self.asked.origin}{PREFIX}/wait")
@@ -78,7 +100,7 @@ class Wait(Page):
         phase = phase_of(self.place, self.state.clock(self.now), self.now)
         match self.answer():
             case Answer.WHO:
-                self.ask_to_log_in(seat=self.seat)
+                self.ask_to_log_in(seat=self.get_argument("seat", self.seat)[:60])
             case Answer.ELSEWHERE:
                 self.ask_to_log_in(403, "elsewhere", self.seat)
             case _ if phase in (Phase.OPEN, Phase.RUNNING, Phase.REVIEW):
@@ -93,22 +115,10 @@ class Now(Page):
     def get(self) -> None:
         if (answer := self.answer()) in (Answer.WHO, Answer.ELSEWHERE):
             raise web.HTTPError(answer.value)
-        clock, home = self.state.clock(self.now), self.place.home
-        phase, run = phase_of(self.place, clock, self.now), clock.run
-        start = run.start if run and self.now < run.start else clock.next_start
-        seconds = None
-        if run and phase in (Phase.RUNNING, Phase.PAUSED):
-            seconds = run.left(self.now, home)
-        elif start and phase in (Phase.WAITING, Phase.OVER):
-            seconds = start - self.now
-        self.write(
-            {
-                "phase": phase,
-                "seconds": seconds,
-                "language": self.language,
-                "words": WORDS[self.language],
-                # When either changes, an open page holds files that are not this round's.
-                "home": f"{home}/{clock.issue(home, self.place.timed)[0]}",
-                "round": run.name if run and self.place.timed else None,
-            }
-        )
+        place, view = self.place, self.gate.view
+        view.seen[self.seat] = self.now
+        resets = self.state.clock(self.now).issue(place.home, place.timed)[0]
+        told = clock_face(self.state, self.now, place.home, place.timed)
+        # When this or the round changes, an open page holds files that are not the new round's.
+        told |= {"home": f"{place.home}/{resets}", "board": view.board.version(place.home)}
+        self.write(told | self.words_if_lacking())

@@ -2,9 +2,12 @@
 
 import json
 from contextlib import suppress
+from typing import Any
 
 from olympiad.marshal import api, journal_queue
-from olympiad.marshal.model.kube_objects import CONFIG_MAPS, SEAT_PODS, Object
+from olympiad.marshal.model.board import MESSAGES, Board, messages_in
+from olympiad.marshal.model.journal import Entry
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object, is_ready
 from olympiad.marshal.model.state import LABEL, State
 
 
@@ -14,11 +17,45 @@ class View:
         """Until there is one, nobody is let in."""
         self.addresses: dict[str, str] = {}
         """Of this worker's seats that are ready."""
+        self.steward: str | None = None
+        """Its address, while it is ready."""
+        self.seen: dict[str, float] = {}
+        """When each seat's browser last asked this gate for the time."""
+        self.usage: dict[str, dict[str, Any]] = {}
+        """What this worker's seats last said of their use."""
+        self._messages: dict[str, Entry] = {}
+        self._board: tuple[object, object, Board] | None = None
         self._kept = journal_queue.SCRATCH / "state.json"
         with suppress(FileNotFoundError):
             self.state = State.of(json.loads(self._kept.read_text()))
         api.follow(CONFIG_MAPS, self._hear_state, f"{LABEL}=state")
         api.follow(SEAT_PODS, self._hear_pods, fields=f"spec.nodeName={worker}")
+        api.follow(OWN_PODS, self._hear_steward, "app.kubernetes.io/name=steward")
+        api.follow(CONFIG_MAPS, self._hear_messages, MESSAGES)
+
+    @property
+    def board(self) -> Board:
+        if not (state := self.state):
+            raise OSError("the marshal has not started yet")
+        messages, made = self._messages, self._board
+        if not made or made[0] is not state or made[1] is not messages:
+            made = self._board = state, messages, Board(state, messages.values())
+        return made[2]
+
+    def add_message(self, message: Entry) -> None:
+        """One that this gate has just sent, which the API server will tell it of in a moment."""
+        self._messages = self._messages | {message["id"]: message}
+
+    def _hear_messages(self, config_maps: dict[str, Object]) -> None:
+        known = self._messages  # They never change, so only the new ones are parsed.
+        new = messages_in(each for name, each in config_maps.items() if name not in known)
+        kept = {name: each for name, each in known.items() if name in config_maps}
+        if new or len(kept) < len(known):
+            self._messages = kept | {each["id"]: each for each in new}
+
+    def _hear_steward(self, pods: dict[str, Object]) -> None:
+        ready = (pod["status"].get("podIP") for pod in pods.values() if is_ready(pod))
+        self.steward = next(ready, None)
 
     def _hear_state(self, config_maps: dict[str, Object]) -> None:
         self.state = State.of(config_maps)

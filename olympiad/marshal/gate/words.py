@@ -1,80 +1,9 @@
-"""All that a contestant reads."""
+"""All that the pages say. To add a language, add its file to languages/."""
 
-WORDS = {
-    "en": {
-        "language": "English",
-        "log in": "Log in",
-        "seat": "Seat",
-        "password": "Password",
-        "slip": "Type the seat and the password from your slip.",
-        "wrong": "That seat and password do not match. Check your slip.",
-        "slow": "Too many tries. Wait ten seconds, then try again.",
-        "elsewhere": "This seat belongs to another desk. Raise your hand.",
-        "closed": "The hall is not ready. Raise your hand.",
-        "waiting": "The round has not started",
-        "waiting more": "This page opens your workstation by itself.",
-        "paused": "The round is paused",
-        "paused more": "The clock is stopped, and your kernels are kept. Leave this page open.",
-        "over": "The round is over",
-        "over more": "Your saved work has been kept.",
-        "away": "Your workstation is starting",
-        "away more": "This page opens it by itself. If that takes over a minute, raise your hand.",
-        "no answer": "Your workstation does not answer. Leave this page open: it keeps your edits.",
-        "out": "You are logged out",
-        "out more": "Leave this page open, and log in again in a new tab.",
-        "saving": "Saving your last changes…",
-        "unsaved": "Your last changes to {files} may not have been saved. "
-        "Leave this page open, and raise your hand.",
-        "not saved yet": "Your last changes to {files} are not saved yet. This page keeps them.",
-        "changed": "{file} was changed outside this tab, and that version is kept.",
-        "copied": "Your edits are saved in {copy}.",
-        "read-only": "{file} is read-only.",
-        "corrected": "The tasks were corrected: {files}",
-        "new starter": "A new version is in {file}. Your own file was not touched.",
-        "no starter": "The files of {task} could not be copied for you: {why}. Raise your hand.",
-        "load": "Load that version",
-        "replace": "Replace it with this one",
-        "starts in": "Starts in",
-        "left": "Time left",
-        "review": "Read only",
-        "refused": "The round is not running, so nothing can be run or changed.",
-    },
-    "ru": {
-        "language": "Русский",
-        "log in": "Войти",
-        "seat": "Место",
-        "password": "Пароль",
-        "slip": "Введите номер места и пароль со своей карточки.",
-        "wrong": "Номер места или пароль неверен. Сверьтесь с карточкой.",
-        "slow": "Слишком много попыток. Подождите десять секунд и попробуйте снова.",
-        "elsewhere": "Это место закреплено за другим столом. Поднимите руку.",
-        "closed": "Зал ещё не готов. Поднимите руку.",
-        "waiting": "Тур ещё не начался",
-        "waiting more": "Рабочее место откроется на этой странице само.",
-        "paused": "Тур приостановлен",
-        "paused more": "Время остановлено, ядра продолжают работать. Не закрывайте эту страницу.",
-        "over": "Тур окончен",
-        "over more": "Всё, что вы сохранили, останется в сохранности.",
-        "away": "Рабочее место запускается",
-        "away more": "Оно откроется здесь само. Если пройдёт больше минуты, поднимите руку.",
-        "no answer": "Рабочее место не отвечает. Не закрывайте страницу: правки хранятся в ней.",
-        "out": "Вы вышли из системы",
-        "out more": "Не закрывайте эту страницу и войдите снова в новой вкладке.",
-        "saving": "Сохраняем последние изменения…",
-        "unsaved": "Последние изменения в {files} могли не сохраниться. "
-        "Не закрывайте эту страницу и поднимите руку.",
-        "not saved yet": "Последние изменения в {files} пока не сохранены. Они хранятся здесь.",
-        "changed": "Файл {file} изменён вне этой вкладки, и сохранена та версия.",
-        "copied": "Ваши правки записаны в {copy}.",
-        "read-only": "Файл {file} доступен только для чтения.",
-        "corrected": "Задания исправлены: {files}",
-        "new starter": "Новая версия лежит в {file}. Ваш файл не изменён.",
-        "no starter": "Не удалось скопировать файлы задачи {task}: {why}. Поднимите руку.",
-        "load": "Загрузить ту версию",
-        "replace": "Заменить её этой",
-        "starts in": "До начала",
-        "left": "Осталось",
-        "review": "Только чтение",
-        "refused": "Тур сейчас не идёт, поэтому запускать и изменять ничего нельзя.",
-    },
-}
+import json
+from pathlib import Path
+
+_FILES = sorted(Path(__file__).with_name("languages").glob("*.json"))
+_OWN: dict[str, dict[str, str]] = {file.stem: json.loads(file.read_bytes()) for file in _FILES}
+WORDS = {language: _OWN["en"] | words for language, words in _OWN.items()}
+"""By language. What one lacks is said in English."""

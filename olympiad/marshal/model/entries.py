@@ -68,6 +68,56 @@ class WrongDesk(AtTheGate):
     sentence = "Right password from the wrong desk, {address}"
 
 
+class DeskLogin(StaffAction):
+    kind = "desk login"
+    sentence = "Logged in at the desk from {address}"
+    address: str
+
+
+class Announcement(StaffAction):
+    kind = "announcement"
+    sentence = "Announced: {text}"
+    text: str
+    seat: str | None = None
+    """None for everyone."""
+    home: str | None = None
+
+
+class Question(AboutSeat):
+    kind = "question"
+    sentence = "Question {ticket}: {text}"
+    ticket: str
+    text: str
+    task: str | None = None
+
+
+class Call(AboutSeat):
+    kind = "call"
+    sentence = "Call {ticket}: {why}"
+    ticket: str
+    why: str
+
+
+class Claim(AboutSeat, StaffAction):
+    kind = "claim"
+    sentence = "{ticket} taken"
+    ticket: str
+
+
+class Answer(StaffAction):
+    kind = "answer"
+    sentence = "Answer to {ticket}: {text}"
+    ticket: str
+    text: str
+    stock: str | None = None
+    seat: str | None = None
+    home: str | None = None
+    to_all: bool | None = None
+    """Then it has no seat, and has the `question` and its `task`."""
+    question: str | None = None
+    task: str | None = None
+
+
 class Down(Availability):
     kind = "down"
     sentence = "Went down: {why}"

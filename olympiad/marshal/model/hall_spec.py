@@ -11,7 +11,9 @@ from typing import Any, TypeVar
 
 VERSION = 2
 SEAT_PORT = 8888
-JURY = "jury"
+STAFF_ROLES = INVIGILATOR, JURY, CHIEF = "invigilator", "jury", "chief"
+"""Each may do all that those before it may. `JURY` is also the role of the jury's seats."""
+DESK_HOST, WALL_HOST = "desk", "wall"
 LOGIN_HOST = "login"
 """Before the domain. A wildcard certificate does not cover the domain itself."""
 
@@ -73,6 +75,9 @@ class HallSpec:
     rescue_after: float = 20
     """Seconds of a worker's silence."""
     version: int = VERSION
+    staff: Mapping[str, str] = field(default_factory=dict)
+    """The role of each login of the desk."""
+    timezone: str = "UTC"
 
     @property
     def timed(self) -> dict[str, Place]:

@@ -31,6 +31,12 @@ class Keys:
         """The pass with which a login works whatever the time, and from any desk."""
         return self._derive("staff", home)
 
+    def desk_password(self, login: str) -> str:
+        return self.password(f"desk/{login}")  # No home has a slash in its name.
+
+    def desk_cookie(self, login: str) -> str:
+        return self._derive("desk", login)
+
     def _derive(self, *parts: object) -> str:
         return hmac.digest(self.secret.encode(), "/".join(map(str, parts)).encode(), "sha256").hex()
 

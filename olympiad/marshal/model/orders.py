@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 THE_SCHEDULE = "the schedule"
 """The `by` of an order that nobody gave by hand."""
+LAG_SECONDS = 1
+"""By then every gate has heard an order, so a connection that is cut stays cut."""
 
 
 class TypedOrder(StaffAction):

@@ -7,11 +7,13 @@ from olympiad.marshal.journal_queue import SCRATCH, send_what_waits
 from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import recovery, share
 from olympiad.marshal.steward.backup import Heartbeat, Receipt
+from olympiad.marshal.steward.floor import Floor
 from olympiad.marshal.steward.historian import Historian
 from olympiad.marshal.steward.metrics import Metrics
 from olympiad.marshal.steward.reset import reset_if_due
 from olympiad.marshal.steward.scheduler import Scheduler
 from olympiad.marshal.steward.scribe import Scribe
+from olympiad.marshal.steward.service import Service
 from olympiad.marshal.steward.tasks import Tasks
 from olympiad.marshal.steward.timekeeper import Timekeeper
 from olympiad.marshal.steward.view import View
@@ -46,6 +48,7 @@ class Steward:
             (self._heartbeat.beat, 2),
             (self._measure, 2),
             (self._metrics.serve, 0),
+            (Service(self._view, Floor(self._view, self.journal.entries)).serve, 0),
         ):
             api.keep_doing(duty, pause)
         (SCRATCH / "ready").touch()
@@ -56,6 +59,7 @@ class Steward:
 
     def write_the_journal(self) -> None:
         self._scribe.write(self.known)
+        self._scribe.keep_messages(self.known, self._view.messages)
 
     def watch_for_outages(self) -> None:
         self._timekeeper.watch_for_outages()

@@ -36,12 +36,16 @@ def versions(seat: str) -> dict[str, list[dict[str, Any]]]:
     return found
 
 
-def restore(seat: str, path: str, version: str, **why: str) -> str:
-    """Write a version beside the original, as `a.restored-1.ipynb`. Returns that path."""
+def restore(seat: str, path: str, version: str, since: float = 0, **why: str) -> str:
+    """Write a version beside the original, as `a.restored-1.ipynb`. Returns that path.
+
+    One that was saved before `since` is not to be had.
+    """
     place, original = share.place_of(seat, record.fetch()[0]), PurePosixPath(path)
     freeze.await_cuts(seat)  # So that it cannot pass for work that was saved in time.
     with share.snapshotter(seat, place) as snapshotter:
-        held = (file["sha256"] for _, name, file in snapshotter.store.every_file() if name == path)
+        files = (file for _, name, file in snapshotter.store.every_file() if name == path)
+        held = (file["sha256"] for file in files if changed_at(file) >= since)
         if not (sha256 := next((each for each in held if each[:8] == version), None)):
             raise Refused(f"{path} has no version {version}")
         for number in count(1):

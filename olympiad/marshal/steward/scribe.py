@@ -2,12 +2,16 @@
 
 import json
 import time
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.error import HTTPError
 
 from olympiad.marshal import api
 from olympiad.marshal.journal_queue import arrived
+from olympiad.marshal.model import board
 from olympiad.marshal.model.clock import Order
 from olympiad.marshal.model.journal import Entry
-from olympiad.marshal.model.kube_objects import CONFIG_MAPS
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS, Object
 from olympiad.marshal.model.round_log import replay
 from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import share
@@ -22,7 +26,7 @@ _MEND_SECONDS = 5
 class Scribe:
     def __init__(self) -> None:
         self.journal = Journal(share.JOURNAL)
-        self._mended = time.monotonic()
+        self._mended, self._has_refilled = time.monotonic(), False
         try:
             self.write(None)  # Or an outage that the last steward noted would never end.
         except OSError as error:
@@ -44,3 +48,22 @@ class Scribe:
             self.journal.add(proposals(self.journal.entries, entries, state.spec.timed))
         for item in waiting:
             api.call("DELETE", f"{CONFIG_MAPS}/{item['metadata']['name']}")
+
+    def keep_messages(self, state: State, on_the_board: Mapping[str, Object]) -> None:
+        """Journal the board's messages, and take down those from before the last reset.
+
+        A new cluster's board is filled from the journal.
+        """
+        since, messages = board.last_reset(state), board.messages_in(on_the_board.values())
+        if not self._has_refilled:
+            for entry in self.journal.entries:
+                is_lost = entry["id"] not in on_the_board and entry["at"] >= since
+                if entry["kind"] in board.KINDS and is_lost:
+                    message = {key: value for key, value in entry.items() if key != "previous"}
+                    with suppress(HTTPError):
+                        api.call("POST", CONFIG_MAPS, board.config_map(message))
+            self._has_refilled = True
+        self.journal.add(sorted(messages, key=lambda entry: entry["at"]))
+        for each in (each for each in messages if each["at"] < since):
+            with suppress(HTTPError):
+                api.call("DELETE", f"{CONFIG_MAPS}/{each['id']}")

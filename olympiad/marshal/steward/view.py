@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from olympiad.marshal import api, record
+from olympiad.marshal.model.board import MESSAGES
 from olympiad.marshal.model.clock import Order
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object
 from olympiad.marshal.model.state import LABEL, RECORD, State
@@ -14,9 +15,10 @@ class View:
     state: State
     seat_pods: dict[str, Object]
     own_pods: dict[str, Object]
+    messages: dict[str, Object]
 
     def follow(self, past_orders: Callable[[], list[Order]]) -> None:
-        """Returns when all three are known. A new cluster takes up `past_orders`."""
+        """Returns when all these are known. A new cluster takes up `past_orders`."""
 
         def hear_state(config_maps: dict[str, Object]) -> None:
             if RECORD not in config_maps:
@@ -27,5 +29,6 @@ class View:
         api.follow(CONFIG_MAPS, hear_state, f"{LABEL}=state")
         api.follow(SEAT_PODS, partial(setattr, self, "seat_pods"))
         api.follow(OWN_PODS, partial(setattr, self, "own_pods"))
-        while not vars(self).keys() >= {"state", "seat_pods", "own_pods"}:
+        api.follow(CONFIG_MAPS, partial(setattr, self, "messages"), MESSAGES)
+        while not vars(self).keys() >= {"state", "seat_pods", "own_pods", "messages"}:
             time.sleep(0.1)

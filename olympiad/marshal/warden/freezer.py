@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -32,15 +33,16 @@ class Freezer:
 
     def end(self, uid: str) -> None:
         """Kill a frozen pod's processes. None of them runs another step."""
-        if not (group := self._group(uid)):
-            return
         self.set(uid, frozen=True)
-        for members in group.glob("**/cgroup.procs"):
-            with suppress(FileNotFoundError):
-                for pid in filter(None, map(int, members.read_text().split())):
-                    with suppress(ProcessLookupError):
-                        os.kill(pid, signal.SIGKILL)
+        for pid in self.processes(uid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         self.set(uid, frozen=False)  # In version 1, a frozen process cannot even die.
+
+    def processes(self, uid: str) -> Iterator[int]:
+        for members in group.glob("**/cgroup.procs") if (group := self._group(uid)) else ():
+            with suppress(FileNotFoundError):
+                yield from filter(None, map(int, members.read_text().split()))
 
     def _group(self, uid: str) -> Path | None:
         top = self.top if (self.top / "cgroup.procs").exists() else self.top / "freezer"

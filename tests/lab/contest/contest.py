@@ -65,7 +65,7 @@ class Contest(Hall):
 
     def read_passwords(self):
         """After a reset or a reissue."""
-        state, keys = self.state, self._keyring.logins
+        state, keys = self.state, self.keyring.logins
         self.passwords = {
             seat: keys.password(place.home, state.recorded.issue(place.home, place.timed))
             for seat, place in state.spec.places.items()
@@ -79,7 +79,7 @@ class Contest(Hall):
         return Access.from_file(self.lab.kubeconfig)
 
     @cached_property
-    def _keyring(self):
+    def keyring(self):
         return Keyring(self.event.pulumi.run("config", "get", "secret").strip())
 
 

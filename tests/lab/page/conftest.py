@@ -22,6 +22,7 @@ from tests.lab.page.proxy import Routes, traefik
 from tests.lab.page.server import Server
 from tests.lab.page.tabs import NOTEBOOK, Tab, write_notebook
 from tests.marshal.conftest import fake_api as fake_api
+from tests.marshal.floor import STAFF
 from tests.marshal.gates import KEYS, RunningGate, running_gate
 from tests.waiting import eventually
 
@@ -70,9 +71,8 @@ def seat(request, fake_api, monkeypatch, tmp_path, supplies, jupyterlab, declare
     outer, inner = _free_ports(2)
     program = shutil.which("traefik", path=os.pathsep.join(map(str, supplies.programs)))
     monkeypatch.setattr(notifier, "SEAT_PORT", inner)
-    spec = HallSpec(
-        "Final", DOMAIN, outer, {"seat-01": Place("home", True, 0)}, (), Keeping(1, 1, 1)
-    )
+    places, keeping = {"seat-01": Place("home", True, 2**30)}, Keeping(1, 2**30, 2**20)
+    spec = HallSpec("Final", DOMAIN, outer, places, (), keeping, staff=STAFF)
     fake_api.deploy(spec)
     fake_api.seat("seat-01")
     server = Server(jupyterlab, tmp_path, inner, KEYS.token("home"))

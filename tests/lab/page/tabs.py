@@ -27,6 +27,7 @@ class Tab:
         self.page, self._pictures, self.prompts = page, pictures, []
         page.set_default_timeout(PATIENCE["timeout"])
         page.on("dialog", lambda prompt: (self.prompts.append(prompt.type), prompt.dismiss()))
+        page.on("pageerror", lambda error: print(error.stack))
         self.curtain, self.notices = (
             page.locator("#olympiad-curtain"),
             page.locator("#olympiad-notices"),

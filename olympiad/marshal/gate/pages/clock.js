@@ -12,6 +12,7 @@ export const clock = {
   loggedOut: false,
   // When the countdown reaches zero, by performance.now(). The laptop's own date does not matter.
   zeroAt: 0,
+  heardAt: 0,
 
   get secondsLeft() {
     const { phase, seconds } = this.said;
@@ -25,16 +26,25 @@ export const clock = {
     return this.said?.phase === "running" && this.secondsLeft === 0 ? "over" : this.said?.phase;
   },
 
+  get isOutOfTouch() {
+    return performance.now() - this.heardAt > 10_000;
+  },
+
+  // The cluster's time.
+  get now() {
+    return this.said.now + (performance.now() - this.heardAt) / 1000;
+  },
+
   get isOpen() {
     return OPEN.includes(this.phase);
   },
 };
 
 // Asks the gate every second, and once more at zero. Nothing ends this but leaving the page.
-export async function follow(heard) {
+export async function follow(heard, source = "now") {
   for (;;) {
     try {
-      await ask();
+      await ask(source);
       heard();
     } catch {
       // The gate is away for a moment. Go on counting.
@@ -44,19 +54,21 @@ export async function follow(heard) {
   }
 }
 
-async function ask() {
+async function ask(source) {
   const askedAt = performance.now();
-  const answer = await plainFetch("/_olympiad/now", { signal: AbortSignal.timeout(5000) });
+  const path = `/_olympiad/${source}?words=${clock.said?.language ?? ""}`;
+  const answer = await plainFetch(path, { signal: AbortSignal.timeout(5000) });
   if (answer.status === 403 || answer.status === 421) {
     clock.loggedOut = true;
     return;
   }
-  const said = await answer.json();
+  if (!answer.ok) throw new Error(answer.statusText);
+  const said = { words: clock.said?.words, ...(await answer.json()) };
   // The gate looked at its watch between the question and the answer. So a slow answer, which
   // allows what was known before, moves nothing.
   const [earliest, latest] = [askedAt, performance.now()].map((at) => at + said.seconds * 1000);
   const zeroAt = Math.min(Math.max(clock.zeroAt, earliest), latest);
-  Object.assign(clock, { said, zeroAt, loggedOut: false });
+  Object.assign(clock, { said, zeroAt, loggedOut: false, heardAt: performance.now() });
 }
 
 // When the seat's server started, or nothing if it does not answer.
@@ -73,16 +85,18 @@ export function say(name, text) {
   if (part(name).textContent !== text) part(name).textContent = text;
 }
 
-export function drawTime() {
+// If `bare`, the digits alone.
+export function drawTime({ bare } = {}) {
   const { phase, words } = clock.said;
   const left = clock.secondsLeft;
   const counting = phase === "running" || phase === "paused";
   if (left === null) {
-    say("time", phase === "review" ? words.review : "");
+    say("time", phase === "review" && !bare ? words.review : "");
   } else {
     const whole = Math.ceil(left);
     const rest = new Date(whole * 1000).toISOString().slice(13, 19);
-    say("time", `${words[counting ? "left" : "starts in"]} ${Math.floor(whole / 3600)}${rest}`);
+    const label = bare ? "" : `${words[counting ? "left" : "starts in"]} `;
+    say("time", `${label}${Math.floor(whole / 3600)}${rest}`);
   }
   part("time").classList.toggle("soon", counting && left < 300);
 }

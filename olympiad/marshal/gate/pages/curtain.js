@@ -1,73 +1,69 @@
-// What is drawn over JupyterLab: the clock, the curtain and notices. A curtain, not another page:
-// what is not yet saved must survive it.
+// What is drawn round JupyterLab: the clock, the panel, and the curtain. A curtain, not another
+// page: what is not yet saved must survive it.
 
+import { setBanners, strip } from "./banners.js";
 import { clock, drawTime, part, say } from "./clock.js";
+import { button, element, word } from "./dom.js";
+import { floor, panel, warnOfTime } from "./panel.js";
 
 document.body.insertAdjacentHTML("beforeend", `
+  <link rel="stylesheet" href="/_olympiad/panel.css">
   <link rel="stylesheet" href="/_olympiad/lab.css">
-  <p id="olympiad-time" role="timer"></p>
-  <div id="olympiad-notices" role="status"></div>
   <dialog id="olympiad-curtain" aria-labelledby="olympiad-phase" closedby="none">
-    <h1 id="olympiad-phase"></h1>
+    <h1 id="olympiad-phase" tabindex="-1" autofocus></h1>
     <p id="olympiad-more"></p>
     <p id="olympiad-warning" role="alert"></p>
     <a id="olympiad-login" href="/_olympiad/wait" target="_blank"></a>
   </dialog>`);
-// Or JupyterLab's shortcuts would go on working behind it.
-part("curtain").addEventListener("keydown", (event) => event.stopPropagation());
+const toggle = Object.assign(button("", () => (panel.hidden = !panel.hidden)), { id: "olympiad-toggle", accessKey: "o" });
+floor.prepend(element("header", [element("p", [], { id: "olympiad-time", role: "timer" }), toggle]));
+document.body.append(floor);
+// Or JupyterLab's shortcuts would go on working behind them.
+for (const each of [part("curtain"), floor]) each.addEventListener("keydown", (event) => event.stopPropagation());
 
-let drawnNotices = "";
+// JupyterLab gives way, so that nothing of it is covered.
+const sizes = new ResizeObserver(() => {
+  document.body.style.setProperty("--olympiad-top", `${strip.offsetHeight}px`);
+  document.body.style.setProperty("--olympiad-right", `${panel.offsetWidth}px`);
+  dispatchEvent(new Event("resize"));
+});
+for (const each of [strip, panel]) sizes.observe(each);
 
 // `shut` is why the curtain is down, if it is. While `saving`, the gate still takes saves.
 export function draw({ shut, saving, away, documents }) {
   drawTime();
-  const { words } = clock.said;
+  warnOfTime();
+  say("toggle", word(panel.hidden ? "panel" : "hide panel"));
   const unsaved = documents.filter((each) => each.isUnsaved).map((each) => each.path);
   const conflicts = documents.filter((each) => each.conflict);
   const isTooLate = shut === "over" || clock.phase === "review";
-  const warning = words[isTooLate ? "unsaved" : "not saved yet"];
-  const warnings = unsaved.length && !saving ? [fill(warning, { files: unsaved.join(", ") })] : [];
+  const warning = word(isTooLate ? "unsaved" : "not saved yet", { files: unsaved.join(", ") });
+  const warnings = unsaved.length && !saving ? [warning] : [];
+  // While the curtain is down, nothing outside it can be used.
+  const owner = shut ? part("curtain") : document.body;
+  if (floor.parentNode !== owner) owner.append(floor);
   if (shut) {
     // Nothing is called kept until the seat has said that it is saved.
-    const more = unsaved.length && isTooLate ? "" : words[`${shut} more`];
-    say("phase", words[shut]);
-    say("more", unsaved.length && saving ? words.saving : more);
+    const more = unsaved.length && isTooLate ? "" : word(`${shut} more`);
+    say("phase", word(shut));
+    say("more", unsaved.length && saving ? word("saving") : more);
     say("warning", [...warnings, ...conflicts.map(describe)].join("\n"));
-    say("login", shut === "out" ? words["log in"] : "");
+    say("login", shut === "out" ? word("log in") : "");
+    setBanners("work", []);
     if (!part("curtain").open) part("curtain").showModal();
   } else {
     part("curtain").close();
-    drawNotices([...(away ? [words["no answer"]] : []), ...(isTooLate ? warnings : [])], conflicts);
+    const texts = [...(away ? [word("no answer")] : []), ...(isTooLate ? warnings : [])];
+    setBanners("work", [...texts.map((text) => ({ text })), ...conflicts.map(bannerOf)]);
   }
 }
 
-// They never take the focus, so no key that was meant for a cell can answer one.
-function drawNotices(texts, conflicts) {
-  const all = JSON.stringify([texts, conflicts.map(describe)]);
-  if (all === drawnNotices) return;
-  drawnNotices = all;
-  const { words } = clock.said;
-  const choices = (file) => file.isReadOnly ? [] : [
-    element("button", [words.load], { onclick: () => file.context.revert() }),
-    element("button", [words.replace], { onclick: () => file.overwrite() }),
-  ];
-  part("notices").replaceChildren(
-    ...texts.map((text) => element("p", [text])),
-    ...conflicts.map((file) => element("p", [describe(file), element("span", choices(file))])),
-  );
+function bannerOf(file) {
+  const choices = [[word("load"), () => file.context.revert()], [word("replace"), () => file.overwrite()]];
+  return { text: describe(file), choices: file.isReadOnly ? [] : choices };
 }
 
 function describe({ path, isReadOnly, conflict: { copy } }) {
-  const { copied, [isReadOnly ? "read-only" : "changed"]: changed } = clock.said.words;
-  return fill(copy ? `${changed} ${copied}` : changed, { file: path, copy });
-}
-
-export function fill(text, values) {
-  return text.replace(/{(\w+)}/g, (_, name) => values[name]);
-}
-
-function element(tag, children, properties = {}) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+  const what = word(isReadOnly ? "read-only" : "changed", { file: path });
+  return copy ? `${what} ${word("copied", { copy })}` : what;
 }

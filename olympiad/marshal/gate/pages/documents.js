@@ -1,13 +1,16 @@
 // The files that are open in JupyterLab: which hold unsaved edits, and saving them without ever
 // writing over a newer version. Every save goes through here, JupyterLab's own and Ctrl+S too.
 
+import { clock } from "./clock.js";
+
 const known = new Map();
 
 export function openDocuments(app) {
-  for (const { context } of [...app.shell.widgets("main"), ...app.shell.widgets("down")]) {
+  for (const { context, content } of [...app.shell.widgets("main"), ...app.shell.widgets("down")]) {
     if (context?.isReady && !known.has(context)) {
       known.set(context, new OpenDocument(context, app.serviceManager.contents));
     }
+    known.get(context)?.views.add(content);
   }
   for (const context of known.keys()) if (context.isDisposed) known.delete(context);
   return [...known.values()];
@@ -16,9 +19,14 @@ export function openDocuments(app) {
 class OpenDocument {
   // Set while the file on disk is someone else's, or read-only. Its `copy` is where this tab's edits go.
   conflict = null;
+  views = new Set();
   // When the last save ended, and whether it failed.
   triedAt = 0;
   failed = false;
+  // By the cluster's time, when a save last succeeded. Until the next does, a failure is remembered.
+  savedAt = 0;
+  hasFailed = false;
+  #isLocked = false;
   // JupyterLab's own flag will not do: a save clears it for what was typed meanwhile, too.
   #changes = 0;
   #changesSaved = 0;
@@ -68,6 +76,18 @@ class OpenDocument {
     this.context.save().catch(() => {});
   }
 
+  // In a review nothing can be saved, so nothing can be typed. To be called often: editors come late.
+  lock(isLocked) {
+    if (!isLocked && !this.#isLocked) return;
+    this.#isLocked = isLocked;
+    for (const view of this.views) {
+      if (view.isDisposed) this.views.delete(view);
+      for (const { editor } of view.isDisposed ? [] : (view.widgets ?? [view])) {
+        if (editor && editor.getOption("readOnly") !== isLocked) editor.setOption("readOnly", isLocked);
+      }
+    }
+  }
+
   overwrite() {
     this.#overwrite = true;
     this.save();
@@ -82,17 +102,19 @@ class OpenDocument {
   }
 
   async #save(save) {
+    if (this.#isLocked) throw new LeftAlone();
     const [changes, typed] = [this.#changes, this.#typed()];
     this.failed = false;
     try {
       await (this.isReadOnly ? this.#saveInTheHome() : save());
       [this.#changesSaved, this.#base] = [changes, typed];
+      [this.savedAt, this.hasFailed] = [clock.now, false];
       if (this.isUnsaved) this.context.model.dirty = true;
       if (await this.#ownsTheCopy()) this.contents.delete(this.conflict.copy).catch(() => {});
       this.conflict = null;
     } catch (error) {
       if (error instanceof LeftAlone) this.#changesSaved = changes;
-      else this.failed = true;
+      else this.failed = this.hasFailed = true;
       this.context.saveState.emit("failed"); // Or the status bar stays at "Saving started".
       throw error;
     } finally {

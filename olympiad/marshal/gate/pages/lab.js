@@ -4,8 +4,12 @@ import { clock, follow, serverStart } from "./clock.js";
 import { draw } from "./curtain.js";
 import { openDocuments } from "./documents.js";
 import { noteKernels, reconnect, startAgain } from "./kernels.js";
+import { translateJupyterLab } from "./language.js";
+import { watchOutputs } from "./outputs.js";
+import { followBoard } from "./panel.js";
 import { holdRequests, sendAgain } from "./requests.js";
-import { followTasks, showPictures } from "./tasks.js";
+import { followSeat, seatSections, showSaving } from "./seat.js";
+import { dressStatements } from "./tasks.js";
 
 const LAST_SECONDS = 15;
 const PROBE_SECONDS = 5;
@@ -37,7 +41,9 @@ function tick() {
   const next = clock.phase === "review" && hasJustEnded ? "over" : clock.phase;
   if (next !== phase) [phase, phaseAt, inTouch] = [next, performance.now(), false];
   if (inTouch && window.jupyterapp) noteKernels(window.jupyterapp);
-  if (window.jupyterapp) showPictures(window.jupyterapp);
+  if (window.jupyterapp) for (const tend of [dressStatements, watchOutputs]) tend(window.jupyterapp);
+  for (const file of documents()) file.lock(clock.phase === "review" && !isClosing());
+  showSaving(documents());
   // The curtain first, so that nothing can be typed after the save has begun.
   const shut = isOpen() ? null : phase;
   draw({ shut, saving: isClosing(), away: silences > 1, documents: documents() });
@@ -63,8 +69,9 @@ async function heard() {
   const { said } = clock;
   if ((home ??= said.home) !== said.home || (round ??= said.round) !== said.round) return leave();
   tick();
+  followBoard(seatSections);
   if (isOpen() && (!inTouch || secondsSince(probedAt) > PROBE_SECONDS)) await probe();
-  if (isWorking() && server && window.jupyterapp) followTasks(window.jupyterapp, server);
+  if (isWorking() && server && window.jupyterapp) followSeat(window.jupyterapp, server);
 }
 
 // Also while all seems well: requests to a worker that has died do not fail, but hang.
@@ -81,6 +88,7 @@ function carryOn(started) {
   inTouch = true;
   if (phase === "review") return;
   server = started;
+  if (!before) translateJupyterLab().then((changed) => changed && leave());
   if (!app || !before) return;
   saveEdits(0);
   if (started === before) return reconnect(app);
@@ -88,7 +96,7 @@ function carryOn(started) {
   startAgain(app);
 }
 
-// Whatever is unsaved here belongs to a round that is gone, so there is nothing to ask.
+// Whatever is unsaved here belongs to a round that is gone, or the page has only just opened.
 function leave() {
   if (leaving) return;
   leaving = true;

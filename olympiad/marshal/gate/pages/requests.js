@@ -14,6 +14,13 @@ export function holdRequests(seat) {
   window.fetch = async (...given) => {
     const request = new Request(...given);
     if (!request.url.startsWith(`${location.origin}/`)) return plainFetch(request);
+    // In a review no kernel can start. One that is slow to do so opens no dialog.
+    const startsAKernel = request.method === "POST" && /\/api\/(sessions|kernels)\b/.test(request.url);
+    while (startsAKernel && (!clock.said || clock.phase === "review")) await sleep(100);
+    // Nor can a checkpoint be made, without which JupyterLab would say that a file failed to load.
+    if (request.method === "POST" && /\/checkpoints\b/.test(request.url) && clock.phase === "review") {
+      return Response.json({ id: "checkpoint", last_modified: new Date() }, { status: 201 });
+    }
     const isLastSave = () => seat.isClosing() && request.url.includes("/api/contents/");
     for (let tries = 1; tries < MOST_TRIES; tries += seat.isBack() ? 1 : 0) {
       const answer = await unlessAbandoned(request);

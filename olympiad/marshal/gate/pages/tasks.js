@@ -1,57 +1,56 @@
 // The round's tasks, inside JupyterLab: opening their statements, and telling of corrections.
 // seat_tasks.py is the other end.
 
-import { clock, plainFetch } from "./clock.js";
-import { fill } from "./curtain.js";
+import { setBanners } from "./banners.js";
+import { clock } from "./clock.js";
+import { button, element, redraw, word } from "./dom.js";
+import { offerTasks } from "./panel.js";
 
 const VIEWERS = { md: "Markdown Preview", pdf: "PDF", html: "HTML Viewer", ipynb: "Notebook" };
 
-let asking = false;
-const troubles = new Set();
+export const taskList = element("ul");
 
 // `server` is when the seat's server started: a new one has forgotten what was open.
-export async function followTasks(app, server) {
-  if (asking) return;
-  asking = true;
-  try {
-    await app.restored;
-    const answer = await plainFetch("/olympiad/tasks", { signal: AbortSignal.timeout(5000) });
-    for (const round of (await answer.json()).rounds) await show(app, round, server);
-  } catch {
-    // The seat is away, or has just been shut. It is asked again.
-  } finally {
-    asking = false;
+export async function showTasks(app, rounds, server) {
+  const tasks = rounds.flatMap((round) => round.tasks);
+  const line = (task) =>
+    element("li", [
+      button(task.name, () => open(app, task), "link"),
+      button(word("folder"), () => app.commands.execute("filebrowser:go-to-path", { path: task.folder }), "link"),
+    ]);
+  redraw(taskList, tasks, () => (tasks.length ? tasks.map(line) : [word("none yet")]));
+  offerTasks(tasks.map((task) => task.name));
+  const own = rounds.filter((round) => round.isOwn);
+  setBanners("tasks", [...tasks.flatMap(newsOf), ...own.flatMap(correctionsOf)]);
+
+  for (const round of own) {
+    if (hasChanged(`opened/${round.name}`, server)) {
+      await app.commands.execute("filebrowser:refresh");
+      for (const task of round.tasks) await open(app, task);
+      if (round.tasks.length > 1) await open(app, round.tasks[0]);
+    }
+    if (hasChanged(`corrections/${round.name}`, `${round.corrections.length}`) && round.corrections.length) {
+      for (const { context } of app.shell.widgets("main")) {
+        if (context?.path.startsWith(`tasks/${round.name}/`) && !context.model.dirty) context.revert();
+      }
+    }
   }
 }
 
-async function show(app, round, server) {
-  const { words } = clock.said;
-  const notify = (message, type) =>
-    app.commands.execute("apputils:notify", { message, type, options: { autoClose: false } });
-  for (const { name, trouble } of round.tasks) {
-    if (trouble && troubles.size < troubles.add(name).size) {
-      notify(fill(words["no starter"], { task: name, why: trouble }), "error");
-    }
-  }
-  if (!round.isOwn) return;
-  if (isNews(`opened/${round.name}`, server)) {
-    await app.commands.execute("filebrowser:refresh");
-    for (const task of round.tasks.toReversed()) await open(app, task.statements);
-  }
-  for (const [number, paths] of round.corrections.entries()) {
-    if (!isNews(`correction/${round.name}/${number}`)) continue;
-    notify(fill(words.corrected, { files: paths.join(", ") }), "warning");
-    for (const { context } of app.shell.widgets("main")) {
-      if (context?.path.startsWith(`tasks/${round.name}/`) && !context.model.dirty) context.revert();
-    }
-  }
-  for (const path of round.tasks.flatMap((task) => task.beside)) {
-    if (isNews(`beside/${path}`)) notify(fill(words["new starter"], { file: path }), "warning");
-  }
+function newsOf({ name, trouble, beside }) {
+  if (trouble) return [{ text: word("no starter", { task: name, why: trouble }) }];
+  return beside.map((file) => ({ id: `beside/${file}`, kind: "news", text: word("new starter", { file }) }));
 }
 
-// That in the page's language, such as statement.ru.md, or else the one that names none.
-function open(app, statements) {
+function correctionsOf({ name, corrections }) {
+  return corrections.map((paths, number) => {
+    const files = paths.slice(0, 5).join(", ") + (paths.length > 5 ? ", …" : "");
+    return { id: `correction/${name}/${number}`, kind: "news", text: word("corrected", { files }) };
+  });
+}
+
+// The statement in the page's language, such as statement.ru.md, or else the one that names none.
+function open(app, { statements }) {
   const language = (path) => path.split("/").at(-1).split(".").slice(1, -1).join();
   const inLanguage = (wanted) => statements.find((path) => language(path) === wanted);
   const path = inLanguage(clock.said.language) ?? inLanguage("") ?? statements[0];
@@ -59,21 +58,26 @@ function open(app, statements) {
   return path && app.commands.execute("docmanager:open", { path, factory });
 }
 
-// JupyterLab shows HTML as if from nowhere, so the gate would refuse its pictures. A task's is given
-// the seat's origin instead, for as long as it may run no scripts.
-export function showPictures(app) {
-  for (const { context, content } of app.shell.widgets("main")) {
-    if (context?.path.startsWith("tasks/") && content.sandbox?.length === 0) {
+// To be called often, for what the contestant opens too.
+export function dressStatements(app) {
+  for (const { context, content, node, title } of app.shell.widgets("main")) {
+    if (!context?.path.startsWith("tasks/")) continue;
+    // Every statement has the same name, and renaming a tab would rename its file.
+    const tab = document.querySelector(`.lm-TabBar-tab[data-id="${CSS.escape(node.id)}"] .lm-TabBar-tabLabel`);
+    if (tab && title.label.startsWith("statement.")) tab.dataset.task = context.path.split("/").at(-2);
+    // JupyterLab shows HTML as if from nowhere, so the gate would refuse its pictures. A task's is
+    // given the seat's origin instead, for as long as it may run no scripts.
+    if (content.sandbox?.length === 0) {
       content.sandbox = ["allow-same-origin"];
       if (content.url) content.url = content.url; // Load it again.
     }
   }
 }
 
-// Whether this browser has yet to act on it, in this home.
-function isNews(what, value = "told") {
+// Since this browser last asked, in this home.
+function hasChanged(what, value) {
   const key = `olympiad/${clock.said.home}/${what}`;
-  if (localStorage.getItem(key) === value) return false;
+  const before = localStorage.getItem(key);
   localStorage.setItem(key, value);
-  return true;
+  return before !== value;
 }

@@ -1,6 +1,7 @@
 // The waiting page. It gives way to JupyterLab once the gate is open and the seat answers.
 
 import { clock, drawTime, follow, say, serverStart } from "./clock.js";
+import { floor, followBoard } from "./panel.js";
 
 let away = false;
 let leaving = false;
@@ -20,9 +21,11 @@ function leave(go) {
   leaving = true;
 }
 
+document.body.append(floor);
 setInterval(draw, 200);
 follow(async () => {
   if (clock.loggedOut) return leave(() => location.assign("/_olympiad/wait"));
+  followBoard();
   away = clock.isOpen && !(await serverStart());
   if (clock.isOpen && !away) leave(() => location.reload());
 });

@@ -1,0 +1,99 @@
+"""What one gate adds to a request while it serves every open panel of a large hall.
+
+usage: .venv/bin/python -m benchmarks.panels [PANELS]
+
+The gate is real, in its own process on the loopback, and is asked as Traefik asks it. A hall of
+that size has a gate on each of many workers. Each panel asks for the time every second, and has one
+request to its seat checked every two.
+"""
+
+import asyncio
+import multiprocessing
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from multiprocessing.connection import Connection
+from statistics import quantiles
+from unittest.mock import patch
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+
+from olympiad.marshal import api
+from olympiad.marshal.gate.server import Gate, application
+from olympiad.marshal.gate.view import View
+from olympiad.marshal.model.clock import start_order
+from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.model.keys import FIRST, Keys
+from olympiad.marshal.model.protocol import COOKIE
+from olympiad.marshal.model.state import State
+
+KEYS, SECONDS = Keys("secret"), 20
+
+
+def serve(seats: list[str], port: Connection) -> None:
+    async def forever() -> None:
+        with patch.object(api, "keep_doing"):  # There is no API server to follow.
+            gate = Gate(view := View("worker"), KEYS)
+        places = {seat: Place(seat, True, 0) for seat in seats}
+        spec = HallSpec("Final", "hall.test", 443, places, (), Keeping(1, 1, 1))
+        view.state = State(spec, (start_order(Round("final", 3600), time.time(), 0),))
+        for number in range(50):
+            view.add_message(view.board.announce(f"Number {number}", None, "jury", time.time()))
+        (socket,) = bind_sockets(0, "127.0.0.1")
+        HTTPServer(application(gate)).add_socket(socket)
+        port.send(socket.getsockname()[1])
+        await asyncio.Event().wait()
+
+    asyncio.run(forever())
+
+
+async def connect(port: int, seat: str) -> Callable[[str], Awaitable[None]]:
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    headers = f"Host: gate\r\nX-Forwarded-Host: {seat}.hall.test\r\nX-Forwarded-Uri: /api\r\n"
+    headers += f"Cookie: {COOKIE}={KEYS.cookie(seat, FIRST)}\r\n"
+
+    async def get(path: str) -> None:
+        writer.write(f"GET {path} HTTP/1.1\r\n{headers}\r\n".encode())
+        head = await reader.readuntil(b"\r\n\r\n")
+        if not head.startswith(b"HTTP/1.1 200"):
+            sys.exit(head.decode())
+        await reader.readexactly(int(head.partition(b"Content-Length:")[2].split()[0]))
+
+    return get
+
+
+async def panel(port: int, seat: str, delay: float) -> None:
+    get, turn = await connect(port, seat), 0
+    await asyncio.sleep(delay)
+    while True:
+        await get("/_olympiad/now?words=en")
+        await asyncio.sleep(0.5)
+        if (turn := turn + 1) % 2:
+            await get("/ask")
+        await asyncio.sleep(0.5)
+
+
+async def measure(port: int, seats: list[str]) -> None:
+    get = await connect(port, "seat-01")
+    panels = [asyncio.create_task(panel(port, s, 2 * n / len(seats))) for n, s in enumerate(seats)]
+    await asyncio.sleep(3)
+    times, end = [], time.monotonic() + SECONDS
+    while time.monotonic() < end:
+        start = time.perf_counter()
+        await get("/ask")
+        times.append((time.perf_counter() - start) * 1000)
+        await asyncio.sleep(0.01)
+    ranks = quantiles(times, n=100)
+    print(f"{len(seats):4} panels: median {ranks[49]:.2f} ms, 99th percentile {ranks[98]:.2f} ms")
+    for each in panels:
+        each.cancel()
+
+
+if __name__ == "__main__":
+    hall = [f"seat-{number + 1:02}" for number in range(int(sys.argv[1]) if sys.argv[1:] else 660)]
+    ours, theirs = multiprocessing.Pipe()
+    multiprocessing.Process(target=serve, args=(hall, theirs), daemon=True).start()
+    address = ours.recv()
+    for open_panels in ([], hall):
+        asyncio.run(measure(address, open_panels))

@@ -1,0 +1,113 @@
+"""The staff's desk: logging in, and what it shows. desk_actions.py has what it can do."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from tornado import web
+
+from olympiad.marshal.gate.desk_actions import ACTIONS, Staff
+from olympiad.marshal.gate.handler import Page
+from olympiad.marshal.gate.json_page import JsonPage
+from olympiad.marshal.gate.login import typed_password
+from olympiad.marshal.gate.steward_client import StewardAway, ask_steward
+from olympiad.marshal.gate.wall import clock_face
+from olympiad.marshal.gate.words import WORDS
+from olympiad.marshal.model.board import Declined
+from olympiad.marshal.model.entries import DeskLogin
+from olympiad.marshal.model.hall_spec import DESK_HOST, STAFF_ROLES
+from olympiad.marshal.model.keys import same
+from olympiad.marshal.model.protocol import DESK_COOKIE
+
+
+class AtTheDesk(Page):
+    def prepare(self) -> None:
+        if self.seat != DESK_HOST:
+            raise web.HTTPError(404)
+        if (
+            self.asked.is_foreign
+        ):  # A seat's page is of the same site, so its requests have cookies.
+            raise web.HTTPError(403)
+
+    @cached_property
+    def login(self) -> str | None:
+        name, _, proof = (self.get_cookie(DESK_COOKIE) or "").partition(":")
+        is_known = name in self.state.spec.staff and same(proof, self.gate.keys.desk_cookie(name))
+        return name if is_known else None
+
+
+class Desk(AtTheDesk):
+    def get(self) -> None:
+        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        if self.login:
+            self.show("desk.html")
+        else:
+            self.show("desk_login.html", trouble="", name=self.get_argument("name", "")[:60])
+
+    def post(self) -> None:
+        gate, name = self.gate, self.get_body_argument("name", "")[:60].lower()
+        if self.get_body_argument("leave", ""):
+            self.clear_cookie(DESK_COOKIE, secure=True)
+            return self.redirect("/", status=303)
+        is_known = name in self.state.spec.staff
+        who, right = (self.asked.address, "desk", is_known and name), gate.keys.desk_password(name)
+        if gate.throttle.wait(who, self.now):
+            return self.show("desk_login.html", 429, trouble="slow", name=name)
+        if not (same(typed_password(self), right.replace("-", "")) and is_known):
+            gate.throttle.failed(who, self.now)
+            return self.show("desk_login.html", 403, trouble="desk wrong", name=name)
+        gate.outbox.add(**DeskLogin(by=name, address=self.asked.address).stored())
+        cookie = f"{name}:{gate.keys.desk_cookie(name)}"
+        self.set_cookie(DESK_COOKIE, cookie, httponly=True, secure=True, samesite="Strict")
+        return self.redirect("/", status=303)
+
+
+class DeskApi(AtTheDesk, JsonPage):
+    def prepare(self) -> None:
+        super().prepare()
+        if not self.login:
+            raise web.HTTPError(403)
+        role = self.state.spec.staff[self.login]
+        rank = STAFF_ROLES.index(role)
+        self._may = [name for name, each in ACTIONS.items() if STAFF_ROLES.index(each.role) <= rank]
+        self._staff = Staff(self.login, role, self)
+
+    async def get(self) -> None:
+        state, board, seats = self.state, self.gate.view.board, None
+        with suppress(StewardAway):
+            seats = await ask_steward(self.gate.view, "floor", 3)
+        clock = state.clock(self.now)
+        upcoming = state.at(self.now).planned.next
+        told: dict[str, Any] = {"me": self.login, "role": self._staff.role, "may": self._may}
+        told |= {
+            **clock_face(state, self.now),
+            "isRunning": clock.is_running(self.now),
+            "isPaused": clock.run.paused is not None
+            if clock.run and clock.is_running(self.now)
+            else clock.held,
+            "isDue": clock.next_start is not None,
+            "next": upcoming
+            and {
+                "name": upcoming.name,
+                "resets": clock.needs_reset(upcoming),
+                "carries": bool(clock.run and upcoming.reset is None),
+            },
+            "places": sorted(state.spec.places, key=_in_order),
+            "seats": seats,
+            "tickets": [each.for_staff() for each in board.tickets.values()],
+            "announcements": [
+                {name: each.get(name) for name in ("at", "by", "seat", "text")}
+                for each in board.announcements
+            ],
+        }
+        self.write(told | self.words_if_lacking())
+
+    async def post(self) -> None:
+        if (action := self.given("action")) not in self._may:
+            raise Declined("not allowed", WORDS["en"]["not allowed"])
+        self.write({"result": await ACTIONS[action].do(self._staff)})
+
+
+def _in_order(seat: str) -> tuple[bool, str, int, str]:
+    """The roster's seats first, and seat-99 before seat-100."""
+    return not seat.startswith("seat-"), seat.rpartition("-")[0], len(seat), seat

@@ -1,0 +1,163 @@
+"""What the staff can do at the desk, and the least role that may. To add one, add it to `ACTIONS`.
+
+Orders go through `marshal.orders.order`, as the CLI's do, and so meet the same guards.
+"""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from typing import Any, NamedTuple
+
+from olympiad.marshal import orders
+from olympiad.marshal.gate.json_page import JsonPage
+from olympiad.marshal.gate.steward_client import StewardAway, ask_steward
+from olympiad.marshal.model.board import Declined
+from olympiad.marshal.model.clock import Clock
+from olympiad.marshal.model.entries import Call
+from olympiad.marshal.model.hall_spec import CHIEF, INVIGILATOR, JURY
+from olympiad.marshal.model.order_checks import round_to_start
+from olympiad.marshal.model.orders import End, Extend, Pause, Reissue, Resume, Start, TypedOrder
+from olympiad.marshal.model.run import Refused
+
+MOST_MINUTES = 24 * 60
+_LONG_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Staff:
+    """One request of a member of staff."""
+
+    login: str
+    role: str
+    page: JsonPage
+
+    @property
+    def signed(self) -> dict[str, str]:
+        return {"by": self.login, "reason": self.page.given("reason")[:500]}
+
+    @property
+    def seat(self) -> str:
+        if (seat := self.page.given("seat")) not in self.page.state.spec.places:
+            raise Refused(f"{seat or 'that seat'} is not in the hall")
+        return seat
+
+    async def ask_steward(self, name: str, **arguments: object) -> Any:
+        return await ask_steward(self.page.gate.view, name, _LONG_SECONDS, **arguments)
+
+
+async def _claim(staff: Staff) -> None:
+    page = staff.page
+    ticket, instead_of = _ticket(staff), page.given("insteadOf")
+    await page.publish(page.gate.view.board.claim(ticket, staff.login, page.now, instead_of))
+
+
+async def _answer(staff: Staff) -> None:
+    page, ticket = staff.page, _ticket(staff)
+    text, to_all = page.given("text"), page.given("to") == "all"
+    await page.publish(
+        page.gate.view.board.answer(ticket, text, staff.login, page.now, to_all=to_all)
+    )
+
+
+def _ticket(staff: Staff) -> str:
+    """An invigilator takes calls, and leaves questions to the jury."""
+    asked = staff.page.gate.view.board.ticket(staff.page.given("ticket")).asked
+    if staff.role == INVIGILATOR and not Call.matches(asked):
+        raise Declined("not allowed", "questions are for the jury")
+    return str(asked["ticket"])
+
+
+async def _announce(staff: Staff) -> None:
+    page = staff.page
+    seat = staff.seat if page.given("seat") else None
+    await page.publish(
+        page.gate.view.board.announce(page.given("text"), seat, staff.login, page.now)
+    )
+
+
+async def _give(order: TypedOrder, staff: Staff) -> dict[str, Any]:
+    """One try. While it is `waiting` the page repeats it, and its id makes it count once."""
+    page = staff.page
+    if not re.fullmatch(r"[\w-]{16,64}", id := page.given("id"), re.ASCII):
+        raise Refused("an order needs an id")
+    wait = not page.given("regardless")
+    given: dict[str, Any] = order.stored() | staff.signed | {"id": f"desk-{id}", "wait": wait}
+    told = await asyncio.to_thread(orders.order, cut_as_of=0, **given)
+    if "not_yet" in told:
+        cut_as_of = told["now"]
+        try:
+            await staff.ask_steward("await_cuts", seat=given.get("seat"))
+        except StewardAway:
+            cut_as_of = 0 if wait else inf
+        told = await asyncio.to_thread(orders.order, cut_as_of=cut_as_of, **given)
+    return {"waiting": True} if "not_yet" in told else {"orders": told["orders"]}
+
+
+async def _order(order: TypedOrder, staff: Staff) -> dict[str, bool]:
+    return {"waiting": "waiting" in await _give(order, staff)}
+
+
+async def _start(staff: Staff) -> dict[str, bool]:
+    """The page names the round that it showed, and says whether it was told of the reset."""
+    page, name = staff.page, staff.page.given("round")
+    state = page.state.at(page.now)
+    if not state.has(f"desk-{page.given('id')}"):
+        round = round_to_start({"round": name}, state, page.now)
+        if state.planned.needs_reset(round) and page.given("reset"):
+            await staff.ask_steward("reset", discard=False, **staff.signed)
+    return await _order(Start(round=name), staff)
+
+
+async def _extend(staff: Staff) -> dict[str, bool]:
+    minutes = staff.page.given("minutes")
+    if not re.fullmatch("[0-9]{1,4}", minutes) or not 0 < int(minutes) <= MOST_MINUTES:
+        raise Refused(f"give a whole number of minutes, from 1 to {MOST_MINUTES}")
+    seat = staff.seat if staff.page.given("seat") else None
+    return await _order(Extend(seconds=int(minutes) * 60, seat=seat), staff)
+
+
+async def _reissue(staff: Staff) -> dict[str, str]:
+    place = staff.page.state.spec.places[staff.seat]
+    clock = Clock.of((), (await _give(Reissue(seat=staff.seat), staff))["orders"])
+    issue = clock.issue(place.home, place.timed)
+    return {"password": staff.page.gate.keys.password(place.home, issue)}
+
+
+async def _restart(staff: Staff) -> None:
+    await staff.ask_steward("restart", seat=staff.seat, **staff.signed)
+
+
+async def _history(staff: Staff) -> Any:
+    return await staff.ask_steward("history", seat=staff.seat)
+
+
+async def _restore(staff: Staff) -> dict[str, Any]:
+    page, place = staff.page, staff.page.state.spec.places[staff.seat]
+    which = {"seat": staff.seat, "path": page.given("path"), "version": page.given("version")}
+    copy = await staff.ask_steward("restore", **which, **staff.signed)
+    run = page.state.clock(page.now).run
+    return {"copy": copy, "late": bool(place.timed and run and run.deadline(place.home) < page.now)}
+
+
+class Action(NamedTuple):
+    role: str
+    do: Callable[[Staff], Awaitable[object]]
+
+
+ACTIONS = {
+    "claim": Action(INVIGILATOR, _claim),
+    "answer": Action(INVIGILATOR, _answer),
+    "announce": Action(JURY, _announce),
+    "start": Action(CHIEF, _start),
+    "pause": Action(CHIEF, partial(_order, Pause())),
+    "resume": Action(CHIEF, partial(_order, Resume())),
+    "extend": Action(CHIEF, _extend),
+    "end": Action(CHIEF, partial(_order, End())),
+    "reissue": Action(CHIEF, _reissue),
+    "restart": Action(CHIEF, _restart),
+    "history": Action(CHIEF, _history),
+    "restore": Action(CHIEF, _restore),
+}

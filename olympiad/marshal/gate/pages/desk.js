@@ -1,0 +1,44 @@
+// The staff's desk. The gate decides what a role may do; this only leaves out what it may not.
+
+import { clock, drawTime, follow, part, say } from "./clock.js";
+import { drawHall } from "./desk_hall.js";
+import { confirmed } from "./desk_orders.js";
+import { drawAnnouncements, drawQueue } from "./desk_queue.js";
+import { button, redraw, word } from "./dom.js";
+
+function draw() {
+  if (clock.loggedOut) return location.assign("/");
+  const { me, role, round, tickets } = clock.said;
+  const waiting = tickets.filter((each) => !each.answers.length).length;
+  document.title = (waiting ? `(${waiting}) ` : "") + word("desk");
+  say("me", `${me} (${word(`role ${role}`)})`);
+  say("phase", [round, word(clock.said.phase)].filter(Boolean).join(" · "));
+  drawOrders();
+  drawQueue();
+  drawAnnouncements();
+  drawHall();
+}
+
+function drawOrders() {
+  const { may, next, round, isRunning, isPaused, isDue } = clock.said;
+  const offered = [
+    !isRunning && next && ["start", { round: next.name, reset: next.resets ? "yes" : "" }],
+    isPaused ? ["resume"] : (isRunning || isDue) && ["pause"],
+    round && ["extend"],
+    isRunning && ["end"],
+  ].filter((each) => each && may.includes(each[0]));
+  const warnings = (action) => action === "start" ? [next.resets && "sure reset", next.carries && "sure carries"] : [];
+  redraw(part("orders"), [offered, next], () =>
+    offered.map(([action, given = {}]) => {
+      const title = word(`do ${action}`, given);
+      return button(title, () => confirmed(title, action, given, warnings(action)));
+    }),
+  );
+}
+
+setInterval(() => {
+  if (!clock.said) return;
+  drawTime();
+  say("trouble", clock.isOutOfTouch ? word("out of touch") : clock.said.seats ? "" : word("no map"));
+}, 200);
+follow(draw, "desk");

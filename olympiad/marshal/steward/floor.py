@@ -1,0 +1,76 @@
+"""The hall as the desk's map shows it: what the gates report, the pods, and the time lost."""
+
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from olympiad.marshal.model.journal import Entry
+from olympiad.marshal.model.kube_objects import is_ready
+from olympiad.marshal.model.marks import SINCE, marks_on
+from olympiad.marshal.model.timeline import Timeline, length
+from olympiad.marshal.steward.view import View
+
+_PRESENT_SECONDS = 75
+"""A browser lets a tab that is out of sight ask only once a minute."""
+_WORKING_SECONDS, _FRESH_SECONDS, _NEARLY_FULL = 120, 20, 0.9
+_LOSSES_SECONDS = 5
+
+
+class Floor:
+    def __init__(self, view: View, journal: Sequence[Entry]) -> None:
+        self._view, self._journal = view, journal
+        self._seen: dict[str, float] = {}
+        self._usage: dict[str, dict[str, Any]] = {}
+        self._losses: tuple[object, dict[str, tuple[float, float]]] = (None, {})
+        self._reckoning = threading.Lock()
+
+    def report(self, seen: dict[str, float], usage: dict[str, dict[str, Any]]) -> None:
+        """A gate's word on when it last heard from each browser, and on its worker's seats."""
+        for seat, at in seen.items():
+            self._seen[seat] = max(at, self._seen.get(seat, 0))
+        for seat, told in usage.items():
+            if told["at"] > self._usage.get(seat, {"at": 0})["at"]:
+                self._usage[seat] = told
+
+    def seats(self) -> dict[str, dict[str, Any]]:
+        state, now = self._view.state, time.time()
+        losses, run = self._lost_and_owed(now), state.clock(now).run
+        found = {}
+        for seat, place in state.spec.places.items():
+            pod, usage = self._view.seat_pods.get(f"{seat}-0", {}), self._usage.get(seat, {})
+            usage = usage if usage.get("at", 0) > now - _FRESH_SECONDS else {}
+            limits = {name: usage[name] for name in ("memory", "disk", "gpu") if usage.get(name)}
+            lost, owed = losses.get(seat, (0, 0))
+            found[seat] = {
+                "down": not (pod and is_ready(pod)) or SINCE in marks_on(pod),
+                "worker": pod.get("spec", {}).get("nodeName"),
+                "seen": self._seen.get(seat),
+                "present": self._seen.get(seat, 0) > now - _PRESENT_SECONDS,
+                "working": usage.get("idle", _WORKING_SECONDS) < _WORKING_SECONDS,
+                "usage": limits,
+                # A framework may take all of a GPU's memory on purpose.
+                "near": [n for n, (a, b) in limits.items() if a > b * _NEARLY_FULL and n != "gpu"],
+                "timed": place.timed,
+                "extra": round(run.own[place.home] - run.nominal)
+                if run and place.home in run.own
+                else 0,
+                "lost": round(lost),
+                "owed": owed,
+            }
+        return found
+
+    def _lost_and_owed(self, now: float) -> dict[str, tuple[float, float]]:
+        """It takes a pass over the journal, so one reckoning serves every desk for a while."""
+        state = self._view.state
+        if not (run := state.clock(now).run):
+            return {}
+        with self._reckoning:
+            if self._losses[0] != (key := (len(state.orders), now // _LOSSES_SECONDS)):
+                entries = list(self._journal)
+                written = {entry["id"] for entry in entries}
+                entries += (order for order in state.orders if order["id"] not in written)
+                hall = Timeline(entries, run.name, now)
+                lines = {seat: hall.of(place.home) for seat, place in state.spec.timed.items()}
+                self._losses = key, {s: (length(each.lost), each.owed) for s, each in lines.items()}
+            return self._losses[1]

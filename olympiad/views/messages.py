@@ -1,0 +1,24 @@
+"""The queue of questions and calls, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from olympiad.prose import local
+
+
+def lines(tickets: Sequence[dict[str, Any]], timezone: str) -> Iterator[str]:
+    for each in tickets:
+        about = f"about {each['task']}" if "task" in each else each.get("why", "")
+        taken = f"taken by {each['claimed']}" if each["claimed"] and not each["answers"] else ""
+        heading = (each["ticket"], local(each["at"], timezone, "%H:%M"), each["seat"], each["kind"])
+        yield from _plain("  ".join(filter(None, (*heading, about, taken))).replace("\n", " "), "")
+        yield from _plain(each.get("text", ""), "    ")
+        for answer in each["answers"]:
+            to = ", to all" * answer.get("to_all", False)
+            yield from _plain(f"{answer['by']}{to}: {answer['text']}", "    > ")
+
+
+def _plain(text: str, indent: str) -> Iterator[str]:
+    """A contestant's text must neither steer the terminal nor pass for another ticket."""
+    for line in text.splitlines():
+        yield indent + "".join(each if each.isprintable() else " " for each in line)

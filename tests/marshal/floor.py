@@ -1,0 +1,51 @@
+"""The steward's service and scribe beside a real gate, on a share in a folder of this machine."""
+
+import time
+from contextlib import contextmanager
+
+from olympiad.marshal import api
+from olympiad.marshal.gate import steward_client
+from olympiad.marshal.model.kube_objects import OWN_PODS
+from olympiad.marshal.steward import service, share
+from olympiad.marshal.steward.floor import Floor
+from olympiad.marshal.steward.scribe import Scribe
+from olympiad.marshal.steward.view import View
+from tests.marshal.fake_api import pod
+
+STAFF = {"ida": "invigilator", "jun": "jury", "cho": "chief"}
+
+
+class Steward:
+    def __init__(self):
+        self.view, self.scribe = View(), Scribe()
+        self.view.follow(self.scribe.past_orders)
+
+    def write(self):
+        self.scribe.write(self.view.state)
+        self.scribe.keep_messages(self.view.state, self.view.messages)
+
+    def journal(self, *kinds):
+        return [each for each in self.scribe.journal.entries if each["kind"] in kinds]
+
+    def snapshot(self, seat):
+        time.sleep(0.02)  # A file's clock is coarser than ours.
+        with share.snapshotter(seat, self.view.state.spec.places[seat]) as snapshotter:
+            snapshotter.take(2**20, 100)
+
+
+@contextmanager
+def running_steward(fake_api, monkeypatch, homes, own):
+    own.mkdir(exist_ok=True)
+    for name, path in {"HOMES": homes, "OWN": own, "JOURNAL": own / "journal.jsonl"}.items():
+        monkeypatch.setattr(share, name, path)
+    monkeypatch.setattr(service, "HOST", "127.0.0.1")
+    monkeypatch.setattr(service, "PORT", 0)
+    steward = Steward()
+    serving = service.Service(steward.view, Floor(steward.view, steward.scribe.journal.entries))
+    with serving.server as server:
+        server.timeout = 0.05
+        monkeypatch.setattr(steward_client, "STEWARD_PORT", server.server_port)
+        api.keep_doing(serving.serve, 0)
+        api.keep_doing(steward.write, 0.05)
+        fake_api.put(OWN_PODS, pod("steward-1", "steward"))
+        yield steward
