@@ -1,5 +1,6 @@
 """A contestant's panel, two members of staff and the wall, all at once."""
 
+import json
 import time
 from contextlib import ExitStack
 
@@ -32,8 +33,9 @@ def visitor(seat, browser, pictures):
             tab = Tab(opened.enter_context(browser.new_context(**device)).new_page(), pictures)
             tab.page.goto(seat.url.replace("seat-01", host))
             if login:
-                tab.page.focus("#name")
-                tab.page.keyboard.type(f"{login}\t{KEYS.desk_password(login)}\n")
+                tab.page.fill("#name", login)
+                tab.page.fill("#password", KEYS.desk_password(login))
+                tab.page.keyboard.press("Enter")
             return tab
 
         yield visit
@@ -182,7 +184,8 @@ def test_a_review_opens_a_notebook_with_no_dialog_and_takes_no_typing(seat, earl
 def test_the_language_other_interfaces_and_logging_out(seat, early_tab):
     site = seat.server.tasks.parent / "opt/olympiad/python/lib/python3/site-packages"
     pack, info = "jupyterlab_language_pack_ru_RU", "jupyterlab_language_pack_ru_ru-1.dist-info"
-    russian = '{"": {"domain": "jupyterlab", "language": "ru-RU"}, "Launcher": ["Запуск"]}'
+    heading = {"domain": "jupyterlab", "language": "ru-RU", "plural_forms": "nplurals=1; plural=0;"}
+    russian = json.dumps({"": heading, "Launcher": ["Запуск"]})
     write(site / pack, {"__init__.py": "", "locale/ru_RU/LC_MESSAGES/jupyterlab.json": russian})
     entry = f"[jupyterlab.languagepack]\nru_RU = {pack}\n"
     write(site / info, {"METADATA": f"Name: {pack}\nVersion: 1\n", "entry_points.txt": entry})
