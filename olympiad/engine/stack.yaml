@@ -50,7 +50,7 @@ config:
   # Without rounds, the hall is simply open. A round's tasks go in tasks/<round>/.
   # olympiad:rounds:
   #   - {name: practice, duration: 1h, practice: true} # started with `olympiad round start`
-  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, reset: true, required: [solution.ipynb]}
+  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, reset: true, required: ["*/solution.ipynb"]}
 
   # Alerts show in Grafana, and can be sent on.
   # olympiad:monitoring:

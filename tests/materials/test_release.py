@@ -2,7 +2,10 @@
 
 import json
 import shutil
+from unittest.mock import Mock
 
+from olympiad.cli import deploy
+from olympiad.engine import runs
 from olympiad.marshal.steward import tasks
 from tests.materials.conftest import read, write
 
@@ -83,3 +86,14 @@ def test_a_rounds_models_go_when_the_next_round_starts(hall):
     assert list(read(hall.released)) == ["practice/a.md"]
     hall.tasks.prepare(hall.contest.state)
     assert not list((hall.share / "marshal/withdrawn").iterdir())
+
+
+def test_a_deployment_in_mid_round_corrects_nothing(hall, monkeypatch):
+    monkeypatch.setattr(runs, "up", lambda *_, **__: Mock())
+    monkeypatch.setattr(deploy, "_tell_of_the_schedule", Mock())
+    write(hall.folder, DAY)
+    assert "5 added" in hall("up", "--yes").err
+    hall.start("day")
+    write(hall.folder, {"tasks/day/one/statement.md": "Half of a new ver"})
+    assert "nothing was pushed" in hall("up", "--yes").err
+    assert read(hall.released) == PUBLIC

@@ -156,6 +156,9 @@ def test_what_goes_wrong_is_explained(seat, tab):
     error = 'NVML_SUCCESS == r INTERNAL ASSERT FAILED at "CUDACachingAllocator.cpp":830'
     tab.run(f"raise RuntimeError({error!r})", "RuntimeError")
     tab.sees(tab.notices, "your GPU's memory is full")
+    killed = {"rounds": [], "usage": {"memory": [1, 2**30], "memoryKills": 1}}
+    tab.page.route("**/olympiad/seat", lambda route: route.fulfill(json=killed))
+    tab.sees(tab.notices, "ran out of memory (1.0 GiB)")
     full = {"status": 500, "json": {"message": "No space left on device"}}
     saves = f"**/api/contents/{NOTEBOOK}?*"
     tab.page.route(
