@@ -14,7 +14,8 @@ from importlib.resources import files
 import pytest
 
 from olympiad.check import run
-from olympiad.check.rows import REMEDIES
+from olympiad.check.expected import Expected
+from olympiad.check.rows import ROWS
 from olympiad.check.verdict import Outcome
 from olympiad.cluster.kube import Access
 from olympiad.config.stackfile import read_plan
@@ -26,6 +27,8 @@ from tests.waiting import eventually
 pytestmark = [pytest.mark.lab, pytest.mark.slow("breaks and restarts every seat")]
 
 SEAT = "seat-02"
+ALWAYS = [row.name for row in ROWS if row.applies(Expected())]
+"""This hall has no rounds, and nothing to push."""
 STAND_INS = (
     (files("tests.check") / "fake_cuda.py").read_text()
     + """
@@ -124,7 +127,7 @@ def test_a_sound_hall_is_a_go_and_its_homes_show_no_trace(hall, olympiad):
     print(done.out)
     assert (done.status, done.out.splitlines()[-1]) == (0, "GO: 4 seats passed.")
     assert [line.split() for line in done.out.splitlines()[1:-2]] == [
-        [row, "4", "-", "-"] for row in REMEDIES
+        [row, "4", "-", "-"] for row in ALWAYS
     ]
     assert hall.run_inside(*homes) == before
     with hall.contestant(SEAT) as visit:
@@ -137,7 +140,7 @@ def test_address_and_what_lies_behind_it_is_not_passed(hall):
     keyring = Workspace(hall.event.stack_file).keyring()
     verdicts = run.check(plan, access, keyring, seats, (), lambda: None).verdicts
     outcomes = {row: verdict.outcome for row, verdict in verdicts.pop(SEAT).items()}
-    assert outcomes == dict.fromkeys(REMEDIES, Outcome.UNCHECKED) | {
+    assert outcomes == dict.fromkeys(ALWAYS, Outcome.UNCHECKED) | {
         "address": "failed",
         "image": "passed",
     }
