@@ -91,7 +91,8 @@ def test_no_secret_is_in_the_state_or_the_output(hall):
     for secret in hall.get("secrets").values():
         for name, encoded in secret["data"].items():
             text = base64.b64decode(encoded).decode()
-            secrets += [] if name == "tls.crt" else [encoded, json.dumps(text).strip('"')]
+            is_public = name == "tls.crt" or text == "{}"  # This hall's seats have no `env`.
+            secrets += [] if is_public else [encoded, json.dumps(text).strip('"')]
     state = hall.lab.folder / "run/.pulumi"
     seen = [path.read_text() for path in state.rglob("*") if path.is_file()]
     seen += [hall.event.stack_file.read_text(), pulumi.run("preview", "--diff", "--show-sames")]

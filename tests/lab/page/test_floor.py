@@ -151,9 +151,10 @@ def test_a_cell_that_prints_without_end_leaves_the_page_alive_and_saved(seat, ta
     assert notebook.stat().st_size < 2**20
 
 
-@pytest.mark.parametrize("seat", [{"seconds": 330}], indirect=True, ids=["near its end"])
+@pytest.mark.parametrize("seat", [{"seconds": 310}], indirect=True, ids=["near its end"])
 def test_what_goes_wrong_is_explained(seat, tab):
     error = 'NVML_SUCCESS == r INTERNAL ASSERT FAILED at "CUDACachingAllocator.cpp":830'
+    tab.sees(tab.notices, "Time left: 5 min")
     tab.run(f"raise RuntimeError({error!r})", "RuntimeError")
     tab.sees(tab.notices, "your GPU's memory is full")
     killed = {"rounds": [], "usage": {"memory": [1, 2**30], "memoryKills": 1}}
@@ -166,8 +167,19 @@ def test_what_goes_wrong_is_explained(seat, tab):
     )
     tab.page.keyboard.press("Control+s")
     tab.sees(tab.notices, f"{NOTEBOOK} could not be saved")
-    tab.sees(tab.notices, "Time left: 5 min")
     tab.photograph("troubles")
+
+
+def test_a_request_that_meets_an_ingress_with_no_routes_waits(seat, tab):
+    seat.routes.file.write_text("{}")
+    tab.page.wait_for_timeout(500)
+    tab.page.evaluate("void jupyterapp.commands.execute('filebrowser:refresh')")
+    tab.page.wait_for_timeout(1000)
+    seat.routes.publish()
+    tab.run("6 * 7", "42")
+    assert tab.dialogs.count() == 0
+    assert tab.page.evaluate("async () => (await fetch('/api/contents/nothing')).status") == 404
+    assert not tab.page.locator("[data-jp-item-name=interfaceSwitcher]").count()
 
 
 def test_a_review_opens_a_notebook_with_no_dialog_and_takes_no_typing(seat, early_tab):
@@ -181,7 +193,7 @@ def test_a_review_opens_a_notebook_with_no_dialog_and_takes_no_typing(seat, earl
     tab.page.keyboard.press("Control+s")
     tab.page.wait_for_timeout(1000)
     tab.photograph("review-opened")
-    assert (tab.cells, tab.dialogs.count()) == ([""], 0)
+    assert (tab.cells, tab.dialogs.count(), tab.notices.inner_text()) == ([""], 0, "")
 
 
 def test_the_language_other_interfaces_and_logging_out(seat, early_tab):

@@ -27,6 +27,7 @@ class OpenDocument {
   savedAt = 0;
   hasFailed = false;
   #isLocked = false;
+  #wasEverOpen = false;
   // JupyterLab's own flag will not do: a save clears it for what was typed meanwhile, too.
   #changes = 0;
   #changesSaved = 0;
@@ -78,6 +79,9 @@ class OpenDocument {
 
   // In a review nothing can be saved, so nothing can be typed. To be called often: editors come late.
   lock(isLocked) {
+    this.#wasEverOpen ||= !isLocked;
+    // Opening a notebook may mend its metadata, which is no work of the contestant's.
+    if (!this.#wasEverOpen) [this.#changesSaved, this.context.model.dirty] = [this.#changes, false];
     if (!isLocked && !this.#isLocked) return;
     this.#isLocked = isLocked;
     for (const view of this.views) {

@@ -58,7 +58,9 @@ async function attempt(request) {
   }
   // Traefik's own failure to reach a gate has no body.
   const gateIsAway = answer.status === 500 && !answer.headers.has("Content-Type");
-  if (!gateIsAway && !answer.headers.has("X-Olympiad-Gate")) return answer;
+  // Its own 404, as when it has just started and knows no routes, names no server.
+  const hasNoRoute = answer.status === 404 && !answer.headers.has("Server");
+  if (!gateIsAway && !hasNoRoute && !answer.headers.has("X-Olympiad-Gate")) return answer;
   if (answer.status === 423 && clock.phase === "review") return answer;
   const mayHaveArrived = answer.status === 502 || answer.status === 504;
   return mayHaveArrived && !repeatable ? answer : null;
