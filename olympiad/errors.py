@@ -17,6 +17,11 @@ class BadInput(OlympiadError):
     exit_status = 2
 
 
+def first_line(error: BaseException) -> str:
+    """What a library's error says, in one line. Some say nothing but their class."""
+    return (str(error) or type(error).__name__).splitlines()[0]
+
+
 class Problem(NamedTuple):
     key: str
     message: str

@@ -33,7 +33,7 @@ from olympiad.downloads.bundle import (
     rke2_entry,
 )
 from olympiad.downloads.download import Downloader
-from olympiad.errors import OlympiadError
+from olympiad.errors import OlympiadError, first_line
 
 Fetch = Callable[[Downloader, Path], None]
 
@@ -85,7 +85,7 @@ def _stock(
         with index:
             bundle.enter(entry, sha256)
     except (httpx2.HTTPError, OlympiadError, OSError) as error:
-        return f"{entry}: {(str(error) or type(error).__name__).splitlines()[0]}"
+        return f"{entry}: {first_line(error)}"
     say(f"{outcome:9}{entry}")
     return None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from posixpath import dirname
 
 from olympiad.config.local_files import LocalFile, local_file
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.errors import BadInput, OlympiadError, first_line
 from olympiad.materials.lock import LockedModel
 
 _FORMATS = (
@@ -110,5 +110,4 @@ def _explained(model: str) -> Iterator[None]:
             f"Hugging Face has no model {model}. If it is private, set HF_TOKEN"
         ) from None
     except Exception as error:  # Its HTTP library's own errors come through as well.
-        reason = (str(error) or type(error).__name__).splitlines()[0]
-        raise OlympiadError(f"cannot get the model {model}: {reason}") from None
+        raise OlympiadError(f"cannot get the model {model}: {first_line(error)}") from None

@@ -16,7 +16,7 @@ from olympiad.config.local_files import LocalFile, files_in
 from olympiad.downloads.bundle import checksum
 from olympiad.downloads.cache import open_cache
 from olympiad.downloads.download import Downloader
-from olympiad.errors import OlympiadError
+from olympiad.errors import OlympiadError, first_line
 from olympiad.marshal.model.push import PACKAGES
 from olympiad.materials.lock import LockedPackages, Wheel
 
@@ -67,8 +67,7 @@ def _fetch(downloader: Downloader, folder: Path, store: Path, wheel: Wheel) -> P
         try:
             downloader.save(wheel.source, file, wheel.sha256, file.name)
         except httpx2.HTTPError as error:
-            reason = (str(error) or type(error).__name__).splitlines()[0]
-            raise OlympiadError(f"cannot fetch {file.name}: {reason}") from None
+            raise OlympiadError(f"cannot fetch {file.name}: {first_line(error)}") from None
     return file
 
 

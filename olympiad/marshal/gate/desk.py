@@ -24,9 +24,8 @@ class AtTheDesk(Page):
     def prepare(self) -> None:
         if self.seat != DESK_HOST:
             raise web.HTTPError(404)
-        if (
-            self.asked.is_foreign
-        ):  # A seat's page is of the same site, so its requests have cookies.
+        # A seat's page is of the same site, so its requests have cookies.
+        if self.asked.is_foreign:
             raise web.HTTPError(403)
 
     @cached_property
@@ -38,7 +37,7 @@ class AtTheDesk(Page):
 
 class Desk(AtTheDesk):
     def get(self) -> None:
-        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        self.remember_language()
         if self.login:
             self.show("desk.html")
         else:

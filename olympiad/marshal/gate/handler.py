@@ -77,6 +77,9 @@ class Page(web.RequestHandler):
         wishes = (self.get_argument("language", ""), self.get_cookie("language"), *accepted)
         return next((wish for wish in wishes if wish in WORDS), "en")
 
+    def remember_language(self) -> None:
+        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+
     def words_if_lacking(self) -> dict[str, Any]:
         """A page asks every second, and says which language's words it has."""
         has_them = self.get_argument("words", "") == self.language

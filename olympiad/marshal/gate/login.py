@@ -83,5 +83,5 @@ class Enter(Login):
             last_login[who] = 0 if staff else self.now
             await self.note(entries.StaffLogin.kind if staff else entries.Login.kind)
         self.set_cookie(COOKIE, self.login[1], httponly=True, secure=True, samesite="Lax")
-        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        self.remember_language()
         self.redirect("/lab", status=303)

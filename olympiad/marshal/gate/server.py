@@ -96,7 +96,7 @@ class Away(Ask):
 
 class Wait(Page):
     def get(self) -> None:
-        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        self.remember_language()
         phase = phase_of(self.place, self.state.clock(self.now), self.now)
         match self.answer():
             case Answer.WHO:

@@ -30,7 +30,7 @@ def clock_face(
 
 class Wall(Page):
     def get(self) -> None:
-        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        self.remember_language()
         self.show("wall.html")
 
 

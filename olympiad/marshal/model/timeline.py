@@ -10,6 +10,7 @@ from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.orders import End
 from olympiad.marshal.model.round_log import GATE as GATE
 from olympiad.marshal.model.round_log import Outage, RoundLog
+from olympiad.marshal.model.state import State
 
 Interval = tuple[float, float]
 
@@ -127,6 +128,17 @@ class Timeline:
             return not moved[0].startswith(survivor)
         reopened = any(0 <= outage.start - start < 2 for start, _ in self.working)
         return outage.entries[0].get("why") == POD_REMOVED and not reopened
+
+
+def timelines(
+    journal: Iterable[Entry], state: State, round: str, now: float
+) -> dict[str, Timeline]:
+    """Each timed seat's, counting the orders that are too new to be in the journal."""
+    entries = list(journal)
+    written = {entry["id"] for entry in entries}
+    entries += (order for order in state.orders if order["id"] not in written)
+    hall = Timeline(entries, round, now)
+    return {seat: hall.of(place.home) for seat, place in state.spec.timed.items()}
 
 
 def _merged(intervals: Iterable[Interval]) -> list[Interval]:

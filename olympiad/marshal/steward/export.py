@@ -16,7 +16,7 @@ from olympiad.marshal.journal_queue import arrived
 from olympiad.marshal.model import journal
 from olympiad.marshal.model.protocol import INDEX
 from olympiad.marshal.model.snapshot import Snapshot
-from olympiad.marshal.model.timeline import Timeline
+from olympiad.marshal.model.timeline import timelines
 from olympiad.marshal.steward import freeze, share
 from olympiad.marshal.steward.homes import Unreadable
 
@@ -75,10 +75,9 @@ def read_journal() -> str:
 def owed(round: str) -> dict[str, float]:
     """The extra time that is proposed for each seat, less what it has been given."""
     state, entries = record.fetch()[0], journal.examine(share.JOURNAL.read_bytes()).entries
-    written = {entry["id"] for entry in entries}
-    entries += (order for order in state.orders if order["id"] not in written)  # Given just now.
-    hall = Timeline(entries, round, time.time())
-    found = {seat: hall.of(place.home).owed for seat, place in state.spec.timed.items()}
+    found = {
+        seat: each.owed for seat, each in timelines(entries, state, round, time.time()).items()
+    }
     return {seat: seconds for seat, seconds in found.items() if seconds}
 
 

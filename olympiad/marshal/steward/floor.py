@@ -8,7 +8,7 @@ from typing import Any
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.kube_objects import is_ready
 from olympiad.marshal.model.marks import SINCE, marks_on
-from olympiad.marshal.model.timeline import Timeline, length
+from olympiad.marshal.model.timeline import length, timelines
 from olympiad.marshal.steward.view import View
 
 _PRESENT_SECONDS = 75
@@ -67,10 +67,6 @@ class Floor:
             return {}
         with self._reckoning:
             if self._losses[0] != (key := (len(state.orders), now // _LOSSES_SECONDS)):
-                entries = list(self._journal)
-                written = {entry["id"] for entry in entries}
-                entries += (order for order in state.orders if order["id"] not in written)
-                hall = Timeline(entries, run.name, now)
-                lines = {seat: hall.of(place.home) for seat, place in state.spec.timed.items()}
+                lines = timelines(self._journal, state, run.name, now)
                 self._losses = key, {s: (length(each.lost), each.owed) for s, each in lines.items()}
             return self._losses[1]
