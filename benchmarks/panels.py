@@ -16,11 +16,10 @@ from multiprocessing.connection import Connection
 from statistics import quantiles
 from unittest.mock import patch
 
-from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
 from olympiad.marshal import api
-from olympiad.marshal.gate.server import Gate, application
+from olympiad.marshal.gate.server import Gate, http_server
 from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.clock import start_order
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
@@ -41,7 +40,7 @@ def serve(seats: list[str], port: Connection) -> None:
         for number in range(50):
             view.add_message(view.board.announce(f"Number {number}", None, "jury", time.time()))
         (socket,) = bind_sockets(0, "127.0.0.1")
-        HTTPServer(application(gate)).add_socket(socket)
+        http_server(gate).add_socket(socket)
         port.send(socket.getsockname()[1])
         await asyncio.Event().wait()
 

@@ -25,13 +25,13 @@ KEY = Path("/run/marshal/key")
 
 async def gate() -> None:
     from olympiad.marshal.gate.notifier import SeatNotifier
-    from olympiad.marshal.gate.server import Gate, application
+    from olympiad.marshal.gate.server import Gate, http_server
     from olympiad.marshal.gate.steward_client import keep_reporting
     from olympiad.marshal.gate.view import View
 
     view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
     api.keep_doing(journal_queue.send_what_waits, pause=2)
-    application(Gate(view, keys)).listen(PORT, max_body_size=2**14)
+    http_server(Gate(view, keys)).listen(PORT)
     await asyncio.gather(SeatNotifier(view, keys).run(), keep_reporting(view))
 
 

@@ -4,12 +4,11 @@ import asyncio
 from contextlib import contextmanager
 
 from anyio.from_thread import start_blocking_portal
-from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
 from olympiad.marshal import record
 from olympiad.marshal.gate.notifier import SeatNotifier
-from olympiad.marshal.gate.server import Gate, application
+from olympiad.marshal.gate.server import Gate, http_server
 from olympiad.marshal.gate.steward_client import keep_reporting
 from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.clock import start_order
@@ -44,7 +43,7 @@ def running_gate():
     view, (socket,) = View("worker-1"), bind_sockets(0, "127.0.0.1")
 
     async def serve(task_status):
-        (server := HTTPServer(application(Gate(view, KEYS)))).add_socket(socket)
+        (server := http_server(Gate(view, KEYS))).add_socket(socket)
         task_status.started()
         try:
             await asyncio.gather(SeatNotifier(view, KEYS).run(), keep_reporting(view))

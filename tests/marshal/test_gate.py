@@ -2,6 +2,7 @@
 
 import errno
 import re
+import socket
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -239,3 +240,12 @@ def test_each_language_has_every_word_with_the_same_blanks():
         return {key: re.findall(r"{\w+}", text) for key, text in words.items()}
 
     assert [blanks(each) for each in WORDS.values()] == [blanks(WORDS["en"])] * len(WORDS)
+
+
+def test_no_connection_is_kept_for_long_whether_it_is_used_or_not(gate):
+    """One that Traefik made to another worker's gate must be gone before that worker is."""
+    with httpx2.Client(trust_env=False) as http:
+        assert "Connection" not in http.get(f"{gate.url}/ready").headers
+        eventually(lambda: http.get(f"{gate.url}/ready").headers.get("Connection") == "close", 20)
+    with socket.create_connection(("127.0.0.1", httpx2.URL(gate.url).port), timeout=20) as idle:
+        assert idle.recv(1) == b""

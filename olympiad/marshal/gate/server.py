@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from tornado import httputil, routing, web
+from tornado.httpserver import HTTPServer
 
+from olympiad.marshal.gate.connections import IDLE_SECONDS, CloseOldConnections
 from olympiad.marshal.gate.desk import Desk, DeskApi
 from olympiad.marshal.gate.door import Answer
 from olympiad.marshal.gate.handler import Gate, Page
@@ -17,11 +19,15 @@ from olympiad.marshal.model.hall_spec import DESK_HOST, WALL_HOST
 from olympiad.marshal.model.protocol import COOKIE, PREFIX
 from olympiad.marshal.model.run import Phase
 
-__all__ = ["Gate", "application"]
+__all__ = ["Gate", "application", "http_server"]
 
 _PAGES = str(Path(__file__).with_name("pages"))
 _NOT_THE_SEATS = "X-Olympiad-Gate"
 """Marks an answer that the gate gave in a seat's place. pages/requests.js reads it."""
+
+
+def http_server(gate: Gate) -> HTTPServer:
+    return HTTPServer(application(gate), max_body_size=2**14, idle_connection_timeout=IDLE_SECONDS)
 
 
 def application(gate: Gate) -> web.Application:
@@ -36,6 +42,7 @@ def application(gate: Gate) -> web.Application:
             *((path, handler, {"gate": gate}) for path, handler in handlers.items()),
             (rf"{PREFIX}/(\w+\.(?:css|js))", Static, {"path": _PAGES}),
         ],
+        transforms=[CloseOldConnections],
         template_path=_PAGES,
         log_function=lambda _: None,
     )
