@@ -63,6 +63,7 @@ def test_edits_that_meet_a_newer_file_go_beside_it_until_the_contestant_chooses(
     assert answer.read_text() == "old, by hand, twice"
 
     answer.write_text("best")
+    tab.page.locator("#olympiad-toggle").focus()  # As after any click in the panel.
     tab.page.keyboard.press("Control+s")
     tab.page.get_by_role("button", name="Load that version").click()
     tab.sees(tab.page.locator(".jp-FileEditor"), "best")

@@ -18,8 +18,10 @@ document.body.insertAdjacentHTML("beforeend", `
 const toggle = Object.assign(button("", () => (panel.hidden = !panel.hidden)), { id: "olympiad-toggle", accessKey: "o" });
 floor.prepend(element("header", [element("p", [], { id: "olympiad-time", role: "timer" }), toggle]));
 document.body.append(floor);
-// Or JupyterLab's shortcuts would go on working behind them.
-for (const each of [part("curtain"), floor]) each.addEventListener("keydown", (event) => event.stopPropagation());
+// Or JupyterLab's shortcuts would go on working behind them. From the panel, Ctrl+S still saves.
+const isSave = (event) => (event.ctrlKey || event.metaKey) && event.code === "KeyS";
+part("curtain").addEventListener("keydown", (event) => event.stopPropagation());
+floor.addEventListener("keydown", (event) => isSave(event) || event.stopPropagation());
 
 // JupyterLab gives way, so that nothing of it is covered.
 const sizes = new ResizeObserver(() => {
