@@ -12,6 +12,7 @@ from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
 from olympiad.components.certificate import Certificate, CertificateArgs
 from olympiad.components.cluster import Connection
+from olympiad.components.grading import Grading, GradingArgs
 from olympiad.components.marshal import Marshal, MarshalArgs
 from olympiad.components.marshal.hall_spec import place_of
 from olympiad.components.perimeter import Perimeter, PerimeterArgs
@@ -93,6 +94,7 @@ class Hall(Component):
         )
 
         logins = registry_logins(self, name, event, args.registry_secret, *closed)
+        Grading(f"{name}-grading", GradingArgs(plan), self.child(*closed))
         keeper = image_keeper(self, name, event, *closed, *logins)
         common = {path: claim.name for path, claim in share.common.items()}
         for_the_jury = common | {"/tasks": share.preview.name}

@@ -16,7 +16,12 @@ from olympiad.config.cluster import Traefik
 from olympiad.config.event import Event
 from olympiad.config.network import Destination
 from olympiad.config.roles import RoleSpec
-from olympiad.marshal.model.protocol import METRICS_PORT, STEWARD_PORT, WARDEN_PORT
+from olympiad.marshal.model.protocol import (
+    GRADING_NAMESPACE,
+    METRICS_PORT,
+    STEWARD_PORT,
+    WARDEN_PORT,
+)
 from olympiad.names import (
     ADDON_NAMESPACE,
     APP_LABEL,
@@ -54,6 +59,7 @@ class Perimeter(Component):
             self._closed_namespace(f"{name}-seats", NAMESPACE, "restricted"),
             # Making the homes, and fencing a worker, take root and a folder of the host.
             self._closed_namespace(f"{name}-system", SYSTEM_NAMESPACE, "privileged"),
+            self._closed_namespace(f"{name}-grading", GRADING_NAMESPACE, "restricted"),
         ]
         if args.event.addons:
             self.closed.append(

@@ -10,6 +10,7 @@ from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.workers import ON_ANY_WORKER
 from olympiad.config.event import Event
 from olympiad.config.images import docker_config
+from olympiad.marshal.model.protocol import GRADING_NAMESPACE
 from olympiad.names import APP_LABEL, IMAGE_KEEPER, NAMESPACE, SYSTEM_NAMESPACE
 
 _PULL_SECRET = "registry"
@@ -36,7 +37,7 @@ def registry_logins(
             string_data=pulumi.Output.secret(login),
             opts=owner.child(*after),
         )
-        for namespace in (NAMESPACE, SYSTEM_NAMESPACE)
+        for namespace in (NAMESPACE, SYSTEM_NAMESPACE, GRADING_NAMESPACE)
     ]
 
 

@@ -12,6 +12,7 @@ from olympiad.config.pools import Gpu
 from olympiad.config.roles import RoleSpec
 from olympiad.config.seating import Person
 from olympiad.errors import BadInput, InvalidEvent, Problem
+from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.prose import counted, listed
 
 
@@ -53,6 +54,11 @@ class PoolPlan:
         return self.room.capacity - self.seats
 
     @property
+    def free(self) -> int:
+        """The spare places that no seat borrows."""
+        return max(0, self.spare - self.borrowed)
+
+    @property
     def stranded(self) -> int:
         """Seats with nowhere to go when one worker is lost."""
         return min(self.seats, max(0, self.room.per_worker - self.spare))
@@ -68,8 +74,8 @@ class Unseated:
 class Task:
     round: str
     name: str
-    graded: bool
-    """Whether it has a task.yaml."""
+    rules: TaskRules | None = None
+    """Its task.yaml's."""
 
 
 @dataclass(frozen=True)

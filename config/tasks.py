@@ -4,40 +4,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal
 
-from pydantic import ValidationError
-
-from olympiad.config import yaml_text
 from olympiad.config.event import Event
-from olympiad.config.explain import explain
-from olympiad.config.fields import Count, Duration, Section, Several, written
 from olympiad.config.local_files import Guard, LocalFile, files_in, is_clutter
 from olympiad.config.plan import Plan, Task
+from olympiad.config.task_settings import SETTINGS, read_settings
 from olympiad.errors import BadInput
-from olympiad.marshal.model.push import TASKS, is_the_jurys
+from olympiad.marshal.model.push import JURY_FOLDER, TASKS, is_the_jurys
 from olympiad.prose import listed
 
-SETTINGS = "task.yaml"
-_MOST_BYTES = 2**16
 _STATEMENTS = (".md", ".pdf", ".html", ".ipynb")
-
-
-class TaskSettings(Section):
-    """A task's `task.yaml`."""
-
-    title: str | None = None
-    submit: Several[str] = ()
-    run: str | None = None
-    output: str | None = None
-    time: Duration = written("10m")
-    attempts: Count | None = None
-    better: Literal["higher", "lower"] = "higher"
 
 
 def with_tasks(plan: Plan, folder: Path) -> Plan:
     """The plan, with the folder's tasks and what is odd about them."""
     tasks, doubts = read_tasks(plan.event, folder, task_files(plan.event, folder))
+    timed = {seat.pool for seat in plan.seats if seat.spec.timed}
+    full = [pool.room.name for pool in plan.pools if pool.room.name in timed and not pool.free]
+    if full and any(task.rules and task.rules.run for task in tasks):
+        doubts.append(
+            f"Pool {listed(full)} has no spare place that no seat borrows, so there are no live "
+            "scores: hand-ins wait for `olympiad grade`, after the round."
+        )
     return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
 
 
@@ -51,9 +39,12 @@ def read_tasks(
         if rest and not is_the_jurys(name):
             contents.setdefault((round, name), set()).add(tuple(rest[:2]))
     order = [each.name for each in event.rounds]
-    tasks = (_task(folder, *place, inside) for place, inside in contents.items())
-    doubts = _doubts(order, {parts[0] for parts in paths}, contents)
-    return tuple(sorted(tasks, key=lambda task: order.index(task.round))), list(doubts)
+    tasks = [_task(folder, *place, inside) for place, inside in contents.items()]
+    doubts = [
+        *_doubts(order, {parts[0] for parts in paths}, contents),
+        *_of_grading(tasks, contents),
+    ]
+    return tuple(sorted(tasks, key=lambda task: order.index(task.round))), doubts
 
 
 def task_files(event: Event, folder: Path) -> dict[str, LocalFile]:
@@ -107,25 +98,12 @@ def _task(folder: Path, round: str, name: str, inside: set[tuple[str, ...]]) -> 
         raise BadInput(f"{place}: every home has a link of that name; call the task something else")
     if ("starter", "data") in inside and any(parts[0] == "data" for parts in inside):
         raise BadInput(f"{place} has both data and starter/data; keep one")
-    if is_graded := (SETTINGS,) in inside:
-        _read_settings(folder / place / SETTINGS, f"{place}/{SETTINGS}")
-    return Task(round, name, is_graded)
-
-
-def _read_settings(file: Path, name: str) -> TaskSettings:
-    if file.stat().st_size > _MOST_BYTES:
-        raise BadInput(f"{name} is larger than 64 KiB, which is the limit")
-    try:
-        settings = yaml_text.load(file.read_bytes()) or {}
-        if not isinstance(settings, dict):
-            raise BadInput(f"{name} must hold `key: value` settings")
-        return TaskSettings.model_validate(settings)
-    except ValidationError as error:
-        raise BadInput(f"{name}: {'; '.join(map(str, explain(error, TaskSettings)))}") from None
-    except (yaml_text.YAMLError, ValueError, RecursionError) as error:
-        raise BadInput(
-            f"{name} is not YAML saved as UTF-8: {' '.join(str(error).split())}"
-        ) from None
+    if (SETTINGS,) not in inside:
+        return Task(round, name)
+    if {("starter", "data"), (JURY_FOLDER, "data")} <= inside:
+        raise BadInput(f"{place}: jury/data is laid over data, so move starter/data there")
+    settings = read_settings(folder / place / SETTINGS, f"{place}/{SETTINGS}")
+    return Task(round, name, settings.rules(round, name))
 
 
 def _doubts(
@@ -137,3 +115,17 @@ def _doubts(
         tops = [parts[0].lower() for parts in inside]
         if not any(top.startswith("statement.") and top.endswith(_STATEMENTS) for top in tops):
             yield f"tasks/{round}/{name} has no statement.md, .pdf, .html or .ipynb to open."
+
+
+def _of_grading(
+    tasks: list[Task], contents: dict[tuple[str, str], set[tuple[str, ...]]]
+) -> Iterator[str]:
+    graded = [task.rules for task in tasks if task.rules]
+    for rules in graded:
+        place = f"{TASKS}/{rules.round}/{rules.name}"
+        if not rules.submit:
+            yield f"{place}/{SETTINGS} has no submit, run or output, so nothing can be handed in."
+        elif (JURY_FOLDER, "score.py") not in contents[rules.key]:
+            yield f"{place} has no jury/score.py, so its hand-ins cannot be scored."
+        elif rules.target is None and any(it.round == rules.round and it.target for it in graded):
+            yield f"{place} has no baseline and target, so its raw score is added to others' 0-100."

@@ -16,6 +16,7 @@ kept=3 # The latest may have been made while the share was being erased.
 homes=(--include=/history/ --include='/history/*/')
 snapshots=("${homes[@]}" --include='/history/*/*.json' --include='/history/*/pinned/***')
 contents=("${homes[@]}" --include='/history/*/contents/***' --include='/history/*/index/***')
+graded=(--include=/grading/ --include='/grading/hand-ins/***' --include='/grading/runs/***')
 trouble=""
 
 fail() {
@@ -108,6 +109,7 @@ pull() {
       "event name a new backup.path"
   fetch_history
   [ -z "$latest" ] || keep_what_the_share_has_lost
+  fetch "${graded[@]}" # Each was on the share before the journal told of it.
   fetch --include='/tasks/***' || trouble="not all of marshal/tasks could be copied"
   publish
 }

@@ -6,6 +6,7 @@ import pulumi
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
+from pulumi_kubernetes.scheduling.v1 import PriorityClass
 
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.marshal import code, pods
@@ -52,6 +53,14 @@ class Marshal(Component):
             *self._settings(name, args),
             *accounts(self, name),
             *admission_policies(self, name),
+            # Above a run that displaces seats, which must not make room at the marshal's cost.
+            PriorityClass(
+                name,
+                metadata=meta(pods.PRIORITY),
+                value=1000,
+                preemption_policy="Never",
+                opts=self.child(),
+            ),
         ]
         daemons = {
             # The servers of RKE2 have a Traefik too.

@@ -24,6 +24,7 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         rescue_after=event.recovery.after.total_seconds(),
         staff=event.staff,
         timezone=event.about.timezone,
+        spare={pool.room.name: pool.free for pool in plan.pools},
     )
 
 

@@ -13,7 +13,7 @@ from olympiad.components.workers import ON_ANY_WORKER
 from olympiad.marshal.model.protocol import METRICS_PORT
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
-KEY_SECRET = "marshal-key"
+KEY_SECRET, PRIORITY = "marshal-key", "olympiad-marshal"
 _LIBRARIES = "/opt/libraries"
 _PYTHON = {
     "PYTHONPATH": f"{_LIBRARIES}/{code.TORNADO_ZIP}",
@@ -158,6 +158,7 @@ def _template(
         spec=core.PodSpecArgs(
             containers=[program],
             enable_service_links=False,
+            priority_class_name=PRIORITY,
             service_account_name=app,
             termination_grace_period_seconds=10,
             volumes=list(volumes.values()),

@@ -7,6 +7,7 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from olympiad.components.base import Component, meta
+from olympiad.marshal.model.protocol import GRADING_NAMESPACE
 from olympiad.marshal.model.state import RECORD
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
@@ -27,6 +28,11 @@ _RIGHTS = {
         "pods": _READ,
     },
     (STEWARD, NAMESPACE): {"pods": [*_READ, "delete"]},
+    (STEWARD, GRADING_NAMESPACE): {
+        "jobs.batch": [*_READ, "create", "delete"],
+        "pods": _READ,
+        "podtemplates": _READ,
+    },
     (WARDEN, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create"],
         "endpointslices.discovery.k8s.io": _READ,
@@ -40,7 +46,8 @@ _WARDENS_EVERYWHERE = {
     "pods": _READ,
 }
 _KUBELETS = rbac.SubjectArgs(api_group=_RBAC, kind="Group", name="system:nodes")
-_HOMES = {NAMESPACE: {"persistentvolumeclaims": ["get"]}, None: {"persistentvolumes": ["get"]}}
+_CLAIMS = {"persistentvolumeclaims": ["get"]}
+_HOMES = {NAMESPACE: _CLAIMS, GRADING_NAMESPACE: _CLAIMS, None: {"persistentvolumes": ["get"]}}
 """Kubernetes lets a kubelet read these only a moment after a pod is placed with it. One that asks
 in that moment is refused, and leaves the seat for 10 to 15 s."""
 

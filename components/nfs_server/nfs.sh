@@ -89,7 +89,7 @@ make_homes() {
   # The steward pushes into these. One that a person has taken for their own use stays theirs.
   find "$path"/{datasets,models} -maxdepth 0 -user root -exec chown "$owner" {} +
   [ -d "$homes" ] || install -d -m 711 "$homes"
-  for own in "$path"/marshal{,/preview,/released,/software,/tasks}; do
+  for own in "$path"/marshal{,/grading,/preview,/released,/software,/tasks}; do
     [ -d "$own" ] || install -d -o "${owner%:*}" -g "${owner#*:}" "$own"
   done
   [ -d "$path/volumes" ] || install -d -o 65534 -g 65534 "$path/volumes" # Root, once squashed.

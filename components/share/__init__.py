@@ -25,7 +25,7 @@ _AWAIT_ONLY_EXISTENCE = {
     "pulumi.com/waitFor": "jsonpath={.metadata.uid}",
     "pulumi.com/deletionPropagationPolicy": "background",  # Its pod may be on a dead worker.
 }
-_COMMON = {
+COMMON = {
     "/datasets": ("datasets", "datasets", NFS_OPTIONS),
     "/models": ("models", "models", NFS_OPTIONS),
     "/tasks": ("tasks", "marshal/released", TASKS_NFS_OPTIONS),
@@ -54,7 +54,7 @@ class Share(Component):
         super().__init__(name, opts)
         self.common = {
             path: claim_folder(self, f"{name}-{claim}", args.storage, folder, options=options)
-            for path, (claim, folder, options) in _COMMON.items()
+            for path, (claim, folder, options) in COMMON.items()
         }
         self.preview = claim_folder(
             self, f"{name}-preview", args.storage, "marshal/preview", options=TASKS_NFS_OPTIONS

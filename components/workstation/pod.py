@@ -16,7 +16,7 @@ from olympiad.names import APP_LABEL, BORROWED, POOL_LABEL, WORKSTATION
 
 PORT = SEAT_PORT
 HOME = "/home/jovyan"
-_SETTINGS, _LOGIN, _RUNTIME = "/etc/olympiad", "/run/login", "/run/jupyter"
+SETTINGS, LOGIN, _RUNTIME = "/etc/olympiad", "/run/login", "/run/jupyter"
 
 # Left alone, each library starts a thread for every core of the worker.
 _THREAD_COUNTS = (
@@ -39,18 +39,12 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
 
     `home` is a claim's name; `common` has those of the read-only folders, by their path.
     """
-    each, online = seat.spec.each, seat.spec.internet
+    online = seat.spec.internet
     volumes = {
-        HOME: _claim("home", home, read_only=False),
-        **{
-            path: _claim(path.rpartition("/")[2], claim, read_only=True)
-            for path, claim in common.items()
-        },
-        "/dev/shm": _memory("shm", each.shm_size),
-        "/tmp": _memory("scratch", each.scratch_size),
-        _RUNTIME: _memory("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
-        _SETTINGS: core.VolumeArgs(name="settings", config_map=settings.VOLUME),
-        _LOGIN: core.VolumeArgs(
+        HOME: claim_volume("home", home, read_only=False),
+        **shared_volumes(seat, common),
+        SETTINGS: core.VolumeArgs(name="settings", config_map=settings.VOLUME),
+        LOGIN: core.VolumeArgs(
             name="login", secret=core.SecretVolumeSourceArgs(secret_name=seat.id)
         ),
     }
@@ -90,32 +84,51 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
     )
 
 
-def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) -> core.ContainerArgs:
-    each = seat.spec.each
-    share = {"cpu": format_cpu(each.cpu), "memory": format_size(each.memory)}
-    share |= {seat.gpu.resource: "1"} if seat.gpu else {}
-    environment = {
-        "HOME": _SETTINGS,  # See etc/jupyter_server_config.py.
-        "JUPYTER_CONFIG_DIR": _SETTINGS,
+def shared_volumes(seat: Seat, common: Mapping[str, str]) -> dict[str, core.VolumeArgs]:
+    """By path, the volumes that a seat and a run of its hand-in both have."""
+    return {
+        **{
+            path: claim_volume(path.rpartition("/")[2], claim, read_only=True)
+            for path, claim in common.items()
+        },
+        "/dev/shm": _memory("shm", seat.spec.each.shm_size),
+        "/tmp": _memory("scratch", seat.spec.each.scratch_size),
+        _RUNTIME: _memory("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
+    }
+
+
+def resources_of(seat: Seat) -> dict[str, str]:
+    share = {"cpu": format_cpu(seat.spec.each.cpu), "memory": format_size(seat.spec.each.memory)}
+    return share | ({seat.gpu.resource: "1"} if seat.gpu else {})
+
+
+def variables_of(event: Event, seat: Seat) -> dict[str, str]:
+    return {
+        "HOME": SETTINGS,  # See etc/jupyter_server_config.py.
+        "JUPYTER_CONFIG_DIR": SETTINGS,
         "JUPYTER_DATA_DIR": _RUNTIME,
         "JUPYTER_RUNTIME_DIR": f"{_RUNTIME}/server",
         "JUPYTER_PORT": str(PORT),
         "IPYTHONDIR": "/tmp/.ipython",  # Its history is SQLite, which NFS can lock up.
         "SEAT": seat.id,
         "SEAT_HOME": HOME,
-        "SEAT_LOGIN": _LOGIN,
+        "SEAT_LOGIN": LOGIN,
         **({"SEAT_ONLINE": "1"} if seat.spec.internet else {}),
         "TZ": event.about.timezone,
-        **dict.fromkeys(_THREAD_COUNTS, str(each.threads)),
+        **dict.fromkeys(_THREAD_COUNTS, str(seat.spec.each.threads)),
         **pods.NO_OTHER_GPUS,
     }
+
+
+def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) -> core.ContainerArgs:
+    share = resources_of(seat)
     return core.ContainerArgs(
         name="jupyterlab",
         image=event.seats.image,
         image_pull_policy="IfNotPresent",
         args=["jupyter", "lab"],
         working_dir="/",
-        env=pods.environment(environment),
+        env=pods.environment(variables_of(event, seat)),
         ports=[core.ContainerPortArgs(name="http", container_port=PORT)],
         resources=core.ResourceRequirementsArgs(requests=share, limits=share),
         security_context=pods.confined(),
@@ -131,7 +144,7 @@ def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) ->
     )
 
 
-def _claim(name: str, claim: str, *, read_only: bool) -> core.VolumeArgs:
+def claim_volume(name: str, claim: str, *, read_only: bool) -> core.VolumeArgs:
     source = core.PersistentVolumeClaimVolumeSourceArgs(
         claim_name=claim, read_only=read_only or None
     )

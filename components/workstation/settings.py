@@ -17,6 +17,8 @@ _PLACES = {
     "sitecustomize.py": "site/sitecustomize.py",
     "seat_files.py": "seat_files.py",
     "seat_link.py": "seat_link.py",
+    "seat_hand_in.py": "seat_hand_in.py",
+    "submit.py": "bin/submit",
     "default_setting_overrides.json": "labconfig/default_setting_overrides.json",
     "page_config.json": "labconfig/page_config.json",
     "migrated": "migrated",  # Without it, Jupyter tries to write it.
@@ -25,5 +27,9 @@ _PLACES = {
 FILES = {name: (_ETC / name).read_text() for name in _PLACES}
 REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
 VOLUME = core.ConfigMapVolumeSourceArgs(
-    name=CONFIG_MAP, items=[core.KeyToPathArgs(key=key, path=path) for key, path in _PLACES.items()]
+    name=CONFIG_MAP,
+    items=[
+        core.KeyToPathArgs(key=key, path=path, mode=0o555 if path.startswith("bin/") else None)
+        for key, path in _PLACES.items()
+    ],
 )

@@ -24,6 +24,7 @@ KEY = Path("/run/marshal/key")
 
 
 async def gate() -> None:
+    from olympiad.marshal.gate.hand_ins import HandInRelay
     from olympiad.marshal.gate.notifier import SeatNotifier
     from olympiad.marshal.gate.server import Gate, http_server
     from olympiad.marshal.gate.steward_client import keep_reporting
@@ -32,7 +33,8 @@ async def gate() -> None:
     view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
     api.keep_doing(journal_queue.send_what_waits, pause=2)
     http_server(Gate(view, keys)).listen(PORT)
-    await asyncio.gather(SeatNotifier(view, keys).run(), keep_reporting(view))
+    to_seats = SeatNotifier(view, keys).run(), HandInRelay(view, keys).run()
+    await asyncio.gather(*to_seats, keep_reporting(view))
 
 
 def steward() -> None:

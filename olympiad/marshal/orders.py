@@ -13,7 +13,7 @@ from olympiad.marshal.model.order_checks import (
     deadlines_lifted,
 )
 from olympiad.marshal.model.orders import read_order
-from olympiad.marshal.model.state import State
+from olympiad.marshal.model.state import SEATS_AWAITED, State
 
 
 class NotYet(Exception):
@@ -42,6 +42,8 @@ def order(wait: bool = False, cut_as_of: float = inf, **given: Any) -> dict[str,
     try:
         state = record.change(obey, given["id"])
     except NotYet:
+        if any("nodeName" not in pod["spec"] for pod in pods.values()):
+            record.annotate(SEATS_AWAITED, f"{time.time():.0f}")
         return {"now": time.time(), "not_yet": True}
     stored = state.spec.to_data() | state.record_data()
     return {"now": time.time(), "orders": state.orders, **stored}

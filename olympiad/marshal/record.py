@@ -34,15 +34,29 @@ def change(make: Callable[[State, float], State], order_id: str = "") -> State:
             raise Refused("the order was withdrawn")
         if (state := make(before.at(now), now)) == before:
             return state
-        try:
-            api.call("PUT", f"{CONFIG_MAPS}/{RECORD}", {**stored, "data": state.record_data()})
-        except HTTPError as error:
-            if error.code != 409:  # Someone else was first.
-                raise
-        else:
+        if _store({**stored, "data": state.record_data()}):
             return state
 
 
 def give(make: Callable[[State, float], Order | None]) -> State:
     """Add what the schedule has made due, and the order that `make` gives for that state."""
     return change(lambda state, now: state.obey(o, now) if (o := make(state, now)) else state)
+
+
+def annotate(name: str, value: str) -> None:
+    while True:
+        stored = fetch()[1]
+        notes = {**stored["metadata"].get("annotations", {}), name: value}
+        if _store({**stored, "metadata": {**stored["metadata"], "annotations": notes}}):
+            return
+
+
+def _store(record: Object) -> bool:
+    """False if someone else was first."""
+    try:
+        api.call("PUT", f"{CONFIG_MAPS}/{RECORD}", record)
+    except HTTPError as error:
+        if error.code != 409:
+            raise
+        return False
+    return True

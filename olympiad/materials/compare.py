@@ -1,8 +1,9 @@
 """How the share differs from the event folder."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from olympiad.cluster.kube import Access
@@ -13,6 +14,7 @@ from olympiad.config.tasks import leak_guard, read_tasks, task_files
 from olympiad.downloads.bundle import checksum
 from olympiad.errors import BadInput
 from olympiad.marshal.model.push import DATASETS, MODELS, TASKS, Changes, Pushed
+from olympiad.marshal.model.task_rules import RULES_FILE
 from olympiad.materials.software import Supply, is_software
 
 
@@ -51,7 +53,11 @@ class Wanted:
     @classmethod
     def read(cls, event: Event, folder: Path) -> "Wanted":
         wanted, guard = cls(task_files(event, folder), areas_in(folder)), leak_guard(folder)
-        _, wanted.doubts = read_tasks(event, folder, wanted.files)
+        tasks, wanted.doubts = read_tasks(event, folder, wanted.files)
+        for rules in (task.rules for task in tasks if task.rules):
+            text = json.dumps(asdict(rules)).encode()
+            path = f"{TASKS}/{rules.round}/{rules.name}/{RULES_FILE}"
+            wanted.files[path] = LocalFile(text, len(text), 0)
         for area in sorted(wanted.areas - {TASKS}):
             wanted.files |= files_in(folder / area, area, guard)
         return wanted

@@ -39,7 +39,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "seats": seats,
         "login": plan.event.about.url(plan.event.login),
         "unseated": [asdict(person) for person in plan.unseated],
-        "tasks": [asdict(task) for task in plan.tasks],
+        "tasks": [{"round": t.round, "name": t.name, "graded": bool(t.rules)} for t in plan.tasks],
         "pools": pools,
         "capacity": plan.capacity,
         "spare": plan.spare,

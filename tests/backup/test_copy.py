@@ -89,14 +89,15 @@ def pair(tmp_path):
 def test_it_holds_the_journal_history_frozen_work_and_tasks_and_sends_back_the_heartbeat(pair):
     pair.save("frozen", pin="day-1-100.000")
     pair.journal.add([{"id": "a", "kind": "login", "at": 1}])
-    for path in ("tasks/day-1/statement.md", "released/day-1/a", "history/home/drafts/a"):
+    kept = ("tasks/day-1/statement.md", "grading/hand-ins/1/a.ipynb", "grading/runs/1/log.txt")
+    for path in (*kept, "released/day-1/a", "history/home/drafts/a", "grading/drafts/a"):
         (pair.own / path).parent.mkdir(parents=True, exist_ok=True)
         (pair.own / path).write_text("text")
     (pair.own / "backup/heartbeat").write_text("123.000\n")
     pair.run()
     assert pair.texts(pair.latest) == ["first", "frozen"]
     assert (pair.latest / "journal.jsonl").read_bytes() == (pair.own / "journal.jsonl").read_bytes()
-    assert (pair.latest / "tasks/day-1/statement.md").read_text() == "text"
+    assert {(pair.latest / path).read_text() for path in kept} == {"text"}
     assert not [*pair.latest.rglob("released"), *pair.latest.rglob("drafts")]
     assert pair.receipt == ["123.000", ""]
 

@@ -23,7 +23,7 @@ def test_manifests_are_written_with_secrets_redacted(render, tmp_path):
     objects = [item for file in files for item in yaml.safe_load_all(file.read_text())]
     assert sum(item["kind"] == "StatefulSet" for item in objects) == 2
     secrets = [item["stringData"] for item in objects if item["kind"] == "Secret"]
-    assert len(secrets) == 4
+    assert len(secrets) == 5
     assert {value for secret in secrets for value in secret.values()} == {"(redacted)"}
 
 

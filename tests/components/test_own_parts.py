@@ -66,8 +66,10 @@ def test_every_pod_of_a_private_image_names_its_login_which_is_secret(tmp_path):
     with pytest.raises(pulumi.RunError, match="registrySecret is not set"):
         run_program(changes)
     recording = run_program(changes, secrets={"registrySecret": "hunter2"})
+    scorer = objects(recording, "PodTemplate")["scorer"]
     users = (
         objects(recording, "StatefulSet")["seat-01"],
+        scorer | {"spec": scorer},
         objects(recording, "DaemonSet")["image-keeper"],
     )
     logins = [r.inputs for r in recording.resources if "-registry-in-" in r.name]

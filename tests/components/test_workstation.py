@@ -51,7 +51,7 @@ def test_what_a_seat_does_not_hold_does_not_restart_it(change):
 def test_a_share_that_moves_gets_new_volumes():
     before = objects(recording(unwatched := {"monitoring.enabled": False}), "PersistentVolume")
     after = objects(recording(unwatched | {"storage.nfs.path": "/srv/other"}), "PersistentVolume")
-    assert len(before) == 10
+    assert len(before) == 14
     assert not before.keys() & after.keys()
     assert {volume["spec"]["persistentVolumeReclaimPolicy"] for volume in after.values()} == {
         "Retain"

@@ -8,6 +8,8 @@ from olympiad.marshal.gate import steward_client
 from olympiad.marshal.model.kube_objects import OWN_PODS
 from olympiad.marshal.steward import service, share
 from olympiad.marshal.steward.floor import Floor
+from olympiad.marshal.steward.grading import commands
+from olympiad.marshal.steward.grading.service import Grading
 from olympiad.marshal.steward.scribe import Scribe
 from olympiad.marshal.steward.view import View
 from tests.marshal.fake_api import pod
@@ -19,6 +21,7 @@ class Steward:
     def __init__(self):
         self.view, self.scribe = View(), Scribe()
         self.view.follow(self.scribe.past_orders)
+        self.grading = Grading(self.view, self.scribe.journal)
 
     def write(self):
         self.scribe.write(self.view.state)
@@ -41,10 +44,12 @@ def running_steward(fake_api, monkeypatch, homes, own):
     monkeypatch.setattr(service, "HOST", "127.0.0.1")
     monkeypatch.setattr(service, "PORT", 0)
     steward = Steward()
-    serving = service.Service(steward.view, Floor(steward.view, steward.scribe.journal.entries))
+    floor = Floor(steward.view, steward.scribe.journal.entries)
+    serving = service.Service(steward.view, floor, steward.grading)
     with serving.server as server:
         server.timeout = 0.05
-        monkeypatch.setattr(steward_client, "STEWARD_PORT", server.server_port)
+        for client in (steward_client, commands):
+            monkeypatch.setattr(client, "STEWARD_PORT", server.server_port)
         api.keep_doing(serving.serve, 0)
         api.keep_doing(steward.write, 0.05)
         fake_api.put(OWN_PODS, pod("steward-1", "steward"))

@@ -7,6 +7,7 @@ from anyio.from_thread import start_blocking_portal
 from tornado.netutil import bind_sockets
 
 from olympiad.marshal import record
+from olympiad.marshal.gate.hand_ins import HandInRelay
 from olympiad.marshal.gate.notifier import SeatNotifier
 from olympiad.marshal.gate.server import Gate, http_server
 from olympiad.marshal.gate.steward_client import keep_reporting
@@ -46,7 +47,8 @@ def running_gate():
         (server := http_server(Gate(view, KEYS))).add_socket(socket)
         task_status.started()
         try:
-            await asyncio.gather(SeatNotifier(view, KEYS).run(), keep_reporting(view))
+            to_seats = SeatNotifier(view, KEYS).run(), HandInRelay(view, KEYS).run()
+            await asyncio.gather(*to_seats, keep_reporting(view))
         finally:
             server.stop()
             await asyncio.shield(server.close_all_connections())

@@ -77,7 +77,7 @@ def test_a_home_with_extra_time_waits_neither_for_other_homes_nor_for_a_snapshot
     hall.give({"kind": "extend", "home": "home-3", "seconds": 1000})
     first, _, last = (it for it in cutter.deadlines_of(hall.state, time.time()) if it.at < moment())
     name = share.pin_name(first.run, first.at)
-    with share._lock(f"home-1.{name}"), share.snapshotter(last.seat, last.place):
+    with share.lock(f"home-1.{name}"), share.snapshotter(last.seat, last.place):
         cutter.Cutter(hall).cut_what_is_due()
         eventually(lambda: cutter.cut.unsealed(share.store_of("home-3")))
         assert not cutter.cut.unsealed(share.store_of("home-2"))

@@ -38,6 +38,12 @@ def test_plan_lists_the_tasks_and_warns_of_a_round_with_none(contest):
         ({"tasks/day/one/task.yaml": "title: é".encode("cp1252")}, "saved as UTF-8"),
         ({"tasks/day/one/task.yaml": "#" * 10**5}, "the limit"),
         ({"tasks/day/one/data/a": "", "tasks/day/one/starter/data/b": ""}, "keep one"),
+        ({"tasks/day/one/task.yaml": "run: a.ipynb"}, "name the file that a.ipynb must write"),
+        ({"tasks/day/one/task.yaml": "{run: a.sh, output: o}"}, "a notebook or a .py file"),
+        ({"tasks/day/one/task.yaml": "{run: a.py, output: o, submit: b.py}"}, "must include a.py"),
+        ({"tasks/day/one/task.yaml": "submit: ../a"}, "inside the task's folder"),
+        ({"tasks/day/one/task.yaml": "baseline: 1"}, "both baseline and target"),
+        ({"tasks/day/one/task.yaml": "{baseline: 2, target: 1}"}, "must be higher than baseline"),
         ({"tasks/day/tasks/statement.md": ""}, "call the task something else"),
     ],
 )
@@ -108,3 +114,24 @@ def test_a_new_task_overwrites_none(contest):
     write(contest.folder, TASK)
     assert "left alone" in contest("task", "new", "day/one").err
     assert files_of(contest) == set(TASK)
+
+
+def test_plan_says_what_will_not_be_graded_as_an_author_may_expect(contest):
+    scaled = "{run: a.py, output: o, baseline: 0, target: 1}"
+    for name, settings in {
+        "a": scaled,
+        "b": "submit: o",
+        "c": "submit: o",
+        "d": "title: D",
+    }.items():
+        scorer = {} if name == "c" else {"jury/score.py": ""}
+        write(contest.folder / "tasks/day" / name, {"task.yaml": settings, **scorer})
+
+    def warnings():
+        return " ".join(json.loads(contest("plan", "--json").out)["warnings"])
+
+    for words in ("b has no baseline", "c has no jury/score.py", "d/task.yaml has no submit"):
+        assert words in warnings()
+    assert "no live scores" not in warnings()
+    contest.edit(**{"roles.jury.count": 70})
+    assert "no live scores" in warnings()

@@ -20,6 +20,7 @@ HUB = Path(os.environ["JUPYTER_RUNTIME_DIR"]) / "hub"
 LANGUAGES = HUB.with_name("languages")
 """Links to the event's language packs, the only packages that JupyterLab's server is given."""
 JUPYTER_DATA = HOME / ".local/share/jupyter"
+_COMMANDS = Path(__file__).with_name("bin")
 
 
 def given() -> dict[str, str]:
@@ -42,7 +43,7 @@ def at_home() -> dict[str, str]:
     overridden = given()
     return {name: value for name, value in own.items() if name not in overridden} | {
         "HOME": str(HOME),
-        "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}:{packages}/bin",
+        "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}:{packages}/bin:{_COMMANDS}",
         "PYTHONPATH": ":".join(filter(None, [os.environ.get("PYTHONPATH"), *python_path])),
         "JUPYTER_CONFIG_DIR": f"{HOME}/.jupyter",
         "JUPYTER_DATA_DIR": str(JUPYTER_DATA),

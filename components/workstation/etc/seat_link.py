@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import seat_files
+import seat_hand_in
 from jupyter_server.base.handlers import APIHandler
 from seat_tasks import WATCHER
 from seat_usage import start_measuring, usage
@@ -131,9 +132,8 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    server.web_app.add_handlers(
-        ".*", [("/olympiad/terms", NoticeHandler), ("/olympiad/seat", SeatHandler)]
-    )
+    own = [("/olympiad/terms", NoticeHandler), ("/olympiad/seat", SeatHandler)]
+    server.web_app.add_handlers(".*", [*own, *seat_hand_in.HANDLERS])
     threading.Thread(target=WATCHER.watch, daemon=True).start()
     start_measuring()
     server.web_app.transforms.insert(0, WithClock)

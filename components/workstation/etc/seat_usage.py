@@ -18,8 +18,12 @@ _slow: dict[str, list[int]] = {}
 
 
 def usage() -> dict[str, Any]:
+    return {"memory": _memory(), **_slow, "memoryKills": memory_kills()}
+
+
+def memory_kills() -> int:
     kills = re.findall(r"(?m)^oom_kill (\d+)", _read("memory.events", "memory/memory.oom_control"))
-    return {"memory": _memory(), **_slow, "memoryKills": sum(map(int, kills))}
+    return sum(map(int, kills))
 
 
 def start_measuring() -> None:

@@ -142,6 +142,22 @@ async def _restore(staff: Staff) -> dict[str, Any]:
     return {"copy": copy, "late": bool(place.timed and run and run.deadline(place.home) < page.now)}
 
 
+async def _grading(request: str, staff: Staff, *, takes: tuple[str, ...], signed: bool) -> Any:
+    """One of the requests in steward/grading/jury.py."""
+    given: dict[str, object] = {name: staff.page.given(name) for name in takes}
+    if "seat" in given:
+        given["seat"] = staff.seat
+    if "number" in given:
+        if not re.fullmatch("[0-9]{1,4}", number := staff.page.given("number")):
+            raise Refused("say which hand-in")
+        given["number"] = int(number)
+    return await staff.ask_steward(request, **given, **(staff.signed if signed else {}))
+
+
+def _about_grading(role: str, request: str, *takes: str, signed: bool = True) -> "Action":
+    return Action(role, partial(_grading, request, takes=takes, signed=signed))
+
+
 class Action(NamedTuple):
     role: str
     do: Callable[[Staff], Awaitable[object]]
@@ -151,6 +167,12 @@ ACTIONS = {
     "claim": Action(INVIGILATOR, _claim),
     "answer": Action(INVIGILATOR, _answer),
     "announce": Action(JURY, _announce),
+    "standings": _about_grading(JURY, "standings", "round", signed=False),
+    "inspect": _about_grading(JURY, "inspect", "round", "seat", "task", signed=False),
+    "rerun": _about_grading(JURY, "rerun", "round", "seat", "task", "number"),
+    "overrule": _about_grading(JURY, "overrule", "round", "seat", "task", "score"),
+    "grade": _about_grading(CHIEF, "grade", "round"),
+    "stop grading": _about_grading(CHIEF, "stop_grading"),
     "start": Action(CHIEF, _start),
     "pause": Action(CHIEF, partial(_order, Pause())),
     "resume": Action(CHIEF, partial(_order, Resume())),

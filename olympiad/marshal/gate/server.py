@@ -9,6 +9,7 @@ from tornado.httpserver import HTTPServer
 from olympiad.marshal.gate.connections import IDLE_SECONDS, CloseOldConnections
 from olympiad.marshal.gate.desk import Desk, DeskApi
 from olympiad.marshal.gate.door import Answer
+from olympiad.marshal.gate.hand_ins import HandIns
 from olympiad.marshal.gate.handler import Gate, Page
 from olympiad.marshal.gate.login import Enter, Login
 from olympiad.marshal.gate.panel import History, Messages
@@ -33,7 +34,7 @@ def http_server(gate: Gate) -> HTTPServer:
 def application(gate: Gate) -> web.Application:
     handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login}
     own = {"login": Enter, "wait": Wait, "now": Now, "messages": Messages, "history": History}
-    own |= {"desk": DeskApi, "wall": WallNow}
+    own |= {"desk": DeskApi, "wall": WallNow, "hand-ins": HandIns}
     handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
     return web.Application(
         [
@@ -128,4 +129,5 @@ class Now(Page):
         told = clock_face(self.state, self.now, place.home, place.timed)
         # When this or the round changes, an open page holds files that are not the new round's.
         told |= {"home": f"{place.home}/{resets}", "board": view.board.version(place.home)}
+        told |= {"handIns": view.hand_ins.get(self.seat)}
         self.write(told | self.words_if_lacking())

@@ -40,6 +40,7 @@ async def keep_reporting(view: View) -> None:
     while True:
         await asyncio.sleep(_REPORT_SECONDS)
         try:
-            await ask_steward(view, "report", 3, seen=view.seen, usage=view.usage)
+            news = await ask_steward(view, "report", 3, seen=view.seen, usage=view.usage)
+            view.hand_ins = news or {}
         except (StewardAway, Refused):
             continue

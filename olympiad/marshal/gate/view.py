@@ -23,6 +23,8 @@ class View:
         """When each seat's browser last asked this gate for the time."""
         self.usage: dict[str, dict[str, Any]] = {}
         """What this worker's seats last said of their use."""
+        self.hand_ins: dict[str, str] = {}
+        """By seat, the steward's word that changes when there is news of its hand-ins."""
         self._messages: dict[str, Entry] = {}
         self._board: tuple[object, object, Board] | None = None
         self._kept = journal_queue.SCRATCH / "state.json"

@@ -1,4 +1,4 @@
-"""Every kind of journal entry that is not an order. To add one, add a class here."""
+"""The kinds of journal entry, but for orders and grading. To add one, add a class here."""
 
 from olympiad.marshal.model.typed_entry import StaffAction, TypedEntry, kinds_among
 

@@ -78,6 +78,8 @@ class HallSpec:
     staff: Mapping[str, str] = field(default_factory=dict)
     """The role of each login of the desk."""
     timezone: str = "UTC"
+    spare: Mapping[str, int] = field(default_factory=dict)
+    """By pool, the places that no seat has or borrows."""
 
     @property
     def timed(self) -> dict[str, Place]:

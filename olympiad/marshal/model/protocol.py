@@ -14,3 +14,17 @@ REFUSED_STATUS = 3
 """The exit status of a command that was refused. After any other failure, it may have been done."""
 INDEX = "snapshots"
 """The name of the first member of an export."""
+
+GRADING_FOLDER, HAND_INS, RUNS = "grading", "hand-ins", "runs"
+"""A folder of the share's marshal/, and two in it. The second is also a part of an export."""
+LOG = "log.txt"
+"""In a run's folder."""
+GRADING_NAMESPACE = "olympiad-grading"
+SPARE_PRIORITY, HALL_PRIORITY = "olympiad-grading-spare", "olympiad-grading-hall"
+"""The priority classes of a Job that gives way to every seat, and of one that displaces seats."""
+SCORER = "scorer"
+"""The name of a PodTemplate. Those of runs are named by `run_template`."""
+
+
+def run_template(role: str, pool: str) -> str:
+    return f"run.{role}.{pool}"

@@ -18,6 +18,8 @@ HALL_SPEC, RECORD = "roll", "record"
 """The ConfigMaps' names. The record's is also the key of its orders."""
 WITHDRAWN = "olympiad/withdrawn-"
 """With an order's id, an annotation of the record: it must no longer be added."""
+SEATS_AWAITED = "olympiad/seats-awaited"
+"""Another: when an order last waited for seats that had no place. Grading then gives them back."""
 _SCHEDULE = "schedule"
 
 

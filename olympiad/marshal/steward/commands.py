@@ -3,6 +3,7 @@
 from olympiad.marshal.steward.backup import backup_status
 from olympiad.marshal.steward.export import export, owed, read_journal
 from olympiad.marshal.steward.freeze import await_cuts
+from olympiad.marshal.steward.grading.commands import export_graded, grading
 from olympiad.marshal.steward.push import pushed_files, receive_push
 from olympiad.marshal.steward.recovery import restore_backup
 from olympiad.marshal.steward.reset import reset
@@ -13,6 +14,8 @@ __all__ = [
     "backup_status",
     "changed_since",
     "export",
+    "export_graded",
+    "grading",
     "owed",
     "pushed_files",
     "read_journal",

@@ -8,6 +8,7 @@ from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import recovery, share
 from olympiad.marshal.steward.backup import Heartbeat, Receipt
 from olympiad.marshal.steward.floor import Floor
+from olympiad.marshal.steward.grading.service import Grading
 from olympiad.marshal.steward.historian import Historian
 from olympiad.marshal.steward.metrics import Metrics
 from olympiad.marshal.steward.reset import reset_if_due
@@ -33,6 +34,7 @@ class Steward:
         self._view.follow(self._scribe.past_orders)
         self._timekeeper = Timekeeper(self._view, self.journal.entries)
         self._historian = Historian(self._view)
+        floor, grading = Floor(self._view, self.journal.entries), Grading(self._view, self.journal)
         for duty, pause in (
             (self.write_the_journal, 0.5),
             (self.watch_for_outages, 0.5),
@@ -48,7 +50,8 @@ class Steward:
             (self._heartbeat.beat, 2),
             (self._measure, 2),
             (self._metrics.serve, 0),
-            (Service(self._view, Floor(self._view, self.journal.entries)).serve, 0),
+            (Service(self._view, floor, grading).serve, 0),
+            *grading.duties,
         ):
             api.keep_doing(duty, pause)
         (SCRATCH / "ready").touch()

@@ -1,12 +1,13 @@
 """The commands that hand out frozen work and the journal."""
 
+import hashlib
 import io
 import json
 import os
 import sys
 import tarfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from typing import BinaryIO
@@ -14,21 +15,33 @@ from typing import BinaryIO
 from olympiad.marshal import record
 from olympiad.marshal.journal_queue import arrived
 from olympiad.marshal.model import journal
-from olympiad.marshal.model.protocol import INDEX
-from olympiad.marshal.model.snapshot import Snapshot
+from olympiad.marshal.model.protocol import HAND_INS, INDEX
+from olympiad.marshal.model.snapshot import File, Snapshot
 from olympiad.marshal.model.timeline import timelines
 from olympiad.marshal.steward import freeze, share
+from olympiad.marshal.steward.grading import folders
 from olympiad.marshal.steward.homes import Unreadable
+from olympiad.marshal.steward.mirror import listing
 
 _PATIENCE_SECONDS = 10
 _CHUNK = 2**18
 
 
-def export(seat: str, round: str | None, also: Sequence[str] = ()) -> None:
-    """A seat's frozen work, as a tar on standard output. `also` are more of its contents."""
+def export(
+    seat: str,
+    round: str | None,
+    also: Sequence[str] = (),
+    hand_ins: Mapping[str, str] | None = None,
+) -> None:
+    """A seat's frozen work, as a tar on standard output.
+
+    `also` are more of its contents, and `hand_ins` the ids of those to add, by a folder for each.
+    """
     state = record.fetch()[0]
     run = next((run for run in state.clock(time.time()).runs if run.name == round), None)
     snapshots = freeze.frozen(state, seat, run)
+    if hand_ins:
+        snapshots[HAND_INS] = Snapshot(time.time(), seat, dict(_files_of(hand_ins)))
     write_tar(sys.stdout.buffer, snapshots, state.spec.places[seat].home, also)
 
 
@@ -79,6 +92,14 @@ def owed(round: str) -> dict[str, float]:
         seat: each.owed for seat, each in timelines(entries, state, round, time.time()).items()
     }
     return {seat: seconds for seat, seconds in found.items() if seconds}
+
+
+def _files_of(hand_ins: Mapping[str, str]) -> Iterator[tuple[str, File]]:
+    for name, id in hand_ins.items():
+        for path in listing(folder := folders.of_hand_in(id)):
+            with (folder / path).open("rb") as file:
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            yield f"{name}/{path}", {"sha256": sha256, "kept_at": str(folder / path)}
 
 
 def _add(out: BinaryIO, name: str, content: BinaryIO, size: int) -> None:

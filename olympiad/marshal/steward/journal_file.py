@@ -8,6 +8,7 @@ import hashlib
 import json
 import logging
 import os
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -23,7 +24,7 @@ class Journal:
     """The journal's one writer, which only ever appends: damaged bytes stay where they are."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._lock = path, threading.RLock()
         self.entries: list[Entry] = []
         self._load(self._contents())
         self.mend()
@@ -33,10 +34,11 @@ class Journal:
 
         An entry that is sent again is written once.
         """
-        new = {entry["id"]: entry for entry in entries if entry["id"] not in self._ids}
-        if new and not self._append(new.values()):
-            self.mend()
-            self.add(new.values())
+        with self._lock:
+            new = {entry["id"]: entry for entry in entries if entry["id"] not in self._ids}
+            if new and not self._append(new.values()):
+                self.mend()
+                self.add(new.values())
 
     def add_in_order(self, entries: Sequence[Entry]) -> None:
         """Like `add`, but one that damage took is read in its old place among these."""
@@ -46,13 +48,17 @@ class Journal:
                 following = {PRECEDES: entry["id"]}
             else:
                 lacking.append({**entry, **following})
-        self.add(reversed(lacking))
-        if any(PRECEDES in entry for entry in lacking):
-            self._load(self._contents())
+        with self._lock:
+            self.add(reversed(lacking))
+            if any(PRECEDES in entry for entry in lacking):
+                self._load(self._contents())
 
     def mend(self) -> None:
         """Catch up with the file, and write again what it has lost since this read it."""
-        data, known = self._contents(), list(self.entries)
+        with self._lock:
+            self._mend(self._contents(), list(self.entries))
+
+    def _mend(self, data: bytes, known: list[Entry]) -> None:
         if hashlib.sha256(data).digest() != self._digest.digest():
             flaws, held = self._load(data).flaws, {entry["id"]: entry for entry in self.entries}
             if flaws or (known and chain.same(known[0], held.get(known[0]["id"], {}))):

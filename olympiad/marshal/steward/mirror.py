@@ -62,7 +62,7 @@ def mirror(
         for folder in {draft, *((draft / path).parent for path in new)}:
             folder.mkdir(parents=True, exist_ok=True)
         for path in new:
-            _link_or_copy(source / path, draft / path)
+            link_or_copy(source / path, draft / path)
         remove(target, gone)
         move_in(draft, target)
     finally:
@@ -91,7 +91,8 @@ def remove(root: Path, paths: Iterable[str]) -> None:
                 shutil.rmtree(root / folder)
 
 
-def _link_or_copy(source: Path, target: Path) -> None:
+def link_or_copy(source: Path, target: Path) -> None:
+    """A hard link to a file that cannot change, and a copy of any other."""
     facts = source.stat()
     if facts.st_uid == os.getuid() and not facts.st_mode & 0o222:
         with suppress(OSError):  # Not every filesystem has hard links.

@@ -20,6 +20,7 @@ from olympiad.marshal.model.entries import MaterialsPushed
 from olympiad.marshal.model.push import AREAS, PACKAGES, TASKS, Changes, Part, Pushed
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.steward import disk, fresh, mirror, share
+from olympiad.marshal.steward.grading.rules import write_rules
 from olympiad.marshal.steward.incoming import CHUNK, Incoming, place_of, read_exactly
 from olympiad.marshal.steward.tasks import Tasks
 
@@ -67,6 +68,7 @@ def receive_push(**why: str) -> dict[str, list[str]]:
             files |= {path: files[path]._replace(stamp=stamp)} if path in files else {}
         for path in changes.remove:
             files.pop(path, None)
+        write_rules(files, why.get("reason", ""))
         # Last, so that a push which is cut off while it puts things in place is made again.
         disk.write_whole({_manifest(): json.dumps({"version": VERSION, "files": files}).encode()})
         incoming.clear()

@@ -16,6 +16,7 @@ from olympiad.marshal import api, record
 from olympiad.marshal.journal_queue import SCRATCH
 from olympiad.marshal.model.entries import BackupRestored
 from olympiad.marshal.model.kube_objects import SEAT_PODS
+from olympiad.marshal.model.protocol import GRADING_FOLDER
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.steward import fresh, share
 from olympiad.marshal.steward.last_work import restore_seat
@@ -45,7 +46,8 @@ def restore_backup(**why: str) -> dict[str, Any]:
     made = float((_incoming() / "complete").read_text())
     (aside := share.OWN / f"before-restore-{time.time():.3f}").mkdir()
     journal, dropped = merge_journal_and_record(_incoming() / share.JOURNAL.name)
-    _put_in_place("history", aside)
+    for name in ("history", GRADING_FOLDER):
+        _put_in_place(name, aside)
     for tasks in _incoming().glob("tasks/*"):  # Those that staff have put back may be newer.
         if not (place := fresh.path(share.OWN / "tasks" / tasks.name)).exists():
             tasks.rename(place)

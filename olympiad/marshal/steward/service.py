@@ -1,6 +1,7 @@
 """What the gates ask of the steward, for panels and the desk. Only they can reach its port."""
 
 import json
+import time
 from collections.abc import Callable
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,23 +14,26 @@ from olympiad.marshal.model.protocol import STEWARD_PORT
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.steward import freeze, reset, restore, share
 from olympiad.marshal.steward.floor import Floor
+from olympiad.marshal.steward.grading.service import Grading
 from olympiad.marshal.steward.view import View
 
 HOST, PORT = "", STEWARD_PORT
 _MOST_FILES, _MOST_VERSIONS = 100, 30
+_LATELY_SECONDS = 90
 
 
 class Service:
-    def __init__(self, view: View, floor: Floor) -> None:
-        self._view = view
+    def __init__(self, view: View, floor: Floor, grading: Grading) -> None:
+        self._view, self._floor, self._grading = view, floor, grading
         self._requests: dict[str, Callable[..., object]] = {
             "await_cuts": freeze.await_cuts,
             "floor": floor.seats,
             "history": history,
-            "report": floor.report,
+            "report": self._report,
             "reset": reset.reset,
             "restart": self._restart,
             "restore": restore.restore,
+            **grading.requests,
         }
 
     def serve(self) -> None:
@@ -61,6 +65,12 @@ class Service:
             return {"result": self._requests[name](**arguments)}
         except (Refused, OSError) as error:
             return {"refused": str(error)}
+
+    def _report(self, seen: dict[str, float], usage: dict[str, Any]) -> dict[str, str]:
+        """A gate is told in return when the panels that it serves have news of their hand-ins."""
+        self._floor.report(seen, usage)
+        lately = time.time() - _LATELY_SECONDS
+        return self._grading.contestants.versions(seat for seat in seen if seen[seat] > lately)
 
     def _restart(self, seat: str, **why: str) -> None:
         place = share.place_of(seat, self._view.state)

@@ -35,14 +35,15 @@ def snapshotter(
     seat: str, place: Place, required: Sequence[str] = (), *, wait: bool = True
 ) -> Iterator[Snapshotter]:
     """A home's snapshotter, held by one thread or command at a time."""
-    with _lock(place.home, wait=wait):
+    with lock(place.home, wait=wait):
         yield _snapshotter(seat, place, required)
 
 
 @contextmanager
 def open_content(home: str, file: File) -> Iterator[BinaryIO]:
     """The bytes of one of a snapshot's files."""
-    stored, path = store_of(home).content(file["sha256"]), file.get("in_home")
+    stored = Path(file.get("kept_at") or store_of(home).content(file["sha256"]))
+    path = file.get("in_home")
     with homes.reading(HOMES / home, path) if path else stored.open("rb") as stream:
         yield stream
 
@@ -63,7 +64,7 @@ def cut_deadline(
     After this the home may change. It has a lock of its own, so it waits for no snapshot.
     """
     cut = Cut(_snapshotter(seat, place, required), pin_name(run, deadline))
-    with _lock(f"{place.home}.{cut.name}"):
+    with lock(f"{place.home}.{cut.name}"):
         if not cut.is_made:
             cut.make(place.disk, deadline)
 
@@ -81,8 +82,8 @@ def _snapshotter(seat: str, place: Place, required: Sequence[str]) -> Snapshotte
 
 
 @contextmanager
-def _lock(name: str, *, wait: bool = True) -> Iterator[None]:
+def lock(name: str, *, wait: bool = True) -> Iterator[None]:
     """A lock on the pod's own disk: only one steward has the share at a time."""
-    with (SCRATCH / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    with (SCRATCH / f"{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield

@@ -8,7 +8,8 @@ from olympiad.marshal import api, record
 from olympiad.marshal.model.board import MESSAGES
 from olympiad.marshal.model.clock import Order
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object
-from olympiad.marshal.model.state import LABEL, RECORD, State
+from olympiad.marshal.model.marks import marks_on
+from olympiad.marshal.model.state import LABEL, RECORD, SEATS_AWAITED, State
 
 
 class View:
@@ -16,6 +17,8 @@ class View:
     seat_pods: dict[str, Object]
     own_pods: dict[str, Object]
     messages: dict[str, Object]
+    seats_awaited = 0.0
+    """When an order last waited for seats that had no place."""
 
     def follow(self, past_orders: Callable[[], list[Order]]) -> None:
         """Returns when all these are known. A new cluster takes up `past_orders`."""
@@ -25,6 +28,7 @@ class View:
                 record.create(past_orders())
             if state := State.of(config_maps):
                 self.state = state
+                self.seats_awaited = float(marks_on(config_maps[RECORD]).get(SEATS_AWAITED, 0))
 
         api.follow(CONFIG_MAPS, hear_state, f"{LABEL}=state")
         api.follow(SEAT_PODS, partial(setattr, self, "seat_pods"))

@@ -5,3 +5,5 @@ output: submission.csv
 time: 2m
 attempts: 15
 better: higher
+baseline: 0.5
+target: 1.0

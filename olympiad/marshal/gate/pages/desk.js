@@ -1,6 +1,7 @@
 // The staff's desk. The gate decides what a role may do; this only leaves out what it may not.
 
 import { clock, drawTime, follow, part, say } from "./clock.js";
+import { followGrading } from "./desk_grading.js";
 import { drawHall } from "./desk_hall.js";
 import { confirmed } from "./desk_orders.js";
 import { drawAnnouncements, drawQueue } from "./desk_queue.js";
@@ -17,6 +18,7 @@ function draw() {
   drawQueue();
   drawAnnouncements();
   drawHall();
+  followGrading();
 }
 
 function drawOrders() {

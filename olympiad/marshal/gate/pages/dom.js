@@ -28,6 +28,10 @@ export function timeOfDay(at, timeStyle = "short") {
   return new Date(at * 1000).toLocaleTimeString("en-GB", { timeZone, timeStyle });
 }
 
+export function verdictOf({ verdict, error, cell }) {
+  return [word(`verdict ${verdict}`), error, cell && word("in cell", { cell })].filter(Boolean).join(": ");
+}
+
 export const gibibytes = (bytes) => (bytes / 2 ** 30).toFixed(1);
 
 const drawn = new WeakMap();

@@ -3,6 +3,7 @@
 import { clock, follow, serverStart } from "./clock.js";
 import { draw } from "./curtain.js";
 import { openDocuments } from "./documents.js";
+import { saveOnRequest } from "./hand_ins.js";
 import { noteKernels, reconnect, startAgain } from "./kernels.js";
 import { translateJupyterLab } from "./language.js";
 import { watchOutputs } from "./outputs.js";
@@ -113,3 +114,4 @@ holdRequests({
 });
 setInterval(tick, 100);
 follow(heard);
+saveOnRequest(documents);

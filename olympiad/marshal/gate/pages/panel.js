@@ -3,6 +3,7 @@
 import { setBanners, strip } from "./banners.js";
 import { clock } from "./clock.js";
 import { ask, attempt, button, choice, element, field, outcomeLine, redraw, timeOfDay, word } from "./dom.js";
+import { followHandIns, handIns } from "./hand_ins.js";
 
 const WARNING_MINUTES = [1, 5, 30];
 const CALLS = ["fault", "toilet", "water"];
@@ -21,6 +22,7 @@ export function section(name, children, open = false) {
 // To be called whenever the gate has been heard. `more` gives the sections before and after these.
 export async function followBoard(more = () => [[], []]) {
   if (!isBuilt) build(...more());
+  handIns.parentNode.hidden = !followHandIns();
   if (version === clock.said.board) return;
   const wanted = (version = clock.said.board);
   try {
@@ -46,6 +48,7 @@ function build(before, after) {
   offerTasks([]);
   panel.append(
     ...before,
+    section("hand-ins", [handIns], true),
     section("announcements", [announcements], true),
     section("ask", [questionForm(), questions]),
     section("call", [...callButtons(), calls]),

@@ -1,0 +1,131 @@
+"""The journal's entries on hand-ins and their grading. Only the steward writes them."""
+
+from enum import StrEnum
+
+from olympiad.marshal.model.entries import AboutSeat
+from olympiad.marshal.model.typed_entry import StaffAction, TypedEntry, kinds_among
+
+TRIALS = "/task check"
+"""Stands for a home, for an author's trials. No home has a slash in its name."""
+
+
+class Verdict(StrEnum):
+    SCORED = "scored"
+    TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
+    ERROR = "error"
+    NO_OUTPUT = "no output"
+    INVALID_OUTPUT = "invalid output"
+    FAULT = "fault"
+    """The hall's or the task's, and so for the jury."""
+    RAN = "ran"
+    """It left an output, which is scored next."""
+    WAITING = "waiting"
+
+
+class AboutAttempt(AboutSeat):
+    round: str
+    task: str
+    number: int
+    """Among that home's hand-ins of that task, from 1. One from a frozen home is 0."""
+
+
+class HandedIn(AboutAttempt):
+    kind = "hand-in"
+    sentence = "Hand-in {number} of {task}, with the hash {sha256}"
+    sha256: str
+    size: int
+    trial: str | None = None
+    """Which of an author's solutions it is."""
+    run: str | None = None
+    """A trial's file to run, if that is not the task's."""
+
+
+class AboutHandIn(AboutAttempt):
+    hand_in: str
+    """The id of its entry."""
+
+
+class Chosen(AboutSeat):
+    kind = "choice"
+    sentence = "Chose what counts in {task}: {number}"
+    round: str
+    task: str
+    number: int | str
+    """A hand-in's, or `the best`."""
+
+
+class JobResult(AboutHandIn):
+    """Its id is its Job's name."""
+
+    verdict: str
+    digest: str
+    """The task's `data` or `scorer` when it began."""
+    worker: str | None = None
+    seconds: float | None = None
+    detail: str | None = None
+    """For the jury alone."""
+    reason: str | None = None
+    """Why it was done again, if it was."""
+
+
+class Ran(JobResult):
+    kind = "run"
+    sentence = "Hand-in {number} of {task} was run on {worker}: {verdict}"
+    error: str | None = None
+    cell: int | None = None
+
+
+class Scored(JobResult):
+    kind = "score"
+    sentence = "Hand-in {number} of {task} was marked: {verdict}"
+    of: str
+    """The id of the run, or of a hand-in that is scored as it is."""
+    live: float | None = None
+    final: float | None = None
+    message: str | None = None
+    """What the contestant is told of an invalid output."""
+
+
+class Interrupted(AboutHandIn):
+    kind = "interruption"
+    sentence = "Grading hand-in {number} of {task} was interrupted: {why}"
+    why: str
+    counts: bool
+    """Towards giving up. Making way for a seat does not."""
+
+
+class Rerun(StaffAction):
+    kind = "rerun"
+    sentence = "Ordered to be graded again, in {task}: {what}"
+    round: str
+    task: str
+    what: str
+    hand_in: str | None = None
+    """None for all."""
+    seat: str | None = None
+    home: str | None = None
+
+
+class Overruled(AboutSeat, StaffAction):
+    kind = "overrule"
+    sentence = "The jury's score for {task}: {score}"
+    round: str
+    task: str
+    score: float | str
+    """A number, or `withdrawn`."""
+
+
+class GradingBegun(StaffAction):
+    kind = "grading"
+    sentence = "Grading of {round} began"
+    round: str
+
+
+class GradingEnded(StaffAction):
+    kind = "grading ended"
+    sentence = "Grading of {round} ended"
+    round: str
+
+
+KINDS = kinds_among(globals().values(), TypedEntry)

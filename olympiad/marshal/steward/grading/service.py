@@ -1,0 +1,24 @@
+"""All of the steward's grading, put together: its duties, and the requests that it answers."""
+
+from collections.abc import Callable
+
+from olympiad.marshal.steward.grading.book import Book
+from olympiad.marshal.steward.grading.contestants import Contestants
+from olympiad.marshal.steward.grading.grader import Grader
+from olympiad.marshal.steward.grading.jury import Jury
+from olympiad.marshal.steward.journal_file import Journal
+from olympiad.marshal.steward.view import View
+
+
+class Grading:
+    def __init__(self, view: View, journal: Journal) -> None:
+        self.book = Book(journal)
+        self.grader = Grader(view, self.book)
+        self.contestants = Contestants(view, self.book, self.grader)
+        self.requests = self.contestants.requests | Jury(view, self.book, self.grader).requests
+        self.duties: list[tuple[Callable[[], None], float]] = [
+            (self.book.follow_the_tasks, 0.5),
+            (self.grader.make_views, 0.5),
+            (self.grader.look, 0.2),
+        ]
+        self.grader.follow()

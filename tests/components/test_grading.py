@@ -1,0 +1,53 @@
+"""The templates of grading's pods, beside a seat's own."""
+
+import json
+
+import pytest
+
+from tests.events import objects, own_cluster, run_program
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    settings = {"seats.count": 2, "monitoring.enabled": False, "seats.env": {"FLAVOUR": "mint"}}
+    return run_program(
+        own_cluster(tmp_path_factory.mktemp("event"))
+        | settings
+        | {"roles.contestant.internet": True}
+    )
+
+
+def test_a_run_has_what_a_seat_has_at_the_same_paths_but_no_home_login_or_network(recording):
+    seat = objects(recording, "StatefulSet")["seat-01"]["spec"]["template"]["spec"]
+    pod = objects(recording, "PodTemplate")["run.contestant.a100"]["template"]["spec"]
+    (lab,), (run,) = seat["containers"], pod["initContainers"]
+    for key in ("image", "resources", "securityContext"):
+        assert run[key] == lab[key]
+    assert pod["nodeSelector"] == seat["nodeSelector"]
+    assert {each["name"] for each in lab["env"] if each not in run["env"]} == {
+        "SEAT",
+        "SEAT_ONLINE",
+    }
+    paths = [{each["mountPath"] for each in it["volumeMounts"]} for it in (lab, run)]
+    assert paths[0] - paths[1] == {"/tasks"}  # The steward adds the round's.
+
+    claims = {each["name"] for each in pod["volumes"] if "persistentVolumeClaim" in each}
+    assert claims == {"datasets", "models", "olympiad", "grading"}
+    assert all(each["readOnly"] for each in run["volumeMounts"] if each["name"] in claims)
+    (variables,) = objects(recording, "Secret")["variables"]["stringData"].value.values()
+    assert json.loads(variables) == {"FLAVOUR": "mint"}
+    policies = (it.inputs for it in recording.resources if it.type.endswith(":NetworkPolicy"))
+    assert [it["spec"] for it in policies if it["metadata"]["namespace"] == "olympiad-grading"] == [
+        {"podSelector": {}, "policyTypes": ["Ingress", "Egress"]}
+    ]
+
+
+def test_live_runs_give_way_to_every_seat_and_grade_to_the_marshal_alone(recording):
+    classes = objects(recording, "PriorityClass")
+    ranks = {name.removeprefix("olympiad-"): it["value"] for name, it in classes.items()} | {
+        "seat": 0
+    }
+    order = ["grading-spare", "borrowed", "seat", "grading-hall", "marshal"]
+    assert sorted(ranks, key=ranks.get) == order
+    preempting = [name for name, it in classes.items() if it["preemptionPolicy"] != "Never"]
+    assert preempting == ["olympiad-grading-hall"]
