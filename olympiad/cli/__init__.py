@@ -15,6 +15,7 @@ from olympiad.cli import (
     deploy,
     doctor,
     evidence,
+    grading,
     init,
     messages,
     node,
@@ -37,7 +38,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, secrets among them.
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
-tasks = typer.Typer(help="Write a task.", no_args_is_help=True)
+tasks = typer.Typer(help="Write a task, and try it.", no_args_is_help=True)
 rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
 seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
 nodes = typer.Typer(help="Take a worker out of service, or back.", no_args_is_help=True)
@@ -55,6 +56,7 @@ _add(app, init.settings, "settings", "settings --json >stack.schema.json")
 _add(app, plan.plan, "plan --picture hall.svg", "plan --json")
 app.add_typer(tasks, name="task")
 _add(tasks, push.new, "task new day-1/spirals")
+_add(tasks, grading.check, "task check", "task check day-1/spirals")
 _add(app, render.render, "render out")
 _add(app, doctor.doctor, "doctor --trust-new")
 _add(app, bundle.bundle, "bundle", "bundle --check")
@@ -110,6 +112,15 @@ _add(backups, backup.restore, "backup restore --reason 'the NFS server died'")
 _add(app, evidence.collect, "collect day-1", "collect for-the-jury --anonymous")
 _add(app, evidence.verify, "verify day-1")
 _add(app, evidence.report, "report day-1")
+_add(app, grading.grade, "grade", "grade --round day-1", "grade --stop")
+_add(app, grading.rerun, "rerun spirals --seat 7 --reason 'a slow worker'")
+_add(
+    app,
+    grading.overrule,
+    "overrule 7 spirals 0.91 --reason 'appeal upheld'",
+    "overrule --reason 'appeal upheld' 7 loss -- -2.5",
+)
+_add(app, grading.results, "results final", "results day-1-ranks --round day-1 --anonymous")
 _add(app, deploy.down, "down")
 _add(
     app,

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from posixpath import splitext
 
+from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Seat
 from olympiad.marshal.model.snapshot import Snapshot
 
@@ -43,6 +44,15 @@ def _disguises(path: str) -> Iterator[str]:
         yield _RESTORED.sub(f"-Copy{number}", path)
 
 
+def anonymous_id(keys: Keyring, round: str | None, seat: Seat) -> str:
+    return f"entry-{keys.key('anonymous', f'{round}/{seat.home}')[:8]}"
+
+
+def never_a_formula(text: str) -> str:
+    """Text for a CSV file that a spreadsheet will open."""
+    return f"'{text}" if text.startswith(tuple("=+-@")) else text
+
+
 def key_file(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.key.csv")
 
@@ -53,5 +63,4 @@ def write_key(path: Path, seats: Mapping[str, Seat]) -> None:
         rows = csv.writer(file)
         rows.writerow(["id", "seat", "name"])
         for called, seat in seats.items():
-            name = seat.name or ""
-            rows.writerow([called, seat.id, f"'{name}" if name.startswith(tuple("=+-@")) else name])
+            rows.writerow([called, seat.id, never_a_formula(seat.name or "")])

@@ -9,12 +9,13 @@ from olympiad.cluster.kube import Access
 from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
 from olympiad.errors import BadInput, OlympiadError
+from olympiad.evidence.anonymous import anonymous_id, write_key
 from olympiad.evidence.anonymous import key_file as key_file
-from olympiad.evidence.anonymous import write_key
 from olympiad.evidence.draft import drafting
 from olympiad.evidence.fetch import AT_ONCE as AT_ONCE
 from olympiad.evidence.fetch import Fetcher, Job
 from olympiad.evidence.findings import Brief
+from olympiad.evidence.hand_ins import receipts
 from olympiad.evidence.manifest import JOURNAL, Entrant, Manifest
 from olympiad.evidence.restores import late_restores
 from olympiad.marshal.model import journal
@@ -67,14 +68,18 @@ async def collect(
 
     with drafting(folder) as draft:
         hall, jobs = Timeline((await _journal(access))[1].entries, name, now), {}
+        handed_in = receipts(hall.journal, name)
         for called, seat in sorted(seats.items()) if anonymous else seats.items():
             restores = () if anonymous else late_restores(hall.of(seat.home))
-            brief = Brief(required, run.start if run else None, restores, bool(anonymous))
+            start, own = run.start if run else None, handed_in.get(seat.home, {})
+            brief = Brief(required, start, restores, bool(anonymous), own)
             jobs[called] = Job(seat, run, brief)
         entrants = await _fetch_all(Fetcher(access, draft, progress, received), jobs)
         data, chain = await _journal(access)
         if _deadlines(await marshal.state_of(access), name, now) != _deadlines(state, name, now):
             raise OlympiadError(f"{name} was extended while it was being collected")
+        if receipts(chain.entries, name) != handed_in:
+            raise OlympiadError("a last hand-in arrived while the work was being collected")
 
         for called, seat in () if anonymous else seats.items():
             entrant = entrants[called]
@@ -141,7 +146,7 @@ def _seats(plan: Plan, state: State, round: str | None, keys: Keyring | None) ->
         )
     if not keys:
         return {seat.id: seat for seat in seats}
-    return {f"entry-{keys.key('anonymous', f'{round}/{seat.home}')[:8]}": seat for seat in seats}
+    return {anonymous_id(keys, round, seat): seat for seat in seats}
 
 
 def _deadlines(state: State, round: str | None, now: float) -> list[object]:

@@ -25,11 +25,13 @@ _STDOUT, _STATUS = b"\1", b"\3"
 """A message's first byte. Any other is standard error's."""
 
 
-async def download(access: Access, into: BinaryIO, **arguments: object) -> None:
-    """Stream a seat's export. An OSError is one that `into` raised."""
+async def download(
+    access: Access, into: BinaryIO, name: str = "export", /, **arguments: object
+) -> None:
+    """Stream what one of the steward's commands writes. An OSError is one that `into` raised."""
     said, status = bytearray(), bytearray()
     try:
-        async with await _start(access, arguments) as socket:
+        async with await _start(access, name, arguments) as socket:
             while not _is_whole(status):
                 message = await socket.recv(decode=False)
                 if message.startswith(_STDOUT):
@@ -43,11 +45,11 @@ async def download(access: Access, into: BinaryIO, **arguments: object) -> None:
         raise OlympiadError("\n  ".join(map(printable, lines[-25:])))
 
 
-async def _start(access: Access, arguments: object) -> ClientConnection:
+async def _start(access: Access, name: str, arguments: object) -> ClientConnection:
     pod, config = (await marshal.ready_pods(access, STEWARD))[0], access.config
     async with access.http() as http:  # It knows every way to log in that a kubeconfig can name.
         asked = (await http.get(f"{OWN_PODS}/{pod}")).raise_for_status().request
-    command = ["python", "-m", "olympiad.marshal", "export", json.dumps(arguments)]
+    command = ["python", "-m", "olympiad.marshal", name, json.dumps(arguments)]
     query = urlencode({"command": command, "stdout": "true", "stderr": "true"}, doseq=True)
     address = f"ws{str(asked.url).removeprefix('http')}/exec?{query}"
     assert config.user, "the request above would have failed"

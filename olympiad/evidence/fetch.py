@@ -79,6 +79,8 @@ class Fetcher:
         which: dict[str, object] = {"seat": job.seat.id, "round": job.run and job.run.name}
         if also := [entry["sha256"] for entry in job.brief.restores if "sha256" in entry]:
             which["also"] = also
+        if hand_ins := job.brief.hand_ins:
+            which["hand_ins"] = {folder: entry["id"] for folder, entry in hand_ins.items()}
         unpacker = Unpacker(draft.collection / called, self.received)
         with unpacker.sink as sink:
             await download(self.access, sink, **which)

@@ -1,17 +1,18 @@
 """What the jury should know of one seat's work: its flags. Pure."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from math import inf
 
 from olympiad.evidence.manifest import ASIDE, NOMINAL, NOMINAL_ASIDE, Entrant
 from olympiad.evidence.names import legible
-from olympiad.evidence.required import is_hidden, unmet
+from olympiad.evidence.required import unmet
 from olympiad.evidence.restores import restore_flag
 from olympiad.marshal.model.differences import differences
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.snapshot import GRACE_SECONDS, File, Snapshot
+from olympiad.marshal.model.task_rules import is_hidden
 from olympiad.prose import counted
 
 _EDITED = re.compile(r"\.edited-\d+(?=(\.[^./]*)?$)")
@@ -28,6 +29,8 @@ class Brief:
     restores: Sequence[Entry] = ()
     """Those that came after its deadline."""
     anonymous: bool = False
+    hand_ins: Mapping[str, Entry] = field(default_factory=dict)
+    """Their receipts, by folder."""
 
     def predates(self, file: File) -> bool:
         """Whether a file is older, by its change time, which no contestant can set and unzipping

@@ -4,17 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import jinja2
-
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.evidence.manifest import JOURNAL, Manifest
 from olympiad.evidence.names import portable
 from olympiad.evidence.restores import late_restores, restore_flag
-from olympiad.evidence.sentences import duration, lines
+from olympiad.evidence.templates import templates
 from olympiad.evidence.verify import verify
 from olympiad.marshal.model import journal
 from olympiad.marshal.model.timeline import Timeline, length
-from olympiad.prose import local
 
 _OUR_PAGES = b'<p class="quiet">From the collection of '
 """Every page has had these words, in every release."""
@@ -69,13 +66,8 @@ def _pages(manifest: Manifest, receipt: str, hall: Timeline, report: Report) -> 
         at for each in (hall, *report.seats.values()) for span in each.working for at in span
     ]
     files = portable(f"{seat}.html" for seat in report.seats)
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "pages"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    pages.filters |= {"local": partial(local, timezone=manifest.timezone), "duration": duration}
-    pages.filters |= {"seconds": length, "lines": partial(lines, timezone=manifest.timezone)}
+    pages = templates(manifest.timezone)
+    pages.filters["seconds"] = length
     pages.filters["shallowest_first"] = partial(sorted, key=lambda path: path.count("/"))
     pages.globals |= {"manifest": manifest, "receipt": receipt, "files": files, "report": report}
     pages.globals |= {"first": min(moments, default=0), "last": max(moments, default=1)}

@@ -10,6 +10,7 @@ from posixpath import basename, splitext
 from olympiad.evidence.manifest import ASIDE
 from olympiad.evidence.names import legible
 from olympiad.marshal.model.snapshot import File, Snapshot
+from olympiad.marshal.model.task_rules import is_hidden, matches
 from olympiad.prose import listed
 
 _COPY_MARKS = re.compile(r"(\.(restored|edited)-\w+|-checkpoint|-copy\d+| ?\(\d+\)| )+(?=\.|$)")
@@ -20,26 +21,17 @@ _MOST_NEAR = 3
 def unmet(
     work: Snapshot, required: Sequence[str], is_older: Callable[[File], bool]
 ) -> Iterator[str]:
-    found = {pattern: [p for p in work.files if counts(p, pattern)] for pattern in required}
+    found = {pattern: [p for p in work.files if matches(p, pattern)] for pattern in required}
     answers = {path for paths in found.values() for path in paths}
     for pattern, paths in found.items():
         good = [f for f in map(work.files.__getitem__, paths) if f["size"] and f.get("good", True)]
         if all(map(is_older, good)):
             why = "older than the round" if good else "empty or damaged" if paths else "missing"
             others = [p for p, file in work.files.items() if file["size"] and p not in answers]
-            late = [f"{ASIDE}/{p}" for p in work.aside if not paths and counts(p, pattern)]
+            late = [f"{ASIDE}/{p}" for p in work.aside if not paths and matches(p, pattern)]
             near = _near(pattern, others) + late
             hint = f"; near matches: {listed(map(legible, near), _MOST_NEAR)}" if near else ""
             yield f"{pattern}: required, but {why}{hint}"
-
-
-def counts(path: str, pattern: str) -> bool:
-    """Checkpoints, and the other hidden copies that tools make, count only if asked for."""
-    return fnmatchcase(path, pattern) and (is_hidden(pattern) or not is_hidden(path))
-
-
-def is_hidden(path: str) -> bool:
-    return "/." in f"/{path}"
 
 
 def _near(pattern: str, paths: Sequence[str]) -> list[str]:

@@ -16,6 +16,7 @@ from olympiad.errors import OlympiadError
 from olympiad.evidence import findings
 from olympiad.evidence.anonymous import disguised
 from olympiad.evidence.findings import Brief
+from olympiad.evidence.hand_ins import unlike_their_receipts
 from olympiad.evidence.manifest import ASIDE, NOMINAL, NOMINAL_ASIDE, WORK, Entrant, File
 from olympiad.evidence.names import legible, portable
 from olympiad.evidence.tar_sink import Take, TarSink
@@ -39,8 +40,9 @@ class Unpacker:
         if not self._tar.is_complete:
             raise tarfile.ReadError("the steward's answer was cut short")
         snapshots = {part: Snapshot(**each) for part, each in json.loads(self._index).items()}
-        if brief.anonymous:  # Only those with extra time have another.
-            snapshots = {WORK: disguised(snapshots[WORK])}
+        if brief.anonymous:
+            snapshots.pop(NOMINAL, None)  # Only those with extra time have one.
+            snapshots[WORK] = disguised(snapshots[WORK])
         work, nominal = snapshots[WORK], snapshots.get(NOMINAL)
         restored = {
             entry["copy"]: {"sha256": entry["sha256"]}
@@ -62,6 +64,7 @@ class Unpacker:
                 file = File(original=legible(path), sha256=sha256, size=size, older=older)
                 files[f"{part}/{name}"] = file
         self._place(files)
+        spoilt += unlike_their_receipts(brief.hand_ins, files)
 
         entrant = findings.judge(work, brief, nominal, spoilt, restored)
         entrant.files = files

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from olympiad.downloads.bundle import checksum
 from olympiad.errors import BadInput
+from olympiad.evidence.hand_ins import receipts, unlike_their_receipts
 from olympiad.evidence.manifest import JOURNAL, MANIFEST, SUMS, Manifest
 from olympiad.evidence.names import legible
 from olympiad.marshal.model import journal
@@ -98,10 +99,15 @@ def _of_contents(folder: Path, sums: Mapping[str, str]) -> tuple[list[str], list
         faults.append(f"{MANIFEST}: does not agree with {SUMS}")
     elif not manifest.anonymous:
         try:
-            for flaw in journal.examine((folder / JOURNAL).read_bytes()).flaws:
-                (faults if flaw.harm is Harm.FORGED else damage).append(f"{JOURNAL}: {flaw}")
+            chain = journal.examine((folder / JOURNAL).read_bytes())
         except journal.Broken as error:
-            faults.append(f"{JOURNAL}: {error}")
+            return [f"{JOURNAL}: {error}"], []
+        for flaw in chain.flaws:
+            (faults if flaw.harm is Harm.FORGED else damage).append(f"{JOURNAL}: {flaw}")
+        handed_in = receipts(chain.entries, manifest.round)
+        for called, entrant in manifest.entrants.items():
+            wanted = handed_in.get(entrant.home or "", {}) if not entrant.error else {}
+            faults += (f"{called}/{each}" for each in unlike_their_receipts(wanted, entrant.files))
     return faults, damage
 
 

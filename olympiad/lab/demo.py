@@ -71,6 +71,7 @@ def up(seats: int, console: Console) -> None:
         f"\n  {event.authority}"
         "\nTo try `olympiad status`, `check`, `push`, `rehearse` and `slips` on it, add"
         f" -C {event.folder}"
+        "\nHand in from a seat's panel. Then `olympiad round end`, `grade` and `results DIR` rank."
         "\nThe hall runs until `olympiad demo --down`, which also deletes its homes."
     )
 

@@ -17,10 +17,11 @@ class Server:
         self._prefix, self._log, self._process = prefix, folder / "server.log", None
         self.tasks = folder / "tasks"
         etc, runtime = folder / "etc", folder / "runtime"
-        for each in (self.home, self.tasks, etc / "labconfig", etc / "site", runtime):
+        for each in (self.home, self.tasks, etc / "labconfig", etc / "site", etc / "bin", runtime):
             each.mkdir(parents=True)
         for item in settings.VOLUME.items:
             (etc / item.path).write_text(settings.FILES[item.key])
+            (etc / item.path).chmod(item.mode or 0o644)
         (folder / "token").write_text(token)
         (folder / "environment").write_text("{}")
         self._environment = {

@@ -11,8 +11,14 @@ import sys
 import time
 from pathlib import Path
 
-from olympiad.marshal.steward import homes
+from olympiad.marshal.model.clock import start_order
+from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.model.state import State
+from olympiad.marshal.model.task_rules import TaskRules
+from olympiad.marshal.steward import homes, share
 from olympiad.marshal.steward.cut import Cut
+from olympiad.marshal.steward.grading.book import Book
+from olympiad.marshal.steward.grading.intake import hand_in
 from olympiad.marshal.steward.journal_file import Journal
 from olympiad.marshal.steward.snapshots import Snapshotter
 from olympiad.marshal.steward.store import Store
@@ -137,6 +143,23 @@ def released():
     was_hidden = not (seen := Path("/seats/marshal/released/day-1/statement")).exists()
     tasks.release("day-1")
     return [had_none, had_some, was_hidden, seen.read_text()]
+
+
+def handed_in():
+    """A file that is overwritten, and one that is new, just after the steward has looked."""
+    rules = TaskRules("day", "one", submit=("*.py",))
+    (folder := HOME / "one").mkdir()
+    (folder / "a.py").write_text("OLD")
+    time.sleep(1.1)
+    (book := Book(Journal(share.JOURNAL))).tasks = {rules.key: rules}
+    spec = HallSpec("", "", 0, {"seat-01": Place("seat-01", True, MUCH)}, (), Keeping(1, 1, 1))
+    state = State(spec, (start_order(Round("day", 3600), time.time(), 0),))
+    hand_in(book, state, "seat-01", "one", "first", time.time())
+    (folder / "a.py").write_text("NEW")
+    (folder / "b.py").write_text("NEW")
+    hand_in(book, state, "seat-01", "one", "second", time.time())
+    copies = Path("/other/marshal/grading/hand-ins")
+    return {str(each.relative_to(copies)): each.read_text() for each in copies.glob("*/*")}
 
 
 def moved_and_back():

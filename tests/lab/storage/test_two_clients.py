@@ -55,6 +55,11 @@ def test_tasks_corrected_a_moment_before_the_start_reach_a_seat_that_looked_earl
     assert clients.play("released") == [True, True, True, "right"]
 
 
+def test_a_hand_in_is_what_was_saved_a_moment_before_and_any_worker_can_read_it(clients):
+    kept = {"first/a.py": "OLD", "second/a.py": "NEW", "second/b.py": "NEW"}
+    assert clients.play("handed_in") == kept
+
+
 def test_a_steward_that_comes_back_to_a_worker_sees_what_was_done_meanwhile(clients):
     assert clients.play("moved_and_back") == {
         "before": [False, False, None],

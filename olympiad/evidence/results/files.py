@@ -1,0 +1,59 @@
+"""Fetching the files behind the results: each hand-in that counts, and what its run left."""
+
+import shutil
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from olympiad.cluster.kube import Access
+from olympiad.downloads.bundle import checksum
+from olympiad.errors import OlympiadError
+from olympiad.evidence.download import download
+from olympiad.evidence.names import portable
+from olympiad.evidence.results.table import Results
+from olympiad.marshal.model.protocol import HAND_INS, RUNS
+from olympiad.marshal.model.task_rules import hash_of_files
+
+HANDED_IN = "handed-in"
+_AT_ONCE = 50
+
+
+async def fetch_files(access: Access, results: Results, root: Path) -> None:
+    """A hand-in that is not what its receipt says is added to the cautions."""
+    places, receipts = {}, {}
+    for row in results.rows:
+        for rules, mark in results.marks(row):
+            if made := mark.hand_in:
+                places[name := f"{HAND_INS}/{made.id}"] = (
+                    f"{results.folder(row, rules)}/{HANDED_IN}"
+                )
+                receipts[name] = made.receipt.sha256
+                if run := made.run(rules):
+                    places[f"{RUNS}/{run['id']}"] = results.folder(row, rules)
+    names = list(places)
+    sums: dict[str, dict[str, str]] = {name: {} for name in names}
+    for start in range(0, len(names), _AT_ONCE):
+        with TemporaryFile(dir=root) as archive:
+            await download(access, archive, "export_graded", names=names[start : start + _AT_ONCE])
+            archive.seek(0)
+            try:
+                with tarfile.open(fileobj=archive) as tar:
+                    _unpack(tar, places, root, sums)
+            except tarfile.TarError as error:
+                raise OlympiadError(f"the steward's answer was damaged: {error}") from None
+    for name, sha256 in receipts.items():
+        if hash_of_files(sums[name]) != sha256:
+            results.cautions.append(f"{places[name]} is missing or damaged on the share")
+
+
+def _unpack(
+    tar: tarfile.TarFile, places: dict[str, str], root: Path, sums: dict[str, dict[str, str]]
+) -> None:
+    members = {member.name: member for member in tar if member.isfile()}
+    for original, safe in portable(members).items():
+        kind, id, path = original.split("/", 2)
+        target = root / places[f"{kind}/{id}"] / safe.removeprefix(f"{kind}/{id}/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("wb") as copy:
+            shutil.copyfileobj(tar.extractfile(members[original]), copy)  # type: ignore[arg-type]
+        sums[f"{kind}/{id}"][path] = checksum(target)

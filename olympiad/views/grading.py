@@ -1,0 +1,88 @@
+"""Grading's progress, an author's trials and the results, for a terminal."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from olympiad.evidence.results.table import Results
+from olympiad.grading import grade
+from olympiad.grading.task_check import Trial
+from olympiad.marshal.model.grading_entries import Verdict
+from olympiad.prose import printable
+
+_NEAR_THE_LIMIT = 0.8
+
+
+@contextmanager
+def progress_bar(console: Console) -> Iterator[Callable[[int, int, str], None]]:
+    """What to call with how many are done, of how many, and a note. A log gets a line a change."""
+    columns = BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+
+        def show(done: int, total: int, note: str) -> None:
+            line = f"{done} of {total} done" + f"; {printable(note)}" * bool(note)
+            if not console.is_terminal and line != bar.tasks[0].description:
+                console.print(line)
+            bar.update(task, completed=done, total=total, description=line)
+
+        task = bar.add_task("", total=None)
+        yield show
+
+
+def counts(progress: grade.Progress) -> tuple[int, int, str]:
+    verdicts = progress["verdicts"]
+    total, running = sum(verdicts.values()), verdicts.get("running", 0)
+    needed = progress["seatsNeeded"] and f"on spare places only, since {progress['seatsNeeded']}"
+    note = "; ".join(filter(None, [f"{running} running", progress["holdup"] or needed]))
+    return total - running - verdicts.get(Verdict.WAITING, 0), total, note
+
+
+def of_grading(progress: grade.Progress) -> Iterator[str]:
+    for each in progress["faults"]:
+        cause = printable((each["detail"] or "").strip().rpartition("\n")[2])
+        yield f"For the jury: {each['seat']}, {each['task']}, hand-in {each['number']}: {cause}"
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in progress["verdicts"].items())
+    yield f"{progress['round']}: {tally or 'nothing to grade'}"
+
+
+def show_trials(trials: Sequence[Trial], console: Console) -> None:
+    table = Table("task", "solution", "verdict", "live", "final", "time", box=None, pad_edge=False)
+    for each in trials:
+        took = Text("")
+        if each.seconds is not None and each.limit:
+            is_near = each.seconds > each.limit * _NEAR_THE_LIMIT
+            took = Text(f"{each.seconds:g} s of {each.limit:g}", "bold yellow" * is_near)
+        verdict = Text(each.verdict, "bold red" if each.has_failed else "green")
+        names = map(Text, (f"{each.round}/{each.task}", each.trial))
+        table.add_row(*names, verdict, _figure(each.live), _figure(each.final), took)
+    console.print(table, soft_wrap=False)
+    for each in (each for each in trials if each.detail):
+        where = f", code cell {each.cell}" if each.cell else ""
+        lines = map(printable, (each.detail or "").splitlines())
+        console.print("\n  ".join([f"\n{each.round}/{each.task}, {each.trial}{where}:", *lines]))
+
+
+def show_results(results: Results, console: Console) -> None:
+    labels = [results.label(rules) for rules in results.tasks]
+    table = Table(box=None, pad_edge=False)
+    for number, heading in enumerate(["rank", "entrant", *labels, "total"]):
+        table.add_column(Text(heading), justify="left" if number == 1 else "right")
+    for row in results.rows:
+        who = Text(f"{results.ids[row.seat]} {printable(results.name(row))}")
+        marks = (
+            (mark.verdict if mark.raw is None else _figure(mark.points))
+            + f" ({', '.join(mark.flags)})" * bool(mark.flags)
+            for mark in row.marks
+        )
+        table.add_row(str(row.rank), who, *marks, _figure(row.total))
+    console.print(table, soft_wrap=False)
+
+
+def _figure(number: float | None) -> str:
+    return "" if number is None else f"{number:.8g}"

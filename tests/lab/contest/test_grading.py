@@ -1,0 +1,119 @@
+"""From a task's folder to a ranked table, with real Jobs, slices, limits and network policy."""
+
+import json
+import shutil
+
+import pytest
+
+from olympiad.lab.layout import OUTSIDE
+from olympiad.marshal.model.protocol import GRADING_NAMESPACE
+from tests.grading.notebooks import notebook
+from tests.lab.contest.contest import ANNA, BORIS, CHEN, FINAL, PRACTICE, TIEBREAK
+from tests.materials.conftest import write
+from tests.waiting import eventually
+
+pytestmark = [pytest.mark.lab, pytest.mark.slow("runs some thirty Jobs")]
+
+WAIT = "import os, time\nwhile os.path.exists('/datasets/hold'): time.sleep(0.2)"
+PRY = f"""
+import os, socket, subprocess
+assert not subprocess.getoutput('find / -name labels.csv -o -name score.py -path "*jury*" 2>&-')
+for folder in ('/run/hand-in', '/tasks/graded', 'data', '/datasets'):
+    assert os.statvfs(folder).f_flag & os.ST_RDONLY
+for address in ('{OUTSIDE}', 6443), (os.environ['KUBERNETES_SERVICE_HOST'], 443):
+    (link := socket.socket()).settimeout(1)
+    assert link.connect_ex(address)
+"""
+
+
+@pytest.fixture
+def task(contest):
+    folder, rounds = contest.over().event.folder, [PRACTICE, FINAL, TIEBREAK]
+    with contest.tried(rounds=[*rounds, {"name": "graded", "duration": "1h", "reset": False}]):
+        try:
+            contest.olympiad("task", "new", "graded/coils")
+            contest.olympiad("push")
+            yield folder / "tasks/graded/coils"
+        finally:
+            (contest.lab.share / "datasets/hold").unlink(missing_ok=True)
+            contest.over()
+            shutil.rmtree(folder / "tasks/graded")
+            contest.olympiad("push")
+            (folder / "tasks").rmdir()
+            contest.await_seats()
+
+
+def hand_in(contest, seat, *texts):
+    """By `submit`, with no page open."""
+    with contest.kernel(seat) as kernel:
+        for text in texts:
+            kernel.run(f"open('coils/solution.ipynb', 'w').write({text!r})")
+            assert "Received coils" in kernel.run("!submit coils")
+
+
+def attempts(contest, seat):
+    def settled():
+        (task,) = visit.request("GET", "/_olympiad/hand-ins").json()["tasks"]
+        told = [(each["verdict"], each["live"] or each["error"]) for each in task["attempts"]]
+        return not {"waiting", "running"} & dict(told).keys() and told
+
+    with contest.contestant(seat) as visit:
+        return eventually(settled, seconds=240, pause=1)
+
+
+def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
+    """One story, since each part needs the last."""
+    trials = contest.json("task", "check", "graded")["trials"]
+    starter, best = (each["final"] for each in trials)
+    assert 0.4 < starter < 0.7 < 0.9 < best
+
+    contest.give("start", round="graded", seconds=3600)
+    contest.running()
+    cells = json.loads((task / "jury/solutions/solution.ipynb").read_text())["cells"]
+    good = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    hand_in(contest, ANNA, notebook(WAIT, PRY, *good), *[notebook(WAIT)] * 3)
+    hand_in(contest, BORIS, notebook(WAIT, "x = b'x' * 2**31"), notebook(WAIT, "1 / 0"))
+    assert attempts(contest, ANNA) == [("scored", f"{best:g}"), *[("no output", None)] * 3]
+    assert attempts(contest, BORIS) == [("out of memory", None), ("error", "ZeroDivisionError")]
+
+    contest.over()
+    the_whole_hall(contest)
+    write(task, {"jury/score.py": (task / "jury/score.py").read_text().replace("a == b", "a != b")})
+    runs = len(contest.journal("run"))
+    contest.olympiad("push", "--reason", "upside down")
+    assert contest.json("grade")["verdicts"]["scored"] == 2
+    assert len(contest.journal("run")) == runs
+
+    told = contest.json("results", tmp_path / "results", "--round", "graded")
+    assert {row["seat"]: (row["coils raw"], row["notes"]) for row in told["ranking"]} == {
+        ANNA: (pytest.approx(1 - best), ""),
+        BORIS: (None, "coils: error"),
+        CHEN: (pytest.approx(1 - starter), "coils: frozen home"),
+    }
+    assert (
+        "argmin" in (tmp_path / f"results/entrants/{ANNA}/graded/coils/executed.ipynb").read_text()
+    )
+    contest.olympiad("collect", tmp_path / "collection")
+    assert len(list((tmp_path / "collection").glob("*/hand-ins/coils/*/solution.ipynb"))) == 6
+
+
+def the_whole_hall(contest):
+    """Five places are spare, so six runs that wait for each other need a seat's."""
+
+    def running():
+        pods = contest.get("pods", GRADING_NAMESPACE).values()
+        pods = (pod for pod in pods if pod["spec"]["priority"] > 0)
+        states = (each for pod in pods for each in pod["status"].get("initContainerStatuses", ()))
+        return sum("running" in each["state"] for each in states)
+
+    (hold := contest.lab.share / "datasets/hold").touch()
+    contest.olympiad("rerun", "coils", "--reason", "a drill")
+    contest.olympiad("grade", "--no-wait")
+    eventually(lambda: running() >= 6, seconds=180)
+    assert [pod for pod in contest.get("pods").values() if "nodeName" not in pod["spec"]]
+    contest.lab.kubectl("delete", "pod", "-n", "olympiad-system", *contest.system("steward"))
+    hold.unlink()
+    contest.await_marshal()
+    verdicts = {"scored": 2, "no output": 3, "out of memory": 1, "error": 1}
+    assert contest.json("grade")["verdicts"] == verdicts
+    contest.await_seats()

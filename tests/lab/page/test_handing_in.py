@@ -1,0 +1,104 @@
+"""Handing in from the panel and from a terminal, and the jury's standings on the desk."""
+
+import json
+from dataclasses import asdict
+
+import pytest
+
+from olympiad.marshal import api
+from olympiad.marshal.model.grading_entries import Ran, Scored
+from olympiad.marshal.model.task_rules import TaskRules
+from olympiad.marshal.steward.grading import folders
+from tests.lab.page.tabs import Tab
+from tests.lab.page.test_floor import MARKUP, PHONE, steward, visitor  # noqa: F401
+from tests.materials.conftest import read, write
+
+pytestmark = pytest.mark.lab
+
+RULES = TaskRules(
+    "final", "one", MARKUP, ("a.py",), "a.py", "out", attempts=5, baseline=0, target=1
+)
+
+
+def finish(book, number, **result):
+    """What the grader writes when a hand-in's Jobs have ended."""
+    made = book.made(RULES.key, "home")[number - 1]
+    about = {"seat": "seat-01", "home": "home", "round": "final", "task": "one", "number": number}
+    about |= {"hand_in": made.id, "digest": "", "worker": "worker-1"}
+    book.write(Ran(**about, **result if "verdict" in result else {"verdict": "ran"}, seconds=2.5))
+    if "verdict" not in result:
+        book.write(Scored(**about, **result, verdict="scored", of=made.history[-1]["id"]))
+
+
+def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, pictures):  # noqa: F811
+    book, home = steward.grading.book, seat.server.home
+    write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
+    api.keep_doing(book.follow_the_tasks, 0.1)
+    panel = tab.page.locator("#olympiad-hand-ins")
+    hand_in = panel.get_by_role("button", name="Hand in")
+
+    def kept(number):
+        return read(folders.of_hand_in(book.made(RULES.key, "home")[number - 1].id))["a.py"]
+
+    hand_in.click()
+    tab.sees(panel, "Not handed in. The task's folder has no such file: a.py")
+    tab.sees(panel, MARKUP)
+
+    write(home, {"one/a.py": "saved"})
+    other = Tab(tab.page.context.new_page(), pictures)
+    other.page.goto(f"{seat.url}/lab/workspaces/second/tree/one/a.py")
+    other.page.locator("#jupyterlab-splash").wait_for(state="detached")
+    other.sees(other.page.locator(".jp-FileEditor"), "saved")
+    other.sees(other.page.locator("#olympiad-hand-ins"), "Attempts left")
+    other.type(", typed in another tab")
+    hand_in.click()
+    tab.sees(panel, "Received as no. 1")
+    assert kept(1) == "saved, typed in another tab"
+
+    other.type(", and more")
+    tab.run("!submit one && submit", "no. 2")
+    tab.sees(tab.page.locator(".jp-OutputArea-output").last, "waiting  <- counts")
+    assert kept(2).endswith("and more")
+    finish(book, 1, live=0.5, final=0.25)
+    finish(book, 2, verdict="error", error="KeyError", cell=3, detail=MARKUP)
+    tab.sees(panel, "Score 0.5 · counts")
+    tab.sees(panel, "Error: KeyError: in code cell 3")
+    tab.photograph("hand-ins")
+    panel.get_by_label("Which one counts").select_option("2")
+    tab.sees(panel, "in code cell 3 · counts")
+    panel.get_by_label("Which one counts").select_option("")
+    tab.sees(panel, "Score 0.5 · counts")
+
+    the_desk(visitor("desk", "jun"), visitor("desk", "cho", **PHONE))
+    assert [(it["by"], it["reason"]) for it in steward.journal("rerun", "overrule")] == [
+        ("jun", "an appeal")
+    ] * 2
+
+    other.type(", at the last moment")
+    seat.gate.give("end")
+    hand_in.dispatch_event("click")
+    tab.until(lambda: seat.server.has_ended)
+    tab.sees(panel, "No. 3")
+    assert kept(3).endswith("at the last moment")
+    assert not hand_in.count()
+
+
+def the_desk(jury, phone):
+    table, dialog = (jury.page.locator(f"#olympiad-{name}") for name in ("standings", "marks"))
+    table.get_by_role("button", name="25 (0.25)").click()
+    jury.sees(dialog, MARKUP)
+    jury.sees(dialog, "live 0.5, final 0.25 · worker-1 · 2.5 s of 600")
+    dialog.get_by_label("Reason").fill("an appeal")
+    dialog.get_by_role("button", name="Run again").first.click()
+    jury.sees(dialog, "Waiting")
+    dialog.get_by_label("raw score").fill("0.75")
+    dialog.get_by_role("button", name="Overrule").click()
+    jury.sees(dialog, "overruled: 0.75")
+    jury.photograph("desk-hand-ins")
+    dialog.get_by_role("button", name="Close").click()
+    jury.sees(table, "75 (0.75)")
+    jury.photograph("desk-standings")
+    phone.sees(phone.page.locator("#olympiad-standings"), "решение жюри")
+    phone.page.locator("#olympiad-standings").scroll_into_view_if_needed()
+    phone.photograph("desk-standings-phone")
+    assert not jury.prompts

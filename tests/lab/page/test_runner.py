@@ -1,0 +1,75 @@
+"""The program that runs a hand-in, with a real kernel and no cluster, on what contestants write."""
+
+import json
+
+import pytest
+
+from tests.grading.notebooks import notebook
+from tests.grading.test_scorer import run_program
+from tests.materials.conftest import write
+
+pytestmark = pytest.mark.lab
+
+
+@pytest.fixture
+def run(jupyterlab, tmp_path):
+    def run(name, text, seconds=120):
+        task = {"data/test": "hidden", "starter/helper.py": "A = 1", "starter/out.csv": "a sample"}
+        write(tmp_path / "tasks/day/one", task)
+        write(tmp_path, {f"run/hand-in/{name}": text})
+        where = {"python": jupyterlab / "bin/python", "path": f"{jupyterlab}/bin:/usr/bin:/bin"}
+        report = run_program(tmp_path, "run_hand_in.py", **where, run=name, seconds=seconds)
+        return tuple(report.get(name) for name in ("verdict", "error", "cell"))
+
+    return run
+
+
+def test_ordinary_messes_that_do_no_harm_on_a_seat_do_none_in_a_run(run, tmp_path):
+    cells = (
+        "!pip install --no-index a-package",
+        "for _ in range(10_000): print('x' * 100_000)",
+        "from IPython.display import HTML\nfor _ in range(40): display(HTML('x' * 10**6))",
+        "import asyncio, helper, os, subprocess\nawait asyncio.sleep(0)",
+        "subprocess.Popen(['sleep', '20'])",
+        "data = open(os.path.expanduser('~/one/data/test')).read()",
+        "open('out.csv', 'x').write(data + os.environ['FLAVOUR'])",
+    )
+    assert run("a.ipynb", notebook(*cells, kernel="conda-env-mine")) == ("ran", None, None)
+    assert (tmp_path / "home/one/out.csv").read_text() == "hiddenmint"
+    executed = (tmp_path / "run/record/executed.ipynb").read_text()
+    assert len(executed) < 2**25
+    assert json.loads(executed)["cells"][-1]["execution_count"] == len(cells)
+    assert "The rest of what was printed is left out" in executed
+    assert "This seat has no internet" in (tmp_path / "run/record/log.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.ipynb", notebook("1", "input()"), ("error", "StdinNotImplementedError", 2)),
+        ("a.ipynb", notebook("open('../mine.csv')"), ("error", "FileNotFoundError", 1)),
+        ("a.ipynb", notebook("import os; os._exit(0)", "1"), ("error", "DeadKernelError", 1)),
+        ("a.ipynb", notebook("bytearray(2**60)"), ("out of memory", "MemoryError", 1)),
+        ("a.ipynb", '{"cells": ', ("error", "NotANotebook", None)),
+        ("a.py", "import helper; print(helper.A)", ("ran", None, None)),
+        ("a.py", "input()", ("error", "EOFError", None)),
+        (
+            "a.py",
+            "raise RuntimeError('CUDA out of memory')",
+            ("out of memory", "RuntimeError", None),
+        ),
+    ],
+    ids=lambda value: value[1] if isinstance(value, tuple) else "",
+)
+def test_a_failure_is_named_with_its_cell(run, name, text, expected):
+    assert run(name, text) == expected
+
+
+@pytest.mark.parametrize("name", ["a.ipynb", "a.py"])
+def test_an_endless_loop_times_out_and_what_it_printed_is_kept(run, tmp_path, name):
+    code = "print('begun', flush=True)\nwhile True: print('x' * 1000)"
+    text = notebook(code) if name == "a.ipynb" else code
+    assert run(name, text, seconds=3) == ("timed out", None, None)
+    log = (tmp_path / "run/record/log.txt").read_text()
+    assert "begun" in log
+    assert len(log) < 2**22
