@@ -73,6 +73,7 @@ def test_seats_take_turns_at_the_spare_place(graded):
     ("status", "expected"),
     [
         ({"initContainerStatuses": ended(BEGUN, 137, reason="OOMKilled")}, "out of memory"),
+        ({"initContainerStatuses": ended(BEGUN, 0, reason="OOMKilled")}, "out of memory"),
         ({"initContainerStatuses": ended(BEGUN, 137)}, "error"),
         ({"reason": "Evicted", "message": 'EmptyDir volume "home" exceeds the limit'}, "error"),
         *(

@@ -32,17 +32,21 @@ MOST_PRINTED, MOST_SHOWN = 2**20, 2**24
 _CUT = "\n[The rest of what was printed is left out.]\n"
 _FULL = re.compile(r"MemoryError|ResourceExhausted|(?i:out of memory)|NVML_SUCCESS == r INTERNAL")
 _QUIETEN = f"""
-def quieten(stream, left=[{MOST_PRINTED}]):
-    def write(text, write=stream.write):
-        if left[0] > 0:
-            left[0] -= len(text)
-            write(text if left[0] > 0 else text[:1000] + {_CUT!r})
-        return len(text)
-    stream.write = write
-quieten(__import__("sys").stdout), quieten(__import__("sys").stderr)
+def quieten(_, left=[{MOST_PRINTED}]):
+    import sys
+    for stream in (sys.stdout, sys.stderr):
+        def limited(text, write=stream.write):
+            if left[0] > 0:
+                left[0] -= len(text)
+                write(text if left[0] > 0 else text[:1000] + {_CUT!r})
+            return len(text)
+        if getattr(stream.write, "__name__", "") != "limited":
+            stream.write = limited
+get_ipython().events.register("pre_run_cell", quieten)
 del quieten
 """
-"""In the kernel, whose queue would otherwise hold all that is printed, and fill its memory."""
+"""In the kernel, which would otherwise hold all that is printed, and fill its memory. IPython puts
+its own `write` in place for each cell."""
 Report = dict[str, Any]
 
 
@@ -156,13 +160,12 @@ def run_script(file: Path, folder: Path, limit: float, log: Log) -> Report:
 
 
 def failure(error: str, cell: int | None, detail: str) -> Report:
-    is_full = memory_kills() > KILLS_BEFORE or _FULL.search(detail)
-    verdict = "out of memory" if is_full else "error"
+    verdict = "out of memory" if _FULL.search(detail) else "error"
     return {"verdict": verdict, "error": error[:100], "cell": cell, "detail": detail[:500]}
 
 
 def main(order: dict[str, Any]) -> None:
-    folder, log = lay_out(order), Log()
+    folder, log, kills = lay_out(order), Log(), memory_kills()
     run = run_notebook if order["run"].endswith(".ipynb") else run_script
     report = run(folder / order["run"], folder, order["seconds"], log)
     printed = log.close()
@@ -170,12 +173,14 @@ def main(order: dict[str, Any]) -> None:
         raised = re.findall(r"(?m)^(?:\w+\.)*(\w+(?:Error|Exception))\b(.*)", printed[-(2**14) :])
         error, said = raised[-1] if raised else ("SystemExit", f": exit status {status}")
         report |= failure(error, None, error + said)
+    if memory_kills() > kills:  # Then the pod ends here, and the report is all that is kept.
+        where = f" by code cell {cell}" if (cell := report.get("cell")) else ""
+        detail = f"a process was killed{where}. The log ends:\n{printed[-500:]}"
+        report |= {"verdict": "out of memory", "detail": detail}
     with suppress(OSError):
         (RECORD / "log.txt").write_text(printed, encoding="utf-8")
     REPORT.write_text(json.dumps(report, ensure_ascii=False), encoding="utf-8", errors="replace")
 
-
-KILLS_BEFORE = memory_kills()
 
 if __name__ == "__main__":
     main(json.loads(sys.argv[1]))

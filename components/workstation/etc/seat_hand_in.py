@@ -50,7 +50,7 @@ class SubmitHandler(APIHandler):  # type: ignore[misc]
         if await _until(lambda: wish.is_fetched, _FETCH_SECONDS):
             await _until(lambda: wish.answer, _ANSWER_SECONDS)
         del _wishes[id]
-        self.finish(wish.answer or {"error": _NO_ANSWER})
+        self.finish(wish.answer or {"refusal": _NO_ANSWER})
 
 
 class SavesHandler(APIHandler):  # type: ignore[misc]

@@ -23,7 +23,9 @@ def ask(task: str) -> Any:
             told = json.load(answer)
     except (OSError, KeyboardInterrupt):
         sys.exit("No receipt came. `submit` alone shows whether it was handed in.")
-    return sys.exit(told["error"]) if "error" in told else told
+    if "refusal" in told:
+        sys.exit(told["refusal"])
+    return told
 
 
 def time_of(attempt: Any) -> str:
@@ -33,8 +35,10 @@ def time_of(attempt: Any) -> str:
 def show(task: Any) -> None:
     print(f"{task['name']} ({', '.join(task['files'])}); attempts left: {task['left']}")
     for each in task["attempts"]:
-        cell = each["cell"] and f"in code cell {each['cell']}"
-        said = (each["verdict"], each["live"], each["error"], cell, each["message"])
+        error = each["error"] and each["error"] + f" in code cell {each['cell']}" * bool(
+            each["cell"]
+        )
+        said = (each["verdict"], each["live"], error, each["message"])
         mark = "  <- counts" * (each["number"] == task["counts"])
         start = f"{each['number']:4}  {time_of(each)}  {each['sha256'][:8]}"
         print(f"{start}  {': '.join(filter(None, said))}{mark}")

@@ -100,7 +100,7 @@ class HandInRelay:
         except Refused as refusal:
             told = {"declined": "hand-in failed", "what": str(refusal)}
         if "declined" in told:
-            told = {"error": words[told["declined"]].format(what=told["what"])}
+            told = {"refusal": words[told["declined"]].format(what=told["what"])}
         with suppress(*_BAD_ANSWER):
             await self._call(address, place, "PUT", id=wish["id"], answer=told)
 

@@ -65,6 +65,8 @@ class JobResult(AboutHandIn):
     seconds: float | None = None
     detail: str | None = None
     """For the jury alone."""
+    message: str | None = None
+    """What the contestant is told of an invalid output."""
     reason: str | None = None
     """Why it was done again, if it was."""
 
@@ -83,8 +85,6 @@ class Scored(JobResult):
     """The id of the run, or of a hand-in that is scored as it is."""
     live: float | None = None
     final: float | None = None
-    message: str | None = None
-    """What the contestant is told of an invalid output."""
 
 
 class Interrupted(AboutHandIn):

@@ -58,7 +58,7 @@ def attempts(contest, seat):
         return not {"waiting", "running"} & dict(told).keys() and told
 
     with contest.contestant(seat) as visit:
-        return eventually(settled, seconds=240, pause=1)
+        return eventually(settled, seconds=180, pause=1)
 
 
 def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):

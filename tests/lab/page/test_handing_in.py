@@ -56,13 +56,13 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     assert kept(1) == "saved, typed in another tab"
 
     other.type(", and more")
-    tab.run("!submit one && submit", "no. 2")
-    tab.sees(tab.page.locator(".jp-OutputArea-output").last, "waiting  <- counts")
+    tab.run("!submit one && submit", "waiting  <- counts")
+    tab.sees(tab.page.locator(".jp-OutputArea").first, "Received one as no. 2")
     assert kept(2).endswith("and more")
     finish(book, 1, live=0.5, final=0.25)
     finish(book, 2, verdict="error", error="KeyError", cell=3, detail=MARKUP)
     tab.sees(panel, "Score 0.5 · counts")
-    tab.sees(panel, "Error: KeyError: in code cell 3")
+    tab.sees(panel, "Error: KeyError in code cell 3")
     tab.photograph("hand-ins")
     panel.get_by_label("Which one counts").select_option("2")
     tab.sees(panel, "in code cell 3 · counts")

@@ -39,7 +39,7 @@ def test_ordinary_messes_that_do_no_harm_on_a_seat_do_none_in_a_run(run, tmp_pat
     executed = (tmp_path / "run/record/executed.ipynb").read_text()
     assert len(executed) < 2**25
     assert json.loads(executed)["cells"][-1]["execution_count"] == len(cells)
-    assert "The rest of what was printed is left out" in executed
+    assert executed.count("The rest of what was printed is left out") == 1
     assert "This seat has no internet" in (tmp_path / "run/record/log.txt").read_text()
 
 

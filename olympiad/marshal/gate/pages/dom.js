@@ -29,7 +29,7 @@ export function timeOfDay(at, timeStyle = "short") {
 }
 
 export function verdictOf({ verdict, error, cell }) {
-  return [word(`verdict ${verdict}`), error, cell && word("in cell", { cell })].filter(Boolean).join(": ");
+  return word(`verdict ${verdict}`) + (error ? `: ${error}` : "") + (cell ? ` ${word("in cell", { cell })}` : "");
 }
 
 export const gibibytes = (bytes) => (bytes / 2 ** 30).toFixed(1);

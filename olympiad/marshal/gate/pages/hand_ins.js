@@ -68,9 +68,9 @@ function line(made, counts) {
 async function submit(task) {
   const body = JSON.stringify({ task, language: clock.said.language });
   const answer = await plainFetch("/olympiad/submit", { method: "POST", body }).catch(() => null);
-  const told = answer?.ok ? await answer.json() : { error: word("hand-in in doubt") };
+  const told = answer?.ok ? await answer.json() : { refusal: word("hand-in in doubt") };
   await refresh().catch(() => {});
-  if (told.error) throw new Error(told.error);
+  if (told.refusal) throw new Error(told.refusal);
   return word("receipt", { number: told.number, time: timeOfDay(told.at, "medium"), hash: told.sha256.slice(0, 8) });
 }
 

@@ -48,10 +48,10 @@ function build(before, after) {
   offerTasks([]);
   panel.append(
     ...before,
-    section("hand-ins", [handIns], true),
     section("announcements", [announcements], true),
     section("ask", [questionForm(), questions]),
     section("call", [...callButtons(), calls]),
+    section("hand-ins", [handIns], true),
     ...after,
   );
 }

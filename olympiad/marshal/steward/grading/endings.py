@@ -67,7 +67,8 @@ def ending(
         return Outcome(Verdict.FAULT if step.scores else Verdict.ERROR, began, full)
     if taken := _disruption(pod):
         return taken
-    if (end := first.get("terminated")) and end["exitCode"]:
+    # A kubelet starts nothing after a container in which any process was killed for memory.
+    if (end := first.get("terminated")) and (end["exitCode"] or end.get("reason") == "OOMKilled"):
         return _crash(step, end, began)
     if status.get("phase") == "Failed":
         why = status.get("message") or last.get("terminated", {}).get("message") or "it failed"
@@ -95,7 +96,8 @@ def _run(step: Step, end: Object, kept: Object, began: float) -> Outcome:
         verdict, seconds = Verdict.TIMED_OUT, limit
     fields = {"seconds": round(seconds, 1), "detail": _text(report.get("detail"))}
     if verdict is Verdict.RAN:
-        return Outcome(Verdict(kept["verdict"]), began, fields | {"detail": kept.get("detail")})
+        why = dict.fromkeys(("detail", "message"), kept.get("detail"))  # One of a few fixed texts.
+        return Outcome(Verdict(kept["verdict"]), began, fields | why)
     if verdict is Verdict.ERROR:
         error, cell = _text(report.get("error")), _number(report.get("cell"))
         fields["error"] = error if error in _ERRORS else "Exception"
@@ -118,10 +120,10 @@ def _crash(step: Step, end: Object, began: float) -> Outcome | Interruption:
         return Interruption(why)
     if step.scores:
         return Outcome(Verdict.FAULT, began, {"detail": f"score.py was killed: {why}"})
-    if not _parsed(end.get("message")):
+    if not (report := _parsed(end.get("message"))):
         return Interruption(f"{why}: {end.get('message', '')[-300:]}")
     if end["reason"] == "OOMKilled":
-        return Outcome(Verdict.OUT_OF_MEMORY, began)
+        return Outcome(Verdict.OUT_OF_MEMORY, began, {"detail": _text(report.get("detail"))})
     return Outcome(Verdict.ERROR, began, {"error": "DeadKernelError", "detail": why})
 
 
