@@ -48,16 +48,21 @@ def serve(seats: list[str], port: Connection) -> None:
 
 
 async def connect(port: int, seat: str) -> Callable[[str], Awaitable[None]]:
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    link = await asyncio.open_connection("127.0.0.1", port)
     headers = f"Host: gate\r\nX-Forwarded-Host: {seat}.hall.test\r\nX-Forwarded-Uri: /api\r\n"
     headers += f"Cookie: {COOKIE}={KEYS.cookie(seat, FIRST)}\r\n"
 
     async def get(path: str) -> None:
+        nonlocal link
+        reader, writer = link
         writer.write(f"GET {path} HTTP/1.1\r\n{headers}\r\n".encode())
         head = await reader.readuntil(b"\r\n\r\n")
         if not head.startswith(b"HTTP/1.1 200"):
             sys.exit(head.decode())
         await reader.readexactly(int(head.partition(b"Content-Length:")[2].split()[0]))
+        if b"Connection: close" in head:
+            writer.close()
+            link = await asyncio.open_connection("127.0.0.1", port)
 
     return get
 

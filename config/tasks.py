@@ -100,6 +100,8 @@ def _task(folder: Path, round: str, name: str, inside: set[tuple[str, ...]]) -> 
         raise BadInput(f"{place} has both data and starter/data; keep one")
     if (SETTINGS,) not in inside:
         return Task(round, name)
+    if ("data",) in inside:
+        raise BadInput(f"{place}/data must be a folder")
     if {("starter", "data"), (JURY_FOLDER, "data")} <= inside:
         raise BadInput(f"{place}: jury/data is laid over data, so move starter/data there")
     settings = read_settings(folder / place / SETTINGS, f"{place}/{SETTINGS}")

@@ -35,6 +35,8 @@ def sentence(entry: Entry, timezone: str = "UTC") -> str:
     words = defaultdict(lambda: "?", entry, span=duration(entry.get("seconds", 0)))
     if "since" in entry:
         words["since"] = local(entry["since"], timezone, "%H:%M:%S")
+    if entry.get("number") == 0:
+        words["number"] = "from the frozen home"
     if "addresses" in entry:
         words["address"] = ", ".join(entry["addresses"])
     said = _SENTENCES.get(entry["kind"], "{kind}")

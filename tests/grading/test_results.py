@@ -138,8 +138,8 @@ def test_a_collection_has_every_hand_in_checked_against_its_receipt(graded, tmp_
         assert graded.hall.contest.command("verify", tmp_path / name).status == 0
     assert graded.hall.contest.command("report", tmp_path / "all").status == 0
     page = (tmp_path / f"all-report/{ANNA}.html").read_text()
-    assert "Hand-in 2 of one, with the hash" in page
-    assert "Hand-in 1 of one was run on w-1" in page
+    assert "one, hand-in 2: received, with the hash" in page
+    assert "one, hand-in 1, on w-1: ran" in page
 
     next((graded.hall.share / "marshal/grading").glob("hand-ins/*/a.ipynb")).write_text("changed")
     done = graded("collect", tmp_path / "again")

@@ -41,6 +41,7 @@ def test_plan_lists_the_tasks_and_warns_of_a_round_with_none(contest):
         ({"tasks/day/one/task.yaml": "run: a.ipynb"}, "name the file that a.ipynb must write"),
         ({"tasks/day/one/task.yaml": "{run: a.sh, output: o}"}, "a notebook or a .py file"),
         ({"tasks/day/one/task.yaml": "{run: a.py, output: o, submit: b.py}"}, "must include a.py"),
+        ({"tasks/day/one/task.yaml": "", "tasks/day/one/data": ""}, "data must be a folder"),
         ({"tasks/day/one/task.yaml": "submit: ../a"}, "inside the task's folder"),
         ({"tasks/day/one/task.yaml": "baseline: 1"}, "both baseline and target"),
         ({"tasks/day/one/task.yaml": "{baseline: 2, target: 1}"}, "must be higher than baseline"),

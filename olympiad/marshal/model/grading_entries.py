@@ -32,7 +32,7 @@ class AboutAttempt(AboutSeat):
 
 class HandedIn(AboutAttempt):
     kind = "hand-in"
-    sentence = "Hand-in {number} of {task}, with the hash {sha256}"
+    sentence = "{task}, hand-in {number}: received, with the hash {sha256}"
     sha256: str
     size: int
     trial: str | None = None
@@ -73,14 +73,14 @@ class JobResult(AboutHandIn):
 
 class Ran(JobResult):
     kind = "run"
-    sentence = "Hand-in {number} of {task} was run on {worker}: {verdict}"
+    sentence = "{task}, hand-in {number}, on {worker}: {verdict}"
     error: str | None = None
     cell: int | None = None
 
 
 class Scored(JobResult):
     kind = "score"
-    sentence = "Hand-in {number} of {task} was marked: {verdict}"
+    sentence = "{task}, hand-in {number}: {verdict}"
     of: str
     """The id of the run, or of a hand-in that is scored as it is."""
     live: float | None = None
@@ -89,7 +89,7 @@ class Scored(JobResult):
 
 class Interrupted(AboutHandIn):
     kind = "interruption"
-    sentence = "Grading hand-in {number} of {task} was interrupted: {why}"
+    sentence = "{task}, hand-in {number}, was interrupted: {why}"
     why: str
     counts: bool
     """Towards giving up. Making way for a seat does not."""

@@ -31,6 +31,11 @@ def of_view(name: str) -> Path:
     return root() / "views" / name
 
 
+def discard_drafts() -> None:
+    """Those that the last steward left."""
+    shutil.rmtree(root() / "drafts", ignore_errors=True)
+
+
 @contextmanager
 def whole(folder: Path) -> Iterator[Path]:
     """A draft to fill. It takes the folder's place in one step, once it is on the disk."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from olympiad.marshal.steward.grading.book import Book
 from olympiad.marshal.steward.grading.contestants import Contestants
+from olympiad.marshal.steward.grading.folders import discard_drafts
 from olympiad.marshal.steward.grading.grader import Grader
 from olympiad.marshal.steward.grading.jury import Jury
 from olympiad.marshal.steward.journal_file import Journal
@@ -12,6 +13,7 @@ from olympiad.marshal.steward.view import View
 
 class Grading:
     def __init__(self, view: View, journal: Journal) -> None:
+        discard_drafts()
         self.book = Book(journal)
         self.grader = Grader(view, self.book)
         self.contestants = Contestants(view, self.book, self.grader)
