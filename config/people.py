@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from olympiad.config.event import Event
 from olympiad.config.plan import Plan, Seat, Unseated, make_plan, seat_id
-from olympiad.config.roles import OTHERS, groups_in, spec_for, specs_by_role
-from olympiad.config.roster import COLUMNS, Roster, Row, fold, read_roster
+from olympiad.config.roles import CONTESTANT, NO_ACCESS, OTHERS, groups_in, spec_for, specs_by_role
+from olympiad.config.roster import Roster, Row, fold, read_roster
 from olympiad.config.seating import Ambiguous, Seating, recognise, reseat
 from olympiad.errors import BadInput, InvalidRoster
 from olympiad.prose import listed
+
+_MOST_GROUPS = 200
 
 
 def load_plan(event: Event, folder: Path, stack: str) -> Plan:
@@ -25,7 +28,9 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
     seats, file = event.seats, _file(folder, stack)
     if not seats.roster:
         return make_plan(event)
-    roster = read_roster(seats.roster, seats.roster_encoding, seats.roster_sheet)
+    chosen = seats.roster_columns.model_dump(exclude_none=True)
+    how = seats.roster_encoding, seats.roster_sheet, chosen, seats.roster_keep
+    roster = read_roster(seats.roster, *how)
     spec, cells = specs_by_role(seats, event.roles), {row.group for row in roster.rows}
     granted = {cell: found for cell in cells if (found := spec_for(cell, event.groups, spec))}
     if not granted:
@@ -99,9 +104,8 @@ def _file(folder: Path, stack: str) -> Path:
 
 
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:
-    unused = [name for name in roster.ignored if name not in map(fold, _columns_of(event))]
-    if near := [heading for heading in unused if heading.startswith(COLUMNS[1:])]:
-        yield f"The roster's column {listed(near)} is ignored; only {listed(COLUMNS)} are read."
+    yield from roster.columns.doubts([*_columns_of(event)])
+    yield from _of_groups(event, roster)
     present = {OTHERS}.union(*map(groups_in, {row.group for row in roster.rows}))
     if empty := [group for group in event.groups if fold(group) not in present]:
         yield f"Nobody on the roster is in the group {listed(empty)}."
@@ -110,8 +114,38 @@ def _doubts(event: Event, roster: Roster) -> Iterator[str]:
         yield f"Listed more than once, and given a seat each time: {listed(sorted(twice))}."
 
 
+def _of_groups(event: Event, roster: Roster) -> Iterator[str]:
+    """Of groups that grant no role: each that is nearly one that does, and then the rest."""
+    known = {*map(fold, event.groups), *specs_by_role(event.seats, event.roles), NO_ACCESS}
+    rows: dict[str, list[int]] = {}
+    for row in roster.rows:
+        rows.setdefault(row.group, []).append(row.number)
+    strange = [cell for cell in rows if cell and not groups_in(cell) & known]
+    role, others = event.groups.get(OTHERS, CONTESTANT), []
+    for cell in strange[:_MOST_GROUPS]:
+        near = (get_close_matches(group, known, 1, 0.75) for group in sorted(groups_in(cell)))
+        if nearest := next(filter(None, near), None):
+            yield (
+                f"Row {listed(rows[cell])} of the roster has the group '{cell}', and so the role "
+                f"{role}. Did you mean '{nearest[0]}'?"
+            )
+        else:
+            others.append(cell)
+    if others and OTHERS not in event.groups:
+        yield (
+            f"The group {listed([*others, *strange[_MOST_GROUPS:]])} has no role, so its people "
+            'are contestants. Give it one in olympiad:groups, or say there that "*" is contestant.'
+        )
+
+
 def _changes(before: Seating, after: Seating, file: Path) -> Iterator[str]:
     old, new = ({one.home: one for one in each.people if one.present} for each in (before, after))
+    if renamed := [
+        f"{old[home].name} is {one.name} ({seat_id(one.seat)})"
+        for home, one in new.items()
+        if home in old and fold(old[home].name) != fold(one.name)
+    ]:
+        yield f"Read with more of their names, and with their old homes: {listed(renamed)}."
     left = [f"{one.name} ({seat_id(one.seat)})" for home, one in old.items() if home not in new]
     came = [f"{one.name} ({seat_id(one.seat)})" for home, one in new.items() if home not in old]
     if left and came:

@@ -43,9 +43,11 @@ def reseat(before: Seating, batches: Sequence[Sequence[Row]], draw: str | None) 
     rows = [row for batch in batches for row in batch]
     known = recognise(rows, before.people)
     homes, taken = {row: person.home for row, person in known.items()}, _homes(before.people)
+    offered: dict[str, Iterator[str]] = {}
     for row in rows:
         if row not in homes:
-            homes[row] = next(home for home in _homes_for(row.name) if home not in taken)
+            offers = offered.setdefault(fold(row.name), _homes_for(row.name))
+            homes[row] = next(home for home in offers if home not in taken)
             taken.add(homes[row])
 
     afresh = draw not in (None, before.draw)
@@ -88,10 +90,23 @@ def _settled(rows: Sequence[Row], known: dict[Row, Person]) -> dict[Row, int]:
 
 
 def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
-    """The person that each row is, for those that are known."""
+    """The person that each row is, for those that are known.
+
+    A release that read the column `name` alone has recorded that part of a name.
+    """
+    known = _pair(rows, people, lambda row: row.name)
+    found = _homes(list(known.values()))
+    new = [row for row in rows if row not in known and row.cells.get("name", row.name) != row.name]
+    left = [person for person in people if person.home not in found and person.present]
+    return known | _pair(new, left, lambda row: row.cells["name"])
+
+
+def _pair(
+    rows: Sequence[Row], people: Sequence[Person], name_of: Callable[[Row], str]
+) -> dict[Row, Person]:
     namesakes: dict[str, tuple[list[Row], list[Person]]] = defaultdict(lambda: ([], []))
     for row in rows:
-        namesakes[fold(row.name)][0].append(row)
+        namesakes[fold(name_of(row))][0].append(row)
     for person in people:
         namesakes[fold(person.name)][1].append(person)
     return {row: person for both in namesakes.values() for row, person in _tell_apart(*both)}
@@ -111,15 +126,22 @@ def _tell_apart(rows: list[Row], people: list[Person]) -> Iterator[tuple[Row, Pe
     """Pair up the rows and the people of one name, by the surest likeness first."""
     passes = [(trait, present) for trait in _TRAITS for present in (True, False)]
     for trait, present in (*passes, *((trait, True) for trait in _OF_THOSE_PRESENT)):
-        for value in {trait(row) for row in rows} if people else ():
-            alike = [row for row in rows if trait(row) == value]
-            found = [each for each in people if trait(each) == value and each.present == present]
+        if not (rows and people):
+            return
+        alike: dict[Hashable, tuple[list[Row], list[Person]]] = defaultdict(lambda: ([], []))
+        for row in rows:
+            alike[trait(row)][0].append(row)
+        for person in (each for each in people if each.present == present):
+            alike[trait(person)][1].append(person)
+        pairs: dict[Row, Person] = {}
+        for some, found in alike.values():
             # Among rows that differ in nothing, any will do.
-            if len(found) <= len(alike) and len({(r.group, r.ip, r.seat) for r in alike}) == 1:
-                for row, person in zip(alike, found, strict=False):
-                    rows.remove(row)
-                    people.remove(person)
-                    yield row, person
+            if len(found) <= len(some) and len({(r.group, r.ip, r.seat) for r in some}) == 1:
+                pairs |= zip(some, found, strict=False)
+        yield from pairs.items()
+        paired = _homes(list(pairs.values()))
+        rows = [row for row in rows if row not in pairs]
+        people = [person for person in people if person.home not in paired]
     if rows and (seats := [person.seat for person in people if person.present]):
         raise Ambiguous(
             f"row {listed(row.number for row in rows)}: which is the {rows[0].name} of seat "

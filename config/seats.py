@@ -34,6 +34,17 @@ def _encoding(name: str) -> str:
     return name
 
 
+class RosterColumns(Section):
+    name: Annotated[Several[str], Field(min_length=1)] | None = None
+    """The headings of the roster's columns that make up a name, in order. Unset, the usual ones."""
+    seat: Several[str] | None = None
+    """That of the seat's number, or `[]` for none."""
+    group: Several[str] | None = None
+    """Those of the groups, or `[]` for none."""
+    ip: Several[str] | None = None
+    """That of the desk's address, or `[]` for none."""
+
+
 class Seats(Section):
     count: Annotated[Count, Field(le=MAX_SEATS)] | None = None
     """Seats without names: at most 5,000, and 100 on a worker. Give this or `roster`."""
@@ -43,6 +54,9 @@ class Seats(Section):
     """That of a CSV roster."""
     roster_sheet: str | None = None
     """The sheet of an xlsx roster, if several hold names."""
+    roster_columns: RosterColumns = written({})
+    roster_keep: Several[str] = ()
+    """Names that are someone's, though they look like a row of totals or a comment."""
     draw: str | None = None
     """Any text, such as dice thrown in public, from which seats are drawn. A new one draws anew."""
     cpu: Millicores

@@ -2,15 +2,25 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, InvalidRoster
 
 MAX_BYTES = 4 * 2**20
-_MAX_UNPACKED, _MAX_CELLS = 8 * MAX_BYTES, 1_000_000
+MAX_ROWS, MAX_COLUMNS = 20_000, 1000
+"""Blank ones do not count."""
+_MAX_UNPACKED, _MAX_CELLS, _MAX_ELEMENTS, _NARROW = 8 * MAX_BYTES, 400_000, 250_000, 50
+_SHEET_ROWS = 2**20
+"""All that a spreadsheet has, which it may save though they are blank."""
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
+_BLANK: list[str] = []
+"""Stands for every blank row, of which there may be a million."""
 
 Grid = list[list[str]]
 
@@ -48,26 +58,91 @@ def csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
+def csv_grid(path: Path, text: str, delimiter: str) -> Grid:
+    grid: Grid = []
+    try:
+        _Budget(path).fill(grid, csv_rows(text, delimiter))
+    except csv.Error:
+        raise InvalidRoster(path, [f"row {len(grid) + 1}: its quotes do not pair up"]) from None
+    return grid
+
+
 def worksheets(path: Path) -> dict[str, Grid]:
     """The visible ones, by title. A cell that is merged down a column fills each of its rows."""
     import openpyxl  # Late: it is slow to import.
 
-    data = io.BytesIO(read_bytes(path))
+    data, grids, budget = io.BytesIO(read_bytes(path)), dict[str, Grid](), _Budget(path)
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > _MAX_UNPACKED:
-            raise ValueError("it unpacks to more than 32 MiB, which is the limit")
+        _require_modest(zipfile.ZipFile(data))
         with warnings.catch_warnings(action="ignore"):  # Of styles and charts that it drops.
-            book = openpyxl.load_workbook(data, data_only=True)
+            # Otherwise it would make a cell for each place in a merged range.
+            book: Any = openpyxl.load_workbook(data, data_only=True, read_only=True)
+            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+                sheet.reset_dimensions()  # Some programs state them wrongly.
+                budget.fill(grids.setdefault(sheet.title, []), sheet.values, _text)
+                with sheet._get_source() as xml:
+                    budget.merge(grids[sheet.title], _MERGED.findall(xml.read()))
+    except BadInput:
+        raise
     except Exception as error:  # A damaged workbook can raise anything.
         raise BadInput(f"{path} cannot be read as an xlsx workbook: {error}") from None
-
-    grids = {}
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        if sheet.max_row * sheet.max_column > _MAX_CELLS:
-            raise BadInput(f"{path}: sheet '{sheet.title}' spans over a million cells, the limit")
-        grid = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-        for merged in sheet.merged_cells.ranges:
-            for row in grid[merged.min_row : merged.max_row]:
-                row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
-        grids[sheet.title] = grid
     return grids
+
+
+def _require_modest(archive: zipfile.ZipFile) -> None:
+    if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED:
+        raise ValueError("it unpacks to more than 32 MiB, which is the limit")
+    parts = {name: archive.read(name) for name in archive.namelist() if "/media/" not in name}
+    weights = {
+        name: 10 if "styles" in name else 1 for name in parts
+    }  # For how slowly each is read.
+    if (
+        sum((part.count(b"<") - part.count(b"</")) * weights[name] for name, part in parts.items())
+        > _MAX_ELEMENTS
+    ):
+        raise ValueError("it is too large to read; copy the list to a new one, or save it as CSV")
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+@dataclass
+class _Budget:
+    """It is spent while a file is read, so that one past the limits is refused at once."""
+
+    path: Path
+    rows: int = MAX_ROWS
+    cells: int = _MAX_CELLS
+
+    def fill(
+        self, grid: Grid, rows: Iterable[Sequence[Any]], text: Callable[[Any], str] = str
+    ) -> None:
+        for row in rows:
+            if len(grid) > _SHEET_ROWS or (row and any(row[MAX_COLUMNS:])):
+                raise BadInput(f"{self.path} has over {MAX_COLUMNS} columns, or too many rows")
+            if row and any(cells := [*map(text, row[:MAX_COLUMNS])]):
+                self._spend(1, len(cells))
+                grid.append(cells)
+            else:
+                if len(row) > _NARROW:
+                    self._spend(0, len(row) // _NARROW)
+                grid.append(_BLANK)
+
+    def merge(self, grid: Grid, ranges: Iterable[tuple[bytes, bytes, bytes]]) -> None:
+        from openpyxl.utils import column_index_from_string
+
+        for letters, first, last in ranges:
+            column = column_index_from_string(letters.decode()) - 1
+            top, *below = grid[int(first) - 1 : min(int(last), int(first) + MAX_ROWS)] or [_BLANK]
+            self._spend(0, len(below))
+            for row in below if column < len(top) and top[column] else ():
+                if row is not _BLANK:
+                    row += [""] * (column + 1 - len(row))
+                    row[column] = top[column]
+
+    def _spend(self, rows: int, cells: int) -> None:
+        self.rows, self.cells = self.rows - rows, self.cells - cells
+        if min(self.rows, self.cells) < 0:
+            limit = f"{MAX_ROWS:,} rows or {_MAX_CELLS:,} cells"
+            raise BadInput(f"{self.path} has more than {limit}, which is the limit")

@@ -113,3 +113,46 @@ def test_a_larger_guaranteed_seat_takes_several_places():
 )
 def test_refused(changes, words):
     assert words in "".join(problems(changes))
+
+
+def roster_of(folder, text, **changes):
+    (roster := folder / "roster.csv").write_text(text)
+    settings = {"seats.count": None, "seats.roster": str(roster)} | changes
+    return load_plan(event(settings), folder, "x")
+
+
+def test_a_group_that_grants_nothing_is_named_with_its_rows_and_the_nearest(tmp_path):
+    text = "name,group\nA,jury!\nB,juri\nC,juri\nD,жюри\nE,\nF,jury"
+    warnings = " ".join(roster_of(tmp_path, text).warnings)
+    assert "Row 2 of the roster has the group 'jury!', and so the role contestant" in warnings
+    assert "Row 3, 4 of the roster has the group 'juri'" in warnings
+    assert warnings.count("Did you mean 'jury'?") == 2
+    assert "The group жюри has no role" in warnings
+    assert "жюри" not in " ".join(roster_of(tmp_path, text, groups={"*": "contestant"}).warnings)
+
+
+def test_no_column_that_looks_like_a_name_or_a_role_is_dropped_in_silence(tmp_path):
+    text = "name,Second name,School name,group,Role\nA,B,C,,jury"
+    ignored = [each for each in roster_of(tmp_path, text).warnings if "is ignored" in each]
+    assert [each.split(" is ")[0] for each in ignored] == [
+        "The roster's column second name",
+        "The roster's column role",
+    ]
+    columns = {"seats.rosterColumns": {"name": ["name", "second name"], "group": "role"}}
+    found = roster_of(tmp_path, text, **columns)
+    assert (found.seats[0].name, found.seats[0].role) == ("A B", "jury")
+    assert not [each for each in found.warnings if "is ignored" in each]
+
+
+def test_people_whom_the_last_release_knew_by_one_column_keep_their_homes(tmp_path):
+    """It made the same of this roster as of one without the surnames."""
+    before = roster_of(tmp_path, "name\nMira\nMira\nOtto")
+    after = roster_of(tmp_path, "name,surname\nMira,Lind\nMira,Berg\nOtto,Hahn\nOtto,New")
+    assert [(s.id, s.home) for s in after.seats[:3]] == [(s.id, s.home) for s in before.seats]
+    assert [seat.name for seat in after.seats] == [
+        "Mira Lind",
+        "Mira Berg",
+        "Otto Hahn",
+        "Otto New",
+    ]
+    assert "Mira is Mira Berg (seat-02)" in " ".join(after.warnings)

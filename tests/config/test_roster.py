@@ -108,3 +108,83 @@ def test_what_is_no_workbook_or_too_large_a_one_is_refused(read, tmp_path):
         archive.writestr("sheet", bytes(33 * 2**20))
     with pytest.raises(BadInput, match="unpacks to more than 32 MiB"):
         read_roster(large)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Given name","Family name","E-mail",Groups,"Seat No."\nMira,Lind,m@example.org,jury,7',
+        "Name;Surname;School name;Role;Seat\nMira;Lind;57;jury;7",
+        "First_Name,Middle_Name,Last_Name,group,seat\nMira,,Lind,jury,7",
+        "Name,First name,Last name,group,seat\nMira Lind,Mira,Lind,jury,7",
+        "Итоговый список;;\n№;Ф.И.О.;Место;Группа\n1;Mira Lind;7;jury",
+        "Имя\tФамилия\tОтчество\tРоль\tНомер места\nMira\tLind\t\tjury\t7",
+        "Student,Team,group,seat\nMira Lind,North,jury,7",
+    ],
+)
+def test_headings_as_other_programs_and_people_write_them(read, text):
+    assert read(text) == [("Mira Lind", 7, "jury", "")]
+
+
+def test_any_headings_can_be_named_and_a_usual_one_left_unread(read):
+    text = "Nachname,Vorname,Место,A,B\nLind,Mira,first prize,x,jury"
+    chosen = {"name": ["vorname", "Nachname"], "seat": [], "group": ["A", "B"]}
+    assert read(text, chosen=chosen) == [("Mira Lind", None, "x;jury", "")]
+    with pytest.raises(BadInput, match=r"'Platz', which seats\.rosterColumns\.seat names"):
+        read(text, chosen=chosen | {"seat": ["Platz"]})
+
+
+@pytest.mark.parametrize("text", ['"Who","Where"\nA,1', "Anna,student\nBoris,student\nVera,jury"])
+def test_headings_that_are_not_known_are_not_guessed(read, text):
+    with pytest.raises(BadInput, match=r"no column headed 'name'.*seats\.rosterColumns"):
+        read(text)
+
+
+@pytest.mark.parametrize("name", ["Total", "TOTAL 66", "Итого: 66 чел.", "#N/A", "# a note", "--"])
+def test_a_row_that_is_nobody_is_refused_unless_it_is_vouched_for(read, name):
+    teams = ["Totally Spies", "Total Eclipse", "#2 pencils"]
+    assert [each[0] for each in read("\n".join(["name", *teams]))] == teams
+    with pytest.raises(BadInput, match=r"row 2: .* seats\.rosterKeep"):
+        read(f"name\n{name}")
+    assert read(f"name\n{name}", vouched_for=[name])[0][0] == name
+
+
+def with_xml(path, old, new):
+    """As openpyxl could not write it without running out of memory itself."""
+    workbook(People=[["name", "group"], ["A", "jury"], ["B"]]).save(path)
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data.replace(old, new) if "sheet2" in name else data)
+    return path
+
+
+def test_a_merge_of_millions_of_cells_costs_only_the_rows_that_there_are(tmp_path):
+    merges = b'<mergeCell ref="D1:Z1048576"/><mergeCell ref="B2:B1048576"/>'
+    end = b"</sheetData>"
+    path = with_xml(tmp_path / "r.xlsx", end, end + b"<mergeCells>" + merges + b"</mergeCells>")
+    assert [(row.name, row.group) for row in read_roster(path).rows] == [
+        ("A", "jury"),
+        ("B", "jury"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        (b"<row/>" * 300_000, "too large to read"),
+        (b'<row r="999999999"><c r="A999999999"><v>1</v></c></row>', "too many rows"),
+        (b'<row r="9"><c r="XFD9"><v>1</v></c></row>', "over 1000 columns"),
+    ],
+    ids=["many", "far down", "far right"],
+)
+def test_a_small_workbook_that_stands_for_a_vast_one_is_refused(tmp_path, rows, words):
+    with pytest.raises(BadInput, match=words):
+        read_roster(with_xml(tmp_path / "r.xlsx", b"</sheetData>", rows + b"</sheetData>"))
+
+
+def test_blank_rows_do_not_count_towards_a_limit_but_others_do(read):
+    assert len(read("name,seat\nA\n" + ",\n" * 100_000 + "B")) == 2
+    with pytest.raises(BadInput, match="more than 20,000 rows"):
+        read("name,seat\nA\n" + ",7\n" * 100_000)
