@@ -10,6 +10,7 @@ from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.base import Component, meta
 from olympiad.config.authority import derive_authority
+from olympiad.config.certificate import read_pem
 from olympiad.config.credentials import Keyring
 from olympiad.config.tls import Acme, Tls
 from olympiad.names import NAMESPACE
@@ -38,7 +39,7 @@ class Certificate(Component):
         super().__init__(name, opts)
         tls = args.tls
         if tls.certificate and tls.key:
-            pair = {"tls.crt": tls.certificate.read_text(), "tls.key": tls.key.read_text()}
+            pair = {"tls.crt": read_pem(tls.certificate), "tls.key": read_pem(tls.key)}
             self._secret(name, secret_name(tls), pair, "kubernetes.io/tls")
         elif tls.acme:
             secret = self._secret(f"{name}-dns", "dns", {"secret": args.dns_secret})

@@ -33,6 +33,11 @@ def _dns_name(text: str) -> str:
 
 
 def _host(text: str) -> str:
+    if span := re.fullmatch(r"((?:\d+\.){3})(\d+) ?(?:-|–|\.\.) ?(?:\1)?(\d+)", text):
+        right = "{}[{}:{}]".format(*span.groups())
+        raise ValueError(f"'{text}' is not a host; write a range like \"{right}\", in quotes")
+    if re.fullmatch(r"[\d.-]+", text) and "-" in text:
+        raise ValueError(f"'{text}' is not a host; write a range like \"192.0.2.[101:122]\"")
     try:
         return str(address_of(text) or _dns_name(text))
     except ValueError:

@@ -9,6 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from olympiad.config.addresses import address_of
+from olympiad.config.certificate import certificate_cautions
 from olympiad.config.roles import CONTESTANT
 from olympiad.prose import counted, listed
 
@@ -22,6 +23,7 @@ def cautions(plan: Plan) -> Iterator[str]:
     yield from _of_roles(plan)
     yield from _of_rounds(plan)
     yield from _of_event(plan)
+    yield from certificate_cautions(plan.event)
 
 
 def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:

@@ -41,9 +41,16 @@ _ALIASES = {
     "H200-NVL": "H200",
     "B200-180GB": "B200",
     "RTX-PRO-6000-96GB": "RTX-PRO-6000",
+    "A800-40GB": "A100-40GB",
+    "A800-80GB": "A100-80GB",
+    "H800": "H100-80GB",
+    "H800-NVL": "H100-NVL",
 }
+_NOT_THE_CHIP = re.compile(r"-(SXM\d?|PCIE|HBM\d?E?|ACTIVE|BLACKWELL|SERVER-EDITION)\b")
 
 
 def catalogue_spelling(model: str) -> str:
+    """It also knows the names that nvidia-smi prints."""
     name = re.sub(r"[\s_-]+", "-", model.upper()).removeprefix("NVIDIA-").replace("-GB", "GB")
-    return _ALIASES.get(name, name)
+    bare = _NOT_THE_CHIP.sub("", name)
+    return _ALIASES.get(bare, bare) if bare in _ALIASES or bare in CATALOGUE else name

@@ -4,13 +4,13 @@ import os
 import warnings
 from pathlib import Path
 
-from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 
 from olympiad.config.event import Event
 from olympiad.config.load import load_event
 from olympiad.config.people import load_plan
 from olympiad.config.plan import Plan
+from olympiad.config.yaml_limits import checked_yaml
 from olympiad.errors import BadInput
 from olympiad.prose import listed
 
@@ -46,7 +46,7 @@ def read_event(path: Path, folder: Path | None = None, *, checked: bool = True) 
 
     Its relative paths start at `folder`, which by default is its own.
     """
-    document = _parse(path)
+    document = parse(path)
     if not isinstance(document, dict) or not isinstance(document.get("config"), dict):
         raise BadInput(f"{path} has no settings; they go indented under a line `config:`")
     if strays := [key for key in document if key not in _PULUMIS_OWN]:
@@ -55,12 +55,13 @@ def read_event(path: Path, folder: Path | None = None, *, checked: bool = True) 
     return load_event(config, folder or path.parent, checked=checked)
 
 
-def _parse(path: Path) -> object:
+def parse(path: Path) -> object:
+    """The file as YAML, or what is wrong with it."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is larger than 1 MiB, which is the limit")
         with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):
-            return YAML(typ="safe").load(path.read_bytes())
+            return checked_yaml().load(path.read_bytes())
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
     except MarkedYAMLError as error:

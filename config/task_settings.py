@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from olympiad.config import yaml_text
 from olympiad.config.explain import explain
 from olympiad.config.fields import Bytes, Count, Duration, Section, Several, written
+from olympiad.config.yaml_limits import checked_yaml
 from olympiad.errors import BadInput
 from olympiad.marshal.model.task_rules import MOST_ATTEMPTS, TaskRules
 
@@ -76,7 +77,7 @@ def read_settings(file: Path, name: str) -> TaskSettings:
     if file.stat().st_size > _MOST_BYTES:
         raise BadInput(f"{name} is larger than 64 KiB, which is the limit")
     try:
-        settings = yaml_text.load(file.read_bytes()) or {}
+        settings = checked_yaml().load(file.read_bytes()) or {}
         if not isinstance(settings, dict):
             raise BadInput(f"{name} must hold `key: value` settings")
         read = TaskSettings.model_validate(settings)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pulumi
 from pulumi.runtime import config as engine
 
+from olympiad.config import stackfile
 from olympiad.config.credentials import MIN_SECRET_LENGTH, Keyring
 from olympiad.config.event import Event
 from olympiad.config.load import PROJECT, SECRET_KEY, load_event
@@ -19,6 +20,8 @@ from olympiad.names import NO_WAIT
 
 
 def current_plan() -> Plan:
+    if (file := Path(f"Pulumi.{pulumi.get_stack()}.yaml")).exists():
+        stackfile.parse(file)  # By now Pulumi has made 271 of a draw of 0417.
     # pulumi.Config cannot list its keys, and a misspelt section must not pass unnoticed.
     texts = engine.get_config_env() | engine.CONFIG.get()
     event = load_event({key: _decoded(text) for key, text in texts.items()}, Path.cwd())

@@ -1,8 +1,11 @@
+import re
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from cryptography.hazmat.primitives import serialization as pem
 
 from olympiad.lab.authority import issue
-from tests.events import event, problems
+from tests.events import event, objects, plan, problems, run_program
 
 
 @pytest.fixture
@@ -51,3 +54,28 @@ def test_swapped_and_missing_files(tls, tmp_path):
     assert "not a PEM private key" in swapped[1]
     missing = problems({"tls": dict.fromkeys(tls["tls"], str(tmp_path / "none"))})
     assert ["No such file" in problem for problem in missing] == [True, True]
+
+
+def test_blocks_that_were_run_together_reach_the_cluster_apart(tls, tmp_path):
+    leaf, root = ((tmp_path / name).read_text() for name in ("tls.pem", "ca.pem"))
+    (tmp_path / "tls.pem").write_text(leaf.rstrip() + root)
+    recording = run_program({"seats.count": 1, "pools.a100.hosts": "w"} | tls, preview=True)
+    assert objects(recording, "Secret")["wildcard"]["stringData"].value["tls.crt"] == leaf + root
+
+
+def test_a_missing_issuer_and_an_expiry_before_the_last_round_are_warned_of(tls, tmp_path):
+    def warnings(**changes):
+        return [each for each in plan(tls | changes).warnings if "tls.certificate" in each]
+
+    assert "lacks its issuer, CN=olympiad lab" in warnings()[0]
+    own_root = {"tls": tls["tls"] | {"authority": str(tmp_path / "ca.pem")}}
+    assert not warnings(**own_root)
+    (tmp_path / "tls.pem").write_text(
+        "".join((tmp_path / n).read_text() for n in ("tls.pem", "ca.pem"))
+    )
+    today, later = datetime.now(UTC), timedelta(days=400)
+    rounds = [{"name": "soon", "duration": "5h"}]
+    assert not warnings(rounds=rounds)
+    rounds.append({"name": "final", "duration": "5h", "start": f"{today + later:%Y-%m-%d} 12:00"})
+    (warning,) = warnings(rounds=rounds)
+    assert re.search(r"expires at \d{4}-\d\d-\d\d .* before final ends", warning)

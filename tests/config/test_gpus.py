@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from olympiad.config.gpus import CATALOGUE, PCI_IDS
+from olympiad.config.gpus import CATALOGUE, PCI_IDS, catalogue_spelling
 from tests.upstream import upstream
 
 
@@ -24,3 +24,21 @@ def test_a_card_yields_what_nvidia_says(layouts, model):
         assert slices(layouts[f"all-{profile}"], min(PCI_IDS[model])) == {profile: count}
     for device in PCI_IDS[model]:
         assert slices(layouts["all-balanced"], device).keys() <= CATALOGUE[model].keys()
+
+
+@pytest.mark.parametrize(
+    ("printed", "card"),
+    [
+        ("NVIDIA A100-SXM4-80GB", "A100-80GB"),
+        ("NVIDIA A100 80GB PCIe", "A100-80GB"),
+        ("NVIDIA A100-PCIE-40GB", "A100-40GB"),
+        ("NVIDIA A800 40GB Active", "A100-40GB"),
+        ("NVIDIA H100 80GB HBM3", "H100-80GB"),
+        ("NVIDIA H100 PCIe", "H100-80GB"),
+        ("NVIDIA H100 NVL", "H100-NVL"),
+        ("NVIDIA RTX PRO 6000 Blackwell Server Edition", "RTX-PRO-6000"),
+        ("Tesla V100-SXM2-32GB", "TESLA-V100-SXM2-32GB"),
+    ],
+)
+def test_a_card_as_nvidia_smi_prints_it(printed, card):
+    assert catalogue_spelling(printed) == card

@@ -3,7 +3,7 @@ import pytest
 from olympiad.config.load import load_event
 from olympiad.config.stackfile import find_stack_file, read_event
 from olympiad.errors import BadInput
-from tests.events import VENUE_FILE, venue
+from tests.events import VENUE_FILE, problems, venue
 
 TEXT = VENUE_FILE.read_text()
 
@@ -67,3 +67,40 @@ def test_choosing_a_stack(tmp_path, monkeypatch):
     monkeypatch.setenv("PULUMI_STACK", "organization/olympiad/practice")
     assert find_stack_file(tmp_path, None).name == "Pulumi.practice.yaml"
     assert find_stack_file(tmp_path, "final").name == "Pulumi.final.yaml"
+
+
+BOMB = "".join(f"  a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        ("  a0: &a0 [x]\n" + BOMB, "more than 12,000 values"),
+        ("  a: &a [*a]\n", "more than 12,000 values"),
+        ("  a: [" + "x," * 400_000 + "]\n", "more than 12,000 values"),
+        ("  [a, [b]]: 1\n", "a key must be plain text"),
+        ("  {a: b}: 1\n", "a key must be plain text"),
+        *(
+            (f"  a: {{draw: {n}}}\n", "put the draw in quotes")
+            for n in ("0417", "1e3", "1.0", "1_0")
+        ),
+        ("  a: {count: 010}\n", "as octal"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_vast_or_would_be_read_otherwise_by_pulumi_is_refused_by_line(
+    tmp_path, more, words
+):
+    with pytest.raises(BadInput, match=rf"line \d+: .*{words}"):
+        read(tmp_path, TEXT + more)
+
+
+def test_aliases_and_a_plain_draw_are_still_read(tmp_path):
+    text = TEXT.replace("count: 66", "roster: &same r.csv\n    rosterSheet: *same\n    draw: 417")
+    seats = read(tmp_path, text).seats
+    assert (seats.draw, seats.roster_sheet) == ("417", "r.csv")
+
+
+@pytest.mark.parametrize("hosts", ["192.0.2.101-104", "192.0.2.101 - 192.0.2.104"])
+def test_a_range_with_a_hyphen_is_given_its_right_spelling(hosts):
+    assert '"192.0.2.[101:104]"' in problems({"pools.a100.hosts": [hosts]})[0]
