@@ -1,10 +1,11 @@
 """Reading from the cluster's API server."""
 
+import ssl
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from httpx2.websockets import HTTPXWSException
 from lightkube import AsyncClient, ConfigError, KubeConfig
 from lightkube.config import client_adapter
 from lightkube.config.kubeconfig import SingleConfig
+from lightkube.config.models import User
 
+from olympiad.cluster.exec_credentials import with_credentials
 from olympiad.config import yaml_text
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.prose import listed
@@ -31,10 +34,13 @@ class ClusterAway(OlympiadError):
 @dataclass(frozen=True)
 class Access:
     config: SingleConfig = field(repr=False)
+    server_name: str | None = None
+    """The name that the server's certificate has, if that is not its address's."""
+    proxy: str | None = field(default=None, repr=False)
 
     @classmethod
     def from_text(cls, kubeconfig: str) -> "Access":
-        return cls._chosen(KubeConfig.from_dict(yaml_text.load(kubeconfig)), None)
+        return cls._chosen(yaml_text.load(kubeconfig), None, None)
 
     @classmethod
     def from_file(cls, path: Path, context: str | None = None) -> "Access":
@@ -42,28 +48,49 @@ class Access:
         if not path.is_file():
             raise BadInput(f"{key} does not exist")
         try:
-            return cls._chosen(
-                KubeConfig.from_dict(yaml_text.load(path.read_bytes()), path), context
-            )
+            return cls._chosen(yaml_text.load(path.read_bytes()), path, context)
         except OSError as error:
             raise BadInput(f"{key} cannot be read: {error.strerror}") from None
         except (yaml_text.YAMLError, AttributeError, KeyError, TypeError, ValueError):
             raise BadInput(f"{key} is not a kubeconfig") from None  # The cause may quote a key.
 
     @classmethod
-    def _chosen(cls, whole: KubeConfig, context: str | None) -> "Access":
+    def _chosen(cls, document: Any, path: Path | None, context: str | None) -> "Access":
+        whole = KubeConfig.from_dict(document, path)
+        clusters = {each["name"]: each["cluster"] for each in document["clusters"]}
         with suppress(ConfigError, KeyError):
             if chosen := whole.get(context):
-                return cls(chosen)
+                cluster = clusters[chosen.context.cluster]
+                return cls(chosen, cluster.get("tls-server-name"), cluster.get("proxy-url"))
         raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
+
+    def trust(self) -> ssl.SSLContext:
+        """With the client's certificate, if it has one."""
+        config = with_credentials(self.config)
+        trust = client_adapter.verify_cluster(
+            config.cluster, config.user or User(), config.abs_file
+        )
+        if name := self.server_name:
+            wrap = trust.wrap_bio
+
+            def as_named(incoming: Any, outgoing: Any, *_: object, **__: object) -> ssl.SSLObject:
+                return wrap(incoming, outgoing, server_hostname=name)
+
+            trust.wrap_bio = as_named  # type: ignore[method-assign]
+        return trust
+
+    def _transport(self) -> Any:
+        """None leaves it to the client, which then heeds the environment's proxy."""
+        if self.server_name or self.proxy:
+            return httpx2.AsyncHTTPTransport(verify=self.trust(), proxy=self.proxy)
+        return None
 
     @asynccontextmanager
     async def http(self) -> AsyncIterator[httpx2.AsyncClient]:
         """An HTTP client for the API server, for what lightkube has no word for."""
         with self._explained():
-            async with client_adapter.AsyncClient(
-                self.config, client_adapter.ConnectionParams()
-            ) as http:
+            how = client_adapter.ConnectionParams(transport=self._transport())
+            async with client_adapter.AsyncClient(with_credentials(self.config), how) as http:
                 yield http
 
     async def read(self, path: str) -> Any:
@@ -89,7 +116,7 @@ class Access:
         """The same login, at another of the cluster's servers."""
         cluster = copy(self.config.cluster)
         cluster.server = server
-        return Access(self.config._replace(cluster=cluster))
+        return replace(self, config=self.config._replace(cluster=cluster))
 
     async def read_all(self, *paths: str) -> list[Any]:
         """Objects as plain JSON: making lightkube's models of a whole hall takes many times as
@@ -100,7 +127,8 @@ class Access:
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[AsyncClient]:
-        client = AsyncClient(self.config, timeout=httpx2.Timeout(30))
+        config = with_credentials(self.config)
+        client = AsyncClient(config, timeout=httpx2.Timeout(30), transport=self._transport())
         try:
             with self._explained():
                 yield client

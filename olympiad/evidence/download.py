@@ -8,7 +8,6 @@ import json
 from typing import BinaryIO
 from urllib.parse import urlencode
 
-from lightkube.config import client_adapter
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 from websockets.typing import Subprotocol
@@ -52,12 +51,11 @@ async def _start(access: Access, name: str, arguments: object) -> ClientConnecti
     command = ["python", "-m", "olympiad.marshal", name, json.dumps(arguments)]
     query = urlencode({"command": command, "stdout": "true", "stderr": "true"}, doseq=True)
     address = f"ws{str(asked.url).removeprefix('http')}/exec?{query}"
-    assert config.user, "the request above would have failed"
-    trust = client_adapter.verify_cluster(config.cluster, config.user, config.abs_file)
     try:
         return await connect(
             address,
-            ssl=trust if asked.url.scheme == "https" else None,
+            ssl=access.trust() if asked.url.scheme == "https" else None,
+            proxy=access.proxy or True,
             additional_headers=[(k, v) for k, v in asked.headers.items() if k == "authorization"],
             subprotocols=[_PROTOCOL],
             compression=None,
