@@ -7,6 +7,7 @@ SYSTEM_NAMESPACE = "olympiad-system"
 ADDON_NAMESPACE = "olympiad-addons"
 """The organiser's own services."""
 MONITORING_NAMESPACE = "olympiad-monitoring"
+GPU_NAMESPACE = "gpu-operator"
 
 APP_LABEL = "app.kubernetes.io/name"
 PART_LABEL, OURS = "app.kubernetes.io/part-of", "olympiad"

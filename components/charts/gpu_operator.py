@@ -15,10 +15,11 @@ _METRICS = files(__package__) / "dcgm-metrics.csv"
 
 def values(event: Event) -> dict[str, Any]:
     gpus = [pool.gpu for pool in event.pools.values() if pool.gpu]
+    # Every way to cut these cards, since a node is given a new label before this chart changes.
+    cuts = [Gpu(model=gpu.model, mig=mig) for gpu in gpus for mig in CATALOGUE.get(gpu.model, ())]
     layouts = {_WHOLE: [{"devices": "all", "mig-enabled": False}]} | {
         _layout(gpu): [{"devices": "all", "mig-enabled": True, "mig-devices": _slices(gpu)}]
-        for gpu in gpus
-        if gpu.mig
+        for gpu in cuts
     }
     proxy = proxy_settings(event)
     return {

@@ -94,10 +94,9 @@
       gpu-operator. If its seats have lost their GPUs, `olympiad node evacuate NODE` moves
       them to spare slices.
 - alert: GpuErrors
-  # The errors left out are those that a contestant's own code causes.
   expr: |
     max by (node, gpu) (
-      DCGM_FI_DEV_XID_ERRORS > 0 != 13 != 31 != 43 != 45 != 68 != 109
+      (card:last_error:xid unless card:last_error:xid == card:last_error:xid offset 30m)
       or DCGM_FI_DEV_ROW_REMAP_FAILURE > 0
       or increase(DCGM_FI_DEV_ECC_DBE_VOL_TOTAL[10m]) > 0)
   labels: {severity: critical}
@@ -106,6 +105,15 @@
     runbook: >-
       `dmesg | grep Xid` on that node names it. Run `olympiad check` for the seats there. If they
       fail, `olympiad node evacuate NODE` moves them to spare slices.
+- alert: GpuUnwatched
+  expr: (node:slices:missing and on (node) node:up == 1) unless on (node) DCGM_FI_DEV_GPU_TEMP
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: "Nothing reports on the cards of {{ $labels.node }}"
+    runbook: >-
+      GpuErrors and GpuThrottled cannot fire for it. Read the log of its nvidia-dcgm-exporter pod,
+      in the namespace gpu-operator. Deleting that pod disturbs no contestant.
 - alert: GpuThrottled
   expr: card:throttled:ratio > 0.1
   for: 2m

@@ -76,6 +76,9 @@
 - record: card:throttled:ratio
   # A card's figures are repeated on each of its slices, and must never be summed.
   expr: max by (node, gpu) (rate(DCGM_FI_DEV_THERMAL_VIOLATION[2m])) / 1e9
+- record: card:last_error:xid
+  # It stays until the next. Those left out are what a contestant's own code causes.
+  expr: max by (node, gpu) (DCGM_FI_DEV_XID_ERRORS > 0 != 13 != 31 != 43 != 45 != 68 != 109)
 - record: node:up
   expr: max by (node) (kube_node_status_condition{condition="Ready", status="true"})
 - record: node:nfs_latency:seconds

@@ -73,6 +73,13 @@ gpgkey=https://rpm.rancher.io/public.key"
   online dnf -qy install rke2-selinux >&2
 }
 
+# Under SELinux, no container may use NFS without this.
+let_pods_use_nfs() {
+  if has getsebool && [[ $(getsebool virt_use_nfs 2>/dev/null) == *off ]]; then
+    setsebool -P virt_use_nfs on
+  fi
+}
+
 # A file is kept where uninstalling RKE2 leaves it, since Pulumi would not send it again.
 receive() {
   local arrived checksum
@@ -121,6 +128,7 @@ need iptables iptables iptables-nft # Traefik's host ports are made with it.
 clear_the_way
 name_the_nfs_client
 install_selinux_policy
+let_pods_use_nfs
 receive
 download
 for folder in "${folders[@]}"; do mkdir -p "$folder"; done

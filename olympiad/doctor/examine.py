@@ -14,7 +14,7 @@ from olympiad.config.event import Event
 from olympiad.config.plan import Plan
 from olympiad.config.ssh import Ssh
 from olympiad.doctor.finding import Finding
-from olympiad.doctor.judge import HostFacts
+from olympiad.doctor.judge import HostFacts, mixed_systems
 from olympiad.errors import BadInput
 from olympiad.hosts.keys import key_trouble
 from olympiad.hosts.script import Script, as_root
@@ -31,16 +31,20 @@ def examine(plan: Plan, *, trust_new: bool) -> list[Finding]:
             raise BadInput(trouble)
 
     async def everything() -> list[Finding]:
+        seen: list[HostFacts] = []
         async with AsyncExitStack() as connections:
             dialer = Dialer(connections, trust_new)
-            visits = (_visit(plan, dialer, host, ssh) for host, ssh in logins.items())
+            visits = (_visit(plan, dialer, host, ssh, seen) for host, ssh in logins.items())
             *hosts, dns = await asyncio.gather(*visits, asyncio.to_thread(wildcard_dns, plan.event))
-        return [finding for findings in (*hosts, dns) for finding in findings]
+        return [finding for findings in (*hosts, mixed_systems(seen), dns) for finding in findings]
 
     return asyncio.run(everything())
 
 
-async def _visit(plan: Plan, dialer: Dialer, host: str, ssh: Ssh) -> list[Finding]:
+async def _visit(
+    plan: Plan, dialer: Dialer, host: str, ssh: Ssh, seen: list[HostFacts]
+) -> list[Finding]:
+    """What it learns is also added to `seen`."""
     try:
         connection = await dialer.dial(ssh, host)
         async with asyncio.timeout(DEADLINE.total_seconds() + 10):
@@ -61,7 +65,8 @@ async def _visit(plan: Plan, dialer: Dialer, host: str, ssh: Ssh) -> list[Findin
     lines = (line.partition(" ") for line in str(done.stdout).splitlines())
     facts = {name: value.strip() for name, _, value in lines}
     skew = int(str(clock.stdout).split()[-1]) - now  # A login script may have printed before it.
-    return [*found, Finding(host, "sudo"), *HostFacts(plan, host, facts, skew).findings()]
+    seen.append(known := HostFacts(plan, host, facts, skew))
+    return [*found, Finding(host, "sudo"), *known.findings()]
 
 
 def _facts(event: Event, host: str) -> Script:

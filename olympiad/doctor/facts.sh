@@ -41,6 +41,16 @@ for device in /sys/bus/pci/devices/*; do
 done
 fact gpus "${gpus[@]}"
 
+# The operator's driver downloads these, so those that are installed are of no use to it.
+offered_headers() {
+  if has apt-cache; then
+    apt-cache -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= madison "linux-headers-$1"
+  else
+    timeout 15 dnf -q --cacheonly repoquery "kernel-devel-$1"
+  fi 2>/dev/null
+}
+[ ${#gpus[@]} = 0 ] || [ -n "$(offered_headers "$(uname -r)")" ] || fact no_headers "$(uname -r)"
+
 # Before RKE2 listens, a refusal shows that the way is open. Silence shows a firewall.
 for port in ${server:+6443 9345}; do
   timeout 4 bash -c ": </dev/tcp/\$0/\$1" "$server" "$port" 2>/dev/null

@@ -1,6 +1,7 @@
 """What a host's facts mean for the event. Pure."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from olympiad.config.gpus import PCI_IDS
@@ -16,6 +17,11 @@ Verdict = tuple[str, str] | None
 
 MOST_SKEW_SECONDS = 5
 _OLDEST = {"ubuntu": 22, "debian": 12, "rhel": 8}
+_DRIVER_IMAGES = {
+    *(f"ubuntu{version}" for version in ("22.04", "24.04", "26.04")),
+    *(f"{name}{major}" for name in ("rhel", "rocky") for major in (8, 9, 10)),
+}
+"""The systems that NVIDIA's driver image is built for, as its tags name them."""
 _NODE_PORTS, _SERVER_PORTS = {80, 443, 5001, 9345, 10250}, {2379, 2380, 6443}
 
 
@@ -25,6 +31,17 @@ class HostFacts:
     host: str
     facts: Mapping[str, str]
     skew: float
+
+    @property
+    def system(self) -> str:
+        """As the GPU Operator names it."""
+        name, version = self.facts["os"], self.facts["os_version"]
+        return name + (version.partition(".")[0] if name in ("rhel", "rocky") else version)
+
+    @property
+    def gpu(self) -> Gpu | None:
+        pool = self.plan.event.pool_of(self.host)
+        return self.plan.event.pools[pool].gpu if pool and self.plan.event.cluster.rke2 else None
 
     def findings(self) -> Iterator[Finding]:
         event, pool = self.plan.event, self.plan.event.pool_of(self.host)
@@ -40,6 +57,10 @@ class HostFacts:
             verdicts |= {"gpu": self._gpu(pool, hardware.gpu)} if hardware.gpu else {}
         for check, verdict in verdicts.items():
             yield Finding(self.host, check, *(verdict or ()))
+        if self.gpu and self.gpu.driver == "operator" and (kernel := self.facts.get("no_headers")):
+            lack = f"knows no package of headers for its kernel, {kernel}, to build a driver with"
+            cure = "Update its package lists. If this stays, boot a kernel that they still have."
+            yield Finding(self.host, "headers", lack, cure, warning=True)
         if "room" in self.facts and not verdicts["disk"]:
             problem, remedy = self._room() or (None, None)
             yield Finding(self.host, "room", problem, remedy, warning=bool(problem))
@@ -99,8 +120,8 @@ class HostFacts:
         own_driver = f"Install NVIDIA's driver on it, and set pools.{name}.gpu.driver to host."
         if gpu.driver == "host":
             return None if self.facts["driver"] else ("has no NVIDIA driver loaded", own_driver)
-        if self.facts["os"] == "debian":
-            return "runs Debian, for which the operator has no driver", own_driver
+        if self.system not in _DRIVER_IMAGES:
+            return f"runs {self.system}, for which the operator has no driver", own_driver
         if self.facts["secure_boot"] == "1":
             return "has Secure Boot, which would refuse the operator's driver", own_driver
         return None
@@ -154,6 +175,17 @@ class HostFacts:
         if not missing:
             return None
         return f"lacks {listed(missing)}", "Install that now: a bundle holds no OS packages."
+
+
+def mixed_systems(hosts: Iterable[HostFacts]) -> Iterator[Finding]:
+    """The operator chooses one driver image for all, by whichever GPU worker it lists first."""
+    workers = [each for each in hosts if each.gpu]
+    if any(each.gpu and each.gpu.driver == "operator" for each in workers):
+        usual = Counter(each.system for each in workers).most_common(1)[0][0]
+        for odd in (each for each in workers if each.system != usual):
+            problem = f"runs {odd.system}, and other GPU workers run {usual}"
+            remedy = "Give them all one system, or set gpu.driver to host in every pool."
+            yield Finding(odd.host, "same os", problem, remedy)
 
 
 def _size(size: int) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from olympiad.config.quantities import GIB
 from olympiad.doctor import examine
-from olympiad.doctor.judge import HostFacts
+from olympiad.doctor.judge import HostFacts, mixed_systems
 from tests.events import event, plan
 
 WORKER, SERVER, NFS = "192.0.2.101", "192.0.2.10", "192.0.2.20"
@@ -51,8 +51,8 @@ def test_passed(given):
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
-        ({"os_version": "20.04"}, "os: ubuntu 20.04 on x86_64 is not supported"),
-        ({"os": "arch", "os_version": "rolling"}, "os: arch rolling"),
+        ({"host": SERVER, "os_version": "20.04"}, "os: ubuntu 20.04 on x86_64 is not supported"),
+        ({"host": SERVER, "os": "arch", "os_version": "rolling"}, "os: arch rolling"),
         ({"machine": "aarch64"}, "os: ubuntu 24.04 on aarch64"),
         ({"cgroup": "tmpfs"}, "cgroup: runs cgroup v1"),
         ({"skew": -61}, "clock: is 61 s behind this machine"),
@@ -62,6 +62,8 @@ def test_passed(given):
         ({"gpus": "20b2 20b2"}, "gpu: has A100-80GB, A100-80GB, not 1 x"),
         ({"gpus": "20b0"}, "gpu: has A100-40GB, not"),
         ({"gpus": "2684"}, "gpu: has 10de:2684, not"),
+        ({"os_version": "25.10"}, "gpu: runs ubuntu25.10, for which the operator has no driver"),
+        ({"os": "almalinux", "os_like": "rhel", "os_version": "9.6"}, "gpu: runs almalinux9.6"),
         ({"secure_boot": "1"}, "gpu: has Secure Boot"),
         ({"driver": "", "changes": OFFLINE}, "gpu: has no NVIDIA driver loaded"),
         ({"free": str(30 * GIB)}, "disk: has 30Gi free in /var/lib, and needs 60Gi"),
@@ -106,3 +108,24 @@ def test_a_share_with_room_for_the_homes_but_not_their_history_is_a_warning(room
 def test_offline_the_backup_host_must_have_rsync():
     changes = OFFLINE | {"backup": {"host": "192.0.2.21", "path": "/srv/copy"}}
     assert failures("192.0.2.21", changes) == ["packages: lacks rsync"]
+
+
+def test_headers_that_a_driver_could_not_get_are_warned_of():
+    def warned(changes):
+        facts = HostFacts(plan(changes), WORKER, HEALTHY | {"no_headers": "6.8.0-1"}, 0)
+        return [each.problem for each in facts.findings() if each.warning]
+
+    assert "headers for its kernel, 6.8.0-1" in warned(None)[0]
+    assert not warned(OFFLINE)
+
+
+def test_gpu_workers_of_mixed_systems_fail_unless_they_bring_their_drivers():
+    versions = {SERVER: "22.04", WORKER: "22.04", "192.0.2.102": "24.04", "192.0.2.103": "24.04"}
+
+    def odd(changes):
+        hall = plan(changes)
+        hosts = (HostFacts(hall, h, HEALTHY | {"os_version": v}, 0) for h, v in versions.items())
+        return [(each.host, each.problem) for each in mixed_systems(hosts)]
+
+    assert odd(None) == [(WORKER, "runs ubuntu22.04, and other GPU workers run ubuntu24.04")]
+    assert not odd(OFFLINE)

@@ -78,6 +78,11 @@ CASES = [
     ("GpuErrors", CARD, on_slices("DCGM_FI_DEV_XID_ERRORS", "0x10 31x9 79x20")),
     ("GpuErrors", CARD, on_slices("DCGM_FI_DEV_ROW_REMAP_FAILURE", "0x20 1x20")),
     ("GpuErrors", CARD, on_slices("DCGM_FI_DEV_ECC_DBE_VOL_TOTAL", "4x30 5x10")),
+    ("GpuUnwatched", NODE, POOL | {
+        SLICES: "3x40",
+        'kube_node_status_condition{node="w", condition="Ready", status="true"}': "1x40",
+        f"DCGM_FI_DEV_GPU_TEMP{{{CARD}}}": "_x4 60x16 stale",
+    }),
     ("GpuThrottled", CARD, on_slices("DCGM_FI_DEV_THERMAL_VIOLATION", "0+2e9x20 5e10+9e9x20")),
     ("NodeLost", NODE, {
         'kube_node_status_condition{node="w", condition="Ready", status="true"}': "1x20 0x20",
@@ -117,6 +122,21 @@ def test_quiet_and_then_firing(prometheus, tmp_path, alert, labels, series):
             "exp_samples": [{"labels": f"{{{labels}}}", "value": 1}],
         },
     ]
+    promtool(prometheus, tmp_path, series, expected)
+
+
+def test_an_xid_is_news_for_half_an_hour_and_another_is_news_again(prometheus, tmp_path):
+    firing = 'count(ALERTS{alertname="GpuErrors", alertstate="firing"})'
+    expected = [
+        {"eval_time": at, "expr": firing, "exp_samples": [{"labels": "{}", "value": 1}] * does}
+        for at, does in {"30m": True, "40m": False, "60m": True}.items()
+    ]
+    promtool(
+        prometheus, tmp_path, on_slices("DCGM_FI_DEV_XID_ERRORS", "0x10 48x90 79x30"), expected
+    )
+
+
+def promtool(prometheus, tmp_path, series, expected):
     given = [{"series": name, "values": values} for name, values in series.items()]
     test = {"interval": "30s", "input_series": given, "promql_expr_test": expected}
     suite = {"rule_files": ["rules.yaml"], "evaluation_interval": "15s", "tests": [test]}

@@ -15,6 +15,7 @@ from olympiad.names import (
     APP_LABEL,
     FOLDER_MAKER,
     GATE,
+    GPU_NAMESPACE,
     IMAGE_KEEPER,
     NAMESPACE,
     REVISION,
@@ -33,6 +34,8 @@ class Survey:
     pods: Sequence[Object]
     warnings: Sequence[Object]
     daemons: Sequence[Object] = ()
+    gpu_pods: Sequence[Object] = ()
+    """The GPU Operator's."""
 
     @cached_property
     def seat_pods(self) -> dict[str, Object]:
@@ -55,7 +58,7 @@ class Survey:
         for host, pool in plan.workers.items():
             if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
                 continue  # The staff know.
-            holdup = diagnose_worker(node, plan.event.pools[pool].gpu)
+            holdup = diagnose_worker(node, plan.event.pools[pool].gpu, self.gpu_pods)
             if node and not holdup:
                 daemons = (self._daemon(app, node) for app in (WARDEN, GATE, IMAGE_KEEPER))
                 holdup = next(filter(None, daemons), None)
@@ -113,11 +116,12 @@ async def look(access: Access) -> Survey:
         f"/apis/apps/v1/namespaces/{NAMESPACE}/statefulsets",
         f"/apis/apps/v1/namespaces/{SYSTEM_NAMESPACE}/daemonsets",
         "/api/v1/nodes",
+        f"/api/v1/namespaces/{GPU_NAMESPACE}/pods",
         *(f"{each}/pods" for each in namespaces),
         *(f"{each}/events?fieldSelector=type=Warning" for each in namespaces),
     )
-    servers, daemons, nodes, seats, own, *warnings = (listing["items"] for listing in listings)
-    return Survey(servers, nodes, seats + own, warnings[0] + warnings[1], daemons)
+    servers, daemons, nodes, gpu, seats, own, *warnings = (each["items"] for each in listings)
+    return Survey(servers, nodes, seats + own, warnings[0] + warnings[1], daemons, gpu)
 
 
 def _version(pod: Object) -> tuple[object, ...]:

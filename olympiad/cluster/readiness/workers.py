@@ -1,11 +1,16 @@
 """Why one worker cannot take its seats. Pure."""
 
+from collections.abc import Sequence
+
 from olympiad.cluster.kube import Object
-from olympiad.cluster.readiness.diagnosis import Holdup
+from olympiad.cluster.readiness.diagnosis import Holdup, last_words
 from olympiad.config.pools import Gpu
+from olympiad.prose import printable
 
 
-def diagnose_worker(node: Object | None, gpu: Gpu | None) -> Holdup | None:
+def diagnose_worker(
+    node: Object | None, gpu: Gpu | None, gpu_pods: Sequence[Object] = ()
+) -> Holdup | None:
     if node is None:
         return Holdup("not in the cluster", "restart RKE2 on it, or take it out of its pool")
     conditions = {each["type"]: each for each in node["status"].get("conditions", ())}
@@ -22,6 +27,11 @@ def diagnose_worker(node: Object | None, gpu: Gpu | None) -> Holdup | None:
     if count >= gpu.slices:
         return None
     short = f"it offers {count} of {gpu.slices} {gpu.resource}"
+    own = (pod for pod in gpu_pods if pod["spec"].get("nodeName") == node["metadata"]["name"])
+    # The others fail for lack of the driver.
+    for pod in sorted(own, key=lambda pod: "driver" not in pod["metadata"]["name"]):
+        if why := _failure(pod):
+            return Holdup("held up by the GPU Operator", f"{pod['metadata']['name']}: {why}")
     match node["metadata"].get("labels", {}).get("nvidia.com/mig.config.state"):
         case "failed":
             return Holdup(
@@ -31,3 +41,15 @@ def diagnose_worker(node: Object | None, gpu: Gpu | None) -> Holdup | None:
         case "pending" | "rebooting":
             return Holdup("cutting its cards")
     return Holdup("short of slices", f"{short}; a driver takes some minutes to build")
+
+
+def _failure(pod: Object) -> str | None:
+    status = pod.get("status", {})
+    for each in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+        waiting, end = each["state"].get("waiting", {}), each.get("lastState", {}).get("terminated")
+        if "Image" in waiting.get("reason", ""):
+            return printable(waiting.get("message") or waiting["reason"])
+        if end and end["exitCode"] and not each["ready"]:
+            said = "it ran out of memory" if end.get("reason") == "OOMKilled" else last_words(end)
+            return f"{each['name']} keeps failing, {said}; read its log"
+    return None
