@@ -28,6 +28,7 @@ from olympiad.cli import (
     seat,
     slips,
     status,
+    support,
 )
 from olympiad.errors import OlympiadError
 
@@ -121,6 +122,7 @@ _add(
     "overrule --reason 'appeal upheld' 7 loss -- -2.5",
 )
 _add(app, grading.results, "results final", "results day-1-ranks --round day-1 --anonymous")
+_add(app, support.support, "support")
 _add(app, deploy.down, "down")
 _add(
     app,

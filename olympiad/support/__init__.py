@@ -1,0 +1,1 @@
+"""One archive from which someone elsewhere can tell why a hall fails."""
