@@ -17,6 +17,7 @@ from olympiad.marshal import __main__ as commands
 from olympiad.marshal import record
 from olympiad.marshal.model.protocol import SCORER, run_template
 from olympiad.marshal.steward import freeze
+from olympiad.marshal.steward.grading import book
 from olympiad.marshal.steward.grading.grader import JOBS, PODS, TEMPLATES
 from olympiad.marshal.steward.grading.service import Grading
 from tests.contest.conftest import contest, fake_api  # noqa: F401
@@ -161,6 +162,7 @@ def graded(hall, fake_api, monkeypatch):  # noqa: F811
 
     for module in (fetch, files):
         monkeypatch.setattr(module, "download", download)
+    monkeypatch.setattr(book, "_STALL_SECONDS", 3600)  # A busy machine is no stalled share.
     monkeypatch.setattr(freeze, "GRACE_SECONDS", 0)
     monkeypatch.setattr(requests, "POLL_SECONDS", 0.02)
     spec = hall.contest.state.spec

@@ -271,3 +271,10 @@ def test_task_check_fails_on_a_starter_that_cannot_be_handed_in_or_a_share_that_
     assert graded("task", "check").status == 0
     write(graded.hall.folder, {"tasks/practice/one/jury/score.py": "new"})
     assert "run `olympiad push` first" in graded("task", "check").err
+
+
+def test_a_run_that_timed_out_while_the_share_stalled_starts_again(graded):
+    graded.hand_in()
+    graded.grading.book._read_at = 0
+    graded.runs(verdict="timed out")
+    assert (verdict(graded), len(graded.jobs)) == ("waiting", 1)
