@@ -77,6 +77,7 @@ def _no_event_yet(laptop):
     shutil.rmtree(laptop.event, ignore_errors=True)
 
 
+@pytest.mark.release
 def test_from_a_git_url_a_new_event_previews(laptop, supplies):
     laptop.olympiad("init", "the final")
     stack_file = (laptop.event / "Pulumi.event.yaml").read_bytes()

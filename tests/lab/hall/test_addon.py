@@ -13,6 +13,7 @@ from tests.waiting import eventually
 pytestmark = [pytest.mark.lab, pytest.mark.slow("restarts every seat twice")]
 
 
+@pytest.mark.release
 def test_seats_reach_the_example_by_name_and_it_reaches_none_of_them(hall):
     folder, fetch = (
         hall.event.folder,

@@ -74,6 +74,7 @@ def check_that_its_key_reads_the_stewards_folder_and_no_more(venue, copier):
     assert "PRIVATE KEY" not in venue.event.pulumi.run("stack", "export")
 
 
+@pytest.mark.release
 def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, copier):
     venue, share = deployed, deployed.lab.share / "doomed"
     copy = copier.disk / "srv/copy/olympiad-copy/latest"
