@@ -133,3 +133,15 @@ def test_a_lab_ends_with_its_owner(lab, supplies):
     eventually(lambda: not lab.running)
     assert lab_cgroups() == cgroups
     eventually(lambda: lab_processes() <= processes)
+
+
+@pytest.mark.release
+def test_the_tutorials_commands_end_in_a_ranked_table(lab):
+    root = Path(__file__).parents[2]
+    *steps, clearing = re.findall(r"(?s)```sh\n(.*?)```", (root / "docs/tutorial.md").read_text())
+    script = ["bash", "-exc", "".join([*steps, "cat ranking/results.csv\n", clearing])]
+    env = os.environ | {"XDG_CACHE_HOME": str(lab.folder.parent.parent)}
+    done = subprocess.run(script, cwd=root, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert len(re.findall(r"(?m)^1,seat-0\d,.*frozen home", done.stdout)) == 3
+    assert not lab.folder.exists()
