@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,7 +61,7 @@ def csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
 def csv_grid(path: Path, text: str, delimiter: str) -> Grid:
     grid: Grid = []
     try:
-        _Budget(path).fill(grid, csv_rows(text, delimiter))
+        _Budget(path).fill(grid, csv_rows(text, delimiter), "")
     except csv.Error:
         raise InvalidRoster(path, [f"row {len(grid) + 1}: its quotes do not pair up"]) from None
     return grid
@@ -79,7 +79,7 @@ def worksheets(path: Path) -> dict[str, Grid]:
             book: Any = openpyxl.load_workbook(data, data_only=True, read_only=True)
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()  # Some programs state them wrongly.
-                budget.fill(grids.setdefault(sheet.title, []), sheet.values, _text)
+                budget.fill(grids.setdefault(sheet.title, []), sheet.values, None)
                 with sheet._get_source() as xml:
                     budget.merge(grids[sheet.title], _MERGED.findall(xml.read()))
     except BadInput:
@@ -103,10 +103,6 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
         raise ValueError("it is too large to read; copy the list to a new one, or save it as CSV")
 
 
-def _text(value: object) -> str:
-    return "" if value is None else str(value)
-
-
 @dataclass
 class _Budget:
     """It is spent while a file is read, so that one past the limits is refused at once."""
@@ -115,19 +111,19 @@ class _Budget:
     rows: int = MAX_ROWS
     cells: int = _MAX_CELLS
 
-    def fill(
-        self, grid: Grid, rows: Iterable[Sequence[Any]], text: Callable[[Any], str] = str
-    ) -> None:
+    def fill(self, grid: Grid, rows: Iterable[Sequence[object]], blank: str | None) -> None:
         for row in rows:
-            if len(grid) > _SHEET_ROWS or (row and any(row[MAX_COLUMNS:])):
-                raise BadInput(f"{self.path} has over {MAX_COLUMNS} columns, or too many rows")
-            if row and any(cells := [*map(text, row[:MAX_COLUMNS])]):
-                self._spend(1, len(cells))
-                grid.append(cells)
-            else:
+            if len(grid) > _SHEET_ROWS:
+                raise BadInput(f"{self.path} has more than a million rows, which is the limit")
+            if row.count(blank) == len(row):
                 if len(row) > _NARROW:
                     self._spend(0, len(row) // _NARROW)
                 grid.append(_BLANK)
+            elif any(row[MAX_COLUMNS:]):
+                raise BadInput(f"{self.path} has over {MAX_COLUMNS} columns, which is the limit")
+            else:
+                grid.append(["" if cell is None else str(cell) for cell in row[:MAX_COLUMNS]])
+                self._spend(1, len(grid[-1]))
 
     def merge(self, grid: Grid, ranges: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         from openpyxl.utils import column_index_from_string

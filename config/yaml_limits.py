@@ -10,6 +10,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 MOST_VALUES = 12_000
 """Keys and values, with each alias counted as all that it stands for."""
+MOST_DEPTH = 40
 _OCTAL = re.compile(r"[-+]?0[\d_]+")
 _PLAINLY_WRITTEN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")
 
@@ -17,12 +18,16 @@ _PLAINLY_WRITTEN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")
 class _Checked(Composer):
     def __init__(self, loader: Any = None) -> None:
         super().__init__(loader)
-        self._count, self._sizes = 0, dict[int, int]()
+        self._count, self._nesting, self._sizes = 0, 0, dict[int, int]()
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         before, mark = self._count, self.parser.peek_event().start_mark
         is_alias = self.parser.check_event(AliasEvent)
+        if self._nesting == MOST_DEPTH:
+            raise ComposerError(None, None, f"it is nested over {MOST_DEPTH} deep, the limit", mark)
+        self._nesting += 1
         node = super().compose_node(parent, index)
+        self._nesting -= 1
         # One that has no size yet is inside itself.
         self._count += self._sizes.get(id(node), MOST_VALUES) if is_alias else 1
         self._sizes.setdefault(id(node), self._count - before)

@@ -174,7 +174,7 @@ def test_a_merge_of_millions_of_cells_costs_only_the_rows_that_there_are(tmp_pat
     ("rows", "words"),
     [
         (b"<row/>" * 300_000, "too large to read"),
-        (b'<row r="999999999"><c r="A999999999"><v>1</v></c></row>', "too many rows"),
+        (b'<row r="999999999"><c r="A999999999"><v>1</v></c></row>', "a million rows"),
         (b'<row r="9"><c r="XFD9"><v>1</v></c></row>', "over 1000 columns"),
     ],
     ids=["many", "far down", "far right"],
@@ -188,3 +188,5 @@ def test_blank_rows_do_not_count_towards_a_limit_but_others_do(read):
     assert len(read("name,seat\nA\n" + ",\n" * 100_000 + "B")) == 2
     with pytest.raises(BadInput, match="more than 20,000 rows"):
         read("name,seat\nA\n" + ",7\n" * 100_000)
+    with pytest.raises(BadInput, match="more than a million rows"):
+        read("name\nA" + "\n" * 1_100_000)

@@ -95,6 +95,11 @@ def test_what_is_vast_or_would_be_read_otherwise_by_pulumi_is_refused_by_line(
         read(tmp_path, TEXT + more)
 
 
+def test_deep_nesting_is_refused_by_line(tmp_path):
+    with pytest.raises(BadInput, match=r"line \d+: it is nested over 40 deep"):
+        read(tmp_path, TEXT + "  deep: " + "[" * 50)
+
+
 def test_aliases_and_a_plain_draw_are_still_read(tmp_path):
     text = TEXT.replace("count: 66", "roster: &same r.csv\n    rosterSheet: *same\n    draw: 417")
     seats = read(tmp_path, text).seats
