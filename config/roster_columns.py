@@ -19,8 +19,9 @@ _WHOLE = (
 )
 _PARTS = (
     *("first name", "given name", "given names", "forename", "middle name", "patronymic"),
-    *("last name", "family name", "surname", "имя", "фамилия", "отчество"),
+    *("last name", "family name", "surname", "фамилия", "имя", "отчество"),
 )
+"""In the order of a name, so that moving a column renames nobody."""
 _FOR_LACK_OF_BETTER = (
     *("participant", "contestant", "student", "team name", "team"),
     *("участник", "ученик", "название команды", "команда"),
@@ -54,9 +55,8 @@ class Columns:
         def best(names: Sequence[str]) -> list[int]:
             return [free.index(each) for each in map(_bare, names) if each in free][:1]
 
-        wanted = {*map(_bare, _PARTS)}
-        parts = [at for at, heading in enumerate(free) if heading in wanted]
-        found = {"name": sorted([*best(_WHOLE), *parts]) or best(_FOR_LACK_OF_BETTER)}
+        parts = [at for part in _PARTS for at in best([part])]
+        found = {"name": [*best(_WHOLE), *parts] or best(_FOR_LACK_OF_BETTER)}
         found |= {column: best(names) for column, names in _OTHERS.items()}
         for column, headings in self.chosen.items():
             found[column] = [self._plain.index(h) for h in map(_bare, headings) if h in self._plain]
@@ -73,7 +73,7 @@ class Columns:
         return "name" not in self.chosen and heading in map(_bare, _FOR_LACK_OF_BETTER)
 
     def name_in(self, cells: Sequence[str]) -> str:
-        """Its parts in the columns' order, less any that a fuller one has too."""
+        """Its parts, less any that a fuller one has too."""
         parts = [cells[at] for at in self.places["name"] if cells[at]]
         words = [set(re.findall(r"\w+", part.casefold())) for part in parts]
         own = (

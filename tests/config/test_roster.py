@@ -118,7 +118,8 @@ def test_what_is_no_workbook_or_too_large_a_one_is_refused(read, tmp_path):
         "First_Name,Middle_Name,Last_Name,group,seat\nMira,,Lind,jury,7",
         "Name,First name,Last name,group,seat\nMira Lind,Mira,Lind,jury,7",
         "Итоговый список;;\n№;Ф.И.О.;Место;Группа\n1;Mira Lind;7;jury",
-        "Имя\tФамилия\tОтчество\tРоль\tНомер места\nMira\tLind\t\tjury\t7",
+        "Имя\tФамилия\tОтчество\tРоль\tНомер места\nLind\tMira\t\tjury\t7",
+        "Last name,First name,Role,Seat\nLind,Mira,jury,7",
         "Student,Team,group,seat\nMira Lind,North,jury,7",
     ],
 )
