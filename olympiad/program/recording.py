@@ -9,6 +9,7 @@ from typing import Any
 import pulumi
 from google.protobuf.json_format import MessageToDict
 from pulumi.runtime import mocks, rpc, settings
+from pulumi.runtime.proto.resource_pb2 import RegisterResourceResponse
 from pulumi.runtime.stack import run_in_stack
 
 from olympiad.config.load import PROJECT
@@ -72,9 +73,12 @@ class _Recorder(mocks.MockMonitor):
         self._recording = recording
 
     def RegisterResource(self, request: Any) -> Any:
-        response = super().RegisterResource(request)  # type: ignore[no-untyped-call]
+        urn = self.make_urn(request.parent, request.type, request.name)
+        # Asking the mocks would decode each object only to encode it again.
+        response = RegisterResourceResponse(urn=urn, id=request.name, object=request.object)
+        self.resources[urn] = self.ResourceRegistration(urn, request.name, {})
         resource = Resource(
-            urn=response.urn,
+            urn=urn,
             type=request.type,
             name=request.name,
             parent=request.parent,

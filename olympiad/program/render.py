@@ -1,15 +1,14 @@
 """Writing out what would be deployed, for review."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.scalarstring import LiteralScalarString
+import yaml
 
 from olympiad.components.backup.scripts import derive_key
 from olympiad.components.rke2.files import manifests, node_files
@@ -19,10 +18,13 @@ from olympiad.config.secrets import SECRETS
 from olympiad.errors import BadInput
 from olympiad.program.deploy import build
 from olympiad.program.recording import Secret, record
+from olympiad.program.tuning import tune
 
 HEADER = "# Written by `olympiad render`, for review. Secrets are redacted, so do not apply it.\n"
 REDACTED = "(redacted)"
 _FOLDERS = ("charts", "hosts", "manifests")
+_NOT_TEXT = re.compile(r"(?i)[yn]|[-+]?(\d[\d_]*\.?|\.\d)[\d_]*(e[-+]?\d+)?|0o\d+")
+"""To Kubernetes, besides what PyYAML knows to quote."""
 
 
 class _Redacting(Keyring):
@@ -60,7 +62,12 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
 
     components, key = defaultdict(list), derive_key(keyring)
     secrets = dict.fromkeys(SECRETS, REDACTED)
-    for resource in record(lambda: build(plan, keyring, secrets), preview=True).resources:
+
+    def program() -> None:
+        tune()
+        build(plan, keyring, secrets)
+
+    for resource in record(program, preview=True).resources:
         inputs = resource.inputs
         if resource.type == "kubernetes:helm.sh/v3:Release":
             yield f"charts/{inputs['name']}.yaml", _yaml(inputs["values"])
@@ -77,11 +84,18 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
             yield f"hosts/{host}{path}", text
 
 
+class _Dumper(yaml.CSafeDumper):
+    """libyaml's, which is ten times as quick as one in Python."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        if tag.endswith(":str"):
+            style = "|" if "\n" in value else "'" if _NOT_TEXT.fullmatch(value) else None
+        return super().represent_scalar(tag, value, style)
+
+
 def _yaml(*documents: Any) -> str:
-    yaml, stream = YAML(), StringIO()
-    yaml.version, yaml.width = (1, 1), 4096  # Kubernetes reads 1.1, where `no` needs quotes.
-    yaml.dump_all(map(_readable, documents), stream)
-    return stream.getvalue().replace("%YAML 1.1\n", "")
+    how: Any = {"explicit_start": True, "sort_keys": False, "allow_unicode": True, "width": 4096}
+    return str(yaml.dump_all(map(_readable, documents), Dumper=_Dumper, **how))
 
 
 def _readable(value: Any, secret: bool = False) -> Any:
@@ -94,8 +108,6 @@ def _readable(value: Any, secret: bool = False) -> Any:
             return REDACTED
         case list():
             return [_readable(item) for item in value]
-        case str() if "\n" in value:
-            return LiteralScalarString(value)
     return value
 
 

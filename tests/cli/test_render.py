@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 
+from olympiad.program.render import _yaml
 from tests.events import own_cluster, venue
 
 
@@ -61,3 +62,8 @@ def test_the_venue_has_charts_and_hosts_too_with_no_token(olympiad, tmp_path):
     assert "token: (redacted)" in (server / "join.sh").read_text()
     assert (tmp_path / "hosts/192.0.2.20/nfs.sh").exists()
     assert "PRIVATE KEY" not in (tmp_path / "manifests/hall-certificate.yaml").read_text()
+
+
+@pytest.mark.parametrize("text", ["no", "y", "N", "1e3", "0o7", "010", "1:30", "~", ""])
+def test_text_that_kubernetes_would_take_for_something_else_is_quoted(text):
+    assert _yaml({"a": text}) == f"---\na: '{text}'\n"
