@@ -60,7 +60,7 @@ def test_extra_time_after_a_deadline_brings_a_new_kernel_to_the_same_page(seat, 
     tab.curtain.wait_for(state="hidden")
     tab.page.get_by_text("No Kernel").first.wait_for()
     tab.photograph("review")
-    assert tab.notices.inner_text() == ""
+    tab.until(lambda: tab.notices.inner_text() == "")  # One may have said that the seat was away.
     seat.gate.give("extend", home="home", seconds=600)
     tab.page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
     tab.run("\n6 * 7", "42")
