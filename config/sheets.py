@@ -92,14 +92,11 @@ def worksheets(path: Path) -> dict[str, Grid]:
 def _require_modest(archive: zipfile.ZipFile) -> None:
     if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED:
         raise ValueError("it unpacks to more than 32 MiB, which is the limit")
-    parts = {name: archive.read(name) for name in archive.namelist() if "/media/" not in name}
-    weights = {
-        name: 10 if "styles" in name else 1 for name in parts
-    }  # For how slowly each is read.
-    if (
-        sum((part.count(b"<") - part.count(b"</")) * weights[name] for name, part in parts.items())
-        > _MAX_ELEMENTS
-    ):
+    elements = 0
+    for name in {name for name in archive.namelist() if "/media/" not in name}:
+        part, slowness = archive.read(name), 10 if "styles" in name else 1
+        elements += (part.count(b"<") - part.count(b"</")) * slowness
+    if elements > _MAX_ELEMENTS:
         raise ValueError("it is too large to read; copy the list to a new one, or save it as CSV")
 
 

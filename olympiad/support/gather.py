@@ -14,7 +14,7 @@ from olympiad.cluster.kube import Access, Object
 from olympiad.cluster.readiness.survey import look
 from olympiad.cluster.readiness.wait import describe
 from olympiad.config.plan import Plan
-from olympiad.marshal.model.kube_objects import is_ready
+from olympiad.marshal.model.kube_objects import container_statuses, is_ready
 from olympiad.marshal.model.protocol import GRADING_NAMESPACE
 from olympiad.names import GPU_NAMESPACE, MONITORING_NAMESPACE, NAMESPACE, SYSTEM_NAMESPACE
 
@@ -65,7 +65,7 @@ async def of_the_cluster(plan: Plan, access: Access) -> AsyncIterator[tuple[str,
     async with access.http() as http:
         for namespace, pod in sorted(logged, key=lambda it: is_ready(it[1]))[:_MOST_LOGS]:
             name = pod["metadata"]["name"]
-            for container in _containers(pod):
+            for container in container_statuses(pod):
                 is_down = "waiting" in container.get("state", {})
                 asked = {
                     "container": container["name"],
@@ -92,16 +92,11 @@ def _pod(pod: Object) -> Object:
     containers = [
         {key: each.get(key) for key in ("name", "image", "ready", "restartCount")}
         | {key: state(each.get(key, {})) for key in ("state", "lastState")}
-        for each in _containers(pod)
+        for each in container_statuses(pod)
     ]
     status = {key: pod.get("status", {}).get(key) for key in ("phase", "reason", "conditions")}
     where = {"name": pod["metadata"]["name"], "node": pod["spec"].get("nodeName")}
     return where | status | {"containers": containers}
-
-
-def _containers(pod: Object) -> list[Object]:
-    status = pod.get("status", {})
-    return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
 
 
 def _event(event: Object) -> Object:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from olympiad.cluster.kube import Object
 from olympiad.cluster.readiness.diagnosis import Holdup, last_words
 from olympiad.config.pools import Gpu
+from olympiad.marshal.model.kube_objects import container_statuses
 from olympiad.prose import printable
 
 
@@ -44,8 +45,7 @@ def diagnose_worker(
 
 
 def _failure(pod: Object) -> str | None:
-    status = pod.get("status", {})
-    for each in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+    for each in container_statuses(pod):
         waiting, end = each["state"].get("waiting", {}), each.get("lastState", {}).get("terminated")
         if "Image" in waiting.get("reason", ""):
             return printable(waiting.get("message") or waiting["reason"])

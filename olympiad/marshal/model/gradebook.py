@@ -66,6 +66,14 @@ class Gradebook:
         """Those, or else what was last taken from their frozen home."""
         return self.made(task, home) or self._made.get((task, home), [])[-1:]
 
+    def is_superseded(self, made: HandIn) -> bool:
+        """Whether it came from a frozen home, and something later has taken its place."""
+        return made.is_frozen and made not in self.candidates(made.task, made.receipt.home)
+
+    def being_graded(self) -> list[str]:
+        """The rounds that `grade` is at work on."""
+        return [name for name, is_on in self.grading.items() if is_on]
+
     def attempts_left(self, rules: TaskRules, home: str) -> int:
         made = self.made(rules.key, home)
         used = sum(each.verdict(rules) is not Verdict.FAULT for each in made)

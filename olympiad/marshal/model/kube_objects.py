@@ -36,3 +36,9 @@ def is_ready(item: Object) -> bool:
     conditions = item.get("status", {}).get("conditions", ())
     ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
     return ready and "deletionTimestamp" not in item["metadata"]
+
+
+def container_statuses(pod: Object) -> list[Object]:
+    """Those of its init containers come first."""
+    status = pod.get("status", {})
+    return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]

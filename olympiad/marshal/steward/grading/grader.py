@@ -203,7 +203,7 @@ class Grader:
 
     def _end_what_is_done(self) -> None:
         with self._book.lock:
-            for round in [name for name, is_on in self._book.grading.items() if is_on]:
+            for round in self._book.being_graded():
                 if not any(step.rules.round == round for step in self.due().values()):
                     self._book.write(GradingEnded(round=round))
 

@@ -57,7 +57,7 @@ class Jury:
     def stop_grading(self, **why: str) -> list[str]:
         """Give the seats back. Returns the rounds that were being graded."""
         with self._book.lock:
-            rounds = [name for name, is_on in self._book.grading.items() if is_on]
+            rounds = self._book.being_graded()
             for round in rounds:
                 self._book.write(kinds.GradingEnded(round=round, **why))
         return rounds
@@ -179,7 +179,7 @@ class Jury:
             if each.receipt.round == round
             and each.receipt.home != TRIALS
             and each.task in book.tasks
-            if not each.is_frozen or each in book.candidates(each.task, each.receipt.home)
+            and not book.is_superseded(each)
         ]
 
     def _run(self, round: str) -> Run:

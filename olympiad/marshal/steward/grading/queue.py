@@ -29,7 +29,7 @@ def due(
             is_due = not step.reason
         else:
             is_due = round == current or book.grading.get(round, False) or each.was_ordered_again
-        if is_due and (not each.is_frozen or each in book.candidates(each.task, home)):
+        if is_due and not book.is_superseded(each):
             steps[step.name] = step
     return steps
 
