@@ -82,7 +82,7 @@ def test_seats_take_turns_at_the_spare_place(graded):
                 (ended({"verdict": "ran"}), "no output", "no output"),
                 (ended({"verdict": "ran"}), "invalid output", "invalid output"),
                 (ended({"verdict": "timed out"}), "ran", "timed out"),
-                (ended({"verdict": "ran", "seconds": 1}, seconds=500), "ran", "timed out"),
+                (ended({"verdict": "ran", "seconds": 1}, seconds=700), "ran", "timed out"),
                 (ended({"verdict": "scored", "seconds": [], "cell": "x"}), "ran", "error"),
                 (ended({"verdict": "fault"}), "ran", "error"),
                 (ended("[[1"), "ran", "error"),
