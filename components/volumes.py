@@ -41,19 +41,25 @@ def claim_folder(
 ) -> Claim:
     """Deleting the claim, or its volume, leaves the folder as it is."""
     path = str(storage.root / folder)
-    server = storage.nfs.host if storage.nfs else None
+    server, by_the_kubelet = storage.nfs and storage.nfs.host, storage.mounter == "kubelet"
     # A volume's source cannot be edited, nor the volume deleted while it is mounted. With the
     # source in its name, a share that moves gets new volumes before the old ones go.
-    claim = f"{name}-{hashlib.sha256(f'{server}:{path}'.encode()).hexdigest()[:6]}"
+    source = f"{server}:{path}" + " by the kubelet" * by_the_kubelet
+    claim = f"{name}-{hashlib.sha256(source.encode()).hexdigest()[:6]}"
     volume_name, storage_class = f"{namespace}-{claim}", NFS_CLASS if server else ""
-    # Unlike a hostPath, a local volume is measured by the kubelet. A worker that lacks the share
-    # does not make an empty one.
-    local = None if server else core.LocalVolumeSourceArgs(path=path)
-    remote = server and core.CSIPersistentVolumeSourceArgs(
-        driver=NFS_DRIVER,
-        volume_handle=f"{server}#{path.lstrip('/')}##{volume_name}#retain",
-        volume_attributes={"server": server, "share": path},
-    )
+    local = plain = by_csi = None
+    if not server:
+        # Unlike a hostPath, a local volume is measured by the kubelet. A worker that lacks the
+        # share does not make an empty one.
+        local = core.LocalVolumeSourceArgs(path=path)
+    elif by_the_kubelet:
+        plain = core.NFSVolumeSourceArgs(server=server, path=path)
+    else:
+        by_csi = core.CSIPersistentVolumeSourceArgs(
+            driver=NFS_DRIVER,
+            volume_handle=f"{server}#{path.lstrip('/')}##{volume_name}#retain",
+            volume_attributes={"server": server, "share": path},
+        )
     volume = core.PersistentVolume(
         name,
         metadata=meta(volume_name, annotations=UNAWAITED),
@@ -63,8 +69,9 @@ def claim_folder(
             claim_ref=core.ObjectReferenceArgs(namespace=namespace, name=claim),
             persistent_volume_reclaim_policy="Retain",
             storage_class_name=storage_class or None,
-            csi=remote or None,
-            mount_options=list(options) if remote else None,
+            csi=by_csi,
+            nfs=plain,
+            mount_options=list(options) if server else None,
             local=local,
             node_affinity=on_nodes_with(POOL_LABEL) if local else None,
         ),

@@ -21,7 +21,9 @@ def charts_of(event: Event) -> dict[ChartName, Chart]:
         Chart("gpu-operator", versions.gpu_operator, sources.gpu_operator): (
             event.cluster.rke2 and has_gpus
         ),
-        Chart("csi-driver-nfs", versions.csi_driver_nfs, sources.csi_driver_nfs): event.storage.nfs,
+        Chart("csi-driver-nfs", versions.csi_driver_nfs, sources.csi_driver_nfs): (
+            event.storage.mounter == "csi"
+        ),
         Chart("cert-manager", versions.cert_manager, sources.cert_manager): (
             not event.tls.certificate
         ),

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import PurePosixPath
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
@@ -31,6 +31,8 @@ class Nfs(Section):
     """A blank disk to format for it."""
     ssh: Ssh | None = None
     """Unset, `cluster.rke2.ssh`."""
+    mounter: Literal["csi", "kubelet"] = "csi"
+    """Who mounts it: csi-driver-nfs, or the kubelet with the worker's own `mount.nfs`."""
 
     @model_validator(mode="after")
     def _hands_off(self) -> Self:
@@ -63,6 +65,10 @@ class Storage(Section):
         if (self.nfs is None) == (self.host_path is None):
             raise ValueError("give either nfs or hostPath")
         return self
+
+    @property
+    def mounter(self) -> str | None:
+        return self.nfs.mounter if self.nfs else None
 
     @property
     def root(self) -> PurePosixPath:

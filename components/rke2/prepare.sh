@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Gets a host ready for RKE2, and RKE2 onto it. Starts nothing, so all hosts do this at once.
-declare identity version releases nfs_client
+declare identity version releases nfs_client mounter
 declare -a folders # For volumes.
 declare -A uploads # From a bundle: where each file goes, by the path at which it arrived.
 
@@ -125,6 +125,7 @@ hold_updates
 need curl curl
 need tar tar
 need iptables iptables iptables-nft # Traefik's host ports are made with it.
+[ "$mounter" != kubelet ] || need mount.nfs nfs-common nfs-utils
 clear_the_way
 name_the_nfs_client
 install_selinux_policy

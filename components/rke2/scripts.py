@@ -22,6 +22,7 @@ def prepare(event: Event, keyring: Keyring, host: str, uploads: Mapping[str, str
         "releases": event.sources.rke2,
         "uploads": uploads,
         "nfs_client": keyring.key("nfs-client", node_name(host))[:32],
+        "mounter": event.storage.mounter or "",
         "folders": [
             f"{MONITORING_FOLDER}/{each}" for each in VOLUMES if host in event.cluster.servers
         ],

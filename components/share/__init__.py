@@ -7,7 +7,7 @@ from pulumi_kubernetes.batch import v1 as batch
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.storage.v1 import StorageClass
 
-from olympiad.components.base import Component, meta
+from olympiad.components.base import ANEW_IF_STAMPED, EXISTS, Component, meta
 from olympiad.components.share.folders import folder_maker
 from olympiad.components.volumes import (
     NFS_CLASS,
@@ -20,11 +20,6 @@ from olympiad.components.volumes import (
 from olympiad.config.storage import Nfs, Storage
 from olympiad.names import FOLDER_MAKER, SYSTEM_NAMESPACE
 
-# Unlike skipAwait, this lets the provider wait for the old Job to go before it makes a new one.
-_AWAIT_ONLY_EXISTENCE = {
-    "pulumi.com/waitFor": "jsonpath={.metadata.uid}",
-    "pulumi.com/deletionPropagationPolicy": "background",  # Its pod may be on a dead worker.
-}
 COMMON = {
     "/datasets": ("datasets", "datasets", NFS_OPTIONS),
     "/models": ("models", "models", NFS_OPTIONS),
@@ -59,14 +54,14 @@ class Share(Component):
         self.preview = claim_folder(
             self, f"{name}-preview", args.storage, "marshal/preview", options=TASKS_NFS_OPTIONS
         )
-        if args.storage.nfs:
+        if args.storage.nfs and args.storage.mounter == "csi":
             self._storage_class(name, args.storage.nfs)
         if root := self._root(name, args.storage):
             self.job = batch.Job(
                 f"{name}-folders",
-                metadata=meta(FOLDER_MAKER, SYSTEM_NAMESPACE, annotations=_AWAIT_ONLY_EXISTENCE),
+                metadata=meta(FOLDER_MAKER, SYSTEM_NAMESPACE, annotations=EXISTS),
                 spec=folder_maker(root, args.homes, args.image),
-                opts=self.child(),
+                opts=self.child().merge(ANEW_IF_STAMPED),
             )
         self.register_outputs({})
 

@@ -31,7 +31,7 @@ fact rke2 "$([ -e /etc/rancher/rke2/config.yaml ] || [ -e /etc/rancher/node ] &&
 fact driver "$([ -e /proc/driver/nvidia/version ] && echo yes)"
 fact secure_boot "$(od -An -j4 -tu1 /sys/firmware/efi/efivars/SecureBoot-* 2>/dev/null)"
 fact selinux_unready "$([ "$(getenforce 2>/dev/null)" = Enforcing ] && ! rpm -q --quiet rke2-selinux && echo yes)"
-fact programs "$(for name in curl exportfs iptables mkfs.xfs rsync tar; do has $name && echo -n "$name "; done)"
+fact programs "$(for name in curl exportfs iptables mkfs.xfs mount.nfs rsync tar; do has $name && echo -n "$name "; done)"
 
 gpus=()
 for device in /sys/bus/pci/devices/*; do

@@ -168,6 +168,8 @@ class HostFacts:
 
     def _packages(self, is_node: bool) -> Verdict:
         needed = {"curl", "iptables", "tar"} if is_node else set()
+        if is_node and self.plan.event.storage.mounter == "kubelet":
+            needed.add("mount.nfs")
         needed |= {"exportfs", "mkfs.xfs"} if "room" in self.facts else set()
         needed |= {"rsync"} if self.host in self.plan.event.backup_hosts else set()
         missing = sorted(needed - set(self.facts["programs"].split()))

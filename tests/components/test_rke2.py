@@ -78,3 +78,23 @@ def test_each_node_has_an_nfs_identity_of_its_own_that_no_other_changes():
     assert before.items() <= after.items()
     assert len(set(after.values())) == 25
     assert all(each.isalnum() and len(each) < 64 for each in after.values())  # The kernel's limit.
+
+
+def test_nothing_else_asks_for_the_seats_image_before_one_worker_has_it(venue):
+    image = event().seats.image
+    first, *rest = sorted(
+        (r for r in venue.resources if "template" in r.inputs.get("spec", {})),
+        key=lambda each: each.name != "hall-first-pull",
+    )
+    runs_it = [each for each in rest if image in repr(each.inputs)]
+    assert sorted(each.name for each in runs_it) == ["hall-image-keeper", "seat-01"]
+    assert all(first.urn in each.dependencies for each in runs_it)
+
+
+def test_the_destroy_guard_goes_before_all_of_the_hall_and_its_monitoring(venue):
+    made = [each for each in venue.resources if "kind" in each.inputs]
+    own = [each for each in made if each.name == "destroy-guard"]
+    (guard,) = (each for each in own if each.inputs["kind"] == "ConfigMap")
+    assert {each.urn for each in made} - guard.dependencies == {
+        each.urn for each in own if not each.type.endswith("Binding")
+    }

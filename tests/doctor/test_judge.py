@@ -73,6 +73,7 @@ def test_passed(given):
         ({"host": SERVER, "listening": "80 6443"}, "ports: has TCP 80, 6443 in use"),
         ({"rke2": "yes"}, "ports: is in a cluster that this stack did not make"),
         ({"programs": "curl tar", "changes": OFFLINE}, "packages: lacks iptables"),
+        ({"changes": OFFLINE | {"storage.nfs.mounter": "kubelet"}}, "packages: lacks mount.nfs"),
         ({"selinux_unready": "yes", "changes": OFFLINE}, "packages: lacks rke2-selinux"),
     ],
 )
