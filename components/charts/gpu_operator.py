@@ -44,7 +44,14 @@ def values(event: Event) -> dict[str, Any]:
         "driver": {
             "enabled": any(gpu.driver == "operator" for gpu in gpus),
             "version": event.versions.nvidia_driver,
-            "upgradePolicy": {"autoUpgrade": False},  # It would evict seats.
+            # A new driver evicts the seats, which is why `up` refuses one in a round. By default
+            # it goes one worker at a time, and gives up at a pod that has an emptyDir.
+            "upgradePolicy": {
+                "autoUpgrade": True,
+                "maxParallelUpgrades": 0,
+                "maxUnavailable": "100%",
+                "gpuPodDeletion": {"deleteEmptyDir": True},
+            },
             "env": _env(proxy | {name.lower(): value for name, value in proxy.items()}),
         },
     }

@@ -92,6 +92,10 @@ def test_gpu_values_pass_the_crd_that_the_chart_copies_them_to(part):
     values = OURS["gpu-operator"][part]
     if part in ("dcgmExporter", "migManager"):  # The chart makes a ConfigMap of the rest.
         values = values | {"config": {"name": values["config"]["name"]}}
+    if part == "driver":  # The chart renames this.
+        policy = dict(values["upgradePolicy"])
+        policy["podDeletion"] = policy.pop("gpuPodDeletion")
+        values = values | {"upgradePolicy": policy}
     crd = f"{FOLDERS['gpu-operator']}/crds/nvidia.com_clusterpolicies.yaml"
     validator(crd, "spec", part).validate(values)
 

@@ -8,10 +8,13 @@ from olympiad.config.pools import Gpu
 from olympiad.marshal.model.kube_objects import container_statuses
 from olympiad.prose import printable
 
+_DRIVER, _UPGRADE = "nvidia-driver-ctr", "nvidia.com/gpu-driver-upgrade-state"
+
 
 def diagnose_worker(
-    node: Object | None, gpu: Gpu | None, gpu_pods: Sequence[Object] = ()
+    node: Object | None, gpu: Gpu | None, gpu_pods: Sequence[Object] = (), driver: str = ""
 ) -> Holdup | None:
+    """`driver` is the version that the operator has been asked for, if it is the hall's own."""
     if node is None:
         return Holdup("not in the cluster", "restart RKE2 on it, or take it out of its pool")
     conditions = {each["type"]: each for each in node["status"].get("conditions", ())}
@@ -25,14 +28,17 @@ def diagnose_worker(
 
     # Helm, the operator and the MIG manager all report success with no slice made. Only count.
     count = int(node["status"].get("allocatable", {}).get(gpu.resource, 0))
-    if count >= gpu.slices:
+    own = [pod for pod in gpu_pods if pod["spec"].get("nodeName") == node["metadata"]["name"]]
+    changing = _driver_change(node, own, driver) if driver else None
+    if count >= gpu.slices and not changing:
         return None
     short = f"it offers {count} of {gpu.slices} {gpu.resource}"
-    own = (pod for pod in gpu_pods if pod["spec"].get("nodeName") == node["metadata"]["name"])
     # The others fail for lack of the driver.
     for pod in sorted(own, key=lambda pod: "driver" not in pod["metadata"]["name"]):
         if why := _failure(pod):
             return Holdup("held up by the GPU Operator", f"{pod['metadata']['name']}: {why}")
+    if changing:
+        return changing
     match node["metadata"].get("labels", {}).get("nvidia.com/mig.config.state"):
         case "failed":
             return Holdup(
@@ -42,6 +48,19 @@ def diagnose_worker(
         case "pending" | "rebooting":
             return Holdup("cutting its cards")
     return Holdup("short of slices", f"{short}; a driver takes some minutes to build")
+
+
+def _driver_change(node: Object, pods: Sequence[Object], wanted: str) -> Holdup | None:
+    """Helm is done before the operator begins, and the old driver's slices count until then."""
+    state = node["metadata"].get("labels", {}).get(_UPGRADE)
+    if state == "upgrade-failed":
+        again = f"mend the cause, then label the node {_UPGRADE}=upgrade-required"
+        return Holdup("unable to change its driver", f"read the gpu-operator pod's log; {again}")
+    containers = (each for pod in pods for each in pod["spec"].get("containers", ()))
+    is_old = any(c["name"] == _DRIVER and f":{wanted}-" not in c["image"] for c in containers)
+    if is_old or state not in (None, "", "upgrade-done"):
+        return Holdup(f"changing to the driver {wanted}")
+    return None
 
 
 def _failure(pod: Object) -> str | None:
