@@ -27,11 +27,13 @@ BORROWED = "olympiad-borrowed"
 TRAEFIK_NAMES = ["rke2-traefik", "traefik"]
 
 WORKSTATION = "workstation"
-FOLDER_MAKER, IMAGE_KEEPER = "folder-maker", "image-keeper"
+FOLDER_MAKER, IMAGE_KEEPER, FIRST_PULL = "folder-maker", "image-keeper", "first-pull"
 GATE, STEWARD, WARDEN = "gate", "steward", "warden"
 GATE_PORT = 8080
 
 NO_WAIT = "OLYMPIAD_NO_WAIT"
 """In the environment, it has a deployment end as soon as its objects exist."""
+MARKED = "OLYMPIAD_MARKED"
+"""In the environment of a run that `olympiad` started, and so makes up for if it is killed."""
 OVERRIDE = "OLYMPIAD_OVERRIDE"
 """In the environment, the reason to deploy in spite of a running round."""

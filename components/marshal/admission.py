@@ -6,9 +6,11 @@ A role can grant `create` only for every name or for none, and `patch` only for 
 from typing import NamedTuple
 
 import pulumi
-from pulumi_kubernetes.admissionregistration import v1 as admission
+from pulumi_kubernetes.admissionregistration.v1 import ValidationArgs
 
-from olympiad.components.base import Component, meta
+from olympiad.components.admission import Rule, enforce
+from olympiad.components.base import Component
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
 from olympiad.marshal.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.model.state import RECORD
 from olympiad.names import GATE, STEWARD, SYSTEM_NAMESPACE, WARDEN
@@ -27,8 +29,8 @@ _LIMITS = {
     # The others hold the code that the wardens run as root, the spec, and the cluster's authority.
     "configmaps": _Limit(
         ["CREATE", "UPDATE", "DELETE"],
-        f"request.name == '{RECORD}' || request.name.startsWith('{ENTRY_PREFIX}')",
-        "the marshal may write only the record and entries for the journal",
+        f"request.name in {[RECORD, DESTROY_GUARD]} || request.name.startsWith('{ENTRY_PREFIX}')",
+        "the marshal may write only the record, the destroy guard and entries for the journal",
     ),
     # A seat's image decides what runs in its home, and its labels what it may reach.
     "pods": _Limit(
@@ -44,31 +46,6 @@ def admission_policies(owner: Component, name: str) -> list[pulumi.Resource]:
 
 
 def _enforce(owner: Component, name: str, resource: str, limit: _Limit) -> pulumi.Resource:
-    called, known_as = f"{name}-{resource}", f"olympiad-marshal-{resource}"
-    rule = admission.NamedRuleWithOperationsArgs(
-        api_groups=[""], api_versions=["v1"], resources=[resource], operations=limit.operations
-    )
-    policy = admission.ValidatingAdmissionPolicy(
-        called,
-        metadata=meta(known_as),
-        spec=admission.ValidatingAdmissionPolicySpecArgs(
-            match_constraints=admission.MatchResourcesArgs(resource_rules=[rule]),
-            match_conditions=[
-                admission.MatchConditionArgs(name="marshal", expression=_IS_THE_MARSHAL)
-            ],
-            validations=[
-                admission.ValidationArgs(
-                    expression=limit.allowed, message=limit.message, reason="Forbidden"
-                )
-            ],
-        ),
-        opts=owner.child(),
-    )
-    return admission.ValidatingAdmissionPolicyBinding(
-        called,
-        metadata=meta(known_as),
-        spec=admission.ValidatingAdmissionPolicyBindingSpecArgs(
-            policy_name=known_as, validation_actions=["Deny"]
-        ),
-        opts=owner.child(policy),
-    )
+    validation = ValidationArgs(expression=limit.allowed, message=limit.message, reason="Forbidden")
+    rule = Rule(resource, limit.operations, {"marshal": _IS_THE_MARSHAL}, validation)
+    return enforce(owner, f"{name}-{resource}", f"olympiad-marshal-{resource}", rule)

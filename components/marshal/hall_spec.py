@@ -25,6 +25,7 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         staff=event.staff,
         timezone=event.about.timezone,
         spare={pool.room.name: pool.free for pool in plan.pools},
+        practice=tuple(each.name for each in event.rounds if each.practice),
     )
 
 
@@ -37,7 +38,7 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
     """A deployment disturbs a contestant if it changes or removes one of these. Adding is safe."""
     event, timed = plan.event, [seat for seat in plan.seats if seat.spec.timed]
     share = (str(event.storage.root), event.storage.nfs and event.storage.nfs.host)
-    common = (share, keyring.revision, settings.REVISION)
+    common = (share, event.storage.mounter, keyring.revision, settings.REVISION)
     things: dict[str, object] = {
         seat.id: (
             pod_spec(event, seat, seat.home, {}),

@@ -7,6 +7,7 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from olympiad.components.base import Component, meta
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
 from olympiad.marshal.model.protocol import GRADING_NAMESPACE
 from olympiad.marshal.model.state import RECORD
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
@@ -24,6 +25,7 @@ _RIGHTS = {
     (GATE, NAMESPACE): {"pods": _READ},
     (STEWARD, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create", "delete"],
+        f"configmaps/{DESTROY_GUARD}": ["patch"],
         _THE_RECORD: ["update"],
         "pods": _READ,
     },

@@ -10,6 +10,7 @@ from olympiad.cli.options import (
     Stack,
     Yes,
     chosen_cluster,
+    chosen_hall,
     chosen_materials,
     chosen_plan,
     chosen_workspace,
@@ -91,7 +92,7 @@ def down(
     """Remove the hall. The homes stay on the share, and RKE2 on the hosts."""
     import asyncio
 
-    from olympiad.contest.guards import require_collected
+    from olympiad.contest.guards import release_the_guard, require_collected
     from olympiad.engine import runs
 
     workspace = chosen_workspace(cwd, stack)
@@ -103,8 +104,13 @@ def down(
         raise OlympiadError(f"{error}\n--force removes the hall without asking this") from None
     if not yes:
         confirm(f"Stop every seat of the stack {workspace.name}?")
+
+    def release() -> None:
+        with suppress(OlympiadError):  # Pulumi may do without what is amiss, or will say what is.
+            asyncio.run(release_the_guard(chosen_hall(cwd, stack).access))
+
     aside = plain_console(stderr=True)
-    _report(runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside), as_json)
+    _report(runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside, release), as_json)
     _last_deployment(cwd, stack).forget()
 
 

@@ -1,9 +1,13 @@
 """The guard that keeps `down` from removing a hall whose work was never collected."""
 
+from contextlib import suppress
+
 from olympiad.cluster import marshal
-from olympiad.cluster.kube import Access
+from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.config.event import Event
 from olympiad.errors import OlympiadError
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, RELEASED
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS
 from olympiad.prose import listed
 
 
@@ -12,13 +16,20 @@ async def require_collected(event: Event, access: Access) -> None:
         raise OlympiadError(f"the work of {work} was never collected; see `olympiad collect`")
 
 
+async def release_the_guard(access: Access) -> None:
+    """Let Pulumi remove the hall, whatever is going on in it."""
+    with suppress(ClusterAway):  # There may be no guard, or no cluster.
+        released = {"metadata": {"annotations": {RELEASED: "true"}}}
+        await access.patch(f"{CONFIG_MAPS}/{DESTROY_GUARD}", released)
+
+
 async def uncollected(event: Event, access: Access) -> str | None:
     """What work has never been collected, if any."""
     state, now = await marshal.read_clock(access)
     if not state:
         return None
-    clock, practice = state.clock(now), {each.name for each in event.rounds if each.practice}
-    if names := [r.name for r in clock.runs if r.collected < r.last and r.name not in practice]:
+    clock = state.clock(now)
+    if names := clock.uncollected({each.name for each in event.rounds if each.practice}):
         return listed(names)
     if clock.runs or clock.rounds:
         return None

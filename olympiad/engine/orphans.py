@@ -24,14 +24,14 @@ _UNCLAIMED = "olympiad-unclaimed"
 _CLOCKS_DIFFER_SECONDS = 60
 
 
-def mark(event: Event, unsaved: Unsaved, charts: Collection[str]) -> bool:
-    """Label every object as unclaimed.
+def mark(event: Event, unsaved: Unsaved, charts: Collection[str], *, label: bool = True) -> bool:
+    """Remove what could not be applied again, and label every other object as unclaimed.
 
     `charts` are those that are still wanted. False if no cluster answers.
     """
     with suppress(ClusterAway):
         if access := asyncio.run(try_find_cluster(event)):
-            asyncio.run(_mark(access, unsaved, charts))
+            asyncio.run(_mark(access, unsaved, charts, label))
             return True
     return False
 
@@ -43,13 +43,13 @@ def sweep(event: Event, hosts: Collection[str]) -> int:
     return asyncio.run(_sweep(access, hosts))
 
 
-async def _mark(access: Access, unsaved: Unsaved, charts: Collection[str]) -> None:
+async def _mark(access: Access, unsaved: Unsaved, charts: Collection[str], label: bool) -> None:
     async with objects_in(access) as cluster:
         for item in await cluster.labelled(OURS):
             # A Job cannot be changed, and what is on its way out must go before it is made again.
             if item["kind"] == "Job" or "deletionTimestamp" in item["metadata"]:
                 await cluster.delete(item)
-            else:
+            elif label:
                 patch = {"metadata": {"labels": {PART_LABEL: _UNCLAIMED}}}
                 await cluster.send("PATCH", cluster.path_of(item), patch, kind="merge-patch+json")
         for chart in unsaved.charts:

@@ -19,6 +19,20 @@ class Unsaved:
 
     since: float
     charts: list[str]
+    stamp: str = ""
+    """Set once plain Pulumi has begun to make up for them."""
+
+    @staticmethod
+    def file(folder: Path, stack: str) -> Path:
+        return folder / f".{stack}.unsaved"
+
+    @classmethod
+    def read(cls, file: Path) -> "Unsaved | None":
+        return cls(**json.loads(file.read_text())) if file.exists() else None
+
+    def write(self, file: Path) -> None:
+        (draft := file.with_suffix(".part")).write_text(json.dumps(asdict(self)))
+        draft.replace(file)
 
 
 @dataclass(frozen=True)
@@ -29,7 +43,7 @@ class RunMarker:
 
     @property
     def _file(self) -> Path:
-        return self.workspace.folder / f".{self.workspace.name}.unsaved"
+        return Unsaved.file(self.workspace.folder, self.workspace.name)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -42,14 +56,12 @@ class RunMarker:
             ) from None
 
     def read(self) -> Unsaved | None:
-        return Unsaved(**json.loads(self._file.read_text())) if self._file.exists() else None
+        return Unsaved.read(self._file)
 
     def open(self, charts: Iterable[str], since: float | None = None) -> None:
         before = self.read() or Unsaved(time.time(), [])
         earliest = before.since if since is None else min(before.since, since)
-        unsaved = Unsaved(earliest, sorted({*before.charts, *charts}))
-        (draft := self._file.with_suffix(".part")).write_text(json.dumps(asdict(unsaved)))
-        draft.replace(self._file)
+        Unsaved(earliest, sorted({*before.charts, *charts})).write(self._file)
 
     def close(self) -> None:
         self._file.unlink()

@@ -14,10 +14,15 @@ from olympiad.engine.progress import Watcher
 from olympiad.engine.run_marker import RunMarker, Unsaved
 from olympiad.engine.workspace import PulumiFailed, Workspace
 from olympiad.errors import OlympiadError
+from olympiad.names import MARKED
 from olympiad.prose import counted
 
 _MOST_ERRORS = 5
-_ONLY_SAYS_SO = ("update failed", "preview failed")
+_ONLY_SAYS_SO = (
+    "update failed",
+    "preview failed",
+    "an unhandled error occurred: program exited with non-zero exit code: 1",
+)
 _SAVE_ONCE = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
 """Otherwise every step rewrites the whole state. orphans.py makes up for what a kill loses."""
 _FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "900MiB"}
@@ -65,14 +70,21 @@ def up(workspace: Workspace, plan: Plan, console: Console, *, afresh: bool = Fal
         return _accounted(marker, charts, console, deploy)
 
 
-def down(workspace: Workspace, event: Callable[[], Event], console: Console) -> Changes:
+def down(
+    workspace: Workspace,
+    event: Callable[[], Event],
+    console: Console,
+    release: Callable[[], None] = lambda: None,
+) -> Changes:
     """Remove the hall.
 
     Unless a run was killed, it works from the state alone, whatever the stack file says.
+    `release` lifts the destroy guard.
     """
     marker = RunMarker(workspace)
 
     def remove(watcher: Watcher, unsaved: Unsaved | None) -> bool:
+        release()
         _follow(workspace, watcher, "destroy", "--yes", "--skip-preview", "--parallel=64")
         if not unsaved:
             return True
@@ -119,7 +131,7 @@ def _accounted(
 
 def _follow(workspace: Workspace, watcher: Watcher, *command: str) -> None:
     try:
-        workspace.follow(*command, hear=watcher, settings=QUICK)
+        workspace.follow(*command, hear=watcher, settings=QUICK | {MARKED: "1"})
     except PulumiFailed as error:
         if "no stack named" not in error.said:
             raise

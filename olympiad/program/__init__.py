@@ -14,10 +14,12 @@ def run() -> "Venue":
 
     from olympiad.components.base import plain_errors
     from olympiad.program import deploy, stack
+    from olympiad.program.catch_up import catch_up
 
     with plain_errors():
         plan, keyring = stack.current_plan(), stack.current_keyring()
         deploy.preflight(plan, keyring)
+        catch_up(plan.event)
         venue = deploy.build(plan, keyring, stack.current_secrets(plan.event), stack.is_to_wait())
         deploy.remember(plan, keyring, venue)
         deploy.export(plan, venue)

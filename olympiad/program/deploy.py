@@ -12,6 +12,7 @@ from olympiad.cluster.kube import Access
 from olympiad.components.backup import SecondCopy, SecondCopyArgs
 from olympiad.components.charts import Charts, ChartsArgs
 from olympiad.components.cluster import Connection, ConnectionArgs
+from olympiad.components.destroy_guard import DestroyGuard, DestroyGuardArgs
 from olympiad.components.hall import Hall, HallArgs
 from olympiad.components.marshal.hall_spec import fingerprints
 from olympiad.components.monitoring import Monitoring, MonitoringArgs
@@ -73,12 +74,14 @@ def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str], wait: bool =
     ground = [*nodes, *Charts("charts", ChartsArgs(event, bundle), with_nodes).releases]
     if nfs and not nfs.existing:
         ground.append(NfsServer("nfs", NfsServerArgs(plan, nfs), with_nodes).exported)
-    if event.backup:  # The hall does not wait for it.
-        SecondCopy("backup", SecondCopyArgs(event, event.backup, keyring))
+    # The hall does not wait for it.
+    copy = event.backup and SecondCopy("backup", SecondCopyArgs(event, event.backup, keyring))
     dns, registry = secrets.get("dnsSecret", ""), secrets.get("registrySecret", "")
     hall = Hall("hall", HallArgs(connection, plan, keyring, dns, ground, wait, registry))
     watching = MonitoringArgs(event, keyring, secrets, bundle)
     monitoring = Monitoring("monitoring", watching, with_nodes) if event.monitored else None
+    guarded = [each for each in (hall, monitoring, copy) if each]
+    DestroyGuard("destroy-guard", DestroyGuardArgs(guarded), with_nodes)
     return Venue(hall, cluster, monitoring)
 
 

@@ -3,7 +3,7 @@
 Whoever has the same orders and schedule gets the same answer, so no process owns the time.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from math import inf
@@ -85,6 +85,10 @@ class Clock:
     def is_running(self, now: float) -> bool:
         """Whether anyone still has time in the round, paused or not."""
         return bool(self.run and now < self.run.last)
+
+    def uncollected(self, practice: Collection[str]) -> list[str]:
+        """The rounds, but for those, that have not been collected since their last deadline."""
+        return [r.name for r in self.runs if r.collected < r.last and r.name not in practice]
 
     def phase(self, now: float, home: str | None = None) -> Phase:
         if not (run := self.run):

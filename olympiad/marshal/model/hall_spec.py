@@ -80,6 +80,8 @@ class HallSpec:
     timezone: str = "UTC"
     spare: Mapping[str, int] = field(default_factory=dict)
     """By pool, the places that no seat has or borrows."""
+    practice: tuple[str, ...] = ()
+    """The rounds whose work may go uncollected."""
 
     @property
     def timed(self) -> dict[str, Place]:
@@ -106,6 +108,7 @@ class HallSpec:
             from_json(Round, each | {"required": tuple(each.get("required", ()))})
             for each in raw["rounds"]
         )
+        raw["practice"] = tuple(raw.get("practice", ()))
         return from_json(cls, raw | {"keeping": from_json(Keeping, raw["keeping"])})
 
     def to_data(self) -> dict[str, str]:

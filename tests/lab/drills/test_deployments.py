@@ -1,4 +1,4 @@
-"""Runs of Pulumi that are killed, in the middle of a round."""
+"""Runs of Pulumi that are killed or mistaken, in the middle of a round."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from olympiad.errors import OlympiadError
 from olympiad.lab.layout import VENUE_HOST
 from tests.lab.drills.places import CONTESTANTS
 from tests.lab.drills.working import undisturbed
@@ -77,3 +78,43 @@ def test_plain_pulumis_lock_is_never_cleared_while_it_lives_and_is_once_it_is_ki
         for command in (("up", "--yes"), ("up", "--yes", "--afresh"), ("down", "--yes", "--force")):
             assert f"as process {run.pid}" in hall.olympiad(*command, status=1)
         assert locks(hall) == held
+
+
+@pytest.mark.release
+def test_plain_pulumi_brings_the_hall_in_line_after_a_killed_olympiad_up(hall):
+    def hosts_of_the_jury():
+        return hall.get("statefulsets")["jury-01"]["spec"]["template"]["spec"].get("hostAliases")
+
+    with undisturbed(hall, CONTESTANTS), hall.changed(roles={"jury": {"count": 3}}):
+        with hall.tried(roles=LARGER), hall.doomed(*OLYMPIAD_UP):
+            eventually(lambda: "jury-04" in hall.get("statefulsets"), pause=0.05)
+            eventually(hosts_of_the_jury)  # The state says otherwise, as the stack file now does.
+        hall.event.pulumi.run("cancel", "--yes")  # As Pulumi tells its user to.
+        assert "applied again" in hall.event.pulumi.run(*PULUMI_UP[1:])
+        assert not hosts_of_the_jury()
+        hall.read_outputs()
+        with hall.contestant("jury-03"):
+            hall.event.pulumi.run(*PULUMI_UP[1:], "--expect-no-changes")
+        hall.deploy()
+        assert "jury-04" not in hall.get("statefulsets")
+    assert hall.olympiad("preview") == "Nothing changes.\n"
+
+
+def test_plain_pulumi_destroy_removes_nothing_while_the_round_runs(hall):
+    before = specs(hall)
+    with pytest.raises(OlympiadError, match="final is running, so nothing was removed"):
+        hall.event.pulumi.run("destroy", "--yes", "--skip-preview")
+    assert specs(hall) == before
+
+
+@pytest.mark.release
+def test_down_with_force_passes_the_guard_and_a_rebuilt_hall_has_it_again(hall):
+    hall.olympiad("down", "--yes", "--force")
+    assert "olympiad" not in hall.get("namespaces")
+    hall.deploy()
+
+    def notes():
+        return hall.get("configmaps", "olympiad-system")["destroy-guard"]["metadata"]["annotations"]
+
+    eventually(lambda: notes().get("olympiad/in-use") == "final is running")
+    assert "olympiad/released" not in notes()
