@@ -12,6 +12,7 @@ from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
 from olympiad.components.certificate import Certificate, CertificateArgs
 from olympiad.components.cluster import Connection
+from olympiad.components.first_pull import FirstPull, FirstPullArgs
 from olympiad.components.grading import Grading, GradingArgs
 from olympiad.components.marshal import Marshal, MarshalArgs
 from olympiad.components.marshal.hall_spec import place_of
@@ -78,10 +79,6 @@ class Hall(Component):
             CertificateArgs(event.tls, event.about.domain, args.keyring, args.dns_secret),
             self.child(*closed),
         ).authority
-        nearest = args.connection.ask(can_prefer_a_node, uid=anchor, otherwise=True)
-        marshal = Marshal(
-            f"{name}-marshal", MarshalArgs(plan, args.keyring, nearest), self.child(*closed)
-        )
         jupyter = core.ConfigMap(
             f"{name}-jupyter",
             metadata=meta(settings.CONFIG_MAP, NAMESPACE),
@@ -94,8 +91,11 @@ class Hall(Component):
         )
 
         logins = registry_logins(self, name, event, args.registry_secret, *closed)
-        Grading(f"{name}-grading", GradingArgs(plan), self.child(*closed))
-        keeper = image_keeper(self, name, event, *closed, *logins)
+        image: list[pulumi.Input[pulumi.Resource]] = [*logins]
+        if event.cluster.rke2 and not event.sources.bundle:
+            first = FirstPullArgs(args.connection, event, args.wait)
+            image.append(FirstPull(f"{name}-first-pull", first, self.child(*closed, *logins)).done)
+        keeper = image_keeper(self, name, event, *closed, *image)
         common = {path: claim.name for path, claim in share.common.items()}
         for_the_jury = common | {"/tasks": share.preview.name}
         mounted = [jupyter, *(claim.resource for claim in (*share.common.values(), share.preview))]
@@ -108,10 +108,18 @@ class Hall(Component):
                     args.keyring,
                     for_the_jury if place_of(seat).is_the_jurys else common,
                 ),
-                self.child(closed[0], borrowed, *logins, *mounted),
+                self.child(closed[0], borrowed, *image, *mounted),
             )
             for seat in plan.seats
         }
+
+        # Plain Pulumi rewrites its whole state at every step, so what is bulky comes last.
+        last = [seat.server for seat in self.workstations.values()][-1:]
+        nearest = args.connection.ask(can_prefer_a_node, uid=anchor, otherwise=True)
+        marshal = Marshal(
+            f"{name}-marshal", MarshalArgs(plan, args.keyring, nearest), self.child(*closed, *last)
+        )
+        Grading(f"{name}-grading", GradingArgs(plan), self.child(*closed, *last))
 
         uids = [
             *(each.metadata.uid for each in (*marshal.programs, keeper)),

@@ -42,7 +42,7 @@ def registry_logins(
 
 
 def image_keeper(
-    owner: Component, name: str, event: Event, *after: pulumi.Resource
+    owner: Component, name: str, event: Event, *after: pulumi.Input[pulumi.Resource]
 ) -> apps.DaemonSet:
     """An idle pod on each worker, with no rights and no network.
 
@@ -50,26 +50,8 @@ def image_keeper(
     wait for it to be pulled.
     """
     labels = {APP_LABEL: IMAGE_KEEPER}
-    idle = core.ContainerArgs(
-        name=IMAGE_KEEPER,
-        image=event.seats.image,
-        image_pull_policy="IfNotPresent",
-        command=["sleep", str(2**31 - 1)],
-        working_dir="/",
-        env=pods.environment(pods.NO_OTHER_GPUS),
-        resources=core.ResourceRequirementsArgs(requests={"cpu": "1m", "memory": "8Mi"}),
-        security_context=pods.confined(),
-    )
-    pod = core.PodSpecArgs(
-        affinity=ON_ANY_WORKER,
-        automount_service_account_token=False,
-        containers=[idle],
-        enable_service_links=False,
-        image_pull_secrets=pull_secrets(event),
-        security_context=pods.AS_CONTESTANT,
-        termination_grace_period_seconds=1,
-        tolerations=[*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
-    )
+    pod = idle_pod(event, IMAGE_KEEPER, 2**31 - 1)
+    pod.tolerations = [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED]
     all_at_once = apps.RollingUpdateDaemonSetArgs(max_unavailable="100%")
     return apps.DaemonSet(
         f"{name}-{IMAGE_KEEPER}",
@@ -80,4 +62,28 @@ def image_keeper(
             update_strategy=apps.DaemonSetUpdateStrategyArgs(rolling_update=all_at_once),
         ),
         opts=owner.child(*after),
+    )
+
+
+def idle_pod(event: Event, name: str, seconds: int) -> core.PodSpecArgs:
+    """A pod that has a worker pull the seats' image, and only sleeps."""
+    idle = core.ContainerArgs(
+        name=name,
+        image=event.seats.image,
+        image_pull_policy="IfNotPresent",
+        command=["sleep", str(seconds)],
+        working_dir="/",
+        env=pods.environment(pods.NO_OTHER_GPUS),
+        resources=core.ResourceRequirementsArgs(requests={"cpu": "1m", "memory": "8Mi"}),
+        security_context=pods.confined(),
+    )
+    return core.PodSpecArgs(
+        affinity=ON_ANY_WORKER,
+        automount_service_account_token=False,
+        containers=[idle],
+        enable_service_links=False,
+        image_pull_secrets=pull_secrets(event),
+        security_context=pods.AS_CONTESTANT,
+        termination_grace_period_seconds=1,
+        tolerations=pods.ON_GPU_NODES,
     )

@@ -16,6 +16,8 @@ _PHASES = {  # By component, in the order in which they happen.
     "Charts": "Charts",
     "Monitoring": "Monitoring",
     "Hall": "Hall",
+    "DestroyGuard": "Hall",
+    "FirstPull": "Image",
     "Workstation": "Seats",
     "Barrier": "Ready",
     "Addon": "Your own",
@@ -60,7 +62,7 @@ class Changes:
             console.print("Nothing changes.")
             return
         table = Table("", *_VERBS, box=None, pad_edge=False)
-        for phase in (phase for phase in _PHASES.values() if phase in self.counts):
+        for phase in (phase for phase in dict.fromkeys(_PHASES.values()) if phase in self.counts):
             table.add_row(phase, *(str(self.counts[phase][verb] or "") for verb in _VERBS))
         console.print(table)
         for fate, seats in self.as_json()["seats"].items():

@@ -11,6 +11,9 @@ from olympiad.engine.changes import Changes, phase_of
 from olympiad.engine.workspace import EngineEvent
 from olympiad.prose import listed
 
+_NARRATED = ("Hosts", "Storage", "Image", "Ready")
+"""The phases in which our own scripts and components say how it goes."""
+
 
 class Watcher:
     """The display of a run's progress.
@@ -75,7 +78,7 @@ class Watcher:
         elif severity == "warning" and message not in self.warnings:
             self.warnings.append(message)
             self._console.print(f"Warning: {message}", style="yellow")
-        elif message and phase in ("Hosts", "Storage", "Ready") and severity != "debug":
+        elif message and phase in _NARRATED and severity != "debug" and "$kubernetes:" not in urn:
             if not self._console.is_terminal:
                 self._console.print(f"{phase}: {message}")
             self._show(phase, message.rpartition("\n")[2])

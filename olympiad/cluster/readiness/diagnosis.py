@@ -19,6 +19,7 @@ class Holdup(NamedTuple):
 
 WAITING = Holdup("waiting for spare room")
 """A seat that is not guaranteed may stay so. Nothing waits for it."""
+PULLING = Holdup("pulling the image or mounting")
 STRANDED = "stranded"
 CHOICES = """\
 For a stranded seat, you can:
@@ -66,7 +67,7 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
         return Holdup("starting")
     if cause := waiting.get("message") or warning:
         return Holdup("not started", cause)
-    return Holdup("pulling the image or mounting")
+    return PULLING
 
 
 def last_words(end: Object) -> str:

@@ -6,13 +6,15 @@ from functools import cached_property
 
 from olympiad.cluster.kube import Access, Object
 from olympiad.cluster.nodes import index_nodes
-from olympiad.cluster.readiness.diagnosis import Holdup, diagnose
+from olympiad.cluster.readiness.diagnosis import PULLING, Holdup, diagnose
 from olympiad.cluster.readiness.workers import diagnose_worker
 from olympiad.config.addresses import node_name
+from olympiad.config.charts import charts_of
 from olympiad.config.plan import Plan
 from olympiad.marshal.model.marks import LOST, marks_on, verdict_on
 from olympiad.names import (
     APP_LABEL,
+    FIRST_PULL,
     FOLDER_MAKER,
     GATE,
     GPU_NAMESPACE,
@@ -55,15 +57,29 @@ class Survey:
         stewards = [self._pod(pod) for pod in self._pods_of(STEWARD)]
         if stewards != [None]:
             yield f"the {STEWARD}", next(filter(None, stewards), Holdup("starting"))
+        driver = plan.event.versions.nvidia_driver * ("gpu-operator" in charts_of(plan.event))
         for host, pool in plan.workers.items():
             if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
                 continue  # The staff know.
-            holdup = diagnose_worker(node, plan.event.pools[pool].gpu, self.gpu_pods)
+            holdup = diagnose_worker(node, plan.event.pools[pool].gpu, self.gpu_pods, driver)
             if node and not holdup:
                 daemons = (self._daemon(app, node) for app in (WARDEN, GATE, IMAGE_KEEPER))
                 holdup = next(filter(None, daemons), None)
             if holdup:
                 yield f"worker {host}", holdup
+
+    def first_pull(self) -> Holdup:
+        """Why the worker that pulls the image for all has not got it yet."""
+        pods = [p for p in self._pods_of(FIRST_PULL) if p["status"].get("phase") != "Failed"]
+        if not pods:
+            return Holdup("without a pod")
+        has_it = pods[0]["status"].get("phase") == "Succeeded"
+        return (None if has_it else self._pod(pods[0])) or Holdup("starting")
+
+    def pulling(self) -> set[str]:
+        """The nodes that are getting the seats' image. These pods have nothing to mount."""
+        pods = (*self._pods_of(FIRST_PULL), *self._pods_of(IMAGE_KEEPER))
+        return {pod["spec"]["nodeName"] for pod in pods if self._pod(pod) == PULLING}
 
     def has_lost(self, host: str) -> bool:
         node = self.node(host)

@@ -8,6 +8,7 @@ from time import monotonic
 from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.readiness.diagnosis import WAITING, Holdup
 from olympiad.cluster.readiness.survey import look
+from olympiad.cluster.readiness.traffic import Traffic
 from olympiad.config.plan import Plan
 from olympiad.errors import OlympiadError
 from olympiad.prose import counted, listed
@@ -22,12 +23,13 @@ async def wait_for_hall(
 ) -> None:
     seats = [seat.id for seat in plan.seats]
     deadline = monotonic() + plan.event.seats.ready_timeout.total_seconds()
-    lookout = Lookout()
+    lookout, traffic = Lookout(), Traffic(access)
     said = None
     leftovers: set[str] = set()
     while True:
         try:
             hall = await look(access)
+            received = await traffic.news(hall.pulling())
         except ClusterAway as error:
             holdups = {"the API server": Holdup("away", str(error))}
             summary = "waiting for the API server"
@@ -35,7 +37,7 @@ async def wait_for_hall(
             late = hall.seats(seats)
             holdups = {seat: why for seat, why in late.items() if why != WAITING}
             holdups |= dict(hall.helpers(plan))
-            summary = summarise(len(seats), late, holdups)
+            summary = summarise(len(seats), late, holdups) + (received and f"; {received}")
             leftovers = {server["metadata"]["name"] for server in hall.servers} - set(seats)
         if summary != said:
             progress(said := summary)

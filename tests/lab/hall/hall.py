@@ -140,6 +140,19 @@ class Hall:
             finally:
                 self.kill(run)
 
+    @contextmanager
+    def serving(self, log, *command, env=None):
+        """A program that runs on the control machine meanwhile."""
+        tied = self.inside("setpriv", "--pdeathsig", "KILL", *command)
+        with (
+            log.open("w") as file,
+            subprocess.Popen(tied, stdout=file, stderr=file, env=env) as program,
+        ):
+            try:
+                yield
+            finally:
+                self.kill(program)
+
     def kill(self, run):
         """With Pulumi and its plugins, which have process groups of their own."""
         if run.poll() is None:
