@@ -22,6 +22,26 @@ def tune() -> None:
         resolve(*given, **named)
 
     pulumi.runtime.rpc.resolve_outputs = resolve_less
+    # Each resource would carry the program's stack, which a current CLI also keeps in the state.
+    pulumi.runtime.resource._get_stack_trace = pulumi.runtime.proto.source_pb2.StackTrace
+    _spare_the_search_for_cycles()
     # If no registration has begun when the program ends, the SDK awaits every output instead,
     # and goes through them all whenever one is done.
     pulumi.run(lambda: asyncio.sleep(0))
+
+
+def _spare_the_search_for_cycles() -> None:
+    """The SDK walks all that a dependency depends on. What nothing waits for can close no cycle."""
+    from pulumi.runtime import resource_cycle_breaker as cycles
+    from pulumi.runtime import rpc
+
+    awaited = set()
+
+    def declare(waiter: Any, dependency: Any) -> bool:
+        awaited.add(dependency)
+        if waiter in awaited:
+            return cycles.declare_dependency(waiter, dependency)
+        cycles._add_dep(waiter, dependency)
+        return True
+
+    rpc.declare_dependency = declare  # type: ignore[attr-defined,assignment]

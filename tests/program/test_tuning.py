@@ -9,11 +9,17 @@ import pytest
 PROGRAM = """
 import json, sys
 import pulumi
-from pulumi.runtime import mocks
+from pulumi.runtime import mocks, resource_cycle_breaker as cycles
 from olympiad.program import recording, tuning
 
 debug_lines, fields, log = [], [], mocks.MockEngine.Log
 mocks.MockEngine.Log = lambda engine, line: debug_lines.append(line) or log(engine, line)
+allowed, searches, search = [], [], cycles._reachable
+cycles._reachable = lambda **ends: searches.append(ends) or search(**ends)
+frames, register = [], recording._Recorder.RegisterResource
+recording._Recorder.RegisterResource = lambda monitor, asked: (
+    frames.extend(asked.stackTrace.frames if asked.name == "it" else ()) or register(monitor, asked)
+)
 
 class Thing(pulumi.CustomResource):
     def __init__(self):
@@ -22,10 +28,14 @@ class Thing(pulumi.CustomResource):
 def program():
     if sys.argv[1] == "tuned":
         tuning.tune()
-    Thing().metadata.apply(fields.extend)
+    (thing := Thing()).metadata.apply(fields.extend)
+    other = pulumi.CustomResource("test:index:Thing", "other")
+    declare = pulumi.runtime.rpc.declare_dependency
+    allowed.extend([declare(other, thing), len(searches), declare(thing, other)])
 
 recording.record(program)
-print(json.dumps({"debug lines": len(debug_lines), "fields": sorted(fields)}))
+seen = {"debug lines": len(debug_lines), "fields": sorted(fields), "frames": len(frames)}
+print(json.dumps(seen | {"allowed": allowed}))
 """
 
 
@@ -49,3 +59,11 @@ def test_the_sdk_still_resolves_outputs_through_what_is_replaced(runs):
     plain, tuned = (each["fields"] for each in runs)
     assert plain == ["managedFields", "name"]
     assert tuned == ["name"], "the SDK no longer calls rpc.resolve_outputs as tune() expects"
+
+
+def test_the_sdk_still_takes_its_stack_traces_from_what_is_replaced(runs):
+    assert [bool(each["frames"]) for each in runs] == [True, False]
+
+
+def test_a_cycle_is_still_refused_with_no_search_before_there_can_be_one(runs):
+    assert [each["allowed"] for each in runs] == [[True, 1, False], [True, 0, False]]
