@@ -18,6 +18,9 @@ if sys.platform != "linux":  # The lab's modules cannot even be imported.
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests that are marked slow")
+    parser.addoption(
+        "--current-pulumi", action="store_true", help="build a current CLI, and use it in the lab"
+    )
 
 
 def pytest_configure(config):

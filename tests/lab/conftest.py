@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +9,7 @@ from olympiad.downloads.cache import cache_folder
 from olympiad.lab.supplies import gather
 from tests.lab import supplies as extras
 from tests.lab.debian import installed
+from tests.lab.go import current_pulumi
 from tests.origin import serve_registry
 
 
@@ -18,9 +20,12 @@ def aloud(pytestconfig):
 
 
 @pytest.fixture(scope="session")
-def supplies(aloud):
+def supplies(aloud, pytestconfig):
     with aloud():
-        return gather(Console(soft_wrap=True))
+        usual = gather(console := Console(soft_wrap=True))
+        if not pytestconfig.getoption("--current-pulumi"):
+            return usual
+        return replace(usual, programs=(current_pulumi(console), *usual.programs))
 
 
 @pytest.fixture(scope="session")

@@ -13,14 +13,15 @@ _MODULES = Path(str(files(__package__) / "go"))
 _PROVIDER = "pulumi-resource-kubernetes"
 
 
-def recipe(module: str) -> str:
+def recipe(module: str | Path) -> str:
+    """What changes with a module, which is one of the lab's or a whole path."""
     sources = sorted((_MODULES / module).iterdir())
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def enforcer(folder: Path, go: Path, scratch: Path) -> None:
     package = "github.com/cloudnativelabs/kube-router/v2/cmd/kube-router"
-    _build("enforcer", package, folder / "kube-router", go, scratch)
+    build("enforcer", package, folder / "kube-router", go, scratch)
 
 
 def provider(folder: Path, pulumi: Path, go: Path, scratch: Path) -> None:
@@ -31,20 +32,26 @@ def provider(folder: Path, pulumi: Path, go: Path, scratch: Path) -> None:
         run(pulumi / "bin/pulumi", *install, env=os.environ | home)
     except OlympiadError:  # Pulumi's downloads are out of reach.
         symbol = "github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version.Version"
-        _build("provider", ".", folder / _PROVIDER, go, scratch, f"-X {symbol}={release}")
+        build("provider", ".", folder / _PROVIDER, go, scratch, f"-X {symbol}={release}")
     else:
         plugin = scratch / f"pulumi/plugins/resource-kubernetes-v{release}"
         (plugin / _PROVIDER).rename(folder / _PROVIDER)
 
 
-def _build(
-    module: str, package: str, output: Path, go: Path, scratch: Path, link: str = ""
+def build(
+    module: str | Path,
+    package: str,
+    output: Path,
+    go: Path,
+    scratch: Path,
+    link: str = "",
+    toolchain: str = "local",
 ) -> None:
     env = {name: value for name, value in os.environ.items() if name != "GOROOT"} | {
         "CGO_ENABLED": "0",
         "GOCACHE": str(scratch / "go-cache"),
         "GOMODCACHE": str(scratch / "go-modules"),
-        "GOTOOLCHAIN": "local",
+        "GOTOOLCHAIN": toolchain,
     }
     no_symbols = ("-gcflags=all=-dwarf=false", f"-ldflags=-s -w {link}")
     flags = ("-trimpath", "-buildvcs=false", "-modcacherw", *no_symbols)
