@@ -98,8 +98,7 @@ def _complete(inputs: dict[str, Any]) -> Any:
         item["metadata"]["name"] += (
             f"-{len(item['spec']['template']['spec']['containers'][0]['args'])}"
         )
-    if item["kind"] == "Middleware":
-        asks = item["spec"]["forwardAuth"]
+    if item["kind"] == "Middleware" and (asks := item["spec"].get("forwardAuth")):
         asks["address"] = asks["address"].replace(GATE, _GATE_ADDRESS)
     return item
 
