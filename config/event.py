@@ -6,6 +6,7 @@ from olympiad.config.addresses import DnsName
 from olympiad.config.backup import Backup
 from olympiad.config.cluster import Cluster
 from olympiad.config.fields import Port, Section, Several, Timezone, written
+from olympiad.config.language import Language
 from olympiad.config.monitoring import Monitoring
 from olympiad.config.network import Destination, Network
 from olympiad.config.pools import Pools
@@ -33,6 +34,8 @@ class About(Section):
     """The port in their addresses, if something forwards another to Traefik."""
     timezone: Timezone = "UTC"
     """That of the seats and the dashboards."""
+    language: Language = "en"
+    """That of the slips and the door list: `en` or `ru`."""
 
     def url(self, hostname: str) -> str:
         return f"https://{hostname}" + ("" if self.port == 443 else f":{self.port}")

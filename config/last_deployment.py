@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olympiad.config.event import Event
+from olympiad.config.seating import Seating
+from olympiad.config.seating_file import SeatingFile
 from olympiad.config.stackfile import read_event, stack_name
 from olympiad.errors import BadInput
 
@@ -35,8 +37,18 @@ class LastDeployment:
             return dict(json.loads(self._fingerprints.read_bytes()))
         return None
 
-    def save(self, stack_file: bytes, fingerprints: Mapping[str, str] | None = None) -> None:
+    def present_seating(self) -> Seating:
+        return SeatingFile.of(self.of.parent, stack_name(self.of)).read()
+
+    def save(
+        self,
+        stack_file: bytes,
+        fingerprints: Mapping[str, str] | None = None,
+        seating: Seating | None = None,
+    ) -> None:
         files = {self._fingerprints: json.dumps(fingerprints).encode()} if fingerprints else {}
+        if seating and seating.people:
+            SeatingFile.deployed(self.of.parent, stack_name(self.of)).write(seating)
         try:
             self.stack_file.parent.mkdir(exist_ok=True)
             for file, data in (files | {self.stack_file: stack_file}).items():

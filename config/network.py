@@ -45,6 +45,8 @@ class Destination(Section):
 class Network(Section):
     allow: Several[Destination] = ()
     """All that a seat may reach."""
+    login_from: Several[Cidr] = ()
+    """The addresses or networks from which seats and the desk can be used. Unset, any."""
     pods: Cidr = written("10.42.0.0/16")
     """The cluster's own range for pods."""
     services: Cidr = written("10.43.0.0/16")

@@ -1,19 +1,19 @@
-"""The plan of an event that has a roster, and the file that remembers its seating."""
+"""The plan of an event that has a roster."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from pydantic import ValidationError
-
+from olympiad.config.draw import side_by_side
 from olympiad.config.event import Event
-from olympiad.config.plan import Plan, Seat, Unseated, make_plan, seat_id
+from olympiad.config.plan import Plan, Seat, Unseated, make_plan
 from olympiad.config.roles import CONTESTANT, NO_ACCESS, OTHERS, groups_in, spec_for, specs_by_role
 from olympiad.config.roster import Roster, Row, fold, read_roster
-from olympiad.config.seating import Ambiguous, Seating, recognise, reseat
+from olympiad.config.seating import Ambiguous, Person, recognise, reseat
+from olympiad.config.seating_changes import changes
+from olympiad.config.seating_file import SeatingFile
 from olympiad.errors import BadInput, InvalidRoster
 from olympiad.prose import listed
 
@@ -25,21 +25,22 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
 
     Like a lock file, the seating is brought up to date by whatever reads the roster.
     """
-    seats, file = event.seats, _file(folder, stack)
+    seats, file = event.seats, SeatingFile.of(folder, stack)
     if not seats.roster:
         return make_plan(event)
-    chosen = seats.roster_columns.model_dump(exclude_none=True)
+    chosen = seats.roster_columns.model_dump(exclude_none=True, by_alias=True)
     how = seats.roster_encoding, seats.roster_sheet, chosen, seats.roster_keep
-    roster = read_roster(seats.roster, *how)
+    roster = read_roster(seats.roster, *how, secret=[*_columns_of(event)])
+    _require_columns(event, roster)
     spec, cells = specs_by_role(seats, event.roles), {row.group for row in roster.rows}
     granted = {cell: found for cell in cells if (found := spec_for(cell, event.groups, spec))}
     if not granted:
         raise BadInput(f"olympiad:groups gives nobody in {seats.roster} a seat")
 
-    before = _read(file)
+    before = file.read()
     batches = [[row for row in roster.rows if granted.get(row.group) is t] for t in spec.values()]
     try:
-        after = reseat(before, batches, seats.draw)
+        after = reseat(before, batches, seats.draw, seats.apart and fold(seats.apart))
     except Ambiguous as error:
         raise InvalidRoster(seats.roster, error.args) from None
     plan = make_plan(event, [(one, granted[one.group]) for one in after.people if one.present])
@@ -47,7 +48,7 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
     pools = {seat.home: seat.pool for seat in plan.seats}
     placed = tuple(one.model_copy(update={"pool": pools.get(one.home)}) for one in after.people)
     if (after := after.model_copy(update={"people": placed})) != before:
-        _write(file, after)
+        file.write(after)
     unseated = (
         Unseated(
             row.name, f"{f'the group {row.group}' if row.group else 'no group'} gives no access"
@@ -55,12 +56,16 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
         for row in roster.rows
         if row.group not in granted
     )
-    remarks = (*_doubts(event, roster), *_changes(before, after, file))
-    plan = replace(plan, unseated=tuple(unseated), remarks=remarks)
-    if not _columns_of(event):
-        return plan
-    owners = recognise([row for batch in batches for row in batch], after.people)
-    return _with_cells(plan, roster, {person.home: row for row, person in owners.items()})
+    since = SeatingFile.deployed(folder, stack).people() or {p.home: p for p in before.people}
+    plan = replace(plan, changes=tuple(changes(since, {one.home: one for one in placed})))
+    owners = recognise([row for batch in batches for row in batch], placed)
+    rows = {person.home: row for row, person in owners.items()}
+    remarks = (
+        *_doubts(event, roster),
+        *_of_changes(plan),
+        *_of_neighbours(seats.apart, placed, rows),
+    )
+    return _with_cells(replace(plan, unseated=tuple(unseated), remarks=remarks), rows)
 
 
 def _columns_of(event: Event) -> set[str]:
@@ -72,19 +77,27 @@ def _columns_of(event: Event) -> set[str]:
     return {each.column for each in variables if each.column}
 
 
-def _with_cells(plan: Plan, roster: Roster, rows: dict[str, Row]) -> Plan:
-    """The plan, with what each seat's `env` takes from its row. `rows` are by home."""
-    headings = {heading for row in roster.rows for heading in row.cells} | set(roster.ignored)
-    if unknown := [name for name in _columns_of(plan.event) if fold(name) not in headings]:
-        raise BadInput(
-            f"env: {plan.event.seats.roster} has no column headed '{min(unknown)}'; "
-            f"it has {listed(sorted(filter(None, headings)), most=20)}"
-        )
+def _require_columns(event: Event, roster: Roster) -> None:
+    headings = roster.columns.headings
+    for key, wanted in {
+        "env": _columns_of(event),
+        "seats.apart": {event.seats.apart or ""},
+    }.items():
+        if unknown := [name for name in wanted if name and fold(name) not in headings]:
+            raise BadInput(
+                f"{key}: {event.seats.roster} has no column headed '{min(unknown)}'; "
+                f"it has {listed(sorted(filter(None, headings)), most=20)}"
+            )
+
+
+def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
+    """The plan, with each seat's `env` and extra time from its row. `rows` are by home."""
 
     def with_cells(seat: Seat) -> Seat:
-        row = rows[seat.home].cells if seat.home in rows else {}
+        row = rows.get(seat.home) or Row(0, "")
         named = {name: each.column for name, each in seat.spec.each.env.items() if each.column}
-        return replace(seat, cells={name: row.get(fold(c), "") for name, c in named.items()})
+        cells = {name: row.cells.get(fold(column), "") for name, column in named.items()}
+        return replace(seat, cells=cells, extra_time=row.extra_time or seat.extra_time)
 
     seats = tuple(map(with_cells, plan.seats))
     unset = [f"{n} at {s.id}" for s in seats if s.name for n, cell in s.cells.items() if not cell]
@@ -94,23 +107,19 @@ def _with_cells(plan: Plan, roster: Roster, rows: dict[str, Row]) -> Plan:
 
 def names_by_home(folder: Path, stack: str) -> dict[str, str]:
     """The name of everyone who ever had a seat. Empty if the seating cannot be read."""
-    with suppress(BadInput):
-        return {one.home: one.name for one in _read(_file(folder, stack)).people}
-    return {}
-
-
-def _file(folder: Path, stack: str) -> Path:
-    return folder / f"{stack}.seating.json"
+    return {home: one.name for home, one in SeatingFile.of(folder, stack).people().items()}
 
 
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:
+    yield from roster.remarks
     yield from roster.columns.doubts([*_columns_of(event)])
     yield from _of_groups(event, roster)
     present = {OTHERS}.union(*map(groups_in, {row.group for row in roster.rows}))
     if empty := [group for group in event.groups if fold(group) not in present]:
         yield f"Nobody on the roster is in the group {listed(empty)}."
-    times = Counter((fold(row.name), fold(row.group)) for row in roster.rows)
-    if twice := {row.name for row in roster.rows if times[fold(row.name), fold(row.group)] > 1}:
+    people = [(row.name, (fold(row.name), fold(row.group), row.code)) for row in roster.rows]
+    times = Counter(who for _, who in people)
+    if twice := {name for name, who in people if times[who] > 1}:
         yield f"Listed more than once, and given a seat each time: {listed(sorted(twice))}."
 
 
@@ -138,45 +147,19 @@ def _of_groups(event: Event, roster: Roster) -> Iterator[str]:
         )
 
 
-def _changes(before: Seating, after: Seating, file: Path) -> Iterator[str]:
-    old, new = ({one.home: one for one in each.people if one.present} for each in (before, after))
-    if renamed := [
-        f"{old[home].name} is {one.name} ({seat_id(one.seat)})"
-        for home, one in new.items()
-        if home in old and fold(old[home].name) != fold(one.name)
-    ]:
-        yield f"Read with more of their names, and with their old homes: {listed(renamed)}."
-    left = [f"{one.name} ({seat_id(one.seat)})" for home, one in old.items() if home not in new]
-    came = [f"{one.name} ({seat_id(one.seat)})" for home, one in new.items() if home not in old]
-    if left and came:
+def _of_changes(plan: Plan) -> Iterator[str]:
+    gone, new = ([it for it in plan.changes if it.kind == kind] for kind in ("gone", "new"))
+    if gone and new:
         yield (
-            f"Gone from the roster: {listed(left)}. New, with a new home: {listed(came)}. If a "
-            f"name was only corrected, delete its new entry in {file.name} and correct the old."
+            f"Gone from the roster: {listed(gone)}. New, with a new home: {listed(new)}. If a "
+            "name was only corrected, run `olympiad seat rename OLD-SEAT 'NEW NAME'`."
         )
 
 
-def _read(file: Path) -> Seating:
-    try:
-        seating = Seating.model_validate_json(file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
-    except FileNotFoundError:
-        return Seating()
-    except OSError as error:
-        raise BadInput(f"cannot read {file}: {error.strerror}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the file"
-        raise BadInput(
-            f"{file} is damaged, or from a later release: {place}: {first['msg']}"
-        ) from None
-    if len({person.home for person in seating.people}) < len(seating.people):
-        raise BadInput(f"{file} gives two people the same home")
-    return seating
-
-
-def _write(file: Path, seating: Seating) -> None:
-    try:
-        draft = file.with_suffix(".part")
-        draft.write_text(seating.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        draft.replace(file)
-    except OSError as error:
-        raise BadInput(f"cannot record the seating in {file}: {error.strerror}") from None
+def _of_neighbours(apart: str | None, people: Iterable[Person], rows: dict[str, Row]) -> list[str]:
+    if not apart:
+        return []
+    cells = {one.seat: rows[one.home].cells.get(fold(apart), "") for one in people if one.present}
+    pairs = side_by_side({seat: fold(cell) for seat, cell in cells.items()})
+    which = listed((f"{seat} and {seat + 1} ({cells[seat]})" for seat in pairs), most=20)
+    return [f"Side by side, though of one {apart}: seats {which}."] if pairs else []

@@ -11,7 +11,10 @@ from olympiad.config.event import Event
 from olympiad.config.pools import Gpu
 from olympiad.config.roles import RoleSpec
 from olympiad.config.seating import Person
+from olympiad.config.seating import seat_id as seat_id
+from olympiad.config.seating_changes import Change
 from olympiad.errors import BadInput, InvalidEvent, Problem
+from olympiad.marshal.model.hall_spec import Allowance
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.prose import counted, listed
 
@@ -29,9 +32,13 @@ class Seat:
     name: str | None = None
     """Never goes into the cluster."""
     ip: str = ""
-    """The only address that it can be used from, if there is one."""
+    """The only address or network that it can be used from, if there is one."""
     cells: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
     """What its row of the roster gives for `env`, by variable. They may be secrets."""
+    details: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Its person's code, region and so on, by the roster's heading."""
+    extra_time: Allowance | None = None
+    """In every round."""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -88,6 +95,8 @@ class Plan:
     """On the roster and the tasks."""
     tasks: tuple[Task, ...] = ()
     """Empty until `with_tasks` has read them."""
+    changes: tuple[Change, ...] = ()
+    """To the seating: since the last deployment or, before any, since the roster was last read."""
 
     @property
     def capacity(self) -> int:
@@ -122,6 +131,11 @@ class Plan:
         return {seat.role: seat.spec for seat in self.seats}
 
     @property
+    def allowances(self) -> dict[str, Allowance]:
+        """By home."""
+        return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
+
+    @property
     def warnings(self) -> list[str]:
         of_backup = backup_cautions(self.event.backup, self.event.pools, self.event.storage)
         return [*self.remarks, *cautions(self), *of_backup]
@@ -136,10 +150,6 @@ class Plan:
         if found := next((seat for seat in self.seats if seat.id == wanted), None):
             return found
         raise BadInput(f"there is no {wanted}; the seats are {listed(s.id for s in self.seats)}")
-
-
-def seat_id(number: int) -> str:
-    return f"seat-{number:02}"
 
 
 def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> Plan:
@@ -164,6 +174,8 @@ def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> P
             home=owner.home if owner else demand.seat,
             name=owner.name if owner else None,
             ip=owner.ip if owner else "",
+            details=owner.details if owner else {},
+            extra_time=demand.spec.extra_time,
         )
 
     pools = (

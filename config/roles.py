@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from olympiad.config.environment import Environment
+from olympiad.config.extra_time import ExtraTime
 from olympiad.config.fields import Bytes, Count, Millicores, Name, Section, Several, written
 from olympiad.config.network import Destination
 from olympiad.config.roster import fold
@@ -32,6 +33,8 @@ class Role(Section):
     """Otherwise a seat borrows spare room, and gives way. Unset, only contestants are."""
     timed: bool | None = None
     """Whether rounds open and close it, and its work is collected. Unset, only for contestants."""
+    extra_time: ExtraTime | None = None
+    """In every round, like `25%` or `30m`. A person's own, in the roster, takes its place."""
     allow: Several[Destination] = ()
     """Besides `network.allow`."""
     internet: bool = False
@@ -67,6 +70,7 @@ class RoleSpec:
     internet: bool
     merit: tuple[int, ...]
     """Orders a person's roles, worst first."""
+    extra_time: hall_spec.Allowance | None = None
 
 
 def specs_by_role(seats: Seats, roles: Roles) -> dict[str, RoleSpec]:
@@ -83,7 +87,9 @@ def _spec(name: str, role: Role, seats: Seats) -> RoleSpec:
     guaranteed = name == CONTESTANT if role.guaranteed is None else role.guaranteed
     timed = name == CONTESTANT if role.timed is None else role.timed
     merit = (role.rank, guaranteed, role.internet, each.memory, each.cpu, len(role.allow))
-    return RoleSpec(name, each, guaranteed, timed, role.allow, role.internet, merit)
+    return RoleSpec(
+        name, each, guaranteed, timed, role.allow, role.internet, merit, role.extra_time
+    )
 
 
 def groups_in(cell: str) -> set[str]:

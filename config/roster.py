@@ -3,18 +3,20 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from ipaddress import IPv4Address
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from olympiad.config import sheets
+from olympiad.config.extra_time import parse_extra_time
+from olympiad.config.roster_columns import CODE, EXTRA_TIME, Chosen, Columns
 from olympiad.config.roster_columns import COLUMNS as COLUMNS
-from olympiad.config.roster_columns import Chosen, Columns
 from olympiad.config.seats import MAX_SEATS
 from olympiad.errors import BadInput, InvalidRoster
+from olympiad.marshal.model.hall_spec import Allowance
+from olympiad.marshal.model.venue import parse_ip
 from olympiad.prose import listed
 
 MAX_NAME = 200
@@ -37,6 +39,10 @@ class Row:
     ip: str = ""
     cells: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
     """All of them, by folded heading."""
+    code: str = ""
+    extra_time: Allowance | None = None
+    details: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """The cells that are shown beside the name."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Roster:
     ignored: tuple[str, ...]
     """The headings of the other columns."""
     columns: Columns = field(default=Columns((), {}), compare=False)
+    remarks: tuple[str, ...] = ()
 
 
 def fold(text: str) -> str:
@@ -58,12 +65,18 @@ def read_roster(
     sheet: str | None = None,
     chosen: Chosen | None = None,
     vouched_for: Iterable[str] = (),
+    secret: Sequence[str] = (),
 ) -> Roster:
-    """`vouched_for` are names that are someone's, whatever they look like."""
+    """`vouched_for` are names that are someone's, whatever they look like.
+
+    `secret` are the headings of columns that must not be shown or recorded.
+    """
     chosen, real = chosen or {}, set(map(fold, vouched_for))
-    is_xlsx = sheets.is_workbook(path)
-    grid = _worksheet(path, sheet, chosen) if is_xlsx else _csv(path, encoding, chosen)
-    if (top := _header(grid, chosen)) is None:
+    if sheets.is_workbook(path):
+        page = _worksheet(path, sheet, chosen)
+    else:
+        page = sheets.Sheet(_csv(path, encoding, chosen))
+    if (top := _header(grid := page.grid, chosen)) is None:
         wanted = (chosen.get("name") or ["name"])[0]
         raise BadInput(
             f"{path} has no column headed '{wanted}'. Add a row of headings, or say in "
@@ -83,12 +96,38 @@ def read_roster(
             problems.append(f"row {number}: {error}")
         if cells and len(rows) + len(problems) > MAX_SEATS:
             raise BadInput(f"{path} lists more than {MAX_SEATS} people, which is the limit")
-    if problems := [*problems, *_shared(rows, "seat"), *_shared(rows, "ip")]:
+    is_secret = any(columns.headings[at] in map(fold, secret) for at in columns.places[CODE])
+    same_codes = [] if is_secret else list(_shared(rows, CODE))
+    if problems := [*problems, *_shared(rows, "seat"), *same_codes * (CODE in chosen)]:
         raise InvalidRoster(path, problems)
     if not rows:
         raise BadInput(f"{path} lists nobody")
+
+    remarks = list(_of_marks(page, rows, columns))
+    if same_codes:
+        remarks.append(
+            f"In the roster's {same_codes[0]}, so people are known by their names. If that column "
+            "is not a person's own code, set seats.rosterColumns.code to []."
+        )
+    shown, has_codes = columns.details(secret), not (is_secret or same_codes)
+    rows = [replace(row, code=row.code * has_codes, details=_details(row, shown)) for row in rows]
     unread = (each for at, each in enumerate(columns.headings) if each and at not in columns.read)
-    return Roster(tuple(rows), tuple(unread), columns)
+    return Roster(tuple(rows), tuple(unread), columns, tuple(remarks))
+
+
+def _details(row: Row, headings: Sequence[str]) -> dict[str, str]:
+    return {each: row.cells[each][:MAX_NAME] for each in headings if row.cells.get(each)}
+
+
+def _of_marks(sheet: sheets.Sheet, rows: Sequence[Row], columns: Columns) -> Iterator[str]:
+    marked = {
+        "Hidden": [row for row in rows if str(row.number) in sheet.hidden],
+        "Struck out": [row for row in rows if sheet.is_struck(row.number, columns.places["name"])],
+    }
+    for how, found in marked.items():
+        if found:
+            who = listed(f"{row.name} (row {row.number})" for row in found)
+            yield f"{how} in the roster, yet read: {who}. To leave a row out, delete it."
 
 
 def _csv(path: Path, encoding: str, chosen: Chosen) -> sheets.Grid:
@@ -110,17 +149,17 @@ def _csv(path: Path, encoding: str, chosen: Chosen) -> sheets.Grid:
     return sheets.csv_grid(path, text, delimiter) if any(merits[delimiter]) else []
 
 
-def _worksheet(path: Path, title: str | None, chosen: Chosen) -> sheets.Grid:
-    grids = sheets.worksheets(path)
+def _worksheet(path: Path, title: str | None, chosen: Chosen) -> sheets.Sheet:
+    every = sheets.worksheets(path)
     if title:
-        if title not in grids:
-            raise BadInput(f"seats.rosterSheet: the sheets of {path} are {listed(grids)}")
-        return grids[title]
-    rosters = {title: grid for title, grid in grids.items() if _header(grid, chosen) is not None}
-    plainly = {title: grid for title, grid in rosters.items() if _header(grid, _PLAIN) is not None}
+        if title not in every:
+            raise BadInput(f"seats.rosterSheet: the sheets of {path} are {listed(every)}")
+        return every[title]
+    rosters = {title: it for title, it in every.items() if _header(it.grid, chosen) is not None}
+    plainly = {title: it for title, it in rosters.items() if _header(it.grid, _PLAIN) is not None}
     if len(rosters := rosters if "name" in chosen else plainly or rosters) > 1:
         raise BadInput(f"{path} has names on {listed(rosters)}; choose with seats.rosterSheet")
-    return next(iter(rosters.values()), [])
+    return next(iter(rosters.values()), sheets.Sheet())
 
 
 def _header(grid: sheets.Grid, chosen: Chosen) -> int | None:
@@ -144,7 +183,10 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
     if all(fold(cells[at]) == headings[at] for at in places["name"]):  # Two lists, pasted together.
         return None
     name = columns.name_in(cells)
-    seat, group, ip = (";".join(filter(None, (cells[at] for at in places[c]))) for c in COLUMNS[1:])
+    seat, group, ip, code, extra = (
+        ";".join(filter(None, (cells[at] for at in places[column])))
+        for column in (*COLUMNS[1:], CODE, EXTRA_TIME)
+    )
     if not name:
         if any(re.search(r"[^\W\d]", cell) for cell in cells if cell != seat):
             raise ValueError("has no name")
@@ -158,7 +200,8 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
             f"'{name}' does not look like a person; delete the row, or list it in seats.rosterKeep"
         )
     given = dict(zip(headings, cells, strict=False))
-    return Row(number, name, _seat(seat), group, _ip(ip), given)
+    extra_time = parse_extra_time(extra) if extra else None
+    return Row(number, name, _seat(seat), group, parse_ip(ip), given, fold(code), extra_time)
 
 
 def _seat(text: str) -> int | None:
@@ -169,13 +212,6 @@ def _seat(text: str) -> int | None:
     if not int(match[1]):
         raise ValueError("seats are numbered from 1")
     return int(match[1])
-
-
-def _ip(text: str) -> str:
-    try:
-        return text and str(IPv4Address(text))
-    except ValueError:
-        raise ValueError(f"the ip '{text}' is not an IPv4 address, like 192.0.2.7") from None
 
 
 def _shared(rows: Iterable[Row], column: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Which of a roster's columns hold the name, the seat, the group and the address. Pure."""
+"""Which of a roster's columns hold the name, the seat, the group and so on. Pure."""
 
 import re
 import unicodedata
@@ -9,6 +9,7 @@ from functools import cached_property
 from olympiad.prose import listed
 
 COLUMNS = ("name", "seat", "group", "ip")
+CODE, EXTRA_TIME, DETAILS = "code", "extraTime", "details"
 Chosen = Mapping[str, Sequence[str]]
 """`seats.rosterColumns`: headings, by what they hold."""
 
@@ -30,8 +31,13 @@ _OTHERS = {
     "seat": ("seat", "seat number", "seat no", "место", "номер места", "рабочее место"),
     "group": ("group", "groups", "role", "roles", "группа", "группы", "роль"),
     "ip": ("ip", "ip address", "ip адрес"),
+    CODE: (
+        *("participant code", "contestant code", "student code", "participant id"),
+        *("contestant id", "student id", "code", "код участника", "шифр", "код"),
+    ),
+    EXTRA_TIME: ("extra time", "allowance", "дополнительное время", "доп время"),
 }
-"""Of several, the first that is there is read."""
+"""Of several, the first that is there is read. A bare `id` is often just the row's number."""
 _LIKE = {
     "name": re.compile(r"name|initial|имя|фамил|отчеств|фио"),
     "seat": re.compile(r"^seat|^desk|^место|^стол"),
@@ -39,6 +45,12 @@ _LIKE = {
     "ip": re.compile(r"^ip"),
 }
 _NOBODYS_NAME = re.compile(r"user|school|team|file|host|школ|команд")
+_PRIVATE = re.compile(
+    r"mail|phone|mobile|^tel$|address|birth|^dob$|pass|token|secret|key|login|user|medic|allerg"
+    r"|diet|disab|note|comment|remark|почт|^тел|адрес|рожд|паспорт|парол|токен|ключ|логин|снилс|мед"
+    r"|аллерг|овз|примеч|коммент"
+)
+_MOST_DETAILS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +61,8 @@ class Columns:
     @cached_property
     def places(self) -> dict[str, list[int]]:
         """By each of `COLUMNS`, where it is. A name may be in several columns."""
-        taken = {_bare(heading) for headings in self.chosen.values() for heading in headings}
+        chosen = {column: named for column, named in self.chosen.items() if column != DETAILS}
+        taken = {_bare(heading) for headings in chosen.values() for heading in headings}
         free = ["" if heading in taken else heading for heading in self._plain]
 
         def best(names: Sequence[str]) -> list[int]:
@@ -58,9 +71,23 @@ class Columns:
         parts = [at for part in _PARTS for at in best([part])]
         found = {"name": [*best(_WHOLE), *parts] or best(_FOR_LACK_OF_BETTER)}
         found |= {column: best(names) for column, names in _OTHERS.items()}
-        for column, headings in self.chosen.items():
-            found[column] = [self._plain.index(h) for h in map(_bare, headings) if h in self._plain]
-        return found
+        return found | {column: self._find(headings) for column, headings in chosen.items()}
+
+    def details(self, secret: Sequence[str]) -> list[str]:
+        """The headings of what is shown beside a name: the code, and the other columns.
+
+        Unless they are chosen, those that look private or like a part of a name are left out.
+        """
+        hidden = {*map(_bare, secret), ""}
+
+        def is_public(heading: str) -> bool:
+            is_a_name = _LIKE["name"].search(heading) and not _NOBODYS_NAME.search(heading)
+            return not (heading in hidden or is_a_name or _PRIVATE.search(heading))
+
+        others = (at for at, it in enumerate(self._plain) if at not in self.read and is_public(it))
+        codes = (at for at in self.places[CODE] if self._plain[at] not in hidden)
+        shown = self._find(self.chosen[DETAILS]) if DETAILS in self.chosen else [*codes, *others]
+        return [self.headings[at] for at in shown[:_MOST_DETAILS]]
 
     @cached_property
     def read(self) -> set[int]:
@@ -107,6 +134,9 @@ class Columns:
                     f"The roster's column {listed(near)} is ignored. To say which hold the "
                     f"{column}, set seats.rosterColumns.{column}."
                 )
+
+    def _find(self, headings: Sequence[str]) -> list[int]:
+        return [self._plain.index(each) for each in map(_bare, headings) if each in self._plain]
 
     @cached_property
     def _plain(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from olympiad.config.draw import deal
 from olympiad.config.roster import Row, fold
 from olympiad.prose import listed
 
@@ -28,6 +29,10 @@ class Person(BaseModel):
     pool: str | None = None
     present: bool = True
     """Someone who has left is remembered, so that nobody is given their home."""
+    code: str = ""
+    listed_as: str = ""
+    """After `seat rename`, the name that the roster may still have."""
+    details: dict[str, str] = {}
 
 
 class Seating(BaseModel):
@@ -35,11 +40,21 @@ class Seating(BaseModel):
 
     version: Literal[1] = 1
     draw: str | None = None
+    apart: str | None = None
     people: tuple[Person, ...] = ()
 
 
-def reseat(before: Seating, batches: Sequence[Sequence[Row]], draw: str | None) -> Seating:
-    """Newcomers get numbers that are nobody's, one batch after another. A new draw moves all."""
+def seat_id(number: int) -> str:
+    return f"seat-{number:02}"
+
+
+def reseat(
+    before: Seating, batches: Sequence[Sequence[Row]], draw: str | None, apart: str | None = None
+) -> Seating:
+    """Newcomers get numbers that are nobody's, one batch after another. A new draw moves all.
+
+    `apart` is the folded heading of the column by which a draw parts people.
+    """
     rows = [row for batch in batches for row in batch]
     known = recognise(rows, before.people)
     homes, taken = {row: person.home for row, person in known.items()}, _homes(before.people)
@@ -50,30 +65,37 @@ def reseat(before: Seating, batches: Sequence[Sequence[Row]], draw: str | None) 
             homes[row] = next(home for home in offers if home not in taken)
             taken.add(homes[row])
 
-    afresh = draw not in (None, before.draw)
+    afresh = draw is not None and (draw, apart) != (before.draw, before.apart)
     seats = _settled(rows, {} if afresh else known)
     staying = _homes(list(known.values()))
     gone = [person for person in before.people if person.home not in staying]
     held = {*seats.values(), *(() if afresh else (person.seat for person in gone))}
     free = (number for number in count(1) if number not in held)
+    kinds = {row: fold(row.cells.get(apart, "")) for row in rows} if apart else {}
     for batch in batches:
         drawn = sorted(batch, key=lambda row: _sha256(f"{draw}/{homes[row]}")) if draw else batch
-        seats |= {row: next(free) for row in drawn if row not in seats}
+        seats |= deal([row for row in drawn if row not in seats], free, seats, kinds)
 
-    pools = {row: person.pool for row, person in known.items()}
-    people = [
-        Person(
-            name=row.name,
-            seat=seats[row],
-            home=homes[row],
-            group=row.group,
-            ip=row.ip,
-            pool=pools.get(row),
-        )
-        for row in sorted(rows, key=seats.__getitem__)
-    ]
+    in_order = sorted(rows, key=seats.__getitem__)
+    people = [_person(row, seats[row], homes[row], known.get(row)) for row in in_order]
     people += [person.model_copy(update={"present": False}) for person in gone]
-    return Seating(draw=draw or before.draw, people=tuple(people))
+    draw, apart = (draw, apart) if draw else (before.draw, before.apart)
+    return Seating(draw=draw, apart=apart, people=tuple(people))
+
+
+def _person(row: Row, seat: int, home: str, was: Person | None) -> Person:
+    renamed = was if was and was.listed_as == row.name else None
+    return Person(
+        name=renamed.name if renamed else row.name,
+        listed_as=row.name if renamed else "",
+        seat=seat,
+        home=home,
+        group=row.group,
+        ip=row.ip,
+        pool=was.pool if was else None,
+        code=row.code,
+        details=dict(row.details),
+    )
 
 
 def _settled(rows: Sequence[Row], known: dict[Row, Person]) -> dict[Row, int]:
@@ -90,15 +112,40 @@ def _settled(rows: Sequence[Row], known: dict[Row, Person]) -> dict[Row, int]:
 
 
 def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
-    """The person that each row is, for those that are known.
+    """The person that each row is, for those that are known: by their code, or else their name.
 
     A release that read the column `name` alone has recorded that part of a name.
     """
-    known = _pair(rows, people, lambda row: row.name)
+    known = _by_code(rows, people)
+    found, has_codes = _homes(list(known.values())), any(row.code for row in rows)
+    # Someone who has left, and a namesake with another code, are two people.
+    left = [p for p in people if p.home not in found and (p.present or not (p.code and has_codes))]
+    known |= _pair([row for row in rows if row not in known], left, lambda row: row.name)
     found = _homes(list(known.values()))
     new = [row for row in rows if row not in known and row.cells.get("name", row.name) != row.name]
     left = [person for person in people if person.home not in found and person.present]
     return known | _pair(new, left, lambda row: row.cells["name"])
+
+
+def _by_code(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
+    """Codes that have slid against the names would give everyone a stranger's home."""
+    coded = {one.code: one for one in sorted(people, key=lambda one: one.present) if one.code}
+    known = {row: coded[row.code] for row in rows if row.code in coded}
+    changed = {
+        row: one
+        for row, one in known.items()
+        if fold(row.name) not in (fold(one.name), fold(one.listed_as))
+    }
+    kept = _homes([one for row, one in known.items() if row not in changed])
+    unplaced = {fold(one.name): one for one in people if one.present and one.home not in kept}
+    for row, one in changed.items():
+        if namesake := unplaced.get(fold(row.name)):
+            raise Ambiguous(
+                f"row {row.number}: the code {row.code} was {one.name}'s, and {row.name} had "
+                f"{namesake.code or 'none'}. If the codes were given out anew, set "
+                "seats.rosterColumns.code to [] for one run of `olympiad plan`"
+            )
+    return known
 
 
 def _pair(
@@ -107,8 +154,10 @@ def _pair(
     namesakes: dict[str, tuple[list[Row], list[Person]]] = defaultdict(lambda: ([], []))
     for row in rows:
         namesakes[fold(name_of(row))][0].append(row)
+    listed_names = set(namesakes)
     for person in people:
-        namesakes[fold(person.name)][1].append(person)
+        is_listed = fold(person.name) in listed_names
+        namesakes[fold(person.name if is_listed else person.listed_as)][1].append(person)
     return {row: person for both in namesakes.values() for row, person in _tell_apart(*both)}
 
 

@@ -43,6 +43,12 @@ class RosterColumns(Section):
     """Those of the groups, or `[]` for none."""
     ip: Several[str] | None = None
     """That of the desk's address, or `[]` for none."""
+    code: Several[str] | None = None
+    """That of the code by which a person is known, or `[]` for none."""
+    extra_time: Several[str] | None = None
+    """That of a person's standing allowance, or `[]` for none."""
+    details: Several[str] | None = None
+    """Those shown beside a name. Unset, all others that do not look private."""
 
 
 class Seats(Section):
@@ -59,6 +65,8 @@ class Seats(Section):
     """Names that are someone's, though they look like a row of totals or a comment."""
     draw: str | None = None
     """Any text, such as dice thrown in public, from which seats are drawn. A new one draws anew."""
+    apart: str | None = None
+    """A column of the roster, like `region`. The draw parts those who have the same in it."""
     cpu: Millicores
     """Of one seat."""
     memory: Bytes
@@ -88,6 +96,8 @@ class Seats(Section):
             raise ValueError("give either count or roster")
         if self.draw and not self.roster:
             raise ValueError("a draw needs a roster")
+        if self.apart and not self.draw:
+            raise ValueError("only a draw keeps people apart; set seats.draw too")
         return self
 
     @property

@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,28 @@ _MAX_UNPACKED, _MAX_CELLS, _MAX_ELEMENTS, _NARROW = 8 * MAX_BYTES, 400_000, 250_
 _SHEET_ROWS = 2**20
 """All that a spreadsheet has, which it may save though they are blank."""
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
+_ROW, _CELL = re.compile(rb"<(?:\w+:)?row [^<>]*"), re.compile(rb"<(?:\w+:)?c [^<>]*")
+_ATTRIBUTE = re.compile(rb""" (r|s|hidden)=["'](\w+)""")
 _BLANK: list[str] = []
 """Stands for every blank row, of which there may be a million."""
 
 Grid = list[list[str]]
+
+
+@dataclass
+class Sheet:
+    grid: Grid = field(default_factory=list)
+    hidden: set[str] = field(default_factory=set)
+    """The numbers of the rows that are hidden, by hand or by a filter."""
+    struck: set[str] = field(default_factory=set)
+    """The cells that are struck out, like `B7`."""
+
+    def is_struck(self, row: int, columns: Iterable[int]) -> bool:
+        if not self.struck:
+            return False
+        from openpyxl.utils import get_column_letter
+
+        return any(f"{get_column_letter(at + 1)}{row}" in self.struck for at in columns)
 
 
 def is_workbook(path: Path) -> bool:
@@ -67,11 +85,11 @@ def csv_grid(path: Path, text: str, delimiter: str) -> Grid:
     return grid
 
 
-def worksheets(path: Path) -> dict[str, Grid]:
+def worksheets(path: Path) -> dict[str, Sheet]:
     """The visible ones, by title. A cell that is merged down a column fills each of its rows."""
     import openpyxl  # Late: it is slow to import.
 
-    data, grids, budget = io.BytesIO(read_bytes(path)), dict[str, Grid](), _Budget(path)
+    data, found, budget = io.BytesIO(read_bytes(path)), dict[str, Sheet](), _Budget(path)
     try:
         _require_modest(zipfile.ZipFile(data))
         with warnings.catch_warnings(action="ignore"):  # Of styles and charts that it drops.
@@ -79,14 +97,29 @@ def worksheets(path: Path) -> dict[str, Grid]:
             book: Any = openpyxl.load_workbook(data, data_only=True, read_only=True)
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()  # Some programs state them wrongly.
-                budget.fill(grids.setdefault(sheet.title, []), sheet.values, None)
-                with sheet._get_source() as xml:
-                    budget.merge(grids[sheet.title], _MERGED.findall(xml.read()))
+                with sheet._get_source() as source:
+                    xml = source.read()
+                found[sheet.title] = read = _with_marks(xml, book)
+                budget.fill(read.grid, sheet.values, None)
+                budget.merge(read.grid, _MERGED.findall(xml))
     except BadInput:
         raise
     except Exception as error:  # A damaged workbook can raise anything.
         raise BadInput(f"{path} cannot be read as an xlsx workbook: {error}") from None
-    return grids
+    return found
+
+
+def _with_marks(xml: bytes, book: Any) -> Sheet:
+    """A sheet with no text yet. Read in its quick way, openpyxl keeps none of these marks."""
+
+    def where(tags: re.Pattern[bytes], name: bytes, values: set[bytes]) -> set[str]:
+        every = (dict(_ATTRIBUTE.findall(tag)) for tag in tags.findall(xml)) if values else ()
+        return {tag.get(b"r", b"").decode() for tag in every if tag.get(name) in values}
+
+    fonts = {number for number, font in enumerate(book._fonts) if font.strike}
+    styles = {b"%d" % number for number, it in enumerate(book._cell_styles) if it.fontId in fonts}
+    hiding = {b"1", b"true"} if b" hidden=" in xml else set()
+    return Sheet(hidden=where(_ROW, b"hidden", hiding), struck=where(_CELL, b"s", styles))
 
 
 def _require_modest(archive: zipfile.ZipFile) -> None:

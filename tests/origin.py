@@ -55,8 +55,9 @@ def publish(folder):
             for role in ("agent", "server")
         }
         keys = {"share/rke2/keys.txt": (stand_ins / "keys.txt").read_bytes()}
+        uninstall = {"bin/rke2-uninstall.sh": (stand_ins / "rke2-uninstall.sh").read_bytes()}
         release = {
-            RKE2_PROGRAM: archive({"bin/rke2": program, **units, **keys}),
+            RKE2_PROGRAM: archive({"bin/rke2": program, **uninstall, **units, **keys}),
             RKE2_IMAGES: random.Random(version).randbytes(2**20),
         }
         sums = "".join(f"{sha256(data)}  {name}\n" for name, data in release.items())

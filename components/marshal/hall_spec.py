@@ -10,6 +10,9 @@ from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
 
+_DETAILS_OF_A_SEAT, _DETAILS_OF_ALL = 200, 30_000
+"""In characters."""
+
 
 def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
     event, history = plan.event, plan.event.history
@@ -26,7 +29,20 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         timezone=event.about.timezone,
         spare={pool.room.name: pool.free for pool in plan.pools},
         practice=tuple(each.name for each in event.rounds if each.practice),
+        allowances=plan.allowances,
+        login_from=tuple(map(str, event.network.login_from)),
+        details=_details(plan),
     )
+
+
+def _details(plan: Plan) -> dict[str, str]:
+    """In a large hall each is cut short, since a ConfigMap holds 1 MiB."""
+    most = min(_DETAILS_OF_A_SEAT, _DETAILS_OF_ALL // len(plan.seats))
+    return {
+        seat.id: " · ".join(map(": ".join, seat.details.items()))[:most]
+        for seat in plan.seats
+        if seat.details
+    }
 
 
 def place_of(seat: Seat) -> Place:

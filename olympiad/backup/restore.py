@@ -3,12 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack
-from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
-import asyncssh
 from lightkube.resources.core_v1 import Pod
 
 from olympiad.cluster import marshal
@@ -19,14 +16,11 @@ from olympiad.config.backup import Backup
 from olympiad.config.event import Event
 from olympiad.config.plan import Plan
 from olympiad.errors import BadInput, OlympiadError
-from olympiad.hosts.keys import obstacles
-from olympiad.hosts.script import Script, Value, as_root
-from olympiad.hosts.ssh import Dialer, NoLogin
+from olympiad.hosts.run import run_script
+from olympiad.hosts.script import Script, Value
 from olympiad.marshal.model.kube_objects import is_ready
 from olympiad.names import APP_LABEL, STEWARD, SYSTEM_NAMESPACE
-from olympiad.prose import printable
 
-_DEADLINE = timedelta(hours=6)
 _STEWARD_SECONDS = 300
 
 
@@ -65,31 +59,15 @@ def _backup_of(event: Event) -> Backup:
 async def _run_on_source(event: Event, script: str, more: Mapping[str, Value]) -> None:
     source = _backup_of(event).source_in(event.pools, event.storage)
     values: dict[str, Value] = {"path": str(source.path), "uid": pods.UID, "gid": pods.GID, **more}
-    await _run(event, Script(files(__package__) / script, source.host, values))
+    await run_script(event.logins, Script(files(__package__) / script, source.host, values))
 
 
 async def _run_copier(event: Event, action: str) -> str:
     backup = _backup_of(event)
     values = {"command": [*command(backup), action]}
-    return await _run(event, Script(files(__package__) / "run_copier.sh", backup.host, values))
-
-
-async def _run(event: Event, script: Script) -> str:
-    ssh = event.logins[script.host]
-    if lacks := list(obstacles({script.host: ssh})):
-        raise BadInput("; ".join(lacks))
-    try:
-        async with AsyncExitStack() as connections:
-            host = await Dialer(connections, trust_new=False).dial(ssh, script.host)
-            done = await host.run(as_root(ssh, _DEADLINE), input=script.text, errors="replace")
-    except NoLogin as failure:
-        raise OlympiadError(f"{script.host} {failure.args[0]}. {failure.args[1]}") from None
-    except (OSError, asyncssh.Error) as error:
-        raise OlympiadError(f"{script.host} stopped answering: {error}") from None
-    if done.returncode != 0:
-        lines = str(done.stderr).splitlines()[-6:] or [f"{script.host} stopped answering"]
-        raise OlympiadError("\n  ".join(map(printable, lines)))
-    return str(done.stdout)
+    return await run_script(
+        event.logins, Script(files(__package__) / "run_copier.sh", backup.host, values)
+    )
 
 
 async def _replace_steward(access: Access) -> None:

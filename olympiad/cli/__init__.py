@@ -19,6 +19,7 @@ from olympiad.cli import (
     init,
     messages,
     node,
+    people,
     plan,
     push,
     rehearse,
@@ -29,6 +30,7 @@ from olympiad.cli import (
     slips,
     status,
     support,
+    wipe,
 )
 from olympiad.errors import OlympiadError
 
@@ -69,8 +71,9 @@ _add(
     slips.slips,
     "slips",
     "slips --staff",
-    "slips 7 12 -o late.pdf",
-    "slips --resets 1 -o day-1.pdf",
+    "slips --round day-2",
+    "slips 7 12",
+    "slips --door-list",
 )
 _add(app, check.check, "check", "check 7 12", "check --skip quota")
 _add(
@@ -87,8 +90,9 @@ _add(rounds, round.start, "round start", "round start tiebreak --for 30m")
 _add(rounds, round.pause, "round pause --reason 'power cut'")
 _add(rounds, round.resume, "round resume")
 _add(rounds, round.extend, "round extend 15m --reason 'task 2 corrected'")
+_add(rounds, round.shorten, "round shorten 45m --reason 'meant 5m'")
 _add(rounds, round.end, "round end")
-_add(rounds, round.review, "round review 1h", "round review 0s")
+_add(rounds, round.review, "round review 1h", "round review --round day-1", "round review 0s")
 _add(rounds, round.reset, "round reset")
 _add(app, messages.announce, "announce 'Task 2 is corrected'", "announce 'Come to us' --seat 7")
 _add(app, messages.questions, "questions", "questions --all --json")
@@ -105,14 +109,28 @@ _add(
 )
 _add(seats, seat.reissue, "seat reissue 7 --reason 'lost the slip'")
 _add(seats, seat.extend, "seat extend 7 10m --reason 'laptop replaced'")
+_add(seats, seat.shorten, "seat shorten 7 45m --reason 'meant 5m'")
+_add(seats, people.move, "seat move 7 'spare 2'", "seat move 7 'spare 2' --ip 192.0.2.92")
+_add(seats, people.suspend, "seat suspend 7 --stop-clock --reason 'with the doctor'")
+_add(seats, people.resume, "seat resume 7")
+_add(seats, people.disqualify, "seat disqualify 7 --reason 'a phone'")
+_add(seats, people.reinstate, "seat reinstate 7 --reason 'appeal upheld'")
+_add(seats, people.rename, "seat rename 7 'Ada Lovelace'")
 app.add_typer(nodes, name="node")
 _add(nodes, node.evacuate, "node evacuate 192.0.2.107 --reason 'GPU errors'")
 _add(nodes, node.admit, "node admit 192.0.2.107")
 app.add_typer(backups, name="backup")
 _add(backups, backup.restore, "backup restore --reason 'the NFS server died'")
-_add(app, evidence.collect, "collect day-1", "collect for-the-jury --anonymous")
+_add(
+    app,
+    evidence.collect,
+    "collect day-1",
+    "collect for-the-jury --anonymous",
+    "collect appeal --seat 7",
+)
 _add(app, evidence.verify, "verify day-1")
 _add(app, evidence.report, "report day-1")
+_add(app, evidence.hand_back, "hand-back day-1 day-2")
 _add(app, grading.grade, "grade", "grade --round day-1", "grade --stop")
 _add(app, grading.rerun, "rerun spirals --seat 7 --reason 'a slow worker'")
 _add(
@@ -124,6 +142,7 @@ _add(
 _add(app, grading.results, "results final", "results day-1-ranks --round day-1 --anonymous")
 _add(app, support.support, "support")
 _add(app, deploy.down, "down")
+_add(app, wipe.wipe, "wipe", "wipe /media/stick/day-1")
 _add(
     app,
     deploy.pulumi,

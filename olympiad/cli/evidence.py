@@ -26,6 +26,9 @@ def collect(
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    seat: Annotated[
+        list[str] | None, typer.Option(help="Only this one. It may be given several times.")
+    ] = None,
 ) -> None:
     """Fetch each seat's work as of its deadline, with checksums and the journal.
 
@@ -39,10 +42,12 @@ def collect(
 
     plan, access = chosen_cluster(cwd, stack)
     keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
-    seats = sum(seat.spec.timed for seat in plan.seats)
+    only = plan.chosen(seat) if seat else []
+    seats = len(only) or sum(each.spec.timed for each in plan.seats)
     try:
         with collecting(seats, plain_console(stderr=True)) as progress:
-            done = asyncio.run(collect(plan, access, folder.absolute(), round, keyring, *progress))
+            where = folder.absolute()
+            done = asyncio.run(collect(plan, access, where, round, keyring, *progress, only=only))
     except KeyboardInterrupt:
         typer.echo("Stopped. Run the same command to go on.", err=True)
         raise
@@ -117,3 +122,13 @@ def report(
     else:
         wrote = f"Wrote {index} and {counted(len(seats), 'page')} for seats"
         typer.echo("\n".join([*made.cautions, wrote]))
+
+
+def hand_back(
+    collections: Annotated[list[Path], typer.Argument(metavar="DIR", help="One for each round.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("hand-back"),
+) -> None:
+    """Write a zip for each person, with their work and hand-ins. Needs no cluster."""
+    from olympiad.evidence.hand_back import hand_back
+
+    typer.echo(f"Wrote {counted(len(hand_back(collections, output)), 'archive')} to {output}")

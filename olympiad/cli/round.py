@@ -81,6 +81,18 @@ def extend(
     give_and_show(*chosen_cluster(cwd, stack), order, as_json, wait=wait)
 
 
+def shorten(
+    length: Length,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Take back time that `round extend` gave."""
+    order = orders.Shorten(seconds=seconds_in(length), reason=reason)
+    give_and_show(*chosen_cluster(cwd, stack), order, as_json)
+
+
 def end(
     yes: Yes = False,
     reason: Reason = "",
@@ -95,14 +107,17 @@ def end(
 
 
 def review(
-    length: Length,
+    length: Length = "1h",
     reason: Reason = "",
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    round: Annotated[
+        str | None, typer.Option(help="Show the work that was frozen then. By default, the latest.")
+    ] = None,
 ) -> None:
     """Let contestants read their work for a while."""
-    order = orders.Review(seconds=seconds_in(length, zero=True), reason=reason)
+    order = orders.Review(seconds=seconds_in(length, zero=True), round=round, reason=reason)
     give_and_show(*chosen_cluster(cwd, stack), order, as_json)
 
 

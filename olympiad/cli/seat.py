@@ -18,7 +18,7 @@ from olympiad.cli.options import (
 from olympiad.cli.orders import give_and_show, seat_to_help
 from olympiad.cli.restore import restore as restore
 from olympiad.config.quantities import seconds_in
-from olympiad.marshal.model.orders import Extend
+from olympiad.marshal.model.orders import Extend, Shorten
 
 
 def restart(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
@@ -62,10 +62,27 @@ def extend(
     give_and_show(plan, access, order, as_json, wait=wait)
 
 
+def shorten(
+    seat: Seat,
+    length: Length,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Take back time that `seat extend` gave."""
+    seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
+    order = Shorten(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
+    give_and_show(plan, access, order, as_json)
+
+
 def reissue(
     seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
-    """Give a seat a new password, and end its old logins. Its kernels go on."""
+    """Give a seat a new password, and end its old logins. Its kernels go on.
+
+    A slip that was printed for after the next reset still works.
+    """
     import asyncio
 
     from olympiad.contest import passwords

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from olympiad.marshal.model.clock import Clock
 
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="By default, slips.pdf in the event's folder.")
+    Path | None,
+    typer.Option("--output", "-o", help="By default, slips.pdf, slips-ROUND.pdf and so on."),
 ]
 
 
@@ -39,29 +40,47 @@ def slips(
     stack: Stack = None,
     cwd: Cwd = Path(),
     round: Annotated[
-        str | None, typer.Option(help="The passwords of that round, after the resets it asks for.")
+        str | None, typer.Option(help="Name that round, and print the passwords that it will have.")
     ] = None,
     staff: Annotated[
         bool, typer.Option("--staff", help="Those of the desk instead, to staff-slips.pdf.")
     ] = False,
+    door_list: Annotated[
+        bool, typer.Option("--door-list", help="A list to sign instead, with no passwords.")
+    ] = False,
 ) -> None:
     """Write a PDF with each seat's name, address and password."""
     if staff:
-        if seats or round or resets is not None:
-            raise BadInput("--staff takes no seats, --round or --resets")
+        if seats or round or door_list or resets is not None:
+            raise BadInput("--staff takes no seats, --round, --resets or --door-list")
         return _staff_slips(cwd, stack, output or cwd / "staff-slips.pdf")
     if round and resets is not None:
         raise BadInput("give --round or --resets, not both")
-    (plan, clock), file = _hall_as_it_is(cwd, stack), output or cwd / "slips.pdf"
-    chosen, keys = plan.chosen(seats), chosen_workspace(cwd, stack).keyring().logins
     from olympiad.contest.passwords import passwords
-    from olympiad.views.slips import write_slips
+    from olympiad.contest.starting import resets_before
+    from olympiad.views.slips import write_door_list, write_slips
 
+    plan, clock = _hall_as_it_is(cwd, stack)
+    chosen = plan.chosen(seats)
+    some = [seat.id for seat in chosen] if seats else []
+    file = output or cwd / _file_name("door-list" if door_list else "slips", round, some)
+    if door_list:
+        if round:
+            resets_before(clock, round)  # It refuses one that is not to come.
+        write_door_list(plan.event, [s for s in chosen if s.name or s.spec.timed], file, round)
+        return typer.echo(f"Wrote the door list to {file}")
+    keys = chosen_workspace(cwd, stack).keyring().logins
     printed, warnings = passwords(chosen, keys, clock, round=round, resets=resets)
     warn(*warnings)
-    write_slips(plan.event, printed, file)
+    write_slips(plan.event, printed, file, round, plan.seats)
     typer.echo(f"Wrote {counted(len(chosen), 'slip')} to {file}")
     return None
+
+
+def _file_name(kind: str, round: str | None, seats: list[str]) -> str:
+    """Each pile has its own, so that reprinting one slip does not replace the hall's."""
+    some = seats if len(seats) <= 3 else [seats[0], f"and-{len(seats) - 1}-more"]
+    return "-".join([kind, *filter(None, [round]), *some]) + ".pdf"
 
 
 def _staff_slips(cwd: Path, stack: str | None, file: Path) -> None:

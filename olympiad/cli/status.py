@@ -20,7 +20,7 @@ _COMPARE_SECONDS, _COMPARE_EVERY_SECONDS = 5, 60
 def status(
     watch: Watch = False, stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
-    """Show each seat's worker, state, restarts, memory and disk."""
+    """Show each seat's worker, state, restarts, memory and disk, and who is at it."""
     import asyncio
 
     from olympiad.cluster.kube import ClusterAway
@@ -52,6 +52,7 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
 
     from olympiad.backup.status import copy_status
     from olympiad.cluster.marshal import read_clock
+    from olympiad.contest.attendance import attendance, remarks
     from olympiad.contest.status import hall_status
     from olympiad.contest.warnings import clock_warnings
     from olympiad.views import status
@@ -61,9 +62,17 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     warnings += clock_warnings(state, now, hall.plan.event.about.timezone) if state else ()
     warnings += [behind] if behind else ()
     copy = asyncio.run(copy_status(hall.access, hall.plan))
+    present = asyncio.run(attendance(hall.access)) if state else None
+    timezone = hall.plan.event.about.timezone
+    people = status.People(present, remarks(state, present), timezone) if state else None
     if as_json:  # One line for each look.
-        told = status.as_json(seats) | {"warnings": warnings, "backup": copy and asdict(copy)}
+        told = status.as_json(seats, people) | {
+            "warnings": warnings,
+            "backup": copy and asdict(copy),
+        }
         typer.echo(json.dumps(told, indent=None if watch else 2))
     else:
-        status.show(seats, plain_console(), afresh=watch, warnings=warnings, copy=copy)
+        status.show(
+            seats, plain_console(), afresh=watch, warnings=warnings, copy=copy, people=people
+        )
     return hall.spec == (state and state.spec)

@@ -14,6 +14,7 @@ from olympiad.config.event import Event
 from olympiad.config.last_deployment import LastDeployment
 from olympiad.config.people import names_by_home
 from olympiad.config.plan import Plan
+from olympiad.config.seating_file import SeatingFile
 from olympiad.config.stackfile import read_plan, stack_name
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.model.hall_spec import HallSpec
@@ -44,7 +45,7 @@ def find_hall(stack_file: Path, stored_kubeconfig: Callable[[], str | None]) -> 
         if state := asyncio.run(read_state(access)):
             LastDeployment(stack_file).adopt()
             names = _names(stack_file)
-            plan = deployed_plan(wanted.event, state.spec, names, wanted)
+            plan = deployed_plan(wanted.event, state.spec, names, wanted, _details(stack_file))
             warnings = tuple(differences(wanted, state.spec, names))
             return Hall(plan, access, wanted, state.spec, warnings)
     return Hall(wanted, access, wanted)
@@ -58,12 +59,17 @@ def _despite(
     access = _access(event, stored_kubeconfig)
     if not (state := asyncio.run(read_state(access))):
         raise mistake
-    plan = deployed_plan(event, state.spec, _names(stack_file), None)
+    plan = deployed_plan(event, state.spec, _names(stack_file), None, _details(stack_file))
     return Hall(plan, access, None, state.spec, (f"Going by what was deployed, since {mistake}",))
 
 
 def _names(stack_file: Path) -> dict[str, str]:
     return names_by_home(stack_file.parent, stack_name(stack_file))
+
+
+def _details(stack_file: Path) -> dict[str, dict[str, str]]:
+    people = SeatingFile.of(stack_file.parent, stack_name(stack_file)).people()
+    return {home: one.details for home, one in people.items()}
 
 
 def _access(event: Event, stored_kubeconfig: Callable[[], str | None]) -> Access:

@@ -12,11 +12,15 @@ from olympiad.prose import in_order, listed
 
 
 def deployed_plan(
-    event: Event, deployed: HallSpec, names: Mapping[str, str], wanted: Plan | None
+    event: Event,
+    deployed: HallSpec,
+    names: Mapping[str, str],
+    wanted: Plan | None,
+    details: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Plan:
     """The plan as it is deployed.
 
-    `names` are by home. `wanted` is the stack file's own plan, if that can be made.
+    `names` and `details` are by home. `wanted` is the stack file's own plan, if that can be made.
     """
     if wanted and not _changed_seats(wanted, deployed):
         return wanted
@@ -45,6 +49,8 @@ def deployed_plan(
             home=place.home,
             name=names.get(place.home),
             ip=place.ip,
+            details=(details or {}).get(place.home, {}),
+            extra_time=deployed.allowances.get(place.home),
         )
 
     pools = (
@@ -74,6 +80,8 @@ def differences(wanted: Plan, deployed: HallSpec, names: Mapping[str, str]) -> I
             f"The {source} differs from what is deployed: {listed(map(how, changed), most=4)}. "
             "Commands go by what is deployed until `olympiad up` succeeds."
         )
+    elif wanted.allowances != deployed.allowances:
+        yield "The allowances of extra time are not those deployed. `olympiad up` applies them."
     rounds = [each.for_the_marshal(event.about.timezone) for each in event.rounds]
     if deployed.version == 1:
         rounds = [replace(each, required=()) for each in rounds]

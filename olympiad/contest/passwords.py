@@ -1,7 +1,6 @@
 """The passwords that work now or in a later round, and giving a seat a new one."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
@@ -10,7 +9,7 @@ from olympiad.config.plan import Seat
 from olympiad.contest.starting import resets_before
 from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.keys import Keys
-from olympiad.marshal.model.orders import Reissue
+from olympiad.marshal.model.seat_orders import Reissue
 from olympiad.prose import counted
 
 
@@ -26,7 +25,7 @@ def passwords(
             warnings.append(f"These work after {after}: skip no round before {round}.")
     elif resets is None and clock.next and clock.needs_reset(clock.next):
         warnings.append(f"{clock.next.name} will have new passwords: print them with --round.")
-    clock = clock if resets is None else replace(clock, resets=resets)
+    clock = clock if resets is None else clock.after_resets(resets)
     return {s: keys.password(s.home, clock.issue(s.home, s.spec.timed)) for s in seats}, warnings
 
 

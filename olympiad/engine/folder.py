@@ -18,6 +18,7 @@ from olympiad.errors import BadInput
 _IGNORED = (
     f"# Secrets, and people's names.\n{PASSPHRASE}\n*.key\n/*.pdf\n*.seating.json\nroster.*\n"
 )
+_IGNORED += "*.journal-*.jsonl\n"
 _IGNORED += "\n.pulumi/\n.*.lock\n.*.unsaved\n.*.deployed/\n.venv\n__pycache__/\nbundle/\n"
 _PROGRAM = """\
 # The program comes with the installed package, and is upgraded with it.

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -61,6 +61,13 @@ def write_key(path: Path, seats: Mapping[str, Seat]) -> None:
     path.touch(mode=0o600)
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         rows = csv.writer(file)
-        rows.writerow(["id", "seat", "name"])
+        headings = headings_of(seats.values())
+        rows.writerow(["id", "seat", "name", *map(never_a_formula, headings)])
         for called, seat in seats.items():
-            rows.writerow([called, seat.id, never_a_formula(seat.name or "")])
+            cells = seat.name or "", *(seat.details.get(each, "") for each in headings)
+            rows.writerow([called, seat.id, *map(never_a_formula, cells)])
+
+
+def headings_of(seats: Iterable[Seat]) -> list[str]:
+    """Those of the details that any of them has."""
+    return list(dict.fromkeys(heading for seat in seats for heading in seat.details))

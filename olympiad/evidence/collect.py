@@ -1,5 +1,6 @@
 """Bringing every contestant's work to this machine."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,12 +18,14 @@ from olympiad.evidence.fetch import Fetcher, Job
 from olympiad.evidence.findings import Brief
 from olympiad.evidence.hand_ins import receipts
 from olympiad.evidence.manifest import JOURNAL, Entrant, Manifest
+from olympiad.evidence.names import legible
 from olympiad.evidence.restores import late_restores
+from olympiad.evidence.sentences import duration
 from olympiad.marshal.model import journal
 from olympiad.marshal.model.chain import Chain, Flaw, Harm
 from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.orders import Collected
-from olympiad.marshal.model.run import Run
+from olympiad.marshal.model.run import LEAD_SECONDS, Run
 from olympiad.marshal.model.state import State
 from olympiad.marshal.model.timeline import Timeline
 from olympiad.prose import listed
@@ -53,17 +56,20 @@ async def collect(
     anonymous: Keyring | None,
     progress: Callable[[], None],
     received: Callable[[int], None] = lambda _: None,
+    only: Sequence[Seat] = (),
 ) -> Collection:
     """The folder appears when it is whole. With a keyring, entrants get ids that derive from it.
 
-    `progress` is called for each seat, and `received` with the bytes that arrive.
+    `progress` is called for each seat, and `received` with the bytes that arrive. A
+    collection of `only` some seats does not count as the round's.
     """
     if folder.exists() or (anonymous and key_file(folder).exists()):
         raise BadInput(f"{folder} or its key exists, and a collection is never overwritten")
-    state, now = await marshal.clock_of(access)
-    run = _chosen(state.clock(now), round, now)
+    state, now = await _clock_after_an_end(access)
+    run = _chosen(clock := state.clock(now), round)
     name, about = run.name if run else None, plan.event.about
-    seats = _seats(plan, state, name, anonymous)
+    seats = _seats(plan, state, name, anonymous, only)
+    _require_over(clock, run, only, now)
     required = next((each.required for each in plan.event.rounds if each.name == name), ())
 
     with drafting(folder) as draft:
@@ -73,18 +79,23 @@ async def collect(
             restores = () if anonymous else late_restores(hall.of(seat.home))
             start, own = run.start if run else None, handed_in.get(seat.home, {})
             brief = Brief(required, start, restores, bool(anonymous), own)
-            jobs[called] = Job(seat, run, brief)
+            is_early = run and now < run.deadline(seat.home)
+            jobs[called] = Job(seat, None if is_early else run, brief)
         entrants = await _fetch_all(Fetcher(access, draft, progress, received), jobs)
         data, chain = await _journal(access)
-        if _deadlines(await marshal.state_of(access), name, now) != _deadlines(state, name, now):
+        homes, later = [seat.home for seat in seats.values()], await marshal.state_of(access)
+        if _deadlines(later, name, homes, now) != _deadlines(state, name, homes, now):
             raise OlympiadError(f"{name} was extended while it was being collected")
-        if receipts(chain.entries, name) != handed_in:
+        since = receipts(chain.entries, name)
+        if any(since.get(home) != handed_in.get(home) for home in homes):
             raise OlympiadError("a last hand-in arrived while the work was being collected")
 
-        for called, seat in () if anonymous else seats.items():
-            entrant = entrants[called]
-            entrant.name, entrant.home = seat.name, seat.home
-            entrant.deadline = run.deadline(seat.home) if run else None
+        for called, seat in seats.items():
+            _mark_sanction(entrant := entrants[called], clock, run, seat.home, bool(anonymous))
+            if not anonymous:
+                entrant.name, entrant.details = seat.name, dict(seat.details)
+                entrant.home, its_run = seat.home, jobs[called].run
+                entrant.deadline = its_run.deadline(seat.home) if its_run else None
         manifest = Manifest(
             event=about.name,
             timezone=about.timezone,
@@ -92,6 +103,7 @@ async def collect(
             collected=now,
             anonymous=bool(anonymous),
             entrants=entrants,
+            partial=bool(only),
         )
         receipt = draft.seal(manifest, {} if anonymous else {JOURNAL: data})
         if anonymous:
@@ -101,11 +113,20 @@ async def collect(
             (draft.root / "key").rename(key_file(folder))
 
     try:
-        if not any(entrant.error for entrant in entrants.values()):
+        if not only and not any(entrant.error for entrant in entrants.values()):
             await marshal.give_order(access, Collected(round=name, receipt=receipt))
     except OlympiadError as error:
         return Collection(manifest, receipt, chain.flaws, str(error))
     return Collection(manifest, receipt, chain.flaws)
+
+
+async def _clock_after_an_end(access: Access) -> tuple[State, float]:
+    """`round end` returns a moment before it takes effect."""
+    state, now = await marshal.clock_of(access)
+    if (run := state.clock(now).run) and 0 < run.last - now <= LEAD_SECONDS + 1:
+        await asyncio.sleep(run.last - now + 1)  # The cluster's time is read in whole seconds.
+        return await marshal.clock_of(access)
+    return state, now
 
 
 async def _fetch_all(fetcher: Fetcher, jobs: Mapping[str, Job]) -> dict[str, Entrant]:
@@ -124,30 +145,55 @@ async def _journal(access: Access) -> tuple[bytes, Chain]:
         raise OlympiadError(f"the journal cannot be read: {error}") from None
 
 
-def _chosen(clock: Clock, name: str | None, now: float) -> Run | None:
+def _chosen(clock: Clock, name: str | None) -> Run | None:
     """The round to collect. None in an event without rounds, whose homes are taken as they are."""
     runs = {run.name: run for run in clock.runs}
     if name and name not in runs:
         raise BadInput(
             f"--round: {name} has not been run; those that have: {listed(runs) or 'none'}"
         )
-    run = runs[name] if name else next(reversed(clock.runs), None)
-    if run and now < run.last:
-        raise OlympiadError(f"{run.name} is still running for someone; see `olympiad round status`")
-    return run
+    return runs[name] if name else next(reversed(clock.runs), None)
 
 
-def _seats(plan: Plan, state: State, round: str | None, keys: Keyring | None) -> dict[str, Seat]:
+def _require_over(clock: Clock, run: Run | None, only: Sequence[Seat], now: float) -> None:
+    """A seat that is shut can be taken as it is, by itself, while the others work on."""
+    if not run or run.last <= now:
+        return
+    working = [s.id for s in only if now < run.deadline(s.home) and s.home not in clock.sanctions]
+    if working or not only:
+        who = listed(working) or "someone"
+        raise OlympiadError(f"{run.name} is still running for {who}; see `olympiad round status`")
+
+
+def _mark_sanction(
+    entrant: Entrant, clock: Clock, run: Run | None, home: str, anonymous: bool
+) -> None:
+    """A reason might say who it is."""
+    if not (sanction := clock.sanctions.get(home)):
+        return
+    left = run and run.stopped.get(home)
+    flag = f"the seat: is {sanction.phase}" + (f", with {duration(left)} unused" if left else "")
+    entrant.disqualified = home in clock.disqualified
+    entrant.flags.insert(0, flag if anonymous else f"{flag}: {legible(sanction.reason)}")
+
+
+def _seats(
+    plan: Plan, state: State, round: str | None, keys: Keyring | None, only: Sequence[Seat]
+) -> dict[str, Seat]:
     """The seats to collect, by the name of each one's folder."""
     seats = [seat for seat in plan.seats if seat.spec.timed]
     if {seat.id: seat.home for seat in seats} != {s: p.home for s, p in state.spec.timed.items()}:
         raise BadInput(
             "the seats are not those that are deployed; undo that edit, or run `olympiad up`"
         )
+    if untimed := [seat.id for seat in only if not seat.spec.timed]:
+        raise BadInput(f"--seat: rounds do not apply to {listed(untimed)}")
+    seats = list(only) or seats
     if not keys:
         return {seat.id: seat for seat in seats}
     return {anonymous_id(keys, round, seat): seat for seat in seats}
 
 
-def _deadlines(state: State, round: str | None, now: float) -> list[object]:
-    return [(run.nominal, run.own) for run in state.clock(now).runs if run.name == round]
+def _deadlines(state: State, round: str | None, homes: Sequence[str], now: float) -> list[float]:
+    runs = (run for run in state.clock(now).runs if run.name == round)
+    return [run.deadline(home) for run in runs for home in (None, *homes)]

@@ -26,6 +26,9 @@ class File(BaseModel):
 
 class Entrant(BaseModel):
     name: str | None = None
+    details: dict[str, str] = {}
+    """Their code, region and so on, by the roster's heading."""
+    disqualified: bool = False
     home: str | None = None
     deadline: float | None = None
     files: dict[str, File] = {}
@@ -70,6 +73,8 @@ class Manifest(BaseModel):
     anonymous: bool
     entrants: dict[str, Entrant]
     """By the name of their folder: the seat, or an anonymous id."""
+    partial: bool = False
+    """Whether only some seats were asked for."""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -37,6 +37,7 @@ def sentence(entry: Entry, timezone: str = "UTC") -> str:
         words["since"] = local(entry["since"], timezone, "%H:%M:%S")
     if entry.get("number") == 0:
         words["number"] = "from the frozen home"
+    words["clock"] = "stopped" if entry.get("stop_clock") else "running"
     if "addresses" in entry:
         words["address"] = ", ".join(entry["addresses"])
     said = _SENTENCES.get(entry["kind"], "{kind}")

@@ -39,8 +39,10 @@ async def gate() -> None:
 
 def steward() -> None:
     from olympiad.marshal.steward.daemon import Steward
+    from olympiad.marshal.steward.wipe import is_retired
 
-    Steward().start()
+    if not is_retired():
+        Steward().start()
     signal.pause()
 
 

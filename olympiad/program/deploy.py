@@ -89,9 +89,9 @@ def remember(plan: Plan, keyring: Keyring, venue: Venue) -> None:
     """Keep the stack file as it is now, as soon as the cluster has a seat that was made from it."""
     last = _last_deployment()
     if last.of.exists() and not pulumi.runtime.is_dry_run():
-        text, marks = last.of.read_bytes(), fingerprints(plan, keyring)
+        kept = last.of.read_bytes(), fingerprints(plan, keyring), last.present_seating()
         for seat in list(venue.hall.workstations.values())[:1]:
-            seat.server.metadata.uid.apply(lambda uid: last.save(text, marks) if uid else None)
+            seat.server.metadata.uid.apply(lambda uid: last.save(*kept) if uid else None)
 
 
 def _last_deployment() -> LastDeployment:

@@ -5,9 +5,10 @@ from datetime import timedelta
 from math import inf
 from typing import Any
 
+from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.run import LEAD_SECONDS, Phase
 from olympiad.marshal.model.state import State
-from olympiad.prose import in_order, local
+from olympiad.prose import in_order, local, printable
 
 
 def span(seconds: float) -> str:
@@ -22,6 +23,12 @@ def as_json(state: State, now: float) -> dict[str, Any]:
         "name": clock.scheduled.name,
         "start": clock.next_start,
     }
+    places, appeal = state.spec.places.items(), clock.under_appeal(now)
+    told["appeal"] = (
+        {"round": appeal, "until": clock.appeal.until} if clock.appeal and appeal else None
+    )
+    told["moved"] = {s: clock.desks[p.home].name for s, p in places if p.home in clock.desks}
+    told["shut"] = {s: _shut(clock, p.home) for s, p in places if p.home in clock.sanctions}
     if not (run := clock.run):
         return told | {"round": None, "extended": {}}
 
@@ -29,11 +36,19 @@ def as_json(state: State, now: float) -> dict[str, Any]:
         deadline = run.deadline(home)
         return {"deadline": deadline if deadline < inf else None, "left": run.left(now, home)}
 
-    places = state.spec.places.items()
     return told | {
         "round": {"name": run.name, "start": run.start, **time_of(None)},
-        "extended": {seat: time_of(place.home) for seat, place in places if place.home in run.own},
+        "extended": {
+            seat: time_of(place.home)
+            for seat, place in places
+            if place.home in run.own.keys() - run.stopped.keys()
+        },
     }
+
+
+def _shut(clock: Clock, home: str) -> dict[str, Any]:
+    sanction, left = clock.sanctions[home], clock.run.stopped.get(home) if clock.run else None
+    return {"as": sanction.phase, "since": sanction.since, "reason": sanction.reason, "left": left}
 
 
 def as_text(state: State, now: float, timezone: str) -> str:
@@ -48,11 +63,18 @@ def as_text(state: State, now: float, timezone: str) -> str:
     lines = []
     if current := told["round"]:
         starts = f"starts in {span(current['start'] - now)}, " * (now < current["start"])
-        review = ", and open for review" * (told["phase"] is Phase.REVIEW)
+        review = ", and open for review" * (told["phase"] is Phase.REVIEW and not told["appeal"])
         lines.append(f"{current['name']}: {starts}{time_of(current)}{review}")
         lines += [f"  {seat}: {time_of(each)}" for seat, each in told["extended"].items()]
-    else:
+    elif not told["appeal"]:
         lines.append("The hall is open." if told["phase"] is Phase.OPEN else "Contestants wait.")
+    for seat, each in told["shut"].items():
+        stopped = f", with its clock stopped at {span(each['left'])}" if each["left"] else ""
+        lines.append(f"  {seat}: {each['as']}{stopped}: {printable(each['reason'])}")
+    lines += (f"  {seat}: moved to {desk}" for seat, desk in told["moved"].items())
+    if appeal := told["appeal"]:
+        until = local(appeal["until"], timezone, "%H:%M:%S")
+        lines.append(f"The frozen work of {appeal['round']} is open for review until {until}")
     due = told["scheduled"]
     if told["next"] and not (due and due["name"] == told["next"]):
         lines.append(f"Next: {told['next']}, to be started by hand")

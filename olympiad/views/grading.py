@@ -80,7 +80,7 @@ def show_results(results: Results, console: Console) -> None:
             + f" ({', '.join(mark.flags)})" * bool(mark.flags)
             for mark in row.marks
         )
-        table.add_row(str(row.rank), who, *marks, _figure(row.total))
+        table.add_row(str(row.rank or "disqualified"), who, *marks, _figure(row.total))
     console.print(table, soft_wrap=False)
 
 

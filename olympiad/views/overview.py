@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from olympiad.config.arrangements import dns_records, flows
-from olympiad.config.plan import Plan
+from olympiad.config.extra_time import format_extra_time
+from olympiad.config.plan import Plan, Seat
 from olympiad.config.quantities import format_cpu, format_size
 from olympiad.config.roles import RoleSpec
 from olympiad.config.share_size import ShareSize
@@ -33,12 +34,15 @@ def as_json(plan: Plan) -> dict[str, Any]:
         {"id": seat.id, "role": seat.role, "pool": seat.pool, "url": seat.url}
         | {"guaranteed": seat.spec.guaranteed, "home": seat.home}
         | ({"name": seat.name} if seat.name else {})
+        | ({"details": seat.details} if seat.details else {})
+        | ({"extraTime": format_extra_time(seat.extra_time)} if seat.extra_time else {})
         for seat in plan.seats
     ]
     return {
         "seats": seats,
         "login": plan.event.about.url(plan.event.login),
         "unseated": [asdict(person) for person in plan.unseated],
+        "changes": [asdict(change) for change in plan.changes],
         "tasks": [{"round": t.round, "name": t.name, "graded": bool(t.rules)} for t in plan.tasks],
         "pools": pools,
         "capacity": plan.capacity,
@@ -56,15 +60,23 @@ def show(plan: Plan, console: Console) -> None:
     if named := [seat for seat in plan.seats if seat.name]:
         # As lines: a table of thousands takes seconds to lay out.
         width = max(map(len, plan.roles))
-        console.out("".join(f"\n{s.id:9} {s.role:{width}}  {s.name}" for s in named))
+        console.out("".join(f"\n{s.id:9} {s.role:{width}}  {_who(s)}" for s in named))
     for part in (_pools(plan), picture.as_text(plan), _roles(plan), _facts(plan), _venue(plan)):
         console.print()
         console.print(part, soft_wrap=False)
     if plan.unseated:
         console.print(f"\nNo seat for {len(plan.unseated)}:", style="bold")
         console.out("\n".join(f"  {person.name}: {person.why}" for person in plan.unseated))
+    if plan.changes:
+        console.print("\nChanges to the seating:", style="bold")
+        console.out("\n".join(f"  {change.kind:8} {change}" for change in plan.changes))
     for warning in plan.warnings:
         console.print(Text.assemble(("\nWarning: ", "bold yellow"), warning))
+
+
+def _who(seat: Seat) -> str:
+    extra = [f"{format_extra_time(seat.extra_time)} more time"] if seat.extra_time else []
+    return " · ".join([seat.name or "", *seat.details.values(), *extra])
 
 
 def _table(*headings: str) -> Table:
@@ -121,7 +133,10 @@ def _facts(plan: Plan) -> Table:
         if tasks := [task.name for task in plan.tasks if task.round == each.name]:
             table.add_row("", Text(f"tasks: {', '.join(tasks)}"))
     if event.seats.draw:
-        table.add_row("Draw", event.seats.draw)
+        apart = f", parted by {event.seats.apart}" * bool(event.seats.apart)
+        table.add_row("Draw", event.seats.draw + apart)
+    if event.network.login_from:
+        table.add_row("Logins from", ", ".join(map(str, event.network.login_from)))
     for record in dns_records(plan):
         table.add_row("DNS", f"{record.name} must lead to {record.target}")
     return table

@@ -1,8 +1,9 @@
-"""A slip for each seat, to print and cut out. slips.typ has the layout."""
+"""A slip for each seat, to print and cut out, and the door list. The .typ files have layouts."""
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from unicodedata import bidirectional
@@ -10,45 +11,96 @@ from unicodedata import bidirectional
 import typst
 
 from olympiad.config.event import Event
+from olympiad.config.language import words_in
 from olympiad.config.plan import Seat
 from olympiad.config.roles import CONTESTANT
+from olympiad.config.roster import fold
 from olympiad.errors import BadInput
 from olympiad.marshal.model.keys import Keys
 from olympiad.views.fonts import families, fonts_for
 
+_DETAILS = 3
+"""So many are printed, and any more that tell namesakes apart."""
 
-def write_slips(event: Event, passwords: Mapping[Seat, str], file: Path) -> None:
+
+def write_slips(
+    event: Event,
+    passwords: Mapping[Seat, str],
+    file: Path,
+    round: str | None = None,
+    hall: Iterable[Seat] = (),
+) -> None:
+    """`hall` are all the seats, if only some are printed."""
+    details = _details([*hall] or [*passwords])
     slips = [
         {
             "seat": seat.id,
             "role": "" if seat.role == CONTESTANT else f" · {seat.role}",
+            "details": details[seat.id],
             "name": seat.name or "",
             "rtl": _reads_from_the_right(seat.name or ""),
             "password": password,
         }
         for seat, password in passwords.items()
     ]
-    _write(event, event.login, slips, slip_fonts(event, passwords), file)
+    _write(event, event.login, slips, slip_fonts(event, passwords), file, round)
+
+
+def write_door_list(event: Event, seats: Sequence[Seat], file: Path, round: str | None) -> None:
+    """By name, with room to sign, and with no password."""
+    details, fonts = _details(seats), slip_fonts(event, seats)
+    in_order = sorted(seats, key=lambda seat: fold(seat.name or "").replace("ё", "е"))
+    people = [{"seat": s.id, "name": s.name or "", "details": details[s.id]} for s in in_order]
+    _set("door_list.typ", event, round, {"people": people}, fonts, file)
+
+
+def _details(seats: Sequence[Seat]) -> dict[str, str]:
+    values = defaultdict[tuple[str, str], set[str]](set)
+    for seat in seats:
+        for heading, value in seat.details.items():
+            values[fold(seat.name or ""), heading].add(value)
+    return {
+        seat.id: " · ".join(
+            value
+            for place, (heading, value) in enumerate(seat.details.items())
+            if place < _DETAILS or len(values[fold(seat.name or ""), heading]) > 1
+        )
+        for seat in seats
+    }
 
 
 def write_staff_slips(event: Event, keys: Keys, file: Path) -> None:
     slips = [
-        {"seat": login, "role": " · staff", "name": role, "rtl": False}
+        {"seat": login, "role": " · staff", "name": role, "rtl": False, "details": ""}
         | {"password": keys.desk_password(login)}
         for login, role in event.staff.items()
     ]
     _write(event, event.desk, slips, slip_fonts(event, ()), file)
 
 
-def _write(event: Event, host: str, slips: object, fonts: typst.Fonts, file: Path) -> None:
-    data = {"event": event.about.name, "address": event.about.url(host), "slips": slips}
-    layout = (files(__package__) / "slips.typ").read_bytes()
-    inputs = {"data": json.dumps(data | {"families": families(fonts)})}
-    _save_privately(file, typst.compile(layout, sys_inputs=inputs, font_paths=fonts))
+def _write(
+    event: Event, host: str, slips: object, fonts: typst.Fonts, file: Path, round: str | None = None
+) -> None:
+    _set("slips.typ", event, round, {"address": event.about.url(host), "slips": slips}, fonts, file)
+
+
+def _set(
+    layout: str,
+    event: Event,
+    round: str | None,
+    own: dict[str, object],
+    fonts: typst.Fonts,
+    file: Path,
+) -> None:
+    common = {"event": event.about.name, "round": round, "words": words_in(event.about.language)}
+    inputs = {"data": json.dumps(own | common | {"families": families(fonts)})}
+    source = (files(__package__) / layout).read_bytes()
+    _save_privately(file, typst.compile(source, sys_inputs=inputs, font_paths=fonts))
 
 
 def slip_fonts(event: Event, seats: Iterable[Seat]) -> typst.Fonts:
-    return fonts_for([event.about.name, *(seat.name or "" for seat in seats)])
+    texts = (text for seat in seats for text in (seat.name or "", *seat.details.values()))
+    return fonts_for([event.about.name, words_in(event.about.language)["password"], *texts])
 
 
 def _reads_from_the_right(name: str) -> bool:

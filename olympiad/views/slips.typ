@@ -1,5 +1,5 @@
 // The slips' layout: A4, which also fits on Letter. What is printed arrives as JSON, so it stays text.
-#let (event, address, slips, families) = json(bytes(sys.inputs.data))
+#let (event, round, address, slips, words, families) = json(bytes(sys.inputs.data))
 #let (margin, height, padding, a-page) = (36pt, 120pt, 14pt, 6)
 
 #set document(title: event)
@@ -21,6 +21,12 @@
   scale(calc.min(1, room.width / width) * 100%, reflow: true, box(width: width, body))
 })
 
+// A word too long for the line may break anywhere.
+#let breakable(body) = {
+  show regex("[^\s-]{20,}"): word => word.text.clusters().map(box).join(sym.zws)
+  body
+}
+
 #let label(words) = text(fill: luma(25%), words)
 #let code(size, words) = narrowed(text(size, font: "DejaVu Sans Mono", weight: "bold", words))
 #let who(slip) = stack(
@@ -29,17 +35,22 @@
   text(24pt, weight: "bold", slip.seat),
   {
     set text(16pt, dir: if slip.rtl { rtl } else { ltr })
-    // A word too long for the line may break anywhere.
-    show regex("[^\s-]{20,}"): word => word.text.clusters().map(box).join(sym.zws)
-    block(width: 100%, align(start, slip.name))
+    block(width: 100%, align(start, breakable(slip.name)))
   },
+  ..if slip.details != "" { (label(breakable(slip.details)),) },
 )
 #let how(slip) = stack(
   spacing: 3pt,
-  label[Address],
+  grid(
+    columns: (auto, 1fr),
+    gutter: padding,
+    align: bottom,
+    label(words.address),
+    if round != none { align(end, narrowed(text(14pt, weight: "bold", words.round + " " + round))) },
+  ),
   code(13pt, address), // On one line, where no hyphen is in doubt.
   8pt,
-  label[Password],
+  label(words.password),
   code(22pt, slip.password),
 )
 

@@ -1,8 +1,8 @@
 """The hall's status, as a table and as JSON."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from rich.console import Console
@@ -12,13 +12,33 @@ from rich.text import Text
 from olympiad.backup.status import CopyStatus
 from olympiad.cluster.readiness.diagnosis import CHOICES, STRANDED, WAITING
 from olympiad.config.quantities import rounded_size
+from olympiad.config.roles import CONTESTANT
+from olympiad.contest.attendance import Attendance
 from olympiad.contest.status import READY, SeatStatus, Use
+from olympiad.prose import listed, local
 
 _NEARLY_FULL = 0.9
 
 
-def as_json(seats: list[SeatStatus]) -> dict[str, Any]:
-    return {"seats": [asdict(seat) for seat in seats]}
+@dataclass(frozen=True)
+class People:
+    present: Mapping[str, Attendance] | None
+    remarks: Mapping[str, str]
+    timezone: str
+
+    def of(self, seat: str) -> Attendance:
+        return (self.present or {}).get(seat) or Attendance(None, None, None, [])
+
+
+def as_json(seats: list[SeatStatus], people: People | None = None) -> dict[str, Any]:
+    def person(seat: str) -> dict[str, Any]:
+        if not people:
+            return {}
+        one, remark = people.of(seat), people.remarks.get(seat)
+        times = {"loggedIn": one.logged_in, "seen": one.seen, "saved": one.saved}
+        return times | {"browsers": one.browsers, "remark": remark}
+
+    return {"seats": [asdict(seat) | person(seat.id) for seat in seats]}
 
 
 def show(
@@ -28,18 +48,21 @@ def show(
     afresh: bool,
     warnings: Sequence[str] = (),
     copy: CopyStatus | None = None,
+    people: People | None = None,
 ) -> None:
     """The causes and the summary are last: a screen may not hold a whole hall."""
     named = any(seat.name for seat in seats)
     headings = ("seat", *["name"] * named, "node", "state", "restarts", "memory", "disk")
-    table = Table(*headings, box=None, pad_edge=False)
+    attended = bool(people and any(people.of(seat.id).logged_in for seat in seats))
+    table = Table(*headings, *("seen", "saved") * attended, box=None, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"  # On a narrow screen, no figure is cut short.
     for seat in seats:
         style = {READY: "green", WAITING.state: "yellow"}.get(seat.state, "bold red")
         who = [Text(seat.name or "")] * named
         where, state = seat.node or "-", Text(seat.state, style)
-        table.add_row(
-            seat.id, *who, where, state, str(seat.restarts), _use(seat.memory), _use(seat.disk)
-        )
+        use = str(seat.restarts), _use(seat.memory), _use(seat.disk)
+        table.add_row(seat.id, *who, where, state, *use, *_times(people, seat) * attended)
     ready = sum(seat.state == READY for seat in seats)
     with console:  # All at once, without flicker.
         if afresh:
@@ -48,6 +71,8 @@ def show(
         console.print()
         for seat in (seat for seat in seats if seat.why):
             console.print(f"{seat.id}: {seat.why}")
+        for line in _of_people(people, seats) if people else ():
+            console.print(line)
         if any(seat.state == STRANDED for seat in seats):
             console.print(CHOICES)
         if copy:
@@ -55,6 +80,25 @@ def show(
         for warning in warnings:
             console.print(Text.assemble(("Warning: ", "bold yellow"), warning))
         console.print(f"{ready} of {len(seats)} ready at {time.strftime('%X')}", style="bold")
+
+
+def _times(people: People | None, seat: SeatStatus) -> list[str]:
+    if not people:
+        return []
+    one = people.of(seat.id)
+    return [local(at, people.timezone, "%H:%M") if at else "-" for at in (one.seen, one.saved)]
+
+
+def _of_people(people: People, seats: Sequence[SeatStatus]) -> Iterator[str]:
+    yield from (f"{seat}: {remark}" for seat, remark in people.remarks.items())
+    if people.present is None:
+        yield "The steward does not answer, so it is not known who has logged in."
+        return
+    contestants = [seat.id for seat in seats if seat.role == CONTESTANT]
+    absent = [seat for seat in contestants if not people.of(seat).logged_in]
+    there = len(contestants) - len(absent)
+    rest = f"; not {listed(absent, most=20)}" if there and absent else ""
+    yield f"{there} of {len(contestants)} contestants have logged in{rest}"
 
 
 def _use(use: Use | None) -> Text:

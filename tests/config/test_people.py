@@ -155,4 +155,4 @@ def test_people_whom_the_last_release_knew_by_one_column_keep_their_homes(tmp_pa
         "Otto Hahn",
         "Otto New",
     ]
-    assert "Mira is Mira Berg (seat-02)" in " ".join(after.warnings)
+    assert "Mira Berg (seat-02), was Mira" in map(str, after.changes)

@@ -40,6 +40,8 @@ class Contest:
     command: object
     share: list = field(default_factory=list)
     """What was done to the homes, in order."""
+    floor: dict = field(default_factory=dict)
+    """What the steward says of each seat."""
 
     def __call__(self, *arguments):
         return self.command(*arguments, "-C", self.folder)
@@ -112,9 +114,10 @@ def contest(fake_api, olympiad, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.setattr(Workspace, "keyring", lambda _: Keyring(SECRET))
     monkeypatch.setattr("olympiad.engine.workspace.pulumi_root", lambda: None)
     monkeypatch.setattr(stewards_errands, "owed", lambda round: {})
+    monkeypatch.setattr(stewards_errands, "floor", lambda: contest.floor)
     monkeypatch.setattr(stewards_errands, "await_cuts", await_cuts)
     monkeypatch.setattr(freeze, "await_cuts", await_cuts)
     monkeypatch.setattr(freeze, "archive", lambda _, s, __: contest.share.append(("kept", s)) or [])
     monkeypatch.setattr(freeze, "clear", lambda _, seat: contest.share.append(("cleared", seat)))
-    monkeypatch.setattr(reset, "_stop_all", stop_all)
+    monkeypatch.setattr(reset, "stop_all", stop_all)
     return contest

@@ -97,7 +97,7 @@ def test_at_a_terminal_the_staff_are_asked_before_practice_carries_over(contest,
 def test_a_round_gets_the_reset_that_it_asks_for_and_its_slips_work(contest):
     contest.deploy(rounds=[PRACTICE, DAY | {"reset": True}])
     contest("slips", "1", "--round", "day")
-    printed = re.search(r"Password\s+(\S+)", pages(contest.folder / "slips.pdf")[0])
+    printed = re.search(r"Password\s+(\S+)", pages(contest.folder / "slips-day-seat-01.pdf")[0])
     contest.ran("practice", ended=30)
     assert "day will have new passwords" in contest("slips").err
     assert contest("round", "start").status == 0
@@ -164,7 +164,7 @@ def test_a_round_that_an_older_gate_started_meanwhile_is_not_wiped(contest, monk
 def test_a_reset_at_the_deadline_stops_no_seat_before_its_last_save(contest, monkeypatch):
     stops = []
     monkeypatch.setattr(
-        "olympiad.marshal.steward.reset._stop_all", lambda _: stops.append(time.time())
+        "olympiad.marshal.steward.reset.stop_all", lambda _: stops.append(time.time())
     )
     contest.ran("practice", ended=0.1)
     deadline = contest.state.planned.run.last

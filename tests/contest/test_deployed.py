@@ -64,7 +64,7 @@ def test_after_a_roster_edit_staff_see_and_help_the_person_who_sits_there(contes
     assert "seat-02 would go from Boris to Anna, seat-03 is not deployed" in warning
 
     assert warning in contest("slips", "2").err
-    assert "Boris" in pages(contest.folder / "slips.pdf")[0]
+    assert "Boris" in pages(contest.folder / "slips-seat-02.pdf")[0]
     assert "seat-02 is Boris" in contest("seat", "extend", "2", "1m", "--reason", "why").err
     assert contest.api.orders[-1]["home"] == boris
 

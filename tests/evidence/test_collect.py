@@ -279,3 +279,9 @@ def test_the_first_releases_steward_is_understood(tmp_path):
     assert files == Manifest.read(FIRST_RELEASE / "day-2").entrants["seat-03"].files
     assert held(tmp_path) == dict.fromkeys(files, "print(3)\n")
     assert flags[0] == "solution.py: required, but missing; near matches: Solution.py"
+
+
+def test_a_collection_just_after_round_end_waits_for_that_to_take_effect(hall, olympiad):
+    hall.began = time.time() - 599
+    hall.start()
+    assert olympiad("collect", DAY).status == 0

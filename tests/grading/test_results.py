@@ -144,3 +144,23 @@ def test_a_collection_has_every_hand_in_checked_against_its_receipt(graded, tmp_
     next((graded.hall.share / "marshal/grading").glob("hand-ins/*/a.ipynb")).write_text("changed")
     done = graded("collect", tmp_path / "again")
     assert (done.status, "does not have the hash of its receipt" in done.out) == (1, True)
+
+
+def test_the_disqualified_have_no_rank_until_reinstated_and_details_are_beside_names(
+    graded, tmp_path
+):
+    roster = "name,seat,code,Rank\nAnna,1,K1,major\nBoris,2,K2,\n"
+    (graded.hall.folder / "roster.csv").write_text(roster)
+    graded.push({"task.yaml": SCALED})
+    graded.graded(0.9, 0.9)
+    graded.graded(0.5, 0.7, seat=BORIS)
+
+    def table():
+        rows = ranking(graded, tmp_path / "r")
+        return [(r["rank"], r["code"], r["rank (roster)"], r["total"], r["notes"]) for r in rows]
+
+    graded("seat", "disqualify", 1, "--yes", "--reason", "a phone")
+    assert table() == [(1, "K2", "", 50, ""), (None, "K1", "major", 100, "disqualified")]
+    assert "Disqualified" in (tmp_path / f"r/entrants/{ANNA}.html").read_text()
+    graded("seat", "reinstate", 1, "--no-wait", "--reason", "upheld")
+    assert [row[:2] for row in table()] == [(1, "K1"), (2, "K2")]

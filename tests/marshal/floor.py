@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from olympiad.marshal import api
 from olympiad.marshal.gate import steward_client
 from olympiad.marshal.model.kube_objects import OWN_PODS
-from olympiad.marshal.steward import service, share
+from olympiad.marshal.steward import loopback, service, share
 from olympiad.marshal.steward.floor import Floor
-from olympiad.marshal.steward.grading import commands
 from olympiad.marshal.steward.grading.service import Grading
 from olympiad.marshal.steward.scribe import Scribe
 from olympiad.marshal.steward.view import View
@@ -48,7 +47,7 @@ def running_steward(fake_api, monkeypatch, homes, own):
     serving = service.Service(steward.view, floor, steward.grading)
     with serving.server as server:
         server.timeout = 0.05
-        for client in (steward_client, commands):
+        for client in (steward_client, loopback):
             monkeypatch.setattr(client, "STEWARD_PORT", server.server_port)
         api.keep_doing(serving.serve, 0)
         api.keep_doing(steward.write, 0.05)

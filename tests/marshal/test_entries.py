@@ -10,14 +10,15 @@ from olympiad.marshal.model.orders import Extend, read_order
 from olympiad.marshal.model.run import Refused
 
 MANUAL = (Path(__file__).parents[2] / "docs/evidence.md").read_text()
+DERIVED = {("suspend", "clock"): "stop_clock", ("two browsers", "address"): "addresses"}
 
 
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_each_kind_is_in_the_manual_and_its_sentence_names_only_its_own_fields(kind):
     named = {name for _, name, *_ in Formatter().parse(kind.sentence) if name}
-    assert {"seconds" if name == "span" else name for name in named} <= {
-        f.name for f in fields(kind)
-    }
+    assert {
+        DERIVED.get((kind.kind, name), "seconds" if name == "span" else name) for name in named
+    } <= {f.name for f in fields(kind)}
     assert f"`{kind.kind}`" in MANUAL
 
 
@@ -28,5 +29,5 @@ def test_an_order_is_stored_without_what_it_lacks_and_read_without_what_it_does_
 
 
 def test_an_order_of_a_later_release_is_refused_in_words():
-    with pytest.raises(Refused, match="knows no order 'suspend'"):
-        Clock(()).obey({"kind": "suspend", "at": 1})
+    with pytest.raises(Refused, match="knows no order 'levitate'"):
+        Clock(()).obey({"kind": "levitate", "at": 1})

@@ -20,6 +20,7 @@ NEW = replace(
 
 def test_the_orders_of_version_1_fold_to_the_clock_that_they_gave_then():
     clock = json.loads(json.dumps(asdict(State.from_data(STORED["data"]).clock(STORED["at"]))))
+    clock["runs"] = [{key: run[key] for key in STORED["clock"]["runs"][0]} for run in clock["runs"]]
     assert {key: clock[key] for key in STORED["clock"]} == STORED["clock"]
     assert [run["name"] for run in clock["runs"]] == ["practice", "day-1", "day-2"]
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from olympiad.marshal.steward import push
+from olympiad.marshal.steward import push, share, wipe
 from tests.materials.conftest import read, write
 
 LARGE = random.Random(0).randbytes(5 * 2**20 + 17)
@@ -154,3 +154,17 @@ def test_status_says_when_the_share_is_behind(hall, monkeypatch):
     assert "behind" not in hall("status").out
     hall.contest.edit(**{"seats.models": ["a/b"]})
     assert "behind the event folder by new packages or models" in hall("status").out
+
+
+def test_a_wipe_leaves_of_the_share_only_empty_folders_and_data_that_was_not_pushed(
+    hall, monkeypatch
+):
+    monkeypatch.setattr(share, "HOMES", hall.share / "homes")
+    hall.push({"datasets/ours/a": "1", "tasks/day/one/statement.md": "Sort."})
+    anna = hall.contest.state.spec.places["seat-01"].home
+    homes = {f"homes/{home}/deep/work": "w" for home in (anna, "left", "long-gone")}
+    write(hall.share, homes | {"marshal/history/long-gone/x": "", "datasets/theirs": "kept"})
+    emptied = wipe.wipe(former=["left", ".."])
+    assert read(hall.share) == {"datasets/theirs": "kept"}
+    assert {f"homes/{anna}", "marshal/tasks"} < set(emptied)
+    assert wipe.is_retired()

@@ -46,7 +46,8 @@ class NoticeHandler(APIHandler):  # type: ignore[misc]
             NoticeHandler.revision = notice["revision"]
             WATCHER.order = notice.get("handOut")
             _stop_at(notice["until"], notice.get("grace", 0), self.kernel_manager)
-        self.finish({"booted": BOOTED, "idle": _idle_seconds(self.kernel_manager), **usage()})
+        idle = _idle_seconds(self.kernel_manager)
+        self.finish({"booted": BOOTED, "idle": idle, "saved": seat_files.saved_at, **usage()})
 
 
 class SeatHandler(APIHandler):  # type: ignore[misc]

@@ -34,7 +34,8 @@ async def until_it_answers(access: Access, seat: Seat) -> None:
     trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # That very certificate, whoever signed it.
 
     keys, state = Keys(b64decode(key["data"]["key"]).decode()), await marshal.state_of(access)
-    cookie = keys.cookie(seat.home, state.recorded.issue(seat.home, seat.spec.timed))
+    clock = state.recorded
+    cookie = keys.cookie(seat.home, clock.issue(seat.home, seat.spec.timed), clock.moves(seat.home))
     headers = {"Cookie": f"{COOKIE}={cookie}", "Connection": "close"}
     with closing(Visit(seat.url, trust, 10, keys.staff_pass(seat.home))) as visit:
         in_a_row, patience = 0, time.monotonic() + PATIENCE_SECONDS

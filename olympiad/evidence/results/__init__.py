@@ -63,7 +63,7 @@ async def _ranked(
     if anonymous:  # In their own order, or that of equals would give their seats away.
         ids = {id: anonymous_id(anonymous, "+".join(rounds), seats[id]) for id in seats}
         ids = dict(sorted(ids.items(), key=lambda pair: pair[1]))
-    rows = standings(book, tasks, {id: seats[id].home for id in ids})
+    rows = standings(book, tasks, {id: seats[id].home for id in ids}, state.planned.disqualified)
     results = Results(plan.event.about, now, book, tasks, rows, seats, ids, bool(anonymous))
     results.cautions += (f"{name} is still running" for name in rounds if now < runs[name].last)
     if unsettled := [ids[row.seat] for row in rows if not all(m.is_settled for m in row.marks)]:

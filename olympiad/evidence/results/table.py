@@ -1,10 +1,13 @@
 """The results as rows and columns. Pure."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from olympiad.config.event import About
 from olympiad.config.plan import Seat
+from olympiad.evidence.anonymous import headings_of
 from olympiad.evidence.names import legible, portable
 from olympiad.marshal.model.gradebook import Gradebook
 from olympiad.marshal.model.standings import Mark, Standing
@@ -13,6 +16,10 @@ from olympiad.prose import local
 
 BEHIND = "entrants"
 """The folder that has a page and the files for each entrant."""
+_OURS = (
+    "rank|seat|name|total|notes|round|task|verdict|raw|points|flags|number|handed in|sha256"
+    "|worker|seconds|files"
+)
 Cell = str | float | None
 
 
@@ -51,13 +58,24 @@ class Results:
     def who(self, row: Standing) -> dict[str, Cell]:
         if self.anonymous:
             return {"id": self.ids[row.seat]}
-        return {"seat": row.seat, "name": self.name(row)}
+        details = {column: self.details(row).get(it, "") for it, column in self._columns.items()}
+        return {"seat": row.seat, "name": self.name(row), **details}
+
+    def details(self, row: Standing) -> Mapping[str, str]:
+        return {} if self.anonymous else self.seats[row.seat].details
+
+    @cached_property
+    def _columns(self) -> dict[str, str]:
+        """By the roster's heading. One that we use ourselves is told apart."""
+        ours = re.compile(rf"{_OURS}|.* (raw|points)")
+        headings = headings_of(self.seats.values())
+        return {each: each + " (roster)" * bool(ours.fullmatch(each)) for each in headings}
 
     def ranking(self) -> Iterator[dict[str, Cell]]:
         """A row for each entrant."""
         for row in self.rows:
             cells: dict[str, Cell] = {"rank": row.rank, **self.who(row)}
-            notes = []
+            notes = [] if row.rank else ["disqualified"]
             for rules, mark in self.marks(row):
                 label = self.label(rules)
                 cells |= {f"{label} raw": mark.raw, f"{label} points": mark.points}

@@ -14,16 +14,19 @@ from olympiad.marshal.gate.steward_client import StewardAway, ask_steward
 from olympiad.marshal.gate.wall import clock_face
 from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model.board import Declined
+from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.entries import DeskLogin
-from olympiad.marshal.model.hall_spec import DESK_HOST, STAFF_ROLES
+from olympiad.marshal.model.hall_spec import DESK_HOST, STAFF_ROLES, Place
 from olympiad.marshal.model.keys import same
 from olympiad.marshal.model.protocol import DESK_COOKIE
+from olympiad.marshal.model.state import State
 
 
 class AtTheDesk(Page):
     def prepare(self) -> None:
         if self.seat != DESK_HOST:
             raise web.HTTPError(404)
+        self.require_the_venue()
         # A seat's page is of the same site, so its requests have cookies.
         if self.asked.is_foreign:
             raise web.HTTPError(403)
@@ -93,6 +96,10 @@ class DeskApi(AtTheDesk, JsonPage):
             },
             "places": sorted(state.spec.places, key=_in_order),
             "seats": seats,
+            "people": _people(state, clock),
+            "canExtend": bool(clock.run),
+            "rounds": [run.name for run in clock.runs],
+            "given": clock.run.given.get("", 0) if clock.run else 0,
             "tickets": [each.for_staff() for each in board.tickets.values()],
             "announcements": [
                 {name: each.get(name) for name in ("at", "by", "seat", "text")}
@@ -105,6 +112,24 @@ class DeskApi(AtTheDesk, JsonPage):
         if (action := self.given("action")) not in self._may:
             raise Declined("not allowed", WORDS["en"]["not allowed"])
         self.write({"result": await ACTIONS[action].do(self._staff)})
+
+
+def _people(state: State, clock: Clock) -> dict[str, dict[str, object]]:
+    """By seat, what needs no steward. A seat with nothing to say is left out."""
+
+    def of(seat: str, place: Place) -> dict[str, object]:
+        sanction, desk = clock.sanctions.get(place.home), clock.desks.get(place.home)
+        told = {
+            "details": state.spec.details.get(seat),
+            "sanction": sanction and sanction.phase,
+            "why": sanction and sanction.reason,
+            "desk": desk and desk.name,
+            "ip": clock.ip_of(place),
+            "given": clock.run and clock.run.given.get(place.home),
+        }
+        return {name: value for name, value in told.items() if value}
+
+    return {seat: told for seat, place in state.spec.places.items() if (told := of(seat, place))}
 
 
 def _in_order(seat: str) -> tuple[bool, str, int, str]:

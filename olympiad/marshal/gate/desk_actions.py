@@ -19,8 +19,26 @@ from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.entries import Call
 from olympiad.marshal.model.hall_spec import CHIEF, INVIGILATOR, JURY
 from olympiad.marshal.model.order_checks import round_to_start
-from olympiad.marshal.model.orders import End, Extend, Pause, Reissue, Resume, Start, TypedOrder
+from olympiad.marshal.model.orders import (
+    End,
+    Extend,
+    Pause,
+    Resume,
+    Review,
+    Shorten,
+    Start,
+    TypedOrder,
+)
 from olympiad.marshal.model.run import Refused
+from olympiad.marshal.model.seat_orders import (
+    Disqualify,
+    Move,
+    Reinstate,
+    Reissue,
+    ResumeSeat,
+    SeatOrder,
+    Suspend,
+)
 
 MOST_MINUTES = 24 * 60
 _LONG_SECONDS = 15 * 60
@@ -111,12 +129,44 @@ async def _start(staff: Staff) -> dict[str, bool]:
     return await _order(Start(round=name), staff)
 
 
-async def _extend(staff: Staff) -> dict[str, bool]:
-    minutes = staff.page.given("minutes")
-    if not re.fullmatch("[0-9]{1,4}", minutes) or not 0 < int(minutes) <= MOST_MINUTES:
-        raise Refused(f"give a whole number of minutes, from 1 to {MOST_MINUTES}")
+async def _change_time(kind: type[Extend | Shorten], staff: Staff) -> dict[str, bool]:
     seat = staff.seat if staff.page.given("seat") else None
-    return await _order(Extend(seconds=int(minutes) * 60, seat=seat), staff)
+    return await _order(kind(seconds=_seconds(staff), seat=seat), staff)
+
+
+async def _review(staff: Staff) -> dict[str, bool]:
+    seconds = _seconds(staff, least=0)
+    return await _order(Review(seconds=seconds, round=staff.page.given("round") or None), staff)
+
+
+def _seconds(staff: Staff, least: int = 1) -> int:
+    minutes = staff.page.given("minutes")
+    if not re.fullmatch("[0-9]{1,4}", minutes) or not least <= int(minutes) <= MOST_MINUTES:
+        raise Refused(f"give a whole number of minutes, from {least} to {MOST_MINUTES}")
+    return int(minutes) * 60
+
+
+async def _about_a_seat(kind: type[SeatOrder], staff: Staff) -> dict[str, bool]:
+    if kind is not ResumeSeat:
+        _require_a_reason(staff)
+    return await _order(kind(seat=staff.seat), staff)
+
+
+async def _suspend(staff: Staff) -> dict[str, bool]:
+    _require_a_reason(staff)
+    order = Suspend(seat=staff.seat, stop_clock=bool(staff.page.given("stopClock")))
+    return await _order(order, staff)
+
+
+async def _move(staff: Staff) -> dict[str, bool]:
+    return await _order(
+        Move.to(staff.seat, staff.page.given("desk"), staff.page.given("ip")), staff
+    )
+
+
+def _require_a_reason(staff: Staff) -> None:
+    if not staff.signed["reason"].strip():
+        raise Declined("no reason", "give a reason")
 
 
 async def _reissue(staff: Staff) -> dict[str, str]:
@@ -176,7 +226,14 @@ ACTIONS = {
     "start": Action(CHIEF, _start),
     "pause": Action(CHIEF, partial(_order, Pause())),
     "resume": Action(CHIEF, partial(_order, Resume())),
-    "extend": Action(CHIEF, _extend),
+    "extend": Action(CHIEF, partial(_change_time, Extend)),
+    "shorten": Action(CHIEF, partial(_change_time, Shorten)),
+    "review": Action(CHIEF, _review),
+    "move": Action(CHIEF, _move),
+    "suspend": Action(CHIEF, _suspend),
+    "seat resume": Action(CHIEF, partial(_about_a_seat, ResumeSeat)),
+    "disqualify": Action(CHIEF, partial(_about_a_seat, Disqualify)),
+    "reinstate": Action(CHIEF, partial(_about_a_seat, Reinstate)),
     "end": Action(CHIEF, partial(_order, End())),
     "reissue": Action(CHIEF, _reissue),
     "restart": Action(CHIEF, _restart),

@@ -1,7 +1,7 @@
 """Whether one request may reach a seat. Pure."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from posixpath import normpath
@@ -12,6 +12,7 @@ from olympiad.marshal.model.hall_spec import Place
 from olympiad.marshal.model.keys import Keys, same
 from olympiad.marshal.model.protocol import STAFF_HEADER
 from olympiad.marshal.model.run import Phase
+from olympiad.marshal.model.venue import is_among
 
 LAST_SAVE_SECONDS = 1.8
 """After a deadline, for the page's last save. The steward's grace is longer, so that it counts."""
@@ -26,7 +27,7 @@ class Answer(Enum):
     YES = 200
     WHO = 403
     ELSEWHERE = 421
-    """The seat is bound to another desk."""
+    """The seat is bound to another desk, or the request is from outside the venue."""
     NOT_NOW = 423
 
 
@@ -80,17 +81,23 @@ class Request:
 
 def has_just_closed(place: Place, clock: Clock, now: float) -> bool:
     """Whether what was typed before a pause or a deadline may still be saved."""
-    if not (run := clock.run) or now < run.start:
+    if not (run := clock.run) or now < run.start or place.home in clock.sanctions:
         return False
     if (deadline := run.deadline(place.home)) <= now:
         return run.start < deadline and now < deadline + LAST_SAVE_SECONDS
     return run.paused is not None and run.start < run.paused > now - PAUSE_SAVE_SECONDS
 
 
+def is_stopping(place: Place, clock: Clock, now: float) -> bool:
+    """Whether its server is about to end, and so would leave a new page half loaded."""
+    since = now - clock.run.deadline(place.home) if clock.run and place.timed else -1
+    return 0 <= since < LAST_SAVE_SECONDS + 1
+
+
 def password_of(place: Place, clock: Clock, keys: Keys) -> tuple[str, str]:
     """A seat's present password, and the cookie that it earns."""
     issue = clock.issue(place.home, place.timed)
-    return keys.password(place.home, issue), keys.cookie(place.home, issue)
+    return keys.password(place.home, issue), keys.cookie(place.home, issue, clock.moves(place.home))
 
 
 def is_staff(request: Request, place: Place, keys: Keys) -> bool:
@@ -98,14 +105,24 @@ def is_staff(request: Request, place: Place, keys: Keys) -> bool:
     return given is not None and same(given, keys.staff_pass(place.home))
 
 
-def is_at_the_desk(request: Request, place: Place, keys: Keys) -> bool:
-    return place.ip in ("", request.address) or is_staff(request, place, keys)
+def is_in_the_venue(request: Request, venue: Sequence[str]) -> bool:
+    """`venue` is `network.loginFrom`."""
+    return not venue or is_among(request.address, venue)
 
 
-def answer(request: Request, place: Place, clock: Clock, keys: Keys, now: float) -> Answer:
+def is_at_the_desk(
+    request: Request, place: Place, clock: Clock, keys: Keys, venue: Sequence[str]
+) -> bool:
+    ip = clock.ip_of(place)
+    return is_in_the_venue(request, [ip] if ip else venue) or is_staff(request, place, keys)
+
+
+def answer(
+    request: Request, place: Place, clock: Clock, keys: Keys, now: float, venue: Sequence[str] = ()
+) -> Answer:
     if request.is_foreign or not same(request.cookie, password_of(place, clock, keys)[1]):
         return Answer.WHO
-    if not is_at_the_desk(request, place, keys):
+    if not is_at_the_desk(request, place, clock, keys, venue):
         return Answer.ELSEWHERE
     phase = phase_of(place, clock, now)
     if phase in (Phase.OPEN, Phase.RUNNING) or is_staff(request, place, keys):

@@ -16,7 +16,7 @@ from olympiad.marshal.gate.view import View
 from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model.hall_spec import LOGIN_HOST, Place
 from olympiad.marshal.model.keys import Keys
-from olympiad.marshal.model.protocol import COOKIE
+from olympiad.marshal.model.protocol import BROWSER_COOKIE, COOKIE
 from olympiad.marshal.model.state import State
 
 
@@ -86,9 +86,19 @@ class Page(web.RequestHandler):
         return {"language": self.language} | ({} if has_them else {"words": WORDS[self.language]})
 
     def answer(self) -> Answer:
-        return door.answer(
-            self.asked, self.place, self.state.clock(self.now), self.gate.keys, self.now
-        )
+        clock, venue = self.state.clock(self.now), self.state.spec.login_from
+        return door.answer(self.asked, self.place, clock, self.gate.keys, self.now, venue)
+
+    def note_browser(self) -> None:
+        """For a request that was let in. A program, which keeps no cookie, goes by its address."""
+        if not door.is_staff(self.asked, self.place, self.gate.keys):
+            browser = (self.get_cookie(BROWSER_COOKIE) or self.asked.address)[:40]
+            self.gate.view.browsers.note(self.seat, browser, self.asked.address, self.now)
+
+    def require_the_venue(self) -> None:
+        if not door.is_in_the_venue(self.asked, self.state.spec.login_from):
+            self.show("outside.html", 403, address=self.asked.address)
+            raise web.Finish
 
     def show(self, template: str, status: int = 200, **values: Any) -> None:
         self.set_status(status)
@@ -104,7 +114,13 @@ class Page(web.RequestHandler):
 
     def ask_to_log_in(self, status: int = 200, trouble: str = "", seat: str = "") -> None:
         action = self.state.spec.url(LOGIN_HOST)
-        self.show("login.html", status, trouble=trouble, seat=seat, action=action)
+        address = self.asked.address
+        self.show("login.html", status, trouble=trouble, seat=seat, action=action, address=address)
+
+    def send_away(self, seat: str) -> None:
+        """From the wrong desk, or from outside the venue."""
+        is_bound = self.state.clock(self.now).ip_of(self.place)
+        self.ask_to_log_in(403, "elsewhere" if is_bound else "outside", seat)
 
     def write_error(self, status_code: int, **_: Any) -> None:
         self.show("closed.html", status_code)

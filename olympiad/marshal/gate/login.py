@@ -1,13 +1,14 @@
 """Logging in: the hall's form, and the cookie that a seat's own address then sets."""
 
 import re
+import secrets
 
 from olympiad.marshal.gate import door
 from olympiad.marshal.gate.handler import Page
 from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model import entries
 from olympiad.marshal.model.keys import same
-from olympiad.marshal.model.protocol import COOKIE, PREFIX
+from olympiad.marshal.model.protocol import BROWSER_COOKIE, COOKIE, PREFIX
 
 _LOGINS_APART_SECONDS = 10
 _SAME_KEYS = str.maketrans("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm")
@@ -44,7 +45,11 @@ class Login(Page):
     async def admits(self, typed: str) -> bool:
         """Whether the password lets them in. If not, the refusal has been sent."""
         gate, who = self.gate, (self.asked.address, self.seat)
-        given = typed_password(self)
+        given, clock, venue = (
+            typed_password(self),
+            self.state.clock(self.now),
+            self.state.spec.login_from,
+        )
         if self.seat not in self.state.spec.places:
             self.ask_to_log_in(403, "wrong", typed)
         elif gate.throttle.wait(who, self.now):
@@ -52,9 +57,9 @@ class Login(Page):
         elif not same(given, self.login[0].replace("-", "")):
             self.count_refusal(entries.WrongPassword.kind)
             self.ask_to_log_in(403, "wrong", typed)
-        elif not door.is_at_the_desk(self.asked, self.place, gate.keys):
+        elif not door.is_at_the_desk(self.asked, self.place, clock, gate.keys, venue):
             self.count_refusal(entries.WrongDesk.kind)
-            self.ask_to_log_in(403, "elsewhere", typed)
+            self.send_away(typed)
         else:
             return True
         return False
@@ -83,5 +88,8 @@ class Enter(Login):
             last_login[who] = 0 if staff else self.now
             await self.note(entries.StaffLogin.kind if staff else entries.Login.kind)
         self.set_cookie(COOKIE, self.login[1], httponly=True, secure=True, samesite="Lax")
+        if not self.get_cookie(BROWSER_COOKIE):
+            name = secrets.token_hex(8)
+            self.set_cookie(BROWSER_COOKIE, name, httponly=True, secure=True, samesite="Lax")
         self.remember_language()
         self.redirect("/lab", status=303)

@@ -26,8 +26,10 @@ _AGAIN_SECONDS = 5
 
 
 def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
-    run = state.clock(now).run if place.timed else None
-    deadline = run.deadline(place.home) if run else inf
+    clock = state.clock(now)
+    deadline = clock.run.deadline(place.home) if clock.run and place.timed else inf
+    if sanction := clock.sanctions.get(place.home):
+        deadline = sanction.since
     # Each cut is made twice: another gate may hear the order later than this one.
     cuts = sum(
         1 + (now > order["at"] + LAG_SECONDS)
@@ -39,7 +41,7 @@ def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
         "cuts": cuts,
         "until": deadline if deadline < inf else None,
         "grace": LAST_SAVE_SECONDS,
-        "handOut": _hand_out(state, place, now),
+        "handOut": None if sanction else _hand_out(state, place, now),
     }
 
 
@@ -111,4 +113,5 @@ def _numbers(said: dict[str, Any]) -> dict[str, Any]:
     """What a seat says of its use, and nothing else that it may have put there."""
     pairs = {name: said[name] for name in ("memory", "disk", "gpu") if said.get(name)}
     told = {name: [int(used), int(limit)] for name, (used, limit) in pairs.items()}
-    return {**told, "idle": int(said["idle"]), "at": time.time()}
+    saved = min(int(said.get("saved", 0)), now := time.time())
+    return {**told, "idle": int(said["idle"]), "saved": saved, "at": now}

@@ -6,9 +6,10 @@ from typing import Any
 from tornado import httputil, routing, web
 from tornado.httpserver import HTTPServer
 
+from olympiad.marshal.gate.appeal import Frozen, detour
 from olympiad.marshal.gate.connections import IDLE_SECONDS, CloseOldConnections
 from olympiad.marshal.gate.desk import Desk, DeskApi
-from olympiad.marshal.gate.door import Answer
+from olympiad.marshal.gate.door import Answer, is_stopping
 from olympiad.marshal.gate.hand_ins import HandIns
 from olympiad.marshal.gate.handler import Gate, Page
 from olympiad.marshal.gate.login import Enter, Login
@@ -34,7 +35,7 @@ def http_server(gate: Gate) -> HTTPServer:
 def application(gate: Gate) -> web.Application:
     handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login}
     own = {"login": Enter, "wait": Wait, "now": Now, "messages": Messages, "history": History}
-    own |= {"desk": DeskApi, "wall": WallNow, "hand-ins": HandIns}
+    own |= {"desk": DeskApi, "wall": WallNow, "hand-ins": HandIns, "frozen/(.*)": Frozen}
     handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
     return web.Application(
         [
@@ -77,12 +78,21 @@ class Ask(Page):
             if self.request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
                 self.clear_cookie(COOKIE, secure=True)  # JupyterLab knows only its own.
             self.redirect(f"{self.asked.origin}{PREFIX}/wait")
+        elif answer is Answer.YES and self.asked.is_a_page and self._is_stopping():
+            self.show("wait.html", 503, seat=self.seat, phase="away")
         elif answer is Answer.YES:
-            self.set_header("Authorization", f"token {self.gate.keys.token(self.place.home)}")
+            self.note_browser()
+            if address := detour(self):
+                self.redirect(address, status=307)
+            else:
+                self.set_header("Authorization", f"token {self.gate.keys.token(self.place.home)}")
         elif self.asked.is_a_page:
             self.redirect(f"{self.asked.origin}{PREFIX}/wait")
         else:
             self.refuse(answer.value, "refused" if answer is Answer.NOT_NOW else "log in")
+
+    def _is_stopping(self) -> bool:
+        return is_stopping(self.place, self.state.clock(self.now), self.now)
 
     def refuse(self, status: int, why: str) -> None:
         self.set_status(status)
@@ -110,7 +120,7 @@ class Wait(Page):
             case Answer.WHO:
                 self.ask_to_log_in(seat=self.get_argument("seat", self.seat)[:60])
             case Answer.ELSEWHERE:
-                self.ask_to_log_in(403, "elsewhere", self.seat)
+                self.send_away(self.seat)
             case _ if phase in (Phase.OPEN, Phase.RUNNING, Phase.REVIEW):
                 self.redirect("/lab")
             case _:
@@ -125,9 +135,13 @@ class Now(Page):
             raise web.HTTPError(answer.value)
         place, view = self.place, self.gate.view
         view.seen[self.seat] = self.now
-        resets = self.state.clock(self.now).issue(place.home, place.timed)[0]
+        self.note_browser()
+        clock = self.state.clock(self.now)
+        home = f"{place.home}/{clock.issue(place.home, place.timed)[0]}"
+        if place.timed and (appeal := clock.under_appeal(self.now)):
+            home += f"/{appeal}"
         told = clock_face(self.state, self.now, place.home, place.timed)
         # When this or the round changes, an open page holds files that are not the new round's.
-        told |= {"home": f"{place.home}/{resets}", "board": view.board.version(place.home)}
+        told |= {"home": home, "board": view.board.version(place.home)}
         told |= {"handIns": view.hand_ins.get(self.seat)}
         self.write(told | self.words_if_lacking())

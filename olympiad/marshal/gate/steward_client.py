@@ -40,7 +40,8 @@ async def keep_reporting(view: View) -> None:
     while True:
         await asyncio.sleep(_REPORT_SECONDS)
         try:
-            news = await ask_steward(view, "report", 3, seen=view.seen, usage=view.usage)
+            told = {"seen": view.seen, "usage": view.usage, "browsers": view.browsers.stays}
+            news = await ask_steward(view, "report", 3, **told)
             view.hand_ins = news or {}
         except (StewardAway, Refused):
             continue

@@ -6,6 +6,7 @@ from typing import Any
 
 from olympiad.marshal import api, journal_queue
 from olympiad.marshal.model.board import MESSAGES, Board, messages_in
+from olympiad.marshal.model.browsers import Browsers
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object, is_ready
 from olympiad.marshal.model.state import LABEL, State
@@ -21,6 +22,7 @@ class View:
         """Its address, while it is ready."""
         self.seen: dict[str, float] = {}
         """When each seat's browser last asked this gate for the time."""
+        self.browsers = Browsers()
         self.usage: dict[str, dict[str, Any]] = {}
         """What this worker's seats last said of their use."""
         self.hand_ins: dict[str, str] = {}

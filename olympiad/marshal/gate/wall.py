@@ -19,10 +19,12 @@ def clock_face(
         seconds = run.left(now, home)
     elif start and phase in (Phase.WAITING, Phase.OVER):
         seconds = start - now
+    shown = clock.under_appeal(now) or (run.name if run else None)
     return {
         "phase": phase,
         "seconds": seconds,
-        "round": run.name if run and timed else None,
+        "round": shown if timed else None,
+        "isAppeal": bool(clock.under_appeal(now)),
         "now": now,
         "timezone": state.spec.timezone,
     }
@@ -30,12 +32,14 @@ def clock_face(
 
 class Wall(Page):
     def get(self) -> None:
+        self.require_the_venue()
         self.remember_language()
         self.show("wall.html")
 
 
 class WallNow(Page):
     def get(self) -> None:
+        self.require_the_venue()
         public = [each for each in self.gate.view.board.announcements if "home" not in each]
         latest = {"at": public[-1]["at"], "text": public[-1]["text"]} if public else None
         told = clock_face(self.state, self.now) | {"announcement": latest}

@@ -4,15 +4,15 @@ Whoever has the same orders and schedule gets the same answer, so no process own
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from math import inf
 from typing import Any
 
-from olympiad.marshal.model.hall_spec import Place, Round
+from olympiad.marshal.model.hall_spec import Allowance, Place, Round
 from olympiad.marshal.model.keys import Issue
 from olympiad.marshal.model.orders import ORDER_KINDS, THE_SCHEDULE, Start, read_order
-from olympiad.marshal.model.run import LEAD_SECONDS, Phase, Run
+from olympiad.marshal.model.run import LEAD_SECONDS, Appeal, Desk, Phase, Refused, Run, Sanction
 
 Order = Mapping[str, Any]
 """An order as it is stored, with the time `at` which it was given. `orders.py` has the kinds."""
@@ -33,10 +33,21 @@ class Clock:
     free_since: float = 0
     """No round starts by itself before this."""
     collected: float = 0
+    allowances: Mapping[str, Allowance] = field(default_factory=dict)
+    """Those of the rounds to come. Like what follows, they are by home."""
+    lapsing_reissues: Mapping[str, int] = field(default_factory=dict)
+    desks: Mapping[str, Desk] = field(default_factory=dict)
+    sanctions: Mapping[str, Sanction] = field(default_factory=dict)
+    appeal: Appeal | None = None
 
     @classmethod
-    def of(cls, rounds: tuple[Round, ...], orders: Iterable[Order]) -> "Clock":
-        return reduce(Clock.after, orders, cls(rounds))
+    def of(
+        cls,
+        rounds: tuple[Round, ...],
+        orders: Iterable[Order],
+        allowances: Mapping[str, Allowance] | None = None,
+    ) -> "Clock":
+        return reduce(Clock.after, orders, cls(rounds, allowances=allowances or {}))
 
     @property
     def run(self) -> Run | None:
@@ -72,7 +83,7 @@ class Clock:
         """The order that the schedule gives by now."""
         if not (each := self.scheduled) or (start := self.next_start) is None or start > now:
             return None
-        order = start_order(each, start, lead=0)
+        order = start_order(each, start, lead=0, allowances=self.allowances)
         return order | {"id": f"scheduled-{each.name}", "by": THE_SCHEDULE}
 
     def at(self, now: float) -> "Clock":
@@ -90,7 +101,21 @@ class Clock:
         """The rounds, but for those, that have not been collected since their last deadline."""
         return [r.name for r in self.runs if r.collected < r.last and r.name not in practice]
 
+    @property
+    def disqualified(self) -> dict[str, str]:
+        """The reasons, by home."""
+        return {h: it.reason for h, it in self.sanctions.items() if it.phase is Phase.DISQUALIFIED}
+
+    def under_appeal(self, now: float) -> str | None:
+        """The earlier round whose frozen work the seats show, if there is one."""
+        is_open = self.appeal and now < self.appeal.until and not self.is_running(now)
+        return self.appeal.round if self.appeal and is_open else None
+
     def phase(self, now: float, home: str | None = None) -> Phase:
+        if sanction := self.sanctions.get(home or ""):
+            return sanction.phase
+        if self.under_appeal(now):
+            return Phase.REVIEW
         if not (run := self.run):
             return Phase.WAITING if self.rounds or self.runs else Phase.OPEN
         if now < run.start:
@@ -101,7 +126,38 @@ class Clock:
 
     def issue(self, home: str, timed: bool) -> Issue:
         """A reset leaves the staff's passwords as they are."""
-        return self.resets if timed else 0, self.reissues.get(home, 0)
+        reissues = self.reissues.get(home, 0) + self.lapsing_reissues.get(home, 0)
+        return self.resets if timed else 0, reissues
+
+    def moves(self, home: str) -> int:
+        return self.desks[home].moves if home in self.desks else 0
+
+    def ip_of(self, place: Place) -> str:
+        """The address or network that it is bound to, or empty."""
+        return self.desks.get(place.home, place).ip
+
+    def after_resets(self, resets: int) -> "Clock":
+        """With the passwords and desks that hold after so many in all."""
+        if resets == self.resets:
+            return self
+        return replace(self, resets=resets, lapsing_reissues={}, desks={})
+
+    def latest(self) -> Run:
+        if not self.run:
+            raise Refused("no round is running")
+        return self.run
+
+    def running(self, now: float) -> Run:
+        if not self.is_running(now):
+            raise Refused("no round is running")
+        return self.latest()
+
+    def require_idle(self, now: float) -> None:
+        if self.is_running(now):
+            raise Refused(f"{self.latest().name} is still running")
+
+    def with_run(self, latest: Run) -> "Clock":
+        return replace(self, runs=(*self.runs[:-1], latest))
 
     def obey(self, order: Order) -> "Clock":
         """The clock after a new order, which is checked more strictly than a recorded one."""
@@ -112,14 +168,21 @@ class Clock:
         return read_order(order).apply(self, order["at"])
 
 
-def start_order(round: Round, now: float, lead: float = LEAD_SECONDS) -> dict[str, Any]:
+def start_order(
+    round: Round,
+    now: float,
+    lead: float = LEAD_SECONDS,
+    allowances: Mapping[str, Allowance] | None = None,
+) -> dict[str, Any]:
     """The stored order that starts a round, `lead` seconds from now."""
+    extra = {home: each.of(round.seconds) for home, each in (allowances or {}).items()}
     order = Start(
         round=round.name,
         seconds=round.seconds,
         start=now + lead,
         review=round.review,
         keeps_hold=round.start is None,
+        allowances={home: seconds for home, seconds in extra.items() if seconds} or None,
     )
     return order.stored() | {"at": now}
 

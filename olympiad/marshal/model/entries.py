@@ -68,6 +68,12 @@ class WrongDesk(AtTheGate):
     sentence = "Right password from the wrong desk, {address}"
 
 
+class TwoBrowsers(AboutSeat):
+    kind = "two browsers"
+    sentence = "In use in several browsers at once, from {address}"
+    addresses: list[str]
+
+
 class DeskLogin(StaffAction):
     kind = "desk login"
     sentence = "Logged in at the desk from {address}"
@@ -206,6 +212,11 @@ class BackupRestored(StaffAction):
     kind = "backup restore"
     sentence = "The share was lost. Work came back from the second copy, as of {since}"
     since: float
+
+
+class Wiped(StaffAction):
+    kind = "wipe"
+    sentence = "The event was wiped from the hosts"
 
 
 KINDS = kinds_among(globals().values(), TypedEntry)

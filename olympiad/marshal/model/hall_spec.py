@@ -55,6 +55,17 @@ class Round:
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """Extra time that someone has in every round."""
+
+    share: float = 0
+    seconds: float = 0
+
+    def of(self, length: float) -> float:
+        return float(round(length * self.share + self.seconds))
+
+
+@dataclass(frozen=True)
 class Keeping:
     every: float
     size: int
@@ -82,6 +93,12 @@ class HallSpec:
     """By pool, the places that no seat has or borrows."""
     practice: tuple[str, ...] = ()
     """The rounds whose work may go uncollected."""
+    allowances: Mapping[str, Allowance] = field(default_factory=dict)
+    """By home."""
+    login_from: tuple[str, ...] = ()
+    """The networks from which it can be used. None means any."""
+    details: Mapping[str, str] = field(default_factory=dict)
+    """By seat, what the desk shows of its person."""
 
     @property
     def timed(self) -> dict[str, Place]:
@@ -108,7 +125,9 @@ class HallSpec:
             from_json(Round, each | {"required": tuple(each.get("required", ()))})
             for each in raw["rounds"]
         )
-        raw["practice"] = tuple(raw.get("practice", ()))
+        raw |= {name: tuple(raw.get(name, ())) for name in ("practice", "login_from")}
+        allowances = raw.get("allowances", {}).items()
+        raw["allowances"] = {home: from_json(Allowance, each) for home, each in allowances}
         return from_json(cls, raw | {"keeping": from_json(Keeping, raw["keeping"])})
 
     def to_data(self) -> dict[str, str]:

@@ -20,8 +20,9 @@ class Keys:
         letters = "".join(_ALPHABET[number // base**place % base] for place in range(12))
         return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"
 
-    def cookie(self, home: str, issue: Issue) -> str:
-        return self._derive("cookie", home, *issue)
+    def cookie(self, home: str, issue: Issue, moves: int = 0) -> str:
+        """A move to another desk logs the old one out, and leaves the password as it is."""
+        return self._derive("cookie", home, *issue, *[moves] * bool(moves))
 
     def token(self, home: str) -> str:
         """What the gate shows to that seat's JupyterLab. The gate itself does not take it."""

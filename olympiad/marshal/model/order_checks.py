@@ -7,8 +7,9 @@ from olympiad.marshal.model import seat_pods
 from olympiad.marshal.model.clock import Order, start_order
 from olympiad.marshal.model.hall_spec import Round
 from olympiad.marshal.model.kube_objects import Object
-from olympiad.marshal.model.orders import Start, read_order
-from olympiad.marshal.model.run import Refused
+from olympiad.marshal.model.orders import Review, Start, read_order
+from olympiad.marshal.model.run import Phase, Refused
+from olympiad.marshal.model.seat_orders import Move, Readmission, Reissue
 from olympiad.marshal.model.state import State
 
 
@@ -17,11 +18,9 @@ def completed(given: Order, state: State, now: float) -> Order:
     meaning.
     """
     if seat := given.get("seat"):
-        if not (place := state.spec.places.get(seat)):
-            raise Refused(f"{seat} is not in the hall; run `olympiad up`")
-        if read_order(given).opens_seats and not place.timed:
-            raise Refused(f"rounds do not apply to {seat}")
-        return {**given, "home": place.home}
+        return _about_a_seat(given, seat, state)
+    if Review.matches(given) and not given.get("round") and (runs := state.planned.runs):
+        return {**given, "round": runs[-1].name}
     if not Start.matches(given):
         return given
     round = round_to_start(given, state, now)
@@ -29,7 +28,19 @@ def completed(given: Order, state: State, now: float) -> Order:
         raise Refused(f"{round.name} asks for a reset first; run `olympiad round reset`")
     held = state.recorded.scheduled or state.planned.scheduled
     keeps_hold = bool(held and held.name != round.name)
-    return {**given, **start_order(round, now), "keeps_hold": keeps_hold}
+    order = start_order(round, now, allowances=state.spec.allowances)
+    return {**given, **order, "keeps_hold": keeps_hold}
+
+
+def _about_a_seat(given: Order, seat: str, state: State) -> Order:
+    if not (place := state.spec.places.get(seat)):
+        raise Refused(f"{seat} is not in the hall; run `olympiad up`")
+    if (order := read_order(given)).for_contestants and not place.timed:
+        raise Refused(f"rounds do not apply to {seat}")
+    if isinstance(order, Move) and order.ip is None and (ip := state.planned.ip_of(place)):
+        raise Refused(f"{seat} is bound to {ip}, so give the new desk's address, or `any`")
+    lapses = {"until_reset": True} if isinstance(order, Reissue) and place.timed else {}
+    return {**given, "home": place.home, **lapses}
 
 
 def round_to_start(given: Order, state: State, now: float) -> Round:
@@ -49,9 +60,12 @@ def round_to_start(given: Order, state: State, now: float) -> Round:
 
 def awaited(given: Order, state: State, pods: Mapping[str, Object], now: float) -> list[str]:
     """The seats whose clocks this order would start, and that are not there to use the time."""
-    opened = deadlines_lifted(state, state.obey(completed(given, state, now), now), now)
-    if given.get("seat"):
-        return seat_pods.not_back(state, pods, opened, now)
+    after = state.obey(completed(given, state, now), now)
+    opened = deadlines_lifted(state, after, now)
+    if seat := given.get("seat"):
+        runs = after.planned.phase(now, state.spec.places[seat].home) is Phase.RUNNING
+        readmitted = [seat] * (runs and isinstance(read_order(given), Readmission))
+        return seat_pods.not_back(state, pods, readmitted or opened, now)
     return [seat for seat in seat_pods.on_their_way(state, pods, now) if seat in opened]
 
 

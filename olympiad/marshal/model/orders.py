@@ -1,12 +1,14 @@
-"""Every kind of order: a journal entry that changes the clock. To add one, add a class here."""
+"""The orders about rounds and time. To add one, add a class here or in `seat_orders.py`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from olympiad.marshal.model.run import LEAD_SECONDS, Phase, Refused, Run
-from olympiad.marshal.model.typed_entry import StaffAction, kinds_among
+from olympiad.marshal.model import seat_orders
+from olympiad.marshal.model.run import LEAD_SECONDS, Appeal, Phase, Refused, Run
+from olympiad.marshal.model.typed_entry import kinds_among
+from olympiad.marshal.model.typed_order import TypedOrder as TypedOrder
 
 if TYPE_CHECKING:
     from olympiad.marshal.model.clock import Clock
@@ -15,24 +17,6 @@ THE_SCHEDULE = "the schedule"
 """The `by` of an order that nobody gave by hand."""
 LAG_SECONDS = 1
 """By then every gate has heard an order, so a connection that is cut stays cut."""
-
-
-class TypedOrder(StaffAction):
-    opens_seats: ClassVar[bool] = False
-    """Whether it gives time. Then it waits for the seats, and is refused for one with no clock."""
-    reads_homes: ClassVar[bool] = False
-    """Whether it lets contestants at their homes, and so is refused while those are being reset."""
-
-    def check(self, clock: "Clock", now: float) -> None:
-        """Refuse a new order. An old one is not checked, as the schedule may have been edited."""
-
-    def apply(self, clock: "Clock", now: float) -> "Clock":
-        """The clock after this order, unless that is refused."""
-        raise NotImplementedError
-
-    def cuts_connections(self, home: str, timed: bool) -> bool:
-        """Whether that seat must drop the connections that the gate let in before."""
-        return False
 
 
 class Start(TypedOrder):
@@ -47,15 +31,19 @@ class Start(TypedOrder):
     review: float = 0
     keeps_hold: bool = False
     """Whether a hold on a scheduled start is on another round, and so stays."""
+    allowances: Mapping[str, float] | None = None
+    """By home, the seconds of extra time that it starts with."""
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
-        _require_idle(clock, now)
+        clock.require_idle(now)
         if any(run.name == self.round for run in clock.runs):
             raise Refused(f"{self.round} has been run; to go on with it, extend it")
         if self.start is None or self.seconds is None:
             raise Refused(f"the start of {self.round} has no times")
-        run = Run(self.round, self.start, self.start + self.seconds, self.review)
-        return replace(clock, runs=(*clock.runs, run), held=clock.held and self.keeps_hold)
+        end = self.start + self.seconds
+        own = {home: end + extra for home, extra in (self.allowances or {}).items()}
+        runs = *clock.runs, Run(self.round, self.start, end, self.review, own)
+        return replace(clock, runs=runs, held=clock.held and self.keeps_hold, appeal=None)
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return timed and self.by != THE_SCHEDULE
@@ -72,9 +60,9 @@ class Pause(TypedOrder):
     def apply(self, clock: "Clock", now: float) -> "Clock":
         if not clock.is_running(now):
             return replace(clock, held=True)
-        if (run := _latest(clock)).paused is not None:
+        if (run := clock.latest()).paused is not None:
             raise Refused(f"{run.name} is already paused")
-        return _with(clock, replace(run, paused=max(now, run.start)))
+        return clock.with_run(replace(run, paused=max(now, run.start)))
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return timed
@@ -87,10 +75,10 @@ class Resume(TypedOrder):
     def apply(self, clock: "Clock", now: float) -> "Clock":
         if clock.held and not clock.is_running(now):
             return replace(clock, held=False, free_since=now + LEAD_SECONDS)
-        if (run := _running(clock, now)).paused is None:
+        if (run := clock.running(now)).paused is None:
             raise Refused(f"{run.name} is not paused")
         stopped = max(0, now - run.paused)
-        return _with(clock, replace(run.moved(run.paused, lambda at: at + stopped), paused=None))
+        return clock.with_run(replace(run.moved(run.paused, lambda at: at + stopped), paused=None))
 
 
 class Extend(TypedOrder):
@@ -104,16 +92,39 @@ class Extend(TypedOrder):
     """The seat's, which the cluster fills in."""
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
-        run = _latest(clock)
-        since = now if run.paused is None else run.paused
+        run = clock.latest().noting(self.seconds, self.home)
 
         def extended(deadline: float) -> float:
-            return max(deadline, since) + self.seconds  # After a deadline, it counts from now.
+            return max(deadline, run.reached(now)) + self.seconds  # If past, it counts from now.
 
         if not self.home:
-            return _with(clock, run.moved(-inf, extended))
+            return clock.with_run(run.moved(-inf, extended))
         own = {**run.own, self.home: extended(run.own.get(self.home, run.nominal))}
-        return _with(clock, replace(run, own=own))
+        return clock.with_run(replace(run, own=own))
+
+
+class Shorten(TypedOrder):
+    """Takes back what `Extend` gave: to everyone, or to that seat alone."""
+
+    kind = "shorten"
+    sentence = "{span} of extra time taken back"
+    looks_back = True
+    seconds: float
+    seat: str | None = None
+    home: str | None = None
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        run, whose = clock.running(now), self.seat or "everyone"
+        if self.seconds > (given := run.given.get(self.home or "", 0)):
+            raise Refused(f"only an extension can be taken back, and {whose} has {_minutes(given)}")
+        left = max(0, run.own.get(self.home or "", run.nominal) - run.reached(now))
+        if self.seconds > left - LEAD_SECONDS:
+            raise Refused(f"the deadline would be past: {whose} has {_minutes(left)} left")
+        run = run.noting(-self.seconds, self.home)
+        if not self.home:
+            return clock.with_run(run.moved(-inf, lambda deadline: deadline - self.seconds))
+        own = {**run.own, self.home: max(run.nominal, run.own[self.home] - self.seconds)}
+        return clock.with_run(replace(run, own=own))
 
 
 class End(TypedOrder):
@@ -122,10 +133,10 @@ class End(TypedOrder):
     looks_back = True
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
-        run = _running(clock, now)
+        run = clock.running(now)
         end = now + LEAD_SECONDS if run.paused is None else now
         ended = run.moved(end if run.paused is None else run.paused, lambda _: max(run.start, end))
-        return _with(clock, replace(ended, paused=None))
+        return clock.with_run(replace(ended, paused=None, stopped={}))
 
 
 class Review(TypedOrder):
@@ -133,11 +144,21 @@ class Review(TypedOrder):
     sentence = "Opened for review, for {span}"
     reads_homes = looks_back = True
     seconds: float
+    round: str | None = None
+    """If the homes are no longer that round's, its frozen work is shown in their place."""
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
-        _require_idle(clock, now)
-        run = _latest(clock)
-        return _with(clock, replace(run, review=now + self.seconds - run.last))
+        clock.require_idle(now)
+        run, until = clock.run, now + self.seconds
+        if not self.round or (run and run.name == self.round):
+            run = clock.latest()
+            return replace(clock.with_run(replace(run, review=until - run.last)), appeal=None)
+        if self.round not in (names := [each.name for each in clock.runs]):
+            raise Refused(f"{self.round} has not been run; these have: {', '.join(names) or '-'}")
+        clock = (
+            clock.with_run(replace(run, review=min(run.review, now - run.last))) if run else clock
+        )
+        return replace(clock, appeal=Appeal(self.round, until))
 
 
 class ResetHomes(TypedOrder):
@@ -149,26 +170,11 @@ class ResetHomes(TypedOrder):
             raise Refused("no round has run in these homes")
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
-        _require_idle(clock, now)
-        return replace(clock, cleared=len(clock.runs), resets=clock.resets + 1)
+        clock.require_idle(now)
+        return replace(clock.after_resets(clock.resets + 1), cleared=len(clock.runs))
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return timed and self.by != THE_SCHEDULE
-
-
-class Reissue(TypedOrder):
-    kind = "reissue"
-    sentence = "Given a new password"
-    seat: str | None = None
-    home: str = ""
-    """The seat's, which the cluster fills in."""
-
-    def apply(self, clock: "Clock", now: float) -> "Clock":
-        count = clock.reissues.get(self.home, 0) + 1
-        return replace(clock, reissues={**clock.reissues, self.home: count})
-
-    def cuts_connections(self, home: str, timed: bool) -> bool:
-        return home == self.home
 
 
 class Collected(TypedOrder):
@@ -179,12 +185,13 @@ class Collected(TypedOrder):
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
         runs = (
-            replace(run, collected=now) if run.name == self.round else run for run in clock.runs
+            replace(run, collected=now, stopped={}) if run.name == self.round else run
+            for run in clock.runs
         )
         return replace(clock, runs=tuple(runs), collected=now)
 
 
-ORDER_KINDS = kinds_among(globals().values(), TypedOrder)
+ORDER_KINDS = kinds_among([*globals().values(), *vars(seat_orders).values()], TypedOrder)
 
 
 def read_order(stored: Mapping[str, Any]) -> TypedOrder:
@@ -193,22 +200,5 @@ def read_order(stored: Mapping[str, Any]) -> TypedOrder:
     return ORDER_KINDS[stored["kind"]].read(stored)
 
 
-def _latest(clock: "Clock") -> Run:
-    if not clock.run:
-        raise Refused("no round is running")
-    return clock.run
-
-
-def _running(clock: "Clock", now: float) -> Run:
-    if not clock.is_running(now):
-        raise Refused("no round is running")
-    return _latest(clock)
-
-
-def _require_idle(clock: "Clock", now: float) -> None:
-    if clock.is_running(now):
-        raise Refused(f"{_latest(clock).name} is still running")
-
-
-def _with(clock: "Clock", latest: Run) -> "Clock":
-    return replace(clock, runs=(*clock.runs[:-1], latest))
+def _minutes(seconds: float) -> str:
+    return f"{seconds // 60:.0f}m" + (f"{rest}s" if (rest := int(seconds % 60)) else "")

@@ -2,6 +2,8 @@
 
 COOKIE = "__Host-olympiad"
 """The login cookie. Its prefix makes browsers refuse it from any page but that seat's own."""
+BROWSER_COOKIE = "__Host-olympiad-browser"
+"""It tells two browsers on one slip apart, and lets nobody in."""
 DESK_COOKIE = "__Host-olympiad-desk"
 PREFIX = "/_olympiad"
 """The path that leads to the gate, on a seat's own hostname."""

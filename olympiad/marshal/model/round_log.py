@@ -17,6 +17,7 @@ GATE = "gate"
 """Stands for a seat: while no gate is up, no seat can save."""
 
 _LOOKING_BACK = {name for name, kind in KINDS.items() if kind.looks_back}
+_OF_EVERY_ROUND = {name for name, kind in KINDS.items() if kind.spans_rounds}
 
 
 @dataclass
@@ -48,6 +49,8 @@ class RoundLog:
             (order, clock.run) for order, clock in history if clock.run and clock.run.name == round
         ]
         """The round as each order left it, from its start."""
+        self.shut = [set(c.sanctions) for _, c in history if c.run and c.run.name == round]
+        """Beside each of those, the homes that were suspended or disqualified."""
         self._first, self._last, self._next_start = self._bounds(history)
 
         self._entries = defaultdict[str | None, list[Entry]](list)
@@ -85,6 +88,8 @@ class RoundLog:
         return partings[own], partings[own + 1], [*starts, inf][own + 1]
 
     def _holds(self, entry: Entry) -> bool:
+        if entry["kind"] in _OF_EVERY_ROUND:
+            return True
         if self.round and entry.get("round"):
             return bool(entry["round"] == self.round)
         if self.runs and entry["kind"] in _LOOKING_BACK:

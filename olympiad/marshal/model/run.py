@@ -1,4 +1,4 @@
-"""A round that has been started, with its deadlines."""
+"""What the clock is made of: a round that has been started, and what has befallen a seat."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -20,6 +20,34 @@ class Phase(StrEnum):
     PAUSED = "paused"
     OVER = "over"
     REVIEW = "review"
+    SUSPENDED = "suspended"
+    DISQUALIFIED = "disqualified"
+
+
+@dataclass(frozen=True)
+class Sanction:
+    """A seat is shut, in every round, until this is lifted."""
+
+    phase: Phase
+    since: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Where someone has been moved to."""
+
+    name: str
+    ip: str
+    moves: int
+
+
+@dataclass(frozen=True)
+class Appeal:
+    """A review of an earlier round's frozen work."""
+
+    round: str
+    until: float
 
 
 @dataclass(frozen=True)
@@ -35,6 +63,13 @@ class Run:
     paused: float | None = None
     """Since when. Deadlines after that are put off when it resumes."""
     collected: float = 0
+    given: Mapping[str, float] = field(default_factory=dict)
+    """The seconds of extensions, by home. Everyone's are under the empty name."""
+    stopped: Mapping[str, float] = field(default_factory=dict)
+    """By home, the seconds left on a clock that a suspension stopped.
+
+    Its deadline stays meanwhile, so that one suspension cannot keep a round from ending.
+    """
 
     def deadline(self, home: str | None = None) -> float:
         """A home's deadline, or without one the nominal.
@@ -45,8 +80,19 @@ class Run:
         return inf if self.paused is not None and deadline > self.paused else deadline
 
     def left(self, now: float, home: str | None = None) -> float:
-        clock = max(self.start, now if self.paused is None else self.paused)
-        return max(0, self.own.get(home or "", self.nominal) - clock)
+        if home and home in self.stopped:
+            return self.stopped[home]
+        return max(0, self.own.get(home or "", self.nominal) - self.reached(now))
+
+    def reached(self, now: float) -> float:
+        """The moment that the round has got to: it stands still before its start and in a pause."""
+        return max(self.start, now if self.paused is None else self.paused)
+
+    def noting(self, seconds: float, home: str | None) -> "Run":
+        """The round with an extension counted, and added to the stopped clocks that it is for."""
+        given = {**self.given, home or "": self.given.get(home or "", 0) + seconds}
+        stopped = {h: left + seconds * (home in (None, h)) for h, left in self.stopped.items()}
+        return replace(self, given=given, stopped=stopped)
 
     @property
     def last(self) -> float:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
+from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.kube_objects import Object, is_ready
 from olympiad.marshal.model.marks import MOVING, SINCE, marks_on
-from olympiad.marshal.model.run import Run
 from olympiad.marshal.model.state import State
 
 _ROUTE_SECONDS = 3
@@ -16,21 +16,23 @@ def by_name(listing: Object) -> dict[str, Object]:
     return {item["metadata"]["name"]: item for item in listing["items"]}
 
 
-def outlived_deadline(pod: Object, run: Run | None, home: str, now: float) -> bool:
-    """Whether it was there when that home's time ran out, and so is to be replaced."""
+def is_spent(pod: Object, clock: Clock, home: str, now: float) -> bool:
+    """Whether it was there when that home's time ran out or it was shut, and is to be replaced."""
     born = datetime.fromisoformat(pod["metadata"]["creationTimestamp"]).timestamp()
-    return bool(run and born < run.deadline(home) <= now)
+    if (sanction := clock.sanctions.get(home)) and born < sanction.since <= now:
+        return True
+    return bool(clock.run and born < clock.run.deadline(home) <= now)
 
 
 def not_back(
     state: State, pods: Mapping[str, Object], seats: Iterable[str], now: float
 ) -> list[str]:
-    run = state.clock(now).run
+    clock = state.clock(now)
 
     def is_back(seat: str) -> bool:
         if not (pod := pods.get(f"{seat}-0")) or not is_ready(pod) or SINCE in marks_on(pod):
             return False
-        spent = outlived_deadline(pod, run, state.spec.places[seat].home, now)
+        spent = is_spent(pod, clock, state.spec.places[seat].home, now)
         return not spent and _ready_since(pod) + _ROUTE_SECONDS <= now
 
     return [seat for seat in seats if not is_back(seat)]

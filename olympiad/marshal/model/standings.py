@@ -1,6 +1,6 @@
 """The standings: each contestant's points for each task, their total and their rank. Pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from olympiad.marshal.model.gradebook import Gradebook
@@ -41,7 +41,8 @@ class Standing:
     home: str
     marks: list[Mark]
     """In the order of the tasks."""
-    rank: int = 0
+    rank: int | None = None
+    """None for someone who is disqualified."""
 
     @property
     def total(self) -> float:
@@ -54,13 +55,20 @@ class Standing:
 
 
 def standings(
-    book: Gradebook, tasks: Sequence[TaskRules], homes: Mapping[str, str]
+    book: Gradebook,
+    tasks: Sequence[TaskRules],
+    homes: Mapping[str, str],
+    disqualified: Container[str] = (),
 ) -> list[Standing]:
-    """The best first. `homes` are by seat. Equals share a rank, and the next ones are skipped."""
-    rows = [
+    """The best first. `homes` are by seat. Equals share a rank, and the next ones are skipped.
+
+    The `disqualified` homes come last, and have no effect on anyone else.
+    """
+    every = [
         Standing(seat, home, [_mark(book, rules, home) for rules in tasks])
         for seat, home in homes.items()
     ]
+    rows = [row for row in every if row.home not in disqualified]
     for column in zip(*(row.marks for row in rows), strict=True):
         floor = min(mark.points for mark in column)
         for mark in column:
@@ -69,7 +77,7 @@ def standings(
     for place, row in enumerate(rows):
         above = rows[place - 1]
         row.rank = above.rank if place and above.merit == row.merit else place + 1
-    return rows
+    return rows + [row for row in every if row.home in disqualified]
 
 
 def points(rules: TaskRules, raw: float) -> float:

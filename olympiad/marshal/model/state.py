@@ -47,7 +47,7 @@ class State:
     @cached_property
     def planned(self) -> Clock:
         """The clock after the orders, with every start that the stack file names."""
-        return Clock.of(self.spec.rounds, self.orders)
+        return Clock.of(self.spec.rounds, self.orders, self.spec.allowances)
 
     @cached_property
     def recorded(self) -> Clock:

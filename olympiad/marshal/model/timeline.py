@@ -57,26 +57,47 @@ class Timeline:
         """When its clock ran, or is due to."""
         if not self.round:
             return [(entry["at"], self.until) for entry in self.journal[:1]]
-        ends = [*(order["at"] for order, _ in self.log.runs[1:]), inf]
-        return _merged(
-            (max(order["at"], run.start), min(end, run.deadline(self.home)))
-            for (order, run), end in zip(self.log.runs, ends, strict=False)
-            if run.paused is None
-        )
+        return _merged(span for span, _ in self._spans)
+
+    @cached_property
+    def shut(self) -> list[Interval]:
+        """When its clock ran while it was suspended or disqualified."""
+        return _merged(span for span, is_shut in self._spans if is_shut)
+
+    @cached_property
+    def _spans(self) -> list[tuple[Interval, bool]]:
+        """From each order to the next, when its clock ran, and whether it was shut."""
+        log, home = self.log, self.home
+        ends = [*(order["at"] for order, _ in log.runs[1:]), inf]
+        return [
+            ((max(order["at"], run.start), min(end, run.deadline(home))), home in shut)
+            for (order, run), end, shut in zip(log.runs, ends, log.shut, strict=False)
+            if run.paused is None and home not in run.stopped
+        ]
 
     @cached_property
     def lost(self) -> list[Interval]:
         """When its clock ran while it, the gate or the share was down."""
+        usable = (
+            _merged(span for span, shut in self._spans if not shut) if self.shut else self.working
+        )
         return _merged(
             (max(start, outage.start), min(end, outage.end, self.until))
             for outage in self.log.outages(self.home)
-            for start, end in self.working
+            for start, end in usable
         )
 
     @property
     def had(self) -> float:
         """The seconds in which it could really work."""
-        return length(self.working) - length(self.lost)
+        return length(self.working) - length(self.lost) - length(self.shut)
+
+    @property
+    def allowance(self) -> float:
+        """The standing extra time that it started with, which makes up for no outage."""
+        return float(
+            self.log.runs[0][0].get("allowances", {}).get(self.home, 0) if self.log.runs else 0
+        )
 
     @property
     def extra(self) -> float:
@@ -88,11 +109,12 @@ class Timeline:
             return 0.0
         (start, _), (_, final) = runs[0], runs[-1]
         ended = next((run.deadline(self.home) for o, run in runs if End.matches(o)), inf)
-        to_come = 0 if final.paused is None else final.left(final.paused, self.home)
+        to_come = final.left(final.paused, self.home) if final.paused is not None else 0
+        to_come = final.stopped.get(self.home or "", to_come)
         whole = length(self.working) + to_come
         after_the_end = length(_merged((max(since, ended), to) for since, to in self.working))
         reopened = after_the_end + (to_come if ended < final.deadline(self.home) else 0)
-        return float(round(max(reopened, whole - start["seconds"]), 3))
+        return float(round(max(reopened, whole - start["seconds"] - self.allowance), 3))
 
     @property
     def owed(self) -> float:

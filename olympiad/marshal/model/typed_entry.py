@@ -20,6 +20,8 @@ class TypedEntry:
     """Whether a report gives several in a row as one line."""
     looks_back: ClassVar[bool] = False
     """Whether, between two rounds, it belongs to the earlier."""
+    spans_rounds: ClassVar[bool] = False
+    """Whether it belongs to every round."""
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)

@@ -4,10 +4,12 @@ from olympiad.marshal.steward.backup import backup_status
 from olympiad.marshal.steward.export import export, owed, read_journal
 from olympiad.marshal.steward.freeze import await_cuts
 from olympiad.marshal.steward.grading.commands import export_graded, grading
+from olympiad.marshal.steward.loopback import floor
 from olympiad.marshal.steward.push import pushed_files, receive_push
 from olympiad.marshal.steward.recovery import restore_backup
 from olympiad.marshal.steward.reset import reset
 from olympiad.marshal.steward.restore import changed_since, restore, versions
+from olympiad.marshal.steward.wipe import is_retired, wipe
 
 __all__ = [
     "await_cuts",
@@ -15,7 +17,9 @@ __all__ = [
     "changed_since",
     "export",
     "export_graded",
+    "floor",
     "grading",
+    "is_retired",
     "owed",
     "pushed_files",
     "read_journal",
@@ -24,4 +28,5 @@ __all__ = [
     "restore",
     "restore_backup",
     "versions",
+    "wipe",
 ]

@@ -5,7 +5,7 @@ import fcntl
 from olympiad.marshal import api
 from olympiad.marshal.journal_queue import SCRATCH, send_what_waits
 from olympiad.marshal.model.state import State
-from olympiad.marshal.steward import recovery, share
+from olympiad.marshal.steward import recovery, share, wipe
 from olympiad.marshal.steward.backup import Heartbeat, Receipt
 from olympiad.marshal.steward.destroy_guard import keep_the_guard
 from olympiad.marshal.steward.floor import Floor
@@ -49,6 +49,7 @@ class Steward:
             (self._historian.cutter.seal_what_is_cut, 0.5),
             (self.take_snapshots, 0),
             (send_what_waits, 2),
+            (wipe.retire_if_asked, 1),
             (self._heartbeat.beat, 2),
             (self._measure, 2),
             (self._metrics.serve, 0),

@@ -5,16 +5,20 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from olympiad.marshal.journal_queue import submit
+from olympiad.marshal.model.board import last_reset
+from olympiad.marshal.model.browsers import PRESENT_SECONDS, Browsers
+from olympiad.marshal.model.entries import Login, TwoBrowsers
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.kube_objects import is_ready
 from olympiad.marshal.model.marks import SINCE, marks_on
 from olympiad.marshal.model.timeline import length, timelines
 from olympiad.marshal.steward.view import View
 
-_PRESENT_SECONDS = 75
-"""A browser lets a tab that is out of sight ask only once a minute."""
 _WORKING_SECONDS, _FRESH_SECONDS, _NEARLY_FULL = 120, 20, 0.9
 _LOSSES_SECONDS = 5
+_SHARING_SECONDS = 15 * 60
+"""Two browsers on one slip get an entry in the journal at most this often."""
 
 
 class Floor:
@@ -22,31 +26,50 @@ class Floor:
         self._view, self._journal = view, journal
         self._seen: dict[str, float] = {}
         self._usage: dict[str, dict[str, Any]] = {}
+        self._saved: dict[str, float] = {}
+        self._browsers, self._noted, self._noting = Browsers(), dict[str, float](), threading.Lock()
         self._losses: tuple[object, dict[str, tuple[float, float]]] = (None, {})
         self._reckoning = threading.Lock()
 
-    def report(self, seen: dict[str, float], usage: dict[str, dict[str, Any]]) -> None:
+    def report(
+        self, seen: dict[str, float], usage: dict[str, dict[str, Any]], browsers: dict[str, Any]
+    ) -> None:
         """A gate's word on when it last heard from each browser, and on its worker's seats."""
         for seat, at in seen.items():
             self._seen[seat] = max(at, self._seen.get(seat, 0))
         for seat, told in usage.items():
             if told["at"] > self._usage.get(seat, {"at": 0})["at"]:
                 self._usage[seat] = told
+            self._saved[seat] = max(told.get("saved", 0), self._saved.get(seat, 0))
+        with self._noting:
+            self._browsers.merge(browsers)
+            for seat in browsers:
+                self._note_sharing(seat, time.time())
+
+    def _note_sharing(self, seat: str, now: float) -> None:
+        place, addresses = self._view.state.spec.places.get(seat), self._browsers.at_once(seat, now)
+        if place and addresses and now > self._noted.get(seat, 0) + _SHARING_SECONDS:
+            self._noted[seat] = now
+            submit(TwoBrowsers(seat=seat, home=place.home, addresses=addresses))
 
     def seats(self) -> dict[str, dict[str, Any]]:
         state, now = self._view.state, time.time()
         losses, run = self._lost_and_owed(now), state.clock(now).run
-        found = {}
+        logins = {entry["home"]: entry["at"] for entry in self._journal if Login.matches(entry)}
+        found, reset_at = {}, last_reset(state)
         for seat, place in state.spec.places.items():
             pod, usage = self._view.seat_pods.get(f"{seat}-0", {}), self._usage.get(seat, {})
             usage = usage if usage.get("at", 0) > now - _FRESH_SECONDS else {}
             limits = {name: usage[name] for name in ("memory", "disk", "gpu") if usage.get(name)}
             lost, owed = losses.get(seat, (0, 0))
+            times = {"seen": self._seen.get(seat), "saved": self._saved.get(seat)}
+            times["loggedIn"], since = logins.get(place.home), reset_at * place.timed
             found[seat] = {
                 "down": not (pod and is_ready(pod)) or SINCE in marks_on(pod),
                 "worker": pod.get("spec", {}).get("nodeName"),
-                "seen": self._seen.get(seat),
-                "present": self._seen.get(seat, 0) > now - _PRESENT_SECONDS,
+                **{name: at if at and at > since else None for name, at in times.items()},
+                "browsers": self._browsers.at_once(seat, now),
+                "present": self._seen.get(seat, 0) > now - PRESENT_SECONDS,
                 "working": usage.get("idle", _WORKING_SECONDS) < _WORKING_SECONDS,
                 "usage": limits,
                 # A framework may take all of a GPU's memory on purpose.

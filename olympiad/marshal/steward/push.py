@@ -118,16 +118,16 @@ def _put_in_place(
     changes: Changes, incoming: Incoming, why: dict[str, str]
 ) -> dict[str, list[str]]:
     def move(area: str) -> None:
-        mirror.remove(place_of(area), _within(area, changes.remove))
+        mirror.remove(place_of(area), within(area, changes.remove))
         if (folder := incoming.folder(area)).exists():
             place_of(area).mkdir(parents=True, exist_ok=True)
             mirror.move_in(folder, place_of(area))
 
-    if _within(PACKAGES, changes.put):
+    if within(PACKAGES, changes.put):
         _compile(incoming.folder(PACKAGES))
     for area in AREAS.keys() - {TASKS}:
         move(area)
-    changed = _within(TASKS, [*changes.put, *changes.remove])
+    changed = within(TASKS, [*changes.put, *changes.remove])
     with (tasks := Tasks(share.OWN)).locked():
         move(TASKS)
         state, rounds = record.fetch()[0], {path.partition("/")[0] for path in changed}
@@ -176,7 +176,7 @@ def _latest_push() -> Iterator[TextIO]:
         yield lock
 
 
-def _within(area: str, paths: list[str]) -> list[str]:
+def within(area: str, paths: list[str]) -> list[str]:
     return [path[len(area) + 1 :] for path in paths if path.startswith(f"{area}/")]
 
 

@@ -98,14 +98,14 @@ def _archive(state: State, reset: Reset, threads: ThreadPoolExecutor) -> None:
     if run := state.planned.run:  # Pages may still be saving what was typed by the deadline.
         time.sleep(max(0, run.last + GRACE_SECONDS - time.time()))
     now = time.time()
-    _stop_all(state.spec.timed)
+    stop_all(state.spec.timed)
     archived = threads.map(lambda seat: freeze.archive(state, seat, now), state.spec.timed)
     if (lost := [line for lines in archived for line in lines]) and not reset.discard:
         told = ["not all could be archived, so nothing was cleared; --discard goes on anyway"]
         raise Refused("\n  ".join([*told, *lost[:20]]))
 
 
-def _stop_all(places: Mapping[str, Place]) -> None:
+def stop_all(places: Mapping[str, Place]) -> None:
     def pods() -> list[Object]:
         every = (pod["metadata"] for pod in api.call("GET", SEAT_PODS, timeout=30)["items"])
         return [pod for pod in every if pod["name"].removesuffix("-0") in places]

@@ -12,7 +12,7 @@ from olympiad.marshal.model.entries import SeatRestart
 from olympiad.marshal.model.kube_objects import SEAT_PODS
 from olympiad.marshal.model.protocol import STEWARD_PORT
 from olympiad.marshal.model.run import Refused
-from olympiad.marshal.steward import freeze, reset, restore, share
+from olympiad.marshal.steward import appeal, freeze, reset, restore, share
 from olympiad.marshal.steward.floor import Floor
 from olympiad.marshal.steward.grading.service import Grading
 from olympiad.marshal.steward.view import View
@@ -28,6 +28,7 @@ class Service:
         self._requests: dict[str, Callable[..., object]] = {
             "await_cuts": freeze.await_cuts,
             "floor": floor.seats,
+            "frozen": lambda **which: appeal.model_of(view.state, **which),
             "history": history,
             "report": self._report,
             "reset": reset.reset,
@@ -66,9 +67,11 @@ class Service:
         except (Refused, OSError) as error:
             return {"refused": str(error)}
 
-    def _report(self, seen: dict[str, float], usage: dict[str, Any]) -> dict[str, str]:
+    def _report(
+        self, seen: dict[str, float], usage: dict[str, Any], browsers: dict[str, Any] | None = None
+    ) -> dict[str, str]:
         """A gate is told in return when the panels that it serves have news of their hand-ins."""
-        self._floor.report(seen, usage)
+        self._floor.report(seen, usage, browsers or {})
         lately = time.time() - _LATELY_SECONDS
         return self._grading.contestants.versions(seat for seat in seen if seen[seat] > lately)
 

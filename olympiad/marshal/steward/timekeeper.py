@@ -7,7 +7,7 @@ from olympiad.marshal import api, record
 from olympiad.marshal.journal_queue import submit_stored
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.kube_objects import SEAT_PODS
-from olympiad.marshal.model.seat_pods import outlived_deadline
+from olympiad.marshal.model.seat_pods import is_spent
 from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.steward.outages import Outages
 from olympiad.marshal.steward.view import View
@@ -26,13 +26,13 @@ class Timekeeper:
                 submit_stored(**entry)
 
     def keep_time(self) -> None:
-        """A seat stops by itself at its deadline. Replacing its pod makes sure."""
+        """A seat stops by itself at its deadline or suspension. Replacing its pod makes sure."""
         state, now = self._view.state, time.time()
         if state.recorded.due(now):
             record.give(lambda *_: None)
-        run = state.clock(now).run
+        clock = state.clock(now)
         for seat, place in state.spec.timed.items():
             pod = self._view.seat_pods.get(f"{seat}-0", {})
-            spent = pod and outlived_deadline(pod, run, place.home, now - GRACE_SECONDS)
+            spent = pod and is_spent(pod, clock, place.home, now - GRACE_SECONDS)
             if spent and "deletionTimestamp" not in pod["metadata"]:
                 api.delete_pod(SEAT_PODS, pod["metadata"], grace=1)

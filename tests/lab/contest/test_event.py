@@ -67,7 +67,7 @@ def practise_and_reset(contest):
     contest.olympiad("up", "--yes")
     assert contest.json("round", "status")["scheduled"]["name"] == "final"
     contest.olympiad("slips", "--round", "final")
-    text = pages(contest.event.folder / "slips.pdf")[0]
+    text = pages(contest.event.folder / "slips-final.pdf")[0]
     old, printed = contest.passwords, dict(re.findall(r"(seat-\d+).*?Password\s+(\S+)", text, re.S))
 
     with contest.kernel(BORIS) as kernel:

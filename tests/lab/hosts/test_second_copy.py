@@ -57,7 +57,7 @@ def copier(deployed, debian_root):
         venue.doctor("--trust-new")
         venue.up()
         yield machines[1]
-    machines[1].run("systemctl stop olympiad-copy")
+    machines[1].run("systemctl stop olympiad-copy || true")
 
 
 def check_that_its_key_reads_the_stewards_folder_and_no_more(venue, copier):

@@ -4,6 +4,11 @@ import math
 
 import pytest
 
+from olympiad.components.nfs_server import DEADLINE
+from olympiad.config.ssh import Ssh
+from olympiad.hosts.script import as_root
+from olympiad.wipe.hosts import script_for
+from tests.events import plan
 from tests.lab.storage.share import AS_SEAT, SHARE, end_grace, mount, set_up, succeeded
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
@@ -128,3 +133,13 @@ def test_a_reinstalled_server_finds_the_homes_on_its_disk(machine, share):
     machine.run(f"sed -i '\\| {SHARE} |d' /etc/fstab")
     succeeded(set_up(machine))
     assert machine.run(f"cat {SHARE}/homes/seat-02/answer") == "kept"
+
+
+@pytest.mark.release
+def test_a_wipe_removes_our_folders_and_exports_and_nothing_beside_them(machine, share):
+    machine.run(f"umount -a -t nfs4; echo work >{SHARE}/homes/seat-02/answer; touch {SHARE}/theirs")
+    event = plan({"storage.nfs.path": SHARE}).event
+    script = script_for(event, event.storage.nfs.host)
+    succeeded(done := machine.ssh(as_root(Ssh(user="organiser"), DEADLINE), script.text))
+    assert f"removed: {SHARE}/homes" in done.stdout
+    assert machine.run(f"ls -A {SHARE}; exportfs; rm {SHARE}/theirs") == "theirs"

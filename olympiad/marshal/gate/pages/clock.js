@@ -87,11 +87,11 @@ export function say(name, text) {
 
 // If `bare`, the digits alone.
 export function drawTime({ bare } = {}) {
-  const { phase, words } = clock.said;
+  const { phase, words, round, isAppeal } = clock.said;
   const left = clock.secondsLeft;
   const counting = phase === "running" || phase === "paused";
   if (left === null) {
-    say("time", phase === "review" && !bare ? words.review : "");
+    say("time", phase === "review" && !bare ? `${isAppeal ? `${round} · ` : ""}${words.review}` : "");
   } else {
     const whole = Math.ceil(left);
     const rest = new Date(whole * 1000).toISOString().slice(13, 19);

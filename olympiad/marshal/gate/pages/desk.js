@@ -22,11 +22,13 @@ function draw() {
 }
 
 function drawOrders() {
-  const { may, next, round, isRunning, isPaused, isDue } = clock.said;
+  const { may, next, rounds, given, isRunning, isPaused, isDue, canExtend } = clock.said;
   const offered = [
     !isRunning && next && ["start", { round: next.name, reset: next.resets ? "yes" : "" }],
     isPaused ? ["resume"] : (isRunning || isDue) && ["pause"],
-    round && ["extend"],
+    canExtend && ["extend"],
+    isRunning && given > 0 && ["shorten"],
+    !isRunning && rounds.length && ["review"],
     isRunning && ["end"],
   ].filter((each) => each && may.includes(each[0]));
   const warnings = (action) => action === "start" ? [next.resets && "sure reset", next.carries && "sure carries"] : [];

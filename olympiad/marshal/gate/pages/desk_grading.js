@@ -50,7 +50,7 @@ function draw(told) {
   redraw(part("standings"), [round, tasks, rows], () => [
     element("tr", [word("rank"), word("seat"), ...tasks, word("total")].map((text) => element("th", [text]))),
     ...rows.map(({ rank, seat, marks, total }) =>
-      element("tr", [element("td", [rank]), element("th", [seat]), ...marks.map((mark, place) => cell(seat, mark, place)), element("td", [total])]),
+      element("tr", [element("td", [rank ?? word("seat disqualified")]), element("th", [seat], { title: clock.said.people[seat]?.details ?? "" }), ...marks.map((mark, place) => cell(seat, mark, place)), element("td", [total])]),
     ),
   ]);
 }

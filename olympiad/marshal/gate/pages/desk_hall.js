@@ -6,20 +6,23 @@ import { attempt, button, element, outcomeLine, redraw, timeOfDay, word } from "
 import { historyView } from "./history.js";
 import { meters, rounded } from "./usage.js";
 
-// The most urgent first. The first four need someone.
-const STATES = ["calling", "down", "near", "owed", "working", "present", "absent"];
-const [NEEDY, MOST_NEEDY] = [4, 24];
+// The most urgent first. The first six need someone.
+const STATES = ["calling", "shared", "suspended", "down", "near", "owed", "disqualified", "working", "present", "absent"];
+const [NEEDY, MOST_NEEDY] = [6, 24];
 
 const tiles = new Map();
 let updateSeat = () => {};
 
 const minutesOf = (seconds) => Math.ceil(seconds / 60);
+const personAt = (seat) => clock.said.people[seat] ?? {};
 
 function statesOf(seat) {
-  const { down, near, owed, working, present } = clock.said.seats?.[seat] ?? {};
+  const { down, near, owed, working, present, browsers } = clock.said.seats?.[seat] ?? {};
+  const { sanction } = personAt(seat);
   const calling = clock.said.tickets.some((each) => each.seat === seat && each.kind === "call" && !each.answers.length);
-  const holds = [calling, down, near?.length, owed, working && present, present && !working, present === false];
-  return STATES.filter((_, index) => holds[index]);
+  const ofItsUse = { down, near: near?.length, owed, working: working && present, present: present && !working, absent: present === false };
+  const holds = { calling, shared: browsers?.length, ...(sanction ? { [sanction]: true } : ofItsUse) };
+  return STATES.filter((state) => holds[state]);
 }
 
 function describe(seat, states) {
@@ -51,7 +54,7 @@ function newTile(seat) {
 }
 
 part("find").oninput = ({ target }) => {
-  for (const [seat, tile] of tiles) tile.hidden = !seat.includes(target.value.trim().toLowerCase());
+  for (const [seat, tile] of tiles) tile.hidden = !`${seat} ${personAt(seat).details ?? ""}`.toLowerCase().includes(target.value.trim().toLowerCase());
 };
 
 function openSeat(seat) {
@@ -64,16 +67,29 @@ function openSeat(seat) {
   const order = (action, title, given = {}) => clock.said.may.includes(action) && button(title, () => confirmed(title, action, { seat, ...given }));
 
   updateSeat = () => {
-    const { worker, seen, extra, owed, timed = true, usage = {} } = clock.said.seats?.[seat] ?? {};
-    const lines = [describe(seat, statesOf(seat)), extra && word("minutes extra", { minutes: minutesOf(extra) }), seen && word("last seen", { time: timeOfDay(seen) }), worker];
+    const { worker, loggedIn, seen, saved, browsers, extra, owed, timed = true, usage = {} } = clock.said.seats?.[seat] ?? {};
+    const { details, sanction, why, desk, given } = personAt(seat);
+    const times = Object.entries({ "logged in at": loggedIn, "last seen": seen, "saved at": saved }).filter(([, at]) => at);
+    const lines = [
+      details,
+      [describe(seat, statesOf(seat)), why].filter(Boolean).join(": "),
+      desk && word("moved to", { desk }),
+      browsers?.length && word("browsers at", { addresses: browsers.join(", ") }),
+      extra && word("minutes extra", { minutes: minutesOf(extra) }),
+      times.map(([name, at]) => word(name, { time: timeOfDay(at) })).join(" · "),
+      worker,
+    ];
     redraw(facts, [lines, rounded(usage)], () => [...lines.filter(Boolean).map((line) => element("p", [line])), ...meters(usage)]);
-    const [minutes, hasClock] = [`${minutesOf(owed ?? 0)}`, timed && clock.said.round];
-    redraw(actions, [minutes, hasClock], () => [
+    const [minutes, hasClock] = [`${minutesOf(owed ?? 0)}`, timed && clock.said.canExtend];
+    const ofItsPerson = { suspended: ["seat resume", "disqualify"], disqualified: ["reinstate"] }[sanction] ?? ["move", "suspend", "disqualify"];
+    redraw(actions, [minutes, hasClock, timed, given, sanction], () => [
       owed > 0 && order("extend", word("do grant", { minutes }), { minutes }),
       hasClock && order("extend", word("do extend")),
+      given > 0 && order("shorten", word("do shorten")),
       order("restart", word("do restart")),
       order("reissue", word("do reissue")),
       clock.said.may.includes("history") && button(word("history"), showHistory),
+      ...(timed ? ofItsPerson : []).map((action) => order(action, word(`do ${action}`))),
     ]);
   };
   updateSeat();

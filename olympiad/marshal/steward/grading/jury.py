@@ -13,7 +13,7 @@ from olympiad.marshal.model import grading_entries as kinds
 from olympiad.marshal.model.grading_entries import TRIALS, Verdict
 from olympiad.marshal.model.hand_in import HandIn
 from olympiad.marshal.model.protocol import LOG
-from olympiad.marshal.model.run import Refused, Run
+from olympiad.marshal.model.run import LEAD_SECONDS, Refused, Run
 from olympiad.marshal.model.standings import standings
 from olympiad.marshal.steward import share
 from olympiad.marshal.steward.grading import folders, intake
@@ -39,7 +39,9 @@ class Jury:
     def grade(self, round: str = "", **why: str) -> dict[str, Any]:
         """Take what counts from frozen homes, and let the round's runs displace the seats."""
         state, run, book = self._view.state, self._run(round), self._book
-        if time.time() < run.last:
+        if 0 < (left := run.last - time.time()) <= LEAD_SECONDS:  # Just after `round end`.
+            time.sleep(left)
+        elif left > 0:
             raise Refused(f"{run.name} is still running for someone; see `olympiad round status`")
         if not book.of_round(run.name):
             raise Refused(f"{run.name} has no task with a task.yaml on the share")
@@ -113,8 +115,9 @@ class Jury:
         if not rounds:
             return {"rounds": []}
         tasks = self._book.of_round(round := round or rounds[-1])
+        homes = {seat: place.home for seat, place in spec.timed.items()}
         with self._book.lock:
-            rows = standings(self._book, tasks, {s: place.home for s, place in spec.timed.items()})
+            rows = standings(self._book, tasks, homes, self._view.state.planned.disqualified)
         table = [
             {"seat": row.seat, "rank": row.rank, "total": row.total}
             | {"marks": [[it.verdict, it.raw, it.points, it.flags] for it in row.marks]}

@@ -1,0 +1,1 @@
+"""Clearing borrowed hosts of the event, once its work is safe elsewhere."""

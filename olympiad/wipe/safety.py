@@ -1,0 +1,55 @@
+"""Whether all that a wipe would destroy is in a sound collection on this machine."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.config.event import Event
+from olympiad.downloads.bundle import checksum
+from olympiad.errors import OlympiadError
+from olympiad.evidence.manifest import SUMS, Manifest
+from olympiad.evidence.verify import verify
+from olympiad.marshal.model.orders import Collected
+
+
+async def require_safe(event: Event, access: Access, folders: Iterable[Path]) -> list[Path]:
+    """Returns the collections that it relies on: one for each round but those for practice."""
+    state, now = await marshal.clock_of(access)
+    clock = state.clock(now)
+    if clock.is_running(now):
+        raise OlympiadError(f"{clock.latest().name} is still running")
+    practice = {each.name for each in event.rounds if each.practice}
+    ends: dict[str | None, float] = {r.name: r.last for r in clock.runs if r.name not in practice}
+    if not clock.runs and not clock.rounds:
+        changed = await marshal.ask_steward(access, "changed_since", time=clock.collected)
+        ends = {None: now if changed else 0} if changed or clock.collected else {}
+
+    by_receipt = {checksum(each / SUMS): each for each in folders if (each / SUMS).is_file()}
+    collected = [order for order in state.orders if Collected.matches(order)]
+    found = []
+    for round, end in ends.items():
+        what = round or "the homes"
+        receipts = [
+            it["receipt"] for it in collected if it.get("round") == round and it["at"] >= end
+        ]
+        if not receipts:
+            raise OlympiadError(f"the work of {what} was never collected; see `olympiad collect`")
+        flaws = {by_receipt[r]: _flaw(by_receipt[r]) for r in receipts if r in by_receipt}
+        if not flaws:
+            raise OlympiadError(
+                f"the collection of {what} is not here. Name its folder, or collect it again"
+            )
+        if all(flaws.values()):
+            raise OlympiadError("; ".join(f"{folder} {flaw}" for folder, flaw in flaws.items()))
+        found.append(next(folder for folder, flaw in flaws.items() if not flaw))
+    return found
+
+
+def _flaw(folder: Path) -> str | None:
+    if not (checked := verify(folder)).is_intact:
+        return f"does not verify: {checked.faults[0]}"
+    if (manifest := Manifest.read(folder)).anonymous:
+        return "is anonymous, and so has no journal or names; collect again without --anonymous"
+    short = [seat for seat, entrant in manifest.entrants.items() if not entrant.is_whole]
+    return f"lacks some of the work of {short[0]}; its manifest says what" if short else None
