@@ -1,4 +1,4 @@
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -92,6 +92,7 @@ def down(
     """Remove the hall. The homes stay on the share, and RKE2 on the hosts."""
     import asyncio
 
+    from olympiad.cluster.stuck_pods import force_deleting_stuck_pods
     from olympiad.contest.guards import release_the_guard, require_collected
     from olympiad.engine import runs
 
@@ -107,10 +108,13 @@ def down(
 
     def release() -> None:
         with suppress(OlympiadError):  # Pulumi may do without what is amiss, or will say what is.
-            asyncio.run(release_the_guard(chosen_hall(cwd, stack).access))
+            asyncio.run(release_the_guard(access := chosen_hall(cwd, stack).access))
+            meanwhile.enter_context(force_deleting_stuck_pods(access))
 
     aside = plain_console(stderr=True)
-    _report(runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside, release), as_json)
+    with ExitStack() as meanwhile:
+        changes = runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside, release)
+    _report(changes, as_json)
     _last_deployment(cwd, stack).forget()
 
 

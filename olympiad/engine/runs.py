@@ -79,7 +79,7 @@ def down(
     """Remove the hall.
 
     Unless a run was killed, it works from the state alone, whatever the stack file says.
-    `release` lifts the destroy guard.
+    `release` lifts what would hold Pulumi up, such as the destroy guard.
     """
     marker = RunMarker(workspace)
 

@@ -160,3 +160,11 @@ def test_a_rebuilt_hall_has_the_same_passwords_certificate_homes_and_clock(hall_
     for seat, person in people.items():
         with hall.contestant(seat) as visit:
             assert int(visit.request("GET", f"/files/{person.file}").text) >= person.saved
+
+
+@pytest.mark.release
+def test_down_does_not_wait_for_a_dead_worker(hall):
+    arrange(hall, {"worker-2": 1})
+    faults.power_off(hall.lab, "worker-2")
+    hall.olympiad("down", "--yes", "--force")
+    assert not [name for name in hall.get("namespaces") if name.startswith("olympiad")]
