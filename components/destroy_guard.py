@@ -22,7 +22,11 @@ _ANYWAY = "so nothing was removed. To remove the hall anyway: `olympiad down --f
 _RULE = Rule(
     "configmaps",
     ["DELETE"],
-    {"guard": f"request.namespace == '{SYSTEM_NAMESPACE}' && request.name == '{DESTROY_GUARD}'"},
+    {
+        "namespace": f"request.namespace == '{SYSTEM_NAMESPACE}'",
+        # A request that empties a namespace has no name of its own.
+        "guard": f"oldObject.metadata.name == '{DESTROY_GUARD}'",
+    },
     ValidationArgs(
         expression=f"!('{IN_USE}' in {_NOTES}) || '{RELEASED}' in {_NOTES}",
         message_expression=f"{_NOTES}['{IN_USE}'] + ', {_ANYWAY}'",

@@ -9,6 +9,7 @@ import pytest
 
 from olympiad.errors import OlympiadError
 from olympiad.lab.layout import VENUE_HOST
+from olympiad.marshal.model.kube_objects import CONFIG_MAPS
 from tests.lab.drills.places import CONTESTANTS
 from tests.lab.drills.working import undisturbed
 from tests.lab.hall.hall import OLYMPIAD
@@ -105,6 +106,16 @@ def test_plain_pulumi_destroy_removes_nothing_while_the_round_runs(hall):
     with pytest.raises(OlympiadError, match="final is running, so nothing was removed"):
         hall.event.pulumi.run("destroy", "--yes", "--skip-preview")
     assert specs(hall) == before
+
+
+def test_the_guard_holds_up_no_other_object_when_its_namespace_is_emptied(hall):
+    def delete_as_a_collection(name):
+        path = f"{CONFIG_MAPS}?dryRun=All&fieldSelector=metadata.name={name}"
+        return hall.lab.kubectl("delete", "--raw", path)
+
+    assert "kube-root-ca.crt" in delete_as_a_collection("kube-root-ca.crt")
+    with pytest.raises(OlympiadError, match="final is running"):
+        delete_as_a_collection("destroy-guard")
 
 
 @pytest.mark.release
