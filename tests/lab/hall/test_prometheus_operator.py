@@ -36,6 +36,7 @@ def monitored(hall, aloud, tmp_path_factory):
     with aloud():
         programs = go.prometheus_operator(Console(soft_wrap=True))
     hall.lab.kubectl("apply", "--server-side", "-f", str(programs / "crds"))
+    hall.lab.kubectl("wait", "--for=condition=Established", "crds", "--all")  # It looks only once.
     log = tmp_path_factory.mktemp("operator") / "log"
     env = {"KUBECONFIG": str(hall.lab.folder / "run/admin.conf")}
     theirs = {"installed": ["kube-prometheus-stack"]}
