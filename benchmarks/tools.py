@@ -28,14 +28,19 @@ def kubectl(event: LabEvent) -> Command:
 
 
 def helm(event: LabEvent) -> Command:
-    chart = _write(event)
-    (chart / "all.json").unlink()
-    (chart / "Chart.yaml").write_text("{apiVersion: v2, name: hall, version: 1.0.0}")
-    (chart / "templates").mkdir()
-    (chart / "templates/hall.yaml").write_text(
-        '{{ range $_, $file := .Files.Glob "parts/*" }}{{ toString $file }}{{ end }}'
-    )
-    return [_peers() / "helm", "upgrade", "--install", "hall", chart]
+    """Two releases, since one may hold only 1 MiB, and the marshal's code is near that."""
+    folder, charts = _write(event), defaultdict(list)
+    for item in json.loads((folder / "all.json").read_text())["items"]:
+        charts["library" if item["metadata"]["name"] == "tornado" else "hall"].append(item)
+    for name, objects in charts.items():
+        (templates := folder / name / "templates").mkdir(parents=True)
+        (templates / "all.yaml").write_text('{{ .Files.Get "objects" }}')
+        (folder / name / "objects").write_text(_documents(objects))
+        (folder / name / "Chart.yaml").write_text(
+            f"{{apiVersion: v2, name: {name}, version: 1.0.0}}"
+        )
+    both = 'for name in hall library; do "$0" upgrade --install $name "$1/$name"; done'
+    return ["sh", "-ec", both, _peers() / "helm", folder]
 
 
 def ansible_task(event: LabEvent) -> Command:
@@ -81,13 +86,16 @@ def _write(event: LabEvent) -> Path:
     shutil.rmtree(folder := event.folder / "objects", ignore_errors=True)
     (folder / "parts").mkdir(parents=True)
     for name, objects in parts.items():
-        text = "".join(f"---\n{json.dumps(each)}\n" for each in objects)
-        (folder / f"parts/{name}.yaml").write_text(text)
+        (folder / f"parts/{name}.yaml").write_text(_documents(objects))
     items = [each for name in sorted(parts) for each in parts[name]]
     (folder / "all.json").write_text(
         json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
     )
     return folder
+
+
+def _documents(objects: list[Any]) -> str:
+    return "".join(f"---\n{json.dumps(each)}\n" for each in objects)
 
 
 def _complete(inputs: dict[str, Any]) -> Any:
