@@ -247,7 +247,7 @@ def test_the_wall_needs_no_login_and_has_nothing_of_any_one_seat(hall):
     hall.desk("jun", "answer", ticket="1-1", text="A hint.", to="all")
     told = hall.request("wall", "/_olympiad/wall?words=en").json()
     assert (told.pop("announcement")["text"], told.pop("seconds") <= 3600) == ("To all", True)
-    assert told.keys() == {"phase", "round", "now", "timezone", "language"}
+    assert told.keys() == {"phase", "round", "isAppeal", "now", "timezone", "language"}
 
 
 @pytest.mark.parametrize(
