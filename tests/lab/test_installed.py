@@ -108,6 +108,7 @@ def lab(supplies, beside_the_cache):
         yield event
 
 
+@pytest.mark.release
 def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):
     laptop.pip("wheel", "--no-deps", laptop.source)
     laptop.pip("install", "--force-reinstall", "--no-deps", *laptop.folder.glob("*.whl"))

@@ -57,6 +57,7 @@ def killed(hall, command, roles):
     assert hall.olympiad("preview") == "Nothing changes.\n"
 
 
+@pytest.mark.release
 def test_a_run_that_is_creating_keeps_others_out_and_is_undone_once_it_is_killed(hall):
     with killed(hall, OLYMPIAD_UP, LARGER) as run:
         eventually(lambda: "jury-04" in hall.get("statefulsets"), pause=0.05)

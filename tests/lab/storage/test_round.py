@@ -187,6 +187,7 @@ def push_and_correct(hall, folder, tasks):
     hall.in_seat(1, "rm -r a/*.py a/.starter.json")  # The links stay, and are not to be flagged.
 
 
+@pytest.mark.release
 def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
     def tasks():
         return hall.in_seat(2, "cat /seats/marshal/released/*/statement || true")
