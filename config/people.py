@@ -105,11 +105,6 @@ def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
     return replace(plan, seats=seats, remarks=(*plan.remarks, *remarks))
 
 
-def names_by_home(folder: Path, stack: str) -> dict[str, str]:
-    """The name of everyone who ever had a seat. Empty if the seating cannot be read."""
-    return {home: one.name for home, one in SeatingFile.of(folder, stack).people().items()}
-
-
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:
     yield from roster.remarks
     yield from roster.columns.doubts([*_columns_of(event)])

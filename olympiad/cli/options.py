@@ -40,6 +40,8 @@ Cwd = Annotated[Path, typer.Option("--cwd", "-C", help="The folder that holds th
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Reason = Annotated[str, typer.Option(help="Why, for the journal.", show_default=False)]
+Grounds = Annotated[str, typer.Option("--reason", help="Why, for the journal.")]
+"""A reason that must be given."""
 Wait = Annotated[
     bool, typer.Option(help="Hold the order back until the seats that it opens are up.")
 ]

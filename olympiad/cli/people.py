@@ -7,6 +7,7 @@ import typer
 
 from olympiad.cli.options import (
     Cwd,
+    Grounds,
     Json,
     Reason,
     Seat,
@@ -21,8 +22,6 @@ from olympiad.cli.orders import give_and_show, seat_to_help
 from olympiad.errors import BadInput
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.model.seat_orders import Disqualify, Move, Reinstate, ResumeSeat, Suspend
-
-Grounds = Annotated[str, typer.Option("--reason", help="Why, for the journal.")]
 
 
 def rename(

@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from olympiad.cli.options import (
     Cwd,
+    Grounds,
     Json,
     Length,
     Reason,
@@ -50,7 +50,7 @@ def reset(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(
 def extend(
     seat: Seat,
     length: Length,
-    reason: Annotated[str, typer.Option(help="Why, for the journal.")],
+    reason: Grounds,
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,

@@ -65,7 +65,7 @@ def wipe(
 def _wipe_the_hall(access: "Access", cwd: Path, stack: str | None, reason: str) -> None:
     import asyncio
 
-    from olympiad.config.people import names_by_home
+    from olympiad.config.seating_file import SeatingFile
     from olympiad.config.stackfile import find_stack_file, stack_name
     from olympiad.wipe.share import empty_the_share, keep_the_journal
 
@@ -73,7 +73,7 @@ def _wipe_the_hall(access: "Access", cwd: Path, stack: str | None, reason: str) 
     journal = stack_file.with_name(f"{name}.journal-{time.strftime('%Y%m%d-%H%M%S')}.jsonl")
     if asyncio.run(keep_the_journal(access, journal, reason)):
         typer.echo(f"Kept the whole journal in {journal}")
-    emptied = asyncio.run(empty_the_share(access, names_by_home(stack_file.parent, name)))
+    emptied = asyncio.run(empty_the_share(access, SeatingFile.of(stack_file.parent, name).people()))
     typer.echo("\n  ".join(["Emptied on the share:", *emptied]))
     down(force=True, stack=stack, cwd=cwd, yes=True)
 

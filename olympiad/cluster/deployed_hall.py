@@ -12,7 +12,6 @@ from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.marshal import read_state
 from olympiad.config.event import Event
 from olympiad.config.last_deployment import LastDeployment
-from olympiad.config.people import names_by_home
 from olympiad.config.plan import Plan
 from olympiad.config.seating_file import SeatingFile
 from olympiad.config.stackfile import read_plan, stack_name
@@ -44,8 +43,8 @@ def find_hall(stack_file: Path, stored_kubeconfig: Callable[[], str | None]) -> 
     with suppress(ClusterAway):  # `check` works without it, and the other commands will say so.
         if state := asyncio.run(read_state(access)):
             LastDeployment(stack_file).adopt()
-            names = _names(stack_file)
-            plan = deployed_plan(wanted.event, state.spec, names, wanted, _details(stack_file))
+            names, details = _names_and_details(stack_file)
+            plan = deployed_plan(wanted.event, state.spec, names, wanted, details)
             warnings = tuple(differences(wanted, state.spec, names))
             return Hall(plan, access, wanted, state.spec, warnings)
     return Hall(wanted, access, wanted)
@@ -59,17 +58,16 @@ def _despite(
     access = _access(event, stored_kubeconfig)
     if not (state := asyncio.run(read_state(access))):
         raise mistake
-    plan = deployed_plan(event, state.spec, _names(stack_file), None, _details(stack_file))
+    names, details = _names_and_details(stack_file)
+    plan = deployed_plan(event, state.spec, names, None, details)
     return Hall(plan, access, None, state.spec, (f"Going by what was deployed, since {mistake}",))
 
 
-def _names(stack_file: Path) -> dict[str, str]:
-    return names_by_home(stack_file.parent, stack_name(stack_file))
-
-
-def _details(stack_file: Path) -> dict[str, dict[str, str]]:
+def _names_and_details(stack_file: Path) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """Both by home, of everyone who ever had a seat."""
     people = SeatingFile.of(stack_file.parent, stack_name(stack_file)).people()
-    return {home: one.details for home, one in people.items()}
+    names = {home: one.name for home, one in people.items()}
+    return names, {home: one.details for home, one in people.items()}
 
 
 def _access(event: Event, stored_kubeconfig: Callable[[], str | None]) -> Access:

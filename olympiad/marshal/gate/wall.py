@@ -19,12 +19,12 @@ def clock_face(
         seconds = run.left(now, home)
     elif start and phase in (Phase.WAITING, Phase.OVER):
         seconds = start - now
-    shown = clock.under_appeal(now) or (run.name if run else None)
+    shown = (appeal := clock.under_appeal(now)) or (run.name if run else None)
     return {
         "phase": phase,
         "seconds": seconds,
         "round": shown if timed else None,
-        "isAppeal": bool(clock.under_appeal(now)),
+        "isAppeal": bool(appeal),
         "now": now,
         "timezone": state.spec.timezone,
     }
