@@ -19,13 +19,13 @@ _THE_RECORD = f"configmaps/{RECORD}"
 _RIGHTS = {
     (GATE, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create"],
+        f"configmaps/{DESTROY_GUARD}": ["patch"],
         _THE_RECORD: ["update"],
         "pods": _READ,
     },
     (GATE, NAMESPACE): {"pods": _READ},
     (STEWARD, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create", "delete"],
-        f"configmaps/{DESTROY_GUARD}": ["patch"],
         _THE_RECORD: ["update"],
         "pods": _READ,
     },

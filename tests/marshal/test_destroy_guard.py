@@ -1,17 +1,17 @@
-"""When the steward has the cluster refuse `pulumi destroy`."""
+"""When the gates have the cluster refuse `pulumi destroy`."""
 
 import time
 from dataclasses import replace
 
 import pytest
 
+from olympiad.marshal.gate.destroy_guard import keep_the_guard
+from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.clock import start_order
 from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, in_use
 from olympiad.marshal.model.hall_spec import HallSpec
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.model.state import LABEL, State
-from olympiad.marshal.steward.destroy_guard import keep_the_guard
-from olympiad.marshal.steward.view import View
 from tests.marshal.homes import spec, started
 from tests.waiting import eventually
 
@@ -41,14 +41,13 @@ def test_a_hall_is_in_use_from_a_start_until_the_work_is_collected(hall, orders,
     assert in_use(State(HallSpec.loads(hall.dumps()), tuple(orders)), now) == why
 
 
-def test_the_steward_marks_a_guard_that_comes_after_it_and_clears_it_later(fake_api):
+def test_with_no_steward_a_gate_marks_a_guard_that_comes_after_it_and_clears_it_later(fake_api):
     def note():
         keep_the_guard(view)
         return fake_api.get(CONFIG_MAPS, DESTROY_GUARD)["metadata"].get("annotations", {})
 
     fake_api.deploy(PRACTICE, orders := [started()])
-    (view := View()).follow(list)
-    keep_the_guard(view)
+    keep_the_guard(view := View("worker-1"))
     fake_api.put(CONFIG_MAPS, {"metadata": {"name": DESTROY_GUARD, "labels": {LABEL: "state"}}})
     eventually(lambda: note() == {IN_USE: RUNNING})
     ending = [{"kind": kind, "at": time.time()} for kind in ("pause", "end")]

@@ -7,6 +7,7 @@ from typing import Any
 from olympiad.marshal import api, journal_queue
 from olympiad.marshal.model.board import MESSAGES, Board, messages_in
 from olympiad.marshal.model.browsers import Browsers
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object, is_ready
 from olympiad.marshal.model.state import LABEL, State
@@ -16,6 +17,7 @@ class View:
     def __init__(self, worker: str) -> None:
         self.state: State | None = None
         """Until there is one, nobody is let in."""
+        self.destroy_guard: Object | None = None
         self.addresses: dict[str, str] = {}
         """Of this worker's seats that are ready."""
         self.steward: str | None = None
@@ -63,6 +65,7 @@ class View:
 
     def _hear_state(self, config_maps: dict[str, Object]) -> None:
         self.state = State.of(config_maps)
+        self.destroy_guard = config_maps.get(DESTROY_GUARD)
         try:
             (draft := self._kept.with_suffix(".part")).write_text(json.dumps(config_maps))
             draft.replace(self._kept)

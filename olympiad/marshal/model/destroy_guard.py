@@ -4,7 +4,7 @@ from olympiad.marshal.model.state import State
 
 DESTROY_GUARD = "destroy-guard"
 IN_USE = "olympiad/in-use"
-"""The steward's annotation, which says why the hall must stay."""
+"""The gates' annotation, which says why the hall must stay."""
 RELEASED = "olympiad/released"
 """The annotation by which `olympiad down`, having asked for itself, lets it go anyway."""
 

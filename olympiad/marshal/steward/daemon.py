@@ -7,7 +7,6 @@ from olympiad.marshal.journal_queue import SCRATCH, send_what_waits
 from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import recovery, share, wipe
 from olympiad.marshal.steward.backup import Heartbeat, Receipt
-from olympiad.marshal.steward.destroy_guard import keep_the_guard
 from olympiad.marshal.steward.floor import Floor
 from olympiad.marshal.steward.grading.service import Grading
 from olympiad.marshal.steward.historian import Historian
@@ -42,7 +41,6 @@ class Steward:
             (self.keep_time, 0.25),
             (Scheduler(self._view).watch, 0.25),
             (lambda: reset_if_due(self.known), 1),
-            (lambda: keep_the_guard(self._view), 0.5),
             (self.hand_out_tasks, 0.1),
             (lambda: self.tasks.prepare(self.known), 2),
             (self.pin_deadlines, 0.1),

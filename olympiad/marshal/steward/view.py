@@ -7,7 +7,6 @@ from functools import partial
 from olympiad.marshal import api, record
 from olympiad.marshal.model.board import MESSAGES
 from olympiad.marshal.model.clock import Order
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object
 from olympiad.marshal.model.marks import marks_on
 from olympiad.marshal.model.state import LABEL, RECORD, SEATS_AWAITED, State
@@ -18,7 +17,6 @@ class View:
     seat_pods: dict[str, Object]
     own_pods: dict[str, Object]
     messages: dict[str, Object]
-    destroy_guard: Object | None = None
     seats_awaited = 0.0
     """When an order last waited for seats that had no place."""
 
@@ -26,7 +24,6 @@ class View:
         """Returns when all these are known. A new cluster takes up `past_orders`."""
 
         def hear_state(config_maps: dict[str, Object]) -> None:
-            self.destroy_guard = config_maps.get(DESTROY_GUARD)
             if RECORD not in config_maps:
                 record.create(past_orders())
             if state := State.of(config_maps):
