@@ -1,6 +1,7 @@
 """What a run of Pulumi does, by phase and by seat."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,13 +44,15 @@ class Changes:
     seats: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By what happens to them."""
 
-    def note(self, operation: str, urn: str) -> None:
+    def note(self, operation: str, urn: str, differing: Collection[str] = ()) -> None:
+        """`differing` are the properties that an update changes, if the engine has said."""
         kind, name = urn.split("::")[2].rpartition("$")[2], urn.rpartition("::")[2]
         phase = phase_of(urn)
         if not phase or operation not in _VERBS or kind.startswith("olympiad:"):
             return
         self.counts[phase][operation] += 1
-        if phase == "Seats" and kind.endswith(":StatefulSet"):
+        only_relabelled = operation == "update" and set(differing) == {"metadata"}
+        if phase == "Seats" and kind.endswith(":StatefulSet") and not only_relabelled:
             fate = {"create": "added", "delete": "removed"}.get(operation, "restarted")
             self.seats[fate].add(name)
 

@@ -48,8 +48,9 @@ class Watcher:
 
     def __call__(self, event: EngineEvent) -> None:
         if started := event.get("resourcePreEvent"):
-            self.changes.note(started["metadata"]["op"], started["metadata"]["urn"])
-            self._step(started["metadata"], running=True)
+            step = started["metadata"]
+            self.changes.note(step["op"], step["urn"], step.get("diffs") or ())
+            self._step(step, running=True)
         elif ended := event.get("resOutputsEvent") or event.get("resOpFailedEvent"):
             self._step(ended["metadata"], running=False)
         elif diagnostic := event.get("diagnosticEvent"):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from contextlib import contextmanager
 
@@ -52,7 +53,8 @@ def killed(hall, command, roles):
         with hall.tried(roles=roles), hall.doomed(*command) as run:
             yield run
         assert locks(hall)
-        hall.olympiad("up", "--yes")
+        said = hall.olympiad("up", "--yes")
+        assert not re.search("Seats restarted.*seat-", said)
         assert (specs(hall), locks(hall)) == (before, [])
     assert hall.olympiad("preview") == "Nothing changes.\n"
 
