@@ -9,7 +9,7 @@ from pathlib import Path
 
 from olympiad.config.event import Event
 from olympiad.config.seating import Seating
-from olympiad.config.seating_file import SeatingFile
+from olympiad.config.seating_file import SeatingFile, deployed_folder
 from olympiad.config.stackfile import read_event, stack_name
 from olympiad.errors import BadInput
 
@@ -22,7 +22,7 @@ class LastDeployment:
     @property
     def stack_file(self) -> Path:
         """A copy of it, as it was. Its secrets are encrypted, as in the original."""
-        return self.of.with_name(f".{stack_name(self.of)}.deployed") / "stack.yaml"
+        return deployed_folder(self.of.parent, stack_name(self.of)) / "stack.yaml"
 
     def exists(self) -> bool:
         return self.stack_file.exists()

@@ -10,6 +10,11 @@ from olympiad.config.seating import Person, Seating
 from olympiad.errors import BadInput
 
 
+def deployed_folder(folder: Path, stack: str) -> Path:
+    """Where an event folder keeps what it was last deployed from."""
+    return folder / f".{stack}.deployed"
+
+
 @dataclass(frozen=True)
 class SeatingFile:
     path: Path
@@ -20,7 +25,7 @@ class SeatingFile:
 
     @classmethod
     def deployed(cls, folder: Path, stack: str) -> "SeatingFile":
-        return cls(folder / f".{stack}.deployed" / "seating.json")
+        return cls(deployed_folder(folder, stack) / "seating.json")
 
     def people(self) -> dict[str, Person]:
         """Everyone who ever had a seat, by home. Empty if the file cannot be read."""

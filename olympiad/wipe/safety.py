@@ -35,15 +35,21 @@ async def require_safe(event: Event, access: Access, folders: Iterable[Path]) ->
         ]
         if not receipts:
             raise OlympiadError(f"the work of {what} was never collected; see `olympiad collect`")
-        flaws = {by_receipt[r]: _flaw(by_receipt[r]) for r in receipts if r in by_receipt}
-        if not flaws:
+        if not (here := [by_receipt[each] for each in receipts if each in by_receipt]):
             raise OlympiadError(
                 f"the collection of {what} is not here. Name its folder, or collect it again"
             )
-        if all(flaws.values()):
-            raise OlympiadError("; ".join(f"{folder} {flaw}" for folder, flaw in flaws.items()))
-        found.append(next(folder for folder, flaw in flaws.items() if not flaw))
+        found.append(_first_sound(here))
     return found
+
+
+def _first_sound(folders: Iterable[Path]) -> Path:
+    flaws = []
+    for folder in dict.fromkeys(folders):
+        if not (flaw := _flaw(folder)):
+            return folder
+        flaws.append(f"{folder} {flaw}")
+    raise OlympiadError("; ".join(flaws))
 
 
 def _flaw(folder: Path) -> str | None:
