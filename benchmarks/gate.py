@@ -33,7 +33,7 @@ def measure_latency(event: LabEvent, visit: Visit) -> None:
             times.append(time.perf_counter() - start)
         return median(times) * 1000
 
-    annotate, gated = ("annotate", "-n", "olympiad", "ingress/seat-01"), milliseconds()
+    annotate, gated = ("annotate", "-n", "olympiad", "ingress/seats"), milliseconds()
     event.lab.kubectl(*annotate, f"{_ROUTE}-")
     bare = milliseconds()
     event.lab.kubectl(*annotate, f"{_ROUTE}=olympiad-gate@kubernetescrd")

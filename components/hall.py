@@ -17,8 +17,10 @@ from olympiad.components.grading import Grading, GradingArgs
 from olympiad.components.marshal import Marshal, MarshalArgs
 from olympiad.components.marshal.hall_spec import place_of
 from olympiad.components.perimeter import Perimeter, PerimeterArgs
+from olympiad.components.routes import seat_routes
 from olympiad.components.seat_image import image_keeper, registry_logins
 from olympiad.components.share import Share, ShareArgs
+from olympiad.components.turns import Turn
 from olympiad.components.workers import Workers, WorkersArgs
 from olympiad.components.workstation import Workstation, WorkstationArgs, settings
 from olympiad.config.credentials import Keyring
@@ -99,6 +101,8 @@ class Hall(Component):
         common = {path: claim.name for path, claim in share.common.items()}
         for_the_jury = common | {"/tasks": share.preview.name}
         mounted = [jupyter, *(claim.resource for claim in (*share.common.values(), share.preview))]
+        homes, servers = Turn(closed[0]), Turn(closed[0])
+        ingress = seat_routes(self, name, event, plan.seats, homes.over)
         self.workstations = {
             seat.id: Workstation(
                 seat.id,
@@ -107,19 +111,24 @@ class Hall(Component):
                     seat,
                     args.keyring,
                     for_the_jury if place_of(seat).is_the_jurys else common,
+                    needs=[homes.over, borrowed, *image, *mounted],
+                    ingress=ingress,
                 ),
-                self.child(closed[0], borrowed, *image, *mounted),
+                self.child(closed[0]),
             )
             for seat in plan.seats
         }
+        for seat in self.workstations.values():
+            homes.add(seat.home)
+            servers.add(seat.server)
 
-        # Plain Pulumi rewrites its whole state at every step, so what is bulky comes last.
-        last = [seat.server for seat in self.workstations.values()][-1:]
         nearest = args.connection.ask(can_prefer_a_node, uid=anchor, otherwise=True)
         marshal = Marshal(
-            f"{name}-marshal", MarshalArgs(plan, args.keyring, nearest), self.child(*closed, *last)
+            f"{name}-marshal",
+            MarshalArgs(plan, args.keyring, nearest, [servers.over]),
+            self.child(*closed),
         )
-        Grading(f"{name}-grading", GradingArgs(plan), self.child(*closed, *last))
+        Grading(f"{name}-grading", GradingArgs(plan), self.child(*closed))
 
         uids = [
             *(each.metadata.uid for each in (*marshal.programs, keeper)),
@@ -127,7 +136,7 @@ class Hall(Component):
             *(label.metadata.apply(lambda node: node and node.uid) for label in workers.labels),
             *([share.job.metadata.uid] if share.job else []),
             *(seat.server.metadata.uid for seat in self.workstations.values()),
-            *(seat.ingress.metadata.uid for seat in self.workstations.values()),
+            ingress.metadata.uid,
         ]
         barrier = BarrierArgs(args.connection, plan, uids if args.wait else [None])
         Barrier(f"{name}-ready", barrier, self.child())

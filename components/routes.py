@@ -1,4 +1,4 @@
-"""A hostname that leads to a Service, over HTTPS."""
+"""Hostnames that lead to Services, over HTTPS."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,8 +9,10 @@ from pulumi_kubernetes.networking import v1 as net
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.certificate import secret_name
 from olympiad.config.event import Event
-from olympiad.names import GATE, NAMESPACE, SYSTEM_NAMESPACE
+from olympiad.config.plan import Seat
+from olympiad.names import APP_LABEL, GATE, NAMESPACE, SYSTEM_NAMESPACE, WORKSTATION
 
+SEATS_INGRESS = "seats"
 _ROUTER = "traefik.ingress.kubernetes.io/router"
 
 
@@ -45,45 +47,70 @@ def route(
     after: Sequence[pulumi.Resource] = (),
     fallback: bool = False,
 ) -> net.Ingress:
-    """An Ingress. One to a seat goes through the gate, and names the certificate.
+    """An Ingress for one hostname.
 
-    The others cannot name it from their namespaces, but Traefik serves it for all that it covers.
     A `fallback` takes what no other route does: unless it is set to `allowEmptyServices`, Traefik
     drops the route of a seat that has no ready pod.
     """
-    traefik, to_a_seat = event.cluster.traefik, service.namespace == NAMESPACE
+    rule = _rule(host, service.name, path, "Exact" if exact else "Prefix")
+    priority = -1 if fallback else len(path)  # 0 would mean unset.
+    return _ingress(name, event, service, [rule], priority, owner.child(*after))
+
+
+def seat_routes(
+    owner: Component,
+    name: str,
+    event: Event,
+    seats: Sequence[Seat],
+    *after: pulumi.Input[pulumi.Resource],
+) -> net.Ingress:
+    """One Ingress for all these seats. Traefik makes a route of each rule, as if it stood alone."""
+    called = Service(SEATS_INGRESS, NAMESPACE, {APP_LABEL: WORKSTATION})
+    rules = [_rule(seat.hostname, seat.id, "/", "Prefix") for seat in seats]
+    return _ingress(f"{name}-{SEATS_INGRESS}", event, called, rules, 1, owner.child(*after))
+
+
+def _ingress(
+    name: str,
+    event: Event,
+    called: Service,
+    rules: Sequence[net.IngressRuleArgs],
+    priority: int,
+    opts: pulumi.ResourceOptions,
+) -> net.Ingress:
+    """One to seats goes through the gate, and names the certificate.
+
+    The others cannot name it from their namespaces, but Traefik serves it for all that it covers.
+    """
+    traefik, to_seats = event.cluster.traefik, called.namespace == NAMESPACE
     annotations = UNAWAITED | {
         f"{_ROUTER}.entrypoints": traefik.entry_point,  # Or it would also answer in plain HTTP.
-        f"{_ROUTER}.priority": "-1" if fallback else str(len(path)),  # 0 would mean unset.
+        f"{_ROUTER}.priority": str(priority),
         f"{_ROUTER}.tls": "true",
     }
-    if to_a_seat:
+    if to_seats:
         annotations[f"{_ROUTER}.middlewares"] = _named(SEAT_ERRORS, ASK_THE_GATE)
-    elif fallback:
+    elif priority < 0:
         annotations[f"{_ROUTER}.middlewares"] = _named(SEAT_AWAY)
-    port = net.ServiceBackendPortArgs(name="http")
-    leads = net.HTTPIngressPathArgs(
-        path=path,
-        path_type="Exact" if exact else "Prefix",
-        backend=net.IngressBackendArgs(
-            service=net.IngressServiceBackendArgs(name=service.name, port=port)
-        ),
-    )
-    tls = net.IngressTLSArgs(hosts=[host], secret_name=secret_name(event.tls))
+    tls = net.IngressTLSArgs(hosts=[f"*.{event.about.domain}"], secret_name=secret_name(event.tls))
     return net.Ingress(
         name,
-        metadata=meta(
-            service.route or service.name, service.namespace, service.labels, annotations
-        ),
+        metadata=meta(called.route or called.name, called.namespace, called.labels, annotations),
         spec=net.IngressSpecArgs(
-            ingress_class_name=traefik.ingress_class,
-            rules=[
-                net.IngressRuleArgs(host=host, http=net.HTTPIngressRuleValueArgs(paths=[leads]))
-            ],
-            tls=[tls] if to_a_seat else None,
+            ingress_class_name=traefik.ingress_class, rules=rules, tls=[tls] if to_seats else None
         ),
-        opts=owner.child(*after),
+        opts=opts,
     )
+
+
+def _rule(host: str, service: str, path: str, path_type: str) -> net.IngressRuleArgs:
+    backend = net.IngressServiceBackendArgs(
+        name=service, port=net.ServiceBackendPortArgs(name="http")
+    )
+    leads = net.HTTPIngressPathArgs(
+        path=path, path_type=path_type, backend=net.IngressBackendArgs(service=backend)
+    )
+    return net.IngressRuleArgs(host=host, http=net.HTTPIngressRuleValueArgs(paths=[leads]))
 
 
 def _named(*middlewares: Middleware) -> str:

@@ -1,5 +1,6 @@
 """The gates, the steward and the wardens. Pulumi tells them what exists; the rest is theirs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pulumi
@@ -27,6 +28,8 @@ class MarshalArgs:
     keyring: Keyring
     nearest: pulumi.Input[bool]
     """Whether the cluster can send each Traefik to the gate on its own node."""
+    after: Sequence[pulumi.Input[pulumi.Resource]] = ()
+    """What its bulky objects wait for: its code, and the pods that run it."""
 
 
 class Marshal(Component):
@@ -96,13 +99,13 @@ class Marshal(Component):
                 f"{name}-code",
                 metadata=meta(code.CONFIG_MAP, SYSTEM_NAMESPACE),
                 data=code.FILES,
-                opts=self.child(),
+                opts=self.child(*args.after),
             ),
             core.ConfigMap(
                 f"{name}-tornado",
                 metadata=meta(code.TORNADO_CONFIG_MAP, SYSTEM_NAMESPACE),
                 binary_data=code.TORNADO_FILES,
-                opts=self.child(),
+                opts=self.child(*args.after),
             ),
             core.ConfigMap(
                 f"{name}-roll",

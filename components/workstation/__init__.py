@@ -1,6 +1,6 @@
 """One seat: its JupyterLab, home, login and address."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pulumi
@@ -28,12 +28,17 @@ class WorkstationArgs:
     keyring: Keyring
     common: Mapping[str, str]
     """The claims to mount read-only, by path."""
+    needs: Sequence[pulumi.Input[pulumi.Resource]] = ()
+    """What its pod must wait for. Its home, login and address need not."""
+    ingress: net.Ingress | None = None
+    """One that already has its route. With none, it makes its own."""
 
 
 class Workstation(Component):
     url: str
     password: pulumi.Output[str]
     """Its first. A reset or a reissue makes another."""
+    home: core.PersistentVolumeClaim
     server: apps.StatefulSet
     ingress: net.Ingress
 
@@ -76,7 +81,7 @@ class Workstation(Component):
                     spec=pod_spec(event, seat, home.name, args.common),
                 ),
             ),
-            opts=self.child(home.resource, credential),
+            opts=self.child(home.resource, credential, *args.needs),
         )
         core.Service(
             name,
@@ -89,7 +94,8 @@ class Workstation(Component):
             opts=self.child(),
         )
         service = Service(seat.id, NAMESPACE, labels)
-        self.ingress = route(self, name, event, seat.hostname, service)
+        self.home = home.resource
+        self.ingress = args.ingress or route(self, name, event, seat.hostname, service)
 
         self.url = seat.url
         self.password = pulumi.Output.secret(keys.password(seat.home))

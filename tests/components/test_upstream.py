@@ -146,7 +146,7 @@ def test_the_issuer_and_the_certificate_pass_their_crds(acme):
         assert not crd.is_valid(found[kind] | {"spec": found[kind]["spec"] | {"misspelt": 1}})
     spec = found["Certificate"]["spec"]
     assert spec["issuerRef"]["name"] == found["Issuer"]["metadata"]["name"]
-    ingress = objects(recording, "Ingress")["seat-01"]
+    ingress = objects(recording, "Ingress")["seats"]
     assert ingress["spec"]["tls"][0]["secretName"] == spec["secretName"]
 
 

@@ -15,6 +15,7 @@ from olympiad.contest.repair import address
 from olympiad.errors import OlympiadError
 from olympiad.lab.authority import issue
 from olympiad.marshal.model.keys import Keys
+from olympiad.names import APP_LABEL, WORKSTATION
 
 
 @pytest.fixture
@@ -28,7 +29,8 @@ def wait_for(contest, tmp_path_factory, monkeypatch):
         encoded = {key: b64encode(value).decode() for key, value in data.items()}
         secret = {"metadata": {"name": name}, "data": encoded}
         contest.api.put(f"/api/v1/namespaces/{namespace}/secrets", secret)
-    route = {"metadata": {"name": "seat-01"}, "spec": {"tls": [{"secretName": "wildcard"}]}}
+    named = {"name": "seats", "labels": {APP_LABEL: WORKSTATION}}
+    route = {"metadata": named, "spec": {"tls": [{"secretName": "wildcard"}]}}
     contest.api.put("/apis/networking.k8s.io/v1/namespaces/olympiad/ingresses", route)
 
     def wait_for(statuses, certified=ours, patience=0):

@@ -38,7 +38,6 @@ def test_66_workstations_differ_only_in_identity(hall):
     assert len({anonymous(seat) for seat in SEATS}) == 1
     kinds = {child.inputs["kind"] for child in children(hall, "seat-01")}
     assert kinds == {
-        "Ingress",
         "PersistentVolume",
         "PersistentVolumeClaim",
         "Secret",
@@ -51,8 +50,11 @@ def test_no_two_seats_share_a_home_a_host_or_a_login(hall):
     volumes = objects(hall, "PersistentVolume").values()
     homes = {volume["spec"]["local"]["path"] for volume in volumes}
     assert homes >= {f"/srv/olympiad/homes/{seat}" for seat in SEATS}
-    hosts = [objects(hall, "Ingress")[seat]["spec"]["rules"][0]["host"] for seat in SEATS]
-    assert hosts == [f"{seat}.hall.example.org" for seat in SEATS]
+    routes = {
+        rule["host"]: [path["backend"]["service"]["name"] for path in rule["http"]["paths"]]
+        for rule in objects(hall, "Ingress")["seats"]["spec"]["rules"]
+    }
+    assert routes == {f"{seat}.hall.example.org": [seat] for seat in SEATS}
     logins = [objects(hall, "Secret")[seat]["stringData"].value for seat in SEATS]
     assert len({login["token"] for login in logins}) == 66
 
@@ -65,7 +67,7 @@ def test_urns_and_object_names_are_unique(hall):
         for resource in hall.resources
         if (metadata := resource.inputs.get("metadata"))
     ]
-    assert len(set(names)) == len(names) > 66 * 6
+    assert len(set(names)) == len(names) > 66 * 5
 
 
 def test_every_secret_is_marked(hall, deployable):
@@ -116,6 +118,16 @@ def test_fewer_seats_change_nothing_about_the_rest(hall, deployable):
     smaller = run_program(deployable | {"seats.count": 2})
     for seat in SEATS[:2]:
         assert children(smaller, seat) == children(hall, seat)
+
+
+def test_one_more_seat_changes_no_dependency_but_the_destroy_guards(deployable):
+    """Plain Pulumi would rewrite its whole state for each."""
+    two, three = (
+        {each.urn: each for each in run_program(deployable | {"seats.count": count}).resources}
+        for count in (2, 3)
+    )
+    changed = [each for urn, each in two.items() if each.dependencies != three[urn].dependencies]
+    assert [each.name for each in changed] == ["destroy-guard"]
 
 
 def test_the_venue_previews_with_no_secret_and_no_ssh_key():

@@ -16,19 +16,22 @@ from olympiad.config.plan import Seat
 from olympiad.errors import OlympiadError
 from olympiad.marshal.model.keys import Keys
 from olympiad.marshal.model.protocol import COOKIE
-from olympiad.names import NAMESPACE, SYSTEM_NAMESPACE
+from olympiad.names import APP_LABEL, NAMESPACE, SYSTEM_NAMESPACE, WORKSTATION
 
 PATIENCE_SECONDS = 45
 ANSWERS = 5
 """In a row. Each node has a Traefik of its own, and they do not all hear at once."""
+_INGRESSES = f"/apis/networking.k8s.io/v1/namespaces/{NAMESPACE}/ingresses"
 
 
 async def until_it_answers(access: Access, seat: Seat) -> None:
-    key, route = await access.read_all(
+    key, routes = await access.read_all(
         f"/api/v1/namespaces/{SYSTEM_NAMESPACE}/secrets/marshal-key",
-        f"/apis/networking.k8s.io/v1/namespaces/{NAMESPACE}/ingresses/{seat.id}",
+        f"{_INGRESSES}?labelSelector={APP_LABEL}={WORKSTATION}",
     )
-    tls = route["spec"]["tls"][0]["secretName"]
+    if not routes["items"]:
+        raise OlympiadError(f"{seat.id} is running, but has no route; run `olympiad up`")
+    tls = routes["items"][0]["spec"]["tls"][0]["secretName"]
     certificate = (await access.read(f"/api/v1/namespaces/{NAMESPACE}/secrets/{tls}"))["data"]
     trust = ssl.create_default_context(cadata=b64decode(certificate["tls.crt"]).decode())
     trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # That very certificate, whoever signed it.

@@ -35,7 +35,7 @@ def specs(hall):
     return {
         (each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): (
             each["metadata"]["labels"],
-            each["kind"] == "StatefulSet" and each["spec"],
+            each["kind"] in ("Ingress", "StatefulSet") and each["spec"],
         )
         for each in items
     }
@@ -70,7 +70,7 @@ def test_a_run_that_is_creating_keeps_others_out_and_is_undone_once_it_is_killed
 @pytest.mark.release
 def test_a_run_that_is_killed_as_it_deletes_is_undone(hall):
     with killed(hall, OLYMPIAD_UP, {"jury": {"count": 1}}):
-        eventually(lambda: "jury-02" not in hall.get("ingresses"), pause=0.05)
+        eventually(lambda: "jury-02" not in hall.get("services"), pause=0.05)
 
 
 @pytest.mark.release

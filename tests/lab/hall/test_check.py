@@ -166,8 +166,8 @@ def test_certificate(hall, failures, tmp_path):
     pair = {file.name: file.read_text() for file in tmp_path.iterdir()}
     named = {"metadata": {"name": "stray"}}
     secret = {"apiVersion": "v1", "kind": "Secret", "stringData": pair, **named}
-    spec = hall.get("ingresses")[SEAT]["spec"] | {"tls": [{"secretName": "stray"}]}
-    spec["rules"][0]["host"] = "stray.invalid"
+    spec = hall.get("ingresses")["seats"]["spec"] | {"tls": [{"secretName": "stray"}]}
+    spec["rules"] = [spec["rules"][0] | {"host": "stray.invalid"}]
     with applied(
         hall,
         secret,

@@ -20,10 +20,12 @@ class Routes:
 
     def publish(self, *, seat_is_ready=True, allow_empty_services=False):
         routers = {
-            name: _router(each) for name, each in objects(self._recording, "Ingress").items()
+            f"{name}-{number}": _router(ingress["metadata"]["annotations"], rule)
+            for name, ingress in objects(self._recording, "Ingress").items()
+            for number, rule in enumerate(ingress["spec"]["rules"], 1)
         }
         if not seat_is_ready and not allow_empty_services:
-            del routers["seat-01"]
+            del routers["seats-1"]
         servers = {GATE: [self._gate], "seat-01": [self._seat] if seat_is_ready else []}
         http = {
             "routers": {name: each for name, each in routers.items() if each["service"] in servers},
@@ -53,8 +55,7 @@ class Routes:
         return "{namespace}-{name}".format(**item["metadata"]), spec
 
 
-def _router(ingress):
-    notes, (rule,) = ingress["metadata"]["annotations"], ingress["spec"]["rules"]
+def _router(notes, rule):
     (path,) = rule["http"]["paths"]
     matcher = "Path" if path["pathType"] == "Exact" else "PathPrefix"
     middlewares = re.findall(r"([\w-]+)@kubernetescrd", notes.get(f"{_ROUTER}.middlewares", ""))
