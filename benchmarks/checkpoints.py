@@ -17,7 +17,7 @@ from pulumi_kubernetes.core.v1 import ConfigMap
 
 for seat in range({seats}):
     parent = pulumi.ComponentResource("floor:index:Workstation", str(seat))
-    for part in range(6):
+    for part in range(5):
         ConfigMap(f"part-{{seat}}-{{part}}", opts=pulumi.ResourceOptions(parent=parent))
 """
 

@@ -22,7 +22,9 @@ class Contestant(threading.Thread):
         self.cell("remembered = 42")
 
     def send(self, method, path, **options):
-        return self.visit.request(method, path, timeout=60, **options).raise_for_status()
+        answer = self.visit.request(method, path, timeout=60, **options)
+        assert answer.is_success, (answer, dict(answer.headers), answer.text)  # They say whose.
+        return answer
 
     @contextmanager
     def connected(self):
