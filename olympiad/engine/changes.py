@@ -45,13 +45,14 @@ class Changes:
     """By what happens to them."""
 
     def note(self, operation: str, urn: str, differing: Collection[str] = ()) -> None:
-        """`differing` are the properties that an update changes, if the engine has said."""
+        """`differing` are the paths that an update changes, if the engine has said."""
         kind, name = urn.split("::")[2].rpartition("$")[2], urn.rpartition("::")[2]
         phase = phase_of(urn)
         if not phase or operation not in _VERBS or kind.startswith("olympiad:"):
             return
         self.counts[phase][operation] += 1
-        only_relabelled = operation == "update" and set(differing) == {"metadata"}
+        parts = {path.partition(".")[0] for path in differing}
+        only_relabelled = operation == "update" and parts == {"metadata"}
         if phase == "Seats" and kind.endswith(":StatefulSet") and not only_relabelled:
             fate = {"create": "added", "delete": "removed"}.get(operation, "restarted")
             self.seats[fate].add(name)

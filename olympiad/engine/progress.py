@@ -49,7 +49,7 @@ class Watcher:
     def __call__(self, event: EngineEvent) -> None:
         if started := event.get("resourcePreEvent"):
             step = started["metadata"]
-            self.changes.note(step["op"], step["urn"], step.get("diffs") or ())
+            self.changes.note(step["op"], step["urn"], step.get("detailedDiff") or ())
             self._step(step, running=True)
         elif ended := event.get("resOutputsEvent") or event.get("resOpFailedEvent"):
             self._step(ended["metadata"], running=False)
