@@ -11,6 +11,7 @@ import httpx2
 import pytest
 
 from olympiad.marshal import journal_queue
+from olympiad.marshal.gate import connections
 from olympiad.marshal.gate.tally import SINGLY
 from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
@@ -242,10 +243,25 @@ def test_each_language_has_every_word_with_the_same_blanks():
     assert [blanks(each) for each in WORDS.values()] == [blanks(WORDS["en"])] * len(WORDS)
 
 
-def test_no_connection_is_kept_for_long_whether_it_is_used_or_not(gate):
+def test_no_connection_is_kept_for_long_whether_it_is_used_or_not(gate, monkeypatch):
     """One that Traefik made to another worker's gate must be gone before that worker is."""
     with httpx2.Client(trust_env=False) as http:
         assert "Connection" not in http.get(f"{gate.url}/ready").headers
         eventually(lambda: http.get(f"{gate.url}/ready").headers.get("Connection") == "close", 20)
-    with socket.create_connection(("127.0.0.1", httpx2.URL(gate.url).port), timeout=20) as idle:
-        assert idle.recv(1) == b""
+    monkeypatch.setattr(connections, "UNUSED_SECONDS", 0.1)
+    with connected_to(gate) as unused:
+        assert unused.recv(1) == b""
+
+
+def test_a_first_request_may_come_later_than_an_idle_connection_is_kept(gate, monkeypatch):
+    """As when Traefik or the gate gets no CPU for a while. Traefik would answer 500."""
+    monkeypatch.setattr(connections, "UNUSED_SECONDS", 600)
+    with connected_to(gate) as late, connected_to(gate) as prompt:
+        for connection in (prompt, late):
+            connection.sendall(b"GET /ready HTTP/1.1\r\nHost: gate\r\n\r\n")
+            with connection.makefile("rb") as until_closed:
+                assert until_closed.read().startswith(b"HTTP/1.1 200")
+
+
+def connected_to(gate):
+    return socket.create_connection(("127.0.0.1", httpx2.URL(gate.url).port), timeout=20)

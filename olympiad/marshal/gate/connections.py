@@ -5,17 +5,37 @@ good. If that other worker then died, a request on it would hang for a quarter o
 """
 
 import time
+from copy import copy
+from typing import cast
 from weakref import WeakKeyDictionary
 
 from tornado import httputil, web
+from tornado.http1connection import HTTP1Connection
+from tornado.httpserver import HTTPServer
 
 IDLE_SECONDS, OLDEST_SECONDS = 2, 1
+UNUSED_SECONDS = 10
+"""For a connection's first request, which may be late because either end was starved of CPU.
+
+If a connection closes under a request, Traefik sends it again, unless it was the first: that gets
+a 500.
+"""
 _first_used: WeakKeyDictionary[object, float] = WeakKeyDictionary()
+
+
+class PatientAtFirst(HTTPServer):
+    def start_request(
+        self, server_conn: object, request_conn: httputil.HTTPConnection
+    ) -> httputil.HTTPMessageDelegate:
+        if (connection := cast(HTTP1Connection, request_conn)).stream not in _first_used:
+            connection.params = copy(connection.params)
+            connection.params.header_timeout = UNUSED_SECONDS
+        return super().start_request(server_conn, request_conn)
 
 
 class CloseOldConnections(web.OutputTransform):
     def __init__(self, request: httputil.HTTPServerRequest) -> None:
-        stream = request.connection.stream  # type: ignore[union-attr]
+        stream = cast(HTTP1Connection, request.connection).stream
         self._since = _first_used.setdefault(stream, time.monotonic())
 
     def transform_first_chunk(

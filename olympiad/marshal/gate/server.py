@@ -7,7 +7,7 @@ from tornado import httputil, routing, web
 from tornado.httpserver import HTTPServer
 
 from olympiad.marshal.gate.appeal import Frozen, detour
-from olympiad.marshal.gate.connections import IDLE_SECONDS, CloseOldConnections
+from olympiad.marshal.gate.connections import IDLE_SECONDS, CloseOldConnections, PatientAtFirst
 from olympiad.marshal.gate.desk import Desk, DeskApi
 from olympiad.marshal.gate.door import Answer, is_stopping
 from olympiad.marshal.gate.hand_ins import HandIns
@@ -29,7 +29,9 @@ _NOT_THE_SEATS = "X-Olympiad-Gate"
 
 
 def http_server(gate: Gate) -> HTTPServer:
-    return HTTPServer(application(gate), max_body_size=2**14, idle_connection_timeout=IDLE_SECONDS)
+    return PatientAtFirst(
+        application(gate), max_body_size=2**14, idle_connection_timeout=IDLE_SECONDS
+    )
 
 
 def application(gate: Gate) -> web.Application:
