@@ -93,7 +93,7 @@ def down(
     import asyncio
 
     from olympiad.cluster.stuck_pods import force_deleting_stuck_pods
-    from olympiad.contest.guards import release_the_guard, require_collected
+    from olympiad.contest.guards import guard_released, require_collected
     from olympiad.engine import runs
 
     workspace = chosen_workspace(cwd, stack)
@@ -108,7 +108,7 @@ def down(
 
     def release() -> None:
         with suppress(OlympiadError):  # Pulumi may do without what is amiss, or will say what is.
-            asyncio.run(release_the_guard(access := chosen_hall(cwd, stack).access))
+            meanwhile.enter_context(guard_released(access := chosen_hall(cwd, stack).access))
             meanwhile.enter_context(force_deleting_stuck_pods(access))
 
     aside = plain_console(stderr=True)

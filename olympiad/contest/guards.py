@@ -1,6 +1,8 @@
 """The guard that keeps `down` from removing a hall whose work was never collected."""
 
-from contextlib import suppress
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access, ClusterAway
@@ -16,11 +18,20 @@ async def require_collected(event: Event, access: Access) -> None:
         raise OlympiadError(f"the work of {work} was never collected; see `olympiad collect`")
 
 
-async def release_the_guard(access: Access) -> None:
-    """Let Pulumi remove the hall, whatever is going on in it."""
-    with suppress(ClusterAway):  # There may be no guard, or no cluster.
-        released = {"metadata": {"annotations": {RELEASED: "true"}}}
-        await access.patch(f"{CONFIG_MAPS}/{DESTROY_GUARD}", released)
+@contextmanager
+def guard_released(access: Access) -> Iterator[None]:
+    """Meanwhile Pulumi may remove the hall, whatever is going on in it."""
+
+    def annotate(released: str | None) -> None:
+        with suppress(ClusterAway):  # There may be no guard, or no cluster.
+            patch = {"metadata": {"annotations": {RELEASED: released}}}
+            asyncio.run(access.patch(f"{CONFIG_MAPS}/{DESTROY_GUARD}", patch))
+
+    annotate("true")
+    try:
+        yield
+    finally:
+        annotate(None)  # If Pulumi failed, the hall may be whole.
 
 
 async def uncollected(event: Event, access: Access) -> str | None:

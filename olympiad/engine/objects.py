@@ -50,6 +50,10 @@ class Objects:
         inside = f"/namespaces/{item['metadata'].get('namespace', namespace)}" * about["namespaced"]
         return f"{_root(item['apiVersion'])}{inside}/{about['name']}/{item['metadata']['name']}"
 
+    async def change_metadata(self, item: Object, **metadata: object) -> None:
+        patch = {"metadata": metadata}
+        await self.send("PATCH", self.path_of(item), patch, kind="merge-patch+json")
+
     async def delete(self, item: Object, namespace: str = "") -> None:
         if (item["apiVersion"], item["kind"]) in self.kinds:
             self.deleted.append(path := self.path_of(item, namespace))

@@ -10,6 +10,7 @@ import pytest
 
 from olympiad.errors import OlympiadError
 from olympiad.lab.layout import VENUE_HOST
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS
 from tests.lab.drills.places import CONTESTANTS
 from tests.lab.drills.working import undisturbed
@@ -39,6 +40,10 @@ def specs(hall):
         )
         for each in items
     }
+
+
+def guards_notes(hall):
+    return hall.get("configmaps", "olympiad-system")[DESTROY_GUARD]["metadata"]["annotations"]
 
 
 def has_a_home(hall, seat):
@@ -71,6 +76,9 @@ def test_a_run_that_is_creating_keeps_others_out_and_is_undone_once_it_is_killed
 def test_a_run_that_is_killed_as_it_deletes_is_undone(hall):
     with killed(hall, OLYMPIAD_UP, {"jury": {"count": 1}}):
         eventually(lambda: "jury-02" not in hall.get("services"), pause=0.05)
+        as_a_killed_down_would = (f"configmap/{DESTROY_GUARD}", f"{RELEASED}=true")
+        hall.lab.kubectl("annotate", "-n", "olympiad-system", *as_a_killed_down_would)
+    assert RELEASED not in guards_notes(hall)
 
 
 @pytest.mark.release
@@ -81,7 +89,7 @@ def test_plain_pulumis_lock_is_never_cleared_while_it_lives_and_is_once_it_is_ki
         held = locks(hall)
         for command in (("up", "--yes"), ("up", "--yes", "--afresh"), ("down", "--yes", "--force")):
             assert f"as process {run.pid}" in hall.olympiad(*command, status=1)
-        assert locks(hall) == held
+        assert (locks(hall), RELEASED in guards_notes(hall)) == (held, False)
 
 
 @pytest.mark.release
@@ -126,9 +134,5 @@ def test_down_with_force_passes_the_guard_and_a_rebuilt_hall_has_it_again(hall):
     hall.olympiad("down", "--yes", "--force")
     assert "olympiad" not in hall.get("namespaces")
     hall.deploy()
-
-    def notes():
-        return hall.get("configmaps", "olympiad-system")["destroy-guard"]["metadata"]["annotations"]
-
-    eventually(lambda: notes().get("olympiad/in-use") == "final is running")
-    assert "olympiad/released" not in notes()
+    eventually(lambda: guards_notes(hall).get(IN_USE) == "final is running")
+    assert RELEASED not in guards_notes(hall)
