@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import contextmanager
 
+import httpx2
 from anyio.from_thread import start_blocking_portal
 from tornado.netutil import bind_sockets
 
@@ -18,6 +19,8 @@ from olympiad.marshal.model.keys import Keys
 from tests.waiting import eventually
 
 KEYS = Keys("secret")
+NO_REUSE = httpx2.Limits(max_keepalive_connections=0)
+"""A gate may close an idle connection under a request. Traefik then tries again; httpx does not."""
 
 
 class RunningGate:

@@ -16,7 +16,7 @@ from olympiad.marshal.model.keys import FIRST
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS
 from olympiad.marshal.model.protocol import COOKIE, DESK_COOKIE
 from tests.marshal.floor import STAFF, Steward, running_steward
-from tests.marshal.gates import KEYS, running_gate
+from tests.marshal.gates import KEYS, NO_REUSE, running_gate
 from tests.waiting import eventually
 
 PLACES = {"seat-01": Place("anna", True, 2**30), "seat-02": Place("boris", True, 2**30)}
@@ -44,7 +44,7 @@ def hall(fake_api, monkeypatch, tmp_path):
     with (
         running_steward(fake_api, monkeypatch, tmp_path / "homes", tmp_path / "own") as steward,
         running_gate() as gate,
-        httpx2.Client(base_url=gate.url, trust_env=False) as http,
+        httpx2.Client(base_url=gate.url, trust_env=False, limits=NO_REUSE) as http,
     ):
 
         def request(host, path, cookie="", headers=(), **body):

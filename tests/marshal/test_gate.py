@@ -17,7 +17,7 @@ from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
 from olympiad.marshal.model.keys import FIRST
 from olympiad.marshal.model.protocol import COOKIE, STAFF_HEADER
-from tests.marshal.gates import KEYS, running_gate
+from tests.marshal.gates import KEYS, NO_REUSE, running_gate
 from tests.waiting import eventually
 
 DESK, ELSEWHERE = "192.0.2.1", "192.0.2.2"
@@ -77,7 +77,7 @@ def gate(fake_api):
 
 @pytest.fixture(scope="module")
 def http():
-    with httpx2.Client(trust_env=False, timeout=30) as client:
+    with httpx2.Client(trust_env=False, timeout=30, limits=NO_REUSE) as client:
         yield client
 
 
@@ -246,8 +246,9 @@ def test_each_language_has_every_word_with_the_same_blanks():
 def test_no_connection_is_kept_for_long_whether_it_is_used_or_not(gate, monkeypatch):
     """One that Traefik made to another worker's gate must be gone before that worker is."""
     with httpx2.Client(trust_env=False) as http:
-        assert "Connection" not in http.get(f"{gate.url}/ready").headers
-        eventually(lambda: http.get(f"{gate.url}/ready").headers.get("Connection") == "close", 20)
+        assert http.get(f"{gate.url}/ready").headers["Connection"] == "close"
+        assert "Connection" not in http.get(f"{gate.url}/ask").headers
+        eventually(lambda: http.get(f"{gate.url}/ask").headers.get("Connection") == "close", 20)
     monkeypatch.setattr(connections, "UNUSED_SECONDS", 0.1)
     with connected_to(gate) as unused:
         assert unused.recv(1) == b""
@@ -258,9 +259,9 @@ def test_a_first_request_may_come_later_than_an_idle_connection_is_kept(gate, mo
     monkeypatch.setattr(connections, "UNUSED_SECONDS", 600)
     with connected_to(gate) as late, connected_to(gate) as prompt:
         for connection in (prompt, late):
-            connection.sendall(b"GET /ready HTTP/1.1\r\nHost: gate\r\n\r\n")
+            connection.sendall(b"GET /ask HTTP/1.1\r\nHost: gate\r\n\r\n")
             with connection.makefile("rb") as until_closed:
-                assert until_closed.read().startswith(b"HTTP/1.1 200")
+                assert until_closed.read().startswith(b"HTTP/1.1 ")
 
 
 def connected_to(gate):

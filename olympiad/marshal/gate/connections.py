@@ -34,13 +34,19 @@ class PatientAtFirst(HTTPServer):
 
 
 class CloseOldConnections(web.OutputTransform):
+    """Only Traefik's questions, which have connections of their own, may share one.
+
+    On any other the next request may be a POST, which Traefik would not send again.
+    """
+
     def __init__(self, request: httputil.HTTPServerRequest) -> None:
         stream = cast(HTTP1Connection, request.connection).stream
-        self._since = _first_used.setdefault(stream, time.monotonic())
+        since = _first_used.setdefault(stream, time.monotonic())
+        self._kept_until = since + OLDEST_SECONDS if request.path == "/ask" else 0
 
     def transform_first_chunk(
         self, status_code: int, headers: httputil.HTTPHeaders, chunk: bytes, finishing: bool
     ) -> tuple[int, httputil.HTTPHeaders, bytes]:
-        if time.monotonic() > self._since + OLDEST_SECONDS:
+        if time.monotonic() > self._kept_until:
             headers["Connection"] = "close"
         return status_code, headers, chunk
