@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from olympiad.client.logins import Slip
-from olympiad.client.visit import FAILURES, Kernel, Visit, in_words
+from olympiad.client.visit import FAILURES, Kernel, Visit, in_words, login_trouble
 from olympiad.errors import OlympiadError
 from olympiad.prose import printable
 
@@ -75,9 +75,8 @@ def _log_in(visit: Visit, slip: Slip, trust: ssl.SSLContext) -> None:
     with closing(Visit(slip.hall, trust, PATIENCE_SECONDS, slip.staff_pass)) as hall:
         sent_on = hall.request("POST", "/", data={"seat": slip.seat, "password": slip.password})
     if not sent_on.headers.get("Location", "").startswith(f"{slip.url}/"):
-        raise OlympiadError(f"the login page refuses its slip: HTTP {sent_on.status_code}")
-    if not visit.log_in(slip.password):
-        raise OlympiadError("it refuses the password on its slip")
+        raise OlympiadError(f"the login page {login_trouble(sent_on)}")
+    visit.require_login(slip.password)
     if not (answer := visit.request("GET", "/api/me")).is_success:
         raise OlympiadError(f"the seat is down or refuses the gate: HTTP {answer.status_code}")
 

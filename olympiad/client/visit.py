@@ -31,6 +31,15 @@ def in_words(failure: Exception) -> str:
     return printable(said)
 
 
+def login_trouble(answer: httpx2.Response) -> str:
+    """Why a login form was not accepted. Only a 403 says anything about the password."""
+    known = {
+        403: "refuses the password on its slip",
+        429: "makes this address wait, after wrong passwords from it",
+    }
+    return known.get(answer.status_code, f"answers a login with HTTP {answer.status_code}")
+
+
 class CellFailed(OlympiadError):
     """The code raised an exception."""
 
@@ -116,7 +125,14 @@ class Visit:
             return False
 
     def log_in(self, password: str) -> bool:
-        return self.request("POST", f"{PREFIX}/login", data={"password": password}).is_redirect
+        return self._send_login(password).is_redirect
+
+    def require_login(self, password: str) -> None:
+        if not (answer := self._send_login(password)).is_redirect:
+            raise OlympiadError(f"it {login_trouble(answer)}")
+
+    def _send_login(self, password: str) -> httpx2.Response:
+        return self.request("POST", f"{PREFIX}/login", data={"password": password})
 
     @contextmanager
     def kernel(self, name: str = "python3") -> Iterator[Kernel]:

@@ -117,8 +117,7 @@ class _Player:
 
     def _log_in(self, visit: Visit) -> None:
         with self._timed("login"):
-            if not visit.log_in(self._slip.password):
-                raise OlympiadError("it refuses the password on its slip")
+            visit.require_login(self._slip.password)
             visit.request("GET", "/lab").raise_for_status()
 
     def _work(self, visit: Visit, over: threading.Event) -> None:
