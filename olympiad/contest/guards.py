@@ -1,6 +1,7 @@
 """The guard that keeps `down` from removing a hall whose work was never collected."""
 
 import asyncio
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -27,7 +28,7 @@ def guard_released(access: Access) -> Iterator[None]:
             patch = {"metadata": {"annotations": {RELEASED: released}}}
             asyncio.run(access.patch(f"{CONFIG_MAPS}/{DESTROY_GUARD}", patch))
 
-    annotate("true")
+    annotate(uuid.uuid4().hex)
     try:
         yield
     finally:

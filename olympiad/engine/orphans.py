@@ -18,7 +18,6 @@ from olympiad.config import yaml_text
 from olympiad.config.event import Event
 from olympiad.engine.objects import Objects, objects_in
 from olympiad.engine.run_marker import Unsaved
-from olympiad.marshal.model.destroy_guard import RELEASED
 from olympiad.names import OURS, PART_LABEL
 
 _UNCLAIMED = "olympiad-unclaimed"
@@ -50,10 +49,7 @@ async def _mark(access: Access, unsaved: Unsaved, charts: Collection[str], label
             # A Job cannot be changed, and what is on its way out must go before it is made again.
             if item["kind"] == "Job" or "deletionTimestamp" in item["metadata"]:
                 await cluster.delete(item)
-                continue
-            if RELEASED in item["metadata"]["annotations"]:  # By a `down` that was killed.
-                await cluster.change_metadata(item, annotations={RELEASED: None})
-            if label:
+            elif label:
                 await cluster.change_metadata(item, labels={PART_LABEL: _UNCLAIMED})
         for chart in unsaved.charts:
             await _forget_release(cluster, chart, unsaved.since, uninstall=chart not in charts)

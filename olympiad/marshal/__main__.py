@@ -24,7 +24,7 @@ KEY = Path("/run/marshal/key")
 
 
 async def gate() -> None:
-    from olympiad.marshal.gate.destroy_guard import keep_the_guard
+    from olympiad.marshal.gate.destroy_guard import GuardKeeper
     from olympiad.marshal.gate.hand_ins import HandInRelay
     from olympiad.marshal.gate.notifier import SeatNotifier
     from olympiad.marshal.gate.server import Gate, http_server
@@ -33,7 +33,7 @@ async def gate() -> None:
 
     view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
     api.keep_doing(journal_queue.send_what_waits, pause=2)
-    api.keep_doing(lambda: keep_the_guard(view), pause=0.5)
+    api.keep_doing(GuardKeeper(view).keep, pause=0.5)
     http_server(Gate(view, keys)).listen(PORT)
     to_seats = SeatNotifier(view, keys).run(), HandInRelay(view, keys).run()
     await asyncio.gather(*to_seats, keep_reporting(view))

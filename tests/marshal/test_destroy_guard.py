@@ -2,15 +2,18 @@
 
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
-from olympiad.marshal.gate.destroy_guard import keep_the_guard
+from olympiad.marshal.gate import destroy_guard
+from olympiad.marshal.gate.destroy_guard import RELEASE_SECONDS, GuardKeeper
 from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, in_use
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED, in_use
 from olympiad.marshal.model.hall_spec import HallSpec
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS
+from olympiad.marshal.model.marks import marks_on
 from olympiad.marshal.model.state import LABEL, State
 from tests.marshal.homes import spec, started
 from tests.waiting import eventually
@@ -43,13 +46,33 @@ def test_a_hall_is_in_use_from_a_start_until_the_work_is_collected(hall, orders,
 
 def test_with_no_steward_a_gate_marks_a_guard_that_comes_after_it_and_clears_it_later(fake_api):
     def note():
-        keep_the_guard(view)
+        keeper.keep()
         return fake_api.get(CONFIG_MAPS, DESTROY_GUARD)["metadata"].get("annotations", {})
 
     fake_api.deploy(PRACTICE, orders := [started()])
-    keep_the_guard(view := View("worker-1"))
+    (keeper := GuardKeeper(View("worker-1"))).keep()
     fake_api.put(CONFIG_MAPS, {"metadata": {"name": DESTROY_GUARD, "labels": {LABEL: "state"}}})
     eventually(lambda: note() == {IN_USE: RUNNING})
     ending = [{"kind": kind, "at": time.time()} for kind in ("pause", "end")]
     fake_api.deploy(PRACTICE, [*orders, *ending])
     eventually(lambda: note() == {})
+
+
+def test_a_killed_downs_release_lapses_and_the_next_down_gets_its_own_time(fake_api, monkeypatch):
+    def release(by):
+        metadata = {"name": DESTROY_GUARD, "labels": {LABEL: "state"}}
+        fake_api.put(CONFIG_MAPS, {"metadata": metadata | {"annotations": {RELEASED: by}}})
+        eventually(lambda: marks_on(view.destroy_guard or {}).get(RELEASED) == by)
+
+    def is_released(at):
+        clock.monotonic = lambda: at * RELEASE_SECONDS
+        keeper.keep()
+        return RELEASED in marks_on(fake_api.get(CONFIG_MAPS, DESTROY_GUARD))
+
+    monkeypatch.setattr(destroy_guard, "time", clock := SimpleNamespace(time=time.time))
+    fake_api.deploy(REAL, [started()])
+    keeper = GuardKeeper(view := View("worker-1"))
+    release("one down")
+    assert [is_released(at) for at in (5, 5.9)] == [True, True]
+    release("the next")
+    assert [is_released(at) for at in (6.1, 7, 7.2)] == [True, True, False]

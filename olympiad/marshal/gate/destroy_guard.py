@@ -7,14 +7,33 @@ import time
 
 from olympiad.marshal import api
 from olympiad.marshal.gate.view import View
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, in_use
+from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED, in_use
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.model.marks import marks_on
 
+RELEASE_SECONDS = 300
+"""Pulumi deletes the guard first. If it is still there after so long, that `down` was killed."""
 
-def keep_the_guard(view: View) -> None:
-    if not ((guard := view.destroy_guard) and (state := view.state)):
-        return
-    if marks_on(guard).get(IN_USE) != (why := in_use(state, time.time())):
-        note = {"metadata": {"annotations": {IN_USE: why}}}
-        api.call("PATCH", f"{CONFIG_MAPS}/{DESTROY_GUARD}", note)
+
+class GuardKeeper:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._release: str | None = None
+        self._release_seen = 0.0
+        """By this gate's own clock, since the organiser's may differ."""
+
+    def keep(self) -> None:
+        if not ((guard := self._view.destroy_guard) and (state := self._view.state)):
+            return
+        marks = marks_on(guard)
+        if marks.get(IN_USE) != (why := in_use(state, time.time())):
+            _annotate(IN_USE, why)
+        if (release := marks.get(RELEASED)) != self._release:
+            self._release, self._release_seen = release, time.monotonic()
+        elif release and time.monotonic() > self._release_seen + RELEASE_SECONDS:
+            _annotate(RELEASED, None)
+
+
+def _annotate(name: str, value: str | None) -> None:
+    note = {"metadata": {"annotations": {name: value}}}
+    api.call("PATCH", f"{CONFIG_MAPS}/{DESTROY_GUARD}", note)

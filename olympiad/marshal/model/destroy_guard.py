@@ -6,7 +6,10 @@ DESTROY_GUARD = "destroy-guard"
 IN_USE = "olympiad/in-use"
 """The gates' annotation, which says why the hall must stay."""
 RELEASED = "olympiad/released"
-"""The annotation by which `olympiad down`, having asked for itself, lets it go anyway."""
+"""The annotation by which `olympiad down`, having asked for itself, lets it go anyway.
+
+Each `down` gives it a new value, and the gates remove one that has stayed too long.
+"""
 
 
 def in_use(state: State, now: float) -> str | None:
