@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from olympiad.errors import BadInput, OlympiadError
-from olympiad.evidence.manifest import WORK, Manifest
+from olympiad.errors import BadInput
+from olympiad.evidence.manifest import WORK
 from olympiad.evidence.names import portable
-from olympiad.evidence.verify import verify
+from olympiad.evidence.verify import named_manifest
 from olympiad.marshal.model.protocol import HAND_INS
 
 
@@ -42,7 +42,8 @@ def hand_back(collections: Sequence[Path], folder: Path) -> list[Path]:
 
 
 def _parcels(collections: Sequence[Path]) -> dict[str, _Parcel]:
-    parcels, manifests = defaultdict[str, _Parcel](_Parcel), dict(map(_sound, collections))
+    parcels = defaultdict[str, _Parcel](_Parcel)
+    manifests = {each: named_manifest(each) for each in collections}
     if len({manifest.event for manifest in manifests.values()}) > 1:
         raise BadInput("these collections are of different events")
     for collection, manifest in sorted(manifests.items(), key=lambda pair: pair[1].collected):
@@ -55,14 +56,6 @@ def _parcels(collections: Sequence[Path]) -> dict[str, _Parcel]:
             own = (path for path in entrant.files if path.startswith((f"{WORK}/", f"{HAND_INS}/")))
             parcel.files |= {f"{round}/{path}": collection / seat / path for path in own}
     return parcels
-
-
-def _sound(collection: Path) -> tuple[Path, Manifest]:
-    if not (checked := verify(collection)).is_intact:
-        raise OlympiadError(f"{collection} does not verify: {checked.faults[0]}")
-    if (manifest := Manifest.read(collection)).anonymous:
-        raise BadInput(f"{collection} is anonymous; collect again without --anonymous")
-    return collection, manifest
 
 
 def _write(archive: Path, parcel: _Parcel) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from olympiad.downloads.bundle import checksum
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, OlympiadError
 from olympiad.evidence.hand_ins import receipts, unlike_their_receipts
 from olympiad.evidence.manifest import JOURNAL, MANIFEST, SUMS, Manifest
 from olympiad.evidence.names import legible
@@ -62,6 +62,16 @@ def verify(folder: Path, receipt: str | None = None) -> Verification:
     faults += (f"{legible(name)}{_ADDED}" for name in added if not _LITTER.search(name))
     litter = [legible(name) for name in added if _LITTER.search(name)]
     return Verification(own, len(sums), faults, damage, litter, len(digits))
+
+
+def named_manifest(folder: Path) -> Manifest:
+    """The manifest of a collection that is intact, and says whose work it holds."""
+    if not (checked := verify(folder)).is_intact:
+        raise OlympiadError(f"{folder} does not verify: {checked.faults[0]}")
+    if (manifest := Manifest.read(folder)).anonymous:
+        lack = "is anonymous, and so has no journal or names"
+        raise BadInput(f"{folder} {lack}; collect again without --anonymous")
+    return manifest
 
 
 def _digits(receipt: str) -> str:

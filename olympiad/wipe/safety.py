@@ -8,8 +8,8 @@ from olympiad.cluster.kube import Access
 from olympiad.config.event import Event
 from olympiad.downloads.bundle import checksum
 from olympiad.errors import OlympiadError
-from olympiad.evidence.manifest import SUMS, Manifest
-from olympiad.evidence.verify import verify
+from olympiad.evidence.manifest import SUMS
+from olympiad.evidence.verify import named_manifest
 from olympiad.marshal.model.orders import Collected
 
 
@@ -48,14 +48,16 @@ def _first_sound(folders: Iterable[Path]) -> Path:
     for folder in dict.fromkeys(folders):
         if not (flaw := _flaw(folder)):
             return folder
-        flaws.append(f"{folder} {flaw}")
+        flaws.append(flaw)
     raise OlympiadError("; ".join(flaws))
 
 
 def _flaw(folder: Path) -> str | None:
-    if not (checked := verify(folder)).is_intact:
-        return f"does not verify: {checked.faults[0]}"
-    if (manifest := Manifest.read(folder)).anonymous:
-        return "is anonymous, and so has no journal or names; collect again without --anonymous"
+    try:
+        manifest = named_manifest(folder)
+    except OlympiadError as error:
+        return str(error)
     short = [seat for seat, entrant in manifest.entrants.items() if not entrant.is_whole]
-    return f"lacks some of the work of {short[0]}; its manifest says what" if short else None
+    return (
+        f"{folder} lacks some of the work of {short[0]}; its manifest says what" if short else None
+    )
