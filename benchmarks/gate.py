@@ -5,7 +5,7 @@ It is the last part of full_hall.py.
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from statistics import median
@@ -18,6 +18,12 @@ from olympiad.cluster.kube import Access
 from olympiad.lab.event import LabEvent
 
 POLL_SECONDS = 0.2
+_HEARTBEAT = """
+import pathlib, time
+while True:
+    pathlib.Path("~/beat").expanduser().touch()
+    time.sleep(0.05)
+"""
 _ROUTE = "traefik.ingress.kubernetes.io/router.middlewares"
 
 
@@ -41,7 +47,7 @@ def measure_latency(event: LabEvent, visit: Visit) -> None:
 
 
 def measure_round(event: LabEvent, visits: Mapping[str, Visit]) -> None:
-    """Each seat asks five times a second until it is let in, then holds a kernel to the end."""
+    """Each seat asks five times a second until it is let in, then runs a cell to the end."""
     access = Access.from_file(event.lab.kubeconfig)
     state, _ = asyncio.run(marshal.give(access, "start", "", round="benchmark", seconds=75))
     run = state.recorded.runs[-1]
@@ -56,11 +62,17 @@ def measure_round(event: LabEvent, visits: Mapping[str, Visit]) -> None:
         time.sleep(5)
         with visit.kernel() as kernel:
             with suppress(ConnectionClosed):
-                while True:
-                    kernel.connection.recv(timeout=300)
+                kernel.run(_HEARTBEAT)
             return time.time() - run.nominal
 
     with ThreadPoolExecutor(len(visits)) as threads:
-        for what, watch in (("start", opens), ("deadline", closes)):
-            times = list(threads.map(watch, visits.values()))
-            print(f"{watch.__name__}: {min(times):.2f} to {max(times):.2f} s after the {what}")
+        _tell("seats open", threads.map(opens, visits.values()), "start")
+        _tell("websockets end", threads.map(closes, visits.values()), "deadline")
+    beats = [each.stat().st_mtime - run.nominal for each in event.lab.share.glob("homes/*/beat")]
+    assert len(beats) == len(visits), f"{len(beats)} cells ran"
+    _tell("cells last write", beats, "deadline")
+
+
+def _tell(what: str, seconds: Iterable[float], after: str) -> None:
+    first, *_, last = sorted(seconds)
+    print(f"{what}: {first:.2f} to {last:.2f} s after the {after}")
