@@ -38,7 +38,7 @@ class Connection(Component):
             # Replacing either would replace the seats that mount it.
             enable_config_map_mutable=True,
             enable_secret_mutable=True,
-            kube_client_settings=k8s.KubeClientSettingsArgs(qps=200, burst=400),
+            kube_client_settings=k8s.KubeClientSettingsArgs(qps=1000, burst=2000),
             opts=self.child(),
         )
         self.register_outputs({})

@@ -14,6 +14,9 @@ def render(
 ) -> None:
     """Write what would be deployed to DIR, with secrets redacted. Needs no cluster."""
     planned = chosen_plan(cwd, stack)  # First, so that a mistake is reported at once.
+    from olympiad.program.tuning import collect_less_garbage
+
+    collect_less_garbage()  # Before the SDK is imported, which is when most objects are made.
     from olympiad.program.render import render
 
     files = render(planned, folder)

@@ -1,13 +1,15 @@
 """Making Pulumi's Python SDK quick for thousands of resources. See docs/speed.md."""
 
 import asyncio
+import atexit
 import gc
+from types import NoneType
 from typing import Any
 
 
 def tune() -> None:
     """Speed up the SDK. Call it before anything else is imported."""
-    gc.set_threshold(500_000, 50)  # Nearly all that a program makes lives until it ends.
+    collect_less_garbage()
 
     import pulumi
 
@@ -25,9 +27,16 @@ def tune() -> None:
     # Each resource would carry the program's stack, which a current CLI also keeps in the state.
     pulumi.runtime.resource._get_stack_trace = pulumi.runtime.proto.source_pb2.StackTrace
     _spare_the_search_for_cycles()
+    _pass_plain_values()
     # If no registration has begun when the program ends, the SDK awaits every output instead,
     # and goes through them all whenever one is done.
     pulumi.run(lambda: asyncio.sleep(0))
+
+
+def collect_less_garbage() -> None:
+    """Nearly all that a program makes lives until it ends, and then needs no sorting out."""
+    gc.set_threshold(500_000, 50)
+    atexit.register(gc.freeze)
 
 
 def _spare_the_search_for_cycles() -> None:
@@ -45,3 +54,17 @@ def _spare_the_search_for_cycles() -> None:
         return True
 
     rpc.declare_dependency = declare  # type: ignore[attr-defined,assignment]
+
+
+def _pass_plain_values() -> None:
+    """The SDK asks of each value whether it is any of a dozen things, before it lets it be."""
+    from pulumi.runtime import rpc
+
+    serialize = rpc.serialize_property
+
+    async def serialize_less(value: Any, *given: Any, **named: Any) -> Any:
+        if type(value) in (str, int, bool, NoneType) and not named:
+            return value
+        return await serialize(value, *given, **named)
+
+    rpc.serialize_property = serialize_less

@@ -9,7 +9,7 @@ import pytest
 PROGRAM = """
 import json, sys
 import pulumi
-from pulumi.runtime import mocks, resource_cycle_breaker as cycles
+from pulumi.runtime import known_types, mocks, resource_cycle_breaker as cycles
 from olympiad.program import recording, tuning
 
 debug_lines, fields, log = [], [], mocks.MockEngine.Log
@@ -21,6 +21,9 @@ recording._Recorder.RegisterResource = lambda monitor, asked: (
     frames.extend(asked.stackTrace.frames if asked.name == "it" else ()) or register(monitor, asked)
 )
 
+examined, is_asset = [], known_types.is_asset
+known_types.is_asset = lambda value: examined.append(value) or is_asset(value)
+
 class Thing(pulumi.CustomResource):
     def __init__(self):
         super().__init__("test:index:Thing", "it", {"metadata": {"name": "a", "managedFields": 1}})
@@ -29,13 +32,13 @@ def program():
     if sys.argv[1] == "tuned":
         tuning.tune()
     (thing := Thing()).metadata.apply(fields.extend)
-    other = pulumi.CustomResource("test:index:Thing", "other")
+    other = pulumi.CustomResource("test:index:Thing", "other", {"all": ["b", 0, False, None, 0.5]})
     declare = pulumi.runtime.rpc.declare_dependency
     allowed.extend([declare(other, thing), len(searches), declare(thing, other)])
 
-recording.record(program)
+sent = {each.name: each.inputs for each in recording.record(program).resources}["other"]
 seen = {"debug lines": len(debug_lines), "fields": sorted(fields), "frames": len(frames)}
-print(json.dumps(seen | {"allowed": allowed}))
+print(json.dumps(seen | {"allowed": allowed, "sent": sent, "examined": "b" in examined}))
 """
 
 
@@ -67,3 +70,8 @@ def test_the_sdk_still_takes_its_stack_traces_from_what_is_replaced(runs):
 
 def test_a_cycle_is_still_refused_with_no_search_before_there_can_be_one(runs):
     assert [each["allowed"] for each in runs] == [[True, 1, False], [True, 0, False]]
+
+
+def test_plain_values_are_sent_as_they_were_without_being_examined(runs):
+    assert [each["sent"] for each in runs] == [{"all": ["b", 0, False, None, 0.5]}] * 2
+    assert [each["examined"] for each in runs] == [True, False]
