@@ -24,12 +24,12 @@ _GATE_ADDRESS = "10.43.0.80"
 
 
 def kubectl(event: LabEvent) -> Command:
-    return ["kubectl", "apply", "--server-side", "--filename", _write(event) / "all.json"]
+    return ["kubectl", "apply", "--server-side", "--filename", write_objects(event) / "all.json"]
 
 
 def helm(event: LabEvent) -> Command:
     """Two releases, since one may hold only 1 MiB, and the marshal's code is near that."""
-    folder, charts = _write(event), defaultdict(list)
+    folder, charts = write_objects(event), defaultdict(list)
     for item in json.loads((folder / "all.json").read_text())["items"]:
         charts["library" if item["metadata"]["name"] == "tornado" else "hall"].append(item)
     for name, objects in charts.items():
@@ -44,13 +44,13 @@ def helm(event: LabEvent) -> Command:
 
 
 def ansible_task(event: LabEvent) -> Command:
-    folder = _write(event)
+    folder = write_objects(event)
     (folder / "all.yaml").write_text("".join(map(Path.read_text, sorted(folder.glob("parts/*")))))
     return _playbook(folder, [folder / "all.yaml"])
 
 
 def ansible_loop(event: LabEvent) -> Command:
-    folder = _write(event)
+    folder = write_objects(event)
     return _playbook(folder, sorted(folder.glob("parts/*")))
 
 
@@ -72,7 +72,7 @@ TOOLS: dict[str, Callable[[LabEvent], Command]] = {
 }
 
 
-def _write(event: LabEvent) -> Path:
+def write_objects(event: LabEvent) -> Path:
     """all.json, and in parts/ a file for each seat and one for the rest."""
     plan, secret = read_plan(event.stack_file), event.pulumi.run("config", "get", "secret").strip()
     seats, parts = {seat.id for seat in plan.seats}, defaultdict(list)
