@@ -29,10 +29,11 @@ For a stranded seat, you can:
   stop the clock for all with `olympiad round pause`, or repay it with `olympiad seat extend`"""
 
 
-def diagnose(pod: Object, warning: str | None) -> Holdup | None:
+def diagnose(pod: Object, warning: str | None, *, pull_began: bool = False) -> Holdup | None:
     """Why a pod is not ready.
 
-    `warning` is the latest that Kubernetes has recorded about this pod.
+    `warning` is the latest that Kubernetes has recorded about this pod, and `pull_began` whether a
+    pull of its image has begun since. The pod's status shows the last failure until a pull ends.
     """
     status = pod.get("status", {})
     conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
@@ -57,6 +58,8 @@ def diagnose(pod: Object, warning: str | None) -> Holdup | None:
     container = container_of(pod)
     state = container.get("state", {})
     waiting = state.get("waiting", {})
+    if pull_began and waiting.get("reason") in (*_NO_IMAGE, "ContainerCreating"):
+        return PULLING
     if waiting.get("reason") in _NO_IMAGE:
         return Holdup("unable to pull the image", waiting.get("message"))
     if container.get("ready"):  # The last that the kubelet said before it fell silent.

@@ -38,6 +38,8 @@ class Survey:
     daemons: Sequence[Object] = ()
     gpu_pods: Sequence[Object] = ()
     """The GPU Operator's."""
+    pulls: Sequence[Object] = ()
+    """The events by which a kubelet says that it begins to pull an image."""
 
     @cached_property
     def seat_pods(self) -> dict[str, Object]:
@@ -110,7 +112,7 @@ class Survey:
                 "run `olympiad up`; if it was deleted, add --afresh",
             )
         if pod is None:
-            return Holdup("without a pod", self._latest.get(server["metadata"]["uid"]))
+            return Holdup("without a pod", self._warning(server).get("message"))
         revision = _label(pod, "controller-revision-hash")
         if _observed(server) and revision == server["status"].get("updateRevision"):
             return self._pod(pod)
@@ -118,12 +120,19 @@ class Survey:
         return self._pod(pod) if stopping else Holdup("about to restart")
 
     def _pod(self, pod: Object) -> Holdup | None:
-        return diagnose(pod, self._latest.get(pod["metadata"]["uid"]))
+        warning, pull = self._warning(pod), self._latest_pulls.get(pod["metadata"]["uid"], {})
+        return diagnose(pod, warning.get("message"), pull_began=_when(pull) > _when(warning))
+
+    def _warning(self, item: Object) -> Object:
+        return self._latest_warnings.get(item["metadata"]["uid"], {})
 
     @cached_property
-    def _latest(self) -> dict[str, str]:
-        in_order = sorted(self.warnings, key=lambda event: event.get("lastTimestamp") or "")
-        return {event["involvedObject"].get("uid"): event.get("message", "") for event in in_order}
+    def _latest_warnings(self) -> dict[str, Object]:
+        return _latest_by_uid(self.warnings)
+
+    @cached_property
+    def _latest_pulls(self) -> dict[str, Object]:
+        return _latest_by_uid(self.pulls)
 
 
 async def look(access: Access) -> Survey:
@@ -135,9 +144,19 @@ async def look(access: Access) -> Survey:
         f"/api/v1/namespaces/{GPU_NAMESPACE}/pods",
         *(f"{each}/pods" for each in namespaces),
         *(f"{each}/events?fieldSelector=type=Warning" for each in namespaces),
+        *(f"{each}/events?fieldSelector=reason=Pulling" for each in namespaces),
     )
-    servers, daemons, nodes, gpu, seats, own, *warnings = (each["items"] for each in listings)
-    return Survey(servers, nodes, seats + own, warnings[0] + warnings[1], daemons, gpu)
+    servers, daemons, nodes, gpu, seats, own, *events = (each["items"] for each in listings)
+    warnings, pulls = events[0] + events[1], events[2] + events[3]
+    return Survey(servers, nodes, seats + own, warnings, daemons, gpu, pulls)
+
+
+def _latest_by_uid(events: Sequence[Object]) -> dict[str, Object]:
+    return {event["involvedObject"].get("uid"): event for event in sorted(events, key=_when)}
+
+
+def _when(event: Object) -> str:
+    return event.get("lastTimestamp") or ""
 
 
 def _version(pod: Object) -> tuple[object, ...]:

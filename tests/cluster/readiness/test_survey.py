@@ -2,7 +2,7 @@
 
 import pytest
 
-from olympiad.cluster.readiness.diagnosis import WAITING, Holdup
+from olympiad.cluster.readiness.diagnosis import PULLING, WAITING, Holdup
 from olympiad.cluster.readiness.survey import Survey
 from olympiad.marshal.model.marks import TAINT
 from olympiad.names import BORROWED
@@ -33,8 +33,8 @@ def warning(uid, message, at="2030-01-01T00:00:00Z"):
     return {"involvedObject": {"uid": uid}, "message": message, "lastTimestamp": at}
 
 
-def holdup(pods, warnings=(), servers=None):
-    survey = Survey([server()] if servers is None else servers, [], pods, warnings)
+def holdup(pods, warnings=(), servers=None, pulls=()):
+    survey = Survey([server()] if servers is None else servers, [], pods, warnings, pulls=pulls)
     return survey.seats(["seat-01"]).get("seat-01")
 
 
@@ -85,6 +85,19 @@ def test_the_cause_is_the_latest_warning_about_this_very_pod():
         warning("its predecessor", "unrelated", at="2030-01-03T00:00:00Z"),
     ]
     assert holdup([pod()], warnings) == Holdup("not started", "no such folder")
+
+
+@pytest.mark.parametrize("reason", ["ErrImagePull", "ImagePullBackOff", "ContainerCreating"])
+def test_a_pull_that_began_after_the_last_complaint_is_under_way(reason):
+    def with_a_pull(uid, second):
+        complaint = warning("pod", "it failed", at="2030-01-01T00:00:05Z")
+        pull = warning(uid, "Pulling image", at=f"2030-01-01T00:00:0{second}Z")
+        return holdup([pod(state={"waiting": {"reason": reason}})], [complaint], pulls=[pull])
+
+    assert with_a_pull("pod", second=6) == PULLING
+    assert with_a_pull("pod", second=5) != PULLING, "it failed within the second"
+    assert with_a_pull("pod", second=4) != PULLING
+    assert with_a_pull("another", second=6) != PULLING
 
 
 def test_a_seat_with_no_pod_or_no_statefulset():

@@ -3,6 +3,7 @@
 usage: python -m tests.lab.hosts.slow_registry BLOBS
 
 `BLOBS` is that folder of containerd's store. It prints when each worker begins and ends the layer.
+The first attempt fails, as one may on such an uplink.
 """
 
 import json
@@ -17,7 +18,7 @@ from olympiad.lab.layout import VENUE_HOST
 from tests.origin import archive, sha256
 
 IMAGE = "registry.test/seat:2"
-MIB, SIZE_MIB, FIRST_SECONDS = 2**20, 80, 50
+MIB, SIZE_MIB, FIRST_SECONDS, AWAY_SECONDS = 2**20, 80, 50, 3
 
 
 def blobs_of(store):
@@ -44,8 +45,13 @@ def blobs_of(store):
 
 class Handler(BaseHTTPRequestHandler):
     pause = FIRST_SECONDS / SIZE_MIB
+    first_asked = None
 
     def do_HEAD(self):
+        Handler.first_asked = Handler.first_asked or time.monotonic()
+        if time.monotonic() < Handler.first_asked + AWAY_SECONDS:
+            self.send_error(404)
+            return b""
         data = BLOBS.get(urlsplit(self.path).path.rpartition("/")[2], json.dumps(MANIFEST).encode())
         self.send_response(200)
         self.send_header("Content-Type", MANIFEST["mediaType"])
@@ -68,4 +74,6 @@ class Handler(BaseHTTPRequestHandler):
 
 if __name__ == "__main__":
     MANIFEST, BLOBS = blobs_of(Path(sys.argv[1]))
-    ThreadingHTTPServer((VENUE_HOST, 5000), Handler).serve_forever()
+    server = ThreadingHTTPServer((VENUE_HOST, 5000), Handler)
+    print("listens", flush=True)
+    server.serve_forever()
