@@ -4,7 +4,8 @@ usage: .venv/bin/python -m benchmarks.panels [PANELS]
 
 The gate is real, in its own process on the loopback, and is asked as Traefik asks it. A hall of
 that size has a gate on each of many workers. Each panel asks for the time every second, and has one
-request to its seat checked every two.
+request to its seat checked every two. They run in a third process, so that the timed questions do
+not wait for them.
 """
 
 import asyncio
@@ -19,7 +20,7 @@ from unittest.mock import patch
 from tornado.netutil import bind_sockets
 
 from olympiad.marshal import api
-from olympiad.marshal.gate.server import Gate, http_server
+from olympiad.marshal.gate.server import Gate, http_server, shorten_pauses
 from olympiad.marshal.gate.view import View
 from olympiad.marshal.model.clock import start_order
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
@@ -41,6 +42,7 @@ def serve(seats: list[str], port: Connection) -> None:
             view.add_message(view.board.announce(f"Number {number}", None, "jury", time.time()))
         (socket,) = bind_sockets(0, "127.0.0.1")
         http_server(gate).add_socket(socket)
+        shorten_pauses()
         port.send(socket.getsockname()[1])
         await asyncio.Event().wait()
 
@@ -78,20 +80,28 @@ async def panel(port: int, seat: str, delay: float) -> None:
         await asyncio.sleep(0.5)
 
 
+def keep_open(port: int, seats: list[str]) -> None:
+    async def forever() -> None:
+        await asyncio.gather(*(panel(port, s, 2 * n / len(seats)) for n, s in enumerate(seats)))
+
+    asyncio.run(forever())
+
+
 async def measure(port: int, seats: list[str]) -> None:
-    get = await connect(port, "seat-01")
-    panels = [asyncio.create_task(panel(port, s, 2 * n / len(seats))) for n, s in enumerate(seats)]
+    panels = multiprocessing.Process(target=keep_open, args=(port, seats), daemon=True)
+    panels.start()
     await asyncio.sleep(3)
+    get = await connect(port, "seat-01")
     times, end = [], time.monotonic() + SECONDS
     while time.monotonic() < end:
         start = time.perf_counter()
         await get("/ask")
         times.append((time.perf_counter() - start) * 1000)
         await asyncio.sleep(0.01)
+    assert panels.is_alive() or not seats, "a panel failed"
+    panels.kill()
     ranks = quantiles(times, n=100)
     print(f"{len(seats):4} panels: median {ranks[49]:.2f} ms, 99th percentile {ranks[98]:.2f} ms")
-    for each in panels:
-        each.cancel()
 
 
 if __name__ == "__main__":

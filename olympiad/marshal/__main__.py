@@ -27,7 +27,7 @@ async def gate() -> None:
     from olympiad.marshal.gate.destroy_guard import GuardKeeper
     from olympiad.marshal.gate.hand_ins import HandInRelay
     from olympiad.marshal.gate.notifier import SeatNotifier
-    from olympiad.marshal.gate.server import Gate, http_server
+    from olympiad.marshal.gate.server import Gate, http_server, shorten_pauses
     from olympiad.marshal.gate.steward_client import keep_reporting
     from olympiad.marshal.gate.view import View
 
@@ -35,6 +35,7 @@ async def gate() -> None:
     api.keep_doing(journal_queue.send_what_waits, pause=2)
     api.keep_doing(GuardKeeper(view).keep, pause=0.5)
     http_server(Gate(view, keys)).listen(PORT)
+    shorten_pauses()
     to_seats = SeatNotifier(view, keys).run(), HandInRelay(view, keys).run()
     await asyncio.gather(*to_seats, keep_reporting(view))
 

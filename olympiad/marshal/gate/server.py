@@ -1,5 +1,6 @@
 """The gate's routes: its answers to Traefik, and what it tells a seat's pages."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from olympiad.marshal.model.hall_spec import DESK_HOST, WALL_HOST
 from olympiad.marshal.model.protocol import COOKIE, PREFIX
 from olympiad.marshal.model.run import Phase
 
-__all__ = ["Gate", "application", "http_server"]
+__all__ = ["Gate", "application", "http_server", "shorten_pauses"]
 
 _PAGES = str(Path(__file__).with_name("pages"))
 _NOT_THE_SEATS = "X-Olympiad-Gate"
@@ -32,6 +33,12 @@ def http_server(gate: Gate) -> HTTPServer:
     return PatientAtFirst(
         application(gate), max_body_size=2**14, idle_connection_timeout=IDLE_SECONDS
     )
+
+
+def shorten_pauses() -> None:
+    """Requests free all that they make, yet each search for garbage holds them up for 20 ms."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def application(gate: Gate) -> web.Application:
