@@ -36,7 +36,7 @@ def http_server(gate: Gate) -> HTTPServer:
 
 
 def shorten_pauses() -> None:
-    """Requests free all that they make, yet each search for garbage holds them up for 20 ms."""
+    """Search for garbage seldom. Requests leave next to none, and wait while a search runs."""
     gc.freeze()
     gc.set_threshold(50_000)
 
