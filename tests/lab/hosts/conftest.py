@@ -1,13 +1,14 @@
 """Seven hosts, and a stack that names five of them.
 
 Some steps cannot be undone. A test that needs the hosts as they were before one gets new hosts,
-so any order works. That of the files' names needs only one set.
+so any order works.
 """
 
 from contextlib import ExitStack
 
 import pytest
 
+from tests.lab.hosts.backup_hosts import backup_host
 from tests.lab.hosts.machines import ADDRESSES
 from tests.lab.hosts.venue import Stage, bare_hosts
 
@@ -44,3 +45,8 @@ def deployed(venue_at):
             venue.doctor("--trust-new")
             venue.up()
     return venue
+
+
+@pytest.fixture
+def copier(deployed, debian_root):
+    return backup_host(deployed, debian_root)

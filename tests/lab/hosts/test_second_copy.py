@@ -3,7 +3,6 @@
 Two test hosts run the real scripts, sshd and rsync. One has the lab's share as a folder.
 """
 
-import json
 import shutil
 import time
 
@@ -11,53 +10,17 @@ import pytest
 
 from olympiad.marshal.model import journal
 from olympiad.marshal.steward.store import Store
-from tests.lab.hosts.machines import Machine
-from tests.lab.hosts.venue import Stage
+from tests.lab.hosts.backup_hosts import move_the_share
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots two more hosts, and restarts every seat")]
 
-SOURCE, COPIER = "10.40.0.120", "10.40.0.121"
 SEATS = ["seat-01", "seat-02", "seat-03"]
 AS_THE_COPIER = "ssh -F /etc/olympiad/backup/ssh_config"
 
 
-def ask(venue, *arguments, status=0):
-    done = venue.olympiad(*arguments)
-    print("$ olympiad", *arguments, f"\n{done.stderr}{done.stdout}")
-    assert done.returncode == status
-    return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
-
-
-def move_the_share(venue, folder):
-    """In the stack file, to that folder of the lab's."""
-    (path := venue.lab.share / folder).mkdir(exist_ok=True)
-    source = {"host": SOURCE, "path": f"/srv/share/{folder}"}
-    storage = {"hostPath": {"path": str(path), "shared": True}}
-    venue.event.set(storage=storage, backup={"source": source})
-
-
 def copy_status(venue):
-    return ask(venue, "status", "--json")["backup"]
-
-
-@pytest.fixture
-def copier(deployed, debian_root):
-    venue, public_key = deployed, (deployed.event.folder / "key.pub").read_text()
-    (link := venue.lab.folder / "hosts" / SOURCE / "share").parent.mkdir(parents=True)
-    link.symlink_to(venue.lab.share)
-    machines = [Machine(venue, name, debian_root, public_key) for name in (SOURCE, COPIER)]
-    for machine in machines:
-        machine.await_boot()
-    venue.stage = Stage.SPENT  # Until the test has passed.
-    with venue.tried():
-        backup = {"host": COPIER, "path": "/srv/copy", "ssh": {"user": "organiser", "key": "key"}}
-        venue.event.set(backup=backup, history={"every": "2s"})
-        move_the_share(venue, "doomed")
-        venue.doctor("--trust-new")
-        venue.up()
-        yield machines[1]
-    machines[1].run("systemctl stop olympiad-copy || true")
+    return venue.ask("status", "--json")["backup"]
 
 
 def check_that_its_key_reads_the_stewards_folder_and_no_more(venue, copier):
@@ -80,8 +43,8 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
     copy = copier.disk / "srv/copy/olympiad-copy/latest"
     (share / "marshal/tasks/final").mkdir()
     (share / "marshal/tasks/final/statement.md").write_text("Sort the paintings.")
-    ask(venue, "round", "start", "final", "--for", "5h")
-    ask(venue, "seat", "extend", "2", "10m", "--reason", "late")
+    venue.ask("round", "start", "final", "--for", "5h")
+    venue.ask("seat", "extend", "2", "10m", "--reason", "late")
     for seat in SEATS:
         with venue.contestant(seat) as visit:
             text = {"type": "file", "format": "text", "content": f"print('{seat}')"}
@@ -96,19 +59,19 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
     print(f"in the copy {time.time() - saved:.0f} s after it was saved")
     eventually(lambda: copy_status(venue)["age"])
     check_that_its_key_reads_the_stewards_folder_and_no_more(venue, copier)
-    assert "is newer than its copy" in ask(venue, "backup", "restore", "--yes", status=1)
+    assert "is newer than its copy" in venue.ask("backup", "restore", "--yes", status=1)
 
     share.rename(gone := share.with_name("gone"))
     shutil.rmtree(gone, ignore_errors=True)  # The steward may be writing in it.
-    ask(venue, "seat", "extend", "3", "5m", "--reason", "after the last copy")
-    clock = ask(venue, "round", "status", "--json")["round"]
+    venue.ask("seat", "extend", "3", "5m", "--reason", "after the last copy")
+    clock = venue.ask("round", "status", "--json")["round"]
     move_the_share(venue, "")
-    ask(venue, "up", "--yes", "--override", "share lost")
+    venue.ask("up", "--yes", "--override", "share lost")
     (venue.home("seat-01") / "solution.py").write_text("begun again")
-    eventually(lambda: "not the share that was copied" in ask(venue, "status"))
+    eventually(lambda: "not the share that was copied" in venue.ask("status"))
     assert all(map(is_copied, SEATS))
     began = time.time()
-    said = ask(venue, "backup", "restore", "--yes", "--reason", "drill")
+    said = venue.ask("backup", "restore", "--yes", "--reason", "drill")
     assert "kept as: solution.before-restore-1.py" in said
     print(f"restored in {(restored := time.time()) - began:.0f} s")
 
@@ -117,18 +80,10 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
             assert visit.request("GET", "/files/solution.py").text == f"print('{seat}')"
     with venue.kernel("seat-01") as kernel:
         assert "paintings" in kernel.run("print(open('tasks/final/statement.md').read())")
-    status = ask(venue, "round", "status", "--json")
+    status = venue.ask("round", "status", "--json")
     assert status["round"]["deadline"] == clock["deadline"]
     assert "seat-01" in status["proposed"]
     assert [each["seat"] for each in venue.journal("extend")] == ["seat-02", "seat-03"]
     eventually(lambda: float((copy / "backup/heartbeat").read_text()) > restored)
     kinds = [entry["kind"] for entry in journal.read((copy / "journal.jsonl").read_bytes())]
     assert {"start", "backup restore"} <= set(kinds)
-
-    def pods():
-        return {uid for uid, _ in venue.processes().values()}
-
-    old = pods()
-    ask(venue, "round", "end", "--yes")
-    eventually(lambda: len(pods() - old) == len(SEATS))  # The next test counts restarts.
-    venue.stage = Stage.DEPLOYED

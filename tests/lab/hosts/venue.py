@@ -67,6 +67,13 @@ class Venue(Hall):
         env = self.event.pulumi.environment
         return subprocess.run(command, env=env, capture_output=True, text=True)
 
+    def ask(self, *arguments, status=0):
+        """What a command says, once it has ended with that status."""
+        done = self.olympiad(*arguments)
+        print("$ olympiad", *arguments, f"\n{done.stderr}{done.stdout}")
+        assert done.returncode == status
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
+
     def run_pulumi(self, *arguments, **settings):
         pulumi = self.event.pulumi
         run(*pulumi.command, *arguments, env=pulumi.environment | settings)
