@@ -87,3 +87,10 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
     eventually(lambda: float((copy / "backup/heartbeat").read_text()) > restored)
     kinds = [entry["kind"] for entry in journal.read((copy / "journal.jsonl").read_bytes())]
     assert {"start", "backup restore"} <= set(kinds)
+
+    def pods():
+        return {uid for uid, _ in venue.processes().values()}
+
+    old = pods()
+    venue.ask("round", "end", "--yes")
+    eventually(lambda: len(pods() - old) == len(SEATS))
