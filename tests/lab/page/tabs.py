@@ -44,6 +44,14 @@ class Tab:
         self.sees(self.page.locator(".lm-DockPanel-tabBar .lm-mod-current"), name)
         self.page.evaluate("jupyterapp.shell.currentWidget.revealed")
 
+    def move(self, area):
+        """The current document, as "Move to Right Sidebar" and its like do."""
+        self.page.evaluate(
+            """area => jupyterapp.commands.execute(
+                "application:move-widget", { area, id: jupyterapp.shell.currentWidget.id })""",
+            area,
+        )
+
     def type(self, text):
         """At the end of the last cell, or of the file."""
         self.page.locator(".jp-MainAreaWidget .cm-content:visible").last.click()

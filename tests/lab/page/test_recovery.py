@@ -8,6 +8,8 @@ from tests.marshal.gates import KEYS
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("starts JupyterLab again and again")]
 
+SESSIONS = "async () => (await (await fetch('/api/sessions')).json()).map(each => each.path)"
+
 
 def test_what_missed_a_deadline_is_named_and_then_saved_in_extra_time(seat, tab):
     notebook = seat.server.home / NOTEBOOK
@@ -66,6 +68,18 @@ def test_extra_time_after_a_deadline_brings_a_new_kernel_to_the_same_page(seat, 
     tab.run("\n6 * 7", "42")
     tab.photograph("new-kernel")
     assert tab.dialogs.count() == 0
+
+
+def test_a_notebook_in_a_sidebar_is_saved_and_gets_its_new_kernel(seat, tab):
+    tab.type("6 * 7")
+    tab.move("right")
+    seat.gate.give("end")
+    tab.until(lambda: seat.server.has_ended)
+    assert sources(seat.server.home / NOTEBOOK) == ["6 * 7"]
+    seat.server.start()
+    seat.gate.give("extend", home="home", seconds=600)
+    tab.curtain.wait_for(state="hidden")
+    tab.until(lambda: tab.page.evaluate(SESSIONS) == [NOTEBOOK])
 
 
 def test_a_seats_address_gives_our_page_until_the_seat_is_back(seat, early_tab):

@@ -1,5 +1,6 @@
 """What reaches the home in a round's last seconds, and at a pause."""
 
+import re
 import time
 
 import pytest
@@ -10,6 +11,7 @@ from tests.lab.page.tabs import NOTEBOOK, Tab, sources
 pytestmark = pytest.mark.lab
 
 TICKER = "import time\nwhile True: print(time.time(), file=open('ticks', 'a')); time.sleep(0.02)"
+LATE_TIMERS = "setInterval = (real => (step, ms) => real(step, Math.max(ms, 1000)))(setInterval)"
 
 
 def test_the_last_keystroke_counts_and_what_was_only_looked_at_is_not_saved(seat, tab, pictures):
@@ -78,6 +80,28 @@ def test_edits_that_meet_a_newer_file_go_beside_it_until_the_contestant_chooses(
     tab.page.keyboard.press("Control+s")
     tab.until(lambda: sources(notebook) == ["typed = 1"])
     assert (tab.notices.inner_text(), answer.read_text()) == ("", "best")
+
+
+def test_a_save_that_is_asked_for_while_the_file_loads_is_guarded_too(seat, early_tab):
+    tab = early_tab
+    tab.page.add_init_script(LATE_TIMERS)
+    (answer := seat.server.home / "answer.txt").write_text("old")
+    seat.server.start()
+    tab.page.get_by_role("listitem").get_by_text("answer.txt").wait_for()
+    tab.page.evaluate("new Promise(done => setTimeout(done, 1100))")  # JupyterLab has been noticed.
+
+    def change_it(route):
+        answer.write_text("better")
+        route.continue_()
+
+    look_before_saving = re.compile(r"/answer\.txt\?.*content=0&hash=1")
+    tab.page.route(look_before_saving, change_it, times=1)
+    tab.page.evaluate("""async () => {
+        const view = await jupyterapp.commands.execute("docmanager:open", { path: "answer.txt" });
+        view.context.save().catch(() => {});
+    }""")
+    tab.sees(tab.notices, "answer.txt was changed outside this tab")
+    assert (answer.read_text(), tab.dialogs.count()) == ("better", 0)
 
 
 def test_a_pause_saves_and_keeps_the_kernel_and_so_does_an_end_that_follows(seat, tab):

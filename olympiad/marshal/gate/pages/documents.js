@@ -2,23 +2,32 @@
 // writing over a newer version. Every save goes through here, JupyterLab's own and Ctrl+S too.
 
 import { clock } from "./clock.js";
+import { openWidgets } from "./widgets.js";
 
 const known = new Map();
 
+// To be called often. A file that opens between two calls can be saved before the second, so each
+// is adopted as its view is made. Connecting to a signal again does nothing.
 export function openDocuments(app) {
-  for (const { context, content } of [...app.shell.widgets("main"), ...app.shell.widgets("down")]) {
-    if (context?.isReady && !known.has(context)) {
-      known.set(context, new OpenDocument(context, app.serviceManager.contents));
-    }
-    known.get(context)?.views.add(content);
-  }
+  for (const factory of app.docRegistry.widgetFactories()) factory.widgetCreated.connect(adoptNew);
+  openWidgets(app).forEach(adopt);
   for (const context of known.keys()) if (context.isDisposed) known.delete(context);
-  return [...known.values()];
+  return [...known.values()].filter((file) => file.isLoaded);
+}
+
+const adoptNew = (factory, view) => adopt(view);
+
+function adopt({ context, content }) {
+  if (!context?.ready) return;
+  const { contents } = window.jupyterapp.serviceManager;
+  if (!known.has(context)) known.set(context, new OpenDocument(context, contents));
+  known.get(context).views.add(content);
 }
 
 class OpenDocument {
   // Set while the file on disk is someone else's, or read-only. Its `copy` is where this tab's edits go.
   conflict = null;
+  isLoaded = false;
   views = new Set();
   // When the last save ended, and whether it failed.
   triedAt = 0;
@@ -36,16 +45,12 @@ class OpenDocument {
   #overwrite = false;
   // The copy's time as this tab left it. The contestant may go on to edit the copy itself.
   #copiedAt;
-  #queue = Promise.resolve();
+  #queue;
   #queued = 0;
 
   constructor(context, contents) {
     Object.assign(this, { context, contents });
-    if (context.model.dirty) this.#changes++;
-    else this.#base = this.#typed();
-    // Not every change is one to the file: a cell's [*] is not.
-    const count = () => context.model.dirty && this.#changes++;
-    context.model.contentChanged.connect(() => queueMicrotask(count));
+    this.#queue = context.ready.then(() => this.#countChanges());
     const [save, revert] = [context.save.bind(context), context.revert.bind(context)];
     context.save = () => this.#inTurn(() => this.#save(save));
     context.revert = () => this.#inTurn(() => this.#revert(revert));
@@ -95,6 +100,15 @@ class OpenDocument {
   overwrite() {
     this.#overwrite = true;
     this.save();
+  }
+
+  #countChanges() {
+    const { model } = this.context;
+    if (model.dirty) this.#changes++;
+    else this.#base = this.#typed();
+    // Not every change is one to the file: a cell's [*] is not.
+    model.contentChanged.connect(() => queueMicrotask(() => model.dirty && this.#changes++));
+    this.isLoaded = true;
   }
 
   // Of two saves at once, each would take the other's write for someone else's.

@@ -1,6 +1,8 @@
 // Bringing JupyterLab's kernels and terminals back without a reload, which would lose its tabs
 // and whatever is not saved.
 
+import { openWidgets } from "./widgets.js";
+
 const hadKernel = new WeakMap();
 
 // To be called often: once a kernel is gone, its notebook no longer says which it was.
@@ -16,7 +18,7 @@ export function reconnect(app) {
     if (session?.kernel?.connectionStatus === "disconnected") session.kernel.reconnect();
     session?.kernel?.requestKernelInfo();
   }
-  for (const widget of app.shell.widgets("main")) widget.content?.session?.reconnect?.();
+  for (const widget of openWidgets(app)) widget.content?.session?.reconnect?.();
 }
 
 // For a new server, which has none of the old one's.
@@ -30,6 +32,6 @@ export async function startAgain(app) {
 }
 
 function sessionsOf(app) {
-  const all = Array.from(app.shell.widgets("main"), (widget) => widget.sessionContext);
+  const all = openWidgets(app).map((widget) => widget.sessionContext);
   return new Set(all.filter(Boolean));
 }

@@ -37,17 +37,18 @@ const isWorking = () => inTouch && phase !== "review";
 const documents = () => (window.jupyterapp ? openDocuments(window.jupyterapp) : []);
 
 function tick() {
+  const files = documents(); // First of all, since this is what guards their saves.
   if (!clock.said || leaving) return;
   const hasJustEnded = ["running", "paused"].includes(phase) || isClosing();
   const next = clock.phase === "review" && hasJustEnded ? "over" : clock.phase;
   if (next !== phase) [phase, phaseAt, inTouch] = [next, performance.now(), false];
   if (inTouch && window.jupyterapp) noteKernels(window.jupyterapp);
   if (window.jupyterapp) for (const tend of [dressStatements, watchOutputs]) tend(window.jupyterapp);
-  for (const file of documents()) file.lock(clock.phase === "review" && !isClosing());
-  showSaving(documents());
+  for (const file of files) file.lock(clock.phase === "review" && !isClosing());
+  showSaving(files);
   // The curtain first, so that nothing can be typed after the save has begun.
   const shut = isOpen() ? null : phase;
-  draw({ shut, saving: isClosing(), away: silences > 1, documents: documents() });
+  draw({ shut, saving: isClosing(), away: silences > 1, documents: files });
   if (isClosing()) saveEdits(0);
   else if (phase === "running" && clock.secondsLeft < LAST_SECONDS) saveEdits(1);
   else if (isWorking()) saveEdits(BACKSTOP_SECONDS);

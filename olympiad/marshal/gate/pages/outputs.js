@@ -2,6 +2,7 @@
 
 import { setBanners } from "./banners.js";
 import { word } from "./dom.js";
+import { openWidgets } from "./widgets.js";
 
 const [MOST_LINES, MOST_CHARACTERS] = [4000, 400_000];
 const MISLEADING = /NVML_SUCCESS == r INTERNAL ASSERT FAILED/;
@@ -10,7 +11,7 @@ let isWatching = false;
 
 // To be called often. The first code cell that is found gives the class that all outputs pass through.
 export function watchOutputs(app) {
-  for (const { content } of isWatching ? [] : app.shell.widgets("main")) {
+  for (const { content } of isWatching ? [] : openWidgets(app)) {
     const outputs = content?.widgets?.find?.((cell) => cell.model?.outputs)?.model.outputs;
     if (outputs) return wrap(Object.getPrototypeOf(outputs));
   }

@@ -5,6 +5,7 @@ import { setBanners } from "./banners.js";
 import { clock } from "./clock.js";
 import { button, element, redraw, word } from "./dom.js";
 import { offerTasks } from "./panel.js";
+import { openWidgets } from "./widgets.js";
 
 const VIEWERS = { md: "Markdown Preview", pdf: "PDF", html: "HTML Viewer", ipynb: "Notebook" };
 
@@ -30,7 +31,7 @@ export async function showTasks(app, rounds, server) {
       if (round.tasks.length > 1) await open(app, round.tasks[0]);
     }
     if (hasChanged(`corrections/${round.name}`, `${round.corrections.length}`) && round.corrections.length) {
-      for (const { context } of app.shell.widgets("main")) {
+      for (const { context } of openWidgets(app)) {
         if (context?.path.startsWith(`tasks/${round.name}/`) && !context.model.dirty) context.revert();
       }
     }
@@ -60,7 +61,7 @@ function open(app, { statements }) {
 
 // To be called often, for what the contestant opens too.
 export function dressStatements(app) {
-  for (const { context, content, node, title } of app.shell.widgets("main")) {
+  for (const { context, content, node, title } of openWidgets(app)) {
     if (!context?.path.startsWith("tasks/")) continue;
     // Every statement has the same name, and renaming a tab would rename its file.
     const tab = document.querySelector(`.lm-TabBar-tab[data-id="${CSS.escape(node.id)}"] .lm-TabBar-tabLabel`);
