@@ -102,15 +102,23 @@ class Hall:
     def home(self, seat):
         return self.lab.share / "homes" / read_plan(self.event.stack_file).seat(seat).home
 
-    def olympiad(self, *arguments, status=0):
-        command = [*OLYMPIAD, *map(str, arguments)]
-        env = self.event.pulumi.environment
+    def command(self, *arguments):
+        return [*OLYMPIAD, *map(str, arguments)]
+
+    def run_olympiad(self, *arguments, status=0):
+        """The process, once it has ended with that status. None allows any."""
+        command, env = self.command(*arguments), self.event.pulumi.environment
         done = subprocess.run(
             command, cwd=self.event.folder, env=env, capture_output=True, text=True
         )
         print("$ olympiad", *arguments, f"\n{done.stderr}{done.stdout}")
         assert "Traceback" not in done.stderr
         assert status in (done.returncode, None), done.stderr
+        return done
+
+    def olympiad(self, *arguments, status=0):
+        """What the command prints, and its error if one is expected."""
+        done = self.run_olympiad(*arguments, status=status)
         return done.stdout + done.stderr * bool(status)
 
     def json(self, *arguments, **options):

@@ -43,7 +43,7 @@ def test_the_doctor_finds_each_hosts_own_fault(venue):
     one.run("mv /etc/ssh/authorized_keys /root")
     (card := two.folder / "bus/pci/devices/0000:01:00.0/device").write_text("0x20b7\n")
     eventually(lambda: ":443 " in control.run("ss -ltn"))
-    found, table = venue.doctor(), venue.olympiad("doctor")
+    found, table = venue.doctor(), venue.olympiad("doctor", status=1)
     control.run("systemctl stop web")
     second.run("mv /root/organiser /etc/sudoers.d")
     third.plug("up")
@@ -55,10 +55,8 @@ def test_the_doctor_finds_each_hosts_own_fault(venue):
     assert "does not answer on port 22" in found[third.name, "ssh"]
     assert found["worker-1", "ssh"] == "does not let organiser in with this key"
     assert found["worker-2", "gpu"] == "has A30, not 1 x A100-80GB"
-    print(table.stdout)
-    assert table.returncode == 1
-    assert re.search(r"^worker-1 +FAIL( +-)+ *$", table.stdout, re.M)
-    assert "Give organiser sudo without a password" in table.stdout
+    assert re.search(r"^worker-1 +FAIL( +-)+ *$", table, re.M)
+    assert "Give organiser sudo without a password" in table
 
 
 @pytest.mark.release
@@ -112,8 +110,6 @@ def agents_join_together_and_runs_killed_meanwhile_reinstall_no_host(venue):
         venue.machines[name].run("rm /etc/hold")
     venue.kill_up_when(venue.has_a_chart)
     assert "Release" not in venue.event.pulumi.run("stack", "export")
-    done = venue.olympiad("up", "--yes")
-    assert done.returncode == 0, done.stderr
-    assert "3 of 3 seats ready" in done.stderr
+    assert "3 of 3 seats ready" in venue.run_olympiad("up", "--yes").stderr
     venue.read_outputs()
     assert venue.starts() == starts

@@ -33,7 +33,7 @@ def test_the_hosts_are_one_cluster_whose_seats_answer(venue):
 
 
 def test_the_commands_find_the_cluster_through_the_state(venue):
-    seats = json.loads(venue.olympiad("status", "--json").stdout)["seats"]
+    seats = venue.json("status")["seats"]
     assert [seat["state"] for seat in seats] == ["ready"] * 3
 
 
@@ -181,8 +181,7 @@ def test_destroy_uninstalls_nothing_and_up_takes_the_hosts_back(venue):
     assert "olympiad" not in venue.get("namespaces")
 
     venue.kill_up_when(venue.has_a_chart)
-    done = venue.olympiad("down", "--yes")
-    assert done.returncode == 0, done.stderr
+    venue.olympiad("down", "--yes")
     assert not venue.has_a_chart()
     assert "olympiad" not in venue.get("namespaces")
     venue.up()

@@ -23,8 +23,7 @@ def test_one_worker_has_the_image_before_another_asks_and_its_bytes_show(
         deployed.changed(seats={"image": slow_registry.IMAGE, "readyTimeout": "90s"}),
     ):
         eventually(lambda: "listens" in log.read_text())
-        done = deployed.olympiad("up", "--yes")
-        assert done.returncode == 0, done.stderr
+        done = deployed.run_olympiad("up", "--yes")
         deployed.seats_answer()
     pulls = re.findall(r"^(begins|ends) (.*)", log.read_text(), re.M)
     assert "code 404" in log.read_text()

@@ -20,7 +20,7 @@ AS_THE_COPIER = "ssh -F /etc/olympiad/backup/ssh_config"
 
 
 def copy_status(venue):
-    return venue.ask("status", "--json")["backup"]
+    return venue.json("status")["backup"]
 
 
 def check_that_its_key_reads_the_stewards_folder_and_no_more(venue, copier):
@@ -43,8 +43,8 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
     copy = copier.disk / "srv/copy/olympiad-copy/latest"
     (share / "marshal/tasks/final").mkdir()
     (share / "marshal/tasks/final/statement.md").write_text("Sort the paintings.")
-    venue.ask("round", "start", "final", "--for", "5h")
-    venue.ask("seat", "extend", "2", "10m", "--reason", "late")
+    venue.olympiad("round", "start", "final", "--for", "5h")
+    venue.olympiad("seat", "extend", "2", "10m", "--reason", "late")
     for seat in SEATS:
         with venue.contestant(seat) as visit:
             text = {"type": "file", "format": "text", "content": f"print('{seat}')"}
@@ -59,19 +59,19 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
     print(f"in the copy {time.time() - saved:.0f} s after it was saved")
     eventually(lambda: copy_status(venue)["age"])
     check_that_its_key_reads_the_stewards_folder_and_no_more(venue, copier)
-    assert "is newer than its copy" in venue.ask("backup", "restore", "--yes", status=1)
+    assert "is newer than its copy" in venue.olympiad("backup", "restore", "--yes", status=1)
 
     share.rename(gone := share.with_name("gone"))
     shutil.rmtree(gone, ignore_errors=True)  # The steward may be writing in it.
-    venue.ask("seat", "extend", "3", "5m", "--reason", "after the last copy")
-    clock = venue.ask("round", "status", "--json")["round"]
+    venue.olympiad("seat", "extend", "3", "5m", "--reason", "after the last copy")
+    clock = venue.json("round", "status")["round"]
     move_the_share(venue, "")
-    venue.ask("up", "--yes", "--override", "share lost")
+    venue.olympiad("up", "--yes", "--override", "share lost")
     (venue.home("seat-01") / "solution.py").write_text("begun again")
-    eventually(lambda: "not the share that was copied" in venue.ask("status"))
+    eventually(lambda: "not the share that was copied" in venue.olympiad("status"))
     assert all(map(is_copied, SEATS))
     began = time.time()
-    said = venue.ask("backup", "restore", "--yes", "--reason", "drill")
+    said = venue.olympiad("backup", "restore", "--yes", "--reason", "drill")
     assert "kept as: solution.before-restore-1.py" in said
     print(f"restored in {(restored := time.time()) - began:.0f} s")
 
@@ -80,7 +80,7 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
             assert visit.request("GET", "/files/solution.py").text == f"print('{seat}')"
     with venue.kernel("seat-01") as kernel:
         assert "paintings" in kernel.run("print(open('tasks/final/statement.md').read())")
-    status = venue.ask("round", "status", "--json")
+    status = venue.json("round", "status")
     assert status["round"]["deadline"] == clock["deadline"]
     assert "seat-01" in status["proposed"]
     assert [each["seat"] for each in venue.journal("extend")] == ["seat-02", "seat-03"]
@@ -92,5 +92,5 @@ def test_everyone_is_back_with_their_work_their_tasks_and_the_clock(deployed, co
         return {uid for uid, _ in venue.processes().values()}
 
     old = pods()
-    venue.ask("round", "end", "--yes")
+    venue.olympiad("round", "end", "--yes")
     eventually(lambda: len(pods() - old) == len(SEATS))

@@ -12,13 +12,13 @@ pytestmark = [pytest.mark.lab, pytest.mark.slow("uses up nine hosts"), pytest.ma
 def test_no_key_or_copy_is_left_and_a_host_that_was_off_is_wiped_later(deployed, copier):
     eventually((copier.disk / "srv/copy/olympiad-copy/latest/journal.jsonl").exists)
     (off := deployed.machines[SERVERS[-1]]).plug("down")
-    said = deployed.ask("wipe", "--yes", status=1)
+    said = deployed.olympiad("wipe", "--yes", status=1)
     assert "1 host not wiped" in said
     assert f"Removed from {SOURCE}:\n  the backup host's key" in said
     assert "/srv/copy/olympiad-copy" in said
     off.plug("up")
     assert said.count("RKE2, with") == len(SERVERS + AGENTS) - 1
-    assert deployed.ask("wipe", "--yes", "--force").count("RKE2, with") == 1
+    assert deployed.olympiad("wipe", "--yes", "--force").count("RKE2, with") == 1
 
     places = "/etc/rancher /var/lib/rancher /var/lib/olympiad /etc/olympiad /srv/copy/*"
     for machine in (copier, *(deployed.machines[name] for name in SERVERS + AGENTS)):

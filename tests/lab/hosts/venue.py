@@ -1,6 +1,5 @@
 """A lab with bare hosts beside it, and a stack that names them."""
 
-import json
 import os
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import VENUE_HOST
 from tests import origin
 from tests.lab.debian import new_key
-from tests.lab.hall.hall import OLYMPIAD, Hall
+from tests.lab.hall.hall import Hall
 from tests.lab.hosts.machines import HOSTS_FILE, Machine
 from tests.lab.plugins import command_provider
 from tests.waiting import eventually
@@ -62,24 +61,15 @@ class Venue(Hall):
         self.deadline += 1
         self.rke2(timeout=f"{self.deadline}s")
 
-    def olympiad(self, *arguments):
-        command = self.inside(*OLYMPIAD, *arguments, "-C", self.event.folder)
-        env = self.event.pulumi.environment
-        return subprocess.run(command, env=env, capture_output=True, text=True)
-
-    def ask(self, *arguments, status=0):
-        """What a command says, once it has ended with that status."""
-        done = self.olympiad(*arguments)
-        print("$ olympiad", *arguments, f"\n{done.stderr}{done.stdout}")
-        assert done.returncode == status
-        return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
+    def command(self, *arguments):
+        return self.inside(*super().command(*arguments, "-C", self.event.folder))
 
     def run_pulumi(self, *arguments, **settings):
         pulumi = self.event.pulumi
         run(*pulumi.command, *arguments, env=pulumi.environment | settings)
 
     def doctor(self, *options):
-        checks = json.loads(self.olympiad("doctor", "--json", *options).stdout)["checks"]
+        checks = self.json("doctor", *options, status=None)["checks"]
         return {(check["host"], check["check"]): check["problem"] for check in checks}
 
     def failure_of_up(self):
@@ -89,7 +79,7 @@ class Venue(Hall):
         return str(failure.value)
 
     def kill_up_when(self, moment):
-        with self.doomed(*self.inside(*OLYMPIAD, "up", "--yes", "-C", self.event.folder)) as run:
+        with self.doomed(*self.command("up", "--yes")) as run:
             eventually(lambda: run.poll() is not None or moment(), seconds=300, pause=0.1)
 
     def has_a_chart(self):
