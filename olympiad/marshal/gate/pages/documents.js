@@ -12,7 +12,7 @@ export function openDocuments(app) {
   for (const factory of app.docRegistry.widgetFactories()) factory.widgetCreated.connect(adoptNew);
   openWidgets(app).forEach(adopt);
   for (const context of known.keys()) if (context.isDisposed) known.delete(context);
-  return [...known.values()].filter((file) => file.isLoaded);
+  return [...known.values()].filter((file) => file.context.isReady);
 }
 
 const adoptNew = (factory, view) => adopt(view);
@@ -27,7 +27,6 @@ function adopt({ context, content }) {
 class OpenDocument {
   // Set while the file on disk is someone else's, or read-only. Its `copy` is where this tab's edits go.
   conflict = null;
-  isLoaded = false;
   views = new Set();
   // When the last save ended, and whether it failed.
   triedAt = 0;
@@ -108,7 +107,6 @@ class OpenDocument {
     else this.#base = this.#typed();
     // Not every change is one to the file: a cell's [*] is not.
     model.contentChanged.connect(() => queueMicrotask(() => model.dirty && this.#changes++));
-    this.isLoaded = true;
   }
 
   // Of two saves at once, each would take the other's write for someone else's.

@@ -49,14 +49,14 @@ function tick() {
   // The curtain first, so that nothing can be typed after the save has begun.
   const shut = isOpen() ? null : phase;
   draw({ shut, saving: isClosing(), away: silences > 1, documents: files });
-  if (isClosing()) saveEdits(0);
-  else if (phase === "running" && clock.secondsLeft < LAST_SECONDS) saveEdits(1);
-  else if (isWorking()) saveEdits(BACKSTOP_SECONDS);
+  if (isClosing()) saveEdits(files, 0);
+  else if (phase === "running" && clock.secondsLeft < LAST_SECONDS) saveEdits(files, 1);
+  else if (isWorking()) saveEdits(files, BACKSTOP_SECONDS);
 }
 
 // Only what was edited, and no more often than every `seconds`.
-function saveEdits(seconds) {
-  for (const file of documents()) {
+function saveEdits(files, seconds) {
+  for (const file of files) {
     // Each failure opens a dialog.
     const pause = file.failed ? (isClosing() ? 1 : Math.max(10, seconds)) : seconds;
     if (file.isUnsaved && !file.isSaving && secondsSince(file.triedAt) >= pause) file.save();
@@ -92,7 +92,7 @@ function carryOn(started) {
   server = started;
   if (!before) translateJupyterLab().then((changed) => changed && leave());
   if (!app || !before) return;
-  saveEdits(0);
+  saveEdits(documents(), 0);
   if (started === before) return reconnect(app);
   sendAgain();
   startAgain(app);
@@ -107,7 +107,7 @@ function leave() {
 
 addEventListener("beforeunload", (event) => leaving && event.stopImmediatePropagation(), true);
 // A tab that is out of sight may be forgotten, and the browser slows its timers.
-document.addEventListener("visibilitychange", () => isWorking() && saveEdits(0));
+document.addEventListener("visibilitychange", () => isWorking() && saveEdits(documents(), 0));
 holdRequests({
   failed: () => (inTouch = false),
   isBack: () => inTouch && !leaving,
