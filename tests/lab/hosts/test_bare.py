@@ -43,7 +43,7 @@ def test_the_doctor_finds_each_hosts_own_fault(venue):
     one.run("mv /etc/ssh/authorized_keys /root")
     (card := two.folder / "bus/pci/devices/0000:01:00.0/device").write_text("0x20b7\n")
     eventually(lambda: ":443 " in control.run("ss -ltn"))
-    found, table = venue.doctor(), venue.olympiad("doctor", status=1)
+    found, table = venue.doctor(), venue.run_olympiad("doctor", status=1).stdout
     control.run("systemctl stop web")
     second.run("mv /root/organiser /etc/sudoers.d")
     third.plug("up")
