@@ -1,28 +1,30 @@
 """Taking hand-ins: from a home, from a frozen home, and from an author's solutions."""
 
-import hashlib
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from olympiad.marshal.model.board import Declined
-from olympiad.marshal.model.grading_entries import TRIALS, HandedIn
+from olympiad.marshal.model.grading_entries import TRIALS
 from olympiad.marshal.model.push import JURY_FOLDER, TASKS
 from olympiad.marshal.model.run import Run
 from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.model.state import State
-from olympiad.marshal.model.task_rules import MOST_FILES, TaskRules, hash_of_files
+from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import freeze, fresh, homes, share
-from olympiad.marshal.steward.grading import folders
 from olympiad.marshal.steward.grading.book import Book
+from olympiad.marshal.steward.grading.hand_in_files import (
+    Opener,
+    hand_in_id,
+    receipt_entry,
+    require_complete,
+    store_files,
+)
 from olympiad.marshal.steward.mirror import listing
-
-Opener = Callable[[], AbstractContextManager[BinaryIO]]
-_CHUNK = 2**20
 
 
 def hand_in(book: Book, state: State, seat: str, task: str, id: str, at: float) -> None:
@@ -44,9 +46,11 @@ def hand_in(book: Book, state: State, seat: str, task: str, id: str, at: float) 
         store = share.store_of(place.home)
         store.need_room(rules.size, urgent=True)
         cutoff = run.deadline(place.home) + GRACE_SECONDS + store.skew()
-        kept = _keep(id, rules, _in_the_home(fresh.path(share.HOMES / place.home), rules, cutoff))
+        kept = store_files(
+            id, rules, _in_the_home(fresh.path(share.HOMES / place.home), rules, cutoff)
+        )
         number = len(book.made(rules.key, place.home)) + 1
-        book.write(_entry(rules, seat, place.home, number, *kept), id, at)
+        book.write(receipt_entry(rules, seat, place.home, number, *kept), id, at)
 
 
 def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None:
@@ -54,7 +58,7 @@ def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None
     home = state.spec.places[seat].home
     deadline, work = run.deadline(home), None
     for rules in book.of_round(run.name):
-        id = _id_of(rules.key, home, deadline)
+        id = hand_in_id(rules.key, home, deadline)
         if id in book.hand_ins or book.made(rules.key, home):
             continue
         work = work or freeze.frozen(state, seat, run)["work"]
@@ -62,8 +66,8 @@ def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None
         files = {p.removeprefix(start): f for p, f in work.files.items() if p.startswith(start)}
         sources = {p: partial(share.open_content, home, files[p]) for p in rules.select(files)}
         with suppress(Declined):  # It would have been declined from them, too.
-            kept = _keep(id, rules, _complete(rules, sources))
-            book.write(_entry(rules, seat, home, 0, *kept), id, deadline)
+            kept = store_files(id, rules, require_complete(rules, sources))
+            book.write(receipt_entry(rules, seat, home, 0, *kept), id, deadline)
 
 
 def take_trials(book: Book, rules: TaskRules) -> Iterator[dict[str, str]]:
@@ -81,17 +85,22 @@ def take_trials(book: Book, rules: TaskRules) -> Iterator[dict[str, str]]:
             trials[name] = {own or rules.run or rules.output or name: solutions / path}, own
 
     for name, (files, run) in trials.items():
-        id, told = _id_of(uuid.uuid4()), {"round": rules.round, "task": rules.name, "trial": name}
+        id, told = (
+            hand_in_id(uuid.uuid4()),
+            {"round": rules.round, "task": rules.name, "trial": name},
+        )
         paths = [*rules.select(starter | files), *filter(None, [run])]
         sources = {path: partial(_opened, (starter | files)[path]) for path in paths}
         try:
-            kept = _keep(id, rules, sources if run else _complete(rules, sources))
+            kept = store_files(id, rules, sources if run else require_complete(rules, sources))
         except Declined as why:
             declined = why.args[0].removeprefix("hand-in ")
             yield told | {"declined": declined, "what": str(why), "runs": rules.run}
             continue
         number = len(book.made(rules.key, TRIALS)) + 1
-        book.write(_entry(rules, "task check", TRIALS, number, *kept, trial=name, run=run), id)
+        book.write(
+            receipt_entry(rules, "task check", TRIALS, number, *kept, trial=name, run=run), id
+        )
         yield told | {"id": id}
 
 
@@ -117,42 +126,4 @@ def _in_the_home(home: Path, rules: TaskRules, cutoff: float) -> Mapping[str, Op
     folder, paths = fresh.path(home / rules.name), []
     if folder.is_dir() and not folder.is_symlink():
         paths = [path for each in homes.walk(folder).files.values() for path in each]
-    return _complete(rules, {path: partial(opened, path) for path in rules.select(paths)})
-
-
-def _complete(rules: TaskRules, sources: Mapping[str, Opener]) -> Mapping[str, Opener]:
-    if (missing := rules.missing(sources)) or not sources:
-        raise Declined("hand-in missing", ", ".join(missing))
-    return sources
-
-
-def _keep(id: str, rules: TaskRules, sources: Mapping[str, Opener]) -> tuple[str, int]:
-    """Copy the files to the hand-in's folder. Returns their hash and their size."""
-    if len(sources) > MOST_FILES:
-        raise Declined("hand-in too many", f"{MOST_FILES}")
-    if odd := next((path for path in sources if not path.isprintable() or "\\" in path), None):
-        raise Declined("hand-in odd name", ascii(odd))
-    sums, size = {}, 0
-    with folders.whole(folders.of_hand_in(id)) as draft:
-        for path, opened in sources.items():
-            (draft / path).parent.mkdir(parents=True, exist_ok=True)
-            digest = hashlib.sha256()
-            with opened() as source, (draft / path).open("wb") as copy:
-                while chunk := source.read(_CHUNK):
-                    if (size := size + len(chunk)) > rules.size:
-                        raise Declined("hand-in too large", f"{rules.size / 2**20:g} MiB")
-                    digest.update(chunk)
-                    copy.write(chunk)
-            sums[path] = digest.hexdigest()
-    return hash_of_files(sums), size
-
-
-def _entry(
-    rules: TaskRules, seat: str, home: str, number: int, sha256: str, size: int, **trial: Any
-) -> HandedIn:
-    about = {"seat": seat, "home": home, "round": rules.round, "task": rules.name}
-    return HandedIn(**about, number=number, sha256=sha256, size=size, **trial)
-
-
-def _id_of(*parts: object) -> str:
-    return f"hand-in-{hashlib.sha256(repr(parts).encode()).hexdigest()[:20]}"
+    return require_complete(rules, {path: partial(opened, path) for path in rules.select(paths)})
