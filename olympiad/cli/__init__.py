@@ -30,6 +30,7 @@ from olympiad.cli import (
     slips,
     status,
     support,
+    task_check,
     wipe,
 )
 from olympiad.errors import OlympiadError
@@ -59,7 +60,7 @@ _add(app, init.settings, "settings", "settings --json >stack.schema.json")
 _add(app, plan.plan, "plan --picture hall.svg", "plan --json")
 app.add_typer(tasks, name="task")
 _add(tasks, push.new, "task new day-1/spirals")
-_add(tasks, grading.check, "task check", "task check day-1/spirals")
+_add(tasks, task_check.check, "task check", "task check day-1/spirals")
 _add(app, render.render, "render out")
 _add(app, doctor.doctor, "doctor --trust-new")
 _add(app, bundle.bundle, "bundle", "bundle --check")

@@ -10,60 +10,18 @@ from olympiad.cli.options import (
     Seat,
     Stack,
     chosen_cluster,
-    chosen_hall,
-    chosen_materials,
-    chosen_plan,
     chosen_workspace,
     plain_console,
     print_json,
     warn,
 )
 from olympiad.cli.orders import seat_to_help
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.errors import BadInput
 from olympiad.prose import counted, listed
 
 Round = Annotated[str, typer.Option(help="By default, the latest.", show_default=False)]
 Task = Annotated[str, typer.Argument(metavar="TASK", help="Its folder's name.")]
 Why = Annotated[str, typer.Option("--reason", help="Why, for the journal and the results.")]
-
-
-def check(
-    place: Annotated[
-        str, typer.Argument(metavar="[ROUND[/NAME]]", help="By default, all.", show_default=False)
-    ] = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
-    as_json: Json = False,
-) -> None:
-    """Grade each task's starter and reference solutions, as a hand-in would be.
-
-    It exits with 1 if one of them gets no score.
-    """
-    import asyncio
-    from dataclasses import asdict
-
-    from olympiad.config.tasks import require_round
-    from olympiad.grading.task_check import check_tasks
-    from olympiad.materials.lock import Lock
-    from olympiad.views import grading
-
-    hall = chosen_hall(cwd, stack)
-    plan, access = hall.wanted or chosen_plan(cwd, stack), hall.access
-    warn(*hall.warnings)
-    round, _, task = place.removeprefix("tasks/").rstrip("/").partition("/")
-    if round:
-        require_round(plan.event, round)
-    materials = chosen_materials(cwd, stack, plan.event)
-    if lag := asyncio.run(materials.compare(access, Lock.read(materials.stack_file))).lag:
-        raise OlympiadError(f"{lag}; run `olympiad push` first")
-    with grading.progress_bar(plain_console(stderr=True)) as show:
-        trials = asyncio.run(check_tasks(access, round, task, show))
-    has_failed = any(each.has_failed for each in trials)
-    if as_json:
-        print_json({"ok": not has_failed, "trials": [asdict(each) for each in trials]})
-    else:
-        grading.show_trials(trials, plain_console())
-    raise typer.Exit(has_failed)
 
 
 def grade(

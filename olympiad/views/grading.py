@@ -1,6 +1,6 @@
 """Grading's progress, an author's trials and the results, for a terminal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -10,11 +10,8 @@ from rich.text import Text
 
 from olympiad.evidence.results.table import Results
 from olympiad.grading import grade
-from olympiad.grading.task_check import Trial
 from olympiad.marshal.model.grading_entries import Verdict
 from olympiad.prose import printable
-
-_NEAR_THE_LIMIT = 0.8
 
 
 @contextmanager
@@ -49,23 +46,6 @@ def of_grading(progress: grade.Progress) -> Iterator[str]:
         yield f"For the jury: {each['seat']}, {each['task']}, hand-in {each['number']}: {cause}"
     tally = ", ".join(f"{count} {verdict}" for verdict, count in progress["verdicts"].items())
     yield f"{progress['round']}: {tally or 'nothing to grade'}"
-
-
-def show_trials(trials: Sequence[Trial], console: Console) -> None:
-    table = Table("task", "solution", "verdict", "live", "final", "time", box=None, pad_edge=False)
-    for each in trials:
-        took = Text("")
-        if each.seconds is not None and each.limit:
-            is_near = each.seconds > each.limit * _NEAR_THE_LIMIT
-            took = Text(f"{each.seconds:g} s of {each.limit:g}", "bold yellow" * is_near)
-        verdict = Text(each.verdict, "bold red" if each.has_failed else "green")
-        names = map(Text, (f"{each.round}/{each.task}", each.trial))
-        table.add_row(*names, verdict, _figure(each.live), _figure(each.final), took)
-    console.print(table, soft_wrap=False)
-    for each in (each for each in trials if each.detail):
-        where = f", code cell {each.cell}" if each.cell else ""
-        lines = map(printable, (each.detail or "").splitlines())
-        console.print("\n  ".join([f"\n{each.round}/{each.task}, {each.trial}{where}:", *lines]))
 
 
 def show_results(results: Results, console: Console) -> None:

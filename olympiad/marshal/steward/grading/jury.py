@@ -30,8 +30,8 @@ class Jury:
 
     def __init__(self, view: View, book: Book, grader: Grader) -> None:
         self._view, self._book, self._grader = view, book, grader
-        reading = (self.gradebook, self.inspect, self.progress, self.standings, self.trials)
-        acting = (self.check_tasks, self.grade, self.overrule, self.rerun, self.stop_grading)
+        reading = (self.gradebook, self.inspect, self.progress, self.standings)
+        acting = (self.grade, self.overrule, self.rerun, self.stop_grading)
         self.requests: dict[str, Callable[..., object]] = {
             each.__name__: each for each in (*reading, *acting)
         }
@@ -145,22 +145,6 @@ class Jury:
         with self._book.lock:
             tasks = [asdict(rules) for rules in self._book.tasks.values()]
             return {"tasks": tasks, "entries": [*self._book.entries]}
-
-    def check_tasks(self, round: str = "", task: str = "") -> list[dict[str, str]]:
-        """Queue trials. With no round, of every round's tasks."""
-        every = [self._book.rules((round, task))] if task else self._book.tasks.values()
-        if not (tasks := [rules for rules in every if round in ("", rules.round)]):
-            raise Refused(f"{round or 'the event'} has no task with a task.yaml on the share")
-        spare = self._view.state.spec.spare
-        if not any(spare.values()) and (why := self._grader.why_seats_are_needed()):
-            raise Refused(f"no place is spare, and {why}")
-        return [trial for rules in tasks for trial in intake.take_trials(self._book, rules)]
-
-    def trials(self, ids: list[str]) -> dict[str, Any]:
-        with self._book.lock:
-            due = {step.hand_in.id for step in self._grader.due().values()}
-            lines = {id: self._line(self._book.hand_ins[id]) for id in ids}
-        return {"trials": lines, "left": len(due & {*ids}), "holdup": self._grader.holdup}
 
     def _line(self, made: HandIn) -> dict[str, Any]:
         rules = self._book.rules(made.task)

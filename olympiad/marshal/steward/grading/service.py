@@ -7,6 +7,7 @@ from olympiad.marshal.steward.grading.contestants import Contestants
 from olympiad.marshal.steward.grading.folders import discard_drafts
 from olympiad.marshal.steward.grading.grader import Grader
 from olympiad.marshal.steward.grading.jury import Jury
+from olympiad.marshal.steward.grading.trials import Trials
 from olympiad.marshal.steward.journal_file import Journal
 from olympiad.marshal.steward.view import View
 
@@ -18,6 +19,7 @@ class Grading:
         self.grader = Grader(view, self.book)
         self.contestants = Contestants(view, self.book, self.grader)
         self.requests = self.contestants.requests | Jury(view, self.book, self.grader).requests
+        self.requests |= Trials(view, self.book, self.grader).requests
         self.duties: list[tuple[Callable[[], None], float]] = [
             (self.book.follow_the_tasks, 0.5),
             (self.grader.make_views, 0.5),
