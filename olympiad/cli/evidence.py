@@ -12,6 +12,7 @@ from olympiad.cli.options import (
     plain_console,
     print_json,
 )
+from olympiad.cli.orders import DiscardTime
 from olympiad.prose import counted
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.")]
@@ -29,6 +30,7 @@ def collect(
     seat: Annotated[
         list[str] | None, typer.Option(help="Only this one. It may be given several times.")
     ] = None,
+    discard_time: DiscardTime = False,
 ) -> None:
     """Fetch each seat's work as of its deadline, with checksums and the journal.
 
@@ -46,8 +48,8 @@ def collect(
     seats = len(only) or sum(each.spec.timed for each in plan.seats)
     try:
         with collecting(seats, plain_console(stderr=True)) as progress:
-            where = folder.absolute()
-            done = asyncio.run(collect(plan, access, where, round, keyring, *progress, only=only))
+            given = plan, access, folder.absolute(), round, keyring
+            done = asyncio.run(collect(*given, *progress, only=only, discard_time=discard_time))
     except KeyboardInterrupt:
         typer.echo("Stopped. Run the same command to go on.", err=True)
         raise

@@ -1,6 +1,6 @@
 """What the commands that give orders share."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,11 @@ if TYPE_CHECKING:
     from olympiad.cluster.kube import Access
     from olympiad.config.plan import Plan, Seat
     from olympiad.contest.rounds import Reading
+
+DiscardTime = Annotated[
+    bool,
+    typer.Option("--discard-time", help="Even if a suspended seat loses its stopped clock's time."),
+]
 
 
 def give_and_show(

@@ -57,11 +57,13 @@ async def collect(
     progress: Callable[[], None],
     received: Callable[[int], None] = lambda _: None,
     only: Sequence[Seat] = (),
+    discard_time: bool = False,
 ) -> Collection:
     """The folder appears when it is whole. With a keyring, entrants get ids that derive from it.
 
     `progress` is called for each seat, and `received` with the bytes that arrive. A
-    collection of `only` some seats does not count as the round's.
+    collection of `only` some seats does not count as the round's. Any other closes the round, and
+    so needs `discard_time` while a clock is stopped.
     """
     if folder.exists() or (anonymous and key_file(folder).exists()):
         raise BadInput(f"{folder} or its key exists, and a collection is never overwritten")
@@ -70,6 +72,8 @@ async def collect(
     name, about = run.name if run else None, plan.event.about
     seats = _seats(plan, state, name, anonymous, only)
     _require_over(clock, run, only, now)
+    if run is clock.run and not (only or discard_time) and clock.unused_time:
+        raise OlympiadError(f"{clock.unused_time}, as does `collect --discard-time`")
     required = next((each.required for each in plan.event.rounds if each.name == name), ())
 
     with drafting(folder) as draft:
@@ -114,7 +118,8 @@ async def collect(
 
     try:
         if not only and not any(entrant.error for entrant in entrants.values()):
-            await marshal.give_order(access, Collected(round=name, receipt=receipt))
+            order = Collected(round=name, receipt=receipt, discard_time=discard_time or None)
+            await marshal.give_order(access, order)
     except OlympiadError as error:
         return Collection(manifest, receipt, chain.flaws, str(error))
     return Collection(manifest, receipt, chain.flaws)

@@ -46,8 +46,8 @@ def test_an_allowance_is_in_a_scheduled_start_too_and_makes_up_for_no_outage():
         (True, [], 5000, 5900, 1000),
         (True, [order("pause", 150), order("resume", 250)], 300, 1200, 1000),
         (True, [order("extend", 150, seconds=60)], 300, 1260, 1060),
-        (True, [order("end", 197)], 300, 200, 100),
-        (True, [order("collected", 1100, round="day")], 1200, 1000, 100),
+        (True, [order("end", 197, discard_time=True)], 300, 200, 100),
+        (True, [order("collected", 1100, round="day", discard_time=True)], 1200, 1000, 100),
     ],
 )
 def test_a_suspension_costs_time_unless_it_stops_the_clock(

@@ -134,6 +134,10 @@ async def _change_time(kind: type[Extend | Shorten], staff: Staff) -> dict[str, 
     return await _order(kind(seconds=_seconds(staff), seat=seat), staff)
 
 
+async def _end(staff: Staff) -> dict[str, bool]:
+    return await _order(End(discard_time=bool(staff.page.given("discardTime")) or None), staff)
+
+
 async def _review(staff: Staff) -> dict[str, bool]:
     seconds = _seconds(staff, least=0)
     return await _order(Review(seconds=seconds, round=staff.page.given("round") or None), staff)
@@ -234,7 +238,7 @@ ACTIONS = {
     "seat resume": Action(CHIEF, partial(_about_a_seat, ResumeSeat)),
     "disqualify": Action(CHIEF, partial(_about_a_seat, Disqualify)),
     "reinstate": Action(CHIEF, partial(_about_a_seat, Reinstate)),
-    "end": Action(CHIEF, partial(_order, End())),
+    "end": Action(CHIEF, _end),
     "reissue": Action(CHIEF, _reissue),
     "restart": Action(CHIEF, _restart),
     "history": Action(CHIEF, _history),

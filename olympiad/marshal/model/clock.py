@@ -12,7 +12,16 @@ from typing import Any
 from olympiad.marshal.model.hall_spec import Allowance, Place, Round
 from olympiad.marshal.model.keys import Issue
 from olympiad.marshal.model.orders import ORDER_KINDS, THE_SCHEDULE, Start, read_order
-from olympiad.marshal.model.run import LEAD_SECONDS, Appeal, Desk, Phase, Refused, Run, Sanction
+from olympiad.marshal.model.run import (
+    LEAD_SECONDS,
+    Appeal,
+    Desk,
+    Gap,
+    Phase,
+    Refused,
+    Run,
+    Sanction,
+)
 
 Order = Mapping[str, Any]
 """An order as it is stored, with the time `at` which it was given. `orders.py` has the kinds."""
@@ -39,6 +48,8 @@ class Clock:
     desks: Mapping[str, Desk] = field(default_factory=dict)
     sanctions: Mapping[str, Sanction] = field(default_factory=dict)
     appeal: Appeal | None = None
+    blackout: Gap | None = None
+    """The gap that the hall came back from paused or held, until the staff go on."""
 
     @classmethod
     def of(
@@ -74,7 +85,7 @@ class Clock:
     @property
     def next_start(self) -> float | None:
         """When the next scheduled round starts, if that is known."""
-        if self.held or not (each := self.scheduled):
+        if self.held or self.stopped_seats or not (each := self.scheduled):
             return None
         start = max(each.start or 0, self.free_since, self.runs[-1].last if self.runs else 0)
         return start if start < inf else None
@@ -105,6 +116,37 @@ class Clock:
     def disqualified(self) -> dict[str, str]:
         """The reasons, by home."""
         return {h: it.reason for h, it in self.sanctions.items() if it.phase is Phase.DISQUALIFIED}
+
+    @property
+    def stopped_seats(self) -> list[str]:
+        """The seats that a suspension has left with time to use."""
+        stopped = self.run.stopped if self.run else {}
+        return [it.seat or home for home, it in self.sanctions.items() if home in stopped]
+
+    @property
+    def unused_time(self) -> str | None:
+        """Which stopped clocks keep the round from being closed, and what to do about them."""
+        if not (seats := self.stopped_seats):
+            return None
+        return (
+            f"{self.latest().name} still has time on the stopped clock of {', '.join(seats)}. "
+            "`olympiad seat resume` gives it back; `olympiad round end --discard-time` discards it"
+        )
+
+    def require_no_stopped_clock(self) -> None:
+        if why := self.unused_time:
+            raise Refused(why)
+
+    def without_stopped(self, homes: Collection[str], now: float) -> "Clock":
+        """The clock with those homes' stopped time gone.
+
+        A scheduled start that waited for them then comes after `now`, and not in the past.
+        """
+        if not (run := self.run) or not run.stopped.keys() & homes:
+            return self
+        stopped = {home: left for home, left in run.stopped.items() if home not in homes}
+        clock = self.with_run(replace(run, stopped=stopped))
+        return replace(clock, free_since=now + LEAD_SECONDS)
 
     def under_appeal(self, now: float) -> str | None:
         """The earlier round whose frozen work the seats show, if there is one."""

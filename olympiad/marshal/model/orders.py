@@ -6,7 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from olympiad.marshal.model import seat_orders
-from olympiad.marshal.model.run import LEAD_SECONDS, Appeal, Phase, Refused, Run
+from olympiad.marshal.model.run import LEAD_SECONDS, Appeal, Gap, Phase, Refused, Run
 from olympiad.marshal.model.typed_entry import kinds_among
 from olympiad.marshal.model.typed_order import TypedOrder as TypedOrder
 
@@ -34,6 +34,10 @@ class Start(TypedOrder):
     allowances: Mapping[str, float] | None = None
     """By home, the seconds of extra time that it starts with."""
 
+    def check(self, clock: "Clock", now: float) -> None:
+        clock.require_idle(now)
+        clock.require_no_stopped_clock()
+
     def apply(self, clock: "Clock", now: float) -> "Clock":
         clock.require_idle(now)
         if any(run.name == self.round for run in clock.runs):
@@ -43,7 +47,8 @@ class Start(TypedOrder):
         end = self.start + self.seconds
         own = {home: end + extra for home, extra in (self.allowances or {}).items()}
         runs = *clock.runs, Run(self.round, self.start, end, self.review, own)
-        return replace(clock, runs=runs, held=clock.held and self.keeps_hold, appeal=None)
+        held = clock.held and self.keeps_hold
+        return replace(clock, runs=runs, held=held, appeal=None, blackout=None)
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return timed and self.by != THE_SCHEDULE
@@ -68,11 +73,39 @@ class Pause(TypedOrder):
         return timed
 
 
+class Blackout(TypedOrder):
+    """The whole hall was down. The marshal gives this order itself, when it is back."""
+
+    kind = "blackout"
+    sentence = "The hall came back. All of it had been down for {span}, since {since}"
+    since: float
+    seconds: float
+    paused: float | None = None
+    """The moment as of which it pauses the round, if one was running."""
+    holds: bool | None = None
+    """Whether it holds a scheduled start whose time has come."""
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if self.paused is not None:
+            run = clock.latest()
+            earliest = self.paused if run.paused is None else min(self.paused, run.paused)
+            clock = clock.with_run(replace(run, paused=max(earliest, run.start)))
+        elif self.holds:
+            clock = replace(clock, held=True)
+        else:
+            return clock
+        return replace(clock, blackout=Gap((clock.blackout or self).since, now))
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return timed and self.paused is not None
+
+
 class Resume(TypedOrder):
     kind = "resume"
     sentence = "Resumed"
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
+        clock = replace(clock, blackout=None)
         if clock.held and not clock.is_running(now):
             return replace(clock, held=False, free_since=now + LEAD_SECONDS)
         if (run := clock.running(now)).paused is None:
@@ -131,12 +164,22 @@ class End(TypedOrder):
     kind = "end"
     sentence = "Round ended by hand"
     looks_back = True
+    discard_time: bool | None = None
+    """Whether stopped clocks lose their time. After the last deadline that is all that it does."""
+
+    def check(self, clock: "Clock", now: float) -> None:
+        if not self.discard_time:
+            clock.require_no_stopped_clock()
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
+        is_only_stopped = clock.stopped_seats and not clock.is_running(now)
+        clock = clock.without_stopped(clock.sanctions, now)
+        if is_only_stopped:
+            return clock
         run = clock.running(now)
         end = now + LEAD_SECONDS if run.paused is None else now
         ended = run.moved(end if run.paused is None else run.paused, lambda _: max(run.start, end))
-        return clock.with_run(replace(ended, paused=None, stopped={}))
+        return replace(clock.with_run(replace(ended, paused=None)), blackout=None)
 
 
 class Review(TypedOrder):
@@ -168,6 +211,8 @@ class ResetHomes(TypedOrder):
     def check(self, clock: "Clock", now: float) -> None:
         if not clock.is_running(now) and clock.phase(now) is Phase.WAITING:
             raise Refused("no round has run in these homes")
+        clock.require_idle(now)
+        clock.require_no_stopped_clock()
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
         clock.require_idle(now)
@@ -182,8 +227,16 @@ class Collected(TypedOrder):
     sentence = "Work collected, receipt {receipt}"
     round: str | None = None
     receipt: str = ""
+    discard_time: bool | None = None
+    """Whether that round's stopped clocks lose their time."""
+
+    def check(self, clock: "Clock", now: float) -> None:
+        if clock.run and clock.run.name == self.round and not self.discard_time:
+            clock.require_no_stopped_clock()
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
+        if clock.run and clock.run.name == self.round:
+            clock = clock.without_stopped(clock.sanctions, now)
         runs = (
             replace(run, collected=now, stopped={}) if run.name == self.round else run
             for run in clock.runs

@@ -31,6 +31,15 @@ class Sanction:
     phase: Phase
     since: float
     reason: str
+    seat: str = ""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A time in which the whole hall was down."""
+
+    since: float
+    until: float
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Suspend(SeatOrder):
             if not (run := clock.run) or not (left := run.left(now, self.home)):
                 raise Refused(f"the clock of {self.seat} is not running, so it cannot be stopped")
             clock = clock.with_run(replace(run, stopped={**run.stopped, self.home: left}))
-        sanction = Sanction(Phase.SUSPENDED, now, self.reason or "")
+        sanction = Sanction(Phase.SUSPENDED, now, self.reason or "", self.seat or "")
         return replace(clock, sanctions={**clock.sanctions, self.home: sanction})
 
 
@@ -119,9 +119,8 @@ class Disqualify(SeatOrder):
     def apply(self, clock: "Clock", now: float) -> "Clock":
         if self.home in clock.disqualified:
             raise Refused(f"{self.seat} is already disqualified")
-        if run := clock.run:
-            clock = clock.with_run(replace(run, stopped=_without(run.stopped, self.home)))
-        sanction = Sanction(Phase.DISQUALIFIED, now, self.reason or "")
+        clock = clock.without_stopped([self.home], now)
+        sanction = Sanction(Phase.DISQUALIFIED, now, self.reason or "", self.seat or "")
         return replace(clock, sanctions={**clock.sanctions, self.home: sanction})
 
 
