@@ -87,6 +87,8 @@ class DeskApi(AtTheDesk, JsonPage):
             "isPaused": clock.run.paused is not None
             if clock.run and clock.is_running(self.now)
             else clock.held,
+            "stopped": clock.stopped_seats,
+            "blackout": clock.blackout and vars(clock.blackout),
             "isDue": clock.next_start is not None,
             "next": upcoming
             and {

@@ -1,7 +1,6 @@
-"""Taking hand-ins: from a home, from a frozen home, and from an author's solutions."""
+"""Taking hand-ins: from a home, and from a frozen home."""
 
 import time
-import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -9,8 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from olympiad.marshal.model.board import Declined
-from olympiad.marshal.model.grading_entries import TRIALS
-from olympiad.marshal.model.push import JURY_FOLDER, TASKS
 from olympiad.marshal.model.run import Run
 from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.model.state import State
@@ -24,7 +21,6 @@ from olympiad.marshal.steward.grading.hand_in_files import (
     require_complete,
     store_files,
 )
-from olympiad.marshal.steward.mirror import listing
 
 
 def hand_in(book: Book, state: State, seat: str, task: str, id: str, at: float) -> None:
@@ -68,44 +64,6 @@ def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None
         with suppress(Declined):  # It would have been declined from them, too.
             kept = store_files(id, rules, require_complete(rules, sources))
             book.write(receipt_entry(rules, seat, home, 0, *kept), id, deadline)
-
-
-def take_trials(book: Book, rules: TaskRules) -> Iterator[dict[str, str]]:
-    """Hand in a task's starter and each reference solution. Gives each one's `id`, or why not."""
-    task = share.OWN / TASKS / rules.round / rules.name
-    starter = {path: task / "starter" / path for path in listing(task / "starter")}
-    starter |= {each.name: each for each in task.glob("statement.*ipynb")}
-    trials: dict[str, tuple[dict[str, Path], str | None]] = {"starter": ({}, None)}
-    for path in sorted(listing(solutions := task / JURY_FOLDER / "solutions")):
-        name, _, inside = path.partition("/")
-        own = name if rules.run and Path(name).suffix != Path(rules.run).suffix else None
-        if inside:
-            trials.setdefault(name, ({}, None))[0][inside] = solutions / path
-        elif not rules.run or name.endswith((".ipynb", ".py")):
-            trials[name] = {own or rules.run or rules.output or name: solutions / path}, own
-
-    for name, (files, run) in trials.items():
-        id, told = (
-            hand_in_id(uuid.uuid4()),
-            {"round": rules.round, "task": rules.name, "trial": name},
-        )
-        paths = [*rules.select(starter | files), *filter(None, [run])]
-        sources = {path: partial(_opened, (starter | files)[path]) for path in paths}
-        try:
-            kept = store_files(id, rules, sources if run else require_complete(rules, sources))
-        except Declined as why:
-            declined = why.args[0].removeprefix("hand-in ")
-            yield told | {"declined": declined, "what": str(why), "runs": rules.run}
-            continue
-        number = len(book.made(rules.key, TRIALS)) + 1
-        book.write(
-            receipt_entry(rules, "task check", TRIALS, number, *kept, trial=name, run=run), id
-        )
-        yield told | {"id": id}
-
-
-def _opened(path: Path) -> BinaryIO:
-    return path.open("rb")
 
 
 def _in_the_home(home: Path, rules: TaskRules, cutoff: float) -> Mapping[str, Opener]:
