@@ -16,18 +16,24 @@ _RBAC = "rbac.authorization.k8s.io"
 _READ = ["get", "list", "watch"]
 _THE_RECORD = f"configmaps/{RECORD}"
 """admission.py narrows `create` and `delete`, too, to it and the journal's entries."""
+_HEARTBEAT = {
+    "leases.coordination.k8s.io": ["create"],
+    "leases.coordination.k8s.io/heartbeat": ["get", "update"],
+}
 _RIGHTS = {
     (GATE, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create"],
         f"configmaps/{DESTROY_GUARD}": ["patch"],
         _THE_RECORD: ["update"],
         "pods": _READ,
+        **_HEARTBEAT,
     },
     (GATE, NAMESPACE): {"pods": _READ},
     (STEWARD, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create", "delete"],
         _THE_RECORD: ["update"],
         "pods": _READ,
+        **_HEARTBEAT,
     },
     (STEWARD, NAMESPACE): {"pods": [*_READ, "delete"]},
     (STEWARD, GRADING_NAMESPACE): {

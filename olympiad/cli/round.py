@@ -17,7 +17,7 @@ from olympiad.cli.options import (
     print_json,
     warn,
 )
-from olympiad.cli.orders import aside, give_and_show, show_clock
+from olympiad.cli.orders import DiscardTime, aside, give_and_show, show_clock
 from olympiad.config.quantities import seconds_in
 from olympiad.marshal.model import orders
 
@@ -99,11 +99,12 @@ def end(
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
+    discard_time: DiscardTime = False,
 ) -> None:
     """End the round for everyone. Extra time ends too."""
     if not yes:
         confirm("End every contestant's kernels, and freeze their work?")
-    give_order(cwd, stack, as_json, orders.End.kind, reason)
+    give_order(cwd, stack, as_json, orders.End.kind, reason, discard_time=discard_time or None)
 
 
 def review(

@@ -12,6 +12,8 @@ from olympiad.prose import listed, local
 def clock_warnings(state: State, now: float, timezone: str) -> Iterator[str]:
     state = state.at(now)
     clock, schedule = state.planned, state.schedule
+    if clock.unused_time and not clock.is_running(now):
+        yield f"{clock.unused_time}. Until then no round starts, and nothing is reset."
     for each in unknown_starts(state):
         when = local(start := each.start or 0, timezone, "%Y-%m-%d %H:%M")
         if start < now:

@@ -66,6 +66,8 @@ class Schedule:
 
     def wants_reset(self, clock: Clock, now: float) -> bool:
         """Whether it is time for the one that the next round asks for."""
+        if clock.stopped_seats:
+            return False
         if not (round := self.next_round(clock)) or clock.held or clock.is_running(now):
             return False
         return clock.needs_reset(round) and now > self.known[round.name] - RESET_SECONDS
