@@ -45,6 +45,8 @@ class Clock:
     allowances: Mapping[str, Allowance] = field(default_factory=dict)
     """Those of the rounds to come. Like what follows, they are by home."""
     lapsing_reissues: Mapping[str, int] = field(default_factory=dict)
+    logouts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The sessions that were ended by logging out. A reset does not clear them."""
     desks: Mapping[str, Desk] = field(default_factory=dict)
     sanctions: Mapping[str, Sanction] = field(default_factory=dict)
     appeal: Appeal | None = None

@@ -43,6 +43,19 @@ class Reissue(SeatOrder):
         return {**counts, self.home: counts.get(self.home, 0) + 1}
 
 
+class LogOut(SeatOrder):
+    """Ends a seat's sessions, or one session of a desk login, whose `home` is `desk/LOGIN`."""
+
+    kind = "log out"
+    sentence = "Logged out"
+    for_contestants = False
+    session: str | None = None
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        ended = *clock.logouts.get(self.home, ()), self.session or ""
+        return replace(clock, logouts={**clock.logouts, self.home: ended})
+
+
 class Move(SeatOrder):
     kind = "move"
     sentence = "Moved to {desk}"
