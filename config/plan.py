@@ -97,6 +97,8 @@ class Plan:
     """Empty until `with_tasks` has read them."""
     changes: tuple[Change, ...] = ()
     """To the seating: since the last deployment or, before any, since the roster was last read."""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """What each column of the roster is read for, by its heading. An unread one has no use."""
 
     @property
     def capacity(self) -> int:
