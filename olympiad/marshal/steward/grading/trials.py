@@ -14,9 +14,14 @@ from olympiad.marshal.model.push import JURY_FOLDER, TASKS
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import share
-from olympiad.marshal.steward.grading import intake
 from olympiad.marshal.steward.grading.book import Book
 from olympiad.marshal.steward.grading.grader import Grader
+from olympiad.marshal.steward.grading.hand_in_files import (
+    hand_in_id,
+    receipt_entry,
+    require_complete,
+    store_files,
+)
 from olympiad.marshal.steward.mirror import listing
 from olympiad.marshal.steward.view import View
 
@@ -71,20 +76,20 @@ def take_trials(book: Book, rules: TaskRules) -> Iterator[dict[str, str]]:
 
     for name, (files, run) in trials.items():
         id, told = (
-            intake._id_of(uuid.uuid4()),
+            hand_in_id(uuid.uuid4()),
             {"round": rules.round, "task": rules.name, "trial": name},
         )
         paths = [*rules.select(starter | files), *filter(None, [run])]
         sources = {path: partial(_opened, (starter | files)[path]) for path in paths}
         try:
-            kept = intake._keep(id, rules, sources if run else intake._complete(rules, sources))
+            kept = store_files(id, rules, sources if run else require_complete(rules, sources))
         except Declined as why:
             declined = why.args[0].removeprefix("hand-in ")
             yield told | {"declined": declined, "what": str(why), "runs": rules.run}
             continue
         number = len(book.made(rules.key, TRIALS)) + 1
         book.write(
-            intake._entry(rules, "task check", TRIALS, number, *kept, trial=name, run=run), id
+            receipt_entry(rules, "task check", TRIALS, number, *kept, trial=name, run=run), id
         )
         yield told | {"id": id}
 
