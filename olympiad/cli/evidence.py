@@ -117,6 +117,7 @@ def report(
                 "secondsLost": {seat: length(each.lost) for seat, each in seats},
                 "secondsHad": {seat: each.had for seat, each in seats},
                 "secondsExtra": {seat: each.extra for seat, each in seats},
+                "secondsHallDown": {seat: length(each.blackouts) for seat, each in seats},
                 "restarts": {seat: each.restarts for seat, each in seats},
                 "cautions": made.cautions,
             }

@@ -20,7 +20,7 @@ from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import WORKERS
-from olympiad.marshal.model.orders import Start
+from olympiad.marshal.model.orders import Resume, Start
 from olympiad.marshal.model.run import LEAD_SECONDS
 from olympiad.materials.new_task import new_task
 from olympiad.materials.push import Materials
@@ -80,6 +80,9 @@ def _open_the_round(materials: Materials, lab: Lab, console: Console) -> bool:
     """Push a task and start its round, the first time. Returns whether that is running."""
     access = Access.from_file(lab.kubeconfig)
     state, now = asyncio.run(clock_of(access))
+    if state.clock(now).blackout:
+        console.print("The hall was down, and came back paused. Running `olympiad round resume`")
+        state, now = asyncio.run(give_order(access, Resume(reason="the demo was run again")))
     if state.clock(now).runs:
         return state.clock(now).is_running(now)
     if not (materials.folder / "tasks").exists():

@@ -9,6 +9,7 @@ import logging
 import os
 import signal
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from olympiad.marshal.orders import order
 PORT = 8080
 CGROUPS = Path("/run/cgroups")
 KEY = Path("/run/marshal/key")
+_HEARD_SECONDS = 10
+"""A gate asks each of its seats every five."""
 
 
 async def gate() -> None:
@@ -30,9 +33,16 @@ async def gate() -> None:
     from olympiad.marshal.gate.server import Gate, http_server, shorten_pauses
     from olympiad.marshal.gate.steward_client import keep_reporting
     from olympiad.marshal.gate.view import View
+    from olympiad.marshal.witness import Witness
+
+    def hears_a_seat() -> bool:
+        return any(time.time() - it["at"] < _HEARD_SECONDS for it in [*view.usage.values()])
 
     view, keys = View(os.environ["WORKER"]), Keys(KEY.read_text())
     api.keep_doing(journal_queue.send_what_waits, pause=2)
+    while not view.state:
+        await asyncio.sleep(0.1)
+    Witness(hears_a_seat).start(patience=5)  # After a blackout, let nobody in by the old clock.
     api.keep_doing(GuardKeeper(view).keep, pause=0.5)
     http_server(Gate(view, keys)).listen(PORT)
     shorten_pauses()

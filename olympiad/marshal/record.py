@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from math import inf
 from urllib.error import HTTPError
 
 from olympiad.marshal import api
@@ -26,13 +27,16 @@ def fetch() -> tuple[State, Object]:
     return state, config_maps[RECORD]
 
 
-def change(make: Callable[[State, float], State], order_id: str = "") -> State:
-    """Store what `make` gives for the state as it is now, as one step among all who change it."""
+def change(make: Callable[[State, float], State], order_id: str = "", as_of: float = inf) -> State:
+    """Store what `make` gives for the state as it is now, as one step among all who change it.
+
+    The schedule gives no order that falls due after `as_of`.
+    """
     while True:
         (before, stored), now = fetch(), time.time()
         if WITHDRAWN + order_id in stored["metadata"].get("annotations", {}):
             raise Refused("the order was withdrawn")
-        if (state := make(before.at(now), now)) == before:
+        if (state := make(before.at(min(now, as_of)), now)) == before:
             return state
         if _store({**stored, "data": state.record_data()}):
             return state

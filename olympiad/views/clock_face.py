@@ -27,6 +27,7 @@ def as_json(state: State, now: float) -> dict[str, Any]:
     told["appeal"] = (
         {"round": appeal, "until": clock.appeal.until} if clock.appeal and appeal else None
     )
+    told["blackout"] = clock.blackout and vars(clock.blackout)
     told["moved"] = {s: clock.desks[p.home].name for s, p in places if p.home in clock.desks}
     told["shut"] = {s: _shut(clock, p.home) for s, p in places if p.home in clock.sanctions}
     if not (run := clock.run):
@@ -72,6 +73,8 @@ def as_text(state: State, now: float, timezone: str) -> str:
         stopped = f", with its clock stopped at {span(each['left'])}" if each["left"] else ""
         lines.append(f"  {seat}: {each['as']}{stopped}: {printable(each['reason'])}")
     lines += (f"  {seat}: moved to {desk}" for seat, desk in told["moved"].items())
+    if gap := told["blackout"]:
+        lines.append(_blackout(**gap, timezone=timezone))
     if appeal := told["appeal"]:
         until = local(appeal["until"], timezone, "%H:%M:%S")
         lines.append(f"The frozen work of {appeal['round']} is open for review until {until}")
@@ -83,6 +86,14 @@ def as_text(state: State, now: float, timezone: str) -> str:
     return "\n".join(lines)
 
 
+def _blackout(since: float, until: float, timezone: str) -> str:
+    began = local(since, timezone, "%Y-%m-%d %H:%M:%S")
+    return (
+        f"The whole hall was down for {span(until - since)}, from {began}, so its clock was "
+        "stopped. When `olympiad status` shows the seats ready, run `olympiad round resume`."
+    )
+
+
 def _when(state: State, now: float, timezone: str) -> str:
     """The next scheduled round starts."""
     clock = state.clock(now)
@@ -92,6 +103,7 @@ def _when(state: State, now: float, timezone: str) -> str:
     asked = next(each.start or 0 for each in state.spec.rounds if each.name == name)
     if clock.next_start is None:
         after = "the round before it" if clock.is_running(now) else "its reset"
+        after = "the stopped clocks have run" if clock.stopped_seats else after
         return f"{local(asked, timezone)}, or after {after} if that is later"
     if clock.next_start > max(asked, clock.free_since, state.schedule.ready_at + LEAD_SECONDS):
         return f"when the seats are back, from {local(asked, timezone)}"

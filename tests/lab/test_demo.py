@@ -113,7 +113,8 @@ def test_the_demo_opens_a_hall_outlives_a_crash_and_leaves_nothing(lab):
     eventually(lambda: lab_processes() <= processes)
     assert untouched() == host
 
-    ((url, same),) = logins(demo(lab, "--seats", "1"))
+    ((url, same),) = logins(printed := demo(lab, "--seats", "1"))
+    assert "came back paused" in printed
     assert same == password
     assert run_cell(lab, url, password, "print(open('work').read())") == "kept"
 

@@ -125,6 +125,16 @@ def test_a_cluster_that_was_lost_too_gets_the_copys_clock(hall):
     assert hall.kinds() == ["journal", "start", "backup restore"]
 
 
+def test_that_clock_is_paused_as_of_the_copy(hall):
+    hall.lose_the_share()
+    (hall.root / "copy/complete").write_text(f"{hall.begun['at'] + 40}\n")
+    hall.give()
+    hall.restore()
+    run = fetch()[0].planned.run
+    assert run.left(time.time() + 999) == pytest.approx(3560)
+    assert hall.kinds() == ["journal", "start", "blackout", "backup restore"]
+
+
 def test_what_was_written_on_the_new_share_is_kept_and_no_link_is_followed(hall):
     hall.save({"a.py": "old", "same.py": "same", "out/b.csv": "1", "c": "file"})
     hall.lose_the_share()

@@ -56,7 +56,7 @@ def test_extra_time_is_proposed_and_no_longer_owed_from_the_moment_it_is_given(p
     scribe.write(record.fetch()[0])
     assert (journal.read(path.read_bytes())[-1]["seconds"], export.owed("day")) == (120, {"s": 120})
     fake_api.deploy(
-        HALL_SPEC, [*ORDERS, {"id": "x", "kind": "extend", "at": time.time(), "seconds": 65}]
+        HALL_SPEC, [*ORDERS, {"id": "x", "kind": "extend", "at": time.time(), "seconds": 70}]
     )
     assert export.owed("day") == {}
 

@@ -62,13 +62,13 @@ def test_extra_time_is_what_was_really_on_the_clock(orders, extra, had, deadline
     ("orders", "owed"),
     [
         ([], 120),
-        ([entry("extend", 1300, seconds=60)], 60),
+        ([entry("extend", 1300, seconds=60)], 120),
         ([entry("pause", 1300), entry("extend", 1310, "a", seconds=120)], 0),
         ([entry("end", 1300), entry("extend", 1400, "a", seconds=120), entry("pause", 1410)], 0),
         ([entry("extend", 1300, "a", seconds=120), entry("end", 1400)], 120),
     ],
 )
-def test_what_is_owed_counts_all_extra_time_that_stands(orders, owed):
+def test_what_is_owed_counts_the_seats_own_extra_time_that_stands(orders, owed):
     assert timeline(entry("down", 1100, "a"), entry("up", 1200, "a"), *orders).owed == owed
 
 

@@ -19,7 +19,7 @@ class AboutWorker(TypedEntry):
 
 class Availability(TypedEntry):
     seat: str | None = None
-    """A seat's id, or `gate` for all the gates together."""
+    """A seat's id, `gate` for all the gates together, or `share`."""
     home: str | None = None
 
 
@@ -159,6 +159,12 @@ class Proposal(AboutSeat):
 class NoSnapshot(AboutSeat):
     kind = "no snapshot"
     sentence = "Its home could not be snapshotted: {why}"
+    why: str
+
+
+class HomeExposed(AboutSeat):
+    kind = "home exposed"
+    sentence = "It moved, and its old worker could still write to {why}"
     why: str
 
 

@@ -1,20 +1,22 @@
 """One round's part of the journal, sorted out in one pass for all its seats. Pure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
 from math import inf
 from operator import itemgetter
 
 from olympiad.marshal.model.clock import ORDERS, Clock, Order
 from olympiad.marshal.model.entries import BackupRestored, Down, Opening, Up
+from olympiad.marshal.model.intervals import Interval, merged, overlap
 from olympiad.marshal.model.journal import KINDS, Entry
-from olympiad.marshal.model.orders import ResetHomes, Start
+from olympiad.marshal.model.orders import Blackout, ResetHomes, Start
 from olympiad.marshal.model.run import Refused, Run
 
-GATE = "gate"
-"""Stands for a seat: while no gate is up, no seat can save."""
+GATE, SHARE = "gate", "share"
+"""Each stands for every seat: while no gate is up, or the share is away, no seat can save."""
 
 _LOOKING_BACK = {name for name, kind in KINDS.items() if kind.looks_back}
 _OF_EVERY_ROUND = {name for name, kind in KINDS.items() if kind.spans_rounds}
@@ -40,10 +42,13 @@ def replay(entries: Iterable[Entry]) -> Iterator[tuple[Order, Clock]]:
 class RoundLog:
     """One round's entries and outages.
 
-    With no round, as in an event that has none, the whole journal's.
+    With no round, as in an event that has none, the whole journal's. `homes` are those of all the
+    round's seats.
     """
 
-    def __init__(self, journal: Sequence[Entry], round: str | None) -> None:
+    def __init__(
+        self, journal: Sequence[Entry], round: str | None, homes: Collection[str] = ()
+    ) -> None:
         self.round, history = round, list(replay(journal))
         self.runs: list[tuple[Order, Run]] = [
             (order, clock.run) for order, clock in history if clock.run and clock.run.name == round
@@ -58,10 +63,13 @@ class RoundLog:
         for entry in sorted(journal, key=itemgetter("at")):
             if entry["kind"] in (Down.kind, Up.kind):
                 self._note_change(entry)
-            elif BackupRestored.matches(entry):  # What was saved since the copy is gone.
+            elif BackupRestored.matches(entry) or Blackout.matches(entry):
+                # After a restore, what was saved since the copy is gone.
                 self._outages[None].append(Outage(entry["since"], entry["at"], [entry]))
             if self._holds(entry):
                 self._entries[entry.get("home")].append(entry)
+        self.all_down = reduce(overlap, map(self.down, homes or [None]))
+        """When every seat was down at once."""
 
     def entries(self, home: str | None) -> list[Entry]:
         """A home's own, and those that concern all. Without a home, every one."""
@@ -71,7 +79,11 @@ class RoundLog:
 
     def outages(self, home: str | None) -> list[Outage]:
         """A home's own and the whole hall's, in this round or any other."""
-        return [each for who in {home, GATE, None} for each in self._outages.get(who, ())]
+        return [each for who in {home, GATE, SHARE, None} for each in self._outages.get(who, ())]
+
+    def down(self, home: str | None) -> list[Interval]:
+        """When a home's seat could not be used."""
+        return merged((each.start, each.end) for each in self.outages(home))
 
     def _bounds(self, history: Sequence[tuple[Order, Clock]]) -> tuple[float, float, float]:
         """Rounds part at the reset between them or, with none, where the earlier is over."""

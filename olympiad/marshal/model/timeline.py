@@ -3,25 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from math import ceil, inf
 
 from olympiad.marshal.model.entries import Crash, SeatReset, SeatRestart
+from olympiad.marshal.model.intervals import Interval, merged, overlap
+from olympiad.marshal.model.intervals import length as length
 from olympiad.marshal.model.journal import Entry
-from olympiad.marshal.model.orders import End
+from olympiad.marshal.model.orders import Blackout, End
+from olympiad.marshal.model.proposal import Span, extensions, outstanding
 from olympiad.marshal.model.round_log import GATE as GATE
 from olympiad.marshal.model.round_log import Outage, RoundLog
 from olympiad.marshal.model.state import State
-
-Interval = tuple[float, float]
 
 POD_REMOVED = "its pod was removed"
 _RESTARTS = (Crash.kind, SeatRestart.kind, SeatReset.kind)
 _NOTICE_SECONDS = 30
 """An outage that is noticed this soon after a restart is that restart's."""
-
-
-def length(intervals: Iterable[Interval]) -> float:
-    return sum(end - start for start, end in intervals)
 
 
 @dataclass(frozen=True)
@@ -57,18 +55,22 @@ class Timeline:
         """When its clock ran, or is due to."""
         if not self.round:
             return [(entry["at"], self.until) for entry in self.journal[:1]]
-        return _merged(span for span, _ in self._spans)
+        return merged(span for span, _ in self._spans)
 
     @cached_property
     def shut(self) -> list[Interval]:
         """When its clock ran while it was suspended or disqualified."""
-        return _merged(span for span, is_shut in self._spans if is_shut)
+        return merged(span for span, is_shut in self._spans if is_shut)
 
     @cached_property
     def _spans(self) -> list[tuple[Interval, bool]]:
-        """From each order to the next, when its clock ran, and whether it was shut."""
+        """From each order to the next, when its clock ran, and whether it was shut.
+
+        A blackout's pause takes effect before it is recorded, and so ends earlier spans too.
+        """
         log, home = self.log, self.home
-        ends = [*(order["at"] for order, _ in log.runs[1:]), inf]
+        effects = (order.get("paused", order["at"]) for order, _ in reversed(log.runs[1:]))
+        ends = reversed([*accumulate(effects, min, initial=inf)])
         return [
             ((max(order["at"], run.start), min(end, run.deadline(home))), home in shut)
             for (order, run), end, shut in zip(log.runs, ends, log.shut, strict=False)
@@ -79,13 +81,15 @@ class Timeline:
     def lost(self) -> list[Interval]:
         """When its clock ran while it, the gate or the share was down."""
         usable = (
-            _merged(span for span, shut in self._spans if not shut) if self.shut else self.working
+            merged(span for span, shut in self._spans if not shut) if self.shut else self.working
         )
-        return _merged(
-            (max(start, outage.start), min(end, outage.end, self.until))
-            for outage in self.log.outages(self.home)
-            for start, end in usable
-        )
+        return overlap(overlap(usable, [(-inf, self.until)]), self.log.down(self.home))
+
+    @property
+    def blackouts(self) -> list[Interval]:
+        """When the whole hall was down, between the round's start and the deadline."""
+        gaps = merged((e["since"], e["at"]) for e in self.entries if Blackout.matches(e))
+        return [gap for gap in gaps if self._is_in_round(gap[0])]
 
     @property
     def had(self) -> float:
@@ -112,14 +116,21 @@ class Timeline:
         to_come = final.left(final.paused, self.home) if final.paused is not None else 0
         to_come = final.stopped.get(self.home or "", to_come)
         whole = length(self.working) + to_come
-        after_the_end = length(_merged((max(since, ended), to) for since, to in self.working))
+        after_the_end = length(merged((max(since, ended), to) for since, to in self.working))
         reopened = after_the_end + (to_come if ended < final.deadline(self.home) else 0)
         return float(round(max(reopened, whole - start["seconds"] - self.allowance), 3))
 
     @property
     def owed(self) -> float:
-        """What it has lost and not been given, rounded up to minutes."""
-        return max(0, ceil(round(length(self.lost) - self.extra, 2) / 60)) * 60
+        """What it has lost and no extension has made up for, rounded up to minutes."""
+        common, losses = overlap(self.lost, self.log.all_down), []
+        for outage in self.log.all_down:
+            losses.append(Span(outage[0], length(overlap(common, [outage])), is_common=True))
+        for outage in self.log.down(self.home):
+            own = length(overlap(self.lost, [outage])) - length(overlap(common, [outage]))
+            losses.append(Span(outage[0], own, is_common=False))
+        seconds = outstanding(losses, extensions(self.log.runs, self.home))
+        return ceil(round(seconds, 2) / 60) * 60
 
     def count(self, kind: str) -> int:
         return len(self._times(kind))
@@ -128,12 +139,19 @@ class Timeline:
     def restarts(self) -> int:
         """How often its kernels were lost between the round's start and its deadline."""
         told = self._times(*_RESTARTS)
-        return len(told) + sum(
-            self._is_in_round(outage.start)
+        untold = [
+            outage.start
+            for outage in self.log.outages(self.home)
+            if self._is_in_round(outage.start)
             and self._replaced_its_pod(outage)
             and not any(outage.start - _NOTICE_SECONDS <= at <= outage.end for at in told)
-            for outage in self.log.outages(self.home)
+        ]
+        # Whatever is noted between a blackout and the clock's going on is that one restart.
+        dark = merged(
+            (since, next((max(start, back) for start, end in self.working if end > back), inf))
+            for since, back in self.blackouts
         )
+        return len(dark) + sum(not any(a <= at <= b for a, b in dark) for at in told + untold)
 
     def _times(self, *kinds: str) -> list[float]:
         return [e["at"] for e in self.entries if e["kind"] in kinds and self._is_in_round(e["at"])]
@@ -159,14 +177,6 @@ def timelines(
     entries = list(journal)
     written = {entry["id"] for entry in entries}
     entries += (order for order in state.orders if order["id"] not in written)
-    hall = Timeline(entries, round, now)
+    log = RoundLog(entries, round, [place.home for place in state.spec.timed.values()])
+    hall = Timeline(entries, round, now, shared=log)
     return {seat: hall.of(place.home) for seat, place in state.spec.timed.items()}
-
-
-def _merged(intervals: Iterable[Interval]) -> list[Interval]:
-    merged: list[Interval] = []
-    for start, end in sorted(each for each in intervals if each[0] < each[1]):
-        if merged and start <= merged[-1][1]:
-            start, end = merged[-1][0], max(end, merged.pop()[1])
-        merged.append((start, end))
-    return merged

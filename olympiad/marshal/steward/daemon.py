@@ -1,11 +1,17 @@
 """The steward's duties. Each has its own thread, and those that need no share never wait for it."""
 
 import fcntl
+import time
+from collections.abc import Callable
+from functools import partial
+from math import inf
 
 from olympiad.marshal import api
 from olympiad.marshal.journal_queue import SCRATCH, send_what_waits
+from olympiad.marshal.model.blackout import with_blackout
+from olympiad.marshal.model.clock import Order
 from olympiad.marshal.model.state import State
-from olympiad.marshal.steward import recovery, share, wipe
+from olympiad.marshal.steward import disk, recovery, share, wipe
 from olympiad.marshal.steward.backup import Heartbeat, Receipt
 from olympiad.marshal.steward.floor import Floor
 from olympiad.marshal.steward.grading.service import Grading
@@ -18,21 +24,25 @@ from olympiad.marshal.steward.service import Service
 from olympiad.marshal.steward.tasks import Tasks
 from olympiad.marshal.steward.timekeeper import Timekeeper
 from olympiad.marshal.steward.view import View
+from olympiad.marshal.witness import Witness
 
 
 class Steward:
     def __init__(self) -> None:
+        (SCRATCH / "ready").unlink(missing_ok=True)  # It outlives a reboot.
         self._lock = (share.OWN / "steward.lock").open("w")
         fcntl.lockf(self._lock, fcntl.LOCK_EX)  # One that was cut off may not have ended.
 
     def start(self) -> None:
         self._heartbeat, self._metrics = Heartbeat(), Metrics()
+        self._witness = Witness()
+        self._witness.start()
         if recovery.is_pending():
             self._stand_by()
         self._view, self._scribe, self.tasks = View(), Scribe(), Tasks(share.OWN)
         self.journal = self._scribe.journal
-        self._view.follow(self._scribe.past_orders)
-        self._timekeeper = Timekeeper(self._view, self.journal.entries)
+        self._view.follow(self._orders_of_a_new_cluster)
+        self._timekeeper = Timekeeper(self._view, self.journal.entries, _last_heartbeat() or inf)
         self._historian = Historian(self._view)
         floor, grading = Floor(self._view, self.journal.entries), Grading(self._view, self.journal)
         for duty, pause in (
@@ -48,13 +58,13 @@ class Steward:
             (self.take_snapshots, 0),
             (send_what_waits, 2),
             (wipe.retire_if_asked, 1),
-            (self._heartbeat.beat, 2),
+            (self._beat, 2),
             (self._measure, 2),
             (self._metrics.serve, 0),
             (Service(self._view, floor, grading).serve, 0),
             *grading.duties,
         ):
-            api.keep_doing(duty, pause)
+            api.keep_doing(partial(self._when_sure, duty), pause)
         (SCRATCH / "ready").touch()
 
     @property
@@ -80,6 +90,24 @@ class Steward:
     def take_snapshots(self) -> None:
         self._historian.take_snapshots()
 
+    def _beat(self) -> None:
+        try:
+            self._heartbeat.beat()
+        except OSError as error:
+            if error.errno not in disk.FULL:  # A share that is full has still answered.
+                raise
+        self._timekeeper.share_answered = time.time()
+
+    def _when_sure(self, duty: Callable[[], object]) -> None:
+        """After a blackout nothing is done by the clock until the record has that."""
+        self._witness.await_certainty()
+        duty()
+
+    def _orders_of_a_new_cluster(self) -> list[Order]:
+        """The journal's. The hall has been down since the last heartbeat on the share."""
+        orders, now = self._scribe.past_orders(), time.time()
+        return list(with_blackout(orders, _last_heartbeat() or now, now))
+
     def _measure(self) -> None:
         copied = self._heartbeat.receipt.copied
         self._metrics.measure(self.known.spec.places, self._historian.looked_at, copied)
@@ -91,3 +119,14 @@ class Steward:
         with recovery.awaited():
             (SCRATCH / "ready").touch()
         self._heartbeat.note(Receipt())
+
+
+def _last_heartbeat() -> float | None:
+    """When a steward last ran on this share, if one has."""
+    file = share.OWN / "backup/heartbeat"
+    try:
+        return float(file.read_text())
+    except ValueError:  # The power went before it reached the disk.
+        return file.stat().st_mtime
+    except FileNotFoundError:
+        return None

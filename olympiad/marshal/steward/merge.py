@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.error import HTTPError
 
 from olympiad.marshal import record
+from olympiad.marshal.model.blackout import with_blackout
 from olympiad.marshal.model.clock import ORDERS
 from olympiad.marshal.model.round_log import replay
 from olympiad.marshal.model.state import State
@@ -13,18 +14,19 @@ from olympiad.marshal.steward import share
 from olympiad.marshal.steward.journal_file import Journal
 
 
-def merge_journal_and_record(copy: Path) -> tuple[Journal, int]:
+def merge_journal_and_record(copy: Path, made: float) -> tuple[Journal, int]:
     """The copied journal with all that followed, and how many orders were left out.
 
     A cluster that outlived the share has the right clock. One that was built anew has another,
-    and what staff told that one was not meant for this.
+    and what staff told that one was not meant for this. It gets the copy's clock, paused as of
+    when the copy was `made`.
     """
     journal = Journal(copy)
     copied = tuple(order for order, _ in replay(journal.entries))
 
-    def true_clock(state: State, _: float) -> State:
+    def true_clock(state: State, now: float) -> State:
         known = {order["id"] for order in state.orders} >= {order["id"] for order in copied}
-        return state if known else replace(state, orders=copied)
+        return state if known else replace(state, orders=with_blackout(copied, made, now))
 
     with suppress(HTTPError):  # Nearly always there is one.
         record.create([])

@@ -45,7 +45,7 @@ def restore_backup(**why: str) -> dict[str, Any]:
         raise Refused("the steward does not have the new share yet; run `olympiad up --no-wait`")
     made = float((_incoming() / "complete").read_text())
     (aside := share.OWN / f"before-restore-{time.time():.3f}").mkdir()
-    journal, dropped = merge_journal_and_record(_incoming() / share.JOURNAL.name)
+    journal, dropped = merge_journal_and_record(_incoming() / share.JOURNAL.name, made)
     for name in ("history", GRADING_FOLDER):
         _put_in_place(name, aside)
     for tasks in _incoming().glob("tasks/*"):  # Those that staff have put back may be newer.

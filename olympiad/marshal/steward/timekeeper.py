@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Iterable
+from itertools import chain
+from math import inf
 
 from olympiad.marshal import api, record
 from olympiad.marshal.journal_queue import submit_stored
@@ -12,15 +14,27 @@ from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.steward.outages import Outages
 from olympiad.marshal.steward.view import View
 
+SHARE_SILENCE_SECONDS = 30
+"""A share that takes no write for this long is down."""
+_STALL_SECONDS = 10
+
 
 class Timekeeper:
-    def __init__(self, view: View, journal: Iterable[Entry]) -> None:
-        self._view, self._outages = view, Outages(journal)
+    def __init__(self, view: View, journal: Iterable[Entry], watched_until: float = inf) -> None:
+        self._view, self._outages = view, Outages(journal, watched_until)
         self._noted: set[str] = set()
+        self._looked = self.share_answered = time.time()
 
     def watch_for_outages(self) -> None:
         view, now = self._view, time.time()
-        for entry in self._outages.news(view.state, view.seat_pods, view.own_pods.values(), now):
+        if now > self._looked + _STALL_SECONDS:  # It was this process that stood still.
+            self.share_answered = now
+        self._looked, answered = now, self.share_answered
+        is_silent = now > answered + SHARE_SILENCE_SECONDS
+        for entry in chain(
+            self._outages.of_the_share(answered if is_silent else None, now),
+            self._outages.news(view.state, view.seat_pods, view.own_pods.values(), now),
+        ):
             if entry["id"] not in self._noted:
                 self._noted.add(entry["id"])
                 submit_stored(**entry)

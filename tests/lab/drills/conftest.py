@@ -30,6 +30,8 @@ def hall(hall_as_left, supplies):
     if not all(faults.is_on(hall.lab, worker) for worker in WORKERS):
         replace_the_cluster(hall, supplies)
         hall.deploy("--afresh")
+    if hall.json("round", "status")["blackout"]:
+        hall.olympiad("round", "resume")
     hall.lab.kubectl("uncordon", *WORKERS)
     for worker in WORKERS:
         if is_fenced(hall, worker):

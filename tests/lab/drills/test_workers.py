@@ -148,15 +148,17 @@ def test_a_rebuilt_hall_has_the_same_passwords_certificate_homes_and_clock(hall_
     """Every worker is lost, and the servers too."""
 
     def lasting():
-        deadline = hall.json("round", "status")["round"]["deadline"]
-        return hall.passwords, hall.urls, hall.get("secrets")["wildcard"]["data"], deadline
+        return hall.passwords, hall.urls, hall.get("secrets")["wildcard"]["data"]
 
     hall = hall_as_left
-    before = lasting()
+    before, deadline = lasting(), hall.json("round", "status")["round"]["deadline"]
     with working(hall, CONTESTANTS) as people:
         replace_the_cluster(hall, supplies)
     hall.deploy("--afresh")
     assert lasting() == before
+    clock = hall.json("round", "status")
+    assert clock["round"]["left"] == pytest.approx(deadline - clock["blackout"]["since"])
+    hall.olympiad("round", "resume")
     for seat, person in people.items():
         with hall.contestant(seat) as visit:
             assert int(visit.request("GET", f"/files/{person.file}").text) >= person.saved

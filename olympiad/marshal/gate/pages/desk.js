@@ -5,7 +5,7 @@ import { followGrading } from "./desk_grading.js";
 import { drawHall } from "./desk_hall.js";
 import { confirmed } from "./desk_orders.js";
 import { drawAnnouncements, drawQueue } from "./desk_queue.js";
-import { button, redraw, word } from "./dom.js";
+import { button, redraw, timeOfDay, word } from "./dom.js";
 
 function draw() {
   if (clock.loggedOut) return location.assign("/");
@@ -22,14 +22,14 @@ function draw() {
 }
 
 function drawOrders() {
-  const { may, next, rounds, given, isRunning, isPaused, isDue, canExtend } = clock.said;
+  const { may, next, rounds, given, isRunning, isPaused, isDue, canExtend, stopped } = clock.said;
   const offered = [
     !isRunning && next && ["start", { round: next.name, reset: next.resets ? "yes" : "" }],
     isPaused ? ["resume"] : (isRunning || isDue) && ["pause"],
     canExtend && ["extend"],
     isRunning && given > 0 && ["shorten"],
     !isRunning && rounds.length && ["review"],
-    isRunning && ["end"],
+    (isRunning || stopped.length) && ["end"],
   ].filter((each) => each && may.includes(each[0]));
   const warnings = (action) => action === "start" ? [next.resets && "sure reset", next.carries && "sure carries"] : [];
   redraw(part("orders"), [offered, next], () =>
@@ -40,9 +40,21 @@ function drawOrders() {
   );
 }
 
+function trouble() {
+  const { seats, blackout, stopped, isRunning } = clock.said;
+  if (clock.isOutOfTouch) return word("out of touch");
+  const time = (at) => timeOfDay(at, "medium");
+  const lines = [
+    blackout && word("blackout", { since: time(blackout.since), until: time(blackout.until) }),
+    !isRunning && stopped.length && word("stopped clocks", { seats: stopped.join(", ") }),
+    !seats && word("no map"),
+  ];
+  return lines.filter(Boolean).join(" ");
+}
+
 setInterval(() => {
   if (!clock.said) return;
   drawTime();
-  say("trouble", clock.isOutOfTouch ? word("out of touch") : clock.said.seats ? "" : word("no map"));
+  say("trouble", trouble());
 }, 200);
 follow(draw, "desk");

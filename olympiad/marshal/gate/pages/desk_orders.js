@@ -18,6 +18,8 @@ function fieldsOf(action, given) {
       return [["round", "round", choice(clock.said.rounds.toReversed().map((name) => [name, name]))], minutes(0, 60)];
     case "suspend":
       return [["stopClock", "stop its clock", input({ type: "checkbox", required: false })]];
+    case "end":
+      return clock.said.stopped.length ? [["discardTime", "discard time", input({ type: "checkbox", required: false })]] : [];
     case "move":
       return [["desk", "new desk", input({ maxLength: 60 })], ...(clock.said.people[given.seat]?.ip ? [["ip", "new address", input()]] : [])];
     default:
