@@ -208,6 +208,16 @@ class WorkerAdmitted(AboutWorker, StaffAction):
     sentence = "{worker} may take seats again"
 
 
+class NetworkOpen(Availability, AboutWorker):
+    kind = "network open"
+    sentence = "NetworkPolicy was found not to be enforced on {worker}"
+
+
+class NetworkClosed(Availability, AboutWorker):
+    kind = "network closed"
+    sentence = "NetworkPolicy is enforced again on {worker}"
+
+
 class Override(StaffAction):
     kind = "override"
     sentence = "Deployed in mid-round, disturbing {what}"
