@@ -121,3 +121,11 @@ def test_a_reset_changes_contestants_passwords_and_revives_none():
 def test_refused(given, words):
     with pytest.raises(Refused, match=words):
         STARTED.obey(given)
+
+
+@pytest.mark.parametrize("paused", [60, 70])
+def test_resuming_moves_no_deadline_that_had_passed(paused):
+    extended = STARTED.obey(order("extend", 1, seconds=40, home="a"))
+    extended = extended.obey(order("extend", 2, seconds=paused - 60, home="b"))
+    run = extended.obey(order("pause", paused)).obey(order("resume", 200)).run
+    assert [run.deadline(home) for home in "abc"] == [300 - paused, paused, 60]
