@@ -16,6 +16,7 @@ from olympiad.config.plan import Seat
 from olympiad.config.roles import CONTESTANT
 from olympiad.config.roster import fold
 from olympiad.errors import BadInput
+from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.keys import Keys
 from olympiad.views.fonts import families, fonts_for
 
@@ -69,10 +70,10 @@ def _details(seats: Sequence[Seat]) -> dict[str, str]:
     }
 
 
-def write_staff_slips(event: Event, keys: Keys, file: Path) -> None:
+def write_staff_slips(event: Event, keys: Keys, file: Path, clock: Clock | None = None) -> None:
     slips = [
         {"seat": login, "role": " · staff", "name": role, "rtl": False, "details": ""}
-        | {"password": keys.desk_password(login)}
+        | {"password": keys.desk_password(login, clock and clock.reissues)}
         for login, role in event.staff.items()
     ]
     _write(event, event.desk, slips, slip_fonts(event, ()), file)

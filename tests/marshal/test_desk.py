@@ -53,7 +53,7 @@ def hall(fake_api, monkeypatch, tmp_path):
 
         def desk(login, action=None, headers=(), **given):
             body = {"json": {"action": action, "id": uuid.uuid4().hex, **given}} if action else {}
-            cookie = f"{DESK_COOKIE}={login}:{KEYS.desk_cookie(login)}"
+            cookie = f"{DESK_COOKIE}={KEYS.desk_cookie(login, 'a', {})}"
             return request("desk", "/_olympiad/desk", cookie, headers, **body)
 
         def seat(name, page, issue=FIRST, **given):
@@ -85,7 +85,7 @@ def test_no_contestants_login_or_page_reaches_the_desk(hall, fake_api):
     for foreign in ({"Origin": "https://seat-01.hall.test"}, {"Sec-Fetch-Site": "same-site"}):
         assert hall.desk("cho", "announce", foreign, text="Hello").status_code == 403
         assert hall.desk("cho", None, foreign).status_code == 403
-    chiefs = f"{DESK_COOKIE}=cho:{KEYS.desk_cookie('cho')}"
+    chiefs = f"{DESK_COOKIE}={KEYS.desk_cookie('cho', 'a', {})}"
     assert hall.request("seat-01", "/_olympiad/desk", chiefs).status_code == 404
     assert not fake_api.items(CONFIG_MAPS, MESSAGES)
 

@@ -1,5 +1,6 @@
 """The staff's desk: logging in, and what it shows. desk_actions.py has what it can do."""
 
+import secrets
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -17,8 +18,9 @@ from olympiad.marshal.model.board import Declined
 from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.entries import DeskLogin
 from olympiad.marshal.model.hall_spec import DESK_HOST, STAFF_ROLES, Place
-from olympiad.marshal.model.keys import same
+from olympiad.marshal.model.keys import desk_home, same
 from olympiad.marshal.model.protocol import DESK_COOKIE
+from olympiad.marshal.model.seat_orders import LogOut
 from olympiad.marshal.model.state import State
 
 
@@ -32,10 +34,18 @@ class AtTheDesk(Page):
             raise web.HTTPError(403)
 
     @cached_property
+    def session(self) -> tuple[str, str] | None:
+        """The cookie's login and the id of its session, unless either has been ended."""
+        cookie, clock = self.get_cookie(DESK_COOKIE) or "", self.state.recorded
+        name, session, *_ = *cookie.split(":"), ""
+        if name not in self.state.spec.staff or session in clock.logouts.get(desk_home(name), ()):
+            return None
+        is_ours = same(cookie, self.gate.keys.desk_cookie(name, session, clock.reissues))
+        return (name, session) if is_ours else None
+
+    @property
     def login(self) -> str | None:
-        name, _, proof = (self.get_cookie(DESK_COOKIE) or "").partition(":")
-        is_known = name in self.state.spec.staff and same(proof, self.gate.keys.desk_cookie(name))
-        return name if is_known else None
+        return self.session[0] if self.session else None
 
 
 class Desk(AtTheDesk):
@@ -46,20 +56,24 @@ class Desk(AtTheDesk):
         else:
             self.show("desk_login.html", trouble="", name=self.get_argument("name", "")[:60])
 
-    def post(self) -> None:
+    async def post(self) -> None:
         gate, name = self.gate, self.get_body_argument("name", "")[:60].lower()
         if self.get_body_argument("leave", ""):
             self.clear_cookie(DESK_COOKIE, secure=True)
+            if self.session:
+                name, session = self.session
+                await gate.log_outs.give(LogOut(by=name, home=desk_home(name), session=session))
             return self.redirect("/", status=303)
-        is_known = name in self.state.spec.staff
-        who, right = (self.asked.address, "desk", is_known and name), gate.keys.desk_password(name)
+        is_known, reissues = name in self.state.spec.staff, self.state.recorded.reissues
+        who = self.asked.address, "desk", is_known and name
+        right = gate.keys.desk_password(name, reissues)
         if gate.throttle.wait(who, self.now):
             return self.show("desk_login.html", 429, trouble="slow", name=name)
         if not (same(typed_password(self), right.replace("-", "")) and is_known):
             gate.throttle.failed(who, self.now)
             return self.show("desk_login.html", 403, trouble="desk wrong", name=name)
         gate.outbox.add(**DeskLogin(by=name, address=self.asked.address).stored())
-        cookie = f"{name}:{gate.keys.desk_cookie(name)}"
+        cookie = gate.keys.desk_cookie(name, secrets.token_hex(8), reissues)
         self.set_cookie(DESK_COOKIE, cookie, httponly=True, secure=True, samesite="Strict")
         return self.redirect("/", status=303)
 

@@ -97,7 +97,8 @@ def is_stopping(place: Place, clock: Clock, now: float) -> bool:
 def password_of(place: Place, clock: Clock, keys: Keys) -> tuple[str, str]:
     """A seat's present password, and the cookie that it earns."""
     issue = clock.issue(place.home, place.timed)
-    return keys.password(place.home, issue), keys.cookie(place.home, issue, clock.moves(place.home))
+    ended = clock.moves(place.home), len(clock.logouts.get(place.home, ()))
+    return keys.password(place.home, issue), keys.cookie(place.home, issue, *ended)
 
 
 def is_staff(request: Request, place: Place, keys: Keys) -> bool:

@@ -10,6 +10,7 @@ from tornado import web
 
 from olympiad.marshal.gate import door
 from olympiad.marshal.gate.door import Answer
+from olympiad.marshal.gate.log_out import LogOuts
 from olympiad.marshal.gate.outbox import Outbox
 from olympiad.marshal.gate.throttle import Throttle
 from olympiad.marshal.gate.view import View
@@ -27,6 +28,9 @@ class Gate:
     throttle: Throttle = field(default_factory=Throttle)
     last_login: dict[tuple[str, str], float] = field(default_factory=dict)
     outbox: Outbox = field(default_factory=Outbox)
+
+    def __post_init__(self) -> None:
+        self.log_outs = LogOuts(self.view)
 
 
 class Page(web.RequestHandler):

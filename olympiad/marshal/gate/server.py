@@ -14,13 +14,14 @@ from olympiad.marshal.gate.door import Answer, is_stopping
 from olympiad.marshal.gate.hand_ins import HandIns
 from olympiad.marshal.gate.handler import Gate, Page
 from olympiad.marshal.gate.login import Enter, Login
-from olympiad.marshal.gate.panel import History, Messages
+from olympiad.marshal.gate.panel import THE_CONTESTANT, History, Messages
 from olympiad.marshal.gate.wall import Wall, WallNow, clock_face
 from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model.clock import phase_of
 from olympiad.marshal.model.hall_spec import DESK_HOST, WALL_HOST
 from olympiad.marshal.model.protocol import COOKIE, PREFIX
 from olympiad.marshal.model.run import Phase
+from olympiad.marshal.model.seat_orders import LogOut
 
 __all__ = ["Gate", "application", "http_server", "shorten_pauses"]
 
@@ -81,11 +82,14 @@ class Ready(Page):
 class Ask(Page):
     """Traefik's question. Anything but a 200 goes back to the browser."""
 
-    def get(self) -> None:
+    async def get(self) -> None:
         answer = self.answer()
         if self.asked.path == "/logout" and self.asked.is_a_page and answer is not Answer.WHO:
             if self.request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
                 self.clear_cookie(COOKIE, secure=True)  # JupyterLab knows only its own.
+                if answer is not Answer.ELSEWHERE:
+                    order = LogOut(seat=self.seat, home=self.place.home, by=THE_CONTESTANT)
+                    await self.gate.log_outs.give(order)
             self.redirect(f"{self.asked.origin}{PREFIX}/wait")
         elif answer is Answer.YES and self.asked.is_a_page and self._is_stopping():
             self.show("wait.html", 503, seat=self.seat, phase="away")
@@ -112,7 +116,7 @@ class Ask(Page):
 class Away(Ask):
     """What Traefik shows for a seat that does not answer. The page retries at its own address."""
 
-    def get(self) -> None:
+    async def get(self) -> None:
         if self.seat not in self.state.spec.places:
             raise web.HTTPError(404)
         if self.asked.is_a_page:

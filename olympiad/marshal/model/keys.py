@@ -1,6 +1,7 @@
 """Passwords and the gate's keys. Passwords are printed, so their derivation must never change."""
 
 import hmac
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 _ALPHABET = "acdefhjkmnprtuvwxy3479"  # Nothing that is taken for something else on paper.
@@ -20,9 +21,10 @@ class Keys:
         letters = "".join(_ALPHABET[number // base**place % base] for place in range(12))
         return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"
 
-    def cookie(self, home: str, issue: Issue, moves: int = 0) -> str:
-        """A move to another desk logs the old one out, and leaves the password as it is."""
-        return self._derive("cookie", home, *issue, *[moves] * bool(moves))
+    def cookie(self, home: str, issue: Issue, moves: int = 0, logouts: int = 0) -> str:
+        """A move to another desk, or logging out, ends the cookie and leaves the password."""
+        ended = [moves] * bool(moves) + ["out", logouts] * bool(logouts)
+        return self._derive("cookie", home, *issue, *ended)
 
     def token(self, home: str) -> str:
         """What the gate shows to that seat's JupyterLab. The gate itself does not take it."""
@@ -32,14 +34,21 @@ class Keys:
         """The pass with which a login works whatever the time, and from any desk."""
         return self._derive("staff", home)
 
-    def desk_password(self, login: str) -> str:
-        return self.password(f"desk/{login}")  # No home has a slash in its name.
+    def desk_password(self, login: str, reissues: Mapping[str, int] | None = None) -> str:
+        """`reissues` are the clock's. Without them, it is the login's first password."""
+        return self.password(home := desk_home(login), (0, (reissues or {}).get(home, 0)))
 
-    def desk_cookie(self, login: str) -> str:
-        return self._derive("desk", login)
+    def desk_cookie(self, login: str, session: str, reissues: Mapping[str, int]) -> str:
+        proof = self._derive("desk", login, reissues.get(desk_home(login), 0), session)
+        return f"{login}:{session}:{proof}"
 
     def _derive(self, *parts: object) -> str:
         return hmac.digest(self.secret.encode(), "/".join(map(str, parts)).encode(), "sha256").hex()
+
+
+def desk_home(login: str) -> str:
+    """What stands for a home in the orders about a desk login. No home has a slash in its name."""
+    return f"desk/{login}"
 
 
 def same(given: str, expected: str) -> bool:

@@ -20,14 +20,14 @@ class Book(Gradebook):
         self.lock = threading.RLock()
         """Held by whoever reads or writes more than one thing."""
         self.tasks = read_rules()
-        self._journal = journal
+        self.journal = journal
         self._read_at = self._steady_since = time.time()
 
     def write(self, entry: TypedEntry, id: str = "", at: float = 0) -> None:
         """It is on the share's disk when this returns."""
         stored = {"id": id or uuid.uuid4().hex, "at": at or time.time(), **entry.stored()}
         with self.lock:
-            self._journal.add([stored])
+            self.journal.add([stored])
             self.add(stored)
 
     def follow_the_tasks(self) -> None:
