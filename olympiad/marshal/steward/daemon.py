@@ -21,6 +21,7 @@ from olympiad.marshal.steward.reset import reset_if_due
 from olympiad.marshal.steward.scheduler import Scheduler
 from olympiad.marshal.steward.scribe import Scribe
 from olympiad.marshal.steward.service import Service
+from olympiad.marshal.steward.staff import StaffLogins
 from olympiad.marshal.steward.tasks import Tasks
 from olympiad.marshal.steward.timekeeper import Timekeeper
 from olympiad.marshal.steward.view import View
@@ -56,6 +57,7 @@ class Steward:
             (self.pin_deadlines, 0.1),
             (self._historian.cutter.seal_what_is_cut, 0.5),
             (self.take_snapshots, 0),
+            (StaffLogins(self._view, self.journal.entries).reissue_the_removed, 0.25),
             (send_what_waits, 2),
             (wipe.retire_if_asked, 1),
             (self._beat, 2),
