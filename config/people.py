@@ -1,7 +1,9 @@
 """The plan of an event that has a roster."""
 
+import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,9 +13,10 @@ from olympiad.config.event import Event
 from olympiad.config.plan import Plan, Seat, Unseated, make_plan
 from olympiad.config.roles import CONTESTANT, NO_ACCESS, OTHERS, groups_in, spec_for, specs_by_role
 from olympiad.config.roster import Roster, Row, fold, read_roster
-from olympiad.config.seating import Ambiguous, Person, recognise, reseat
+from olympiad.config.seating import Ambiguous, Person, Seating, is_called, recognise, reseat
 from olympiad.config.seating_changes import changes
 from olympiad.config.seating_file import SeatingFile
+from olympiad.config.seats import Seats
 from olympiad.errors import BadInput, InvalidRoster
 from olympiad.prose import listed
 
@@ -37,10 +40,12 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
     if not granted:
         raise BadInput(f"olympiad:groups gives nobody in {seats.roster} a seat")
 
-    before = file.read()
+    before, deployed = file.keep_only(roster.details), Seating()
+    with suppress(BadInput):  # The hall can do without the copy, and the next `up` replaces it.
+        deployed = SeatingFile.deployed(folder, stack).keep_only(roster.details)
     batches = [[row for row in roster.rows if granted.get(row.group) is t] for t in spec.values()]
     try:
-        after = reseat(before, batches, seats.draw, seats.apart and fold(seats.apart))
+        after = _reseated(before, deployed, batches, seats)
     except Ambiguous as error:
         raise InvalidRoster(seats.roster, error.args) from None
     plan = make_plan(event, [(one, granted[one.group]) for one in after.people if one.present])
@@ -56,7 +61,7 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
         for row in roster.rows
         if row.group not in granted
     )
-    since = SeatingFile.deployed(folder, stack).people() or {p.home: p for p in before.people}
+    since = {one.home: one for one in deployed.people or before.people}
     plan = replace(plan, changes=tuple(changes(since, {one.home: one for one in placed})))
     owners = recognise([row for batch in batches for row in batch], placed)
     rows = {person.home: row for row, person in owners.items()}
@@ -65,7 +70,39 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
         *_of_changes(plan),
         *_of_neighbours(seats.apart, placed, rows),
     )
-    return _with_cells(replace(plan, unseated=tuple(unseated), remarks=remarks), rows)
+    plan = replace(plan, unseated=tuple(unseated), remarks=remarks, columns=_uses(event, roster))
+    return _with_cells(plan, rows)
+
+
+def _reseated(
+    before: Seating, deployed: Seating, batches: Sequence[Sequence[Row]], seats: Seats
+) -> Seating:
+    """The new seating. Nobody who was deployed is lost from it, even if its file was deleted."""
+    start, homes = before if before.people else deployed, {one.home for one in deployed.people}
+    known = recognise([row for batch in batches for row in batch], start.people)
+    if doubts := [
+        f"row {row.number}: the code {row.code} is {one.name}'s, and {row.name} would take over "
+        f"their home and results. If that is the same person, run `olympiad seat rename "
+        f"{one.seat} {shlex.quote(row.name)}`. If not, give them another code, or delete the row, "
+        "run `olympiad plan` and add the row again"
+        for row, one in known.items()
+        if one.home in homes and row.code and row.code == one.code and not is_called(one, row.name)
+    ]:
+        raise Ambiguous(*doubts)
+    apart = seats.apart and fold(seats.apart)
+    after = reseat(start, batches, seats.draw, apart, renumber=not before.people)
+    kept = {one.home for one in after.people}
+    lost = (p.model_copy(update={"present": False}) for p in deployed.people if p.home not in kept)
+    return after.model_copy(update={"details": before.details, "people": (*after.people, *lost)})
+
+
+def _uses(event: Event, roster: Roster) -> dict[str, tuple[str, ...]]:
+    others = {"apart": [*filter(None, [event.seats.apart])], "env": [*_columns_of(event)]}
+    every = zip(roster.headings, roster.columns.uses(others), strict=True)
+    uses: dict[str, tuple[str, ...]] = {}
+    for heading, its in every:  # Of two columns with one heading, the first is read.
+        uses.setdefault(heading, its)
+    return {heading: its for heading, its in uses.items() if heading}
 
 
 def _columns_of(event: Event) -> set[str]:
@@ -107,7 +144,7 @@ def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
 
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:
     yield from roster.remarks
-    yield from roster.columns.doubts([*_columns_of(event)])
+    yield from roster.columns.doubts([*_columns_of(event), event.seats.apart or ""])
     yield from _of_groups(event, roster)
     present = {OTHERS}.union(*map(groups_in, {row.group for row in roster.rows}))
     if empty := [group for group in event.groups if fold(group) not in present]:

@@ -12,13 +12,14 @@ from olympiad.errors import BadInput
 def rename(folder: Path, stack: str, seat: str, name: str) -> Person:
     """Returns the person as they were. The roster may be corrected before or after, or not at all.
 
-    If it was corrected before, the newcomer that this made is taken out again.
+    If it was corrected before, the newcomer that this made gives way. They stay in the seating,
+    since their home may have been used meanwhile.
     """
     file, name = SeatingFile.of(folder, stack), " ".join(name.split())
     seating, wanted = file.read(), seat_id(int(seat)) if seat.isdecimal() else seat.lower()
     if not fold(name) or len(name) > MAX_NAME or re.search("[\ud800-\udfff]", name):
         raise BadInput(f"a name is text of 1 to {MAX_NAME} characters")
-    there = [one for one in seating.people if seat_id(one.seat) == wanted]
+    there = [one for one in seating.people if seat_id(one.seat) == wanted and not one.replaced]
     if not there:
         raise BadInput(f"nobody on the roster has or had {wanted}; see `olympiad plan`")
     namesakes = [one for one in seating.people if one.present and fold(one.name) == fold(name)]
@@ -39,6 +40,9 @@ def rename(folder: Path, stack: str, seat: str, name: str) -> Person:
         raise BadInput(f"{was.name} has left the roster, and it has no one newcomer called {name}")
     listed_as = (was.listed_as or was.name) if was.present else ""
     now = was.model_copy(update={"name": name, "listed_as": listed_as, "present": True})
-    people = (now if one is was else one for one in seating.people if one not in doubles)
+    changed = {was.home: now} | {
+        one.home: one.model_copy(update={"present": False, "replaced": True}) for one in doubles
+    }
+    people = (changed.get(one.home, one) for one in seating.people)
     file.write(seating.model_copy(update={"people": tuple(people)}))
     return was

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from olympiad.config import sheets
-from olympiad.config.extra_time import parse_extra_time
+from olympiad.config.extra_time import look_like_allowances, parse_extra_time
 from olympiad.config.roster_columns import CODE, EXTRA_TIME, Chosen, Columns
 from olympiad.config.roster_columns import COLUMNS as COLUMNS
 from olympiad.config.seats import MAX_SEATS
@@ -52,6 +52,10 @@ class Roster:
     """The headings of the other columns."""
     columns: Columns = field(default=Columns((), {}), compare=False)
     remarks: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
+    """All of them, as they are written."""
+    details: tuple[str, ...] = ()
+    """The folded headings of the columns that are shown beside a name."""
 
 
 def fold(text: str) -> str:
@@ -103,16 +107,41 @@ def read_roster(
     if not rows:
         raise BadInput(f"{path} lists nobody")
 
+    headings = tuple(map(_tidy, grid[top]))
+    _require_allowances_read(path, headings, columns, rows)
+
     remarks = list(_of_marks(page, rows, columns))
     if same_codes:
         remarks.append(
             f"In the roster's {same_codes[0]}, so people are known by their names. If that column "
             "is not a person's own code, set seats.rosterColumns.code to []."
         )
-    shown, has_codes = columns.details(secret), not (is_secret or same_codes)
+    has_codes = not (is_secret or same_codes)
+    shown = columns.details(has_codes=has_codes)
     rows = [replace(row, code=row.code * has_codes, details=_details(row, shown)) for row in rows]
     unread = (each for at, each in enumerate(columns.headings) if each and at not in columns.read)
-    return Roster(tuple(rows), tuple(unread), columns, tuple(remarks))
+    return Roster(tuple(rows), tuple(unread), columns, tuple(remarks), headings, tuple(shown))
+
+
+def _require_allowances_read(
+    path: Path, headings: Sequence[str], columns: Columns, rows: Sequence[Row]
+) -> None:
+    """Refuse a column that may hold extra time under a heading that is not known.
+
+    To pass over it would take someone's time away, and to read it might give time for a score.
+    """
+    if columns.places[EXTRA_TIME] or EXTRA_TIME in columns.chosen:
+        return
+    for at, heading in enumerate(columns.headings):
+        if at in columns.read or not heading:
+            continue
+        cells = [cell for row in rows if (cell := row.cells.get(heading))]
+        if cells and (columns.is_headed_like_extra_time(at) or look_like_allowances(cells)):
+            raise BadInput(
+                f"{path}: the column '{headings[at]}' looks like extra time, and would not be "
+                f"read. If it is, set seats.rosterColumns.extraTime to '{headings[at]}'. If "
+                "nobody has extra time, set that to []"
+            )
 
 
 def _details(row: Row, headings: Sequence[str]) -> dict[str, str]:

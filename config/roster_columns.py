@@ -27,6 +27,12 @@ _FOR_LACK_OF_BETTER = (
     *("participant", "contestant", "student", "team name", "team"),
     *("участник", "ученик", "название команды", "команда"),
 )
+_EXTRA_TIME = (
+    *("extra time", "additional time", "allowance", "дополнительное время", "доп время"),
+    *("додатковий час", "dodatkowy czas", "czas dodatkowy", "zeitzuschlag", "zeitverlängerung"),
+    *("temps supplémentaire", "tiempo adicional", "tiempo extra", "tempo adicional", "tempo extra"),
+    *("tempo aggiuntivo", "extra tijd", "timp suplimentar", "ek süre"),
+)
 _OTHERS = {
     "seat": ("seat", "seat number", "seat no", "место", "номер места", "рабочее место"),
     "group": ("group", "groups", "role", "roles", "группа", "группы", "роль"),
@@ -35,7 +41,7 @@ _OTHERS = {
         *("participant code", "contestant code", "student code", "participant id"),
         *("contestant id", "student id", "code", "код участника", "шифр", "код"),
     ),
-    EXTRA_TIME: ("extra time", "allowance", "дополнительное время", "доп время"),
+    EXTRA_TIME: _EXTRA_TIME,
 }
 """Of several, the first that is there is read. A bare `id` is often just the row's number."""
 _LIKE = {
@@ -45,11 +51,6 @@ _LIKE = {
     "ip": re.compile(r"^ip"),
 }
 _NOBODYS_NAME = re.compile(r"user|school|team|file|host|школ|команд")
-_PRIVATE = re.compile(
-    r"mail|phone|mobile|^tel$|address|birth|^dob$|pass|token|secret|key|login|user|medic|allerg"
-    r"|diet|disab|note|comment|remark|почт|^тел|адрес|рожд|паспорт|парол|токен|ключ|логин|снилс|мед"
-    r"|аллерг|овз|примеч|коммент"
-)
 _MOST_DETAILS = 20
 
 
@@ -62,32 +63,37 @@ class Columns:
     def places(self) -> dict[str, list[int]]:
         """By each of `COLUMNS`, where it is. A name may be in several columns."""
         chosen = {column: named for column, named in self.chosen.items() if column != DETAILS}
-        taken = {_bare(heading) for headings in chosen.values() for heading in headings}
+        taken = {bare(heading) for headings in chosen.values() for heading in headings}
         free = ["" if heading in taken else heading for heading in self._plain]
 
         def best(names: Sequence[str]) -> list[int]:
-            return [free.index(each) for each in map(_bare, names) if each in free][:1]
+            return [free.index(each) for each in map(bare, names) if each in free][:1]
 
         parts = [at for part in _PARTS for at in best([part])]
         found = {"name": [*best(_WHOLE), *parts] or best(_FOR_LACK_OF_BETTER)}
         found |= {column: best(names) for column, names in _OTHERS.items()}
         return found | {column: self._find(headings) for column, headings in chosen.items()}
 
-    def details(self, secret: Sequence[str]) -> list[str]:
-        """The headings of what is shown beside a name: the code, and the other columns.
+    def details(self, *, has_codes: bool) -> list[str]:
+        """The headings of what is shown beside a name: those that are chosen, or else the code's.
 
-        Unless they are chosen, those that look private or like a part of a name are left out.
+        No other column is shown, because no heading says whether its cells are private.
         """
-        hidden = {*map(_bare, secret), ""}
-
-        def is_public(heading: str) -> bool:
-            is_a_name = _LIKE["name"].search(heading) and not _NOBODYS_NAME.search(heading)
-            return not (heading in hidden or is_a_name or _PRIVATE.search(heading))
-
-        others = (at for at, it in enumerate(self._plain) if at not in self.read and is_public(it))
-        codes = (at for at in self.places[CODE] if self._plain[at] not in hidden)
-        shown = self._find(self.chosen[DETAILS]) if DETAILS in self.chosen else [*codes, *others]
+        codes = self.places[CODE] * has_codes
+        shown = self._find(self.chosen[DETAILS]) if DETAILS in self.chosen else codes
         return [self.headings[at] for at in shown[:_MOST_DETAILS]]
+
+    def uses(self, others: Mapping[str, Sequence[str]]) -> list[tuple[str, ...]]:
+        """What each column is read for. `others` has the headings that other settings name."""
+        places = self.places | {DETAILS: self._find(self.chosen.get(DETAILS, ()))}
+        places |= {use: self._find(headings) for use, headings in others.items()}
+        return [
+            tuple(use for use, found in places.items() if at in found)
+            for at in range(len(self.headings))
+        ]
+
+    def is_headed_like_extra_time(self, at: int) -> bool:
+        return any(bare(heading) in self._plain[at] for heading in _EXTRA_TIME)
 
     @cached_property
     def read(self) -> set[int]:
@@ -97,7 +103,7 @@ class Columns:
     def is_a_guess(self) -> bool:
         """Whether the name's heading is a word that could also be someone's role."""
         heading = self._plain[self.places["name"][0]]
-        return "name" not in self.chosen and heading in map(_bare, _FOR_LACK_OF_BETTER)
+        return "name" not in self.chosen and heading in map(bare, _FOR_LACK_OF_BETTER)
 
     def name_in(self, cells: Sequence[str]) -> str:
         """Its parts, less any that a fuller one has too."""
@@ -112,7 +118,7 @@ class Columns:
 
     def mistakes(self) -> Iterator[str]:
         for column, headings in self.chosen.items():
-            if lacking := [each for each in headings if _bare(each) not in self._plain]:
+            if lacking := [each for each in headings if bare(each) not in self._plain]:
                 key = f"seats.rosterColumns.{column}"
                 yield f"has no column headed '{lacking[0]}', which {key} names"
         for at in sorted(self.read):
@@ -121,7 +127,7 @@ class Columns:
 
     def doubts(self, used_elsewhere: Sequence[str]) -> Iterator[str]:
         """Of columns that are not read, and look as if they should be."""
-        known = {*map(_bare, used_elsewhere)}
+        known = {*map(bare, (*used_elsewhere, *self.chosen.get(DETAILS, ())))}
         unread = [
             at for at, it in enumerate(self._plain) if at not in self.read and it not in known
         ]
@@ -136,14 +142,14 @@ class Columns:
                 )
 
     def _find(self, headings: Sequence[str]) -> list[int]:
-        return [self._plain.index(each) for each in map(_bare, headings) if each in self._plain]
+        return [self._plain.index(each) for each in map(bare, headings) if each in self._plain]
 
     @cached_property
     def _plain(self) -> list[str]:
-        return [_bare(heading) for heading in self.headings]
+        return [bare(heading) for heading in self.headings]
 
 
-def _bare(heading: str) -> str:
+def bare(heading: str) -> str:
     """`First_Name`, `first name*` and `I.P.` as they are looked for."""
     folded = unicodedata.normalize("NFKC", heading[:200]).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded

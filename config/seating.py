@@ -9,7 +9,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from olympiad.config.draw import deal
+from olympiad.config.names_alike import are_alike
 from olympiad.config.roster import Row, fold
+from olympiad.config.roster_columns import bare
 from olympiad.prose import listed
 
 
@@ -33,6 +35,8 @@ class Person(BaseModel):
     listed_as: str = ""
     """After `seat rename`, the name that the roster may still have."""
     details: dict[str, str] = {}
+    replaced: bool = False
+    """Whether `seat rename` found them to be another person of the seating. No row is theirs."""
 
 
 class Seating(BaseModel):
@@ -41,7 +45,21 @@ class Seating(BaseModel):
     version: Literal[1] = 1
     draw: str | None = None
     apart: str | None = None
+    details: tuple[str, ...] | None = None
+    """The headings of the details that may be shown. None if a release chose them by itself."""
     people: tuple[Person, ...] = ()
+
+    def showing(self, headings: Sequence[str]) -> "Seating":
+        """The seating with only these details, for those who have left as for those present."""
+
+        def trimmed(one: Person) -> Person:
+            had = {bare(heading): value for heading, value in one.details.items()}
+            kept = {each: had[key] for each, key in keys.items() if key in had}
+            return one.model_copy(update={"details": kept})
+
+        keys = {heading: bare(heading) for heading in headings}
+        people = tuple(map(trimmed, self.people))
+        return self.model_copy(update={"details": tuple(headings), "people": people})
 
 
 def seat_id(number: int) -> str:
@@ -49,11 +67,17 @@ def seat_id(number: int) -> str:
 
 
 def reseat(
-    before: Seating, batches: Sequence[Sequence[Row]], draw: str | None, apart: str | None = None
+    before: Seating,
+    batches: Sequence[Sequence[Row]],
+    draw: str | None,
+    apart: str | None = None,
+    *,
+    renumber: bool = False,
 ) -> Seating:
     """Newcomers get numbers that are nobody's, one batch after another. A new draw moves all.
 
-    `apart` is the folded heading of the column by which a draw parts people.
+    `apart` is the folded heading of the column by which a draw parts people. With `renumber`,
+    people keep their homes, and no seat is kept.
     """
     rows = [row for batch in batches for row in batch]
     known = recognise(rows, before.people)
@@ -65,11 +89,11 @@ def reseat(
             homes[row] = next(home for home in offers if home not in taken)
             taken.add(homes[row])
 
-    afresh = draw is not None and (draw, apart) != (before.draw, before.apart)
+    afresh = renumber or (draw is not None and (draw, apart) != (before.draw, before.apart))
     seats = _settled(rows, {} if afresh else known)
     staying = _homes(list(known.values()))
     gone = [person for person in before.people if person.home not in staying]
-    held = {*seats.values(), *(() if afresh else (person.seat for person in gone))}
+    held = {*seats.values(), *(() if afresh else (one.seat for one in gone if not one.replaced))}
     free = (number for number in count(1) if number not in held)
     kinds = {row: fold(row.cells.get(apart, "")) for row in rows} if apart else {}
     for batch in batches:
@@ -80,7 +104,7 @@ def reseat(
     people = [_person(row, seats[row], homes[row], known.get(row)) for row in in_order]
     people += [person.model_copy(update={"present": False}) for person in gone]
     draw, apart = (draw, apart) if draw else (before.draw, before.apart)
-    return Seating(draw=draw, apart=apart, people=tuple(people))
+    return Seating(draw=draw, apart=apart, details=before.details, people=tuple(people))
 
 
 def _person(row: Row, seat: int, home: str, was: Person | None) -> Person:
@@ -116,6 +140,7 @@ def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person
 
     A release that read the column `name` alone has recorded that part of a name.
     """
+    people = [person for person in people if not person.replaced]
     known = _by_code(rows, people)
     found, has_codes = _homes(list(known.values())), any(row.code for row in rows)
     # Someone who has left, and a namesake with another code, are two people.
@@ -127,10 +152,22 @@ def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person
     return known | _pair(new, left, lambda row: row.cells["name"])
 
 
+def is_called(person: Person, name: str) -> bool:
+    """Whether the name is the person's, in some spelling."""
+    return name in (person.name, person.listed_as) or are_alike(name, person.name)
+
+
 def _by_code(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
-    """Codes that have slid against the names would give everyone a stranger's home."""
-    coded = {one.code: one for one in sorted(people, key=lambda one: one.present) if one.code}
-    known = {row: coded[row.code] for row in rows if row.code in coded}
+    """The people whose codes the rows have. A leaver's code may have passed to someone else.
+
+    Codes that have slid against the names are refused: everyone would get a stranger's home.
+    """
+    present = {one.code: one for one in people if one.code and one.present}
+    known = {row: present[row.code] for row in rows if row.code in present}
+    others = {row.code: row for row in rows if row.code and row not in known}
+    for one in people:
+        if (row := others.get(one.code)) and is_called(one, row.name):
+            known[row] = one
     changed = {
         row: one
         for row, one in known.items()

@@ -1,5 +1,6 @@
 """`<stack>.seating.json`, and the copy of it that the last deployment left."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,22 +19,37 @@ def deployed_folder(folder: Path, stack: str) -> Path:
 @dataclass(frozen=True)
 class SeatingFile:
     path: Path
+    copy: "SeatingFile | None" = None
+    """The last deployment's copy of it, which knows the people if this file is lost."""
 
     @classmethod
     def of(cls, folder: Path, stack: str) -> "SeatingFile":
-        return cls(folder / f"{stack}.seating.json")
+        return cls(folder / f"{stack}.seating.json", cls.deployed(folder, stack))
 
     @classmethod
     def deployed(cls, folder: Path, stack: str) -> "SeatingFile":
         return cls(deployed_folder(folder, stack) / "seating.json")
 
     def people(self) -> dict[str, Person]:
-        """Everyone who ever had a seat, by home. Empty if the file cannot be read."""
+        """Everyone who ever had a seat, by home, as far as the file or its copy can be read."""
+        found = self.copy.people() if self.copy else {}
         with suppress(BadInput):
-            return {one.home: one for one in self.read().people}
-        return {}
+            found |= {one.home: one for one in self.read().people}
+        return found
 
     def read(self) -> Seating:
+        """The seating, with no details but those that it records as chosen."""
+        seating = self._stored()
+        return seating.showing(seating.details or ())
+
+    def keep_only(self, details: Sequence[str]) -> Seating:
+        """Erase every detail but these from the file, and return what it then holds."""
+        stored = self._stored()
+        if (kept := stored.showing(details)) != stored and stored.people:
+            self.write(kept)
+        return kept
+
+    def _stored(self) -> Seating:
         file = self.path
         try:
             seating = Seating.model_validate_json(file.read_bytes().removeprefix(b"\xef\xbb\xbf"))

@@ -48,7 +48,7 @@ class RosterColumns(Section):
     extra_time: Several[str] | None = None
     """That of a person's standing allowance, or `[]` for none."""
     details: Several[str] | None = None
-    """Those shown beside a name. Unset, all others that do not look private."""
+    """Those shown beside a name on slips, at the desk and in results. Unset, the code alone."""
 
 
 class Seats(Section):

@@ -1,5 +1,6 @@
 """The `seat` commands that are about a person rather than a machine."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ from olympiad.cli.options import (
     confirm,
 )
 from olympiad.cli.orders import give_and_show, seat_to_help
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, InvalidRoster
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.model.seat_orders import Disqualify, Move, Reinstate, ResumeSeat, Suspend
 
@@ -35,7 +36,8 @@ def rename(
     from olympiad.config.seating import seat_id
     from olympiad.config.stackfile import find_stack_file, stack_name
 
-    chosen_plan(cwd, stack)  # It brings the seating up to date with the roster.
+    with suppress(InvalidRoster):  # The roster may be refused for the very name that is corrected.
+        chosen_plan(cwd, stack)  # It brings the seating up to date with the roster.
     file = find_stack_file(cwd, stack)
     was = renaming.rename(file.parent, stack_name(file), seat, name)
     now = next(each for each in chosen_plan(cwd, stack).seats if each.home == was.home)

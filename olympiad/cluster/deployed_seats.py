@@ -82,11 +82,18 @@ def differences(wanted: Plan, deployed: HallSpec, names: Mapping[str, str]) -> I
         )
     elif wanted.allowances != deployed.allowances:
         yield "The allowances of extra time are not those deployed. `olympiad up` applies them."
+    elif any(not _details_of(seats.get(s)).startswith(it) for s, it in deployed.details.items()):
+        yield "The desk has details that are no longer to be shown. `olympiad up` removes them."
     rounds = [each.for_the_marshal(event.about.timezone) for each in event.rounds]
     if deployed.version == 1:
         rounds = [replace(each, required=()) for each in rounds]
     if tuple(rounds) != deployed.rounds:
         yield "The stack file's rounds are not those deployed. `olympiad up` applies them."
+
+
+def _details_of(seat: Seat | None) -> str:
+    """What the desk shows of a seat's person, before it is cut short."""
+    return " · ".join(map(": ".join, seat.details.items())) if seat else ""
 
 
 def _changed_seats(wanted: Plan, deployed: HallSpec) -> list[str]:

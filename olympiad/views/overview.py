@@ -43,6 +43,8 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "login": plan.event.about.url(plan.event.login),
         "unseated": [asdict(person) for person in plan.unseated],
         "changes": [asdict(change) for change in plan.changes],
+        "columns": plan.columns,
+        "unreadColumns": _unread(plan),
         "tasks": [{"round": t.round, "name": t.name, "graded": bool(t.rules)} for t in plan.tasks],
         "pools": pools,
         "capacity": plan.capacity,
@@ -67,11 +69,22 @@ def show(plan: Plan, console: Console) -> None:
     if plan.unseated:
         console.print(f"\nNo seat for {len(plan.unseated)}:", style="bold")
         console.out("\n".join(f"  {person.name}: {person.why}" for person in plan.unseated))
+    if plan.columns:
+        read = (f"{heading} ({', '.join(uses)})" for heading, uses in plan.columns.items() if uses)
+        console.print("\nColumns of the roster:", style="bold")
+        console.out(f"  read    {', '.join(read)}")
+    if unread := _unread(plan):
+        console.out(f"  unread  {', '.join(unread)}")
+        console.out("  These stay on this machine. To show one, see seats.rosterColumns.details.")
     if plan.changes:
         console.print("\nChanges to the seating:", style="bold")
         console.out("\n".join(f"  {change.kind:8} {change}" for change in plan.changes))
     for warning in plan.warnings:
         console.print(Text.assemble(("\nWarning: ", "bold yellow"), warning))
+
+
+def _unread(plan: Plan) -> list[str]:
+    return [heading for heading, uses in plan.columns.items() if not uses]
 
 
 def _who(seat: Seat) -> str:

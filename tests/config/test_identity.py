@@ -91,10 +91,10 @@ def test_a_change_of_seat_is_listed(planned):
     assert told(moved) == [("moved", "Ann (seat-05), was seat-01")]
 
 
-def test_details_leave_out_what_is_private_or_feeds_a_variable_unless_chosen(planned, tmp_path):
+def test_the_code_is_the_only_detail_unless_others_are_chosen(planned, tmp_path):
     rows = "name,Region,E-mail,code,Team pin", "Ann,North,a@example.org,K1,s3cret"
     found = planned(*rows, seats_env={"PIN": {"column": "team pin"}})
-    assert found.seats[0].details == {"code": "K1", "region": "North"}
+    assert found.seats[0].details == {"code": "K1"}
     assert "s3cret" not in json.dumps(json.loads((tmp_path / "x.seating.json").read_text()))
     chosen = planned(*rows, seats_rosterColumns={"details": ["e-mail"]})
     assert chosen.seats[0].details == {"e-mail": "a@example.org"}
@@ -103,7 +103,8 @@ def test_details_leave_out_what_is_private_or_feeds_a_variable_unless_chosen(pla
 def test_a_draw_parts_regions_and_says_where_it_could_not(planned):
     rows = [f"P{number},R{number % 5}" for number in range(66)]
     found = planned("name,region", *rows, seats_draw="dice", seats_apart="Region")
-    assert not side_by_side({n: seat.details["region"] for n, seat in enumerate(found.seats)})
+    regions = dict(row.split(",") for row in rows)
+    assert not side_by_side({n: regions[seat.name] for n, seat in enumerate(found.seats)})
     crowded = ("name,region", "A,X", "B,X", "C,X", "D,Y")
     warnings = planned(*crowded, seats_draw="other", seats_apart="region").warnings
     assert re.search(r"of one region: seats \d and \d \(X\)\.", " ".join(warnings))
