@@ -13,6 +13,7 @@ from olympiad.marshal.model.hall_spec import JURY
 from olympiad.marshal.model.push import DATASETS, MODELS
 from olympiad.materials import software
 from olympiad.materials.lock import Lock
+from olympiad.materials.model_set import ModelSet
 from olympiad.materials.models import name_of
 from olympiad.materials.push import Materials
 
@@ -57,7 +58,7 @@ def expected_of(materials: Materials, access: Access, clock: Clock | None) -> Ex
     runs = [run.name for run in clock.at(now).runs if run.start <= now] if clock else []
     current = runs[-1:] if clock and (run := clock.at(now).run) and run.start <= now else []
     own = (model for each in event.rounds if each.name in current for model in each.models)
-    pinned = {name: lock.models.get(name) for name in (*event.seats.models, *own)}
+    pinned = ModelSet.of(lock, (*event.seats.models, *own)).models
     wheels = lock.packages.wheels if lock.packages else ()
     sizes, lag, unknown = None, None, None
     if materials.exist:
@@ -74,7 +75,7 @@ def expected_of(materials: Materials, access: Access, clock: Clock | None) -> Ex
         if event.seats.packages
         else None,
         models=(
-            {name_of(name): (each.commit, each.files) for name, each in pinned.items() if each}
+            {name_of(name): (each.commit, each.files) for name, each in pinned.items()}
             if software.all_models(event)
             else None
         ),

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from posixpath import dirname
+from typing import Literal
 
 from olympiad.config.local_files import LocalFile, local_file
+from olympiad.config.software import is_a_model
 from olympiad.errors import BadInput, OlympiadError, first_line
 from olympiad.materials.lock import LockedModel
+from olympiad.materials.model_needs import Need, may_name_others, needs_in
 
 _FORMATS = (
     r"\.safetensors",
@@ -23,6 +26,14 @@ _NEVER = re.compile(r"(onnx|openvino|coreml)/.*|.*\.(ot|tflite|mlmodel)|\.git.*"
 _VARIANT = re.compile(r"[._-](fp16|fp32|bf16|non_ema)[.-]")
 
 
+class Gated(BadInput):
+    """The hub gives a model only to those who have accepted its terms."""
+
+
+class _NotOnTheHub(BadInput):
+    """The hub has no such model, or does not show it without a token."""
+
+
 def name_of(model: str) -> str:
     return model.partition("@")[0]
 
@@ -32,14 +43,56 @@ def cache_name(model: str) -> str:
     return "models--" + name_of(model).replace("/", "--")
 
 
-def pin(model: str) -> LockedModel:
+def folder_name(model: str, kind: Literal["models", "code", "alias"]) -> str:
+    """Its folder on the share, which holds all of it, its code alone, or the name it stands for."""
+    return kind + cache_name(model).removeprefix("models")
+
+
+def pin(model: str, store: Path, commit: str | None = None) -> LockedModel:
+    """Ask the hub for a model's commit, files and name, and for all that it needs in turn."""
+    locked = _look_up(model, commit)
+    waiting, seen = [(model, locked)], {Need(name_of(model), code_only=False)}
+    while waiting:
+        for need in _needs_of(*waiting.pop(), store):
+            if {need, need._replace(code_only=False)} & seen:
+                continue
+            seen.add(need)
+            if found := _look_up_need(need):
+                locked.needs[need.model] = found
+                waiting.append((need.model, found))
+            else:
+                locked.lacks = sorted({*locked.lacks, need.model})
+    return locked
+
+
+def _look_up_need(need: Need) -> LockedModel | None:
+    """None if the hub lacks it. An adapter often names a folder of its author's machine."""
+    with suppress(_NotOnTheHub):
+        if is_a_model(need.model):
+            found = _look_up(need.model)
+            code = [file for file in found.files if file.endswith(".py")]
+            only_code = {"files": code, "code_only": True}
+            return found.model_copy(update=only_code) if need.code_only else found
+    return None
+
+
+def _look_up(model: str, commit: str | None = None) -> LockedModel:
     from huggingface_hub import HfApi  # Late: it is slow to import.
 
     name, _, revision = model.partition("@")
     with _explained(model):
-        found = HfApi().model_info(name, revision=revision or None, timeout=30)
+        found = HfApi().model_info(name, revision=commit or revision or None, timeout=30)
     files = needed([each.rfilename for each in found.siblings or ()])
-    return LockedModel(commit=str(found.sha), files=files)
+    return LockedModel(commit=str(found.sha), files=files, name=found.id)
+
+
+def _needs_of(model: str, locked: LockedModel, store: Path) -> list[Need]:
+    configs = locked.model_copy(update={"files": [*filter(may_name_others, locked.files)]})
+    fetch_model(model, configs, store)
+    entries = model_entries(model, configs).items()
+    return [
+        need for file, entry in entries for need in needs_in(file, (store / entry).read_bytes())
+    ]
 
 
 def needed(files: Sequence[str]) -> list[str]:
@@ -102,11 +155,11 @@ def _explained(model: str) -> Iterator[None]:
     try:
         yield
     except errors.GatedRepoError:
-        raise BadInput(
+        raise Gated(
             f"the model {model} is gated: accept its terms on Hugging Face, and set HF_TOKEN"
         ) from None
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
-        raise BadInput(
+        raise _NotOnTheHub(
             f"Hugging Face has no model {model}. If it is private, set HF_TOKEN"
         ) from None
     except Exception as error:  # Its HTTP library's own errors come through as well.

@@ -1,9 +1,9 @@
 """The locked packages, fetched and unpacked on the laptop as they are to lie on the share."""
 
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from urllib.parse import unquote
 
 import httpx2
 from installer import install
@@ -20,6 +20,9 @@ from olympiad.errors import OlympiadError, first_line
 from olympiad.marshal.model.push import PACKAGES
 from olympiad.materials.lock import LockedPackages, Wheel
 
+Locate = Callable[[], Mapping[str, str]]
+"""Asks the package index for the wheels' addresses, by the names of their files."""
+
 
 def listing(packages: LockedPackages) -> bytes:
     """What the share keeps beside them, by which a push knows whether they are there."""
@@ -31,26 +34,34 @@ def listing(packages: LockedPackages) -> bytes:
 
 def wheel_entry(wheel: Wheel) -> str:
     """Its place in a bundle, or in the download cache."""
-    return f"wheels/{unquote(wheel.source.rpartition('/')[2])}"
+    return f"wheels/{wheel.file}"
 
 
 def fetch_wheels(
-    packages: LockedPackages, folder: Path, store: Path, console: Console
+    packages: LockedPackages, folder: Path, store: Path, locate: Locate, console: Console
 ) -> list[Path]:
-    """The wheels' files. Those that `store` lacks are downloaded into it."""
+    """The wheels' files. Those that `store` lacks are downloaded, and only they need the index."""
+    files = [folder / w.source if w.source else store / wheel_entry(w) for w in packages.wheels]
+    missing = {
+        file: wheel
+        for file, wheel in zip(files, packages.wheels, strict=True)
+        if not (wheel.source or (file.exists() and checksum(file) == wheel.sha256))
+    }
+    addresses = locate() if missing else {}
     with (
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
         httpx2.Client(follow_redirects=True, timeout=60) as http,
         ThreadPoolExecutor(4) as threads,
     ):
-        fetch = partial(_fetch, Downloader(http, progress), folder, store)
-        return list(threads.map(fetch, packages.wheels))
+        fetch = partial(_fetch, Downloader(http, progress), addresses)
+        list(threads.map(fetch, missing, missing.values()))
+    return files
 
 
 def package_files(
-    packages: LockedPackages, folder: Path, store: Path, console: Console
+    packages: LockedPackages, folder: Path, store: Path, locate: Locate, console: Console
 ) -> dict[str, LocalFile]:
-    wheels = fetch_wheels(packages, folder, store, console)
+    wheels = fetch_wheels(packages, folder, store, locate, console)
     with open_cache(console) as cache:
         unpack = partial(_unpack, wheels, packages.python)
         unpacked = cache.stock("packages", "the packages ready", listing(packages), unpack).wait()
@@ -60,15 +71,15 @@ def package_files(
     }
 
 
-def _fetch(downloader: Downloader, folder: Path, store: Path, wheel: Wheel) -> Path:
-    if "://" not in wheel.source:
-        return folder / wheel.source
-    if not ((file := store / wheel_entry(wheel)).exists() and checksum(file) == wheel.sha256):
-        try:
-            downloader.save(wheel.source, file, wheel.sha256, file.name)
-        except httpx2.HTTPError as error:
-            raise OlympiadError(f"cannot fetch {file.name}: {first_line(error)}") from None
-    return file
+def _fetch(downloader: Downloader, addresses: Mapping[str, str], file: Path, wheel: Wheel) -> None:
+    if wheel.file not in addresses:
+        raise OlympiadError(
+            f"the package index does not have {wheel.file}. To choose anew, delete the lock file"
+        )
+    try:
+        downloader.save(addresses[wheel.file], file, wheel.sha256, file.name)
+    except httpx2.HTTPError as error:
+        raise OlympiadError(f"cannot fetch {file.name}: {first_line(error)}") from None
 
 
 def _unpack(wheels: list[Path], python: str, into: Path) -> None:

@@ -39,7 +39,7 @@ def hub(monkeypatch):
 
     def model_info(_, name, revision, timeout):
         files = [SimpleNamespace(rfilename=name) for name in ("model.safetensors", "tf_model.h5")]
-        return SimpleNamespace(sha="7" * 40 if revision else hub.head, siblings=files)
+        return SimpleNamespace(id=name, sha="7" * 40 if revision else hub.head, siblings=files)
 
     def download(name, file, revision, local_dir):
         hub.downloads.append(name)

@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 HOME, LOGIN = Path(os.environ["SEAT_HOME"]), Path(os.environ["SEAT_LOGIN"])
@@ -51,10 +52,25 @@ def at_home() -> dict[str, str]:
 
 
 def link_models() -> None:
-    """Bring `HUB` up to date. A model also answers to its name without its owner's."""
-    folders = [*SOFTWARE.glob("hub/models--*"), *TASKS.glob("*/.models/models--*")]
-    short = {f"models--{each.name.rpartition('--')[2]}": each for each in folders}
-    _link(HUB, short | {each.name: each for each in folders})
+    """Bring `HUB` up to date.
+
+    A model also answers to the name that the hub has for it, and to its name without its owner's,
+    unless another model has that too.
+    """
+    places = [SOFTWARE / "hub", *sorted(TASKS.glob("*/.models"))]
+    folders: dict[str, Path] = {}
+    for kind in ("code", "alias", "models"):  # Of two with one name, the later counts.
+        found = (each for place in places for each in place.glob(f"{kind}--*"))
+        folders |= {"models" + each.name.removeprefix(kind): each for each in found}
+    for name, folder in list(folders.items()):
+        if folder.name.startswith("alias--"):
+            del folders[name]
+            with suppress(OSError, KeyError):  # A push may be under way.
+                folders[name] = folders[(folder / "target").read_text()]
+    short: dict[str, set[Path]] = {}
+    for name, folder in folders.items():
+        short.setdefault(f"models--{name.rpartition('--')[2]}", set()).add(folder)
+    _link(HUB, {name: its.pop() for name, its in short.items() if len(its) == 1} | folders)
 
 
 def link_languages() -> None:
