@@ -19,6 +19,7 @@ from olympiad.config.roles import RoleSpec
 from olympiad.marshal.model.protocol import (
     GRADING_NAMESPACE,
     METRICS_PORT,
+    PROBE_PORT,
     STEWARD_PORT,
     WARDEN_PORT,
 )
@@ -113,6 +114,8 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
     apps = (GATE, STEWARD, WARDEN)
     gate, steward, warden = (LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in apps)
     yield "ingress-to-gate", _in(gate, GATE_PORT, _traefik(args.event.cluster.traefik))
+    # No seat may send there. Its own policy must be all that stops it, or the test shows nothing.
+    yield "seats-to-probe", _in(gate, PROBE_PORT, _pods(NAMESPACE, APP_LABEL, [WORKSTATION]))
     # A policy cannot name the API server, whose address and port differ between clusters.
     anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
     yield "gate-to-api-and-seats", _out(gate, anywhere)

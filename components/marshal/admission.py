@@ -11,12 +11,18 @@ from pulumi_kubernetes.admissionregistration.v1 import ValidationArgs
 from olympiad.components.admission import Rule, enforce
 from olympiad.components.base import Component
 from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
+from olympiad.marshal.model.marks import MOVING, SINCE
 from olympiad.marshal.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.model.state import RECORD
 from olympiad.names import GATE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 _ACCOUNTS = [f"system:serviceaccount:{SYSTEM_NAMESPACE}:{app}" for app in (GATE, STEWARD, WARDEN)]
 _IS_THE_MARSHAL = f"request.userInfo.username in {_ACCOUNTS}"
+_MOVES_NOTHING = (
+    f"{[MOVING, SINCE]}.all(mark, "
+    "object.metadata.?annotations[?mark].orValue('') == "
+    "oldObject.metadata.?annotations[?mark].orValue(''))"
+)
 
 
 class _Limit(NamedTuple):
@@ -35,8 +41,9 @@ _LIMITS = {
     # A seat's image decides what runs in its home, and its labels what it may reach.
     "pods": _Limit(
         ["UPDATE"],
-        "object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels",
-        "the marshal may not change a pod's spec or labels",
+        "object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels"
+        f" && (request.userInfo.username != '{_ACCOUNTS[0]}' || {_MOVES_NOTHING})",
+        "the marshal may not change a pod's spec or labels, nor may a gate mark a seat to move",
     ),
 }
 

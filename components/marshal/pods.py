@@ -20,6 +20,7 @@ _PYTHON = {
     # Python's own image has no bytecode, so every command would compile the standard library.
     "PYTHONPYCACHEPREFIX": "/var/marshal/bytecode",
 }
+_ABOUT_ITSELF = {"POD": "metadata.uid", "POD_IP": "status.podIP", "WORKER": "spec.nodeName"}
 _HAS_STARTED = core.ProbeArgs(
     exec_=core.ExecActionArgs(command=["test", "-e", "/var/marshal/ready"]),
     period_seconds=2,
@@ -132,7 +133,7 @@ def _template(
                 field_ref=core.ObjectFieldSelectorArgs(field_path=path)
             ),
         )
-        for name, path in {"POD": "metadata.uid", "WORKER": "spec.nodeName"}.items()
+        for name, path in _ABOUT_ITSELF.items()
     ]
     program = core.ContainerArgs(
         name=app,

@@ -25,10 +25,10 @@ _RIGHTS = {
         "configmaps": [*_READ, "create"],
         f"configmaps/{DESTROY_GUARD}": ["patch"],
         _THE_RECORD: ["update"],
-        "pods": _READ,
+        "pods": [*_READ, "patch"],
         **_HEARTBEAT,
     },
-    (GATE, NAMESPACE): {"pods": _READ},
+    (GATE, NAMESPACE): {"pods": [*_READ, "patch"]},
     (STEWARD, SYSTEM_NAMESPACE): {
         "configmaps": [*_READ, "create", "delete"],
         _THE_RECORD: ["update"],
@@ -48,10 +48,9 @@ _RIGHTS = {
     },
     (WARDEN, NAMESPACE): {"pods": ["delete", "patch"]},
 }
-_WARDENS_EVERYWHERE = {
-    "leases.coordination.k8s.io": _READ,
-    "nodes": [*_READ, "patch"],
-    "pods": _READ,
+_EVERYWHERE = {
+    GATE: {"nodes": ["get"]},
+    WARDEN: {"leases.coordination.k8s.io": _READ, "nodes": [*_READ, "patch"], "pods": _READ},
 }
 _KUBELETS = rbac.SubjectArgs(api_group=_RBAC, kind="Group", name="system:nodes")
 _CLAIMS = {"persistentvolumeclaims": ["get"]}
@@ -70,8 +69,8 @@ def accounts(owner: Component, name: str) -> list[pulumi.Resource]:
     for (app, namespace), rights in _RIGHTS.items():
         called = f"{name}-{app}-in-{namespace}"
         made.append(_grant(owner, called, app, namespace, _account(app), rights))
-    called, known_as = f"{name}-{WARDEN}", f"olympiad-{WARDEN}"
-    made.append(_grant(owner, called, known_as, None, _account(WARDEN), _WARDENS_EVERYWHERE))
+    for app, rights in _EVERYWHERE.items():
+        made.append(_grant(owner, f"{name}-{app}", f"olympiad-{app}", None, _account(app), rights))
     for within, rights in _HOMES.items():
         called = f"{name}-kubelets-in-{within or 'cluster'}"
         made.append(_grant(owner, called, "olympiad-kubelets", within, _KUBELETS, rights))

@@ -1,14 +1,16 @@
 """The guard that keeps a deployment from disturbing a round."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from olympiad.cluster import marshal
 from olympiad.cluster.connect import find_cluster
 from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.readiness.survey import look
 from olympiad.config.event import Event
+from olympiad.marshal.model.clock import Clock
 from olympiad.marshal.model.entries import Override
+from olympiad.marshal.model.state import State
 from olympiad.names import OVERRIDE
 from olympiad.prose import listed
 
@@ -16,7 +18,12 @@ _ANYWAY = f"To do it anyway: `olympiad up --override REASON`, or {OVERRIDE}=REAS
 
 
 async def disturbance(
-    event: Event, wanted: Mapping[str, str], *, preview: bool, last: Mapping[str, str] | None = None
+    event: Event,
+    wanted: Mapping[str, str],
+    *,
+    preview: bool,
+    last: Mapping[str, str] | None = None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> str | None:
     """Why a deployment must not go on, if it must not. `wanted` are its fingerprints.
 
@@ -24,8 +31,12 @@ async def disturbance(
     known. While the clock cannot be read, a round is taken to be running.
     """
     try:
-        access = await find_cluster(event)
-        return await _in_a_round(access, wanted, preview) if access else None
+        if not (access := await find_cluster(event)):
+            return None
+        state, now = await marshal.read_clock(access)
+        for warning in new_resets(state.clock(now), event) if state else ():
+            warn(warning)
+        return await _in_a_round(access, state, now, wanted, preview) if state else None
     except ClusterAway as error:
         what = "the seats" if last is None else listed(_changed(last, wanted))
         if not what or os.environ.get(OVERRIDE):
@@ -33,9 +44,22 @@ async def disturbance(
         return f"this may disturb {what}, and a round may be running: {error}. {_ANYWAY}"
 
 
-async def _in_a_round(access: Access, wanted: Mapping[str, str], preview: bool) -> str | None:
-    state, now = await marshal.read_clock(access)
-    if not state or not (run := state.clock(now).run) or now >= run.last:
+def new_resets(deployed: Clock, event: Event) -> Iterator[str]:
+    """A warning for each round that was to keep the passwords before it, and now would not."""
+    keeping = {each.name for each in deployed.unstarted if not each.reset}
+    for index, each in enumerate(event.rounds):
+        if each.reset and each.name in keeping and (index or deployed.run):
+            yield (
+                f"{each.name} will now begin with empty homes and new passwords. Print the slips "
+                f"for it and for later rounds again, or set rounds[{index}].reset to false to "
+                "keep the files and the slips."
+            )
+
+
+async def _in_a_round(
+    access: Access, state: State, now: float, wanted: Mapping[str, str], preview: bool
+) -> str | None:
+    if not (run := state.clock(now).run) or now >= run.last:
         return None
     changed = _changed(state.spec.fingerprints, wanted)
     if workers := [name for name in changed if name.startswith("the worker ")]:

@@ -1,6 +1,7 @@
 """Kubernetes objects as the API server sends them: where ours are, and how to read a pod."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 Object = Mapping[str, Any]
@@ -36,6 +37,11 @@ def is_ready(item: Object) -> bool:
     conditions = item.get("status", {}).get("conditions", ())
     ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
     return ready and "deletionTimestamp" not in item["metadata"]
+
+
+def ready_since(pod: Object) -> float:
+    ready = next(each for each in pod["status"]["conditions"] if each["type"] == "Ready")
+    return datetime.fromisoformat(ready["lastTransitionTime"]).timestamp()
 
 
 def container_statuses(pod: Object) -> list[Object]:

@@ -35,12 +35,15 @@ class Schedule:
     known: Mapping[str, float] = field(default_factory=dict)
     """By round, the starts that were still to come at a time when the seats were up."""
     busy_at: float = 0
-    """When the hall was last seen unfit for a start: most seats down, or a reset or cut undone."""
+    """When the hall was last seen unfit for a start: most seats down, seats not closed, or a
+    reset or cut undone."""
     ready_at: float = 0
     """When every seat was then seen to be back."""
     reset: Reset | None = None
     reset_failure: str = ""
     """Why the reset that a round asks for was given up."""
+    not_closed: str = ""
+    """Why the seats are not known to be closed to the network, if they are not."""
 
     def knows(self, round: Round) -> bool:
         return round.start is not None and self.known.get(round.name) == round.start
@@ -56,7 +59,7 @@ class Schedule:
         def start_of(round: Round) -> float | None:
             if round.start is None or not self.knows(round):
                 return None
-            if round is not first or self.reset or clock.needs_reset(round):
+            if round is not first or self.reset or self.not_closed or clock.needs_reset(round):
                 return inf
             if self.ready_at > (since := self._busy_until(clock)):
                 return max(round.start, self.ready_at + LEAD_SECONDS)
@@ -88,7 +91,7 @@ class Schedule:
         if not known or running:
             return seen
         settled = self.ready_at > self._busy_until(clock)
-        if busy or self.reset or seen.wants_reset(clock, now):
+        if busy or self.reset or self.not_closed or seen.wants_reset(clock, now):
             stale = settled or now > self.busy_at + _RENEW_SECONDS
             return replace(seen, busy_at=now) if stale else seen
         waiting = not settled and now < self._busy_until(clock) + SEAT_WAIT_SECONDS

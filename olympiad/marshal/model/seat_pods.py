@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from olympiad.marshal.model.clock import Clock
-from olympiad.marshal.model.kube_objects import Object, is_ready
+from olympiad.marshal.model.kube_objects import Object, is_ready, ready_since
 from olympiad.marshal.model.marks import MOVING, SINCE, marks_on
 from olympiad.marshal.model.state import State
 
@@ -33,7 +33,7 @@ def not_back(
         if not (pod := pods.get(f"{seat}-0")) or not is_ready(pod) or SINCE in marks_on(pod):
             return False
         spent = is_spent(pod, clock, state.spec.places[seat].home, now)
-        return not spent and _ready_since(pod) + _ROUTE_SECONDS <= now
+        return not spent and ready_since(pod) + _ROUTE_SECONDS <= now
 
     return [seat for seat in seats if not is_back(seat)]
 
@@ -48,8 +48,3 @@ def _has_no_room(pod: Object) -> bool:
     spec, marks = pod.get("spec", {}), marks_on(pod)
     borrows = spec.get("priority", 0) < 0
     return (SINCE in marks and MOVING not in marks) or (borrows and "nodeName" not in spec)
-
-
-def _ready_since(pod: Object) -> float:
-    ready = next(each for each in pod["status"]["conditions"] if each["type"] == "Ready")
-    return datetime.fromisoformat(ready["lastTransitionTime"]).timestamp()
