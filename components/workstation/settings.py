@@ -18,6 +18,7 @@ _PLACES = {
     "seat_files.py": "seat_files.py",
     "seat_link.py": "seat_link.py",
     "seat_hand_in.py": "seat_hand_in.py",
+    "seat_staging.py": "seat_staging.py",
     "submit.py": "bin/submit",
     "default_setting_overrides.json": "labconfig/default_setting_overrides.json",
     "page_config.json": "labconfig/page_config.json",

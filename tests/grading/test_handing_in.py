@@ -69,7 +69,7 @@ def test_the_time_is_when_they_asked_and_the_deadline_is_their_own(graded, monke
     assert graded.hand_in(BORIS)["number"] == 1
     monkeypatch.setattr(intake, "GRACE_SECONDS", 0)
     time.sleep(0.05)
-    assert graded.hand_in(files={"a.ipynb": "late"}, at=asked)["declined"] == "hand-in closed"
+    assert graded.hand_in(files={"a.ipynb": "late"}, at=asked)["declined"] == "hand-in changed"
 
 
 def test_attempts_run_out_but_a_fault_of_ours_uses_none(graded):

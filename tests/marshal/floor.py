@@ -44,7 +44,7 @@ def running_steward(fake_api, monkeypatch, homes, own):
     monkeypatch.setattr(service, "PORT", 0)
     steward = Steward()
     floor = Floor(steward.view, steward.scribe.journal.entries)
-    serving = service.Service(steward.view, floor, steward.grading)
+    serving = steward.service = service.Service(steward.view, floor, steward.grading)
     with serving.server as server:
         server.timeout = 0.05
         for client in (steward_client, loopback):

@@ -1,21 +1,28 @@
 """A seat's side of handing in, in its server. This file runs in the seat's image.
 
 The panel and `submit` leave a wish here. The gate fetches it, waits until every open tab has saved,
-and brings back the answer. Nothing here is trusted: the gate keeps the time, the steward the files.
+has the files put aside, and brings back the answer. Nothing here is trusted: the gate keeps the
+time, the steward the files.
 """
 
 import json
+import shutil
 import time
 import uuid
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from jupyter_server.base.handlers import APIHandler
+from seat_environment import HOME
+from seat_staging import stage
 from tornado import locks, web
 from tornado.ioloop import IOLoop
 
 _POLL_SECONDS, _SAVE_SECONDS, _FETCH_SECONDS, _ANSWER_SECONDS = 20, 15, 15, 270
 _NO_ANSWER = "No receipt came. Look for it in the panel; if it is not there, raise your hand."
+_KEEP_SECONDS = 600
+_STAGING = HOME / ".cache/hand-ins"
 
 _wishes: dict[str, "Wish"] = {}
 _tabs: dict[str, float] = {}
@@ -24,13 +31,24 @@ _news = locks.Condition()
 
 
 class Wish:
-    def __init__(self, task: str, language: str) -> None:
-        self.told = {"id": uuid.uuid4().hex, "task": task, "language": language}
-        self.is_fetched = False
+    def __init__(self, id: str, task: str, language: str) -> None:
+        self.told = {"id": id, "task": task, "language": language}
+        self.is_fetched = self.is_given_up = False
         self.to_save = {tab for tab, until in _tabs.items() if task and time.time() < until}
         """The tabs that have yet to say that they have saved."""
         self.unsaved: list[str] = []
+        self.copy: Path | None = None
         self.answer: Any = None
+        self.notice: Any = None
+        """The gate's word that the answer is delayed."""
+        self.askers = 0
+
+
+def answer_all() -> None:
+    """The server is about to end. Whoever still waits is told to look for the receipt."""
+    for wish in _wishes.values():
+        wish.is_given_up = True
+    _news.notify_all()
 
 
 async def _until(condition: Callable[[], Any], seconds: float) -> Any:
@@ -41,16 +59,28 @@ async def _until(condition: Callable[[], Any], seconds: float) -> Any:
 
 
 class SubmitHandler(APIHandler):  # type: ignore[misc]
+    """Answers with a receipt or a `refusal`, or says that it is still `waiting` for either.
+
+    With `hurry`, it says so as soon as the gate does. The same `id` again waits for the same wish.
+    """
+
     @web.authenticated
     async def post(self) -> None:
         given = json.loads(self.request.body)
-        wish = Wish(str(given.get("task", ""))[:200], str(given.get("language", ""))[:10])
-        _wishes[id := wish.told["id"]] = wish
+        id, task, language = (str(given.get(name, ""))[:200] for name in ("id", "task", "language"))
+        wish = _wishes.setdefault(id := id or uuid.uuid4().hex, Wish(id, task, language))
         _news.notify_all()
-        if await _until(lambda: wish.is_fetched, _FETCH_SECONDS):
-            await _until(lambda: wish.answer, _ANSWER_SECONDS)
-        del _wishes[id]
-        self.finish(wish.answer or {"refusal": _NO_ANSWER})
+
+        def is_time_to_answer() -> bool:
+            return bool(wish.answer or wish.is_given_up or (given.get("hurry") and wish.notice))
+
+        wish.askers += 1
+        if await _until(lambda: wish.is_fetched or wish.is_given_up, _FETCH_SECONDS):
+            await _until(is_time_to_answer, _ANSWER_SECONDS)
+        else:
+            _wishes.pop(id, None)  # No gate may take it later, with later files.
+        wish.askers -= 1
+        self.finish(wish.answer or wish.notice or {"waiting": _NO_ANSWER, "inDoubt": True})
 
 
 class SavesHandler(APIHandler):  # type: ignore[misc]
@@ -94,13 +124,29 @@ class RelayHandler(APIHandler):  # type: ignore[misc]
         (wish := self._wish()).is_fetched = True
         _news.notify_all()
         all_have = await _until(lambda: not wish.to_save, _SAVE_SECONDS)
+        wish.to_save.clear()
         self.finish({"unsaved": wish.unsaved[:10] if all_have else [f"{wish.told['task']}/"]})
 
     @web.authenticated
+    async def patch(self) -> None:
+        wish, given = self._wish(), json.loads(self.request.body)
+        wish.copy = _STAGING / given["name"]
+        what = HOME / wish.told["task"], wish.copy, given["submit"], given["size"]
+        self.finish({"staged": await IOLoop.current().run_in_executor(None, stage, *what)})
+
+    @web.authenticated
     def put(self) -> None:
-        self._wish().answer = json.loads(self.request.body)["answer"]
+        wish, answer = self._wish(), json.loads(self.request.body)["answer"]
+        if "waiting" in answer:
+            wish.notice = answer
+        else:
+            wish.answer, wish.is_fetched, loop = answer, True, IOLoop.current()
+            wish.to_save.clear()
+            loop.call_later(_KEEP_SECONDS, _wishes.pop, wish.told["id"], None)
+            if wish.copy:
+                loop.run_in_executor(None, shutil.rmtree, wish.copy, True)
         _news.notify_all()
-        self.finish({})
+        self.finish({"heard": wish.askers > 0})
 
     def _wish(self) -> Wish:
         if not (wish := _wishes.get(json.loads(self.request.body)["id"])):

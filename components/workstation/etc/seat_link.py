@@ -25,7 +25,7 @@ from tornado import httputil, web
 
 BOOTED = time.time()
 _SCRIPT = b'<script type="module" src="/_olympiad/lab.js"></script></body>'
-_KILL_EVERY_SECONDS = 0.02
+_KILL_EVERY_SECONDS, _LAST_ANSWER_SECONDS = 0.02, 0.4
 
 
 class NoticeHandler(APIHandler):  # type: ignore[misc]
@@ -98,6 +98,9 @@ def _stop_at(deadline: float | None, grace: float, kernels: Any) -> None:
     def stop(end: float) -> None:
         """In a thread, so that a save that waits for the share delays nothing."""
         loop.call_soon_threadsafe(leave_kernels_dead)
+        loop.call_soon_threadsafe(
+            loop.call_later, end - _LAST_ANSWER_SECONDS - time.time(), seat_hand_in.answer_all
+        )
         while time.time() < end:
             _kill_all_others()  # Again and again: a request that is under way may start one.
             time.sleep(_KILL_EVERY_SECONDS)

@@ -7,15 +7,16 @@ import os
 import sys
 import time
 import urllib.request
+import uuid
 from pathlib import Path
 from typing import Any
 
 
-def ask(task: str) -> Any:
+def ask(task: str, **how: Any) -> Any:
     token = (Path(os.environ["SEAT_LOGIN"]) / "token").read_text()
     request = urllib.request.Request(
         f"http://127.0.0.1:{os.environ['JUPYTER_PORT']}/olympiad/submit",
-        json.dumps({"task": task}).encode(),
+        json.dumps({"task": task, **how}).encode(),
         {"Authorization": f"token {token}"},
     )
     try:
@@ -23,8 +24,11 @@ def ask(task: str) -> Any:
             told = json.load(answer)
     except (OSError, KeyboardInterrupt):
         sys.exit("No receipt came. `submit` alone shows whether it was handed in.")
-    if "refusal" in told:
-        sys.exit(told["refusal"])
+    if "waiting" in told and how.get("hurry") and not told.get("inDoubt"):
+        print(told["waiting"], flush=True)
+        return ask(task, id=how["id"])
+    if trouble := told.get("refusal") or told.get("waiting"):
+        sys.exit(trouble)
     return told
 
 
@@ -42,6 +46,8 @@ def show(task: Any) -> None:
         mark = "  <- counts" * (each["number"] == task["counts"])
         start = f"{each['number']:4}  {time_of(each)}  {each['sha256'][:8]}"
         print(f"{start}  {': '.join(filter(None, said))}{mark}")
+    for each in task["declined"]:
+        print(f"   -  {time_of(each)}  {each['refusal']}")
 
 
 if __name__ == "__main__":
@@ -49,7 +55,7 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     if len(sys.argv) == 2:
         name = Path(sys.argv[1]).resolve().name
-        receipt = ask(name or sys.argv[1])
+        receipt = ask(name or sys.argv[1], id=uuid.uuid4().hex, hurry=True)
         print(f"Received {name} as no. {receipt['number']} at {time_of(receipt)}.")
         print(f"Its hash is {receipt['sha256']}\n`submit` alone shows its score.")
     else:

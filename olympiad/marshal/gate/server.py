@@ -11,7 +11,7 @@ from olympiad.marshal.gate.appeal import Frozen, detour
 from olympiad.marshal.gate.connections import IDLE_SECONDS, CloseOldConnections, PatientAtFirst
 from olympiad.marshal.gate.desk import Desk, DeskApi
 from olympiad.marshal.gate.door import Answer, is_stopping
-from olympiad.marshal.gate.hand_ins import HandIns
+from olympiad.marshal.gate.hand_in_panel import HandIns
 from olympiad.marshal.gate.handler import Gate, Page
 from olympiad.marshal.gate.login import Enter, Login
 from olympiad.marshal.gate.panel import THE_CONTESTANT, History, Messages

@@ -1,13 +1,15 @@
 """Handing in from the panel and from a terminal, and the jury's standings on the desk."""
 
 import json
-from dataclasses import asdict
+import time
+from dataclasses import asdict, replace
 
 import pytest
 
 from olympiad.marshal import api
 from olympiad.marshal.model.grading_entries import Ran, Scored
 from olympiad.marshal.model.task_rules import TaskRules
+from olympiad.marshal.steward import share
 from olympiad.marshal.steward.grading import folders
 from tests.lab.page.tabs import Tab
 from tests.lab.page.test_floor import MARKUP, PHONE, steward, visitor  # noqa: F401
@@ -78,9 +80,46 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     seat.gate.give("end")
     hand_in.dispatch_event("click")
     tab.until(lambda: seat.server.has_ended)
-    tab.sees(panel, "No. 3")
+    tab.sees(panel, "Received as no. 3")
     assert kept(3).endswith("at the last moment")
     assert not hand_in.count()
+
+
+def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward, tab, tmp_path):  # noqa: F811
+    book, home, view = steward.grading.book, seat.server.home, seat.gate.view
+    rules = asdict(replace(RULES, attempts=7))
+    write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules])})
+    api.keep_doing(book.follow_the_tasks, 0.1)
+    panel = tab.page.locator("#olympiad-hand-ins")
+    hand_in = panel.get_by_role("button", name="Hand in")
+    hand_in.click()
+    tab.sees(panel, "no such file: a.py")
+    time.sleep(1.2)  # The gate asks for the rules once a second.
+
+    address, view.steward = view.steward, None
+    for number in range(1, 7):
+        write(home, {"one/a.py": f"version {number}"})
+        with tab.page.expect_response("**/olympiad/submit"):
+            hand_in.click()
+        tab.sees(panel, "You can go on working")
+    tab.photograph("hand-in-delayed")
+    view.steward = address
+    tab.sees(panel, "Received as no. 6")
+    tab.until(lambda: not any((home / ".cache/hand-ins").iterdir()))
+
+    # This steward hangs until the seat has stopped, so the receipt cannot come by way of the seat.
+    with share.lock("home.hand-in"):
+        write(home, {"one/a.py": "version 7"})
+        with tab.page.expect_response("**/olympiad/submit") as answer:
+            hand_in.click()
+            tab.until(lambda: list(home.glob(".cache/hand-ins/*/a.py")))
+            seat.gate.give("end")
+        assert answer.value.ok
+        write(home, {"one/a.py": "too late"})
+        tab.until(lambda: seat.server.has_ended)
+    tab.sees(panel, "Received as no. 7")
+    kept = [read(folders.of_hand_in(each.id)) for each in book.made(RULES.key, "home")]
+    assert kept == [{"a.py": f"version {number}"} for number in range(1, 8)]
 
 
 def the_desk(jury, phone):

@@ -5,6 +5,8 @@ import { ask, attempt, button, choice, element, field, outcomeLine, redraw, time
 
 export const handIns = element("div");
 
+const DOUBT_AFTER = 20;
+
 // By task. Each stays, and with it what was last said of a hand-in.
 const cards = new Map();
 let version, tasks = [];
@@ -45,7 +47,10 @@ function draw(task) {
     };
     return [field(word("what counts"), which)];
   });
-  redraw(list, [task.attempts, task.counts], () => task.attempts.toReversed().map((each) => line(each, task.counts)));
+  redraw(list, [task.attempts, task.declined, task.counts], () => {
+    const every = [...task.attempts, ...task.declined].sort((a, b) => b.at - a.at);
+    return every.map((each) => (each.refusal ? refusalLine(each) : line(each, task.counts)));
+  });
 }
 
 function addCard(name) {
@@ -64,14 +69,39 @@ function line(made, counts) {
   ]);
 }
 
+function refusalLine({ at, refusal }) {
+  return element("article", [element("time", [timeOfDay(at, "medium")]), element("p", [refusal])]);
+}
+
 // By way of the seat, as `submit` in a terminal goes, so that every tab saves first.
 async function submit(task) {
-  const body = JSON.stringify({ task, language: clock.said.language });
+  const card = cards.get(task);
+  const id = (card.press = crypto.randomUUID());
+  const body = JSON.stringify({ id, task, language: clock.said.language, hurry: true });
   const answer = await plainFetch("/olympiad/submit", { method: "POST", body }).catch(() => null);
-  const told = answer?.ok ? await answer.json() : { refusal: word("hand-in in doubt") };
+  if (answer?.status === 423) throw new Error(word("hand-in closed"));
+  const told = (answer?.ok && (await answer.json().catch(() => null))) || { inDoubt: true };
+  if (told.number || told.refusal) return receipt(told);
+  awaitReceipt(card, id, told.inDoubt);
+  return told.inDoubt ? word("hand-in awaited") : told.waiting;
+}
+
+async function receipt(told) {
   await refresh().catch(() => {});
   if (told.refusal) throw new Error(told.refusal);
   return word("receipt", { number: told.number, time: timeOfDay(told.at, "medium"), hash: told.sha256.slice(0, 8) });
+}
+
+// From the gate, because a seat stops at its deadline. If `inDoubt`, no gate is known to have the hand-in.
+async function awaitReceipt(card, id, inDoubt) {
+  const isWanted = () => card.press === id && card.whole.isConnected;
+  for (let tries = 1; isWanted(); tries++) {
+    await sleep(tries < DOUBT_AFTER ? 1000 : 5000);
+    const told = await ask(`hand-ins?press=${id}`, null, 15).catch(() => ({}));
+    if (!isWanted()) return;
+    if (told.number || told.refusal) return attempt(card.whole, card.outcome, () => receipt(told));
+    if (inDoubt && tries === DOUBT_AFTER) card.outcome.textContent = word("hand-in in doubt");
+  }
 }
 
 // For as long as the page is open, saves `documents()` whenever the seat is about to hand in.

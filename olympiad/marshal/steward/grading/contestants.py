@@ -1,37 +1,84 @@
 """What a contestant may ask about hand-ins, and all that they are ever told of a run."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from olympiad.marshal.model.board import Declined
+from olympiad.marshal.model.delayed_entries import HandInDeclined
 from olympiad.marshal.model.grading_entries import Chosen
 from olympiad.marshal.model.hand_in import HandIn
+from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import share
 from olympiad.marshal.steward.grading import intake
 from olympiad.marshal.steward.grading.book import Book
+from olympiad.marshal.steward.grading.delayed import Delayed
 from olympiad.marshal.steward.grading.grader import Grader
 from olympiad.marshal.steward.view import View
 
 THE_BEST = "the best"
+_MOST_DECLINED = 5
 
 
 class Contestants:
     def __init__(self, view: View, book: Book, grader: Grader) -> None:
         self._view, self._book, self._grader = view, book, grader
-        self.requests: dict[str, Callable[..., object]] = {
-            each.__name__: each for each in (self.attempts, self.choose, self.hand_in)
-        }
+        self._delayed = Delayed(book)
+        requests = self.attempts, self.choose, self.hand_in, self.hand_in_rules, self.outcome
+        self.requests: dict[str, Callable[..., object]] = {each.__name__: each for each in requests}
 
-    def hand_in(self, seat: str, task: str, id: str, at: float) -> dict[str, Any]:
-        """The receipt, or the word by which it is `declined`."""
-        try:
-            intake.hand_in(self._book, self._view.state, seat, task, id, at)
-        except Declined as why:
-            return {"declined": why.args[0], "what": str(why)}
-        made = self._book.hand_ins[id]
-        return self._attempt(made, self._book.rules(made.task))
+    def hand_in(
+        self,
+        seat: str,
+        task: str,
+        id: str,
+        at: float,
+        *,
+        home: str = "",
+        delayed: bool = False,
+        **how: Any,
+    ) -> dict[str, Any] | None:
+        """The receipt, or the word by which it is `declined`. The same `id` is taken once.
+
+        A hand-in that was `delayed` is journalled even if it is declined: whoever pressed may be
+        gone, and both the gate and the journal bring it here.
+        """
+        state = self._view.state
+        home = home or share.place_of(seat, state).home
+        with share.lock(f"{home}.hand-in"):
+            try:
+                if told := self.outcome(id):
+                    return told
+                if not (place := state.spec.places.get(seat)) or place.home != home:
+                    raise Declined("hand-in closed", "")
+                intake.hand_in(self._book, state, seat, task, id, at, **how)
+            except (Declined, OSError) as error:
+                why = error.args[0] if isinstance(error, Declined) else "hand-in failed"
+                if not delayed:
+                    return {"declined": why, "what": str(error)}
+                about = {"seat": seat, "home": home, "task": task, "hand_in": id}
+                self._delayed.decline(HandInDeclined(**about, why=why, what=str(error)), at)
+        return self.outcome(id)
+
+    def take_delayed(self) -> None:
+        """A duty: take the hand-ins that gates have journalled while no steward answered."""
+        for entry in self._delayed.waiting():
+            asked = {name: entry.get(name) for name in ("home", "saved", "staged")}
+            which = entry["seat"], entry["task"], entry["hand_in"], entry["at"]
+            self.hand_in(*which, delayed=True, **asked)
+
+    def outcome(self, id: str) -> dict[str, Any] | None:
+        """What `hand_in` answered, as far as the journal knows."""
+        if made := self._book.hand_ins.get(id):
+            return self._attempt(made, self._book.rules(made.task))
+        return _refusal(declined) if (declined := self._delayed.declined.get(id)) else None
+
+    def hand_in_rules(self) -> dict[str, dict[str, Any]]:
+        """By `round/task`, what a seat must put aside. Gates keep it for when this is away."""
+        tasks = self._book.tasks.values()
+        return {f"{it.round}/{it.name}": {"submit": it.submit, "size": it.size} for it in tasks}
 
     def attempts(self, seat: str) -> list[dict[str, Any]]:
         """By task of the round, once that has begun."""
@@ -49,6 +96,9 @@ class Contestants:
                         "chosen": chosen and chosen.receipt.number,
                         "counts": counts and counts.receipt.number,
                         "attempts": [self._attempt(it, rules) for it in book.made(rules.key, home)],
+                        "declined": [
+                            _refusal(it) for it in self._declined(home) if it["task"] == rules.name
+                        ][-_MOST_DECLINED:],
                     }
                 )
         return told
@@ -68,8 +118,10 @@ class Contestants:
         """By seat, what changes whenever its `attempts` do. It waits for no lock."""
         places, book = self._view.state.spec.places, self._book
         busy = [book.hand_ins[id].receipt.home for id in self._grader.running]
+        declined = Counter(each["home"] for each in self._delayed.declined.values())
         return {
             seat: f"{book.changes[home]}-{book.changes['']}-{busy.count(home)}-{hash(tasks)}"
+            f"-{declined[home]}"
             for seat in seats
             if seat in places and (home := places[seat].home) and (tasks := self._tasks(seat))
         }
@@ -95,3 +147,13 @@ class Contestants:
             "live": f"{result['live']:.6g}" if "live" in result else None,
             **{name: result.get(name) for name in ("error", "cell", "message")},
         }
+
+    def _declined(self, home: str) -> list[Entry]:
+        """Those of the round, among the journalled ones."""
+        run = self._view.state.clock(time.time()).run
+        every = self._delayed.declined.values()
+        return [each for each in every if each["home"] == home and run and each["at"] >= run.start]
+
+
+def _refusal(entry: Entry) -> dict[str, Any]:
+    return {"declined": entry["why"], "what": entry["what"], "at": entry["at"]}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from olympiad.marshal.model.board import Declined
 from olympiad.marshal.model.run import Run
@@ -22,31 +22,44 @@ from olympiad.marshal.steward.grading.hand_in_files import (
     store_files,
 )
 
+STAGING = ".cache/hand-ins"
+"""In a home, where its seat puts a hand-in's files aside. No snapshot holds `.cache`."""
 
-def hand_in(book: Book, state: State, seat: str, task: str, id: str, at: float) -> None:
-    """Copy a task's files out of a home. `at` is when the contestant asked, by the gate's clock.
 
-    Given again with the same `id`, it is taken once.
+def hand_in(
+    book: Book,
+    state: State,
+    seat: str,
+    task: str,
+    id: str,
+    at: float,
+    saved: float | None = None,
+    staged: Mapping[str, Any] | None = None,
+) -> None:
+    """Copy a task's files out of a home, as they were when the contestant pressed the button.
+
+    `at` is that time by the gate's clock. `HandInDelayed` explains `saved` and `staged`. The caller
+    holds the home's lock on hand-ins.
     """
-    place, run = share.place_of(seat, state), state.clock(time.time()).run
-    if not (run and place.timed and run.start <= at < run.deadline(place.home)):
+    place, clock = share.place_of(seat, state), state.clock(time.time())
+    run = next((each for each in reversed(clock.runs[clock.cleared :]) if each.start <= at), None)
+    if not (run and place.timed and at < run.deadline(place.home)):
         raise Declined("hand-in closed", "")
     if not (rules := book.tasks.get((run.name, task))) or not rules.submit:
         names = (each.name for each in book.of_round(run.name) if each.submit)
         raise Declined("hand-in unknown", ", ".join(names) or "-")
-    with share.lock(f"{place.home}.hand-in"):
-        if id in book.hand_ins:
-            return
-        if not book.attempts_left(rules, place.home):
-            raise Declined("hand-in used up", "")
-        store = share.store_of(place.home)
-        store.need_room(rules.size, urgent=True)
-        cutoff = run.deadline(place.home) + GRACE_SECONDS + store.skew()
-        kept = store_files(
-            id, rules, _in_the_home(fresh.path(share.HOMES / place.home), rules, cutoff)
-        )
-        number = len(book.made(rules.key, place.home)) + 1
-        book.write(receipt_entry(rules, seat, place.home, number, *kept), id, at)
+    if not book.attempts_left(rules, place.home):
+        raise Declined("hand-in used up", "")
+    store, home = share.store_of(place.home), fresh.path(share.HOMES / place.home)
+    store.need_room(rules.size, urgent=True)
+    folder, cutoff = rules.name, saved or at
+    if staged and staged["submit"] == list(rules.submit) and _is_a_folder(home, f"{STAGING}/{id}"):
+        # Nobody's work goes on in the copy, so there is room for clocks that differ a little.
+        folder, cutoff = f"{STAGING}/{id}", staged["at"] + GRACE_SECONDS
+    cutoff = min(cutoff, run.deadline(place.home) + GRACE_SECONDS) + store.skew()
+    kept = store_files(id, rules, _unchanged(home, folder, rules, cutoff))
+    number = len(book.made(rules.key, place.home)) + 1
+    book.write(receipt_entry(rules, seat, place.home, number, *kept), id, at)
 
 
 def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None:
@@ -66,11 +79,16 @@ def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None
             book.write(receipt_entry(rules, seat, home, 0, *kept), id, deadline)
 
 
-def _in_the_home(home: Path, rules: TaskRules, cutoff: float) -> Mapping[str, Opener]:
+def _unchanged(home: Path, folder: str, rules: TaskRules, cutoff: float) -> Mapping[str, Opener]:
+    """A folder's files. Reading them declines the hand-in if anything changed after `cutoff`.
+
+    That goes by ctime, which no contestant can set. A folder's tells of a deletion or a swap.
+    """
+
     @contextmanager
     def opened(path: str) -> Iterator[BinaryIO]:
         try:
-            with homes.reading(home, f"{rules.name}/{path}") as file:
+            with homes.reading(home, f"{folder}/{path}") as file:
                 before = fresh.fstat(file.fileno())
                 yield file
                 after = fresh.fstat(file.fileno())
@@ -79,9 +97,22 @@ def _in_the_home(home: Path, rules: TaskRules, cutoff: float) -> Mapping[str, Op
         if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
             raise Declined("hand-in changing", path)
         if before.st_ctime > cutoff:
-            raise Declined("hand-in closed", "")
+            raise Declined("hand-in changed", path)
+        # Last, so that a reason that is of more use comes first.
+        if path == paths[-1] and any(each.st_ctime > cutoff for each in tree.folders.values()):
+            raise Declined("hand-in changed", f"{rules.name}/")
 
-    folder, paths = fresh.path(home / rules.name), []
-    if folder.is_dir() and not folder.is_symlink():
-        paths = [path for each in homes.walk(folder).files.values() for path in each]
-    return require_complete(rules, {path: partial(opened, path) for path in rules.select(paths)})
+    is_there = _is_a_folder(home, folder)
+    tree = homes.walk(fresh.path(home / folder)) if is_there else homes.Tree(home)
+    paths = rules.select(path for each in tree.files.values() for path in each)
+    return require_complete(rules, {path: partial(opened, path) for path in paths})
+
+
+def _is_a_folder(home: Path, path: str) -> bool:
+    """Whether it is one, and is reached through no link."""
+    with (
+        suppress(FileNotFoundError, NotADirectoryError, PermissionError),
+        homes.open_folder(home, path),
+    ):
+        return True
+    return False
