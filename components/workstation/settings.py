@@ -16,6 +16,7 @@ _PLACES = {
     "seat_usage.py": "seat_usage.py",
     "sitecustomize.py": "site/sitecustomize.py",
     "seat_files.py": "seat_files.py",
+    "seat_isolation.py": "seat_isolation.py",
     "seat_link.py": "seat_link.py",
     "seat_hand_in.py": "seat_hand_in.py",
     "seat_staging.py": "seat_staging.py",

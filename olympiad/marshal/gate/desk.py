@@ -103,12 +103,12 @@ class DeskApi(AtTheDesk, JsonPage):
             else clock.held,
             "stopped": clock.stopped_seats,
             "blackout": clock.blackout and vars(clock.blackout),
+            "notClosed": state.schedule.not_closed,
             "isDue": clock.next_start is not None,
             "next": upcoming
             and {
                 "name": upcoming.name,
                 "resets": clock.needs_reset(upcoming),
-                "carries": bool(clock.run and upcoming.reset is None),
             },
             "places": sorted(state.spec.places, key=_in_order),
             "seats": seats,

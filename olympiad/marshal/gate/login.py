@@ -9,6 +9,7 @@ from olympiad.marshal.gate.words import WORDS
 from olympiad.marshal.model import entries
 from olympiad.marshal.model.keys import same
 from olympiad.marshal.model.protocol import BROWSER_COOKIE, COOKIE, PREFIX
+from olympiad.marshal.model.round_passwords import valid_passwords
 
 _LOGINS_APART_SECONDS = 10
 _SAME_KEYS = str.maketrans("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm")
@@ -54,7 +55,10 @@ class Login(Page):
             self.ask_to_log_in(403, "wrong", typed)
         elif gate.throttle.wait(who, self.now):
             self.ask_to_log_in(429, "slow", typed)
-        elif not same(given, self.login[0].replace("-", "")):
+        elif not any(
+            same(given, each.replace("-", ""))
+            for each in valid_passwords(self.place, clock, gate.keys, self.now)
+        ):
             self.count_refusal(entries.WrongPassword.kind)
             self.ask_to_log_in(403, "wrong", typed)
         elif not door.is_at_the_desk(self.asked, self.place, clock, gate.keys, venue):

@@ -34,6 +34,7 @@ class Contest(Hall):
 
     def give(self, kind, **details):
         """An order that only sets the scene, without the cost of a command."""
+        details |= {"carry_over": True} if kind == "start" else {}
         state, now = run_aside(marshal.give(self._access, kind, "", **details))
         return state.clock(now)
 
