@@ -29,6 +29,7 @@ _HEARD_SECONDS = 10
 async def gate() -> None:
     from olympiad.marshal.gate.destroy_guard import GuardKeeper
     from olympiad.marshal.gate.hand_ins import HandInRelay
+    from olympiad.marshal.gate.isolation import IsolationProver
     from olympiad.marshal.gate.notifier import SeatNotifier
     from olympiad.marshal.gate.server import Gate, http_server, shorten_pauses
     from olympiad.marshal.gate.steward_client import keep_reporting
@@ -45,6 +46,7 @@ async def gate() -> None:
     Witness(hears_a_seat).start(patience=5)  # After a blackout, let nobody in by the old clock.
     api.keep_doing(GuardKeeper(view).keep, pause=0.5)
     http_server(Gate(view, keys)).listen(PORT)
+    IsolationProver(view, keys, os.environ["WORKER"], os.environ["POD_IP"]).start()
     shorten_pauses()
     to_seats = SeatNotifier(view, keys).run(), HandInRelay(view, keys).run()
     await asyncio.gather(*to_seats, keep_reporting(view))

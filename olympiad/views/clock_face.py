@@ -101,6 +101,8 @@ def _when(state: State, now: float, timezone: str) -> str:
         return "after `round resume`"
     name = clock.scheduled and clock.scheduled.name
     asked = next(each.start or 0 for each in state.spec.rounds if each.name == name)
+    if state.schedule.not_closed:
+        return f"{local(asked, timezone)}, or when the seats are shown to be closed"
     if clock.next_start is None:
         after = "the round before it" if clock.is_running(now) else "its reset"
         after = "the stopped clocks have run" if clock.stopped_seats else after

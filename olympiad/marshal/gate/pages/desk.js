@@ -31,7 +31,7 @@ function drawOrders() {
     !isRunning && rounds.length && ["review"],
     (isRunning || stopped.length) && ["end"],
   ].filter((each) => each && may.includes(each[0]));
-  const warnings = (action) => action === "start" ? [next.resets && "sure reset", next.carries && "sure carries"] : [];
+  const warnings = (action) => action === "start" ? [next.resets && "sure reset"] : [];
   redraw(part("orders"), [offered, next], () =>
     offered.map(([action, given = {}]) => {
       const title = word(`do ${action}`, given);
@@ -41,12 +41,13 @@ function drawOrders() {
 }
 
 function trouble() {
-  const { seats, blackout, stopped, isRunning } = clock.said;
+  const { seats, blackout, stopped, isRunning, notClosed } = clock.said;
   if (clock.isOutOfTouch) return word("out of touch");
   const time = (at) => timeOfDay(at, "medium");
   const lines = [
     blackout && word("blackout", { since: time(blackout.since), until: time(blackout.until) }),
     !isRunning && stopped.length && word("stopped clocks", { seats: stopped.join(", ") }),
+    notClosed,
     !seats && word("no map"),
   ];
   return lines.filter(Boolean).join(" ");
