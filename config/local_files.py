@@ -1,20 +1,15 @@
 """The files of a folder on the organiser's laptop, as they are to be on the share."""
 
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from olympiad.errors import BadInput
+from olympiad.marshal.model.public_files import is_clutter
 
 MOST_FILES = 2_000_000
-_CLUTTER = re.compile(
-    r"\.DS_Store|__MACOSX|\._.*|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints|__pycache__"
-    r"|\.#.*|~\$.*|\.~lock\..*|\..*\.sw[op]|\.incoming"
-)
-"""What systems and editors leave behind."""
 
 Guard = Callable[[str, Path], None]
 """Given a path and where it really is, raises if a link has led where it must not."""
@@ -26,10 +21,6 @@ class LocalFile(NamedTuple):
     size: int
     stamp: int
     executable: bool = False
-
-
-def is_clutter(name: str) -> bool:
-    return bool(_CLUTTER.fullmatch(name))
 
 
 def files_in(folder: Path, prefix: str, guard: Guard = lambda *_: None) -> dict[str, LocalFile]:

@@ -1,9 +1,12 @@
 """A task's `task.yaml`: how it is handed in, run and scored."""
 
+import re
+from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
+from unicodedata import normalize
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from olympiad.config import yaml_text
 from olympiad.config.explain import explain
@@ -12,12 +15,15 @@ from olympiad.config.yaml_limits import checked_yaml
 from olympiad.errors import BadInput
 from olympiad.marshal.model.task_rules import MOST_ATTEMPTS, TaskRules
 
-SETTINGS = "task.yaml"
 _MOST_BYTES = 2**16
+_GLOB = re.compile(r"[*?]")
+_TWO_NAMES = re.compile(r"[,;]|\.[A-Za-z]\w*\s+\S")
+_UNIT = re.compile(r"(?i)(?<![a-z])(h(ours?|rs?)?|m(in(ute)?s?)?|s(ec(ond)?s?)?)(?![a-z])")
+_NEEDS_QUOTES = re.compile(r"""\s*(\w+): +([^\s"'\[{].*:(\s.*)?|[*&@`%].*?)\s*""")
 
 
 def _inside(text: str) -> str:
-    path = PurePosixPath(text)
+    path = PurePosixPath(normalize("NFC", text))
     if "\\" in text or not text.isprintable():
         raise ValueError(f"{text!r} must have / between folders, and only printable characters")
     if path.is_absolute() or not path.parts or {"..", "~"} & {*path.parts}:
@@ -27,19 +33,56 @@ def _inside(text: str) -> str:
     return str(path)
 
 
+def _one_file(value: object) -> object:
+    """A name with a comma in it can be given as a list of one."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    elif isinstance(value, list) or _TWO_NAMES.search(str(value)):
+        raise ValueError("must name one file, not several")
+    if _GLOB.search(str(value)):
+        raise ValueError(f"must be the exact name of one file, and '{value}' is a pattern")
+    return value
+
+
+def _in_brackets(value: object) -> object:
+    if isinstance(value, str) and _TWO_NAMES.search(value):
+        names = ", ".join(filter(None, re.split(r"[,;\s]+", value)))
+        raise ValueError(f"several names go in brackets, like [{names}]")
+    return value
+
+
+def _short_units(value: object) -> object:
+    return _UNIT.sub(lambda unit: unit[0][0].lower(), value) if isinstance(value, str) else value
+
+
+def _some_time(time: timedelta) -> timedelta:
+    if not time:
+        raise ValueError("must be at least 1s; every run has a limit")
+    return time
+
+
+def _not_a_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
 TaskPath = Annotated[str, AfterValidator(_inside)]
-Score = Annotated[float, Field(allow_inf_nan=False)]
+OneFile = Annotated[TaskPath, BeforeValidator(_one_file)]
+Score = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_boolean)]
+TimeLimit = Annotated[Duration, BeforeValidator(_short_units), AfterValidator(_some_time)]
+Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda it: str(it).lower())]
 
 
 class TaskSettings(Section):
     title: str | None = None
-    submit: Several[TaskPath] = ()
-    run: TaskPath | None = None
-    output: TaskPath | None = None
-    time: Duration = written("10m")
+    submit: Annotated[Several[TaskPath], BeforeValidator(_in_brackets)] = ()
+    run: OneFile | None = None
+    output: OneFile | None = None
+    time: TimeLimit = written("10m")
     attempts: Annotated[Count, Field(le=MOST_ATTEMPTS)] = MOST_ATTEMPTS
     size: Bytes = written("100Mi")
-    better: Literal["higher", "lower"] = "higher"
+    better: Direction = "higher"
     baseline: Score | None = None
     target: Score | None = None
 
@@ -84,9 +127,20 @@ def read_settings(file: Path, name: str) -> TaskSettings:
     except ValidationError as error:
         raise BadInput(f"{name}: {'; '.join(map(str, explain(error, TaskSettings)))}") from None
     except (yaml_text.YAMLError, ValueError, RecursionError) as error:
-        raise BadInput(
-            f"{name} is not YAML saved as UTF-8: {' '.join(str(error).split())}"
-        ) from None
+        why = _advice_on_quotes(file, error) or f" saved as UTF-8: {' '.join(str(error).split())}"
+        raise BadInput(f"{name} is not YAML{why}") from None
     if why := read.contradiction():
         raise BadInput(f"{name}: {why}")
     return read
+
+
+def _advice_on_quotes(file: Path, error: Exception) -> str | None:
+    """YAML's own words for a colon in a title, or a pattern that starts with `*`, help nobody."""
+    if not (mark := getattr(error, "problem_mark", None)):
+        return None
+    line = "".join(file.read_text("utf-8-sig", "replace").splitlines()[mark.line : mark.line + 1])
+    if found := _NEEDS_QUOTES.fullmatch(line):
+        return f': the value on line {mark.line + 1} needs quotes, like {found[1]}: "{found[2]}"'
+    if re.search(r"[\[,-]\s*\*", line):
+        return f': on line {mark.line + 1}, a pattern that starts with * needs quotes, like "*.py"'
+    return None

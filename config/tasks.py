@@ -1,24 +1,40 @@
 """The event folder's `tasks/`: a folder for each round, and in that one for each task."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
 from olympiad.config.event import Event
-from olympiad.config.local_files import Guard, LocalFile, files_in, is_clutter
+from olympiad.config.local_files import Guard, LocalFile, files_in
 from olympiad.config.plan import Plan, Task
-from olympiad.config.task_settings import SETTINGS, read_settings
+from olympiad.config.task_layout import composed, layout_problems, misspelt_starters, publishable
+from olympiad.config.task_settings import read_settings
 from olympiad.errors import BadInput
-from olympiad.marshal.model.push import JURY_FOLDER, TASKS, is_the_jurys
+from olympiad.marshal.model.ended_rounds import by_task, path_of
+from olympiad.marshal.model.public_files import is_clutter
+from olympiad.marshal.model.push import DATASETS, JURY_FOLDER, MODELS, TASKS, is_the_jurys
+from olympiad.marshal.model.task_rules import SETTINGS, TaskKey
 from olympiad.prose import listed
 
 _STATEMENTS = (".md", ".pdf", ".html", ".ipynb")
 
 
+class Contents(NamedTuple):
+    """What the event folder has for the share."""
+
+    files: dict[str, LocalFile]
+    tasks: tuple[Task, ...]
+    doubts: list[str]
+
+
 def with_tasks(plan: Plan, folder: Path) -> Plan:
     """The plan, with the folder's tasks and what is odd about them."""
-    tasks, doubts = read_tasks(plan.event, folder, task_files(plan.event, folder))
+    _, tasks, doubts = read_contents(plan.event, folder, by_content=True)
+    if unscaled := lacking_a_scale(plan.event, tasks):
+        raise BadInput(unscaled)
     timed = {seat.pool for seat in plan.seats if seat.spec.timed}
     full = [pool.room.name for pool in plan.pools if pool.room.name in timed and not pool.free]
     if full and any(task.rules and task.rules.run for task in tasks):
@@ -29,22 +45,52 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
     return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
 
 
-def read_tasks(
-    event: Event, folder: Path, files: Iterable[str]
-) -> tuple[tuple[Task, ...], list[str]]:
-    """The tasks that `task_files` make up, and warnings. What is wrong is refused."""
-    paths = [path.split("/", 5)[1:] for path in files]
-    contents: dict[tuple[str, str], set[tuple[str, ...]]] = {}
-    for round, name, *rest in paths:
-        if rest and not is_the_jurys(name):
-            contents.setdefault((round, name), set()).add(tuple(rest[:2]))
+def read_contents(event: Event, folder: Path, *, by_content: bool) -> Contents:
+    """The tasks, datasets and models, with warnings. What is wrong is refused.
+
+    Only `by_content` are data files opened, to find copies of the jury's and Git LFS pointers.
+    """
+    files, guard = task_files(event, folder), leak_guard(folder)
+    contents = {
+        task: inside
+        for task, inside in by_task(files).items()
+        if task[1] and not is_the_jurys(task[1])
+    }
+    tasks = [_task(task, inside, files) for task, inside in contents.items()]
     order = [each.name for each in event.rounds]
-    tasks = [_task(folder, *place, inside) for place, inside in contents.items()]
     doubts = [
-        *_doubts(order, {parts[0] for parts in paths}, contents),
+        *_doubts(order, {path.split("/", 2)[1] for path in files}, contents),
         *_of_grading(tasks, contents),
     ]
-    return tuple(sorted(tasks, key=lambda task: order.index(task.round))), doubts
+    for area in sorted(areas_in(folder) - {TASKS}):
+        files |= files_in(folder / area, area, guard)
+    in_order = tuple(sorted(tasks, key=lambda task: order.index(task.round)))
+    return Contents(publishable(files, by_content=by_content), in_order, doubts)
+
+
+def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
+    """A request for the `baseline` and `target` of each task whose points are added to others'."""
+    graded = [task.rules for task in tasks if task.rules and task.rules.submit]
+    practice = {each.name for each in event.rounds if each.practice}
+    tables = [rules.round if rules.round in practice else "" for rules in graded]
+    sizes = Counter(tables)
+    lacking = [
+        path_of(rules.key)
+        for rules, table in zip(graded, tables, strict=True)
+        if rules.target is None and sizes[table] > 1
+    ]
+    if not lacking:
+        return None
+    return (
+        f"Give `baseline` and `target` in the {SETTINGS} of {listed(lacking, most=100)}. They are "
+        "the raw scores that are worth 0 and 100 points, and `olympiad results` adds up no task "
+        "without them. After `olympiad push`, `olympiad task check` shows the starter's score and "
+        "the reference solutions'."
+    )
+
+
+def areas_in(folder: Path) -> set[str]:
+    return {each.name for each in folder.iterdir()} & {TASKS, DATASETS, MODELS}
 
 
 def task_files(event: Event, folder: Path) -> dict[str, LocalFile]:
@@ -54,7 +100,7 @@ def task_files(event: Event, folder: Path) -> dict[str, LocalFile]:
     for each in _rounds_in(folder):
         require_round(event, each.name)
         files |= files_in(each, f"{TASKS}/{each.name}", guard)
-    return {path: file for path, file in files.items() if not path.split("/")[2].startswith(".")}
+    return composed({p: file for p, file in files.items() if not p.split("/")[2].startswith(".")})
 
 
 def require_round(event: Event, name: str) -> None:
@@ -92,42 +138,40 @@ def _rounds_in(folder: Path) -> list[Path]:
     return [each for each in entries if not each.is_file()]
 
 
-def _task(folder: Path, round: str, name: str, inside: set[tuple[str, ...]]) -> Task:
-    place = f"{TASKS}/{round}/{name}"
-    if name == TASKS:
+def _task(task: TaskKey, inside: set[str], files: Mapping[str, LocalFile]) -> Task:
+    place = path_of(task)
+    if task[1] == TASKS:
         raise BadInput(f"{place}: every home has a link of that name; call the task something else")
-    if ("starter", "data") in inside and any(parts[0] == "data" for parts in inside):
-        raise BadInput(f"{place} has both data and starter/data; keep one")
-    if (SETTINGS,) not in inside:
-        return Task(round, name)
-    if ("data",) in inside:
-        raise BadInput(f"{place}/data must be a folder")
-    if {("starter", "data"), (JURY_FOLDER, "data")} <= inside:
-        raise BadInput(f"{place}: jury/data is laid over data, so move starter/data there")
-    settings = read_settings(folder / place / SETTINGS, f"{place}/{SETTINGS}")
-    return Task(round, name, settings.rules(round, name))
+    if problem := next(layout_problems(place, inside), None):
+        raise BadInput(problem)
+    if SETTINGS not in inside:
+        return Task(*task)
+    file = f"{place}/{SETTINGS}"
+    rules = read_settings(Path(str(files[file].source)), file).rules(*task)
+    if problem := next(misspelt_starters(rules, inside), None):
+        raise BadInput(f"{file}: {problem}")
+    return Task(*task, rules)
 
 
 def _doubts(
-    rounds: list[str], filled: set[str], contents: dict[tuple[str, str], set[tuple[str, ...]]]
+    rounds: list[str], filled: set[str], contents: Mapping[TaskKey, set[str]]
 ) -> Iterator[str]:
     if filled and (empty := [name for name in rounds if name not in filled]):
         yield f"tasks/ has nothing for the round {listed(empty)}, though it has for others."
-    for (round, name), inside in contents.items():
-        tops = [parts[0].lower() for parts in inside]
+    for task, inside in contents.items():
+        tops = [path.lower() for path in inside if "/" not in path]
         if not any(top.startswith("statement.") and top.endswith(_STATEMENTS) for top in tops):
-            yield f"tasks/{round}/{name} has no statement.md, .pdf, .html or .ipynb to open."
+            yield f"{path_of(task)} has no statement.md, .pdf, .html or .ipynb to open."
 
 
-def _of_grading(
-    tasks: list[Task], contents: dict[tuple[str, str], set[tuple[str, ...]]]
-) -> Iterator[str]:
-    graded = [task.rules for task in tasks if task.rules]
-    for rules in graded:
-        place = f"{TASKS}/{rules.round}/{rules.name}"
-        if not rules.submit:
+def _of_grading(tasks: list[Task], contents: Mapping[TaskKey, set[str]]) -> Iterator[str]:
+    for task in tasks:
+        place = path_of(key := (task.round, task.name))
+        has_a_scorer = f"{JURY_FOLDER}/score.py" in contents[key]
+        if not task.rules:
+            if has_a_scorer:
+                yield f"{place} has a jury/score.py but no {SETTINGS}, so it is not graded."
+        elif not task.rules.submit:
             yield f"{place}/{SETTINGS} has no submit, run or output, so nothing can be handed in."
-        elif (JURY_FOLDER, "score.py") not in contents[rules.key]:
+        elif not has_a_scorer:
             yield f"{place} has no jury/score.py, so its hand-ins cannot be scored."
-        elif rules.target is None and any(it.round == rules.round and it.target for it in graded):
-            yield f"{place} has no baseline and target, so its raw score is added to others' 0-100."

@@ -29,7 +29,10 @@ def push(
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Send tasks, datasets, models and packages to the share. In mid-round, that corrects them."""
+    """Send tasks, datasets, models and packages to the share. In mid-round, that corrects them.
+
+    A change to what decides the points of a round that has ended needs --reason.
+    """
     import asyncio
 
     from olympiad.views import push
@@ -38,7 +41,8 @@ def push(
     plan = hall.wanted or chosen_plan(cwd, stack)
     materials = chosen_materials(cwd, stack, plan.event)
     if dry_run:
-        found = asyncio.run(materials.compare(hall.access, materials.lock(hall.access, save=False)))
+        lock = materials.lock(hall.access, save=False)
+        found = asyncio.run(materials.compare(hall.access, lock, reason, by_content=True))
     else:
         found = pushed(materials, hall.access, reason)
     warn(*hall.warnings, *found.wanted.doubts)

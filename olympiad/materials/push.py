@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +13,16 @@ from olympiad.cluster.kube import Access
 from olympiad.config.event import Event
 from olympiad.config.local_files import LocalFile
 from olympiad.config.quantities import GIB, rounded_size
+from olympiad.config.task_layout import ADVICE
+from olympiad.config.tasks import areas_in
 from olympiad.errors import OlympiadError
+from olympiad.marshal.model.ended_rounds import Spared, path_of
 from olympiad.marshal.model.push import Changes
 from olympiad.materials import software
-from olympiad.materials.compare import Share, Wanted, areas_in, changes
+from olympiad.materials.compare import Share, Wanted, changes
 from olympiad.materials.lock import Lock, lock_file
 from olympiad.materials.stream import parts_to_send, stream
-from olympiad.prose import counted, listed
+from olympiad.prose import counted, listed, printable
 
 RESERVE = GIB
 """A push leaves this much of the share free, for the homes and the journal."""
@@ -32,7 +35,8 @@ Meter = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 class Difference:
     share: Share
     wanted: Wanted
-    changes: Changes
+    spared: Spared
+    """The changes, and the tasks of ended rounds that are left out of them."""
     pending: list[software.Supply]
     """The packages and models that the share lacks, while they are not among the `changes`."""
     is_locked: bool
@@ -41,7 +45,16 @@ class Difference:
     """After a push, what it changed of rounds that had started."""
 
     def __bool__(self) -> bool:
-        return bool(self.changes or self.pending)
+        return bool(self.changes or self.pending or self.share.is_unfinished)
+
+    @property
+    def changes(self) -> Changes:
+        return self.spared.changes
+
+    @property
+    def withheld(self) -> str:
+        """The tasks whose correction waits for a reason."""
+        return listed(map(path_of, self.spared.withheld))
 
     @property
     def size(self) -> int:
@@ -54,6 +67,10 @@ class Difference:
         parts = [f"{counted(len(paths), 'file')} ({listed(paths, most=3)})"] if paths else []
         parts += [each.label for each in self.pending]
         parts += [] if self.is_locked else ["new packages or models"]
+        parts += ["a push that did not end"] * self.share.is_unfinished
+        if self.withheld:
+            parts.append(f"a change to the points of an ended round, in {self.withheld}")
+            parts[-1] += ", which only `push --reason` makes"
         return f"the share is behind the event folder by {', '.join(parts)}" if parts else None
 
 
@@ -81,50 +98,67 @@ class Materials:
             lock.save(self.stack_file)
         return lock
 
-    async def compare(self, access: Access, lock: Lock) -> Difference:
-        """It downloads nothing, and changes nothing."""
-        share, wanted = await asyncio.gather(
-            Share.read(access), asyncio.to_thread(Wanted.read, self.event, self.folder)
-        )
+    async def compare(
+        self, access: Access, lock: Lock, reason: str = "", *, by_content: bool = False
+    ) -> Difference:
+        """It downloads and changes nothing. `by_content`, it checks all that `plan` does."""
+        reading = asyncio.to_thread(Wanted.read, self.event, self.folder, by_content=by_content)
+        share, wanted = await asyncio.gather(Share.read(access), reading)
         supplies = list(software.supplies(lock, self.event, self.folder))
-        found = await asyncio.to_thread(changes, wanted, share, supplies)
+        found = await asyncio.to_thread(changes, wanted, share, supplies, reason)
         pending = [each for each in supplies if not share.has(each)]
         is_locked = software.is_locked(lock, self.event, self.folder)
         return Difference(share, wanted, found, pending, is_locked)
 
     async def warning(self, access: Access, seconds: float) -> str | None:
-        """That the share is behind, or could not be compared in time."""
+        """That the share is behind, or could not be compared in time, or holds files back."""
         if not self.exist:
+            with suppress(OlympiadError, TimeoutError):  # Tasks may have been put there by hand.
+                if self.event.rounds:
+                    return held_back(await asyncio.wait_for(Share.read(access), seconds))
             return None
         try:
-            comparing = self.compare(access, Lock.read(self.stack_file))
-            lag = (await asyncio.wait_for(comparing, seconds)).lag
+            found = await asyncio.wait_for(
+                self.compare(access, Lock.read(self.stack_file)), seconds
+            )
         except (OlympiadError, TimeoutError) as error:
             why = str(error) or "that takes long; `olympiad push --dry-run` waits for it"
             return f"The share was not compared with the event folder: {why}"
-        return lag and f"{lag[0].upper()}{lag[1:]}. Run `olympiad push`."
+        if lag := found.lag:
+            return f"{lag[0].upper()}{lag[1:]}. Run `olympiad push`."
+        return held_back(found.share)
 
     def prepare(self) -> None:
         """Refuse what is wrong with them, as far as can be told with no hall."""
-        Wanted.read(self.event, self.folder)
+        Wanted.read(self.event, self.folder, by_content=True)
         self.lock(None)
 
     def push(self, access: Access, reason: str, console: Console, meter: Meter) -> Difference:
         lock = self.lock(access)
-        found = asyncio.run(self.compare(access, lock))
+        found = asyncio.run(self.compare(access, lock, reason, by_content=True))
         if found.pending:
             for each in found.pending:
                 marker = {each.marker: LocalFile(each.text, len(each.text), 0)}
                 found.wanted.files |= each.fetch(console) | marker
             there = filter(found.share.has, software.supplies(lock, self.event, self.folder))
-            found.changes, found.pending = changes(found.wanted, found.share, there), []
-        if found.changes or found.changes.restamp or found.share.arrived:
+            found.spared, found.pending = changes(found.wanted, found.share, there, reason), []
+        if found or found.changes.restamp or found.share.arrived:
             found.corrected = _send(access, found, reason, meter)
         return found
 
 
+def held_back(share: Share) -> str | None:
+    """A warning of the files that the steward keeps from the seats."""
+    if not share.held_back:
+        return None
+    files = "; ".join(map(printable, share.held_back[:5]))
+    return f"In marshal/ on the share, {files}. So they are held back. {ADVICE}"
+
+
 def _send(access: Access, found: Difference, reason: str, meter: Meter) -> dict[str, list[str]]:
     files, share = found.wanted.files, found.share
+    if not share.revision:
+        raise OlympiadError("the hall has an earlier release of olympiad; run `olympiad up` first")
     parts = list(parts_to_send(found.changes, files, share.arrived))
     size = sum(part.size - part.offset for part in parts)
     if size > max(share.free - RESERVE, share.free // 2):
@@ -134,5 +168,5 @@ def _send(access: Access, found: Difference, reason: str, meter: Meter) -> dict[
         )
     with meter(size) as sent:
         pieces = stream(found.changes, parts, files, sent)
-        sending = marshal.feed_steward(access, "receive_push", pieces, **marshal.signed(reason))
-        return dict(asyncio.run(sending))
+        told = marshal.signed(reason) | {"revision": share.revision}
+        return dict(asyncio.run(marshal.feed_steward(access, "receive_push", pieces, **told)))

@@ -1,17 +1,15 @@
 """A push as the bytes that the steward reads. marshal/model/push.py has the format."""
 
 import hashlib
-import io
 import os
 from collections.abc import Callable, Iterator, Mapping
-from typing import BinaryIO
 
 from olympiad.config.local_files import LocalFile, local_file
+from olympiad.config.task_layout import opened, require_no_lfs_pointer
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.model.push import Changes, Part, Pushed, line
 
 _CHUNK = 2**20
-_LFS_POINTER = b"version https://git-lfs"
 
 
 def parts_to_send(
@@ -51,13 +49,12 @@ def stream(
 def _chunks(part: Part, file: LocalFile) -> Iterator[tuple[int, bytes]]:
     """A file from its first byte, with a chunk that starts at the part's offset."""
     try:
-        with _open(file) as content:
+        with opened(file) as content:
             for first, end in ((0, part.offset), (part.offset, part.size)):
                 for start in range(first, end, _CHUNK):
                     if len(chunk := content.read(size := min(_CHUNK, end - start))) < size:
                         raise _changed(part)
-                    if not start and chunk.startswith(_LFS_POINTER):
-                        raise BadInput(f"{part.path} is a Git LFS pointer; run `git lfs pull`")
+                    require_no_lfs_pointer(part.path, b"" if start else chunk)
                     yield start, chunk
             if isinstance(source := file.source, str) and (
                 local_file(source, os.fstat(content.fileno())).stamp != file.stamp
@@ -65,11 +62,6 @@ def _chunks(part: Part, file: LocalFile) -> Iterator[tuple[int, bytes]]:
                 raise _changed(part)
     except OSError as error:
         raise BadInput(f"cannot read {part.path}: {error.strerror}") from None
-
-
-def _open(file: LocalFile) -> BinaryIO:
-    source = file.source
-    return io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb")  # noqa: PTH123
 
 
 def _changed(part: Part) -> OlympiadError:

@@ -10,10 +10,19 @@ from rich import progress as bars
 from rich.console import Console
 from rich.filesize import decimal
 
-from olympiad.materials.push import Difference
+from olympiad.marshal.model.ended_rounds import path_of
+from olympiad.materials.push import Difference, held_back
 from olympiad.prose import counted, listed, printable
 
 _MOST_IN_A_FOLDER = 10
+_OF_ENDED_ROUNDS = {
+    "kept": "{task} is kept on the share as it was: its round has ended, and the event folder no "
+    "longer has all of it.",
+    "withheld": "{task} is left as it was: its round has ended, and what decides its points has "
+    "changed. If that is a correction, run `olympiad push --reason WHY`.",
+    "regraded": "{task} belongs to a round that has ended, and this changes what decides its "
+    "points. `olympiad grade --round` grades it again.",
+}
 
 
 def as_json(found: Difference) -> dict[str, Any]:
@@ -25,14 +34,28 @@ def as_json(found: Difference) -> dict[str, Any]:
         "bytes": found.size,
         "software": [each.label for each in found.pending],
         "corrected": found.corrected,
+        "kept": [*map(path_of, found.spared.kept)],
+        "withheld": [*map(path_of, found.spared.withheld)],
+        "regraded": [*map(path_of, found.spared.regraded)],
     }
 
 
 def show(found: Difference, console: Console, *, done: bool) -> None:
-    if not found:
-        console.print("The share matches the event folder.")
-        return
     told = as_json(found)
+    if found:
+        _show_changes(found, told, console, done=done)
+    elif told["kept"] or told["withheld"]:
+        console.print("There is nothing to push.")
+    else:
+        console.print("The share matches the event folder.")
+    for kind, sentence in _OF_ENDED_ROUNDS.items():
+        for task in told[kind]:
+            console.print(sentence.format(task=printable(task)), style="yellow")
+    if not found and (warning := held_back(found.share)):
+        console.print(warning, style="yellow")
+
+
+def _show_changes(found: Difference, told: dict[str, Any], console: Console, *, done: bool) -> None:
     for kind, sign in (("added", "+"), ("changed", "~"), ("removed", "-")):
         for text in _lines(told[kind]):
             console.print(f"{sign} {printable(text)}")

@@ -61,12 +61,12 @@ TREES = st.dictionaries(NAMES, st.sampled_from(["", "x", "y", "longer"]), max_si
 @given(TREES)
 def test_the_share_follows_any_series_of_folders(hall, tree):
     """Each example starts from the share that the last has left, so files become folders."""
-    for place in ("datasets", "tasks/day/one"):
+    for place in ("datasets", "tasks/day/one/data"):
         shutil.rmtree(hall.folder / place, ignore_errors=True)
         (hall.folder / place).mkdir(parents=True)
         write(hall.folder / place, tree)
     hall.push()
-    assert read(hall.share / "datasets") == read(hall.share / "marshal/staged/day/one") == tree
+    assert read(hall.share / "datasets") == read(hall.share / "marshal/staged/day/one/data") == tree
 
 
 def test_what_was_put_there_by_hand_stays_and_so_does_what_this_laptop_has_no_folder_for(hall):

@@ -34,19 +34,20 @@ def test_a_release_is_one_rename_of_the_same_bytes_without_the_jurys(hall, monke
 
 
 def test_a_correction_is_released_and_journalled_and_disturbs_no_other_file(hall):
-    hall.push(DAY | {"tasks/day/one/leak": "answers"})
+    hall.push(DAY | {"tasks/day/one/data/leak": "answers"})
     hall.start("day")
-    inodes = {path: path.stat().st_ino for path in (hall.released / "day/one/data").rglob("*")}
-    (hall.folder / "tasks/day/one/leak").unlink()
+    data = hall.released / "day/one/data"
+    inodes = {path: path.stat().st_ino for path in (data, *data.glob("jury/**/*"))}
+    (hall.folder / "tasks/day/one/data/leak").unlink()
     write(hall.folder, {"tasks/day/one/statement.md": "Sort well.", "tasks/day/jury/notes": "new"})
 
     assert "Corrected in day" in hall("push", "--reason", "a typo").out
     seen = read(hall.released)
-    assert json.loads(seen.pop("day/.corrections.json")) == [["one/leak", "one/statement.md"]]
+    assert json.loads(seen.pop("day/.corrections.json")) == [["one/data/leak", "one/statement.md"]]
     assert seen == PUBLIC | {"day/one/statement.md": "Sort well."}
     assert inodes == {path: path.stat().st_ino for path in inodes}
     (entry,) = (each for each in hall.journal if each["kind"] == "correction")
-    assert (entry["files"], entry["reason"]) == ("one/leak, one/statement.md", "a typo")
+    assert (entry["files"], entry["reason"]) == ("one/data/leak, one/statement.md", "a typo")
 
 
 def test_the_same_bytes_sent_again_after_a_restore_are_no_correction(hall):

@@ -8,6 +8,7 @@ from typing import Any
 
 from olympiad.marshal.model.hall_spec import from_json
 
+SETTINGS = "task.yaml"
 RULES_FILE = "jury/.task.json"
 """In a task's folder on the share. A push writes it, since the steward reads no YAML."""
 MOST_ATTEMPTS, MOST_FILES = 100, 1000

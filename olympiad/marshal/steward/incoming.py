@@ -41,26 +41,33 @@ class Incoming:
 
     def arrived(self) -> dict[str, tuple[Pushed, int]]:
         """What an earlier push left, and how many bytes of each. One with no hash is not whole."""
-        logged, found = {}, {}
-        with suppress(FileNotFoundError), fresh.path(self._log).open("rb") as lines:
-            for text in lines:
-                with suppress(ValueError):  # It was cut off in this line.
-                    path, *file = json.loads(text)
-                    logged[path] = Pushed(*file)
-        for path, file in logged.items():
+        found = {}
+        for path, file in self._logged().items():
             with suppress(OSError):
                 size = fresh.stat(Path(self._path(path))).st_size
                 if size == file.size or not file.sha256:
                     found[path] = file, min(size, file.size)
         return found
 
+    def placed(self) -> dict[str, Pushed]:
+        """What a push that died while it put files in place had moved already."""
+        found = {}
+        for path, file in self._logged().items():
+            area, _, rest = path.partition("/")
+            if file.sha256 and not fresh.path(Path(self._path(path))).exists():
+                with suppress(OSError), fresh.path(place_of(area) / rest).open("rb") as there:
+                    if hashlib.file_digest(there, "sha256").hexdigest() == file.sha256:
+                        found[path] = file
+        return found
+
     def keep_only(self, paths: set[str]) -> dict[str, Pushed]:
         """Clear out all but those. Returns the whole ones."""
         kept = {path: file for path, (file, _) in self.arrived().items() if path in paths}
+        # The log is written first: a file that it names and that is not here counts as placed.
+        disk.write_whole({self._log: b"".join(line([p, *file]) for p, file in kept.items())})
         for area in AREAS:
             there = mirror.listing(self.folder(area))
             mirror.remove(self.folder(area), (p for p in there if f"{area}/{p}" not in kept))
-        disk.write_whole({self._log: b"".join(line([p, *file]) for p, file in kept.items())})
         return {path: file for path, file in kept.items() if file.sha256}
 
     def write_small(self, files: list[tuple[Part, bytes, str]]) -> dict[str, Pushed]:
@@ -95,11 +102,11 @@ class Incoming:
                 disk.sync_filesystem(folder)
 
     def clear(self) -> None:
+        self._log.unlink(missing_ok=True)
         for area in AREAS:
             shutil.rmtree(folder := self.folder(area), ignore_errors=True)
             with suppress(OSError):
                 folder.parent.rmdir()
-        self._log.unlink(missing_ok=True)
 
     @cached_property
     def _secret(self) -> str:
@@ -110,6 +117,15 @@ class Incoming:
     @cached_property
     def _folders(self) -> dict[str, str]:
         return {area: str(self.folder(area)) for area in AREAS}
+
+    def _logged(self) -> dict[str, Pushed]:
+        logged = {}
+        with suppress(FileNotFoundError), fresh.path(self._log).open("rb") as lines:
+            for text in lines:
+                with suppress(ValueError):  # It was cut off in this line.
+                    path, *file = json.loads(text)
+                    logged[path] = Pushed(*file)
+        return logged
 
     def _path(self, path: str) -> str:
         """As text, which for many small files is quicker than a `Path`."""

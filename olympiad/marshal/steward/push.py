@@ -1,82 +1,142 @@
 """The steward's side of `olympiad push`. It removes only what its manifest says was pushed."""
 
 import compileall
-import fcntl
 import json
 import os
-import signal
 import sys
+import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from posixpath import dirname
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO
 
 from olympiad.marshal import journal_queue, record
+from olympiad.marshal.model.ended_rounds import ended_rounds, spare
 from olympiad.marshal.model.entries import MaterialsPushed
 from olympiad.marshal.model.push import AREAS, PACKAGES, TASKS, Changes, Part, Pushed
 from olympiad.marshal.model.run import Refused
-from olympiad.marshal.steward import disk, fresh, mirror, share
+from olympiad.marshal.model.state import State
+from olympiad.marshal.steward import manifest, mirror, share
 from olympiad.marshal.steward.grading.rules import write_rules
 from olympiad.marshal.steward.incoming import CHUNK, Incoming, place_of, read_exactly
+from olympiad.marshal.steward.push_lock import latest_push
 from olympiad.marshal.steward.tasks import Tasks
 
-VERSION = 1
 _WRITERS, _BATCH = 8, 200
 """On NFS each small file waits for the server's disk, so several batches are written at once."""
 
 
 def pushed_files() -> dict[str, Any]:
-    """What was pushed, what has `arrived` of a push that did not end, and the `free` bytes.
+    """What the laptop must know to work out a push. `Share` in materials/compare.py reads it.
 
     A file that has gone from the share, or was changed there, has no hash.
     """
-    files = _read_manifest()
-    written = _manifest().stat().st_mtime_ns if files else 0
+    revision, written, incoming = manifest.revision(), manifest.written(), Incoming()
+    files, placed, damaged = manifest.read(), incoming.placed(), {}
+    ended = _ended(state := record.fetch()[0])
     for parent, paths in groupby(sorted(files, key=dirname), dirname):
         there = _attributes(parent)
         for path in paths:
             facts, file = there.get(path[len(parent) + 1 :]), files[path]
-            if not facts or facts.st_size != file.size or facts.st_mtime_ns > written:
-                files[path] = file._replace(sha256="")
-    space = os.statvfs(share.OWN)
+            if path in placed:
+                files[path] = placed[path]
+            elif not facts or facts.st_size != file.size or facts.st_mtime_ns > written:
+                files[path], damaged[path] = file._replace(sha256=""), file.sha256
+    space, tasks = os.statvfs(share.OWN), Tasks(share.OWN)
     return {
-        "files": files,
-        "arrived": Incoming().arrived(),
+        "files": manifest.restored(files, ended) | files,
+        "arrived": incoming.arrived(),
         "free": space.f_bavail * space.f_frsize,
+        "damaged": damaged,
+        "ended": sorted(ended),
+        "unfinished": bool(placed or tasks.unfinished()),
+        "held_back": tasks.held_back(it.name for it in state.spec.rounds if it.name not in ended),
+        "revision": revision,
     }
 
 
-def receive_push(**why: str) -> dict[str, list[str]]:
-    """Take a push from standard input. Returns what it corrected, by round."""
-    stream = sys.stdin.buffer
+def receive_push(revision: str = "", **why: str) -> dict[str, list[str]]:
+    """Take a push from standard input. Returns what it corrected, by round.
+
+    `revision` is that of the manifest which the laptop compared its folder with.
+    """
+    stream, tasks = sys.stdin.buffer, Tasks(share.OWN)
     changes, incoming = Changes(**json.loads(stream.readline())), Incoming()
     _require_writable([*changes.put, *changes.remove])
-    with _latest_push() as lock:
+    with latest_push() as received:
+        if revision and revision != manifest.revision():
+            raise Refused("another push has changed the share meanwhile; run this one again")
+        files = _after_a_push_that_died(incoming, tasks)
         arrived = incoming.keep_only(set(changes.put))
         arrived |= _receive(stream, incoming)
         if set(changes.put) - arrived.keys():
             raise Refused("the push was cut off, or another came between; run it again")
         incoming.flush()
-        lock.truncate(0)  # From here on, a later push waits for this one.
-        corrected = _put_in_place(changes, incoming, why)
-        files = _read_manifest() | arrived
+        received()
+        if within(PACKAGES, changes.put):
+            _compile(incoming.folder(PACKAGES))
+        files = manifest.restored(files, ended := _ended(record.fetch()[0])) | files
+        _require_spared(ended, changes, files, arrived, why.get("reason", ""))
+        files |= arrived
         for path, stamp in changes.restamp.items():
             files |= {path: files[path]._replace(stamp=stamp)} if path in files else {}
         for path in changes.remove:
             files.pop(path, None)
-        write_rules(files, why.get("reason", ""))
-        # Last, so that a push which is cut off while it puts things in place is made again.
-        disk.write_whole({_manifest(): json.dumps({"version": VERSION, "files": files}).encode()})
-        incoming.clear()
+        corrected = _put_in_place(changes, incoming, tasks, files, why)
     if changes:
         areas = Counter(path.partition("/")[0] for path in (*changes.put, *changes.remove))
         what = ", ".join(f"{count} in {area}" for area, count in areas.items())
         journal_queue.submit(MaterialsPushed(what=what, **why))
     return corrected
+
+
+def _ended(state: State) -> set[str]:
+    return ended_rounds(state.clock(now := time.time()), now)
+
+
+def _after_a_push_that_died(incoming: Incoming, tasks: Tasks) -> dict[str, Pushed]:
+    """The manifest, once the new files that such a push had put in place are removed.
+
+    A file that it had replaced cannot be brought back, so the manifest is told of that.
+    """
+    files = manifest.read()
+    if placed := incoming.placed():
+        strays = [path for path in placed if path not in files]
+        with tasks.locked():
+            tasks.begin_push(_rounds_of(placed), "")
+            tasks.take_back(within(TASKS, strays))
+            for area in AREAS:
+                mirror.remove(place_of(area), within(area, strays))
+        manifest.write(files := files | {path: placed[path] for path in placed if path in files})
+    return files
+
+
+def _require_spared(
+    ended: set[str],
+    changes: Changes,
+    files: dict[str, Pushed],
+    arrived: dict[str, Pushed],
+    reason: str,
+) -> None:
+    """The laptop may have an earlier release, or the round may have ended during the push."""
+
+    def differs(path: str) -> bool:
+        return path not in files or files[path].sha256 != arrived[path].sha256
+
+    allowed = spare(changes, files, ended, reason, differs).changes
+    if barred := {*changes.put, *changes.remove} - {*allowed.put, *allowed.remove}:
+        raise Refused(
+            f"nothing was pushed, since {min(barred)} belongs to a round that has ended. Push "
+            "again, with the release of olympiad that the hall has; a correction needs --reason"
+        )
+
+
+def _rounds_of(paths: Iterable[str]) -> set[str]:
+    return {path.partition("/")[0] for path in within(TASKS, paths)}
 
 
 def _attributes(folder: str) -> dict[str, os.stat_result]:
@@ -115,7 +175,11 @@ def _receive(stream: BinaryIO, incoming: Incoming) -> dict[str, Pushed]:
 
 
 def _put_in_place(
-    changes: Changes, incoming: Incoming, why: dict[str, str]
+    changes: Changes,
+    incoming: Incoming,
+    tasks: Tasks,
+    files: dict[str, Pushed],
+    why: dict[str, str],
 ) -> dict[str, list[str]]:
     def move(area: str) -> None:
         mirror.remove(place_of(area), within(area, changes.remove))
@@ -123,14 +187,16 @@ def _put_in_place(
             place_of(area).mkdir(parents=True, exist_ok=True)
             mirror.move_in(folder, place_of(area))
 
-    if within(PACKAGES, changes.put):
-        _compile(incoming.folder(PACKAGES))
     for area in AREAS.keys() - {TASKS}:
         move(area)
-    changed = within(TASKS, [*changes.put, *changes.remove])
-    with (tasks := Tasks(share.OWN)).locked():
+    with tasks.locked():
+        tasks.begin_push(_rounds_of([*changes.put, *changes.remove]), why.get("reason", ""))
         move(TASKS)
-        state, rounds = record.fetch()[0], {path.partition("/")[0] for path in changed}
+        rounds, state = tasks.unfinished(), record.fetch()[0]
+        why = why | {"reason": why.get("reason") or max(rounds.values(), default="")}
+        write_rules(files, why["reason"])
+        manifest.write(files)
+        incoming.clear()
         corrected = {name: tasks.publish(name, state, **why) for name in sorted(rounds)}
     return {name: paths for name, paths in corrected.items() if paths}
 
@@ -160,34 +226,5 @@ def _require_writable(paths: list[str]) -> None:
                 )
 
 
-@contextmanager
-def _latest_push() -> Iterator[TextIO]:
-    """One that is still receiving is ended: its laptop may have gone without a word."""
-    with (journal_queue.SCRATCH / "push.lock").open("a+") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            lock.seek(0)
-            with suppress(ValueError, ProcessLookupError):
-                os.kill(int(lock.read()), signal.SIGTERM)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        lock.truncate(0)
-        print(os.getpid(), file=lock, flush=True)
-        yield lock
-
-
-def within(area: str, paths: list[str]) -> list[str]:
+def within(area: str, paths: Iterable[str]) -> list[str]:
     return [path[len(area) + 1 :] for path in paths if path.startswith(f"{area}/")]
-
-
-def _manifest() -> Path:
-    return share.OWN / "pushed/manifest.json"
-
-
-def _read_manifest() -> dict[str, Pushed]:
-    if not fresh.path(_manifest()).exists():
-        return {}
-    stored = json.loads(_manifest().read_bytes())
-    if stored["version"] > VERSION:
-        raise Refused("a later release of olympiad pushed to this share; use that one")
-    return {path: Pushed(*file) for path, file in stored["files"].items()}

@@ -11,16 +11,19 @@ import json
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from olympiad.marshal import journal_queue
 from olympiad.marshal.model.entries import TasksCorrected, TasksReleased
-from olympiad.marshal.model.push import ROUND_MODELS, is_the_jurys
+from olympiad.marshal.model.public_files import described
+from olympiad.marshal.model.push import ROUND_MODELS
 from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import disk, fresh
-from olympiad.marshal.steward.mirror import Listing, listing, mirror
+from olympiad.marshal.steward.mirror import Listing, listing, mirror, remove
+from olympiad.marshal.steward.public import sorted_out
 
 CORRECTIONS = ".corrections.json"
 """In a round's folder, the paths that each correction changed. Seats watch it."""
@@ -31,7 +34,11 @@ class Tasks:
         self._given, self._staged, self._released, self._preview, self._drafts, self._withdrawn = (
             own / name for name in ("tasks", "staged", "released", "preview", "drafts", "withdrawn")
         )
-        self._pushed = own / "pushed/rounds"
+        # Each has a file for a round. One that an earlier release staged is not `ready`.
+        self._ready, self._unfinished, self._held = (
+            own / "pushed" / name for name in ("ready", "unfinished", "held-back")
+        )
+        self._vetted: set[str] = set()
         self._seen: dict[Path, Listing] = {}
         self._next_look = 0.0
 
@@ -56,6 +63,8 @@ class Tasks:
         for name in {each.name for each in clock.rounds} | {run.name for run in clock.runs}:
             if name not in over:
                 self.stage(name)
+            elif name not in self._vetted:
+                self._vet(name)
             if state.spec.has_a_jury:
                 self._follow(name, self._preview)
         for folder in self._withdrawn.glob("*"):
@@ -71,7 +80,7 @@ class Tasks:
         staged, released = self._staged / round, self._released / round
         if fresh.path(released).exists():
             return False
-        is_ready = fresh.path(self._pushed / round).exists() and fresh.path(staged).exists()
+        is_ready = fresh.path(self._ready / round).exists() and fresh.path(staged).exists()
         if not (is_ready or self.stage(round)):
             return False
         with self.locked():
@@ -85,14 +94,39 @@ class Tasks:
             if folder.name not in rounds:
                 self._withdraw(folder)
 
+    def begin_push(self, rounds: Iterable[str], reason: str) -> None:
+        """Until each is published, seats get nothing more of it: the push may die halfway."""
+        earlier = self.unfinished()
+        reasons = {self._unfinished / name: reason or earlier.get(name, "") for name in rounds}
+        disk.write_whole({file: json.dumps(text).encode() for file, text in reasons.items()})
+
+    def unfinished(self) -> dict[str, str]:
+        """The rounds that a push has begun to change and not published, with its reason."""
+        return _by_round(self._unfinished)
+
+    def held_back(self, rounds: Iterable[str]) -> list[str]:
+        """What was last found in the rounds' folders that seats do not get, in sentences."""
+        found = _by_round(self._held)
+        return [sentence for name in rounds for sentence in found.get(name, ())]
+
+    def take_back(self, paths: list[str]) -> None:
+        """Take files, named with their round, out of every seat's view, while `locked`."""
+        for folder in (self._staged, self._released, self._preview):
+            remove(folder, paths)
+
     def publish(self, round: str, state: State, **why: str) -> list[str]:
         """Pass a push on to the seats, while `locked`. Returns what it corrected in their sight."""
+        changed = self._publish(round, state, why)
+        (self._unfinished / round).unlink(missing_ok=True)
+        return changed
+
+    def _publish(self, round: str, state: State, why: dict[str, str]) -> list[str]:
         wanted = self._public(round)
-        disk.write_whole({self._pushed / round: b""})
         if state.spec.has_a_jury:
             self._correct(round, wanted, self._preview)
         if not fresh.path(self._released / round).exists():
             self._mirror(round, wanted, self._staged)
+            disk.write_whole({self._ready / round: b""})
             return []
         if (run := state.clock(time.time()).run) and run.name != round:
             wanted = {path: file for path, file in wanted.items() if not _is_a_model(path)}
@@ -110,18 +144,40 @@ class Tasks:
 
     def _follow(self, round: str, into: Path) -> bool:
         """The lock is taken only if there is something to do, so that no release waits for it."""
+        if self._is_unfinished(round):
+            return False
         target, wanted = into / round, self._public(round)
         if wanted != self._seen.get(target) or not fresh.path(target).exists():
             self._seen[target] = listing(target, lambda path: path == CORRECTIONS)
         if wanted != self._seen[target]:
             with self.locked():
+                if self._is_unfinished(round):
+                    return False
                 if into == self._preview or not fresh.path(self._released / round).exists():
                     self._mirror(round, wanted := self._public(round), into)
             self._seen[target] = wanted
         return bool(wanted)
 
     def _public(self, round: str) -> Listing:
-        return listing(self._given / round, is_the_jurys)
+        return self._sorted_out(round)[0]
+
+    def _sorted_out(self, round: str) -> tuple[Listing, dict[str, str]]:
+        public, held = sorted_out(self._given / round)
+        file, told = self._held / round, described(held)[:20]
+        if told != (json.loads(file.read_text()) if fresh.path(file).exists() else []):
+            with suppress(OSError):  # A full share must not stop a release.
+                disk.write_whole({file: json.dumps(told).encode()})
+        return public, held
+
+    def _vet(self, round: str) -> None:
+        """An earlier release may have let out what this one holds back."""
+        if self._sorted_out(round)[1]:
+            with self.locked():
+                remove(self._released, (p.partition("/")[2] for p in self._sorted_out(round)[1]))
+        self._vetted.add(round)
+
+    def _is_unfinished(self, round: str) -> bool:
+        return fresh.path(self._unfinished / round).exists()
 
     def _mirror(self, round: str, wanted: Listing, into: Path) -> list[str]:
         into.mkdir(exist_ok=True)
@@ -142,6 +198,14 @@ class Tasks:
         if folder.exists():
             self._withdrawn.mkdir(exist_ok=True)
             folder.rename(self._withdrawn / uuid.uuid4().hex)
+
+
+def _by_round(folder: Path) -> dict[str, Any]:
+    found = {}
+    for file in sorted(fresh.path(folder).glob("*")):
+        with suppress(FileNotFoundError):
+            found |= {} if file.suffix == ".part" else {file.name: json.loads(file.read_text())}
+    return found
 
 
 def _is_a_model(path: str) -> bool:
