@@ -89,6 +89,7 @@ make_homes() {
   # The steward pushes into these. One that a person has taken for their own use stays theirs.
   find "$path"/{datasets,models} -maxdepth 0 -user root -exec chown "$owner" {} +
   [ -d "$homes" ] || install -d -m 711 "$homes"
+  chown "$owner" "$homes" # The steward replaces the folder of a home whose seat moves.
   for own in "$path"/marshal{,/grading,/preview,/released,/software,/tasks}; do
     [ -d "$own" ] || install -d -o "${owner%:*}" -g "${owner#*:}" "$own"
   done

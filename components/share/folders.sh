@@ -16,6 +16,8 @@ done
 for pushed in datasets models; do
   [ "$(stat -c %u "$pushed")" != 0 ] || chown -h "$owner" "$pushed" || true
 done
+# The steward replaces the folder of a home whose seat moves.
+[ "$(stat -c %u homes)" = "${owner%:*}" ] || chown -h "$owner" homes || true
 cd homes
 for home; do
   [ -d "$home" ] || mkdir -m 700 -- "$home"

@@ -13,6 +13,8 @@ SINCE = "olympiad/lost-since"
 """On a seat's pod: when it was last known to work."""
 MOVING = "olympiad/moving"
 """On a seat's pod, and never taken off."""
+FENCED = "olympiad/fenced"
+"""On a moving pod that can no longer be running. The steward renews its home and deletes it."""
 
 
 def verdict_on(node: Object) -> str | None:

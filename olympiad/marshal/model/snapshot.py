@@ -7,7 +7,15 @@ VERSION = 2
 
 GRACE_SECONDS = 2
 """What was written by a deadline may take this long to reach the share."""
-LOSSES = ("too large", "too many files", "too deep", "unreadable", "gone before there was room")
+NOT_COPIED = "the share was lost, and the second copy did not hold it"
+LOSSES = (
+    "too large",
+    "too many files",
+    "too deep",
+    "unreadable",
+    "gone before there was room",
+    NOT_COPIED,
+)
 """The notes that mean that some of a contestant's data was not kept."""
 File = dict[str, Any]
 """Its `sha256`, `size` and `mtime`, and a `stamp` that changes when it does: inode, size, ctime."""

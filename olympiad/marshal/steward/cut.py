@@ -44,7 +44,7 @@ class Cut:
         (drafts := self._drafts).begin()
         try:
             skew = self.snapshotter.store.skew()
-            found = self.snapshotter.capture(budget, drafts.copy).whole()
+            found = self.snapshotter.survey(self.snapshotter.capture(budget, drafts.copy))
             drafts.sync()
             self._write(_Record(budget, deadline, skew, found))
         except OSError:
@@ -75,7 +75,8 @@ class Cut:
         if record and all(self._is_stored(file) for file in record.found.files.values()):
             capture.complete(record.found)
         else:
-            record = _Record(budget, deadline, self.snapshotter.store.skew(), capture.whole())
+            skew = self.snapshotter.store.skew()
+            record = _Record(budget, deadline, skew, self.snapshotter.survey(capture))
         return self._judge(record)
 
     @property

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -38,6 +39,13 @@ def copy(source: BinaryIO, target: BinaryIO, size: int) -> None:
             done.value += step
 
 
+def mode_of(name: str, folder: int) -> int:
+    """The mode of an entry of an open folder, or 0 if there is none."""
+    with suppress(FileNotFoundError):
+        return os.lstat(name, dir_fd=folder).st_mode
+    return 0
+
+
 def sync(paths: Sequence[Path]) -> None:
     """Flush files of one filesystem. For many, flushing all of it once is quicker."""
     if len(paths) > _FEW:
@@ -63,6 +71,7 @@ def write_whole(files: dict[Path, bytes]) -> None:
     try:
         for draft, path in drafts.items():
             draft.parent.mkdir(parents=True, exist_ok=True)
+            draft.unlink(missing_ok=True)  # A steward that was cut off may yet write to this one.
             draft.write_bytes(files[path])
         sync(list(drafts))
         for draft, path in drafts.items():

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import cast
 
 from olympiad.marshal.model.snapshot import File, Snapshot
-from olympiad.marshal.steward import homes
+from olympiad.marshal.steward import disk, homes
 from olympiad.marshal.steward.store import Store
 
 
@@ -47,20 +47,14 @@ def _clear_the_way(home: Path, path: str) -> Iterator[str]:
     whole = PurePosixPath(path)
     for step in (*reversed(whole.parents[:-1]), whole):
         with homes.open_folder(home, "/".join(step.parts[:-1])) as folder:
-            if not (mode := _mode(step.name, folder)):
+            if not (mode := disk.mode_of(step.name, folder)):
                 return
             if step == whole or not stat.S_ISDIR(mode):
                 names = (f"{step.stem[:50]}.before-restore-{n}{step.suffix[:10]}" for n in count(1))
-                free = next(name for name in names if not _mode(name, folder))
+                free = next(name for name in names if not disk.mode_of(name, folder))
                 os.rename(step.name, free, src_dir_fd=folder, dst_dir_fd=folder)
                 yield str(step.with_name(free))
                 return
-
-
-def _mode(name: str, folder: int) -> int | None:
-    with suppress(FileNotFoundError):
-        return os.lstat(name, dir_fd=folder).st_mode
-    return None
 
 
 def _write(home: Path, path: str, file: File, store: Store) -> None:

@@ -32,7 +32,7 @@ class Snapshotter:
         # Half, to leave room for a past.
         limits = Limits(budget // 2, largest, MOST_WATCHED, seconds, required=self.required)
         with self._drafts() as drafts:
-            found = Capture(self.home, limits, drafts.copy, [latest]).whole()
+            found = self.survey(Capture(self.home, limits, drafts.copy, [latest]))
             drafts.describe(found.files)
             now = judge(found, latest, Snapshot(time.time(), self.seat))
             if not latest or now != replace(latest, taken=now.taken):
@@ -44,7 +44,7 @@ class Snapshotter:
         """Keep the whole home for good, as it was at `as_of`."""
         with self._drafts() as drafts:
             skew = self.store.skew()
-            found = self.capture(budget, drafts.copy).whole()
+            found = self.survey(self.capture(budget, drafts.copy))
             require_all(found)
             drafts.describe(found.files)
             self._save(now := self.judge(found, as_of, skew), found, drafts, name)
@@ -57,9 +57,15 @@ class Snapshotter:
             self.home, Limits(budget, urgent=True, required=self.required), copier, known
         )
 
+    def survey(self, capture: Capture) -> Found:
+        """Capture the whole home. It raises BlockingIOError while the seat is moving."""
+        with self.store.moves.no_move():
+            return capture.whole()
+
     def judge(self, found: Found, as_of: float, skew: float) -> Snapshot:
         before = self.store.latest(by=(cutoff := as_of + GRACE_SECONDS))
-        return judge(found, before, Snapshot(time.time(), self.seat), cutoff + skew)
+        cutoff = max(cutoff + skew, self.store.moves.excused_until(as_of))
+        return judge(found, before, Snapshot(time.time(), self.seat), cutoff)
 
     @contextmanager
     def _drafts(self) -> Iterator[Drafts]:

@@ -7,14 +7,15 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 from typing import BinaryIO
 
-from olympiad.marshal.model.snapshot import File, Snapshot
+from olympiad.marshal.model.snapshot import NOT_COPIED, File, Snapshot
 from olympiad.marshal.steward import disk, fresh, thinning
 from olympiad.marshal.steward.index import TABLES, Damaged, Index
+from olympiad.marshal.steward.move_log import MoveLog
 
 MOST_SNAPSHOTS = 200
 _RESERVE = 2**30
@@ -30,6 +31,10 @@ class Store:
     @property
     def index(self) -> Index:
         return Index(self.folder / "index")
+
+    @property
+    def moves(self) -> MoveLog:
+        return MoveLog(self.folder)
 
     def content(self, sha256: str) -> Path:
         return self.folder / "contents" / sha256
@@ -96,6 +101,23 @@ class Store:
                     seen |= pages
                     for rows in (head.get(table, {}), *map(self.index.page, pages)):
                         yield from ((head["taken"], name, file) for name, file in rows.items())
+
+    def without_absent(self, snapshot: Snapshot) -> Snapshot:
+        """The snapshot, with a note in place of each file whose content the store lacks."""
+        held = {each.name for each in fresh.path(self.folder / "contents").glob("*")}
+        files, aside = (
+            {path: file for path, file in table.items() if file["sha256"] in held}
+            for table in (snapshot.files, snapshot.aside)
+        )
+        notes = snapshot.notes | dict.fromkeys(snapshot.files.keys() - files.keys(), NOT_COPIED)
+        return replace(snapshot, files=files, aside=aside, notes=notes)
+
+    def note_what_is_absent(self) -> None:
+        """Mend the frozen work and the last snapshot, after a restore from a partial copy."""
+        for path in (*self._pins(), *self._unpinned()[-1:]):
+            for snapshot in self._load([path]):
+                if (mended := self.without_absent(snapshot)) != snapshot:
+                    self.save(mended, path.stem if path.parent != self.folder else None)
 
     def thin(self, budget: int) -> None:
         """Keep within `budget` and `MOST_SNAPSHOTS`, and delete what no snapshot names."""

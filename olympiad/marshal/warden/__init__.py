@@ -2,5 +2,6 @@
 
 A seat must never run in two places. So a worker's seats run only while its warden hears from the
 API server that they may (fence.py), and a seat that is marked to move starts elsewhere only after
-longer than that permission lasts (rescue.py). No clocks have to agree.
+longer than that permission lasts (rescue.py). No clocks have to agree. What the worker has yet to
+send to the share is made harmless by the steward (steward/mover.py).
 """

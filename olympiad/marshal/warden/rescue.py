@@ -15,7 +15,15 @@ from olympiad.marshal.journal_queue import submit, submit_stored
 from olympiad.marshal.model import marks
 from olympiad.marshal.model.entries import AboutWorker, WorkerBack, WorkerLost
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS, Object, is_ready
-from olympiad.marshal.model.marks import EVACUATED, LOST, MOVING, SINCE, marks_on, verdict_on
+from olympiad.marshal.model.marks import (
+    EVACUATED,
+    FENCED,
+    LOST,
+    MOVING,
+    SINCE,
+    marks_on,
+    verdict_on,
+)
 from olympiad.marshal.model.room import is_open, with_room
 from olympiad.marshal.model.state import LABEL, State
 from olympiad.marshal.warden import peers
@@ -108,7 +116,7 @@ class Rescue:
                 self._mark(pod, is_well=False, moving=False)
         if not is_back and any(map(is_open, self.nodes.values())):
             for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
-                _delete(OWN_PODS, pod)
+                api.delete_pod(OWN_PODS, pod["metadata"], grace=0)
         if (
             is_back
             and silence < _HEARTBEAT_SECONDS
@@ -152,8 +160,9 @@ class Rescue:
         uid, now = pod["metadata"]["uid"], time.monotonic()
         if not quorate:
             self._marked.pop(uid, None)
-        if vouched or (quorate and now - self._marked.setdefault(uid, now) > FENCE_SECONDS):
-            _delete(SEAT_PODS, pod)
+        is_fenced = vouched or (quorate and now - self._marked.setdefault(uid, now) > FENCE_SECONDS)
+        if is_fenced and FENCED not in marks_on(pod):
+            _patch_pod(pod, {FENCED: "true"})
 
 
 def _is_vouched_for(node: Object) -> bool:
@@ -169,7 +178,3 @@ def _patch_pod(pod: Object, annotations: Object) -> Object | None:
         patched: Object = api.call("PATCH", f"{SEAT_PODS}/{metadata['name']}", {"metadata": patch})
         return patched
     return None
-
-
-def _delete(collection: str, pod: Object) -> None:
-    api.delete_pod(collection, pod["metadata"], grace=0)
