@@ -46,6 +46,8 @@ class Hall(Component):
     workstations: dict[str, Workstation]
     authority: str | None
     event: Event
+    anchor: pulumi.Output[str | None]
+    """The uid of its first object, which is known once `ground` is there."""
     beside: pulumi.ResourceOptions
     """The options of an organiser's own resource in the hall's cluster."""
 
@@ -62,7 +64,7 @@ class Hall(Component):
             self.child(*args.ground),
         ).closed
         self.event, self.beside = event, in_cluster.merge(pulumi.ResourceOptions(depends_on=closed))
-        anchor = closed[0].metadata.uid
+        self.anchor = anchor = closed[0].metadata.uid
         unlabelled = {} if event.cluster.rke2 else plan.workers  # RKE2's are labelled as they join.
         workers = Workers(
             f"{name}-workers",

@@ -43,7 +43,7 @@ def flows(plan: Plan) -> Iterator[Flow]:
             yield Flow("the nodes", event.sources.proxy or "the internet", "HTTPS")
     if nfs:
         yield Flow("the nodes", nfs.host, "TCP 2049")
-    if event.backup:
+    if event.second_copy:
         copier, source = event.backup_hosts
         yield Flow(copier, source, f"TCP {event.logins[source].port}")
     of_roles = (allowed for spec in plan.roles.values() for allowed in spec.allow)

@@ -1,6 +1,10 @@
 """`olympiad:backup`: a second machine, which keeps a copy of what only the share holds."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ValidationInfo
 
 from olympiad.config.addresses import Host
 from olympiad.config.cluster import Cluster
@@ -46,15 +50,57 @@ class Backup(Section):
         return bool(storage.nfs and self.host == storage.nfs.host)
 
 
-def backup_cautions(backup: Backup | None, pools: Pools, storage: Storage) -> Iterator[str]:
+class DefaultBackup(Backup):
+    """The copy that a server keeps unasked, on a part of the disk that etcd also uses."""
+
+
+DEFAULT_PATH, MOUNTED_AT = PurePosixPath("/var/lib"), PurePosixPath("/mnt/olympiad-share")
+DISK_PARTS, FREE_PARTS = 4, 5
+"""The default copy takes at most a quarter of its disk, and leaves a fifth free. See copy.sh."""
+
+
+def default_backup_on(server: str, storage: Storage) -> DefaultBackup:
+    """Nobody logs in to an existing NFS server, so the server mounts that share itself."""
+    mounts = storage.nfs and storage.nfs.existing
+    source = Source.model_construct(host=server, path=MOUNTED_AT) if mounts else None
+    return DefaultBackup.model_construct(host=server, path=DEFAULT_PATH, source=source)
+
+
+def default_backup(cluster: Cluster, pools: Pools, storage: Storage) -> DefaultBackup | None:
+    """The copy on the first server that neither runs seats nor holds the share, if there is one."""
+    taken = {host for pool in pools.values() for host in pool.hosts}
+    taken |= {storage.nfs.host} if storage.nfs else set()
+    free = (server for server in cluster.servers if server not in taken)
+    return next((default_backup_on(server, storage) for server in free), None)
+
+
+def _settings_or_switch(value: object, info: ValidationInfo) -> Backup | Literal[False] | None:
+    if isinstance(value, dict | Backup):
+        return Backup.model_validate(value, context=info.context)
+    if value is None or isinstance(value, bool):
+        return False if value is False else None
+    raise ValueError("must be false, or a group of settings with host and path")
+
+
+BackupSetting = Annotated[
+    Backup | Literal[False] | None,
+    BeforeValidator(_settings_or_switch, json_schema_input_type=Backup | bool | None),
+]
+
+
+def backup_cautions(
+    setting: BackupSetting, backup: Backup | None, pools: Pools, storage: Storage
+) -> Iterator[str]:
+    """`backup` is the copy that follows from the `setting`."""
     if not backup:
-        yield "There is no second copy, so losing the share loses all work. Set olympiad:backup."
+        cure = "Take out `olympiad:backup: false`." if setting is False else "Set olympiad:backup."
+        yield f"There is no second copy, so losing the share loses all work. {cure}"
     elif backup.is_with_the_share(pools, storage):
         yield f"The second copy is on {backup.host} with the share, and would be lost with it."
 
 
 def backup_can_be_made(
-    backup: Backup | None, cluster: Cluster, pools: Pools, storage: Storage
+    backup: BackupSetting, cluster: Cluster, pools: Pools, storage: Storage
 ) -> Iterator[Problem]:
     if not backup:
         return

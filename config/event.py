@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from olympiad.config.addresses import DnsName
-from olympiad.config.backup import Backup
+from olympiad.config.backup import Backup, BackupSetting, default_backup
 from olympiad.config.cluster import Cluster
 from olympiad.config.fields import Port, Section, Several, Timezone, written
 from olympiad.config.language import Language
@@ -58,8 +58,9 @@ class Event(Section):
     rounds: Several[Round] = ()
     """In order. With none, the hall is simply open."""
     history: History = written({})
-    backup: Backup | None = None
-    """A second copy of the journal, the history, the frozen work and the tasks."""
+    backup: BackupSetting = None
+    """A second copy of the journal, the history, the frozen work, the hand-ins and the tasks.
+    Unset, a server that runs no seats keeps as much as is safe on its disk. `false` keeps none."""
     recovery: Recovery = written({})
     monitoring: Monitoring = written({})
     network: Network = written({})
@@ -80,11 +81,18 @@ class Event(Section):
         return tuple(dict.fromkeys((*self.nodes, *server, *self.backup_hosts)))
 
     @property
+    def second_copy(self) -> Backup | None:
+        """The one that is configured, or else the default one."""
+        if self.backup is None:
+            return default_backup(self.cluster, self.pools, self.storage)
+        return self.backup or None
+
+    @property
     def backup_hosts(self) -> tuple[str, ...]:
         """The one that keeps the second copy, and the one that it copies from."""
-        if not self.backup:
+        if not (copy := self.second_copy):
             return ()
-        return self.backup.host, self.backup.source_in(self.pools, self.storage).host
+        return copy.host, copy.source_in(self.pools, self.storage).host
 
     @property
     def addons(self) -> dict[str, Destination]:

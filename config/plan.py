@@ -139,7 +139,8 @@ class Plan:
 
     @property
     def warnings(self) -> list[str]:
-        of_backup = backup_cautions(self.event.backup, self.event.pools, self.event.storage)
+        event = self.event
+        of_backup = backup_cautions(event.backup, event.second_copy, event.pools, event.storage)
         return [*self.remarks, *cautions(self), *of_backup]
 
     def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:

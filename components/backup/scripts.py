@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.serialization import (
 
 from olympiad.components import pods
 from olympiad.components.rke2.scripts import proxy_values
-from olympiad.config.backup import Backup
+from olympiad.config.backup import MOUNTED_AT, Backup, DefaultBackup
 from olympiad.config.credentials import Keyring
 from olympiad.config.event import Event
 from olympiad.hosts.keys import pinned_key
@@ -44,18 +44,22 @@ def command(backup: Backup) -> list[str]:
 
 
 def source(event: Event, backup: Backup, key: SshKey) -> Script:
-    share = backup.source_in(event.pools, event.storage)
+    share, nfs = backup.source_in(event.pools, event.storage), event.storage.nfs
+    is_mounted = isinstance(backup, DefaultBackup) and share.path == MOUNTED_AT
     values: dict[str, Value] = {
         "path": str(share.path),
         "user": event.logins[share.host].user,
         "uid": pods.UID,
         "gid": pods.GID,
         "public_key": key.public,
+        "nfs_export": f"{nfs.host}:{nfs.path}" if nfs and is_mounted else "",
     }
-    return Script(_HERE / "source.sh", share.host, values | proxy_values(event))
+    return Script(_HERE / "source.sh", share.host, values | _package_values(event, backup))
 
 
 def copier(event: Event, backup: Backup, key: SshKey) -> Script:
+    """On a server that is no longer the default host, it only lets a restore reach the share."""
+    action = "pull-what-fits" if isinstance(backup, DefaultBackup) else "pull"
     host = backup.source_in(event.pools, event.storage).host
     ssh = event.logins[host]
     values: dict[str, Value] = {
@@ -65,6 +69,19 @@ def copier(event: Event, backup: Backup, key: SshKey) -> Script:
         "host_key": pinned_key(ssh, host, ssh.port) or "",
         "private_key": key.private,
         "command": command(backup),
+        "action": action if backup == event.second_copy else "",
         "program": (_HERE / "copy.sh").read_text(),
     }
-    return Script(_HERE / "copier.sh", backup.host, values | proxy_values(event))
+    return Script(_HERE / "copier.sh", backup.host, values | _package_values(event, backup))
+
+
+def holder(backup: DefaultBackup, *, stop: bool = False, discard: bool = False) -> Script:
+    """Prints the time of the default copy that a server holds, if it holds one."""
+    values = {"folder": command(backup)[1], "stop": "y" * stop, "discard": "y" * discard}
+    return Script(_HERE / "holder.sh", backup.host, values)
+
+
+def _package_values(event: Event, backup: Backup) -> dict[str, Value]:
+    """With no internet, the default copy does not hold each `up` while a package manager tries."""
+    is_offline = isinstance(backup, DefaultBackup) and bool(event.sources.bundle)
+    return {"offline": "y" * is_offline, **proxy_values(event)}

@@ -68,7 +68,8 @@
     summary: "The second copy is {{ $value | humanizeDuration }} old"
     runbook: >-
       `olympiad status` says why, if the backup host can still reach the share. Otherwise run
-      `journalctl -u olympiad-copy` and `df` on that host. Just after a deadline it may only be
+      `journalctl -u olympiad-copy` and `df` on that host. If there has never been a copy,
+      `olympiad up` sets it up or says why it cannot. Just after a deadline it may only be
       busy with the frozen work. If the share is lost: `olympiad round pause`, name a new share,
       `olympiad up --no-wait --override REASON`, and `olympiad backup restore`.
 - alert: StewardSilent

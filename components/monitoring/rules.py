@@ -23,7 +23,7 @@ def rule_groups(event: Event) -> list[dict[str, Any]]:
 
 def _backup(event: Event) -> Iterator[Rule]:
     """The steward does not know whether there is meant to be one."""
-    if event.backup:
+    if event.second_copy:
         yield {"record": "backup:age:seconds", "expr": "min(olympiad_backup_age_seconds)"}
 
 

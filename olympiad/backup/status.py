@@ -32,8 +32,8 @@ class CopyStatus:
 
 
 async def copy_status(access: Access, plan: Plan) -> CopyStatus | None:
-    """The second copy's age. None if the event has no `backup`."""
-    if not (backup := plan.event.backup):
+    """The second copy's age. None if the event has none."""
+    if not (backup := plan.event.second_copy):
         return None
     try:
         told = await asyncio.wait_for(marshal.ask_steward(access, "backup_status"), 5)

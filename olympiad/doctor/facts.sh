@@ -24,6 +24,8 @@ fact cgroup "$(stat -fc %T /sys/fs/cgroup)"
 fact cores "$(getconf _NPROCESSORS_ONLN)"
 fact memory $(($(getconf _PHYS_PAGES) * $(getconf PAGE_SIZE)))
 fact free "$(bytes avail /var/lib/rancher)"
+fact copy_disk "$(bytes size /var/lib/olympiad-copy)"
+fact copy_free "$(bytes avail /var/lib/olympiad-copy)"
 fact route "$(ip route show default | head -n 1)"
 fact listening "$(ss -Hltn | sed -E 's/.*:([0-9]+) .*/\1/' | tr '\n' ' ')"
 fact joined "$([ -e /etc/rancher/rke2/olympiad-identity ] && echo yes)"

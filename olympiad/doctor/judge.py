@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from olympiad.config.backup import DISK_PARTS, FREE_PARTS, DefaultBackup
 from olympiad.config.gpus import PCI_IDS
 from olympiad.config.plan import Plan
 from olympiad.config.pools import Gpu, Pool
-from olympiad.config.quantities import GIB, format_cpu
+from olympiad.config.quantities import GIB, MIB, format_cpu, rounded_size
 from olympiad.config.share_size import ShareSize
 from olympiad.doctor.finding import Finding
 from olympiad.prose import counted, listed
@@ -22,6 +23,8 @@ _DRIVER_IMAGES = {
     *(f"{name}{major}" for name in ("rhel", "rocky") for major in (8, 9, 10)),
 }
 """The systems that NVIDIA's driver image is built for, as its tags name them."""
+_COPY_A_SEAT = 100 * MIB
+"""A generous guess at one seat's notebooks, sources and hand-ins."""
 _NODE_PORTS, _SERVER_PORTS = {80, 443, 5001, 9345, 10250}, {2379, 2380, 6443}
 
 
@@ -64,6 +67,9 @@ class HostFacts:
         if "room" in self.facts and not verdicts["disk"]:
             problem, remedy = self._room() or (None, None)
             yield Finding(self.host, "room", problem, remedy, warning=bool(problem))
+        if isinstance(event.second_copy, DefaultBackup) and self.host in event.backup_hosts:
+            problem, remedy = self._default_copy() or (None, None)
+            yield Finding(self.host, "copy", problem, remedy, warning=bool(problem))
 
     def _os(self) -> Verdict:
         name, version = self.facts["os"], self.facts["os_version"]
@@ -149,6 +155,20 @@ class HostFacts:
             "Lower seats.disk or history.size, or name a larger blank disk in storage.nfs.format.",
         )
 
+    def _default_copy(self) -> Verdict:
+        """The check of the default second copy. It only warns: the hall can run without one."""
+        event, nfs = self.plan.event, self.plan.event.storage.nfs
+        needed = {"rsync", "mount.nfs"} if nfs and nfs.existing else {"rsync"}
+        if event.sources.bundle and (missing := needed - set(self.facts["programs"].split())):
+            problem = f"lacks {listed(sorted(missing))}, so there will be no second copy"
+            return problem, "Install that now: a bundle holds no OS packages."
+        size, free = int(self.facts["copy_disk"]), int(self.facts["copy_free"])
+        room = max(0, min(size // DISK_PARTS, free - size // FREE_PARTS))
+        if self.host == event.backup_hosts[0] and room < _COPY_A_SEAT * len(self.plan.seats):
+            problem = f"can spare only {rounded_size(room)} in /var/lib for the second copy"
+            return problem, "Free some space there, or name another machine in olympiad:backup."
+        return None
+
     def _ports(self) -> Verdict:
         servers = self.plan.event.cluster.servers
         needed = _NODE_PORTS | (_SERVER_PORTS if self.host in servers else set())
@@ -171,7 +191,8 @@ class HostFacts:
         if is_node and self.plan.event.storage.mounter == "kubelet":
             needed.add("mount.nfs")
         needed |= {"exportfs", "mkfs.xfs"} if "room" in self.facts else set()
-        needed |= {"rsync"} if self.host in self.plan.event.backup_hosts else set()
+        if self.plan.event.backup and self.host in self.plan.event.backup_hosts:
+            needed.add("rsync")
         missing = sorted(needed - set(self.facts["programs"].split()))
         missing += ["rke2-selinux"] if is_node and self.facts["selinux_unready"] else []
         if not missing:

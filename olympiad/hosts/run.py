@@ -16,7 +16,9 @@ from olympiad.prose import printable
 _DEADLINE = timedelta(hours=6)
 
 
-async def run_script(logins: Mapping[str, Ssh], script: Script) -> str:
+async def run_script(
+    logins: Mapping[str, Ssh], script: Script, deadline: timedelta = _DEADLINE
+) -> str:
     """Returns what it printed."""
     ssh = logins[script.host]
     if lacks := list(obstacles({script.host: ssh})):
@@ -24,7 +26,7 @@ async def run_script(logins: Mapping[str, Ssh], script: Script) -> str:
     try:
         async with AsyncExitStack() as connections:
             host = await Dialer(connections, trust_new=False).dial(ssh, script.host)
-            done = await host.run(as_root(ssh, _DEADLINE), input=script.text, errors="replace")
+            done = await host.run(as_root(ssh, deadline), input=script.text, errors="replace")
     except NoLogin as failure:
         raise OlympiadError(f"{script.host} {failure.args[0]}. {failure.args[1]}") from None
     except (OSError, asyncssh.Error) as error:

@@ -10,6 +10,7 @@ import pulumi
 
 from olympiad.cluster.kube import Access
 from olympiad.components.backup import SecondCopy, SecondCopyArgs
+from olympiad.components.backup.default import keep_default_copy
 from olympiad.components.charts import Charts, ChartsArgs
 from olympiad.components.cluster import Connection, ConnectionArgs
 from olympiad.components.destroy_guard import DestroyGuard, DestroyGuardArgs
@@ -78,6 +79,7 @@ def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str], wait: bool =
     copy = event.backup and SecondCopy("backup", SecondCopyArgs(event, event.backup, keyring))
     dns, registry = secrets.get("dnsSecret", ""), secrets.get("registrySecret", "")
     hall = Hall("hall", HallArgs(connection, plan, keyring, dns, ground, wait, registry))
+    keep_default_copy(connection, hall.anchor, event, keyring)
     watching = MonitoringArgs(event, keyring, secrets, bundle)
     monitoring = Monitoring("monitoring", watching, with_nodes) if event.monitored else None
     guarded = [each for each in (hall, monitoring, copy) if each]

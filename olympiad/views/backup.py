@@ -1,8 +1,9 @@
 """What a restore did, in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from olympiad.marshal.model.protocol import GRADING_FOLDER, HAND_INS, RUNS
 from olympiad.prose import counted, in_order, listed, local, printable
 
 _MOST_PATHS = 5
@@ -22,6 +23,21 @@ def lines(done: Mapping[str, Any], timezone: str) -> Iterator[str]:
         for path, why in list(each["missing"].items())[:_MOST_PATHS]:
             yield f"  NOT BACK: {printable(path)} ({why})"
         if (more := len(each["missing"]) - _MOST_PATHS) > 0:
-            yield f"  NOT BACK: {more} more"
+            yield f"  NOT BACK: {more} more, which --json lists"
+    yield from _left_out(done["left_out"])
     if dropped := done["dropped"]:
         yield f"The clock is the copy's. Dropped: {counted(dropped, 'order')} given to the new one."
+
+
+def _left_out(paths: Sequence[str]) -> Iterator[str]:
+    """What a default copy had no room for, besides the homes' files."""
+    if "tasks" in paths:
+        yield "NOT BACK: the tasks. Nothing is handed out, taken or graded until `olympiad push`."
+    for folder, noun, consequence in (
+        (HAND_INS, "hand-in", "A score that one had stands, but it cannot be graded again"),
+        (RUNS, "run", "Their scores stand, and one that has to be scored is run again"),
+    ):
+        start = f"{GRADING_FOLDER}/{folder}/"
+        if names := [printable(p.removeprefix(start)) for p in paths if p.startswith(start)]:
+            which = f"{counted(len(names), noun)} ({listed(names, _MOST_PATHS)})"
+            yield f"NOT BACK: the files of {which}. {consequence}."

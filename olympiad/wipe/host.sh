@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Removes the event from a host: its cluster, its share, its second copy and its keys.
 # Packages, and the filesystem that held the share, stay. It can be run again.
-declare node share user
-declare -a copier # The program, and the copy's folder.
+declare node share user default_copy mounted_at
+declare -a copier # The program and, on a configured backup host, the copy's folder.
 
 remove() {
   for path; do
@@ -15,7 +15,17 @@ remove() {
 remove_the_copy() {
   step "removing the second copy"
   retire olympiad-copy.service
-  remove /etc/systemd/system/olympiad-copy.service "${copier[@]}"
+  remove /etc/systemd/system/olympiad-copy.service "${copier[@]}" "$default_copy"
+}
+
+unmount_the_share() {
+  local unit
+  unit=$(systemd-escape --path "$mounted_at")
+  [ -e "/etc/systemd/system/$unit.mount" ] || return 0
+  step "unmounting $mounted_at"
+  retire "$unit.automount"
+  systemctl stop "$unit.mount"
+  remove "/etc/systemd/system/$unit".{automount,mount}
 }
 
 remove_the_copiers_key() {
@@ -45,7 +55,8 @@ remove_the_share() {
 }
 
 take_turn
-[ ${#copier[@]} = 0 ] || remove_the_copy
+remove_the_copy
+unmount_the_share
 remove_the_copiers_key
 [ "$node" = no ] || uninstall_rke2
 [ -z "$share" ] || remove_the_share

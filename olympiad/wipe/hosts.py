@@ -4,6 +4,7 @@ import asyncio
 from importlib.resources import files
 
 from olympiad.components.backup.scripts import command
+from olympiad.config.backup import MOUNTED_AT, default_backup_on
 from olympiad.config.event import Event
 from olympiad.errors import OlympiadError
 from olympiad.hosts.run import run_script
@@ -31,14 +32,20 @@ async def wipe_hosts(event: Event) -> dict[str, list[str] | OlympiadError]:
 
 
 def script_for(event: Event, host: str) -> Script:
-    """A share is removed only from a host on which we set it up."""
+    """A share is removed only from a host on which we set it up.
+
+    Any host may have kept the default copy, under an earlier stack file.
+    """
     nfs, backup = event.storage.nfs, event.backup
     is_a_node = bool(event.cluster.rke2) and host in event.nodes
     has_the_share = not nfs.existing and nfs.host == host if nfs else False
+    program, default_copy, _ = command(default_backup_on(host, event.storage))
     values: dict[str, Value] = {
         "node": "yes" if is_a_node else "no",
         "share": str(event.storage.root) if has_the_share else "",
-        "copier": command(backup)[:2] if backup and backup.host == host else [],
+        "copier": command(backup)[:2] if backup and backup.host == host else [program],
+        "default_copy": default_copy,
+        "mounted_at": str(MOUNTED_AT),
         "user": event.logins[host].user,
     }
     return Script(files(__package__) / "host.sh", host, values)

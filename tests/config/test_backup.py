@@ -58,3 +58,45 @@ def test_only_a_copy_on_a_second_machine_goes_without_a_warning():
     last_machine = {"backup.host": NFS, "backup.source": {"host": NFS, "path": "/srv/olympiad"}}
     (warning,) = plan(roomy | last_machine).warnings
     assert "would be lost with it" in warning
+
+
+SERVERS = FIRST, SECOND, THIRD = "192.0.2.10", "192.0.2.11", "192.0.2.12"
+THREE = {"cluster.rke2.servers": list(SERVERS)}
+
+
+@pytest.mark.parametrize(
+    ("changes", "hosts"),
+    [
+        ({}, (FIRST, NFS)),
+        ({"backup": True}, (FIRST, NFS)),
+        (THREE, (FIRST, NFS)),
+        (THREE | {"storage.nfs.host": "192.0.2.22"}, (FIRST, "192.0.2.22")),
+        (THREE | {"storage.nfs.host": THIRD}, (FIRST, THIRD)),
+        (THREE | {"storage.nfs.host": FIRST}, (SECOND, FIRST)),
+        (THREE | {"pools.a100.hosts": [FIRST, WORKER], "seats.count": 1}, (SECOND, NFS)),
+        (SHARED, (FIRST, WORKER)),
+        (EXISTING, (FIRST, FIRST)),
+        ({"storage.nfs.host": FIRST}, ()),
+        ({"backup": False}, ()),
+    ],
+)
+def test_unasked_the_first_server_with_neither_seats_nor_the_share_keeps_it(changes, hosts):
+    planned = plan(changes)
+    assert planned.event.backup_hosts == hosts
+    assert any("There is no second copy" in each for each in planned.warnings) == (not hosts)
+    assert set(hosts) <= planned.event.logins.keys()
+
+
+def test_a_cluster_that_exists_has_no_machine_for_a_default_copy(tmp_path):
+    assert event(own_cluster(tmp_path)).second_copy is None
+
+
+@pytest.mark.parametrize("value", ["off", 0, ["192.0.2.21"]])
+def test_only_false_turns_it_off(value):
+    assert problems({"backup": value}) == [
+        "backup: must be false, or a group of settings with host and path"
+    ]
+
+
+def test_a_misspelt_key_is_named():
+    assert "backup.paht: unknown key; did you mean 'path'?" in problems(BACKUP | {"backup.paht": 1})

@@ -12,8 +12,7 @@ def test_the_reference_event_is_full_and_says_so():
     venue = plan()
     assert (len(venue.seats), venue.capacity, venue.spare) == (66, 66, 0)
     assert venue.seats[6].url == "https://seat-07.hall.example.org"
-    warning, no_copy = venue.warnings
-    assert "There is no second copy" in no_copy
+    (warning,) = venue.warnings
     assert "Losing one worker of pool a100 would strand 3 seats" in warning
 
 

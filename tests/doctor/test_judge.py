@@ -22,6 +22,8 @@ HEALTHY = dict.fromkeys(("filtered", "joined", "rke2", "secure_boot", "selinux_u
     "driver": "yes",
     "programs": "curl iptables tar",
     "gpus": "20b2",
+    "copy_disk": str(200 * GIB),
+    "copy_free": str(100 * GIB),
 }
 
 
@@ -109,6 +111,24 @@ def test_a_share_with_room_for_the_homes_but_not_their_history_is_a_warning(room
 def test_offline_the_backup_host_must_have_rsync():
     changes = OFFLINE | {"backup": {"host": "192.0.2.21", "path": "/srv/copy"}}
     assert failures("192.0.2.21", changes) == ["packages: lacks rsync"]
+
+
+@pytest.mark.parametrize(
+    ("host", "changes", "facts", "problem"),
+    [
+        (SERVER, None, {}, None),
+        (SERVER, None, {"copy_free": str(42 * GIB)}, "can spare only 2Gi in /var/lib"),
+        (NFS, None, {"copy_free": "0"}, None),
+        (SERVER, OFFLINE, {}, "lacks rsync, so there will be no second copy"),
+        (NFS, OFFLINE, {}, "lacks rsync, so"),
+        (SERVER, OFFLINE | {"storage.nfs.existing": True}, {}, "lacks mount.nfs, rsync"),
+    ],
+)
+def test_what_stands_in_the_way_of_the_default_copy_is_a_warning(host, changes, facts, problem):
+    found = {e.check: e for e in HostFacts(plan(changes), host, HEALTHY | facts, 0).findings()}
+    assert not any(each.failed for each in found.values())
+    assert found["copy"].warning == bool(problem)
+    assert (found["copy"].problem or "").startswith(problem or "")
 
 
 def test_headers_that_a_driver_could_not_get_are_warned_of():

@@ -20,6 +20,7 @@ def restore_seat(state: State, seat: str) -> dict[str, Any]:
     place = state.spec.places[seat]
     if not (home := fresh.path(share.HOMES / place.home)).is_dir():
         raise Refused(f"the new share has no home for {seat}; run `olympiad up --afresh --no-wait`")
+    share.store_of(place.home).note_what_is_absent()
     last = _frozen(state, seat) or _as_of(state, seat, time.time())
     renamed, failed = refill(home, share.store_of(place.home), last)
     _frozen(state, seat)  # A deadline may have passed meanwhile.
@@ -58,7 +59,7 @@ def _as_of(state: State, seat: str, moment: float) -> Snapshot:
     """Its last snapshot by then. An empty one if a reset followed that, or there is none."""
     place = state.spec.places[seat]
     resets = [order["at"] for order in state.orders if ResetHomes.matches(order) and place.timed]
-    last = share.store_of(place.home).latest(by=moment)
+    last = (store := share.store_of(place.home)).latest(by=moment)
     if last and not any(last.taken < at < moment for at in resets):
-        return last
+        return store.without_absent(last)
     return Snapshot(0, seat)

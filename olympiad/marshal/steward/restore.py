@@ -9,7 +9,7 @@ from olympiad.marshal import record
 from olympiad.marshal.journal_queue import submit
 from olympiad.marshal.model.entries import FileRestored
 from olympiad.marshal.model.run import Refused
-from olympiad.marshal.model.snapshot import changed_at
+from olympiad.marshal.model.snapshot import NOT_COPIED, changed_at
 from olympiad.marshal.steward import freeze, fresh, homes, share
 
 
@@ -48,6 +48,8 @@ def restore(seat: str, path: str, version: str, since: float = 0, **why: str) ->
         held = (file["sha256"] for file in files if changed_at(file) >= since)
         if not (sha256 := next((each for each in held if each[:8] == version), None)):
             raise Refused(f"{path} has no version {version}")
+        if not snapshotter.store.content(sha256).exists():
+            raise Refused(f"version {version} of {path} is gone: {NOT_COPIED}")
         for number in count(1):
             copy = str(original.with_stem(f"{original.stem[:50]}.restored-{number}"))
             try:

@@ -20,7 +20,7 @@ def test_no_key_or_copy_is_left_and_a_host_that_was_off_is_wiped_later(deployed,
     assert said.count("RKE2, with") == len(SERVERS + AGENTS) - 1
     assert deployed.olympiad("wipe", "--yes", "--force").count("RKE2, with") == 1
 
-    places = "/etc/rancher /var/lib/rancher /var/lib/olympiad /etc/olympiad /srv/copy/*"
+    places = "/etc/rancher /var/lib/rancher /var/lib/olympiad* /etc/olympiad /srv/copy/*"
     for machine in (copier, *(deployed.machines[name] for name in SERVERS + AGENTS)):
         assert not machine.run(f"ls -d {places} 2>/dev/null || true")
     left = {path.name for path in (deployed.lab.share / "doomed").rglob("*") if path.is_file()}

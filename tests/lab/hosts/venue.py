@@ -106,12 +106,21 @@ def bare_hosts(folder, supplies, debian_root, names):
             lab.kubectl("delete", "node", "worker-3")
             _describe(venue)
             public_key = new_key(venue.event.folder / "key")
+            _show_the_share(lab, AGENTS[0])
             venue.machines = {name: Machine(venue, name, debian_root, public_key) for name in names}
             for machine in venue.machines.values():
                 machine.await_boot()
             yield venue
     finally:
         lab.remove()
+
+
+def _show_the_share(lab, worker):
+    """That host has the share where the stack file says, as the default copy's source must."""
+    inside = (folder := lab.folder / "hosts" / worker) / "upper" / lab.share.relative_to("/")
+    inside.parent.mkdir(parents=True)
+    inside.symlink_to("/srv/share")
+    (folder / "share").symlink_to(lab.share)
 
 
 def _describe(venue):
