@@ -46,15 +46,20 @@ def preflight(plan: Plan, keyring: Keyring) -> None:
     if lacks := list(obstacles(plan.event.logins)):
         require_for_up("; ".join(lacks))
     last = _last_deployment()
+    warnings: list[str] = []
     asking = disturbance(
         plan.event,
         fingerprints(plan, keyring),
         preview=pulumi.runtime.is_dry_run(),
         last=last.fingerprints() if last.exists() else {},
+        warn=warnings.append,
     )
     with ThreadPoolExecutor() as thread:  # This one's event loop is Pulumi's, and must wait.
-        if reason := thread.submit(asyncio.run, asking).result():
-            require_for_up(reason)
+        reason = thread.submit(asyncio.run, asking).result()
+    for warning in warnings:
+        pulumi.warn(warning)
+    if reason:
+        require_for_up(reason)
 
 
 def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str], wait: bool = True) -> Venue:

@@ -17,7 +17,7 @@ def test_for_programs(olympiad):
         66,
         66,
         0,
-        2,
+        1,
     )
     url = "https://seat-01.hall.example.org"
     first = {"id": "seat-01", "role": "contestant", "pool": "a100", "url": url}

@@ -27,7 +27,7 @@ from olympiad.evidence import fetch
 from olympiad.evidence.collect import collect
 from olympiad.marshal.model.kube_objects import OWN_PODS
 from olympiad.materials.push import Materials
-from olympiad.names import GATE, STEWARD
+from olympiad.names import GATE, STEWARD, WARDEN
 from tests.events import SECRET, plan
 from tests.lab.storage.clients import PYTHON, QUOTA
 from tests.lab.storage.share import AS_SEAT
@@ -136,7 +136,7 @@ def hall(clients, monkeypatch):
     clients.copy_in(Path(__file__).parent, ["in_the_pod.py"], "/opt/marshal")
     machine.run("printf token >/var/marshal/token; rm -f /var/marshal/ready")
     server.deploy(hall_spec_of(PLAN, Keyring(SECRET)))
-    for app in (GATE, STEWARD):
+    for app in (GATE, STEWARD, WARDEN):
         server.put(OWN_PODS, pod(app, app))
     tunnels = [f"-R6443:127.0.0.1:{server.server_port}", f"-L{port}:127.0.0.1:8888"]
     login = {"Authorization": "token token"}
