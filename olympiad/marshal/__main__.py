@@ -53,11 +53,16 @@ async def gate() -> None:
 
 
 def steward() -> None:
+    from olympiad.marshal.steward import inodes, share
     from olympiad.marshal.steward.daemon import Steward
+    from olympiad.marshal.steward.mover import Mover
     from olympiad.marshal.steward.wipe import is_retired
 
     if not is_retired():
-        Steward().start()
+        Mover().start()
+        with_the_lock = Steward()
+        inodes.renew_own_file(share.JOURNAL)
+        with_the_lock.start()
     signal.pause()
 
 
