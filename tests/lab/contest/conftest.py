@@ -33,12 +33,12 @@ def contest(deployed):
 
     Its clock is as the last test left it: begin with `running()` or `over()`.
     """
-    deployed.read_passwords()
-    return deployed
+    return deployed.settle()
 
 
 @pytest.fixture
 def running(contest):
+    """In a round in which no earlier test has given or cost anyone time."""
     return contest.running()
 
 

@@ -9,6 +9,7 @@ from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.config.credentials import Keyring
 from olympiad.lab.layout import VENUE_HOST
+from olympiad.marshal.model.orders import LAG_SECONDS
 from olympiad.marshal.model.run import Phase
 from tests.lab.hall.hall import Hall
 from tests.waiting import eventually
@@ -39,13 +40,20 @@ class Contest(Hall):
         return state.clock(now)
 
     def running(self, seconds=None):
-        """With `seconds`, a new round of that length. Otherwise any that has long to go."""
-        run = self.state.clock(now := time.time()).run
-        if seconds or not run or run.paused or run.left(now) < 900:
+        """With `seconds`, a new round of that length. Otherwise any that is as good as new."""
+        if seconds or not self._is_as_new():
             self.over()
             name = f"trial-{len(self.state.recorded.runs)}"
             self.give("start", round=name, seconds=seconds or 3600)
         self._await(Phase.RUNNING)
+        return self
+
+    def settle(self):
+        """Wait until what an earlier test did to the marshal and the connections is over."""
+        self.await_marshal()
+        for last in self.state.orders[-1:]:  # Each cut of connections is made again a moment later.
+            time.sleep(max(0, last["at"] + LAG_SECONDS + 1 - time.time()))
+        self.read_passwords()
         return self
 
     def over(self):
@@ -71,6 +79,13 @@ class Contest(Hall):
             seat: keys.password(place.home, state.recorded.issue(place.home, place.timed))
             for seat, place in state.spec.places.items()
         }
+
+    def _is_as_new(self):
+        """Whether a round has long to go, and nobody has been given time in it or has lost any."""
+        run = self.state.clock(now := time.time()).run
+        if not run or run.paused or run.left(now) < 900 or run.given or run.own:
+            return False
+        return not any(each["round"] == run.name for each in self.journal("proposal"))
 
     def _await(self, phase):
         eventually(lambda: self.state.clock(now := time.time()).phase(now - 0.5) is phase)

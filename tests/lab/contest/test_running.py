@@ -26,10 +26,12 @@ def test_the_gate_sees_each_desks_real_address(running):
         trust = ("--cacert", running.event.authority)
         return int(running.run_inside(*curl, *path, *form, *trust, f"https://{host}/"))
 
+    began = time.time()
     assert {post(VENUE_HOST, 1, "guess") for _ in range(20)} == {403, 429}
     assert post(CONTROL, 1, running.passwords[ANNA]) == 307
     assert [post(desk, 3, running.passwords[CHEN]) for desk in (CONTROL, VENUE_HOST)] == [403, 307]
-    assert eventually(lambda: running.journal("wrong desk", CHEN))[0]["address"] == CONTROL
+    assert eventually(lambda: running.journal("wrong desk", CHEN, began))[0]["address"] == CONTROL
+    eventually(lambda: post(VENUE_HOST, 1, running.passwords[ANNA]) == 307)  # The wait ends.
 
 
 def test_one_seats_page_cannot_use_anothers_login(running, browser):
@@ -72,7 +74,6 @@ def test_a_reissue_ends_old_logins_without_a_restart(running):
         with pytest.raises(ConnectionClosed):
             eventually(lambda: kernel.run("pass"), seconds=30)
         assert (status(visit), visit.log_in(old), visit.log_in(new)) == (403, False, True)
-    time.sleep(2)  # Each cut is made again a second later, and would hit the next test.
     assert running.processes() == before
 
 
@@ -114,7 +115,7 @@ def test_a_deployment_that_would_disturb_is_refused_and_status_shows_what_stands
 
 @pytest.mark.slow("deploys three times")
 def test_a_deployment_may_add_a_seat_and_removes_one_only_if_overridden(running):
-    before, roster = running.processes(), running.event.folder / "roster.csv"
+    before, roster, began = running.processes(), running.event.folder / "roster.csv", time.time()
     roster.write_text(ROSTER + "Late,,\n")
     try:
         changes = running.json("up", "--yes")["seats"]
@@ -123,5 +124,5 @@ def test_a_deployment_may_add_a_seat_and_removes_one_only_if_overridden(running)
     assert changes == {"added": ["seat-05"], "restarted": [], "removed": []}
     assert "would disturb seat-05" in running.olympiad("up", "--yes", status=1)
     running.olympiad("up", "--yes", "--override", "never came")
-    assert eventually(lambda: running.journal("override"))[0]["reason"] == "never came"
+    assert eventually(lambda: running.journal("override", since=began))[0]["reason"] == "never came"
     assert before.items() <= running.processes().items()

@@ -29,6 +29,19 @@ def hall(supplies, beside_the_cache):
         yield hall
 
 
+@pytest.fixture(autouse=True)
+def _nothing_left_behind(hall):
+    """What a test adds to a home, the data or the models is removed after it."""
+
+    def entries():
+        patterns = "homes/*/*", "datasets/*", "models/*"
+        return {path for pattern in patterns for path in hall.lab.share.glob(pattern)}
+
+    before = entries()
+    yield
+    subprocess.run(["rm", "-rf", "--", *entries() - before], check=True)
+
+
 @pytest.fixture(scope="module")
 def kernel(hall):
     with hall.kernel("seat-01") as kernel:
