@@ -30,9 +30,9 @@ _RECORD = "/run/record"
 _OF_A_SEAT = ("environment", "files", "starters", "usage")
 _PLACES = {f"seat_{name}.py": f"seat_{name}.py" for name in _OF_A_SEAT}
 _PLACES["sitecustomize.py"] = "site/sitecustomize.py"
+_OWN = ("keep_output", "run_hand_in", "run_notebook", "run_record", "run_watchers", "score_output")
 FILES = {name: settings.FILES[name] for name in _PLACES} | {
-    name: (files(__package__) / "etc" / name).read_text()
-    for name in ("keep_output.py", "run_hand_in.py", "score_output.py")
+    f"{name}.py": (files(__package__) / "etc" / f"{name}.py").read_text() for name in _OWN
 }
 
 
@@ -63,11 +63,10 @@ def scorer(
     volumes, share = _volumes(seat, kind, common), resources_of(seat)
     limits = {name: share[name] for name in ("cpu", "memory")}
     little = core.ResourceRequirementsArgs(requests=dict.fromkeys(limits, "0"), limits=limits)
-    with_packages = ("seat_environment.py", "python", f"{SETTINGS}/score_output.py")
     return _pod(
         event,
         [*volumes.values(), claim_volume(GRADING_FOLDER, graded, read_only=False)],
-        containers=[_container("score", event, seat, volumes, little, *with_packages)],
+        containers=[_container("score", event, seat, volumes, little, "score_output.py")],
         affinity=ON_ANY_WORKER,
     )
 
@@ -99,7 +98,6 @@ def _container(
     volumes: Mapping[str, core.VolumeArgs],
     resources: core.ResourceRequirementsArgs,
     program: str,
-    *arguments: str,
 ) -> core.ContainerArgs:
     variables = variables_of(event, seat) | {"SEAT": "grading"}
     variables.pop("SEAT_ONLINE", None)
@@ -107,7 +105,7 @@ def _container(
         name=name,
         image=event.seats.image,
         image_pull_policy="IfNotPresent",
-        args=["python", f"{SETTINGS}/{program}", *arguments],
+        args=["python", f"{SETTINGS}/{program}"],
         working_dir="/",
         env=pods.environment(variables),
         resources=resources,

@@ -40,30 +40,37 @@ def scored(root, body, output="1", **order):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return int(text) / int((answers / 'a').read_text())", {"live": 0.5, "final": 0.5}),
+        ("return int(text) / int((answers / 'a').read_text())", {"final": 0.5}),
         ("return {'live': 1, 'final': len(os.environ['FLAVOUR'])}", {"live": 1, "final": 4}),
         ("return {'final': 2}", {"final": 2}),
     ],
 )
-def test_a_score_is_a_number_or_a_live_and_a_final_one(tmp_path, body, expected):
+def test_a_bare_number_is_final_only_and_a_live_score_must_be_named(tmp_path, body, expected):
     assert scored(tmp_path, body) == {"verdict": "scored", **expected}
 
 
 @pytest.mark.parametrize(
-    ("body", "verdict", "words"),
+    ("body", "verdict", "may_be_the_outputs", "words"),
     [
-        ("return float('nan')", "invalid output", "nan"),
-        ("return {'live': 1, 'final': float('inf')}", "invalid output", "inf"),
-        ("return 1 / 0", "fault", "ZeroDivisionError"),
-        ("sys.exit(0)", "fault", "SystemExit"),
-        ("return None", "fault", "must return a number"),
-        ("return {'live': 1}", "fault", "must return a number"),
-        ("return (", "fault", "SyntaxError"),
+        ("return float('nan')", "invalid output", True, "nan"),
+        ("return {'live': 1, 'final': float('inf')}", "invalid output", True, "inf"),
+        ("raise ValueError('no')", "invalid output", True, "no"),
+        ("return 1 / 0", "fault", True, "ZeroDivisionError"),
+        ("sys.exit(0)", "fault", True, "SystemExit"),
+        ("json.loads('[')", "fault", True, "JSONDecodeError"),
+        ("int('a')", "fault", True, "invalid literal"),
+        ("raise OSError(116, 'Stale file handle')", "fault", False, "Stale"),
+        ("return None", "fault", False, "must return a number"),
+        ("return {'live': 1}", "fault", False, "must return a number"),
+        ("return (", "fault", False, "SyntaxError"),
     ],
 )
-def test_what_is_not_a_score_is_the_outputs_fault_or_the_jurys(tmp_path, body, verdict, words):
+def test_what_is_not_a_score_is_reported_for_the_steward_to_judge(
+    tmp_path, body, verdict, may_be_the_outputs, words
+):
     report = scored(tmp_path, body)
-    assert (report["verdict"], words in report["detail"]) == (verdict, True)
+    assert (report["verdict"], "rejection" in report) == (verdict, may_be_the_outputs)
+    assert words in report["detail"]
 
 
 @pytest.mark.parametrize(
@@ -74,17 +81,43 @@ def test_what_is_not_a_score_is_the_outputs_fault_or_the_jurys(tmp_path, body, v
             "expected 400 rows, got 28",
         ),
         ("raise ValueError(f'unknown label {text}')", "unknown label … 11 22 33 …"),
-        ("float(text)", "could not convert string to float: '… 11 22 33 …'"),
-        ("json.loads(text)", None),
     ],
 )
 def test_the_jurys_words_reach_the_contestant_but_not_the_outputs(tmp_path, body, message):
-    report = scored(tmp_path, body, "secret кот 11 22 33 44 55 ##")
-    assert (report["verdict"], report["message"]) == ("invalid output", message)
+    assert scored(tmp_path, body, "secret кот 11 22 33 44 55 ##")["rejection"] == message
+
+
+@pytest.mark.parametrize("run", ["a.ipynb", ""])
+@pytest.mark.parametrize(
+    ("body", "summary"),
+    [
+        ("float(text)", "ValueError: could not convert string to float"),
+        ("json.loads(text)", "ValueError"),
+        ("{}['label']", "KeyError: 'label'"),
+        ("{'cat': 1}[(answers / 'a').read_text()]", "KeyError"),
+        ("assert text == (right := (answers / 'a').read_text()), right", "AssertionError"),
+        ("raise type(text, (OSError,), {})()", "OSError"),
+    ],
+)
+def test_a_message_that_was_not_written_for_contestants_is_not_quoted(tmp_path, body, summary, run):
+    report = scored(tmp_path, body, "secret", run=run)
+    assert report["rejection"] == f"the scorer could not read it: {summary}"
 
 
 def test_an_output_that_never_met_the_hidden_data_may_be_quoted(tmp_path):
-    assert scored(tmp_path, "raise ValueError(text)", "cat", run="")["message"] == "cat"
+    assert scored(tmp_path, "raise ValueError(text)", "cat", run="")["rejection"] == "cat"
+
+
+def test_an_output_that_the_share_has_lost_is_not_the_contestants_fault(tmp_path):
+    write(tmp_path, {"jury/score.py": "def score(output, answers): output.read_text()"})
+    report = run_program(tmp_path, "score_output.py", of_a_run=True)
+    assert (report["verdict"], "rejection" in report) == ("fault", False)
+
+
+def test_a_scorer_finds_the_events_models_by_name(tmp_path):
+    write(tmp_path, {"opt/olympiad/hub/models--us--tiny/refs/main": "7"})
+    body = "return open(os.environ['HF_HUB_CACHE'] + '/models--us--tiny/refs/main').read()"
+    assert scored(tmp_path, body)["final"] == 7
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,13 @@ pytestmark = pytest.mark.lab
 
 @pytest.fixture
 def run(jupyterlab, tmp_path):
-    def run(name, text, seconds=120):
+    def run(name, text, seconds=120, **order):
         task = {"data/test": "hidden", "starter/helper.py": "A = 1", "starter/out.csv": "a sample"}
         write(tmp_path / "tasks/day/one", task)
         write(tmp_path, {f"run/hand-in/{name}": text})
         where = {"python": jupyterlab / "bin/python", "path": f"{jupyterlab}/bin:/usr/bin:/bin"}
-        report = run_program(tmp_path, "run_hand_in.py", **where, run=name, seconds=seconds)
+        order |= {"run": name, "seconds": seconds}
+        run.report = report = run_program(tmp_path, "run_hand_in.py", **where, **order)
         return tuple(report.get(name) for name in ("verdict", "error", "cell"))
 
     return run
@@ -43,13 +44,55 @@ def test_ordinary_messes_that_do_no_harm_on_a_seat_do_none_in_a_run(run, tmp_pat
     assert "This seat has no internet" in (tmp_path / "run/record/log.txt").read_text()
 
 
+def test_a_notebook_has_a_seats_kernel_folder_and_habits(run, tmp_path):
+    cells = (
+        "import argparse, os\n(p := argparse.ArgumentParser()).add_argument('-f'); p.parse_args()",
+        "assert os.getcwd().endswith('one/src') and __session__.endswith('src/a.ipynb')",
+        "display({'text/plain': 'a', 'application/x.mine': {'b': 1}}, raw=True)",
+        "1 / 0",
+        "print('x' * 2**21)",
+        "%%capture caught\nprint('hello')",
+        "assert not os.system('./tool.sh')",
+        "never_closed = open('../out.csv', 'w'); never_closed.write(caught.stdout)",
+    )
+    saved = json.loads(notebook(*cells))
+    saved["cells"][4]["metadata"]["tags"] = ["raises-exception"]
+    write(tmp_path, {"run/hand-in/src/tool.sh": "#!/bin/sh"})
+    assert run("src/a.ipynb", f"\ufeff{json.dumps(saved)}") == ("ran", None, None)
+    assert (tmp_path / "home/one/out.csv").read_text() == "hello\n"
+
+
+@pytest.mark.parametrize("leave", ["import sys; sys.exit(0)", "exit()"])
+def test_a_notebook_may_end_early_as_a_script_may(run, tmp_path, leave):
+    cells = f"out = open('out.csv', 'w'); out.write('whole')\n{leave}", "1 / 0"
+    assert run("a.ipynb", notebook(*cells)) == ("ran", None, None)
+    assert (tmp_path / "home/one/out.csv").read_text() == "whole"
+
+
+@pytest.mark.parametrize(("file", "is_seen"), [("data/test", True), ("data/train", False)])
+def test_a_trial_reports_whether_any_program_opened_the_hidden_data(run, tmp_path, file, is_seen):
+    write(tmp_path, {"tasks/day/one/data/train": "public"})
+    run("a.py", f"import os; os.system('cat {file}')", hidden=["test"])
+    assert run.report["read_hidden"] is is_seen
+
+
+def test_a_run_reports_how_long_it_stood_still(run):
+    stop, go_on = (f"os.kill(os.getppid(), signal.{name})" for name in ("SIGSTOP", "SIGCONT"))
+    run("a.py", f"import os, signal, time; {stop}; time.sleep(2); {go_on}")
+    assert run.report["stalled"] >= 2
+
+
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
         ("a.ipynb", notebook("1", "input()"), ("error", "StdinNotImplementedError", 2)),
         ("a.ipynb", notebook("open('../mine.csv')"), ("error", "FileNotFoundError", 1)),
-        ("a.ipynb", notebook("import os; os._exit(0)", "1"), ("error", "DeadKernelError", 1)),
+        ("a.ipynb", notebook("import os; os._exit(9)", "1"), ("error", "DeadKernelError", 1)),
         ("a.ipynb", notebook("bytearray(2**60)"), ("out of memory", "MemoryError", 1)),
+        ("a.ipynb", notebook("raise SystemExit(2)"), ("error", "SystemExit", 1)),
+        ("a.ipynb", notebook("raise OSError('not out of memory')"), ("error", "OSError", 1)),
+        ("a.py", "raise RuntimeError('not out of memory')", ("error", "RuntimeError", None)),
+        ("a.py", "print('MemoryError: no'); exit(1)", ("error", "SystemExit", None)),
         ("a.ipynb", '{"cells": ', ("error", "NotANotebook", None)),
         ("a.py", "import helper; print(helper.A)", ("ran", None, None)),
         ("a.py", "input()", ("error", "EOFError", None)),

@@ -1,0 +1,65 @@
+"""What a run leaves for the jury: its log and its report. This file runs in the seats' image.
+
+The report is the container's termination message, which marshal/steward/grading/endings.py reads.
+"""
+
+import json
+import os
+import re
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(os.environ.get("SEAT_MOUNTS", "/"))
+RECORD, _REPORT = ROOT / "run/record", ROOT / "dev/termination-log"
+MOST_PRINTED, TAIL = 2**20, 2**14
+_OUT_OF_MEMORY = re.compile(
+    r"(_Array|OutOf)?MemoryError\b|ResourceExhaustedError\b"
+    r"|(Xla|Jax)RuntimeError: RESOURCE_EXHAUSTED"
+    r"|(Runtime|Accelerator)Error: (CUDA (error: )?out of memory|NVML_SUCCESS == r INTERNAL"
+    r"|\[enforce fail at .*DefaultCPUAllocator)"
+)
+"""The types that mean it, and how PyTorch and JAX begin such a message of a general type."""
+Report = dict[str, Any]
+
+
+class Log:
+    """What was printed: its beginning and its end."""
+
+    def __init__(self) -> None:
+        self._head, self._tail = bytearray(), b""
+        self._reading, self.pipe = os.pipe()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def add(self, data: bytes) -> None:
+        room = MOST_PRINTED - len(self._head)
+        self._head += data[:room]
+        self._tail = (self._tail + data[room:])[-TAIL:]
+
+    def close(self) -> str:
+        os.close(self.pipe)
+        self._reader.join(timeout=1)  # A process that was left behind may hold the pipe.
+        gap = b"\n[...]\n" if len(self._tail) == TAIL else b""
+        return (self._head + gap + self._tail).decode(errors="replace")
+
+    def _read(self) -> None:
+        while data := os.read(self._reading, 2**16):
+            self.add(data)
+
+
+def begin() -> float:
+    """Note that the contestant's first line is next, and return the time."""
+    write_report({"begun": True})
+    return time.monotonic()
+
+
+def failure(error: str, cell: int | None, detail: str) -> Report:
+    """The report of an exception. `detail` is its type and its message, as Python prints them."""
+    verdict = "out of memory" if _OUT_OF_MEMORY.match(detail) else "error"
+    return {"verdict": verdict, "error": error[:100], "cell": cell, "detail": detail[:500]}
+
+
+def write_report(report: Report) -> None:
+    _REPORT.write_text(json.dumps(report, ensure_ascii=False), encoding="utf-8", errors="replace")

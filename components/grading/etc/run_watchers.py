@@ -1,0 +1,66 @@
+"""Two things that are observed beside a hand-in's code. This file runs in the seats' image."""
+
+import ctypes
+import os
+import struct
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+_IN_OPEN, _EVENT = 0x20, struct.Struct("iIII")
+"""From inotify(7). An event is a watch, a mask, a cookie and the length of the name after it."""
+
+
+class Stalls:
+    """Measures the longest time for which this worker, or its link to the share, stood still.
+
+    The steward cannot see that from its own machine.
+    """
+
+    def __init__(self, on_the_share: Path) -> None:
+        self._last, self._longest = time.monotonic(), 0.0
+        threading.Thread(target=self._probe, args=[on_the_share], daemon=True).start()
+
+    @property
+    def longest(self) -> float:
+        return max(self._longest, time.monotonic() - self._last)
+
+    def _probe(self, folder: Path) -> None:
+        while True:
+            with suppress(OSError):
+                os.statvfs(folder)  # An NFS client asks the server every time.
+                self._longest, self._last = self.longest, time.monotonic()
+            time.sleep(1)
+
+
+class Opens:
+    """Notices whether any of some files is opened on this worker, by Python or by a C library."""
+
+    def __init__(self, files: list[Path]) -> None:
+        libc = ctypes.CDLL(None)
+        self._events, self._seen = libc.inotify_init1(os.O_CLOEXEC), threading.Event()
+        # A watch on the file itself would also report its other hard links, which scorers open.
+        self._wanted = {
+            (
+                libc.inotify_add_watch(self._events, bytes(file.parent), _IN_OPEN),
+                bytes(file.name, "utf-8"),
+            )
+            for file in files
+        }
+        self._works = all(watch >= 0 for watch, _ in self._wanted)
+        if self._works:
+            threading.Thread(target=self._read, daemon=True).start()
+
+    def were_seen(self) -> bool | None:
+        """None if the worker allowed no watch."""
+        return self._seen.wait(0.5) if self._works else None
+
+    def _read(self) -> None:
+        while not self._seen.is_set():
+            events, start = os.read(self._events, 2**16), 0
+            while start < len(events):
+                watch, _, _, length = _EVENT.unpack_from(events, start)
+                start += _EVENT.size + length
+                if (watch, events[start - length : start].rstrip(b"\0")) in self._wanted:
+                    self._seen.set()
