@@ -28,6 +28,7 @@ from olympiad.cli import (
     round,
     seat,
     slips,
+    staff,
     status,
     support,
     task_check,
@@ -45,6 +46,7 @@ app = typer.Typer(
 tasks = typer.Typer(help="Write a task, and try it.", no_args_is_help=True)
 rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
 seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
+logins = typer.Typer(help="Help one login of the desk.", no_args_is_help=True)
 nodes = typer.Typer(help="Take a worker out of service, or back.", no_args_is_help=True)
 backups = typer.Typer(help="Use the second copy.", no_args_is_help=True)
 
@@ -117,6 +119,8 @@ _add(seats, people.resume, "seat resume 7")
 _add(seats, people.disqualify, "seat disqualify 7 --reason 'a phone'")
 _add(seats, people.reinstate, "seat reinstate 7 --reason 'appeal upheld'")
 _add(seats, people.rename, "seat rename 7 'Ada Lovelace'")
+app.add_typer(logins, name="staff")
+_add(logins, staff.reissue, "staff reissue anna --reason 'the slip was photographed'")
 app.add_typer(nodes, name="node")
 _add(nodes, node.evacuate, "node evacuate 192.0.2.107 --reason 'GPU errors'")
 _add(nodes, node.admit, "node admit 192.0.2.107")
