@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from olympiad.config.quantities import GIB, rounded_size
+from olympiad.marshal.model import grading_budget
 
 if TYPE_CHECKING:
     from olympiad.config.plan import Plan
@@ -16,7 +17,7 @@ RESERVE = GIB
 
 @dataclass(frozen=True)
 class ShareSize:
-    """The room needed if every home is full in every round.
+    """The room needed if every home is full in every round, and every grading budget is used.
 
     Datasets, models and tasks come on top.
     """
@@ -24,6 +25,8 @@ class ShareSize:
     homes: int
     history: int
     frozen: int
+    hand_ins: int = 0
+    runs: int = 0
 
     @classmethod
     def of(cls, plan: Plan) -> ShareSize:
@@ -32,14 +35,23 @@ class ShareSize:
         # On our XFS frozen work is a clone, which takes room only once its home is used again.
         clones = bool(nfs and not nfs.existing)
         copies = max(1, len(event.rounds)) - clones
-        return cls(plan.disk, event.history.size * len(plan.seats), timed * copies)
+        entrants = sum(seat.spec.timed for seat in plan.seats)
+        graded = [task.rules for task in plan.tasks if task.rules]
+        return cls(
+            homes=plan.disk,
+            history=event.history.size * len(plan.seats),
+            frozen=timed * copies,
+            hand_ins=entrants * sum(map(grading_budget.planned_for_hand_ins, graded)),
+            runs=entrants * sum(map(grading_budget.for_runs, graded)),
+        )
 
     @property
     def total(self) -> int:
-        return self.homes + self.history + self.frozen + RESERVE
+        return self.homes + self.history + self.frozen + self.hand_ins + self.runs + RESERVE
 
     def __str__(self) -> str:
         parts = {"homes": self.homes, "history": self.history, "frozen work": self.frozen}
+        parts |= {"hand-ins": self.hand_ins, "runs": self.runs}
         listed = ", ".join(
             f"{rounded_size(size)} of {what}" for what, size in parts.items() if size
         )

@@ -1,9 +1,11 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console, print_json
+from olympiad.errors import BadInput
 
 TrustNew = Annotated[
     bool, typer.Option("--trust-new", help="Pin the key of each host that has none pinned yet.")
@@ -14,10 +16,14 @@ def doctor(
     stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, trust_new: TrustNew = False
 ) -> None:
     """Check every host against the stack file, over SSH. Changes nothing on them."""
+    from olympiad.config.tasks import with_tasks
     from olympiad.doctor.examine import examine
     from olympiad.views import doctor
 
-    findings = examine(chosen_plan(cwd, stack), trust_new=trust_new)
+    plan = chosen_plan(cwd, stack)
+    with suppress(BadInput):  # Tasks only add to the share's size, and `plan` names their faults.
+        plan = with_tasks(plan, cwd)
+    findings = examine(plan, trust_new=trust_new)
     if as_json:
         print_json(doctor.as_json(findings))
     else:

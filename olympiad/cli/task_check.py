@@ -25,9 +25,10 @@ def check(
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Grade each task's starter and reference solutions, as a hand-in would be.
+    """Grade each task's starter and reference solutions, and some bad outputs, as hand-ins.
 
-    It exits with 1 if one of them gets no score.
+    It exits with 1 if a solution gets no score, scores worse than the starter or does not use the
+    hidden data, or if a missing, an empty or a malformed output would do harm.
     """
     import asyncio
     from dataclasses import asdict
@@ -49,9 +50,11 @@ def check(
         raise OlympiadError(f"{lag}; run `olympiad push` first")
     with progress_bar(plain_console(stderr=True)) as show:
         trials = asyncio.run(check_tasks(access, round, task, show))
-    has_failed = any(each.has_failed for each in trials)
+    has_failed = any(each.problem for each in trials)
     if as_json:
-        print_json({"ok": not has_failed, "trials": [asdict(each) for each in trials]})
+        solutions = [asdict(each) for each in trials if not each.is_bad_output]
+        bad = [asdict(each) for each in trials if each.is_bad_output]
+        print_json({"ok": not has_failed, "trials": solutions, "badOutputs": bad})
     else:
         show_trials(trials, plain_console())
     raise typer.Exit(has_failed)

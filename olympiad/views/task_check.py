@@ -7,24 +7,33 @@ from rich.table import Table
 from rich.text import Text
 
 from olympiad.grading.task_check import Trial
+from olympiad.marshal.model.grading_entries import BadOutput
 from olympiad.prose import printable
 
 _NEAR_THE_LIMIT = 0.8
 
 
 def show_trials(trials: Sequence[Trial], console: Console) -> None:
-    table = Table("task", "solution", "verdict", "live", "final", "time", box=None, pad_edge=False)
+    table = Table("task", "trial", "verdict", "live", "final", "time", box=None, pad_edge=False)
     for each in trials:
         took = Text("")
         if each.seconds is not None and each.limit:
             is_near = each.seconds > each.limit * _NEAR_THE_LIMIT
             took = Text(f"{each.seconds:g} s of {each.limit:g}", "bold yellow" * is_near)
-        verdict = Text(each.verdict, "bold red" if each.has_failed else "green")
+        verdict = Text(each.verdict, "bold red" if each.problem else "green")
         names = map(Text, (f"{each.round}/{each.task}", each.trial))
         scores = ("" if it is None else f"{it:.8g}" for it in (each.live, each.final))
         table.add_row(*names, verdict, *scores, took)
     console.print(table, soft_wrap=False)
-    for each in (each for each in trials if each.detail):
-        where = f", code cell {each.cell}" if each.cell else ""
-        lines = map(printable, (each.detail or "").splitlines())
-        console.print("\n  ".join([f"\n{each.round}/{each.task}, {each.trial}{where}:", *lines]))
+    for each in trials:
+        if lines := _notes(each):
+            where = f", code cell {each.cell}" if each.cell else ""
+            heading = f"\n{each.round}/{each.task}, {each.trial}{where}:"
+            console.print("\n  ".join([heading, *map(printable, lines)]))
+
+
+def _notes(trial: Trial) -> list[str]:
+    if trial.is_bad_output and not trial.problem:
+        is_told = trial.message and trial.trial != BadOutput.MISSING
+        return [f"A contestant is told: {trial.message}"] if is_told else []
+    return [*(trial.detail or "").splitlines(), *filter(None, [trial.problem])]

@@ -74,7 +74,6 @@ def test_seats_take_turns_at_the_spare_place(graded):
     [
         ({"initContainerStatuses": ended(BEGUN, 137, reason="OOMKilled")}, "out of memory"),
         ({"initContainerStatuses": ended(BEGUN, 0, reason="OOMKilled")}, "out of memory"),
-        ({"initContainerStatuses": ended(BEGUN, 137)}, "error"),
         ({"reason": "Evicted", "message": 'EmptyDir volume "home" exceeds the limit'}, "error"),
         *(
             ({"initContainerStatuses": first, "containerStatuses": ended({"verdict": kept})}, said)
@@ -82,15 +81,11 @@ def test_seats_take_turns_at_the_spare_place(graded):
                 (ended({"verdict": "ran"}), "no output", "no output"),
                 (ended({"verdict": "ran"}), "invalid output", "invalid output"),
                 (ended({"verdict": "timed out"}), "ran", "timed out"),
-                (ended({"verdict": "ran", "seconds": 1}, seconds=700), "ran", "timed out"),
+                (ended({"verdict": "timed out", "stalled": 2}, seconds=700), "ran", "timed out"),
                 (ended({"verdict": "scored", "seconds": [], "cell": "x"}), "ran", "error"),
                 (ended({"verdict": "fault"}), "ran", "error"),
                 (ended("[[1"), "ran", "error"),
             ]
-        ),
-        (
-            {"initContainerStatuses": [{"state": {"running": {"startedAt": timestamp(1)}}}]},
-            "timed out",
         ),
     ],
 )
@@ -107,6 +102,15 @@ def test_the_contestants_own_doing_is_their_verdict_whatever_the_run_reports(
     [
         disrupted("DeletionByTaintManager") | {"initContainerStatuses": ended(BEGUN, 143)},
         {"initContainerStatuses": ended(BEGUN, 255, reason="Unknown")},
+        {"initContainerStatuses": ended(BEGUN, 1)},
+        {"initContainerStatuses": [{"state": {"running": {"startedAt": timestamp(1)}}}]},
+        *(
+            {"initContainerStatuses": first, "containerStatuses": ended({"verdict": "ran"})}
+            for first in (
+                ended({"verdict": "ran", "seconds": 1}, seconds=700),
+                ended({"verdict": "timed out", "stalled": 30}),
+            )
+        ),
         {"initContainerStatuses": ended("ModuleNotFoundError: nbclient", 1)},
         {"phase": "Failed", "reason": "Evicted", "message": "The node was low on memory"},
         {"phase": "Failed", "containerStatuses": ended("No space left on device", 1)},
@@ -216,7 +220,9 @@ def test_the_seats_are_given_back_as_soon_as_they_are_needed(graded, need):
         assert "Stopped grading practice" in graded("grade", "--stop").out
     elif need == "waiting order":
         graded.api.put(SEAT_PODS, graded.api.seat(ANNA, ready=False) | {"spec": {}})
-        assert orders.order(wait=True, id="1", kind="start", round="day")["not_yet"]
+        assert orders.order(wait=True, id="1", kind="start", round="day", carry_over=True)[
+            "not_yet"
+        ]
         time.sleep(0.2)
         graded.settle()
     else:
@@ -238,43 +244,3 @@ def test_the_jury_can_have_one_hand_in_or_a_task_run_again_but_must_say_why(grad
     assert graded.steward.journal("run")[-1]["reason"].endswith("ordered it: a slow worker")
     assert "2 hand-ins" in graded("rerun", "one", "--reason", "a new package").out
     assert graded.ask("progress")["verdicts"] == {"waiting": 2}
-
-
-def test_an_authors_trials_are_the_starter_and_each_solution_laid_over_it(graded):
-    solutions = {"best.ipynb": "best", "fast.py": "fast", "two/src/b.py": "b", "README.md": ""}
-    graded.push({f"jury/solutions/{path}": text for path, text in solutions.items()})
-    queued, seen = graded.ask("check_tasks"), {}
-    for trial in queued:
-        graded.settle()
-        (name,) = graded.jobs
-        order = graded.jobs[name]["spec"]["template"]["spec"]["initContainers"][0]["args"][-1]
-        seen[trial["trial"]] = (
-            json.loads(order)["run"],
-            read(graded.mounted(name, "run")["/run/hand-in"]),
-        )
-        graded.runs(verdict="error")
-    assert seen == {
-        "starter": ("a.ipynb", {"a.ipynb": "starter"}),
-        "best.ipynb": ("a.ipynb", {"a.ipynb": "best"}),
-        "fast.py": ("fast.py", {"a.ipynb": "starter", "fast.py": "fast"}),
-        "two": ("a.ipynb", {"a.ipynb": "starter", "src/b.py": "b"}),
-    }
-    graded.push({"jury/data/test": "mended"})
-    assert (graded.jobs, graded.ask("progress")["verdicts"]) == ({}, {})
-
-
-def test_task_check_fails_on_a_starter_that_cannot_be_handed_in_or_a_share_that_is_behind(graded):
-    graded.push({"task.yaml": "run: b.ipynb\noutput: o"})
-    done = graded("task", "check", "practice/one")
-    assert (done.status, "missing: b.ipynb" in done.out) == (1, True)
-    graded.push({"task.yaml": "submit: out.csv"})
-    assert graded("task", "check").status == 0
-    write(graded.hall.folder, {"tasks/practice/one/jury/score.py": "new"})
-    assert "run `olympiad push` first" in graded("task", "check").err
-
-
-def test_a_run_that_timed_out_while_the_share_stalled_starts_again(graded):
-    graded.hand_in()
-    graded.grading.book._read_at = 0
-    graded.runs(verdict="timed out")
-    assert (verdict(graded), len(graded.jobs)) == ("waiting", 1)

@@ -7,6 +7,16 @@ from olympiad.marshal.model.typed_entry import StaffAction, TypedEntry, kinds_am
 
 TRIALS = "/task check"
 """Stands for a home, for an author's trials. No home has a slash in its name."""
+STARTER = "starter"
+"""The name of the trial of a task's starter."""
+
+
+class BadOutput(StrEnum):
+    """The trials that give a task's scorer something that should not score."""
+
+    MISSING = "missing output"
+    EMPTY = "empty output"
+    MALFORMED = "malformed output"
 
 
 class Verdict(StrEnum):
@@ -39,6 +49,10 @@ class HandedIn(AboutAttempt):
     """Which of an author's solutions it is."""
     run: str | None = None
     """A trial's file to run, if that is not the task's."""
+    hidden: list[str] | None = None
+    """Files of the hidden data, of which a trial's run should open one."""
+    is_bad_output: bool | None = None
+    """Whether it is a trial that goes to the scorer with no run."""
 
 
 class AboutHandIn(AboutAttempt):
@@ -76,6 +90,8 @@ class Ran(JobResult):
     sentence = "{task}, hand-in {number}, on {worker}: {verdict}"
     error: str | None = None
     cell: int | None = None
+    read_hidden: bool | None = None
+    """Whether it opened one of its receipt's `hidden` files."""
 
 
 class Scored(JobResult):
@@ -85,6 +101,8 @@ class Scored(JobResult):
     """The id of the run, or of a hand-in that is scored as it is."""
     live: float | None = None
     final: float | None = None
+    rejection: str | None = None
+    """For a fault, its `message` if the scorer is later shown to work."""
 
 
 class Interrupted(AboutHandIn):

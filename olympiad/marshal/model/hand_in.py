@@ -47,13 +47,16 @@ class HandIn:
         """Whether the jury has asked for this one in particular."""
         return any(Rerun.matches(entry) and "hand_in" in entry for entry in self.history)
 
+    def needs_a_run(self, rules: TaskRules) -> bool:
+        return bool(rules.run) and not self.receipt.is_bad_output
+
     def run(self, rules: TaskRules) -> Entry | None:
-        return self._latest(Ran, digest=rules.data) if rules.run else None
+        return self._latest(Ran, digest=rules.data) if self.needs_a_run(rules) else None
 
     def result(self, rules: TaskRules) -> Entry | None:
         """The entry that has its verdict. None while it waits."""
         run = self.run(rules)
-        if rules.run and (not run or run["verdict"] != Verdict.RAN):
+        if self.needs_a_run(rules) and (not run or run["verdict"] != Verdict.RAN):
             return run
         return self._latest(Scored, digest=rules.scorer, of=run["id"] if run else self.id)
 
@@ -68,7 +71,7 @@ class HandIn:
         if self.result(rules):
             return None
         run = self.run(rules)
-        scores = run["id"] if run else None if rules.run else self.id
+        scores = run["id"] if run else None if self.needs_a_run(rules) else self.id
         return Step(self, rules, scores, len(self.history))
 
     def _latest(self, kind: type[JobResult], **fields: str) -> Entry | None:

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
+from olympiad.lab.faults import stopped
 from olympiad.lab.layout import OUTSIDE
 from olympiad.marshal.model.protocol import GRADING_NAMESPACE
 from tests.grading.notebooks import notebook
@@ -43,6 +45,18 @@ def task(contest):
             contest.await_seats()
 
 
+def code_of(file):
+    cells = json.loads(file.read_text())["cells"]
+    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+
+
+def running_runs(contest, priority=-100):
+    pods = contest.get("pods", GRADING_NAMESPACE).values()
+    pods = (pod for pod in pods if pod["spec"]["priority"] > priority)
+    states = (each for pod in pods for each in pod["status"].get("initContainerStatuses", ()))
+    return sum("running" in each["state"] for each in states)
+
+
 def hand_in(contest, seat, *texts):
     """By `submit`, with no page open."""
     with contest.kernel(seat) as kernel:
@@ -63,17 +77,21 @@ def attempts(contest, seat):
 
 def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
     """One story, since each part needs the last."""
-    trials = contest.json("task", "check", "graded")["trials"]
-    starter, best = (each["final"] for each in trials)
+    checked = contest.json("task", "check", "graded")
+    starter, best = (each["final"] for each in checked["trials"])
+    assert {each["verdict"] for each in checked["badOutputs"]} == {"invalid output"}
+    assert [each.get("read_hidden") for each in contest.journal("run")[-2:]] == [True, True]
     assert 0.4 < starter < 0.7 < 0.9 < best
 
     contest.give("start", round="graded", seconds=3600)
     contest.running()
-    cells = json.loads((task / "jury/solutions/solution.ipynb").read_text())["cells"]
-    good = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    good, live = code_of(task / "jury/solutions/solution.ipynb"), checked["trials"][1]["live"]
+    with contest.kernel(CHEN) as kernel:
+        edited = notebook(*code_of(task / "starter/solution.ipynb"), "'never handed in'")
+        kernel.run(f"open('coils/solution.ipynb', 'w').write({edited!r})")
     hand_in(contest, ANNA, notebook(WAIT, PRY, *good), *[notebook(WAIT)] * 3)
     hand_in(contest, BORIS, notebook(WAIT, "x = b'x' * 2**31"), notebook(WAIT, "1 / 0"))
-    assert attempts(contest, ANNA) == [("scored", f"{best:g}"), *[("no output", None)] * 3]
+    assert attempts(contest, ANNA) == [("scored", f"{live:g}"), *[("no output", None)] * 3]
     assert attempts(contest, BORIS) == [("out of memory", None), ("error", "ZeroDivisionError")]
 
     contest.over()
@@ -99,17 +117,10 @@ def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
 
 def the_whole_hall(contest):
     """Five places are spare, so six runs that wait for each other need a seat's."""
-
-    def running():
-        pods = contest.get("pods", GRADING_NAMESPACE).values()
-        pods = (pod for pod in pods if pod["spec"]["priority"] > 0)
-        states = (each for pod in pods for each in pod["status"].get("initContainerStatuses", ()))
-        return sum("running" in each["state"] for each in states)
-
     (hold := contest.lab.share / "datasets/hold").touch()
     contest.olympiad("rerun", "coils", "--reason", "a drill")
     contest.olympiad("grade", "--no-wait")
-    eventually(lambda: running() >= 6, seconds=180)
+    eventually(lambda: running_runs(contest, priority=0) >= 6, seconds=180)
     assert [pod for pod in contest.get("pods").values() if "nodeName" not in pod["spec"]]
     contest.lab.kubectl("delete", "pod", "-n", "olympiad-system", *contest.system("steward"))
     hold.unlink()
@@ -117,3 +128,23 @@ def the_whole_hall(contest):
     verdicts = {"scored": 2, "no output": 3, "out of memory": 1, "error": 1}
     assert contest.json("grade")["verdicts"] == verdicts
     contest.await_seats()
+
+
+@pytest.mark.release
+def test_runs_that_end_while_the_api_server_is_away_get_their_own_verdicts(contest, task):
+    """Nobody has run `task check`, so the steward must find out that the scorer works."""
+    write(task, {"task.yaml": "{run: solution.ipynb, output: submission.csv, time: 20s}"})
+    contest.olympiad("push")
+    contest.give("start", round="graded", seconds=3600)
+    contest.running()
+    (hold := contest.lab.share / "datasets/hold").touch()
+    before = len(contest.journal("interruption"))
+    hand_in(contest, ANNA, notebook(WAIT, *code_of(task / "jury/solutions/solution.ipynb")))
+    hand_in(contest, BORIS, notebook(WAIT, "open('submission.csv', 'wb').write(bytes([255]))"))
+    eventually(lambda: running_runs(contest) == 2, seconds=60)
+    with stopped(contest.lab, "^kube-apiserver"):
+        hold.unlink()
+        time.sleep(205)
+    assert [verdict for verdict, _ in attempts(contest, ANNA)] == ["scored"]
+    assert attempts(contest, BORIS) == [("invalid output", None)]
+    assert not [each for each in contest.journal("interruption")[before:] if each["counts"]]

@@ -13,10 +13,12 @@ from olympiad.marshal.model.grading_entries import Verdict
 from olympiad.marshal.model.hand_in import Step
 from olympiad.marshal.model.kube_objects import Object
 
-SETUP_SECONDS = 60
-"""What a run's container may take beyond the limit, for copying and for starting its kernel."""
+SETUP_SECONDS = 90
+"""What a run's container may take beyond the limit, to copy, and to start and stop its kernel."""
 SILENCE_SECONDS = 180
 """Beyond the limit, before a run that has not ended is ended. By then a lost worker is known."""
+STALL_SECONDS = 10
+"""A worker or a share that stands still for longer than this may have caused a time-out."""
 STUCK_SECONDS = 15 * 60
 _ERRORS = {
     *(n for n, it in vars(builtins).items() if isinstance(it, type) and issubclass(it, Exception)),
@@ -34,6 +36,8 @@ class Interruption:
 
     why: str
     counts: bool = True
+    is_refusal: bool = False
+    """Whether the worker's kubelet would not admit the pod."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,10 @@ class Outcome:
 def ending(
     step: Step, job: Object, pod: Object | None, now: float
 ) -> Outcome | Interruption | None:
-    """None while it goes on."""
+    """None while it goes on.
+
+    Up to the time `now`, the Job and its pod are known to have been as they are given here.
+    """
     if not pod:
         if job.get("status", {}).get("failed"):
             return Interruption("its pod was removed", counts=False)
@@ -62,6 +69,9 @@ def ending(
         if step.scores:
             return _score(_report(last), began)
         return _run(step, first["terminated"], _report(last), began)
+    if _was_refused(status):
+        why = f"{status.get('reason')}: {status.get('message', '')[:300]}"
+        return Interruption(why, counts=False, is_refusal=True)
     if status.get("reason") == "Evicted" and "exceeds the limit" in status.get("message", ""):
         full = {"detail": status["message"]} | ({} if step.scores else {"error": "OSError"})
         return Outcome(Verdict.FAULT if step.scores else Verdict.ERROR, began, full)
@@ -72,13 +82,13 @@ def ending(
         return _crash(step, end, began)
     if status.get("phase") == "Failed":
         why = status.get("message") or last.get("terminated", {}).get("message") or "it failed"
-        return Interruption(why[-300:], counts=not status.get("reason", "").startswith("OutOf"))
+        return Interruption(why[-300:])
     if "running" in first:
         if now < began + step.rules.seconds + SILENCE_SECONDS:
             return None
         if step.scores:
             return Outcome(Verdict.FAULT, began, {"detail": "score.py did not end"})
-        return Outcome(Verdict.TIMED_OUT, began, {"seconds": step.rules.seconds})
+        return Interruption("it gave no report, long after its time limit")
     since = (end or {}).get("finishedAt") or _condition(pod, "PodScheduled").get(
         "lastTransitionTime"
     )
@@ -87,14 +97,27 @@ def ending(
     return None
 
 
-def _run(step: Step, end: Object, kept: Object, began: float) -> Outcome:
+def _was_refused(status: Object) -> bool:
+    """A kubelet begins the message of every refusal alike, whatever its reason."""
+    reason = status.get("reason", "")
+    is_known = reason.startswith("OutOf") or reason == "UnexpectedAdmissionError"
+    return is_known or status.get("message", "").startswith("Pod was rejected")
+
+
+def _run(step: Step, end: Object, kept: Object, began: float) -> Outcome | Interruption:
     report, limit = _parsed(end.get("message")), step.rules.seconds
     whole = _time(end.get("finishedAt")) - began
     verdict = next((each for each in _OF_A_RUN if each == report.get("verdict")), Verdict.ERROR)
     seconds = min(limit, max(0, _number(report.get("seconds")) or 0))
-    if whole > limit + SETUP_SECONDS:
-        verdict, seconds = Verdict.TIMED_OUT, limit
-    fields = {"seconds": round(seconds, 1), "detail": _text(report.get("detail"))}
+    if verdict is Verdict.RAN and whole > limit + SETUP_SECONDS:  # A slow start, or a forgery.
+        return Interruption(f"it reports {seconds:.0f} s, but its container took {whole:.0f} s")
+    if verdict is Verdict.TIMED_OUT and (_number(report.get("stalled")) or 0) > STALL_SECONDS:
+        return Interruption("it timed out while its worker or the share stood still")
+    fields: dict[str, Any] = {"seconds": round(seconds, 1), "detail": _text(report.get("detail"))}
+    if step.hand_in.receipt.hidden and isinstance(report.get("read_hidden"), bool):
+        fields["read_hidden"] = report["read_hidden"]
+    if verdict is Verdict.RAN and "verdict" not in kept:
+        return Interruption("its output was not reported on")
     if verdict is Verdict.RAN:
         why = dict.fromkeys(("detail", "message"), kept.get("detail"))  # One of a few fixed texts.
         return Outcome(Verdict(kept["verdict"]), began, fields | why)
@@ -109,7 +132,7 @@ def _score(report: Object, began: float) -> Outcome:
     """Only the task's own code has run in this pod."""
     if "verdict" not in report:
         return Outcome(Verdict.FAULT, began, {"detail": "score.py ended its process"})
-    names = ("live", "final", "message", "detail", "seconds")
+    names = ("live", "final", "message", "rejection", "detail", "seconds")
     return Outcome(Verdict(report["verdict"]), began, {name: report.get(name) for name in names})
 
 
@@ -120,11 +143,10 @@ def _crash(step: Step, end: Object, began: float) -> Outcome | Interruption:
         return Interruption(why)
     if step.scores:
         return Outcome(Verdict.FAULT, began, {"detail": f"score.py was killed: {why}"})
-    if not (report := _parsed(end.get("message"))):
-        return Interruption(f"{why}: {end.get('message', '')[-300:]}")
-    if end["reason"] == "OOMKilled":
+    if end["reason"] == "OOMKilled" and (report := _parsed(end.get("message"))):
         return Outcome(Verdict.OUT_OF_MEMORY, began, {"detail": _text(report.get("detail"))})
-    return Outcome(Verdict.ERROR, began, {"error": "DeadKernelError", "detail": why})
+    # The runner outlives the contestant's code, so this is its own crash, or it was killed.
+    return Interruption(f"{why}: {end.get('message', '')[-300:]}")
 
 
 def _disruption(pod: Object) -> Interruption | None:

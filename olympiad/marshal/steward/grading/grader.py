@@ -5,11 +5,19 @@ It remembers nothing that matters: the journal says what is done, and a Job's na
 
 import time
 from collections import Counter
+from dataclasses import replace
 from functools import cache, partial
+from math import inf
 from urllib.error import HTTPError
 
 from olympiad.marshal import api
-from olympiad.marshal.model.grading_entries import TRIALS, GradingEnded, Interrupted, Verdict
+from olympiad.marshal.model.grading_entries import (
+    GradingEnded,
+    Interrupted,
+    Ran,
+    Rerun,
+    Verdict,
+)
 from olympiad.marshal.model.hall_spec import Place
 from olympiad.marshal.model.hand_in import Step
 from olympiad.marshal.model.kube_objects import Object
@@ -22,24 +30,37 @@ from olympiad.marshal.model.protocol import (
 )
 from olympiad.marshal.model.schedule import SEAT_WAIT_SECONDS
 from olympiad.marshal.model.typed_entry import TypedEntry
-from olympiad.marshal.steward.grading import folders, queue
+from olympiad.marshal.steward import fresh
+from olympiad.marshal.steward.grading import budget, folders, queue
+from olympiad.marshal.steward.grading.blame import Blame
 from olympiad.marshal.steward.grading.book import Book
 from olympiad.marshal.steward.grading.endings import Interruption, Outcome, ending
-from olympiad.marshal.steward.grading.jobs import job_for
+from olympiad.marshal.steward.grading.jobs import avoided_by, job_for
+from olympiad.marshal.steward.grading.refusals import Refusals
+from olympiad.marshal.steward.grading.solutions import TASK_CHECK
 from olympiad.marshal.steward.grading.views import ViewMaker
 from olympiad.marshal.steward.view import View
 
 JOBS = f"/apis/batch/v1/namespaces/{GRADING_NAMESPACE}/jobs"
 PODS, TEMPLATES = (f"/api/v1/namespaces/{GRADING_NAMESPACE}/{k}" for k in ("pods", "podtemplates"))
 MOST_TRIES = 3
+_SHARE_MAY_CAUSE = (Verdict.TIMED_OUT, Verdict.ERROR, Verdict.NO_OUTPUT)
 _ECHO_SECONDS = 30
 """For a Job that was made to show in the watch."""
+_OUTAGE_SECONDS, _CATCH_UP_SECONDS = 45, 120
+"""A watch lists its objects every 20 s, so a longer silence means that the API server is away.
+When it is back, kubelets need a while to report what ended meanwhile."""
 
 
 class Grader:
     def __init__(self, view: View, book: Book) -> None:
         self._view, self._book, self._views = view, book, ViewMaker()
         self._heard: dict[str, dict[str, Object]] = {}
+        self._pods_heard_at, self._back_at = time.time(), -inf
+        self.blame, self._refusals = Blame(book, self.due), Refusals()
+        self.budget = budget.RunBudget(view, book)
+        self._held: set[str] = set()
+        """The scorers' Jobs that have ended, and whose verdicts wait for a reference solution."""
         self._made: dict[str, float] = {}
         self._deleted: set[str] = set()
         self._due: tuple[object, dict[str, Step]] = (None, {})
@@ -53,7 +74,19 @@ class Grader:
 
     def follow(self) -> None:
         for kind in (JOBS, PODS, TEMPLATES):
-            api.follow(kind, partial(self._heard.__setitem__, kind))
+            api.follow(kind, partial(self._hear, kind))
+
+    def _hear(self, kind: str, objects: dict[str, Object]) -> None:
+        self._heard[kind] = objects
+        if kind == PODS:
+            if (now := time.time()) > self._pods_heard_at + _OUTAGE_SECONDS:
+                self._back_at = now
+            self._pods_heard_at = now
+
+    def _is_up_to_date(self) -> bool:
+        """Whether a pod that seems not to have ended really has not."""
+        heard_at, now = self._pods_heard_at, time.time()  # Read before `_back_at`; see `_hear`.
+        return self._back_at + _CATCH_UP_SECONDS < now < heard_at + _OUTAGE_SECONDS
 
     def make_views(self) -> None:
         tasks = self._book.tasks.values()
@@ -81,7 +114,7 @@ class Grader:
         self._deleted &= {job["metadata"]["uid"] for job in jobs.values()}
         soon = time.monotonic() - _ECHO_SECONDS
         self._made = {name: at for name, at in self._made.items() if name not in jobs and at > soon}
-        running, unplaced = {}, []
+        running, unplaced, self._held = {}, [], set()
         for name, job in jobs.items():
             if (uid := job["metadata"]["uid"]) in self._deleted:
                 continue
@@ -92,18 +125,30 @@ class Grader:
                 running[step.hand_in.id] = worker
             elif pod:
                 unplaced += pod.get("status", {}).get("conditions", ())
+        self.blame.review_faults()
         self._start_what_has_room({*jobs, *self._made})
         self.running = running
-        self.holdup = self._lack or ("" if running or not unplaced else unplaced[0]["message"])
+        is_stuck = unplaced and not running
+        cause = (self._refusals.holdup() or unplaced[0]["message"]) if is_stuck else ""
+        self.holdup = self._lack or cause
         self._end_what_is_done()
 
     def _has_ended(self, step: Step, job: Object, pod: Object | None) -> bool:
-        if not (end := ending(step, job, pod, time.time())):
+        """Record its end, if it has one. Nothing is overdue by a view that may be stale."""
+        is_up_to_date = self._is_up_to_date()
+        if not (end := ending(step, job, pod, time.time() if is_up_to_date else 0)):
             return False
-        is_slow = isinstance(end, Outcome) and end.verdict is Verdict.TIMED_OUT
-        if isinstance(end, Outcome) and is_slow and not self._book.was_steady_since(end.began):
-            end = Interruption("it timed out while the share may have been away")
-        self._record(step, end, pod["spec"].get("nodeName") if pod else None)
+        worker = pod["spec"].get("nodeName") if pod else None
+        if isinstance(end, Interruption):
+            if end.is_refusal and worker:
+                self._refusals.note(self._lane(step), worker, end.why)
+            end = replace(end, counts=end.counts and is_up_to_date)
+        elif end.verdict in _SHARE_MAY_CAUSE and not self._book.was_steady_since(end.began):
+            end = Interruption(f"{end.verdict}, while the share may have been away")
+        elif end.fields.get("rejection") is not None and not (end := self.blame.decide(step, end)):
+            self._held.add(step.name)
+            return False
+        self._record(step, end, worker)
         return True
 
     def _record(self, step: Step, end: Outcome | Interruption, worker: str | None) -> None:
@@ -129,15 +174,16 @@ class Grader:
         """Whether it has a seat's place that is needed again, or waits where it need not."""
         has = job["spec"]["template"]["spec"]["priorityClassName"]
         is_placed = bool(pod and pod["spec"].get("nodeName"))
+        if not is_placed and avoided_by(job) != self._refusals.avoided(self._lane(step)):
+            return True
         return has != self._priority(step) and (has == HALL_PRIORITY or not is_placed)
 
     def _priority(self, step: Step) -> str:
         if step.scores or self._needed:
             return SPARE_PRIORITY
-        if step.hand_in.receipt.home == TRIALS:
+        displaces = self._book.grading.get(step.rules.round, False)
+        if step.hand_in.receipt.seat == TASK_CHECK:
             displaces = not self._view.state.spec.spare.get(self._place(step).pool)
-        else:
-            displaces = self._book.grading.get(step.rules.round, False)
         return HALL_PRIORITY if displaces else SPARE_PRIORITY
 
     def _place(self, step: Step) -> Place:
@@ -147,28 +193,43 @@ class Grader:
             return own
         return min(spec.places.values(), key=lambda it: (not it.timed, it.role != "contestant"))
 
-    def _start_what_has_room(self, existing: set[str]) -> None:
-        due, spec = self.due(), self._view.state.spec
-        has_views = [self._views.has(rules) for rules in self._book.tasks.values()]
-        if self._considered == (now := (self._due[0], existing, spec, self._needed, has_views)):
-            return  # With thousands waiting, it is not worked out for nothing.
+    def _lane(self, step: Step) -> str:
+        return "" if step.scores else self._place(step).pool
 
-        def lane(step: Step) -> str:
-            return "" if step.scores else self._place(step).pool
+    def _start_what_has_room(self, existing: set[str]) -> None:
+        due, spec, at_once = self.due(), self._view.state.spec, self.budget.runs_at_once
+        has_views = [self._views.has(rules) for rules in self._book.tasks.values()]
+        now = self._due[0], existing, self._held, spec, self._needed, has_views, at_once
+        if self._considered == now:
+            return  # With thousands waiting, it is not worked out for nothing.
 
         @cache
         def room(lane: str, priority: str) -> int:
             is_whole = priority == HALL_PRIORITY
             return queue.places(spec, lane, whole_hall=is_whole) if lane else queue.SCORERS
 
-        under_way = [due[name] for name in existing if name in due]
+        under_way = [due[name] for name in existing - self._held if name in due]
         waiting = [step for name, step in due.items() if name not in existing]
-        taken, lack = Counter(map(lane, under_way)), ""
+        taken, lack = Counter(map(self._lane, under_way)), ""
+        outputs = Counter(
+            step.hand_in.receipt.home
+            for name, step in due.items()
+            if step.scores or name in existing
+        )
+        # One at a time, so that a trial is not credited with the files that another one opens.
+        watched = {step.rules.key for step in under_way if _is_watched(step)}
         for step in queue.in_turn(self._book, waiting, under_way):
-            if not (places := room(where := lane(step), priority := self._priority(step))):
+            home, lane = step.hand_in.receipt.home, self._lane(step)
+            if not (places := room(lane, priority := self._priority(step))):
                 lack = f"no place is spare, and {self._needed or '`olympiad grade` is not at work'}"
-            elif taken[where] < places and self._views.has(step.rules):
-                taken[where] += 1
+            elif (not step.scores and outputs[home] >= at_once) or (
+                _is_watched(step) and step.rules.key in watched
+            ):
+                continue
+            elif taken[lane] < places and self._views.has(step.rules):
+                taken[lane] += 1
+                outputs[home] += not step.scores
+                watched |= {step.rules.key} if _is_watched(step) else set()
                 self._create(step, priority)
         self._considered, self._lack = now, lack
 
@@ -177,10 +238,17 @@ class Grader:
         name = SCORER if step.scores else run_template(place.role, place.pool)
         if not (template := self._heard[TEMPLATES].get(name)):
             raise OSError(f"there is no PodTemplate {name} yet")
+        if step.scores not in (None, step.hand_in.id):
+            if budget.is_gone(str(step.scores)):
+                return self._run_again(step)
+        elif not fresh.path(folders.of_hand_in(step.hand_in.id)).is_dir():
+            lost = {"detail": "what was handed in is missing on the share"}
+            return self._record(step, Outcome(Verdict.FAULT, 0, lost), None)
         if not step.scores:
             folders.of_run(step.name).mkdir(parents=True, exist_ok=True)
         try:
-            api.call("POST", JOBS, job_for(step, template, priority))
+            avoided = self._refusals.avoided(self._lane(step))
+            api.call("POST", JOBS, job_for(step, template, priority, avoided))
         except HTTPError as error:
             if error.code == 422:
                 return self._record(
@@ -191,6 +259,13 @@ class Grader:
         self._made[step.name] = time.monotonic()
         return None
 
+    def _run_again(self, step: Step) -> None:
+        about = step.hand_in.receipt
+        whose = {name: getattr(about, name) for name in ("seat", "home", "round", "task")}
+        why = {"by": "the steward", "reason": "its output is no longer on the share"}
+        what = f"hand-in {about.number}"
+        self._book.write(Rerun(**whose, **why, hand_in=step.hand_in.id, what=what))
+
     def _delete(self, job: Object) -> None:
         name, uid = job["metadata"]["name"], job["metadata"]["uid"]
         how = {"propagationPolicy": "Background", "preconditions": {"uid": uid}}
@@ -200,12 +275,20 @@ class Grader:
             if error.code not in (404, 409):
                 raise
         self._deleted.add(uid)
+        latest = (entry for entry in reversed(self._book.entries) if entry["id"] == name)
+        if name.startswith(Ran.kind) and not Ran.matches(next(latest, {"kind": ""})):
+            budget.empty(name)  # It has no result, so nothing else would ever remove its files.
 
     def _end_what_is_done(self) -> None:
         with self._book.lock:
             for round in self._book.being_graded():
                 if not any(step.rules.round == round for step in self.due().values()):
                     self._book.write(GradingEnded(round=round))
+
+
+def _is_watched(step: Step) -> bool:
+    """Whether it is a run that reports if it opened the hidden data."""
+    return bool(step.hand_in.receipt.hidden) and not step.scores
 
 
 def _owner(pod: Object) -> str | None:

@@ -22,7 +22,9 @@ class Grading:
         self.requests |= Trials(view, self.book, self.grader).requests
         self.duties: list[tuple[Callable[[], None], float]] = [
             (self.book.follow_the_tasks, 0.5),
+            (self.contestants.take_delayed, 0.5),
             (self.grader.make_views, 0.5),
+            (self.grader.budget.enforce, 2),
             (self.grader.look, 0.2),
         ]
         self.grader.follow()

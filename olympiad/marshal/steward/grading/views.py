@@ -2,14 +2,16 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from olympiad.marshal.model.push import JURY_FOLDER, TASKS, is_the_jurys
+from olympiad.marshal.model.push import JURY_FOLDER, TASKS
 from olympiad.marshal.model.task_rules import TaskRules, hash_of_files
 from olympiad.marshal.steward import fresh, share
 from olympiad.marshal.steward.grading import folders
 from olympiad.marshal.steward.mirror import link_or_copy, listing
+from olympiad.marshal.steward.public import public_listing
 
 
 class Views(NamedTuple):
@@ -25,8 +27,8 @@ class Views(NamedTuple):
         def name(kind: str, *digests: str) -> str:
             return f"{kind}-{hash_of_files({rules.round: repr(digests)})[:20]}"
 
-        data, jury = name("data", rules.name, rules.data), (rules.name, rules.data, rules.scorer)
-        return cls(name("round", rules.files), data, name("jury", *jury))
+        data, jury = name("input", rules.name, rules.data), (rules.name, rules.data, rules.scorer)
+        return cls(name("public", rules.files), data, name("jury", *jury))
 
 
 class ViewMaker:
@@ -42,8 +44,10 @@ class ViewMaker:
             round, views = share.OWN / TASKS / rules.round, Views.of(rules)
             jury = round / rules.name / JURY_FOLDER
             mount_points = [f"{each.name}/data" for each in tasks if each.round == rules.round]
-            self._make(views.round, _files(round, public=True), mount_points)
-            self._make(views.data, _files(jury.with_name("data"), jury / "data"))
+            public, data = {it: round / it for it in public_listing(round)}, f"{rules.name}/data/"
+            shared = {it.removeprefix(data): public[it] for it in public if it.startswith(data)}
+            self._make(views.round, public.items(), mount_points)
+            self._make(views.data, chain(shared.items(), _files(jury / "data")))
             self._make(views.jury, _files(jury), ["answers"])
 
     def remove_all_but(self, tasks: Iterable[TaskRules]) -> None:
@@ -68,7 +72,6 @@ class ViewMaker:
         self._made.add(name)
 
 
-def _files(*layers: Path, public: bool = False) -> Iterator[tuple[str, Path]]:
-    for layer in layers:
-        for path in listing(layer, lambda path: public and is_the_jurys(path)):
-            yield path, layer / path
+def _files(folder: Path) -> Iterator[tuple[str, Path]]:
+    for path in listing(folder):
+        yield path, folder / path
