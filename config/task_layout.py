@@ -4,7 +4,6 @@ import hashlib
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname
-from typing import BinaryIO
 from unicodedata import normalize
 
 from olympiad.config.local_files import LocalFile
@@ -48,7 +47,7 @@ def publishable(files: Mapping[str, LocalFile], *, by_content: bool) -> dict[str
     return {path: file for path, file in files.items() if path not in held}
 
 
-def opened(file: LocalFile) -> BinaryIO:
+def opened(file: LocalFile) -> io.BytesIO | io.BufferedReader:
     source = file.source
     return io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb")  # noqa: PTH123
 
@@ -56,7 +55,7 @@ def opened(file: LocalFile) -> BinaryIO:
 def sha256_of(file: LocalFile) -> str:
     try:
         with opened(file) as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(content, "sha256").hexdigest()
     except OSError as error:
         raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
 

@@ -127,20 +127,22 @@ def read_settings(file: Path, name: str) -> TaskSettings:
     except ValidationError as error:
         raise BadInput(f"{name}: {'; '.join(map(str, explain(error, TaskSettings)))}") from None
     except (yaml_text.YAMLError, ValueError, RecursionError) as error:
-        why = _advice_on_quotes(file, error) or f" saved as UTF-8: {' '.join(str(error).split())}"
-        raise BadInput(f"{name} is not YAML{why}") from None
+        raise BadInput(f"{name} is not YAML{_why_not(file, error)}") from None
     if why := read.contradiction():
         raise BadInput(f"{name}: {why}")
     return read
 
 
-def _advice_on_quotes(file: Path, error: Exception) -> str | None:
+def _why_not(file: Path, error: Exception) -> str:
     """YAML's own words for a colon in a title, or a pattern that starts with `*`, help nobody."""
     if not (mark := getattr(error, "problem_mark", None)):
-        return None
-    line = "".join(file.read_text("utf-8-sig", "replace").splitlines()[mark.line : mark.line + 1])
+        return f" saved as UTF-8: {' '.join(str(error).split())}"
+    text = file.read_text("utf-8-sig", "replace")
+    line = "".join(text.splitlines()[mark.line : mark.line + 1])
     if found := _NEEDS_QUOTES.fullmatch(line):
         return f': the value on line {mark.line + 1} needs quotes, like {found[1]}: "{found[2]}"'
     if re.search(r"[\[,-]\s*\*", line):
         return f': on line {mark.line + 1}, a pattern that starts with * needs quotes, like "*.py"'
-    return None
+    if ":\N{NO-BREAK SPACE}" in text:
+        return ": a colon is followed by a no-break space, as in text from a web page; retype it"
+    return f": line {mark.line + 1}: {getattr(error, 'problem', error)}"

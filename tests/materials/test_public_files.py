@@ -99,6 +99,15 @@ def test_no_other_place_and_no_broad_name_lets_the_jurys_files_out(contest, file
     assert "could show contestants what they must not see" in contest("plan").err
 
 
+def test_large_files_that_begin_alike_are_told_apart_by_their_ends(contest):
+    start = bytes(2**19)
+    shards = {"data/0": b"1" + start, "data/1": start + b"1", "jury/answers/2": start + b"2"}
+    write(contest.folder / "tasks/day/a", shards)
+    assert contest("plan").status == 0
+    write(contest.folder / "tasks/day/a", {"data/3": start + b"2"})
+    assert "data/3 is a copy of" in contest("plan").err
+
+
 def test_an_archive_too_large_to_look_into_must_be_named(contest, monkeypatch):
     monkeypatch.setattr(jury_copies, "MOST_UNPACKED", 10)
     archives = {"a.tar.gz": tarred(PUBLIC), "b.tar": tarred(PUBLIC, "w"), "c.zip": zipped(PUBLIC)}

@@ -23,7 +23,10 @@ _JURY = re.compile(r"(?i)(?<![a-z])jury(?![a-z])")
 _ARCHIVE = re.compile(r"(?i)(?<!\.pth)\.(zip|tar|tar\.\w+|t[gx]z|tbz2?|7z|rar)$")
 _LEAST_TELLING = 12
 """Shorter files, like one label each, are alike by chance. They must have the same name too."""
-_Member = tuple[str, int, Callable[[], Any]]
+_START = 2**18
+"""Larger files are first compared by so many bytes, since a data set's shards have one size."""
+_Opener = Callable[[], Any]
+_Member = tuple[str, int, _Opener]
 
 
 class Files(NamedTuple):
@@ -50,7 +53,7 @@ class JuryCopies:
     def __init__(self, files: Files) -> None:
         self._files, self._by_size = files, defaultdict[int, list[str]](list)
         self._sha256, self._secrets = cache(self._hash), cache(self._secrets_of)
-        self._changes_nothing = cache(self._repeats)
+        self._changes_nothing, self._starts = cache(self._repeats), cache(self._starts_of)
         for path, size in files.sizes.items():
             if size and path.startswith(f"{TASKS}/") and is_the_jurys(path.split("/", 2)[2]):
                 self._by_size[size].append(path)
@@ -58,7 +61,8 @@ class JuryCopies:
     def found_in(self, path: str, is_named: Callable[[str], bool]) -> str | None:
         """What is wrong with a file. Naming it excuses all but a whole jury's folder in it."""
         size = self._files.sizes[path]
-        if (secret := self._twin(path, size, lambda: self._sha256(path))) and not is_named(path):
+        secret = self._twin(path, size, partial(self._files.open, path), self._sha256)
+        if secret and not is_named(path):
             return f"is a copy of {secret}"
         if not _ARCHIVE.search(path) or not size or (size > MOST_UNPACKED and is_named(path)):
             return None
@@ -75,14 +79,23 @@ class JuryCopies:
             folder, _, last = name.replace("\\", "/").rpartition("/")
             if jury_folder_in(f"/{folder}", bool(PICTURE.fullmatch(last))):
                 return f"is an archive with a jury's folder in it: {name}"
-            if not is_named and (secret := self._twin(name, size, partial(_sha256_of, opened))):
+            if not is_named and (secret := self._twin(name, size, opened)):
                 return f"is an archive in which {name} is a copy of {secret}"
         return None
 
-    def _twin(self, path: str, size: int, sha256: Callable[[], str]) -> str | None:
-        if size not in self._by_size or not (secrets := self._secrets(size)):
+    def _twin(
+        self, path: str, size: int, opened: _Opener, sha256: Callable[[str], str] | None = None
+    ) -> str | None:
+        if size not in self._by_size or (
+            size > _START and _start(opened) not in self._starts(size)
+        ):
             return None
-        return secrets.get(_identity(path, size, sha256()))
+        if not (secrets := self._secrets(size)):
+            return None
+        return secrets.get(_identity(path, size, sha256(path) if sha256 else _sha256_of(opened)))
+
+    def _starts_of(self, size: int) -> set[int]:
+        return {_start(partial(self._files.open, path)) for path in self._by_size[size]}
 
     def _secrets_of(self, size: int) -> dict[tuple[str, str], str]:
         paths = filter(self._is_secret, self._by_size[size])
@@ -121,7 +134,12 @@ def _identity(path: str, size: int, sha256: str) -> tuple[str, str]:
     return sha256, path.rpartition("/")[2] if size < _LEAST_TELLING else ""
 
 
-def _sha256_of(opened: Callable[[], Any]) -> str:
+def _start(opened: _Opener) -> int:
+    with opened() as file:
+        return hash(file.read(_START))
+
+
+def _sha256_of(opened: _Opener) -> str:
     with opened() as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -142,4 +160,5 @@ def _members(name: str, size: int, file: IO[bytes], depth: int = 0) -> Iterator[
         if _ARCHIVE.search(inner) and "/._" not in f"/{inner}":
             if size > MOST_UNPACKED or depth == 2:
                 raise ValueError(inner)
-            yield from _members(inner, size, io.BytesIO(opened().read()), depth + 1)
+            content: Any = opened()
+            yield from _members(inner, size, io.BytesIO(content.read()), depth + 1)

@@ -121,7 +121,7 @@ class _Listed:
         else:
             is_beside = len(parts) == 4 and "/".join(parts[:3]) in self.with_statement
             is_picture = PICTURE.fullmatch(name := parts[3]) and not _TELLING.search(name)
-            is_listed = is_beside and (is_picture or _STATEMENT.fullmatch(name))
+            is_listed = is_beside and bool(is_picture or _STATEMENT.fullmatch(name))
         places = ("/".join(parts[:end]) for end in range(3, len(parts) + 1))
         return bool(
             is_listed or normalize("NFC", path) in self._embedded or any(map(self.is_named, places))

@@ -201,7 +201,7 @@ class Tasks:
 
 
 def _by_round(folder: Path) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for file in sorted(fresh.path(folder).glob("*")):
         with suppress(FileNotFoundError):
             found |= {} if file.suffix == ".part" else {file.name: json.loads(file.read_text())}
