@@ -74,7 +74,8 @@ def test_a_hall_that_was_wholly_down_comes_back_paused_and_no_other(supplies, be
         assert_paused_as_of(hall, cut, started["deadline"], blackouts=1)
 
         deadline = hall.json("round", "resume")["round"]["deadline"]
-        eventually(lambda: hall.journal("resume"))
+        (resumed,) = eventually(lambda: hall.journal("resume"))
+        eventually(lambda: float(heartbeat.read_text()) > resumed["at"] + 1)
         os.kill(int((lab.folder / "run/keeper.pid").read_text()), signal.SIGKILL)
         cut, before = time.time(), len(hall.journal("blackout"))
         eventually(lambda: not lab.running)

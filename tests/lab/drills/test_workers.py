@@ -58,11 +58,12 @@ def test_extra_time_is_proposed_until_it_is_given(hall):
     def proposals():
         return hall.json("round", "status")["proposed"]
 
-    if not proposals():
-        hall.delete_pod(CONTESTANTS[0])
-    proposed = eventually(proposals)
+    began = time.time()
+    hall.delete_pod(victim := CONTESTANTS[0])
+    (proposal,) = eventually(lambda: hall.journal("proposal", victim, since=began))
+    proposed = proposals()
+    assert proposed[victim] == proposal["seconds"]
     for seat, seconds in proposed.items():
-        assert hall.journal("proposal", seat)[-1]["seconds"] == seconds
         grant = f"seat extend {seat} {seconds // 60}m --reason outage"
         assert grant in hall.olympiad("round", "status")
         hall.olympiad(*grant.split())
@@ -144,13 +145,12 @@ def test_a_dead_workers_seats_come_up_as_soon_as_there_is_room(hall):
 
 
 @pytest.mark.release
-def test_a_rebuilt_hall_has_the_same_passwords_certificate_homes_and_clock(hall_as_left, supplies):
+def test_a_rebuilt_hall_has_the_same_passwords_certificate_homes_and_clock(hall, supplies):
     """Every worker is lost, and the servers too."""
 
     def lasting():
         return hall.passwords, hall.urls, hall.get("secrets")["wildcard"]["data"]
 
-    hall = hall_as_left
     before, deadline = lasting(), hall.json("round", "status")["round"]["deadline"]
     with working(hall, CONTESTANTS) as people:
         replace_the_cluster(hall, supplies)
