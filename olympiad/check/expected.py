@@ -15,7 +15,7 @@ from olympiad.materials import software
 from olympiad.materials.lock import Lock
 from olympiad.materials.model_set import ModelSet
 from olympiad.materials.models import name_of
-from olympiad.materials.push import Materials
+from olympiad.materials.push import Materials, held_back
 
 _SAMPLE = 200
 _PATIENCE_SECONDS = 120
@@ -67,7 +67,8 @@ def expected_of(materials: Materials, access: Access, clock: Clock | None) -> Ex
             found = asyncio.run(comparing)
             files = [p for p in found.wanted.files if p.partition("/")[0] in (DATASETS, MODELS)]
             sample = files[:: len(files) // _SAMPLE + 1]
-            sizes, lag = {f"/{p}": found.wanted.files[p].size for p in sample}, found.lag
+            sizes = {f"/{p}": found.wanted.files[p].size for p in sample}
+            lag = found.lag or held_back(found.share)
         except (OlympiadError, TimeoutError) as error:
             sizes, unknown = {}, str(error) or "the steward does not answer"
     return Expected(

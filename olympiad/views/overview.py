@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from olympiad.config.arrangements import dns_records, flows
+from olympiad.config.backup import DefaultBackup
 from olympiad.config.extra_time import format_extra_time
 from olympiad.config.plan import Plan, Seat
 from olympiad.config.quantities import format_cpu, format_size
@@ -135,13 +136,16 @@ def _facts(plan: Plan) -> Table:
     table.add_row("Image", event.seats.image)
     table.add_row("Homes", f"{format_size(plan.disk)} in all")
     table.add_row("Share", f"up to {ShareSize.of(plan)}")
-    if event.backup:
-        table.add_row("Second copy", f"{event.backup.host}:{event.backup.path}")
+    if isinstance(copy := event.second_copy, DefaultBackup):
+        table.add_row("Second copy", f"on {copy.host}, as much as fits into a quarter of its disk")
+    elif copy:
+        table.add_row("Second copy", f"{copy.host}:{copy.path}")
     for each in event.rounds:
         when = (
             f"from {each.start:%Y-%m-%d %H:%M} {event.about.timezone}" if each.start else "by hand"
         )
-        reset = ", after a reset of homes and passwords" * bool(each.reset)
+        fresh, carried = ", after a reset of homes and passwords", ", in the last round's homes"
+        reset = (carried if each.reset is False else fresh) * (each is not event.rounds[0])
         table.add_row("Round", f"{each.name}: {each.duration}, {when}{reset}")
         if tasks := [task.name for task in plan.tasks if task.round == each.name]:
             table.add_row("", Text(f"tasks: {', '.join(tasks)}"))

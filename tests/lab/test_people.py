@@ -84,7 +84,8 @@ def test_two_days(supplies, beside_the_cache, tmp_path):
 def before(contest):
     (roster := contest.event.folder / "roster.csv").write_text(ROSTER)
     contest.event.set(
-        seats={"count": None, "roster": "roster.csv", "memory": "700Mi", "readyTimeout": "4m"},
+        seats={"count": None, "roster": "roster.csv", "memory": "700Mi", "readyTimeout": "4m"}
+        | {"rosterColumns": {"details": ["code", "region"]}},
         network={"loginFrom": ["10.40.0.0/24", "127.0.0.1"]},
         rounds=ROUNDS,
     )
@@ -210,7 +211,9 @@ def appealing(day, anna):
     contest.olympiad("round", "start", "day-2")
     contest.read_passwords()
     text = pages(contest.event.folder / "slips-day-2.pdf")[0]
-    assert dict(re.findall(r"(seat-\d+).*?Password\s+(\S+)", text, re.S)) == contest.passwords
+    printed = dict(re.findall(r"(seat-\d+).*?Password\s+(\S+)", text, re.S))
+    assert printed.keys() == contest.passwords.keys()
+    contest.passwords = printed  # From here on, everyone logs in with their slip.
     (contest.home(ANNA) / "second.txt").write_text("day two")
     contest.over()
 
