@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from olympiad.marshal.steward.grading import grader, refusals
+from olympiad.marshal.steward.grading import freshness, refusals
 from tests.grading.conftest import ended
 from tests.grading.test_grader import BEGUN, disrupted, verdict
 from tests.marshal.fake_api import timestamp
@@ -17,7 +17,7 @@ class Clock:
     """The time of the grader alone, which a test can move."""
 
     def __init__(self):
-        self.ahead, self.monotonic = 0, time.monotonic
+        self.ahead = 0
 
     def time(self):
         return time.time() + self.ahead
@@ -26,7 +26,7 @@ class Clock:
 @pytest.fixture
 def clock(monkeypatch):
     clock = Clock()
-    for module in (grader, refusals):
+    for module in (freshness, refusals):
         monkeypatch.setattr(module, "time", clock)
     return clock
 

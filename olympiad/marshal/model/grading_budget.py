@@ -10,7 +10,7 @@ _MIB = 2**20
 LARGEST_RUN = 288 * _MIB
 """An output, an executed notebook and a log, as components/grading/etc/keep_output.py caps them."""
 SMALL_HAND_IN = 4 * _MIB
-"""A hand-in of up to this size is taken whatever the seat has used."""
+"""A hand-in of up to this size is taken even past the budget."""
 _LARGE_HAND_INS = 10
 
 

@@ -7,6 +7,8 @@ from olympiad.marshal.model.typed_entry import StaffAction, TypedEntry, kinds_am
 
 TRIALS = "/task check"
 """Stands for a home, for an author's trials. No home has a slash in its name."""
+TASK_CHECK, SCORER_CHECK = "task check", "scorer check"
+"""In the place of a trial's seat: whether an author asked for it, or the steward needed it."""
 STARTER = "starter"
 """The name of the trial of a task's starter."""
 

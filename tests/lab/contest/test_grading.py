@@ -9,6 +9,7 @@ import pytest
 from olympiad.lab.faults import stopped
 from olympiad.lab.layout import OUTSIDE
 from olympiad.marshal.model.protocol import GRADING_NAMESPACE
+from olympiad.marshal.steward.grading import jobs
 from tests.grading.notebooks import notebook
 from tests.lab.contest.contest import ANNA, BORIS, CHEN, FINAL, PRACTICE, TIEBREAK
 from tests.materials.conftest import write
@@ -128,6 +129,16 @@ def the_whole_hall(contest):
     verdicts = {"scored": 2, "no output": 3, "out of memory": 1, "error": 1}
     assert contest.json("grade")["verdicts"] == verdicts
     contest.await_seats()
+
+
+def test_the_api_server_takes_a_pod_that_avoids_workers(contest, tmp_path):
+    for name, template in contest.get("podtemplates", GRADING_NAMESPACE).items():
+        jobs._avoid(spec := template["template"]["spec"], ["worker-1", "worker-2"])
+        metadata = {"name": name, "namespace": GRADING_NAMESPACE}
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+        write(tmp_path, {"pod.json": json.dumps(pod)})
+        trying = "create", "--dry-run=server", "--output=json", f"--filename={tmp_path}/pod.json"
+        assert contest.lab.kubectl(*trying).count("NotIn") == 2
 
 
 @pytest.mark.release

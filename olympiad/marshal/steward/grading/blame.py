@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from olympiad.marshal.model.board import Declined
-from olympiad.marshal.model.grading_entries import STARTER, TRIALS, Scored, Verdict
+from olympiad.marshal.model.grading_entries import SCORER_CHECK, STARTER, TRIALS, Scored, Verdict
 from olympiad.marshal.model.hand_in import HandIn, Step
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward.grading.book import Book
 from olympiad.marshal.steward.grading.endings import Outcome
-from olympiad.marshal.steward.grading.solutions import SCORER_CHECK, solutions_of, take_solution
+from olympiad.marshal.steward.grading.solutions import solutions_of, take_solution
 
 _UNPROVEN = " (score.py has scored no reference solution; see `olympiad task check`)"
 

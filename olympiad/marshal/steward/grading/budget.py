@@ -9,11 +9,12 @@ from collections import defaultdict
 from contextlib import suppress
 
 from olympiad.marshal.model import grading_budget
+from olympiad.marshal.model.grading_budget import SMALL_HAND_IN
 from olympiad.marshal.model.grading_entries import Ran
 from olympiad.marshal.model.hall_spec import HallSpec
 from olympiad.marshal.model.hand_in import HandIn
 from olympiad.marshal.model.protocol import LOG
-from olympiad.marshal.model.task_rules import TaskKey, TaskRules
+from olympiad.marshal.model.task_rules import MOST_ATTEMPTS, TaskKey, TaskRules
 from olympiad.marshal.steward import disk, fresh, share
 from olympiad.marshal.steward.grading import folders
 from olympiad.marshal.steward.grading.book import Book
@@ -29,7 +30,9 @@ def largest_hand_in(book: Book, spec: HallSpec, rules: TaskRules, home: str) -> 
     """The most bytes that this home's next hand-in of a task may hold."""
     used = sum(each.receipt.size for each in book.made(rules.key, home))
     left = _allowance(grading_budget.for_hand_ins(rules), free_bytes(), book, spec) - used
-    return min(rules.size, max(left, grading_budget.SMALL_HAND_IN))
+    # Faults use no attempts, so the number of attempts alone does not limit small hand-ins.
+    is_within = used < grading_budget.for_hand_ins(rules) + MOST_ATTEMPTS * SMALL_HAND_IN
+    return min(rules.size, max(left, SMALL_HAND_IN if is_within else 0))
 
 
 def is_gone(run: str) -> bool:

@@ -7,37 +7,27 @@ import time
 from collections import Counter
 from dataclasses import replace
 from functools import cache, partial
-from math import inf
 from urllib.error import HTTPError
 
 from olympiad.marshal import api
-from olympiad.marshal.model.grading_entries import (
-    GradingEnded,
-    Interrupted,
-    Ran,
-    Rerun,
-    Verdict,
-)
-from olympiad.marshal.model.hall_spec import Place
+from olympiad.marshal.model.grading_entries import GradingEnded, Interrupted, Ran, Rerun, Verdict
 from olympiad.marshal.model.hand_in import Step
 from olympiad.marshal.model.kube_objects import Object
 from olympiad.marshal.model.protocol import (
     GRADING_NAMESPACE,
     HALL_PRIORITY,
-    SCORER,
     SPARE_PRIORITY,
-    run_template,
 )
 from olympiad.marshal.model.schedule import SEAT_WAIT_SECONDS
 from olympiad.marshal.model.typed_entry import TypedEntry
 from olympiad.marshal.steward import fresh
-from olympiad.marshal.steward.grading import budget, folders, queue
+from olympiad.marshal.steward.grading import budget, folders, placement, queue
 from olympiad.marshal.steward.grading.blame import Blame
 from olympiad.marshal.steward.grading.book import Book
 from olympiad.marshal.steward.grading.endings import Interruption, Outcome, ending
+from olympiad.marshal.steward.grading.freshness import Freshness
 from olympiad.marshal.steward.grading.jobs import avoided_by, job_for
 from olympiad.marshal.steward.grading.refusals import Refusals
-from olympiad.marshal.steward.grading.solutions import TASK_CHECK
 from olympiad.marshal.steward.grading.views import ViewMaker
 from olympiad.marshal.steward.view import View
 
@@ -47,16 +37,13 @@ MOST_TRIES = 3
 _SHARE_MAY_CAUSE = (Verdict.TIMED_OUT, Verdict.ERROR, Verdict.NO_OUTPUT)
 _ECHO_SECONDS = 30
 """For a Job that was made to show in the watch."""
-_OUTAGE_SECONDS, _CATCH_UP_SECONDS = 45, 120
-"""A watch lists its objects every 20 s, so a longer silence means that the API server is away.
-When it is back, kubelets need a while to report what ended meanwhile."""
 
 
 class Grader:
     def __init__(self, view: View, book: Book) -> None:
         self._view, self._book, self._views = view, book, ViewMaker()
         self._heard: dict[str, dict[str, Object]] = {}
-        self._pods_heard_at, self._back_at = time.time(), -inf
+        self._freshness = Freshness()
         self.blame, self._refusals = Blame(book, self.due), Refusals()
         self.budget = budget.RunBudget(view, book)
         self._held: set[str] = set()
@@ -79,14 +66,7 @@ class Grader:
     def _hear(self, kind: str, objects: dict[str, Object]) -> None:
         self._heard[kind] = objects
         if kind == PODS:
-            if (now := time.time()) > self._pods_heard_at + _OUTAGE_SECONDS:
-                self._back_at = now
-            self._pods_heard_at = now
-
-    def _is_up_to_date(self) -> bool:
-        """Whether a pod that seems not to have ended really has not."""
-        heard_at, now = self._pods_heard_at, time.time()  # Read before `_back_at`; see `_hear`.
-        return self._back_at + _CATCH_UP_SECONDS < now < heard_at + _OUTAGE_SECONDS
+            self._freshness.note_news()
 
     def make_views(self) -> None:
         tasks = self._book.tasks.values()
@@ -109,6 +89,7 @@ class Grader:
     def look(self) -> None:
         if len(self._heard) < 3:
             return
+        as_of = self._freshness.as_of()  # Before the objects, so that they are at least as new.
         jobs, self._needed = self._heard[JOBS], self.why_seats_are_needed()
         pods = {_owner(pod): pod for pod in self._heard[PODS].values()}
         self._deleted &= {job["metadata"]["uid"] for job in jobs.values()}
@@ -119,7 +100,8 @@ class Grader:
             if (uid := job["metadata"]["uid"]) in self._deleted:
                 continue
             step, pod = self.due().get(name), pods.get(uid)
-            if not step or self._has_ended(step, job, pod) or self._is_misplaced(step, job, pod):
+            has_ended = step and self._has_ended(step, job, pod, as_of)
+            if not step or has_ended or self._is_misplaced(step, job, pod):
                 self._delete(job)
             elif pod and (worker := pod["spec"].get("nodeName")):
                 running[step.hand_in.id] = worker
@@ -133,16 +115,15 @@ class Grader:
         self.holdup = self._lack or cause
         self._end_what_is_done()
 
-    def _has_ended(self, step: Step, job: Object, pod: Object | None) -> bool:
-        """Record its end, if it has one. Nothing is overdue by a view that may be stale."""
-        is_up_to_date = self._is_up_to_date()
-        if not (end := ending(step, job, pod, time.time() if is_up_to_date else 0)):
+    def _has_ended(self, step: Step, job: Object, pod: Object | None, as_of: float) -> bool:
+        """Record its end, if it has one. What an outage of the API server ends was not a try."""
+        if not (end := ending(step, job, pod, as_of)):
             return False
         worker = pod["spec"].get("nodeName") if pod else None
         if isinstance(end, Interruption):
             if end.is_refusal and worker:
                 self._refusals.note(self._lane(step), worker, end.why)
-            end = replace(end, counts=end.counts and is_up_to_date)
+            end = replace(end, counts=end.counts and bool(as_of))
         elif end.verdict in _SHARE_MAY_CAUSE and not self._book.was_steady_since(end.began):
             end = Interruption(f"{end.verdict}, while the share may have been away")
         elif end.fields.get("rejection") is not None and not (end := self.blame.decide(step, end)):
@@ -179,22 +160,11 @@ class Grader:
         return has != self._priority(step) and (has == HALL_PRIORITY or not is_placed)
 
     def _priority(self, step: Step) -> str:
-        if step.scores or self._needed:
-            return SPARE_PRIORITY
-        displaces = self._book.grading.get(step.rules.round, False)
-        if step.hand_in.receipt.seat == TASK_CHECK:
-            displaces = not self._view.state.spec.spare.get(self._place(step).pool)
-        return HALL_PRIORITY if displaces else SPARE_PRIORITY
-
-    def _place(self, step: Step) -> Place:
-        """Its own seat's. A trial, and someone who has left the hall, get a contestant's."""
-        spec, about = self._view.state.spec, step.hand_in.receipt
-        if (own := spec.places.get(about.seat)) and own.timed and own.home == about.home:
-            return own
-        return min(spec.places.values(), key=lambda it: (not it.timed, it.role != "contestant"))
+        wanted = placement.priority(self._view.state.spec, step, self._book.grading)
+        return SPARE_PRIORITY if self._needed else wanted
 
     def _lane(self, step: Step) -> str:
-        return "" if step.scores else self._place(step).pool
+        return placement.lane(self._view.state.spec, step)
 
     def _start_what_has_room(self, existing: set[str]) -> None:
         due, spec, at_once = self.due(), self._view.state.spec, self.budget.runs_at_once
@@ -234,8 +204,7 @@ class Grader:
         self._considered, self._lack = now, lack
 
     def _create(self, step: Step, priority: str) -> None:
-        place = self._place(step)
-        name = SCORER if step.scores else run_template(place.role, place.pool)
+        name = placement.template(self._view.state.spec, step)
         if not (template := self._heard[TEMPLATES].get(name)):
             raise OSError(f"there is no PodTemplate {name} yet")
         if step.scores not in (None, step.hand_in.id):

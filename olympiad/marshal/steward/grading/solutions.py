@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
-from olympiad.marshal.model.grading_entries import STARTER, TRIALS, BadOutput
+from olympiad.marshal.model.grading_entries import STARTER, TASK_CHECK, TRIALS, BadOutput
 from olympiad.marshal.model.push import JURY_FOLDER, TASKS
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import share
@@ -26,8 +26,6 @@ from olympiad.marshal.steward.grading.hand_in_files import (
 )
 from olympiad.marshal.steward.mirror import listing
 
-TASK_CHECK, SCORER_CHECK = "task check", "scorer check"
-"""In the place of a trial's seat: whether an author asked for it, or the steward needed it."""
 _CONTENTS = {BadOutput.EMPTY: b"", BadOutput.MALFORMED: b"this is,not\nan output\n{of,this,task\n"}
 _MOST_WATCHED = 50
 

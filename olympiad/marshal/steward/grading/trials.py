@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from olympiad.marshal.model.board import Declined
-from olympiad.marshal.model.grading_entries import BadOutput
+from olympiad.marshal.model.grading_entries import TASK_CHECK, BadOutput
 from olympiad.marshal.model.hand_in import HandIn
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.model.task_rules import TaskRules
@@ -48,9 +48,7 @@ class Trials:
             copy = next((path for path in each.files if PurePosixPath(path).name in names), None)
             told = {**about, "trial": each.name, "namesake": copy}
             try:
-                id = solutions.take_solution(
-                    self._book, rules, each, solutions.TASK_CHECK, hidden or None
-                )
+                id = solutions.take_solution(self._book, rules, each, TASK_CHECK, hidden or None)
             except Declined as why:
                 declined = why.args[0].removeprefix("hand-in ")
                 yield told | {"declined": declined, "what": str(why), "runs": rules.run}
