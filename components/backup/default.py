@@ -63,7 +63,8 @@ async def default_copies(
     event: Event, *, stop_others: bool = False
 ) -> tuple[dict[DefaultBackup, float], dict[str, str]]:
     """The default copies that the servers hold, with their times; and why a server did not say."""
-    held, silent = {}, {}
+    held: dict[DefaultBackup, float] = {}
+    silent: dict[str, str] = {}
 
     async def ask(backup: DefaultBackup) -> None:
         script = scripts.holder(backup, stop=stop_others and backup != event.second_copy)

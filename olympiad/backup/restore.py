@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -73,7 +73,7 @@ async def restore(
     return {**done, "left_out": sorted(left_out)}
 
 
-async def _holders(event: Event) -> list[Backup]:
+async def _holders(event: Event) -> Sequence[Backup]:
     """The configured copy, or else the default ones, the newest first.
 
     Every server is asked, since naming a new share may have changed which one is the default.
