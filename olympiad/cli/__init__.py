@@ -26,6 +26,7 @@ from olympiad.cli import (
     render,
     restore,
     round,
+    rulings,
     seat,
     slips,
     staff,
@@ -137,13 +138,21 @@ _add(app, evidence.verify, "verify day-1")
 _add(app, evidence.report, "report day-1")
 _add(app, evidence.hand_back, "hand-back day-1 day-2")
 _add(app, grading.grade, "grade", "grade --round day-1", "grade --stop")
-_add(app, grading.rerun, "rerun spirals --seat 7 --reason 'a slow worker'")
+_add(app, rulings.rerun, "rerun spirals --seat 7 --reason 'a slow worker'")
 _add(
     app,
-    grading.overrule,
-    "overrule 7 spirals 0.91 --reason 'appeal upheld'",
-    "overrule --reason 'appeal upheld' 7 loss -- -2.5",
+    rulings.count,
+    "count 7 spirals 2 --reason 'appeal upheld'",
+    "count 7 day-1/spirals frozen --reason 'the panel failed'",
 )
+_add(
+    app,
+    rulings.overrule,
+    "overrule 7 spirals 0.91 --reason 'appeal upheld'",
+    "overrule 7 day-1/loss -2.5 --reason 'appeal upheld'",
+    context_settings={"ignore_unknown_options": True},  # Or a negative score would be an option.
+)
+_add(app, rulings.annul, "annul day-1/spirals --reason 'its answers leaked'")
 _add(app, grading.results, "results final", "results day-1-ranks --round day-1 --anonymous")
 _add(app, support.support, "support")
 _add(app, deploy.down, "down")

@@ -8,6 +8,7 @@ from olympiad.cli.options import (
     Json,
     Stack,
     chosen_cluster,
+    chosen_people,
     chosen_workspace,
     plain_console,
     print_json,
@@ -44,11 +45,10 @@ def collect(
 
     plan, access = chosen_cluster(cwd, stack)
     keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
-    only = plan.chosen(seat) if seat else []
-    seats = len(only) or sum(each.spec.timed for each in plan.seats)
+    people, only = chosen_people(cwd, stack), seat or ()
     try:
-        with collecting(seats, plain_console(stderr=True)) as progress:
-            given = plan, access, folder.absolute(), round, keyring
+        with collecting(plain_console(stderr=True)) as progress:
+            given = plan, access, people, folder.absolute(), round, keyring
             done = asyncio.run(collect(*given, *progress, only=only, discard_time=discard_time))
     except KeyboardInterrupt:
         typer.echo("Stopped. Run the same command to go on.", err=True)

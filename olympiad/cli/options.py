@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from olympiad.cluster.kube import Access
     from olympiad.config.event import Event
     from olympiad.config.plan import Plan
+    from olympiad.config.seating import Person
     from olympiad.engine.workspace import Workspace
     from olympiad.materials.push import Materials
 
@@ -79,6 +80,15 @@ def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
     hall = chosen_hall(cwd, stack)
     warn(*hall.warnings)
     return hall.plan, hall.access
+
+
+def chosen_people(cwd: Path, stack: str | None) -> "dict[str, Person]":
+    """Everyone who was ever on the roster, by home."""
+    from olympiad.config.seating_file import SeatingFile
+    from olympiad.config.stackfile import find_stack_file, stack_name
+
+    stack_file = find_stack_file(cwd, stack)
+    return SeatingFile.of(stack_file.parent, stack_name(stack_file)).people()
 
 
 def chosen_materials(cwd: Path, stack: str | None, event: "Event") -> "Materials":

@@ -44,7 +44,7 @@ def wipe(
         asyncio.run(clock_of(access))
         if not force:
             folders = [*(collections or ()), *cwd.glob("*/"), *Path().glob("*/")]
-            for folder in asyncio.run(require_safe(plan.event, access, folders)):
+            for folder in asyncio.run(require_safe(access, folders)):
                 aside(f"Verified {folder}")
         reached: Access | None = access
     except OlympiadError as error:

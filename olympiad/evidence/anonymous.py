@@ -1,6 +1,7 @@
 """An anonymous collection's key, and the disguise of what the staff added to a home."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from posixpath import splitext
 
 from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Seat
+from olympiad.evidence.participants import Participant
 from olympiad.marshal.model.snapshot import Snapshot
 
 _RESTORED = re.compile(r"\.restored-\w+")
@@ -44,8 +45,8 @@ def _disguises(path: str) -> Iterator[str]:
         yield _RESTORED.sub(f"-Copy{number}", path)
 
 
-def anonymous_id(keys: Keyring, round: str | None, seat: Seat) -> str:
-    return f"entry-{keys.key('anonymous', f'{round}/{seat.home}')[:8]}"
+def anonymous_id(keys: Keyring, round: str | None, home: str) -> str:
+    return f"entry-{keys.key('anonymous', f'{round}/{home}')[:8]}"
 
 
 def never_a_formula(text: str) -> str:
@@ -57,17 +58,22 @@ def key_file(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.key.csv")
 
 
-def write_key(path: Path, seats: Mapping[str, Seat]) -> None:
+def write_key(path: Path, people: Mapping[str, Participant]) -> None:
     path.touch(mode=0o600)
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        rows = csv.writer(file)
-        headings = headings_of(seats.values())
-        rows.writerow(["id", "seat", "name", *map(never_a_formula, headings)])
-        for called, seat in seats.items():
-            cells = seat.name or "", *(seat.details.get(each, "") for each in headings)
-            rows.writerow([called, seat.id, *map(never_a_formula, cells)])
+    path.write_bytes(key_text(people))
 
 
-def headings_of(seats: Iterable[Seat]) -> list[str]:
-    """Those of the details that any of them has."""
-    return list(dict.fromkeys(heading for seat in seats for heading in seat.details))
+def key_text(people: Mapping[str, Participant]) -> bytes:
+    """A CSV file that says who has each anonymous id."""
+    rows = csv.writer(text := io.StringIO())
+    headings = headings_of(people.values())
+    rows.writerow(["id", "seat", "name", *map(never_a_formula, headings)])
+    for called, one in people.items():
+        cells = one.name or "", *(one.details.get(each, "") for each in headings)
+        rows.writerow([called, one.seat, *map(never_a_formula, cells)])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def headings_of(people: Iterable[Participant]) -> list[str]:
+    """The headings of the details that any of them has."""
+    return list(dict.fromkeys(heading for one in people for heading in one.details))

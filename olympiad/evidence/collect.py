@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Plan, Seat
+from olympiad.config.plan import Plan
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.evidence.anonymous import anonymous_id, write_key
 from olympiad.evidence.anonymous import key_file as key_file
@@ -19,8 +20,16 @@ from olympiad.evidence.findings import Brief
 from olympiad.evidence.hand_ins import receipts
 from olympiad.evidence.manifest import JOURNAL, Entrant, Manifest
 from olympiad.evidence.names import legible
+from olympiad.evidence.participants import (
+    Participant,
+    People,
+    participants,
+    read_entrants,
+    seat_or_home,
+)
 from olympiad.evidence.restores import late_restores
 from olympiad.evidence.sentences import duration
+from olympiad.evidence.verify import require_outside_collections
 from olympiad.marshal.model import journal
 from olympiad.marshal.model.chain import Chain, Flaw, Harm
 from olympiad.marshal.model.clock import Clock
@@ -51,27 +60,37 @@ class Collection:
 async def collect(
     plan: Plan,
     access: Access,
+    people: People,
     folder: Path,
     round: str | None,
     anonymous: Keyring | None,
-    progress: Callable[[], None],
+    progress: Callable[[int], None],
     received: Callable[[int], None] = lambda _: None,
-    only: Sequence[Seat] = (),
+    only: Sequence[str] = (),
     discard_time: bool = False,
 ) -> Collection:
     """The folder appears when it is whole. With a keyring, entrants get ids that derive from it.
 
-    `progress` is called for each seat, and `received` with the bytes that arrive. A
+    It has everyone who entered the round, whether or not they are still on the roster. `progress`
+    is called with their number as each is done, and `received` with the bytes that arrive. A
     collection of `only` some seats does not count as the round's. Any other closes the round, and
     so needs `discard_time` while a clock is stopped.
     """
     if folder.exists() or (anonymous and key_file(folder).exists()):
         raise BadInput(f"{folder} or its key exists, and a collection is never overwritten")
+    require_outside_collections(folder)
     state, now = await _clock_after_an_end(access)
     run = _chosen(clock := state.clock(now), round)
     name, about = run.name if run else None, plan.event.about
-    seats = _seats(plan, state, name, anonymous, only)
-    _require_over(clock, run, only, now)
+    if not (record := (await read_entrants(access)).get(name)):
+        raise OlympiadError(f"{name} is about to start; see `olympiad round status`")
+    everyone = participants(record.seats, people)
+    wanted = [each for given in only for each in _meant(given, everyone, state, people)]
+    _require_over(clock, run, wanted, now)
+    seats = {
+        anonymous_id(anonymous, name, each.home) if anonymous else each.id: each
+        for each in wanted or everyone
+    }
     if run is clock.run and not (only or discard_time) and clock.unused_time:
         raise OlympiadError(f"{clock.unused_time}, as does `collect --discard-time`")
     required = next((each.required for each in plan.event.rounds if each.name == name), ())
@@ -82,10 +101,11 @@ async def collect(
         for called, seat in sorted(seats.items()) if anonymous else seats.items():
             restores = () if anonymous else late_restores(hall.of(seat.home))
             start, own = run.start if run else None, handed_in.get(seat.home, {})
-            brief = Brief(required, start, restores, bool(anonymous), own)
+            brief = Brief(required, start, restores, bool(anonymous), own, sorted(record.starters))
             is_early = run and now < run.deadline(seat.home)
             jobs[called] = Job(seat, None if is_early else run, brief)
-        entrants = await _fetch_all(Fetcher(access, draft, progress, received), jobs)
+        fetcher = Fetcher(access, draft, partial(progress, len(jobs)), received)
+        entrants = await _fetch_all(fetcher, jobs)
         data, chain = await _journal(access)
         homes, later = [seat.home for seat in seats.values()], await marshal.state_of(access)
         if _deadlines(later, name, homes, now) != _deadlines(state, name, homes, now):
@@ -108,6 +128,7 @@ async def collect(
             anonymous=bool(anonymous),
             entrants=entrants,
             partial=bool(only),
+            details_chosen=True,
         )
         receipt = draft.seal(manifest, {} if anonymous else {JOURNAL: data})
         if anonymous:
@@ -160,7 +181,7 @@ def _chosen(clock: Clock, name: str | None) -> Run | None:
     return runs[name] if name else next(reversed(clock.runs), None)
 
 
-def _require_over(clock: Clock, run: Run | None, only: Sequence[Seat], now: float) -> None:
+def _require_over(clock: Clock, run: Run | None, only: Sequence[Participant], now: float) -> None:
     """A seat that is shut can be taken as it is, by itself, while the others work on."""
     if not run or run.last <= now:
         return
@@ -182,21 +203,16 @@ def _mark_sanction(
     entrant.flags.insert(0, flag if anonymous else f"{flag}: {legible(sanction.reason)}")
 
 
-def _seats(
-    plan: Plan, state: State, round: str | None, keys: Keyring | None, only: Sequence[Seat]
-) -> dict[str, Seat]:
-    """The seats to collect, by the name of each one's folder."""
-    seats = [seat for seat in plan.seats if seat.spec.timed]
-    if {seat.id: seat.home for seat in seats} != {s: p.home for s, p in state.spec.timed.items()}:
-        raise BadInput(
-            "the seats are not those that are deployed; undo that edit, or run `olympiad up`"
-        )
-    if untimed := [seat.id for seat in only if not seat.spec.timed]:
-        raise BadInput(f"--seat: rounds do not apply to {listed(untimed)}")
-    seats = list(only) or seats
-    if not keys:
-        return {seat.id: seat for seat in seats}
-    return {anonymous_id(keys, round, seat): seat for seat in seats}
+def _meant(
+    given: str, everyone: Sequence[Participant], state: State, people: People
+) -> list[Participant]:
+    """Whoever had that seat in the round or has it now, or has that code or name."""
+    today = state.spec.places.get(who := seat_or_home(given, people))
+    homes = (who, today and today.home)
+    if not (meant := [each for each in everyone if each.seat == who or each.home in homes]):
+        why = "rounds do not apply to" if today and not today.timed else "the round did not have"
+        raise BadInput(f"--seat: {why} {who}; it had {listed(each.id for each in everyone)}")
+    return meant
 
 
 def _deadlines(state: State, round: str | None, homes: Sequence[str], now: float) -> list[float]:

@@ -7,13 +7,13 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from olympiad.cluster.kube import Access
-from olympiad.config.plan import Seat
 from olympiad.errors import OlympiadError
 from olympiad.evidence.download import download
 from olympiad.evidence.draft import FULL, Draft
 from olympiad.evidence.findings import Brief
 from olympiad.evidence.manifest import Entrant
 from olympiad.evidence.names import legible
+from olympiad.evidence.participants import Participant
 from olympiad.evidence.unpack import Unpacker
 from olympiad.marshal.model.run import Run
 
@@ -22,7 +22,7 @@ AT_ONCE = 4
 
 @dataclass(frozen=True)
 class Job:
-    seat: Seat
+    who: Participant
     run: Run | None
     brief: Brief
 
@@ -31,7 +31,7 @@ class Job:
         """Fetching twice on the same terms gives the same. A home taken as it is has none."""
         if not (run := self.run):
             return None
-        home = self.seat.home
+        home = self.who.home
         return repr((home, run.name, run.deadline(), run.deadline(home), self.brief))
 
 
@@ -76,7 +76,8 @@ class Fetcher:
         ):
             return known
         await aside(threads, draft.forget, called)
-        which: dict[str, object] = {"seat": job.seat.id, "round": job.run and job.run.name}
+        which: dict[str, object] = {"seat": job.who.seat, "home": job.who.home}
+        which["round"] = job.run and job.run.name
         if also := [entry["sha256"] for entry in job.brief.restores if "sha256" in entry]:
             which["also"] = also
         if hand_ins := job.brief.hand_ins:

@@ -31,6 +31,8 @@ class Brief:
     anonymous: bool = False
     hand_ins: Mapping[str, Entry] = field(default_factory=dict)
     """Their receipts, by folder."""
+    starters: Sequence[str] = ()
+    """The fingerprints of the files that were handed out."""
 
     def predates(self, file: File) -> bool:
         """Whether a file is older, by its change time, which no contestant can set and unzipping
@@ -46,17 +48,19 @@ def judge(
     nominal: Snapshot | None = None,
     spoilt: Sequence[str] = (),
     copies: Container[str] = (),
+    untouched: Container[str] = (),
 ) -> Entrant:
     """An entrant with nothing but its flags.
 
     `spoilt` are those of files that did not arrive, and `copies` the late restores that did.
+    `untouched` are the paths of required files that are still as they were handed out.
     """
     own = dict.fromkeys(differences(work))
     differing = {f"{legible(path) or 'the home'}: {words}": loss for path, words, loss in own}
     for path, words, loss in differences(nominal) if nominal else ():
         if (path, words, loss) not in own:
             differing[f"{NOMINAL}/{legible(path)}: {words.replace(ASIDE, NOMINAL_ASIDE)}"] = loss
-    missing = list(unmet(work, brief.required, brief.predates))
+    missing = list(unmet(work, brief.required, brief.predates, untouched))
     restores = (
         restore_flag(entry) + "; see set-aside" * (entry.get("copy", "") in copies)
         for entry in brief.restores

@@ -9,7 +9,7 @@ from pathlib import Path
 from olympiad.errors import BadInput
 from olympiad.evidence.manifest import WORK
 from olympiad.evidence.names import portable
-from olympiad.evidence.verify import named_manifest
+from olympiad.evidence.verify import named_manifest, require_outside_collections
 from olympiad.marshal.model.protocol import HAND_INS
 
 
@@ -22,8 +22,7 @@ class _Parcel:
 
 def hand_back(collections: Sequence[Path], folder: Path) -> list[Path]:
     """Returns the archives. People are matched by their homes, as seats may be drawn anew."""
-    if any(folder.resolve().is_relative_to(each.resolve()) for each in collections):
-        raise BadInput("archives inside a collection would make it fail `verify`")
+    require_outside_collections(folder)
     parcels = _parcels(collections)
     labels = [parcel.label for parcel in parcels.values()]
     for home, parcel in parcels.items():

@@ -75,6 +75,8 @@ class Manifest(BaseModel):
     """By the name of their folder: the seat, or an anonymous id."""
     partial: bool = False
     """Whether only some seats were asked for."""
+    details_chosen: bool = False
+    """Whether the organiser named the entrants' details. Earlier releases took private columns."""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

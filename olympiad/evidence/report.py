@@ -9,7 +9,7 @@ from olympiad.evidence.manifest import JOURNAL, Manifest
 from olympiad.evidence.names import portable
 from olympiad.evidence.restores import late_restores, restore_flag
 from olympiad.evidence.templates import templates
-from olympiad.evidence.verify import verify
+from olympiad.evidence.verify import require_outside_collections, verify
 from olympiad.marshal.model import journal
 from olympiad.marshal.model.timeline import Timeline, length
 
@@ -40,8 +40,7 @@ def make_report(collection: Path, folder: Path) -> Report:
         raise OlympiadError(f"{collection} does not verify: {checked.faults[0]}{calm}")
     if (manifest := Manifest.read(collection)).anonymous:
         raise BadInput("an anonymous collection has no journal; collect again without --anonymous")
-    if folder.resolve().is_relative_to(collection.resolve()):
-        raise BadInput("a report inside the collection would make it fail `verify`")
+    require_outside_collections(folder)
 
     entries = journal.examine((collection / JOURNAL).read_bytes()).entries
     hall = Timeline(entries, manifest.round, manifest.collected)
@@ -49,8 +48,9 @@ def make_report(collection: Path, folder: Path) -> Report:
     cautions = list(checked.damage)
     if manifest.round and not hall.log.runs:
         cautions.append(f"{JOURNAL}: lacks the start of {manifest.round}, so no time is counted")
-    for seat, entrant in manifest.entrants.items():  # The first release did not flag these.
-        late = map(restore_flag, late_restores(seats[seat]))
+    for seat, entrant in manifest.entrants.items():
+        entrant.details = entrant.details if manifest.details_chosen else {}
+        late = map(restore_flag, late_restores(seats[seat]))  # The first release flagged none.
         entrant.flags += [flag for flag in late if flag not in "".join(entrant.flags)]
 
     report = Report(seats, cautions)

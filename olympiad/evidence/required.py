@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from posixpath import basename, splitext
@@ -19,14 +19,20 @@ _MOST_NEAR = 3
 
 
 def unmet(
-    work: Snapshot, required: Sequence[str], is_older: Callable[[File], bool]
+    work: Snapshot,
+    required: Sequence[str],
+    is_older: Callable[[File], bool],
+    untouched: Container[str] = (),
 ) -> Iterator[str]:
+    """A flag for each pattern that no work of their own matches. An `untouched` starter is none."""
     found = {pattern: [p for p in work.files if matches(p, pattern)] for pattern in required}
     answers = {path for paths in found.values() for path in paths}
     for pattern, paths in found.items():
-        good = [f for f in map(work.files.__getitem__, paths) if f["size"] and f.get("good", True)]
+        own = [work.files[path] for path in paths if path not in untouched]
+        good = [file for file in own if file["size"] and file.get("good", True)]
         if all(map(is_older, good)):
-            why = "older than the round" if good else "empty or damaged" if paths else "missing"
+            why = "older than the round" if good else "empty or damaged" if own else "missing"
+            why = "only the starter" if paths and not own else why
             others = [p for p, file in work.files.items() if file["size"] and p not in answers]
             late = [f"{ASIDE}/{p}" for p in work.aside if not paths and matches(p, pattern)]
             near = _near(pattern, others) + late

@@ -22,6 +22,8 @@ from olympiad.evidence.names import legible, portable
 from olympiad.evidence.tar_sink import Take, TarSink
 from olympiad.marshal.model.protocol import INDEX
 from olympiad.marshal.model.snapshot import Snapshot
+from olympiad.marshal.model.starters import fingerprint
+from olympiad.marshal.model.task_rules import matches
 from olympiad.prose import counted
 
 
@@ -63,14 +65,24 @@ class Unpacker:
                 older = brief.predates(kept[path])
                 file = File(original=legible(path), sha256=sha256, size=size, older=older)
                 files[f"{part}/{name}"] = file
+        untouched = self._untouched(work, brief)
         self._place(files)
         spoilt += unlike_their_receipts(brief.hand_ins, files)
 
-        entrant = findings.judge(work, brief, nominal, spoilt, restored)
+        entrant = findings.judge(work, brief, nominal, spoilt, restored, untouched)
         entrant.files = files
         if spoilt:
             entrant.error = f"the share has lost or damaged {counted(len(spoilt), 'file')}"
         return entrant
+
+    def _untouched(self, work: Snapshot, brief: Brief) -> set[str]:
+        """The required files that are starters."""
+        found, starters = set(), {*brief.starters}
+        for path, file in work.files.items() if starters else ():
+            if file["sha256"] in self._sizes and any(matches(path, it) for it in brief.required):
+                with (self._incoming / file["sha256"]).open("rb") as content:
+                    found |= {path} if fingerprint(path, content) in starters else set()
+        return found
 
     @contextmanager
     def _receive(self, name: str) -> Iterator[Take]:

@@ -74,6 +74,16 @@ def named_manifest(folder: Path) -> Manifest:
     return manifest
 
 
+def require_outside_collections(place: Path) -> None:
+    """Refuse to write in a collection, since whatever is added to one makes it fail `verify`."""
+    for folder in (real := place.resolve(), *real.parents):
+        if (folder / SUMS).is_file() and (folder / MANIFEST).is_file():
+            raise BadInput(
+                f"{folder} is a collection, and anything written inside the collection would make "
+                "it fail `verify`; choose another folder"
+            )
+
+
 def _digits(receipt: str) -> str:
     """A receipt's digits. It may be pasted from a page, or typed from paper in groups."""
     digits = "".join(receipt.split()).rstrip(".…").lower()

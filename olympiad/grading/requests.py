@@ -9,7 +9,7 @@ from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
 from olympiad.marshal.model.gradebook import Gradebook
-from olympiad.marshal.model.task_rules import TaskRules
+from olympiad.marshal.model.task_rules import TaskKey
 
 POLL_SECONDS, PATIENCE_SECONDS = 2.0, 300
 
@@ -37,6 +37,7 @@ async def watch(access: Access, request: str, **arguments: object) -> AsyncItera
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def read_gradebook(access: Access) -> tuple[Gradebook, list[TaskRules]]:
+async def read_gradebook(access: Access) -> tuple[Gradebook, set[TaskKey]]:
+    """The steward's gradebook, and the graded tasks that the share has."""
     told = await ask(access, "gradebook")
-    return Gradebook(told["entries"]), [TaskRules.read(each) for each in told["tasks"]]
+    return Gradebook(told["entries"]), {(round, name) for round, name in told["pushed"]}

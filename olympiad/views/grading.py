@@ -1,7 +1,8 @@
 """Grading's progress, an author's trials and the results, for a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
@@ -44,23 +45,36 @@ def of_grading(progress: grade.Progress) -> Iterator[str]:
     for each in progress["faults"]:
         cause = printable((each["detail"] or "").strip().rpartition("\n")[2])
         yield f"For the jury: {each['seat']}, {each['task']}, hand-in {each['number']}: {cause}"
+    for each in progress["notTaken"]:
+        cause = printable(each["detail"])
+        yield f"For the jury: {each['seat']}, {each['task']}, frozen home not graded: {cause}"
+    if progress["holdup"]:
+        yield f"Some hand-ins wait: {printable(progress['holdup'])}"
     tally = ", ".join(f"{count} {verdict}" for verdict, count in progress["verdicts"].items())
     yield f"{progress['round']}: {tally or 'nothing to grade'}"
 
 
+def of_figures(mark: Mapping[str, Any]) -> str:
+    """One entrant's outcome in one task, like `raw 0.7, 50 points`."""
+    score = mark["verdict"] if mark["raw"] is None else f"raw {_figure(mark['raw'])}"
+    return score + (f", {_figure(mark['points'])} points" if mark["points"] is not None else "")
+
+
 def show_results(results: Results, console: Console) -> None:
     labels = [results.label(rules) for rules in results.tasks]
+    has_total = len(labels) > 1
     table = Table(box=None, pad_edge=False)
-    for number, heading in enumerate(["rank", "entrant", *labels, "total"]):
+    for number, heading in enumerate(["rank", "entrant", *labels, *["total"] * has_total]):
         table.add_column(Text(heading), justify="left" if number == 1 else "right")
     for row in results.rows:
-        who = Text(f"{results.ids[row.seat]} {printable(results.name(row))}")
+        who = Text(f"{results.ids[row.home]} {printable(results.name(row))}")
         marks = (
-            (mark.verdict if mark.raw is None else _figure(mark.points))
+            (mark.verdict if mark.raw is None else _figure(results.shown(rules, mark)))
             + f" ({', '.join(mark.flags)})" * bool(mark.flags)
-            for mark in row.marks
+            for rules, mark in results.marks(row)
         )
-        table.add_row(str(row.rank or "disqualified"), who, *marks, _figure(row.total))
+        total = [_figure(row.total)] * has_total
+        table.add_row(str(row.rank or row.unranked or ""), who, *marks, *total)
     console.print(table, soft_wrap=False)
 
 

@@ -9,20 +9,21 @@ from rich.progress import BarColumn, Progress, TimeRemainingColumn
 
 
 @contextmanager
-def collecting(
-    seats: int, console: Console
-) -> Iterator[tuple[Callable[[], None], Callable[[int], None]]]:
-    """What to call for each seat, and with the bytes that arrive. A log gets a line a seat."""
+def collecting(console: Console) -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
+    """Two things to call: with the number of seats as each is done, and with the bytes that arrive.
+
+    A log gets a line for each seat.
+    """
 
     class Tally:
-        done = size = 0
+        done = seats = size = 0
 
         def __str__(self) -> str:
-            return f"{self.done} of {seats} seats, {decimal(self.size)} fetched"
+            return f"{self.done} of {self.seats or 'the'} seats, {decimal(self.size)} fetched"
 
-    def advance() -> None:
-        tally.done += 1
-        bar.advance(task)
+    def advance(seats: int) -> None:
+        tally.done, tally.seats = tally.done + 1, seats
+        bar.update(task, completed=tally.done, total=seats)
         if not console.is_terminal:
             console.print(str(tally))
 
@@ -33,5 +34,5 @@ def collecting(
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task("", total=seats, tally=tally)
+        task = bar.add_task("", total=None, tally=tally)
         yield advance, receive

@@ -1,25 +1,26 @@
 """Whether all that a wipe would destroy is in a sound collection on this machine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.config.event import Event
 from olympiad.downloads.bundle import checksum
 from olympiad.errors import OlympiadError
 from olympiad.evidence.manifest import SUMS
+from olympiad.evidence.participants import read_entrants
 from olympiad.evidence.verify import named_manifest
 from olympiad.marshal.model.orders import Collected
 
 
-async def require_safe(event: Event, access: Access, folders: Iterable[Path]) -> list[Path]:
+async def require_safe(access: Access, folders: Iterable[Path]) -> list[Path]:
     """Returns the collections that it relies on: one for each round but those for practice."""
     state, now = await marshal.clock_of(access)
     clock = state.clock(now)
     if clock.is_running(now):
         raise OlympiadError(f"{clock.latest().name} is still running")
-    practice = {each.name for each in event.rounds if each.practice}
+    records = await read_entrants(access)
+    practice = {name for name, record in records.items() if record.practice}
     ends: dict[str | None, float] = {r.name: r.last for r in clock.runs if r.name not in practice}
     if not clock.runs and not clock.rounds:
         changed = await marshal.ask_steward(access, "changed_since", time=clock.collected)
@@ -39,24 +40,28 @@ async def require_safe(event: Event, access: Access, folders: Iterable[Path]) ->
             raise OlympiadError(
                 f"the collection of {what} is not here. Name its folder, or collect it again"
             )
-        found.append(_first_sound(here))
+        found.append(_first_sound(here, records[round].seats))
     return found
 
 
-def _first_sound(folders: Iterable[Path]) -> Path:
+def _first_sound(folders: Iterable[Path], seats: Mapping[str, str]) -> Path:
     flaws = []
     for folder in dict.fromkeys(folders):
-        if not (flaw := _flaw(folder)):
+        if not (flaw := _flaw(folder, seats)):
             return folder
         flaws.append(flaw)
     raise OlympiadError("; ".join(flaws))
 
 
-def _flaw(folder: Path) -> str | None:
+def _flaw(folder: Path, seats: Mapping[str, str]) -> str | None:
+    """`seats` are those of everyone who entered the round, by home."""
     try:
         manifest = named_manifest(folder)
     except OlympiadError as error:
         return str(error)
+    held = {entrant.home for entrant in manifest.entrants.values()}
+    if absent := [seat for home, seat in seats.items() if home not in held]:
+        return f"{folder} lacks the work of someone who had {absent[0]}; collect it again"
     short = [seat for seat, entrant in manifest.entrants.items() if not entrant.is_whole]
     return (
         f"{folder} lacks some of the work of {short[0]}; its manifest says what" if short else None

@@ -19,6 +19,7 @@ def hall(fake_api, tmp_path, monkeypatch):  # noqa: F811
         monkeypatch.setattr(marshal, name, getattr(hall, name))
     monkeypatch.setattr(fetch, "download", hall.download)
     monkeypatch.setattr(evidence, "chosen_cluster", lambda *_: (hall.plan, None))
+    monkeypatch.setattr(evidence, "chosen_people", lambda *_: hall.people)
     monkeypatch.setattr(evidence, "chosen_workspace", lambda *_: hall)
     (desk := tmp_path / "desk").mkdir()
     monkeypatch.chdir(desk)

@@ -29,7 +29,7 @@ class Hall:
         for folder in (share.OWN, *(share.HOMES / place.home for place in places.values())):
             folder.mkdir(parents=True)
         self.journal, self.began = Journal(share.JOURNAL), time.time() - 5000
-        self.exported, self.given = [], []
+        self.exported, self.given, self.people = [], [], {}
         self.before = lambda name, seat: None
         """Called before each errand, which it may make fail."""
         api.deploy(self.spec)

@@ -18,7 +18,7 @@ def test_collect_refuses_a_stopped_clock_unless_told_and_so_a_wipe_waits_too(hal
     assert (refused.status, hall.given, [*Path().iterdir()]) == (1, [], [])
     assert "stopped clock of seat-02" in refused.err
     with pytest.raises(OlympiadError, match=r"never collected|stopped clock"):
-        asyncio.run(require_safe(hall.plan.event, None, []))
+        asyncio.run(require_safe(None, []))
     assert "with 0:08:20 unused" in olympiad("collect", "day", "--discard-time").out
     assert hall.given == ["collected"]
 

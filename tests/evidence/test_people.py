@@ -5,11 +5,11 @@ import csv
 import json
 import time
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from olympiad.config.seating import Person
 from olympiad.errors import OlympiadError
 from olympiad.evidence.manifest import Manifest
 from olympiad.wipe.safety import require_safe
@@ -19,11 +19,9 @@ from olympiad.wipe.safety import require_safe
 def people(hall):
     """Two are namesakes."""
     names = "Ян/Jan", "Ян/Jan", "Ada"
-    seats = (
-        replace(seat, name=name, details={"code": f"={seat.id[-1]}", "region": "<North>"})
-        for seat, name in zip(hall.plan.seats, names, strict=True)
-    )
-    hall.plan = replace(hall.plan, seats=tuple(seats))
+    for number, (seat, name) in enumerate(zip(hall.plan.seats, names, strict=True), 1):
+        details = {"code": f"={number}", "region": "<North>"}
+        hall.people[seat.home] = Person.model_construct(name=name, seat=number, details=details)
     for number in (1, 2, 3):
         hall.write(number, {"solution.py": f"answer {number}"})
     return hall
@@ -80,7 +78,7 @@ def test_each_person_gets_back_their_own_work_of_every_round(people, olympiad):
 def test_a_wipe_waits_for_a_sound_named_collection_of_each_round_on_this_machine(people, olympiad):
     def refusal():
         with pytest.raises(OlympiadError) as error:
-            asyncio.run(require_safe(people.plan.event, None, Path().glob("*/")))
+            asyncio.run(require_safe(None, Path().glob("*/")))
         return str(error.value)
 
     def collect(name, after, *options):
@@ -93,7 +91,7 @@ def test_a_wipe_waits_for_a_sound_named_collection_of_each_round_on_this_machine
     collect("blind", 700, "--anonymous")
     assert "blind is anonymous" in refusal()
     collect("day", 701)
-    assert asyncio.run(require_safe(people.plan.event, None, Path().glob("*/"))) == [Path("day")]
+    assert asyncio.run(require_safe(None, Path().glob("*/"))) == [Path("day")]
     Path("day/seat-01/work/solution.py").unlink()
     assert "day does not verify" in refusal()
     for name in ("day", "blind"):

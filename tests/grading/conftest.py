@@ -4,6 +4,7 @@ import io
 import json
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import replace
 from types import SimpleNamespace
@@ -26,7 +27,8 @@ from tests.marshal.floor import running_steward
 from tests.materials.conftest import hall, write  # noqa: F401
 from tests.waiting import eventually
 
-ANNA, BORIS = "seat-01", "seat-02"
+ANNA, BORIS, CHEN = "seat-01", "seat-02", "seat-03"
+SCALED = "run: a.ipynb\noutput: o\nbaseline: 0\ntarget: 1"
 TASK = {
     "statement.md": "",
     "task.yaml": "{run: a.ipynb, submit: [a.ipynb, src/*.py], output: out.csv, attempts: 3}",
@@ -62,8 +64,8 @@ class Graded:
     def ask(self, request, **arguments):
         return json.loads(json.dumps(self.grading.requests[request](**arguments)))
 
-    def push(self, files, task="one", reason=""):
-        write(self.hall.folder / "tasks/practice" / task, files)
+    def push(self, files, task="one", reason="", round="practice"):
+        write(self.hall.folder / "tasks" / round / task, files)
         assert self.hall("push", "--reason", reason).status == 0
         self.settle()
 
@@ -77,6 +79,49 @@ class Graded:
         start["seconds"] = time.time() - start["start"]
         self.api.deploy(self.hall.contest.state.spec, orders)
         self.settle()
+
+    def start(self, round):
+        self.hall.start(round)
+        self.settle()
+
+    def deploy(self, *names, **settings):
+        """With these people on the roster, seated in this order."""
+        contest = self.hall.contest  # noqa: F811
+        spare = contest.state.spec.spare
+        if names:
+            contest.seat_people(*names)
+        contest.deploy(**settings)
+        self.api.deploy(replace(contest.state.spec, spare=spare), None)
+        self.settle()
+        for seat in contest.state.spec.places:
+            self.home(seat).mkdir(exist_ok=True)
+
+    def log_in(self, seat):
+        login = {"kind": "login", "seat": seat, "home": self.home(seat).name, "address": "here"}
+        self.steward.scribe.journal.add([{"id": uuid.uuid4().hex, "at": time.time(), **login}])
+
+    def grade(self, *options, score=1):
+        """`grade`, with every run that it starts given that score."""
+        done = self("grade", "--no-wait", *options)
+        while runs := self.whose():
+            self.runs(next(iter(runs)))
+            self.scores(score)
+        return done
+
+    def grade_and_wait(self, *options):
+        """`grade` to its end, for a round in which nothing is left to run."""
+        with ThreadPoolExecutor(1) as thread:
+            done = thread.submit(self.hall, "grade", *options)
+            eventually(lambda: self.grading.grader.look() or done.done(), 30, 0.02)
+        return done.result()
+
+    def results(self, *options):
+        return json.loads(self("results", self.hall.folder / "table", "--json", *options).out)
+
+    def table(self, *options):
+        """Its rows, each as rank, name, total and notes."""
+        rows = self.results(*options)["ranking"]
+        return [(row["rank"], row["name"], row["total"], row["notes"]) for row in rows]
 
     def home(self, seat):
         return self.hall.share / "homes" / self.steward.view.state.spec.places[seat].home
@@ -106,6 +151,7 @@ class Graded:
 
     def restart_the_steward(self):
         self.grading = Grading(self.steward.view, self.steward.scribe.journal)
+        self.steward.service._requests |= self.grading.requests
         self.settle()
 
     @property

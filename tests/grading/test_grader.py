@@ -234,7 +234,7 @@ def test_the_jury_can_have_one_hand_in_or_a_task_run_again_but_must_say_why(grad
     graded.graded(1)
     graded.graded(2, seat=BORIS)
     assert "give a reason" in graded("rerun", "one", "--reason", " ").err
-    assert "those pushed are: one" in graded("rerun", "two", "--reason", "x").err
+    assert "those that have: practice/one" in graded("rerun", "two", "--reason", "x").err
     assert (
         "no such hand-in" in graded("rerun", "one", "--seat", 1, "--number", 2, "--reason", "x").err
     )

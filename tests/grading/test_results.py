@@ -1,66 +1,30 @@
-"""Points and ranks, the files of `results`, and hand-ins in a collection."""
+"""The files of `results`, and hand-ins in a collection."""
 
 import csv
 import json
 import re
+import stat
 from urllib.parse import unquote
 
 import pytest
 from openpyxl import load_workbook
 
-from olympiad.marshal.model.standings import points
-from olympiad.marshal.model.task_rules import TaskRules
-from tests.grading.conftest import ANNA, BORIS
+from tests.grading.conftest import ANNA, BORIS, SCALED
 from tests.materials.conftest import read, write
-
-SCALED = "run: a.ipynb\noutput: o\nbaseline: 0.5\ntarget: 0.9"
 
 
 def ranking(graded, folder, *options):
     return json.loads(graded("results", folder, "--json", *options).out)["ranking"]
 
 
-@pytest.mark.parametrize(
-    ("settings", "raw", "expected"),
-    [
-        ({"baseline": 0.5, "target": 0.9}, 0.6, 25),
-        ({"baseline": 0.5, "target": 0.9}, 0.1, 0),
-        ({"baseline": 0.5, "target": 0.9}, 1, 100),
-        ({"baseline": 3, "target": 0, "better": "lower"}, 1, 66.67),
-        ({}, 0.12345678, 0.123457),
-        ({"better": "lower"}, 2, -2),
-    ],
-)
-def test_points(settings, raw, expected):
-    assert points(TaskRules("day", "one", **settings), raw) == expected
-
-
-def test_the_final_score_ranks_equals_share_a_rank_and_the_jury_can_overrule(graded, tmp_path):
-    graded.push({"task.yaml": SCALED})
-    graded.graded(0.9, 0.6)
-    graded.graded(0.5, 0.7, seat=BORIS)
-
-    def table():
-        return [
-            (r["rank"], r["name"], r["total"], r["notes"]) for r in ranking(graded, tmp_path / "r")
-        ]
-
-    assert table() == [(1, "Boris", 50, ""), (2, "Anna", 25, "")]
-    assert "a number with a point" in graded("overrule", 1, "one", "0,7", "--reason", "x").err
-    graded("overrule", 1, "one", "0.7", "--reason", "an appeal")
-    assert table() == [(1, "Anna", 50, "one: overruled"), (1, "Boris", 50, "")]
-    graded("overrule", 1, "one", "withdrawn", "--reason", "a mistake")
-    assert table()[1] == (2, "Anna", 25, "")
-    assert "an appeal" in (tmp_path / f"r/entrants/{ANNA}.html").read_text()
-
-
-def test_no_score_is_below_the_worst_even_where_lower_is_better(graded, tmp_path):
-    graded.push({"task.yaml": "run: a.ipynb\noutput: o\nbetter: lower"})
-    graded.graded(7, seat=BORIS)
-    assert [(r["rank"], r["seat"]) for r in ranking(graded, tmp_path / "r")] == [
-        (1, BORIS),
-        (2, ANNA),
-    ]
+def texts(*folders):
+    """The names and the contents of all their files, with the cells of the workbooks."""
+    found = []
+    for file in (each for folder in folders for each in folder.rglob("*") if each.is_file()):
+        is_sheet = file.suffix == ".xlsx"
+        cells = [[*sheet.values] for sheet in load_workbook(file)] if is_sheet else file.read_text()
+        found.append(f"{file.relative_to(folders[0].parent)} {cells}")
+    return "\n".join(found)
 
 
 def test_results_are_final_only_when_all_is_graded_and_each_figure_leads_to_its_files(
@@ -80,11 +44,12 @@ def test_results_are_final_only_when_all_is_graded_and_each_figure_leads_to_its_
     (out / "mine.txt").write_text("kept")
     assert graded("results", out).status == 0
     assert (out / "mine.txt").exists()
-    assert read(out / f"entrants/{ANNA}/practice/one") == read(kept) | {"handed-in/a.ipynb": "mine"}
-    page = (out / f"entrants/{ANNA}.html").read_text()
+    behind = tmp_path / "results.jury/entrants"
+    assert read(behind / f"{ANNA}/practice/one") == read(kept) | {"handed-in/a.ipynb": "mine"}
+    page = (behind / f"{ANNA}.html").read_text()
     links = [unquote(each) for each in re.findall(r'href="([^"#]+)', page)]
     assert len(links) == 5
-    assert all((out / "entrants" / link).exists() for link in links)
+    assert all((behind / link).exists() for link in links)
     assert graded.attempts()["attempts"][0]["sha256"] in page
     assert "on w-1, in 3.0 s" in page
 
@@ -92,7 +57,7 @@ def test_results_are_final_only_when_all_is_graded_and_each_figure_leads_to_its_
         assert [*csv.reader(file)] == [
             ["rank", "seat", "name", "one raw", "one points", "total", "notes"],
             ["1", ANNA, "Anna", "1", "1.0", "1.0", ""],
-            ["2", BORIS, "Boris", "", "0", "0", "one: nothing"],
+            ["", BORIS, "Boris", "", "", "", "absent"],
         ]
     assert load_workbook(out / "results.xlsx")["Results"]["F2"].value == 1
 
@@ -100,31 +65,75 @@ def test_results_are_final_only_when_all_is_graded_and_each_figure_leads_to_its_
     assert "missing or damaged" in graded("results", out).err
 
 
-def test_names_stay_text_and_anonymous_results_have_none(graded, tmp_path):
-    graded.hall.contest.seat_people("=1+<b>", "Boris")
-    spec = graded.hall.contest.state.spec
-    graded.hall.contest.deploy()
-    assert graded.hall.contest.state.spec.places != spec.places
-    graded.settle()
-    graded.home(ANNA).mkdir()
+def test_what_is_posted_has_only_the_table_and_the_rest_is_for_its_owner_alone(graded, tmp_path):
+    graded.hand_in()
+    (kept,) = graded.mounted(*graded.jobs, "keep").values()
+    write(kept, {"log.txt": "hidden rows"})
+    graded.runs(verdict="error", detail="hidden rows")
+    graded("overrule", 1, "one", "1", "--reason", "Anna was ill")
+    old = {"results.csv": "", f"entrants/{ANNA}/practice/one/log.txt": "hidden rows"}
+    write(out := tmp_path / "out/r", old)  # Where an earlier release kept the logs.
+    graded("results", out)
+
+    assert {each.name for each in out.iterdir()} == {"index.html", "results.csv", "results.xlsx"}
+    receipt = graded.attempts()["attempts"][0]["sha256"]
+    private = "hidden rows", "was ill", "handed in", "href", receipt
+    assert [each for each in private if each in texts(out)] == []
+    assert [each for each in private if each not in texts(jury := tmp_path / "out/r.jury")] == []
+    assert stat.S_IMODE(jury.stat().st_mode) == 0o700
+
+
+def test_names_stay_text(graded, tmp_path):
+    graded.deploy("=1+<b>", "Boris")
     graded.graded(1)
     graded("results", out := tmp_path / "r")
     assert "'=1+<b>" in (out / "results.csv").read_text()
     assert load_workbook(out / "results.xlsx")["Results"]["C2"].data_type == "s"
     assert "<b>" not in (out / "index.html").read_text()
 
-    first, _ = ranking(graded, out, "--anonymous")
-    texts = {p: p.read_bytes().decode(errors="replace") for p in out.rglob("*") if p.is_file()}
-    assert not re.search(
-        r"seat-0|Boris|=1\+", repr({p.relative_to(out): t for p, t in texts.items()})
-    )
-    assert f"{first['id']},{ANNA}" in (tmp_path / "r.key.csv").read_text()
+
+def test_anonymous_results_have_no_name_seat_time_hash_or_reason(graded, tmp_path):
+    graded.hand_in()
+    (kept,) = graded.mounted(*graded.jobs, "keep").values()
+    cell = {"source": "mine", "metadata": {"execution": {"shell.execute_reply": "15:10:07"}}}
+    write(kept, {"executed.ipynb": json.dumps({"cells": [cell]})})
+    graded.runs()
+    graded.scores(1)
+    graded.push({"jury/score.py": "mended"}, reason="Anna found a fault")
+    graded.scores(2)
+    graded("count", 1, "one", 1, "--reason", "Anna asked")
+    graded("overrule", 2, "one", "1", "--reason", "Boris was ill")
+    graded("results", out := tmp_path / "out/r")  # The named ones are replaced.
+
+    told = json.loads(graded("results", out, "--json", "--anonymous").out)
+    every = texts(out, tmp_path / "out/r.jury") + json.dumps(told)
+    every = re.sub(r"As of .*", "", every)
+    assert "executed.ipynb" in every
+    assert re.findall(r"seat-0|Anna|Boris|\d\d:\d\d:\d\d|[0-9a-f]{64}|w-1", every) == []
+    assert f"{told['ranking'][0]['id']},{ANNA},Anna" in (tmp_path / "out/r.key.csv").read_text()
 
 
-def test_a_folder_that_holds_something_else_is_left_alone(graded, tmp_path):
-    write(tmp_path, {"site/index.html": "mine"})
-    assert graded("results", tmp_path / "site").status == 2
-    assert read(tmp_path / "site") == {"index.html": "mine"}
+@pytest.mark.parametrize("theirs", ["site/index.html", "site.jury/index.html", "site.key.csv"])
+def test_a_file_that_is_not_from_earlier_results_is_left_alone(graded, tmp_path, theirs):
+    write(out := tmp_path / "out", {theirs: "mine"})
+    assert graded("results", out / "site", "--anonymous").status == 2
+    assert read(out) == {theirs: "mine"}
+
+
+def test_nothing_is_written_into_a_collection(graded, tmp_path):
+    graded.end()
+    graded("collect", named := tmp_path / "out/named")
+    graded("collect", blind := tmp_path / "out/d1", "--anonymous")
+    before, command = read(tmp_path / "out"), graded.hall.contest.command
+    for done in (
+        graded("results", blind, "--anonymous"),
+        graded("results", blind / "table"),
+        graded("collect", blind / "again"),
+        command("report", named, "-o", blind),
+        command("hand-back", named, "-o", blind / "zips"),
+    ):
+        assert (done.status, "d1 is a collection" in done.err) == (2, True)
+    assert read(tmp_path / "out") == before
 
 
 def test_a_collection_has_every_hand_in_checked_against_its_receipt(graded, tmp_path):
@@ -151,9 +160,10 @@ def test_the_disqualified_have_no_rank_until_reinstated_and_details_are_beside_n
 ):
     roster = "name,seat,code,Rank\nAnna,1,K1,major\nBoris,2,K2,\n"
     (graded.hall.folder / "roster.csv").write_text(roster)
+    graded.hall.contest.edit(**{"seats.rosterColumns": {"details": ["code", "rank"]}})
     graded.push({"task.yaml": SCALED})
-    graded.graded(0.9, 0.9)
-    graded.graded(0.5, 0.7, seat=BORIS)
+    graded.graded(0.9, 1)
+    graded.graded(0.5, 0.5, seat=BORIS)
 
     def table():
         rows = ranking(graded, tmp_path / "r")
@@ -161,6 +171,6 @@ def test_the_disqualified_have_no_rank_until_reinstated_and_details_are_beside_n
 
     graded("seat", "disqualify", 1, "--yes", "--reason", "a phone")
     assert table() == [(1, "K2", "", 50, ""), (None, "K1", "major", 100, "disqualified")]
-    assert "Disqualified" in (tmp_path / f"r/entrants/{ANNA}.html").read_text()
+    assert "Disqualified" in (tmp_path / f"r.jury/entrants/{ANNA}.html").read_text()
     graded("seat", "reinstate", 1, "--no-wait", "--reason", "upheld")
     assert [row[:2] for row in table()] == [(1, "K1"), (2, "K2")]

@@ -97,7 +97,10 @@ def test_no_contestants_login_or_page_reaches_the_desk(hall, fake_api):
     ("login", "may"),
     [
         ("ida", {"claim", "answer"}),
-        ("jun", {"claim", "answer", "announce", "standings", "inspect", "rerun", "overrule"}),
+        (
+            "jun",
+            {"claim", "answer", "announce", "standings", "inspect", "rerun", "count", "overrule"},
+        ),
     ],
 )
 def test_a_role_is_refused_all_that_is_not_its_own(hall, fake_api, login, may):

@@ -1,7 +1,9 @@
 """Fetching the files behind the results: each hand-in that counts, and what its run left."""
 
+import json
 import shutil
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -10,7 +12,7 @@ from olympiad.downloads.bundle import checksum
 from olympiad.errors import OlympiadError
 from olympiad.evidence.download import download
 from olympiad.evidence.names import portable
-from olympiad.evidence.results.table import Results
+from olympiad.evidence.results.table import BEHIND, Results
 from olympiad.marshal.model.protocol import HAND_INS, RUNS
 from olympiad.marshal.model.task_rules import hash_of_files
 
@@ -41,9 +43,20 @@ async def fetch_files(access: Access, results: Results, root: Path) -> None:
                     _unpack(tar, places, root, sums)
             except tarfile.TarError as error:
                 raise OlympiadError(f"the steward's answer was damaged: {error}") from None
+    for notebook in root.glob(f"{BEHIND}/*/*/*/executed.ipynb") if results.anonymous else ():
+        _remove_times(notebook)
     for name, sha256 in receipts.items():
         if hash_of_files(sums[name]) != sha256:
             results.cautions.append(f"{places[name]} is missing or damaged on the share")
+
+
+def _remove_times(notebook: Path) -> None:
+    """A run notes when each cell ran, and so when it was handed in, and who had extra time."""
+    with suppress(AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        content = json.loads(notebook.read_bytes())
+        for cell in content["cells"]:
+            cell.get("metadata", {}).pop("execution", None)
+        notebook.write_text(json.dumps(content, indent=1))
 
 
 def _unpack(

@@ -1,21 +1,24 @@
-"""The results as pages: the table, and for each entrant what is behind their figures."""
+"""The results as pages: the table to post, and for the jury what is behind each figure."""
 
 from pathlib import Path
 
+from olympiad.evidence.results.folders import INDEX
 from olympiad.evidence.results.table import BEHIND, Results
 from olympiad.evidence.templates import templates
 
-INDEX = "index.html"
 
-
-def write(results: Results, root: Path) -> None:
+def write(results: Results, public: Path, jury: Path) -> None:
     pages = templates(results.about.timezone)
     pages.filters["figure"] = lambda number: "" if number is None else f"{number:.10g}"
-    pages.globals |= {"results": results, "is_there": lambda path: (root / path).exists()}
-    texts = {INDEX: pages.get_template("results.html").render()}
+    pages.globals |= {"results": results, "is_there": lambda path: (jury / path).exists()}
+    table, entrant = pages.get_template("results.html"), pages.get_template("entrant.html")
+    texts = {
+        public / INDEX: table.render(for_the_jury=False),
+        jury / INDEX: table.render(for_the_jury=True),
+    }
     for row in results.rows:
-        page = pages.get_template("entrant.html").render(row=row)
-        texts[f"{BEHIND}/{results.ids[row.seat]}.html"] = page
-    (root / BEHIND).mkdir(exist_ok=True)
-    for name, text in texts.items():
-        (root / name).write_text(text, encoding="utf-8", errors="backslashreplace")
+        page = entrant.render(row=row, for_the_jury=True)
+        texts[jury / BEHIND / f"{results.ids[row.home]}.html"] = page
+    (jury / BEHIND).mkdir(exist_ok=True)
+    for file, text in texts.items():
+        file.write_text(text, encoding="utf-8", errors="backslashreplace")

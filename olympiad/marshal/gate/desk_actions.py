@@ -197,11 +197,11 @@ async def _restore(staff: Staff) -> dict[str, Any]:
 
 
 async def _grading(request: str, staff: Staff, *, takes: tuple[str, ...], signed: bool) -> Any:
-    """One of the requests in steward/grading/jury.py."""
+    """One of the requests in steward/grading/jury.py or rulings.py."""
     given: dict[str, object] = {name: staff.page.given(name) for name in takes}
-    if "seat" in given:
-        given["seat"] = staff.seat
-    if "number" in given:
+    if "seat" in given and not given["seat"]:  # The steward knows those who have left, too.
+        raise Refused("say which seat")
+    if "number" in given and (request, given["number"]) != ("count", "withdrawn"):
         if not re.fullmatch("[0-9]{1,4}", number := staff.page.given("number")):
             raise Refused("say which hand-in")
         given["number"] = int(number)
@@ -224,7 +224,8 @@ ACTIONS = {
     "standings": _about_grading(JURY, "standings", "round", signed=False),
     "inspect": _about_grading(JURY, "inspect", "round", "seat", "task", signed=False),
     "rerun": _about_grading(JURY, "rerun", "round", "seat", "task", "number"),
-    "overrule": _about_grading(JURY, "overrule", "round", "seat", "task", "score"),
+    "count": _about_grading(JURY, "count", "round", "seat", "task", "number"),
+    "overrule": _about_grading(JURY, "overrule", "round", "seat", "task", "score", "sure"),
     "grade": _about_grading(CHIEF, "grade", "round"),
     "stop grading": _about_grading(CHIEF, "stop_grading"),
     "start": Action(CHIEF, _start),

@@ -1,11 +1,26 @@
 """The journal of what happened: one JSON object a line, each with the SHA-256 of the one before."""
 
-from olympiad.marshal.model import chain, delayed_entries, entries, grading_entries, orders
+from olympiad.marshal.model import (
+    chain,
+    delayed_entries,
+    entries,
+    grading_entries,
+    jury_entries,
+    orders,
+    round_record,
+)
 from olympiad.marshal.model.chain import Chain, Harm
 from olympiad.marshal.model.chain import Entry as Entry
 
 VERSION = 1
-KINDS = {**entries.KINDS, **delayed_entries.KINDS, **grading_entries.KINDS, **orders.ORDER_KINDS}
+KINDS = (
+    entries.KINDS
+    | delayed_entries.KINDS
+    | grading_entries.KINDS
+    | jury_entries.KINDS
+    | round_record.KINDS
+    | orders.ORDER_KINDS
+)
 """The class of each kind of entry, by its name in the journal."""
 
 

@@ -1,6 +1,7 @@
 """What the staff ask of the steward. Each runs in its pod, as a process of its own."""
 
 from olympiad.marshal.steward.backup import backup_status
+from olympiad.marshal.steward.entrants import entrants
 from olympiad.marshal.steward.export import export, owed, read_journal
 from olympiad.marshal.steward.freeze import await_cuts
 from olympiad.marshal.steward.grading.commands import export_graded, grading
@@ -15,6 +16,7 @@ __all__ = [
     "await_cuts",
     "backup_status",
     "changed_since",
+    "entrants",
     "export",
     "export_graded",
     "floor",

@@ -32,17 +32,20 @@ def export(
     round: str | None,
     also: Sequence[str] = (),
     hand_ins: Mapping[str, str] | None = None,
+    home: str = "",
 ) -> None:
     """A seat's frozen work, as a tar on standard output.
 
     `also` are more of its contents, and `hand_ins` the ids of those to add, by a folder for each.
+    `home` is that of whoever had the seat in that round.
     """
     state = record.fetch()[0]
     run = next((run for run in state.clock(time.time()).runs if run.name == round), None)
-    snapshots = freeze.frozen(state, seat, run)
+    home = home or share.place_of(seat, state).home
+    snapshots = freeze.frozen(state, seat, run, home)
     if hand_ins:
         snapshots[HAND_INS] = Snapshot(time.time(), seat, dict(_files_of(hand_ins)))
-    write_tar(sys.stdout.buffer, snapshots, state.spec.places[seat].home, also)
+    write_tar(sys.stdout.buffer, snapshots, home, also)
 
 
 def write_tar(

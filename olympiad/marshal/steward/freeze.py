@@ -9,6 +9,7 @@ from math import inf
 
 from olympiad.marshal import record
 from olympiad.marshal.model.differences import differences
+from olympiad.marshal.model.hall_spec import Place
 from olympiad.marshal.model.run import Refused, Run
 from olympiad.marshal.model.snapshot import GRACE_SECONDS, Snapshot
 from olympiad.marshal.model.state import State
@@ -17,12 +18,13 @@ from olympiad.marshal.steward.cut import Cut
 from olympiad.marshal.steward.cutter import AT_ONCE, Deadline, deadlines_of
 
 
-def frozen(state: State, seat: str, run: Run | None) -> dict[str, Snapshot]:
+def frozen(state: State, seat: str, run: Run | None, home: str = "") -> dict[str, Snapshot]:
     """A seat's frozen `work`, and with extra time its `nominal`. With no run, the home as it is.
 
+    `home` is that of whoever had the seat, who may since have moved or left.
     On a share with no room to freeze it, some files are read in the home: see `open_content`.
     """
-    place = share.place_of(seat, state)
+    place = share.place_at(home, state) if home else share.place_of(seat, state)
     if not run:
         with share.snapshotter(seat, place) as snapshotter:
             with _unless_full():
@@ -30,13 +32,15 @@ def frozen(state: State, seat: str, run: Run | None) -> dict[str, Snapshot]:
             return {"work": Cut(snapshotter, "collected").in_place(place.disk, inf)}
     deadlines = {"work": run.deadline(place.home)}
     deadlines |= {"nominal": run.deadline()} if run.deadline() < deadlines["work"] else {}
-    return {part: _frozen_at(state, seat, run, deadline) for part, deadline in deadlines.items()}
+    return {part: _frozen_at(state, seat, place, run, at) for part, at in deadlines.items()}
 
 
-def _frozen_at(state: State, seat: str, run: Run, deadline: float) -> Snapshot:
-    place, clock = state.spec.places[seat], state.clock(time.time())
+def _frozen_at(state: State, seat: str, place: Place, run: Run, deadline: float) -> Snapshot:
+    """A home that no reset has cleared since can still be frozen as of a deadline that is past."""
+    clock = state.clock(time.time())
     store, name = share.store_of(place.home), share.pin_name(run, deadline)
-    if run in clock.runs[clock.cleared :]:
+    has_left = place not in state.spec.places.values() and not store.has(name)
+    if has_left or run in clock.runs[clock.cleared :]:
         time.sleep(max(0, deadline + GRACE_SECONDS - time.time()))
         required = share.required_in(run, state)
         with _unless_full():

@@ -23,6 +23,7 @@ from olympiad.marshal.model.schedule import RESET_SECONDS, Reset
 from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import freeze
+from olympiad.marshal.steward.entrants import with_leavers
 
 _STOP_SECONDS = 120
 
@@ -82,6 +83,7 @@ def _carry_out(state: State) -> None:
     if not (reset := state.schedule.reset):
         return
     try:
+        state = with_leavers(state)
         with ThreadPoolExecutor(8) as threads:
             _archive(state, reset, threads)
             # A gate of the release before takes no notice of a reset, and may have opened seats.

@@ -26,6 +26,18 @@ def place_of(seat: str, state: State) -> Place:
     return place
 
 
+def place_at(home: str, state: State) -> Place:
+    """The place that has a home. Someone who has left the hall is given the largest."""
+    places = state.spec.places.values()
+    left = Place(home, timed=True, disk=max(place.disk for place in places))
+    return next((place for place in places if place.home == home), left)
+
+
+def homes_with_history() -> set[str]:
+    """Every home that was ever in the hall. The folder of homes itself cannot be listed."""
+    return {each.name for each in fresh.path(OWN / "history").glob("*")}
+
+
 def store_of(home: str) -> Store:
     return Store(OWN / "history" / home)
 

@@ -41,7 +41,7 @@ def wipe(former: list[str]) -> list[str]:
 
     # The folder of homes cannot be listed, and each that was ever used has a history.
     known = {*former, *(place.home for place in places.values())}
-    known |= {each.name for each in share.OWN.glob("history/*")}
+    known |= share.homes_with_history()
     reset.stop_all(places)
     for each in sorted(fresh.path(share.OWN).iterdir()):  # Seats have these folders mounted.
         homes.clear(each) if each.is_dir() else each.unlink(missing_ok=True)

@@ -96,7 +96,7 @@ class Hall:
         return self.jupyter.put(f"/api/contents/{path}", json=file)
 
     def collect(self, folder, round):
-        made = asyncio.run(collect(PLAN, self.access, folder, round, None, lambda: None))
+        made = asyncio.run(collect(PLAN, self.access, {}, folder, round, None, lambda _: None))
         paths = (path for path in folder.glob("seat-*/**/*") if path.is_file())
         flags = {seat: each.flags for seat, each in made.manifest.entrants.items() if each.flags}
         return {str(path.relative_to(folder)): path.read_text() for path in paths}, flags

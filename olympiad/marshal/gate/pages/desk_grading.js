@@ -21,7 +21,7 @@ export async function followGrading() {
 }
 
 function draw(told) {
-  const { round, rounds, tasks, rows, verdicts, holdup, running, faults, isGrading } = told;
+  const { round, rounds, tasks, isScaled, rows, verdicts, holdup, running, faults, notTaken, isGrading } = told;
   if ((part("grading").hidden = !rounds.length)) return;
   const { may, isRunning } = clock.said;
   const order = isGrading ? "stop grading" : !(isRunning && round === clock.said.round) && "grade";
@@ -32,60 +32,75 @@ function draw(told) {
     const title = order && word(`do ${order}`, { round });
     return [rounds.length > 1 && which, may.includes(order) && button(title, () => confirmed(title, order, { round }))];
   });
-  const opener = ({ seat, task }, text, className) => button(text, () => inspect({ round, seat, task }), className);
+  const opener = ({ seat, home, task }, text, className) => button(text, () => inspect(seat, { round, seat: home, task }), className);
   const named = (each, what) => `${each.seat} ${each.task} ${word("number", each)}: ${what}`;
-  redraw(part("grading-queue"), [verdicts, holdup, running, faults], () => [
+  redraw(part("grading-queue"), [round, verdicts, holdup, running, faults, notTaken], () => [
     element("p", [Object.entries(verdicts).map(([verdict, count]) => `${word(`verdict ${verdict}`)}: ${count}`).join(" · ")]),
     holdup && element("p", [holdup], { className: "failed" }),
     element("div", [
       ...faults.map((each) => opener(each, named(each, word("verdict fault")), "down")),
+      ...notTaken.map((each) => opener(each, `${each.seat} ${each.task}: ${word(`verdict ${each.found}`)}`, "down")),
       ...running.map((each) => opener(each, named(each, each.worker), "working")),
     ], { className: "row" }),
   ]);
-  const cell = (seat, [verdict, raw, points, flags], place) =>
+  const cell = ({ seat, home }, [verdict, raw, points, flags], place) =>
     element("td", [
-      opener({ seat, task: tasks[place] }, raw === null ? word(`verdict ${verdict}`) : points === raw ? points : `${points} (${short(raw)})`),
+      opener({ seat, home, task: tasks[place] }, raw === null ? word(`verdict ${verdict}`) : points === null || !isScaled[place] ? short(raw) : `${points} (${short(raw)})`),
       element("small", [flags.map((flag) => word(`flag ${flag}`)).join(", ")]),
     ]);
   redraw(part("standings"), [round, tasks, rows], () => [
-    element("tr", [word("rank"), word("seat"), ...tasks, word("total")].map((text) => element("th", [text]))),
-    ...rows.map(({ rank, seat, marks, total }) =>
-      element("tr", [element("td", [rank ?? word("seat disqualified")]), element("th", [seat], { title: clock.said.people[seat]?.details ?? "" }), ...marks.map((mark, place) => cell(seat, mark, place)), element("td", [total])]),
+    element("tr", [word("rank"), word("seat"), ...tasks, ...(tasks.length > 1 ? [word("total")] : [])].map((text) => element("th", [text]))),
+    ...rows.map((row) =>
+      element("tr", [
+        element("td", [row.unranked ? word(row.unranked === "absent" ? "verdict absent" : "seat disqualified") : row.rank]),
+        element("th", [row.seat], { title: row.details }),
+        ...row.marks.map((mark, place) => cell(row, mark, place)),
+        tasks.length > 1 && element("td", [row.total]),
+      ]),
     ),
   ]);
 }
 
 const short = (number) => Number(number.toPrecision(6));
 
-async function inspect(whose) {
+// `whose` names the entrant by their home, which stays theirs when someone else gets the seat.
+async function inspect(seat, whose) {
   const [dialog, list, outcome] = [part("marks"), element("div"), outcomeLine()];
-  const [score, reason] = [element("input", [], { inputMode: "decimal", required: true }), element("input", [], { maxLength: 500, required: true })];
+  const [score, reason] = [element("input", [], { required: true }), element("input", [], { maxLength: 500, required: true })];
+  const ruling = (heading, { by, reason }, undo) => element("p", [element("b", [`${heading}. `]), `${by}: ${reason} `, button(word("withdraw"), undo)]);
   const load = async () => {
-    const { attempts, overruled } = await act("inspect", whose);
-    const withdraw = button(word("withdraw"), () => send("overrule", { score: "withdrawn" }));
-    list.replaceChildren(
-      overruled ? element("p", [element("b", [`${word("flag overruled")}: ${overruled.score}. `]), `${overruled.by}: ${overruled.reason} `, withdraw]) : "",
-      ...attempts.toReversed().map((each) => card(each, () => send("rerun", { number: `${each.number}` }))),
-      attempts.length ? "" : word("verdict nothing"),
-    );
+    const { attempts, verdict, points, detail, overruled, counted } = await act("inspect", whose);
+    const hasFrozen = attempts.some((each) => !each.number);
+    const parts = [
+      points !== null && element("p", [word("worth", { points })]),
+      overruled && ruling(`${word("flag overruled")}: ${overruled.score}`, overruled, () => send("overrule", { score: "withdrawn" })),
+      counted && ruling(word("flag jury's choice"), counted, () => send("count", { number: "withdrawn" })),
+      ...attempts.toReversed().map((each) => card(each, (action) => send(action, { number: `${each.number}` }))),
+      !attempts.length && element("p", [word(`verdict ${verdict}`), detail && `: ${detail}`]),
+      !hasFrozen && element("p", [button(word("count frozen"), () => send("count", { number: "0" }))]),
+    ];
+    list.replaceChildren(...parts.filter(Boolean));
   };
+  let doubted = null; // A score that looks like a slip is given when it is sent a second time.
   const send = (action, given) =>
     reason.reportValidity() &&
     attempt(dialog, outcome, async () => {
-      await act(action, { ...whose, ...given, reason: reason.value });
+      const told = await act(action, { ...whose, ...given, reason: reason.value });
+      doubted = told.doubted ? given.score : null;
+      if (told.doubted) throw new Error(`${told.doubted} ${word("overrule again")}`);
       askAt = 0;
       await load();
       return word("stock done");
     });
   const buttons = [element("button", [word("overrule")], { className: "main" }), button(word("close"), () => dialog.close())];
   const form = element("form", [field(word("reason"), reason), field(word("raw score"), score), outcome, element("div", buttons, { className: "row" })]);
-  form.onsubmit = (event) => (event.preventDefault(), send("overrule", { score: score.value }));
-  dialog.replaceChildren(element("h2", [`${whose.seat}: ${whose.task}`]), list, form);
+  form.onsubmit = (event) => (event.preventDefault(), send("overrule", { score: score.value, sure: score.value === doubted ? "yes" : "" }));
+  dialog.replaceChildren(element("h2", [`${seat}: ${whose.round}/${whose.task}`]), list, form);
   dialog.showModal();
   await attempt(list, outcome, load);
 }
 
-function card(made, rerun) {
+function card(made, send) {
   const { number, at, sha256, counts, live, final, worker, seconds, limit, detail, log } = made;
   const heading = [number ? word("number", made) : word("flag frozen home"), timeOfDay(at, "medium"), sha256.slice(0, 8), counts && word("counts")];
   const facts = [verdictOf(made), final !== null && word("both scores", { live: live === null ? "-" : short(live), final: short(final) }), worker, seconds !== null && word("took", { seconds, limit })];
@@ -94,6 +109,6 @@ function card(made, rerun) {
     element("p", [facts.filter(Boolean).join(" · ")]),
     detail && element("pre", [detail]),
     log && element("details", [element("summary", [word("log")]), element("pre", [log])]),
-    button(word("rerun"), rerun),
+    element("div", [button(word("rerun"), () => send("rerun")), !counts && button(word("count this"), () => send("count"))], { className: "row" }),
   ]);
 }

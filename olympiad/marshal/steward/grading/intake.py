@@ -1,4 +1,4 @@
-"""Taking hand-ins: from a home, and from a frozen home."""
+"""Taking a hand-in from a home."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from olympiad.marshal.model.board import Declined
-from olympiad.marshal.model.run import Run
 from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.model.state import State
 from olympiad.marshal.model.task_rules import TaskRules
-from olympiad.marshal.steward import freeze, fresh, homes, share
+from olympiad.marshal.steward import fresh, homes, share
 from olympiad.marshal.steward.grading.book import Book
 from olympiad.marshal.steward.grading.hand_in_files import (
     Opener,
-    hand_in_id,
     receipt_entry,
     require_complete,
     store_files,
@@ -60,23 +58,6 @@ def hand_in(
     kept = store_files(id, rules, _unchanged(home, folder, rules, cutoff))
     number = len(book.made(rules.key, place.home)) + 1
     book.write(receipt_entry(rules, seat, place.home, number, *kept), id, at)
-
-
-def take_from_frozen_home(book: Book, state: State, seat: str, run: Run) -> None:
-    """For each task that they did not hand in, what their home held at their deadline."""
-    home = state.spec.places[seat].home
-    deadline, work = run.deadline(home), None
-    for rules in book.of_round(run.name):
-        id = hand_in_id(rules.key, home, deadline)
-        if id in book.hand_ins or book.made(rules.key, home):
-            continue
-        work = work or freeze.frozen(state, seat, run)["work"]
-        start = f"{rules.name}/"
-        files = {p.removeprefix(start): f for p, f in work.files.items() if p.startswith(start)}
-        sources = {p: partial(share.open_content, home, files[p]) for p in rules.select(files)}
-        with suppress(Declined):  # It would have been declined from them, too.
-            kept = store_files(id, rules, require_complete(rules, sources))
-            book.write(receipt_entry(rules, seat, home, 0, *kept), id, deadline)
 
 
 def _unchanged(home: Path, folder: str, rules: TaskRules, cutoff: float) -> Mapping[str, Opener]:

@@ -1,57 +1,77 @@
-"""What the staff may ask about grading. The desk and the CLI both come here."""
+"""Grading a round, and what the staff may read of it. The desk and the CLI both come here."""
 
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict
-from math import isfinite
 from typing import Any
 
 from olympiad.marshal.model import grading_entries as kinds
 from olympiad.marshal.model.grading_entries import TRIALS, Verdict
 from olympiad.marshal.model.hand_in import HandIn
+from olympiad.marshal.model.jury_entries import Finding
 from olympiad.marshal.model.protocol import LOG
+from olympiad.marshal.model.round_record import labels
 from olympiad.marshal.model.run import LEAD_SECONDS, Refused, Run
 from olympiad.marshal.model.standings import standings
+from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import share
-from olympiad.marshal.steward.grading import folders, intake
-from olympiad.marshal.steward.grading.book import Book
+from olympiad.marshal.steward.grading import folders
+from olympiad.marshal.steward.grading.frozen_homes import FrozenHome
 from olympiad.marshal.steward.grading.grader import Grader
-from olympiad.marshal.steward.view import View
+from olympiad.marshal.steward.grading.lookup import Lookup
 
-WITHDRAWN = "withdrawn"
 _MOST_LISTED, _LOG_BYTES = 100, 4000
 
 
 class Jury:
     """Where a request takes a `round`, an empty one is the latest."""
 
-    def __init__(self, view: View, book: Book, grader: Grader) -> None:
-        self._view, self._book, self._grader = view, book, grader
-        reading = (self.gradebook, self.inspect, self.progress, self.standings)
-        acting = (self.grade, self.overrule, self.rerun, self.stop_grading)
+    def __init__(self, lookup: Lookup, grader: Grader, take_delayed: Callable[[], None]) -> None:
+        """`take_delayed` takes the hand-ins that wait, so that nothing is final without them."""
+        self._take_delayed = take_delayed
+        self._lookup, self._book, self._grader = lookup, lookup.book, grader
+        reading = (self.gradebook, self.inspect, self.progress, self.standings, self.ungraded)
         self.requests: dict[str, Callable[..., object]] = {
-            each.__name__: each for each in (*reading, *acting)
+            each.__name__: each for each in (*reading, self.grade, self.stop_grading)
         }
+
+    def ungraded(self) -> list[str]:
+        """The rounds that a plain `grade` is for.
+
+        Those are the latest round with graded tasks, and each earlier one, other than for practice,
+        whose table is not yet final.
+        """
+        self._catch_up()
+        book, latest = self._book, self._lookup.run("")
+        with book.lock:
+            runs = [run for run in self._lookup.runs().values() if book.ranked_tasks(run.name)]
+            *earlier, last = runs or [latest]
+            unfinished = [
+                run.name
+                for run in earlier
+                if not book.rounds[run.name].practice
+                and not all(m.is_settled for row in standings(book, [run]) for m in row.marks)
+            ]
+        self._await_the_end(last)
+        return [*unfinished, last.name]
 
     def grade(self, round: str = "", **why: str) -> dict[str, Any]:
         """Take what counts from frozen homes, and let the round's runs displace the seats."""
-        state, run, book = self._view.state, self._run(round), self._book
-        if 0 < (left := run.last - time.time()) <= LEAD_SECONDS:  # Just after `round end`.
-            time.sleep(left)
-        elif left > 0:
-            raise Refused(f"{run.name} is still running for someone; see `olympiad round status`")
-        if not book.of_round(run.name):
+        self._await_the_end(run := self._lookup.run(round))
+        self._catch_up()
+        book = self._book
+        if not (tasks := book.ranked_tasks(run.name)):
             raise Refused(f"{run.name} has no task with a task.yaml on the share")
 
-        def take(seat: str) -> None:
-            with suppress(Refused):  # It had no part in that round.
-                intake.take_from_frozen_home(book, state, seat, run)
+        def examine(home: str) -> None:
+            frozen = FrozenHome(book, self._lookup.state, run, home)
+            for rules in tasks:
+                frozen.examine(rules)
 
         with share.lock("grade"), ThreadPoolExecutor(8) as threads:
-            list(threads.map(take, state.spec.timed))
+            list(threads.map(examine, book.rounds[run.name].seats))
             if not book.grading.get(run.name):
                 book.write(kinds.GradingBegun(round=run.name, **why))
         return self.progress(run.name)
@@ -64,93 +84,101 @@ class Jury:
                 self._book.write(kinds.GradingEnded(round=round, **why))
         return rounds
 
-    def rerun(
-        self, task: str, seat: str = "", number: int | None = None, round: str = "", **why: str
-    ) -> int:
-        """One hand-in, by default the one that counts; with no seat, all. Returns how many."""
-        book, rules = self._book, self._book.rules((self._run(round).name, task))
-        about = {"round": rules.round, "task": task, **_with_a_reason(why)}
-        with book.lock:
-            if not seat:
-                book.write(kinds.Rerun(**about, what="every hand-in"))
-                return len([each for each in self._of_round(rules.round) if each.task == rules.key])
-            home = share.place_of(seat, self._view.state).home
-            named = (
-                each for each in book.candidates(rules.key, home) if each.receipt.number == number
-            )
-            if not (made := book.counting(rules, home) if number is None else next(named, None)):
-                raise Refused(f"{seat} has no such hand-in of {task}")
-            what = f"hand-in {made.receipt.number}"
-            book.write(kinds.Rerun(**about, seat=seat, home=home, hand_in=made.id, what=what))
-        return 1
-
-    def overrule(self, seat: str, task: str, score: str, round: str = "", **why: str) -> None:
-        rules = self._book.rules((self._run(round).name, task))
-        if not (place := share.place_of(seat, self._view.state)).timed:
-            raise Refused(f"{seat} is not ranked")
-        given = score if score == WITHDRAWN else _number(score)
-        about = {"seat": seat, "home": place.home, "round": rules.round, "task": task}
-        self._book.write(kinds.Overruled(**about, score=given, **_with_a_reason(why)))
-
     def progress(self, round: str = "") -> dict[str, Any]:
-        book, name, running = self._book, self._run(round).name, self._grader.running
+        book, name, running = self._book, self._lookup.run(round).name, self._grader.running
         with book.lock:
-            every = [(each, each.verdict(book.tasks[each.task])) for each in self._of_round(name)]
-            verdicts = Counter("running" if each.id in running else said for each, said in every)
+            tasks = {rules.key: rules for rules in book.ranked_tasks(name)}
+            every = [
+                (each, rules, each.verdict(rules))
+                for each in book.hand_ins.values()
+                if (rules := tasks.get(each.task))
+                and each.receipt.home != TRIALS
+                and not book.is_superseded(each)
+            ]
+            verdicts = Counter("running" if it.id in running else said for it, _, said in every)
+            gone = {it.name for _, it, said in every if said is Verdict.WAITING} - {
+                rules.name for rules in book.of_round(name)
+            }
+            lacking = gone and f"the share lacks {', '.join(sorted(gone))}: push it, or annul it"
+            faults = [self._line(it, rules) for it, rules, said in every if said is Verdict.FAULT]
+            at_work = [self._line(it, rules) for it, rules, _ in every if it.id in running]
             return {
                 "round": name,
                 "isGrading": book.grading.get(name, False),
                 "verdicts": verdicts,
-                "holdup": self._grader.holdup if verdicts[Verdict.WAITING] else "",
+                "holdup": (lacking or self._grader.holdup) if verdicts[Verdict.WAITING] else "",
                 "seatsNeeded": self._grader.why_seats_are_needed(),
-                "running": [self._line(it) for it, _ in every if it.id in running][:_MOST_LISTED],
-                "faults": [self._line(it) for it, v in every if v is Verdict.FAULT][:_MOST_LISTED],
+                "running": at_work[:_MOST_LISTED],
+                "faults": faults[:_MOST_LISTED],
+                "notTaken": [
+                    {key: finding.get(key) for key in ("seat", "home", "task", "found", "detail")}
+                    for (task, home), finding in book.findings.items()
+                    if task in tasks
+                    and Finding(finding["found"]).is_work_not_taken
+                    and not (book.candidates(task, home) or book.overruled(task, home))
+                ],
             }
 
     def standings(self, round: str = "") -> dict[str, Any]:
-        spec, now = self._view.state.spec, time.time()
-        rounds = [
-            run.name for run in self._view.state.clock(now).runs if self._book.of_round(run.name)
-        ]
-        if not rounds:
-            return {"rounds": []}
-        tasks = self._book.of_round(round := round or rounds[-1])
-        homes = {seat: place.home for seat, place in spec.timed.items()}
-        with self._book.lock:
-            rows = standings(self._book, tasks, homes, self._view.state.planned.disqualified)
+        book = self._book
+        with book.lock:
+            if not (rounds := [name for name in self._lookup.runs() if book.ranked_tasks(name)]):
+                return {"rounds": []}
+            run = self._lookup.run(round or rounds[-1])
+            rows = standings(book, [run], self._lookup.state.planned.disqualified)
+            tasks = book.ranked_tasks(run.name)
+            seats = labels(book.rounds[run.name].seats)
+        spec = self._lookup.state.spec
+        details = {spec.places[seat].home: text for seat, text in spec.details.items()}
         table = [
-            {"seat": row.seat, "rank": row.rank, "total": row.total}
+            {"seat": seats[row.home], "home": row.home, "rank": row.rank, "total": row.total}
+            | {"unranked": row.unranked, "details": details.get(row.home, "")}
             | {"marks": [[it.verdict, it.raw, it.points, it.flags] for it in row.marks]}
             for row in rows
         ]
-        names = [rules.name for rules in tasks]
-        return {"rounds": rounds, "tasks": names, "rows": table, **self.progress(round)}
+        columns = {
+            "tasks": [rules.name for rules in tasks],
+            "isScaled": [rules.target is not None for rules in tasks],
+        }
+        return {"rounds": rounds, **columns, "rows": table, **self.progress(run.name)}
 
     def inspect(self, seat: str, task: str, round: str = "") -> dict[str, Any]:
-        """All that is known of someone's hand-ins of a task."""
-        book, rules = self._book, self._book.rules((self._run(round).name, task))
-        home, attempts = share.place_of(seat, self._view.state).home, []
+        """All that is known of someone's hand-ins of a task. `seat` may also be their home."""
+        (rules, run), book = self._lookup.task(task, round), self._book
+        home, attempts = self._lookup.home(seat, run), []
         with book.lock:
             made, counts = book.candidates(rules.key, home), book.counting(rules, home)
+            mark = self._lookup.mark(rules, run, home)
         for each in made:
-            log, run = "", each.run(rules)
-            if run:
+            log, ran = "", each.run(rules)
+            if ran:
                 with suppress(FileNotFoundError):
-                    log = (folders.of_run(run["id"]) / LOG).read_text(errors="replace")
+                    log = (folders.of_run(ran["id"]) / LOG).read_text(errors="replace")
             told = {"at": each.at, "sha256": each.receipt.sha256, "counts": each is counts}
-            attempts.append(self._line(each) | told | {"log": log[-_LOG_BYTES:]})
-        return {"attempts": attempts, "overruled": book.overruled(rules.key, home)}
+            attempts.append(self._line(each, rules) | told | {"log": log[-_LOG_BYTES:]})
+        return {
+            "attempts": attempts,
+            "verdict": mark.verdict,
+            "points": mark.points,
+            "detail": None if made else book.findings.get((rules.key, home), {}).get("detail"),
+            "overruled": book.overruled(rules.key, home),
+            "counted": book.countings[rules.key, home][-1] if book.ruled(rules.key, home) else None,
+        }
 
     def gradebook(self) -> dict[str, Any]:
+        """Every entry of the gradebook, and the tasks that the share has."""
+        self._catch_up()
         with self._book.lock:
-            tasks = [asdict(rules) for rules in self._book.tasks.values()]
-            return {"tasks": tasks, "entries": [*self._book.entries]}
+            return {"entries": [*self._book.entries], "pushed": [*self._book.tasks]}
 
-    def _line(self, made: HandIn) -> dict[str, Any]:
-        rules = self._book.rules(made.task)
+    def _catch_up(self) -> None:
+        self._lookup.catch_up()
+        self._take_delayed()
+
+    def _line(self, made: HandIn, rules: TaskRules) -> dict[str, Any]:
         run, result = made.run(rules) or {}, made.result(rules) or {}
         return {
-            **{name: getattr(made.receipt, name) for name in ("seat", "task", "number")},
+            **{name: getattr(made.receipt, name) for name in ("seat", "home", "task", "number")},
             **{name: result.get(name) for name in ("live", "final", "error", "cell", "detail")},
             "verdict": made.verdict(rules),
             "worker": self._grader.running.get(made.id) or (run or result).get("worker"),
@@ -158,32 +186,10 @@ class Jury:
             "limit": rules.seconds,
         }
 
-    def _of_round(self, round: str) -> list[HandIn]:
-        book = self._book
-        return [
-            each
-            for each in book.hand_ins.values()
-            if each.receipt.round == round
-            and each.receipt.home != TRIALS
-            and each.task in book.tasks
-            and not book.is_superseded(each)
-        ]
-
-    def _run(self, round: str) -> Run:
-        runs = {run.name: run for run in self._view.state.clock(time.time()).runs}
-        if not (run := runs.get(round or next(reversed(runs), ""))):
-            raise Refused(f"{round} has not been run" if round else "no round has been run")
-        return run
-
-
-def _with_a_reason(why: dict[str, str]) -> dict[str, str]:
-    if not why.get("reason", "").strip():
-        raise Refused("give a reason, for the journal")
-    return why
-
-
-def _number(text: str) -> float:
-    with suppress(ValueError):
-        if isfinite(number := float(text)):
-            return number
-    raise Refused(f"a score is a number with a point, like 0.75, or `{WITHDRAWN}`")
+    def _await_the_end(self, run: Run) -> None:
+        """`round end` returns a moment before it takes effect. Any longer wait is refused."""
+        if (left := run.last - time.time()) > LEAD_SECONDS:
+            raise Refused(f"{run.name} is still running for someone; see `olympiad round status`")
+        if run.stopped:
+            self._lookup.state.clock(time.time()).require_no_stopped_clock()
+        time.sleep(max(0, left))

@@ -28,7 +28,7 @@ def write_rules(pushed: Mapping[str, Pushed], reason: str) -> None:
             given = json.loads((share.OWN / TASKS / round / path).read_bytes())
             new = _with_digests(TaskRules.read(given), sums)
             old = before.get(new.key, new)
-            is_same = (old.data, old.scorer) == (new.data, new.scorer)
+            is_same = replace(old, files="", reason="") == replace(new, files="", reason="")
             after[new.key] = replace(new, reason=old.reason if is_same else reason)
     if after != before:
         disk.write_whole({_file(): json.dumps([*map(asdict, after.values())]).encode()})

@@ -7,6 +7,8 @@ from olympiad.marshal.steward.grading.contestants import Contestants
 from olympiad.marshal.steward.grading.folders import discard_drafts
 from olympiad.marshal.steward.grading.grader import Grader
 from olympiad.marshal.steward.grading.jury import Jury
+from olympiad.marshal.steward.grading.lookup import Lookup
+from olympiad.marshal.steward.grading.rulings import Rulings
 from olympiad.marshal.steward.grading.trials import Trials
 from olympiad.marshal.steward.journal_file import Journal
 from olympiad.marshal.steward.view import View
@@ -18,10 +20,12 @@ class Grading:
         self.book = Book(journal)
         self.grader = Grader(view, self.book)
         self.contestants = Contestants(view, self.book, self.grader)
-        self.requests = self.contestants.requests | Jury(view, self.book, self.grader).requests
+        lookup = Lookup(view, self.book)
+        jury = Jury(lookup, self.grader, self.contestants.take_delayed)
+        self.requests = self.contestants.requests | jury.requests | Rulings(lookup).requests
         self.requests |= Trials(view, self.book, self.grader).requests
         self.duties: list[tuple[Callable[[], None], float]] = [
-            (self.book.follow_the_tasks, 0.5),
+            (lookup.catch_up, 0.5),
             (self.contestants.take_delayed, 0.5),
             (self.grader.make_views, 0.5),
             (self.grader.budget.enforce, 2),
