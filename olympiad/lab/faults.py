@@ -1,11 +1,16 @@
 """What can be done to a lab's machines, for drills and benchmarks."""
 
+import os
+import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 from olympiad.lab.cluster import Lab
 from olympiad.lab.commands import run
+from olympiad.lab.layout import WORKERS
+from olympiad.lab.machine.cgroups import name_for
 
 
 def inside(lab: Lab, *command: object) -> list[str]:
@@ -49,6 +54,19 @@ def stopped(lab: Lab, program: str) -> Iterator[None]:
         yield
     finally:
         run(*inside(lab, "kill", "-CONT", pid))
+
+
+@contextmanager
+def without_power(lab: Lab) -> Iterator[None]:
+    """Kill every pod, and keep the API server and the kubelets from noticing for a while."""
+    with ExitStack() as stack:
+        for program in ("^kube-apiserver", *(f"^kubelet .*{worker}" for worker in WORKERS)):
+            stack.enter_context(stopped(lab, program))
+        groups = Path("/sys/fs/cgroup").glob(f"**/{name_for(lab.folder)}/*/**/pod*/**/cgroup.procs")
+        for pid in {int(pid) for group in groups for pid in group.read_text().split()}:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        yield
 
 
 def _script_of(worker: str) -> str:

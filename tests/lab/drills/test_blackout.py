@@ -3,14 +3,10 @@
 import os
 import signal
 import time
-from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import pytest
 
-from olympiad.lab.faults import stopped
-from olympiad.lab.layout import WORKERS
-from olympiad.lab.machine.cgroups import name_for
+from olympiad.lab.faults import stopped, without_power
 from olympiad.marshal.model.blackout import GAP_SECONDS
 from olympiad.marshal.model.kube_objects import is_ready
 from tests.lab.drills.places import CONTESTANTS
@@ -21,15 +17,6 @@ from tests.waiting import eventually
 pytestmark = [pytest.mark.lab, pytest.mark.slow("it boots two clusters"), pytest.mark.release]
 
 SEAT, SECONDS = "seat-01", 30
-
-
-def kill_every_pod(lab):
-    groups = Path("/sys/fs/cgroup").glob(f"**/{name_for(lab.folder)}/*/**/pod*/**/cgroup.procs")
-    pids = {int(pid) for group in groups for pid in group.read_text().split()}
-    assert pids
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
 
 
 def assert_paused_as_of(hall, cut, deadline, blackouts):
@@ -64,11 +51,7 @@ def test_a_hall_that_was_wholly_down_comes_back_paused_and_no_other(supplies, be
 
         started = hall.json("round", "start", "final", "--for", f"{SECONDS}s", "--yes")["round"]
         time.sleep(max(0, started["start"] + 3 - time.time()))
-        with ExitStack() as stack:
-            programs = "^kube-apiserver", *(f"^kubelet .*{worker}" for worker in WORKERS)
-            for program in programs:
-                stack.enter_context(stopped(lab, program))
-            kill_every_pod(lab)
+        with without_power(lab):
             cut = time.time()
             time.sleep(GAP_SECONDS + 5)
         assert_paused_as_of(hall, cut, started["deadline"], blackouts=1)
