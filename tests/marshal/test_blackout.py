@@ -279,3 +279,13 @@ def test_a_steward_that_comes_back_after_the_deadline_freezes_and_replaces_nothi
     assert journal.read(share.JOURNAL.read_bytes())[2]["since"] == pytest.approx(cut, abs=0.01)
     assert hall.get(SEAT_PODS, "s-0")
     assert not list(share.OWN.glob("history/a/*/day-*"))
+
+
+@pytest.mark.parametrize(
+    ("since", "back", "holds"), [(3000, 4999, None), (3000, 5000, True), (100, 5000, None)]
+)
+def test_a_start_is_held_from_its_very_time_unless_it_waits_for_a_paused_round(since, back, holds):
+    spec = replace(SPEC, rounds=(Round("two", 600, start=5000),))
+    state = after_blackout(State(spec, (START,), Schedule(known={"two": 5000})), since, back)
+    assert state.orders[-1].get("holds") is holds
+    assert "holds" not in after_blackout(State(SPEC, (START,)), since, back).orders[-1]

@@ -1,8 +1,11 @@
+from math import inf
+
 import pytest
 
 from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import Round
-from olympiad.marshal.model.timeline import Timeline
+from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.model.state import State
+from olympiad.marshal.model.timeline import Timeline, timelines
 
 
 def test_time_is_lost_only_while_the_clock_runs_and_is_counted_once():
@@ -126,3 +129,64 @@ def test_the_time_since_the_second_copy_is_lost_to_all():
 def test_orders_whose_round_damage_took_are_passed_over():
     journal = [entry("pause", 10), start_order(Round("two", 60), 100, lead=0)]
     assert [Timeline(journal, name, 999, "a").had for name in ("one", "two")] == [0, 60]
+
+
+def test_time_had_is_less_the_time_lost_and_begins_at_the_start_and_not_at_its_order():
+    journal = [
+        start_order(Round("one", 600), 0, lead=3),
+        entry("down", 0, "a"),
+        entry("up", 9, "a"),
+    ]
+    own = Timeline(journal, "one", 999, "a")
+    assert (own.lost, own.had) == ([(3, 9)], 594)
+
+
+def test_a_hall_with_no_rounds_has_no_deadline_and_counts_every_restart():
+    own = Timeline([entry("journal", 10), entry("restart", 50, "a")], None, 100, "a")
+    assert (own.deadline, own.allowance, own.extra, own.restarts, own.had) == (inf, 0, 0, 1, 90)
+
+
+@pytest.mark.parametrize(
+    ("orders", "extra", "had"),
+    [
+        ([entry("extend", 1100, "a", seconds=90), entry("pause", 1200)], 90, 200),
+        (
+            [entry("extend", 1100, seconds=90), entry("suspend", 1200, "a", stop_clock=True)],
+            90,
+            200,
+        ),
+        ([entry("end", 1297), entry("extend", 2000, seconds=90), entry("pause", 2010)], 90, 310),
+        ([entry("pause", 1200)], 0, 200),
+    ],
+)
+def test_extra_time_that_is_still_to_come_counts(orders, extra, had):
+    assert (timeline(*orders).extra, timeline(*orders).had) == (extra, had)
+
+
+def removed(at):
+    return entry("down", at, "a", why="its pod was removed"), entry("up", at + 10, "a")
+
+
+@pytest.mark.parametrize(
+    ("story", "restarts"),
+    [
+        ([entry("restart", at, "a") for at in (999, 1000, 1600, 1601)], 2),
+        ([entry("seat restart", 1070, "a"), *removed(1100)], 1),
+        ([entry("seat restart", 1069, "a"), *removed(1100)], 2),
+        ([*removed(1100), entry("restart", 1110, "a")], 1),
+        ([entry("extend", 1700, "a", seconds=60), *removed(1700)], 0),
+        ([entry("extend", 1700, "a", seconds=60), *removed(1702)], 1),
+        ([entry("blackout", 1200, since=1100, seconds=100), entry("restart", 1100, "a")], 1),
+        ([entry("blackout", 1200, since=1100, seconds=100), entry("restart", 1200, "a")], 1),
+        ([entry("blackout", 1200, since=1100, seconds=100), entry("restart", 1300, "a")], 2),
+    ],
+)
+def test_each_loss_of_kernels_in_the_round_counts_once(story, restarts):
+    assert timeline(*story).restarts == restarts
+
+
+def test_orders_that_are_not_yet_in_the_journal_count_and_none_counts_twice():
+    start = start_order(Round("one", 600), 0, lead=0) | {"id": "start"}
+    more = [entry("extend", 10, seconds=seconds, id=str(seconds)) for seconds in (60, 30)]
+    spec = HallSpec("", "", 443, {"s": Place("a", True, 1)}, (), Keeping(1, 1, 1))
+    assert timelines([start, more[0]], State(spec, (start, *more)), "one", 99)["s"].extra == 90
