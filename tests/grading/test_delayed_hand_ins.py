@@ -187,7 +187,6 @@ def test_one_that_waits_outlives_its_gate_its_seat_and_its_deadline(seat):
     seat.answers = None
     seat.graded.end()
     seat.graded.restart_the_steward()  # The gate never finds it again.
-    seat.graded.grading.contestants.take_delayed()
     assert seat.kept() == [PRESSED]
     assert seat.graded.ask("outcome", id=hand_ins.id_of_press(seat.home.name, id))["number"] == 1
 

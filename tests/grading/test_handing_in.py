@@ -6,7 +6,7 @@ import time
 import pytest
 
 from olympiad.marshal.model import journal
-from olympiad.marshal.steward.grading import intake
+from olympiad.marshal.steward.grading import budget, intake
 from tests.grading.conftest import ANNA, BORIS, ended
 from tests.materials.conftest import read, write
 
@@ -45,6 +45,16 @@ def test_what_cannot_be_handed_in_is_named_and_uses_no_attempt(graded, files, wo
         "what": what,
     }
     assert (kept(graded), graded.attempts()["attempts"]) == ([], [])
+
+
+def test_a_seat_that_has_used_its_room_is_declined_at_no_cost_and_others_are_not(
+    graded, monkeypatch
+):
+    monkeypatch.setattr(budget, "free_bytes", lambda: 40 * 2**20)
+    large = {"a.ipynb": b"x" * 7 * 2**20}
+    assert graded.hand_in(files=large)["number"] == 1
+    assert graded.hand_in(files=large)["declined"] == "hand-in no room"
+    assert (graded.hand_in()["number"], graded.hand_in(BORIS, large)["number"]) == (2, 1)
 
 
 def test_no_link_is_followed_out_of_a_home(graded):

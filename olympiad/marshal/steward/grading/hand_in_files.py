@@ -46,7 +46,7 @@ def receipt_entry(
     rules: TaskRules, seat: str, home: str, number: int, sha256: str, size: int, **trial: Any
 ) -> HandedIn:
     """The journal's entry for a hand-in whose files `store_files` has stored."""
-    about = {"seat": seat, "home": home, "round": rules.round, "task": rules.name}
+    about: dict[str, Any] = {"seat": seat, "home": home, "round": rules.round, "task": rules.name}
     return HandedIn(**about, number=number, sha256=sha256, size=size, **trial)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,6 +14,7 @@ from olympiad.marshal.model.state import State
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import fresh, homes, share
 from olympiad.marshal.steward.grading.book import Book
+from olympiad.marshal.steward.grading.budget import largest_hand_in
 from olympiad.marshal.steward.grading.hand_in_files import (
     Opener,
     receipt_entry,
@@ -49,13 +51,18 @@ def hand_in(
     if not book.attempts_left(rules, place.home):
         raise Declined("hand-in used up", "")
     store, home = share.store_of(place.home), fresh.path(share.HOMES / place.home)
-    store.need_room(rules.size, urgent=True)
+    store.need_room(most := largest_hand_in(book, state.spec, rules, place.home), urgent=True)
     folder, cutoff = rules.name, saved or at
     if staged and staged["submit"] == list(rules.submit) and _is_a_folder(home, f"{STAGING}/{id}"):
         # Nobody's work goes on in the copy, so there is room for clocks that differ a little.
         folder, cutoff = f"{STAGING}/{id}", staged["at"] + GRACE_SECONDS
     cutoff = min(cutoff, run.deadline(place.home) + GRACE_SECONDS) + store.skew()
-    kept = store_files(id, rules, _unchanged(home, folder, rules, cutoff))
+    try:
+        kept = store_files(id, replace(rules, size=most), _unchanged(home, folder, rules, cutoff))
+    except Declined as why:
+        if why.args[0] == "hand-in too large" and most < rules.size:
+            raise Declined("hand-in no room", f"{most / 2**20:.3g} MiB") from None
+        raise
     number = len(book.made(rules.key, place.home)) + 1
     book.write(receipt_entry(rules, seat, place.home, number, *kept), id, at)
 
