@@ -27,14 +27,11 @@ from olympiad.marshal.steward.daemon import Steward
 from olympiad.marshal.steward.journal_file import Journal
 from olympiad.marshal.witness import HEARTBEAT, LEASES, Witness
 from olympiad.views import clock_face
+from tests.marshal.test_seat_orders import order
 from tests.waiting import eventually
 
 SPEC = HallSpec("", "", 443, {"s": Place("a", True, 2**20)}, (), Keeping(1, 2**20, 100))
 START = start_order(Round("day", 1000), 0, lead=0, allowances={"q": Allowance(seconds=500)})
-
-
-def order(kind, at, **more):
-    return {"kind": kind, "at": at, **more}
 
 
 def seat(*entries, home="a"):

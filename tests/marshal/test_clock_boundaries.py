@@ -1,5 +1,6 @@
 """The clock at the very moments when something changes, and the orders' rarer branches."""
 
+from functools import reduce
 from math import inf
 
 import pytest
@@ -9,21 +10,15 @@ from olympiad.marshal.model.hall_spec import Allowance, Place, Round
 from olympiad.marshal.model.orders import ORDER_KINDS, THE_SCHEDULE, read_order
 from olympiad.marshal.model.run import LEAD_SECONDS, Phase, Refused, Sanction
 from olympiad.marshal.model.seat_orders import Move
+from tests.marshal.test_seat_orders import order
 
 START = start_order(Round("day", 1000, review=500), 0, lead=10, allowances={"q": Allowance(0.1)})
 """It runs from 10 to 1010, and for q to 1110."""
 TWO = start_order(Round("two", 100, review=50), 2000, lead=0)
 
 
-def order(kind, at, home=None, **more):
-    return {"kind": kind, "at": at, **({"home": home, "seat": home} if home else {}), **more}
-
-
 def after(*orders):
-    clock = Clock(())
-    for each in (START, *orders):
-        clock = clock.obey(each)
-    return clock
+    return reduce(Clock.obey, (START, *orders), Clock(()))
 
 
 @pytest.mark.parametrize(
