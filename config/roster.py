@@ -48,8 +48,6 @@ class Row:
 @dataclass(frozen=True)
 class Roster:
     rows: tuple[Row, ...]
-    ignored: tuple[str, ...]
-    """The headings of the other columns."""
     columns: Columns = field(default=Columns((), {}), compare=False)
     remarks: tuple[str, ...] = ()
     headings: tuple[str, ...] = ()
@@ -119,8 +117,7 @@ def read_roster(
     has_codes = not (is_secret or same_codes)
     shown = columns.details(has_codes=has_codes)
     rows = [replace(row, code=row.code * has_codes, details=_details(row, shown)) for row in rows]
-    unread = (each for at, each in enumerate(columns.headings) if each and at not in columns.read)
-    return Roster(tuple(rows), tuple(unread), columns, tuple(remarks), headings, tuple(shown))
+    return Roster(tuple(rows), columns, tuple(remarks), headings, tuple(shown))
 
 
 def _require_allowances_read(
