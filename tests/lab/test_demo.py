@@ -144,5 +144,5 @@ def test_the_tutorials_commands_end_in_a_ranked_table(lab):
     env = os.environ | {"XDG_CACHE_HOME": str(lab.folder.parent.parent)}
     done = subprocess.run(script, cwd=root, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert len(re.findall(r"(?m)^1,seat-0\d,.*frozen home", done.stdout)) == 3
+    assert len(re.findall(r"(?m)^,seat-0\d,.*,absent", done.stdout)) == 3
     assert not lab.folder.exists()
