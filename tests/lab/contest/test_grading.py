@@ -109,9 +109,8 @@ def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
         BORIS: (None, "coils: error"),
         CHEN: (pytest.approx(1 - starter), "coils: frozen home"),
     }
-    assert (
-        "argmin" in (tmp_path / f"results.jury/entrants/{ANNA}/graded/coils/executed.ipynb").read_text()
-    )
+    executed = tmp_path / f"results.jury/entrants/{ANNA}/graded/coils/executed.ipynb"
+    assert "argmin" in executed.read_text()
     contest.olympiad("collect", tmp_path / "collection")
     assert len(list((tmp_path / "collection").glob("*/hand-ins/coils/*/solution.ipynb"))) == 6
 

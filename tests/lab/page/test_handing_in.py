@@ -5,6 +5,7 @@ import time
 from dataclasses import asdict, replace
 
 import pytest
+from playwright.sync_api import expect
 
 from olympiad.marshal import api
 from olympiad.marshal.model.grading_entries import Ran, Scored
@@ -35,7 +36,7 @@ def finish(book, number, **result):
 def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, pictures):  # noqa: F811
     book, home = steward.grading.book, seat.server.home
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
-    api.keep_doing(book.follow_the_tasks, 0.1)
+    api.keep_doing(steward.grading.lookup.catch_up, 0.1)
     panel = tab.page.locator("#olympiad-hand-ins")
     hand_in = panel.get_by_role("button", name="Hand in")
 
@@ -72,9 +73,8 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     tab.sees(panel, "Score 0.5 · counts")
 
     the_desk(visitor("desk", "jun"), visitor("desk", "cho", **PHONE))
-    assert [(it["by"], it["reason"]) for it in steward.journal("rerun", "overrule")] == [
-        ("jun", "an appeal")
-    ] * 2
+    rulings = steward.journal("rerun", "count", "overrule")
+    assert [(it["by"], it["reason"]) for it in rulings] == [("jun", "an appeal")] * 5
 
     other.type(", at the last moment")
     seat.gate.give("end")
@@ -130,6 +130,16 @@ def the_desk(jury, phone):
     dialog.get_by_label("Reason").fill("an appeal")
     dialog.get_by_role("button", name="Run again").first.click()
     jury.sees(dialog, "Waiting")
+    dialog.get_by_role("button", name="Count this one").first.click()
+    jury.sees(dialog, "the jury's choice. jun: an appeal")
+    dialog.get_by_role("button", name="Withdraw").click()
+    expect(dialog.get_by_role("button", name="Withdraw")).to_have_count(0)
+    dialog.get_by_label("raw score").fill("75")
+    dialog.get_by_role("button", name="Overrule").click()
+    jury.sees(dialog, "It would be worth 100 points")
+    jury.photograph("desk-doubted-score")
+    dialog.get_by_role("button", name="Overrule").click()
+    jury.sees(dialog, "overruled: 75")
     dialog.get_by_label("raw score").fill("0.75")
     dialog.get_by_role("button", name="Overrule").click()
     jury.sees(dialog, "overruled: 0.75")

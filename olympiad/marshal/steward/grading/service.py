@@ -20,7 +20,7 @@ class Grading:
         self.book = Book(journal)
         self.grader = Grader(view, self.book)
         self.contestants = Contestants(view, self.book, self.grader)
-        lookup = Lookup(view, self.book)
+        self.lookup = lookup = Lookup(view, self.book)
         jury = Jury(lookup, self.grader, self.contestants.take_delayed)
         self.requests = self.contestants.requests | jury.requests | Rulings(lookup).requests
         self.requests |= Trials(view, self.book, self.grader).requests
