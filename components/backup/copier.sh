@@ -5,7 +5,7 @@ declare -a command
 
 etc=/etc/olympiad/backup
 service=olympiad-copy.service
-unit=/etc/systemd/system/$service
+unit_file=/etc/systemd/system/$service
 
 # Another key means another event, whose copy would keep this one's from being made.
 set_aside_another_events_copy() {
@@ -37,8 +37,8 @@ ServerAliveInterval 5"
 install_service() {
   step "starting $service"
   local before
-  before=$(cat $unit 2>/dev/null || true)
-  put $unit "[Unit]
+  before=$(cat $unit_file 2>/dev/null || true)
+  put $unit_file "[Unit]
 Description=The second copy of an olympiad's share
 RequiresMountsFor=${command[1]}
 StartLimitIntervalSec=0
@@ -56,7 +56,7 @@ WantedBy=multi-user.target"
   systemctl daemon-reload
   systemctl -q enable $service
   # Each pass reads its script and its login afresh, so one that is under way may go on.
-  [ "$before" = "$(cat $unit)" ] || systemctl stop $service
+  [ "$before" = "$(cat $unit_file)" ] || systemctl stop $service
   systemctl start $service
 }
 

@@ -19,13 +19,13 @@ remove_the_copy() {
 }
 
 unmount_the_share() {
-  local unit
-  unit=$(systemd-escape --path "$mounted_at")
-  [ -e "/etc/systemd/system/$unit.mount" ] || return 0
+  local name
+  name=$(systemd-escape --path "$mounted_at")
+  [ -e "/etc/systemd/system/$name.mount" ] || return 0
   step "unmounting $mounted_at"
-  retire "$unit.automount"
-  systemctl stop "$unit.mount"
-  remove "/etc/systemd/system/$unit".{automount,mount}
+  retire "$name.automount"
+  systemctl stop "$name.mount"
+  remove "/etc/systemd/system/$name".{automount,mount}
 }
 
 remove_the_copiers_key() {
