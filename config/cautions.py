@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from itertools import pairwise
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -78,13 +77,6 @@ def _of_rounds(plan: Plan) -> Iterator[str]:
                 f"The start of {each.name}, {each.start:%Y-%m-%d %H:%M}, has passed. Unless the "
                 "hall was up and knew of it by then, it does not start by itself: correct the "
                 f"time, or run `olympiad round start {each.name}`."
-            )
-    for index, (earlier, each) in enumerate(pairwise(rounds), 1):
-        if each.reset is None:
-            yield (
-                f"{each.name} begins with the files and passwords of {earlier.name}, unless you "
-                f"run `olympiad round reset` between them. Set rounds[{index}].reset to true to "
-                "have that done, or to false to keep them."
             )
 
 

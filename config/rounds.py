@@ -41,8 +41,9 @@ class Round(Section):
     """Hugging Face models that can be read in this round only."""
     practice: bool = False
     """Whether its work may go uncollected."""
-    reset: bool | None = None
-    """`true` resets the homes and passwords before it. `false` keeps them, with no warning."""
+    reset: bool = True
+    """Whether it begins with empty homes and new passwords. `false` carries both over from the
+    round before."""
 
     def starts_at(self, timezone: str) -> float | None:
         return self.start.replace(tzinfo=ZoneInfo(timezone)).timestamp() if self.start else None

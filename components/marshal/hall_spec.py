@@ -32,6 +32,7 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         allowances=plan.allowances,
         login_from=tuple(map(str, event.network.login_from)),
         details=_details(plan),
+        round_passwords=True,
     )
 
 
@@ -77,6 +78,8 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
         event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),
         event.cluster.rke2 and event.cluster.rke2.interface,
     )
+    # It replaces every gate, which each request passes, and a wrong one starts no steward.
+    things["the marshal's image"] = event.versions.marshal_image
     return {
         name: hashlib.sha256(json.dumps(thing, default=vars).encode()).hexdigest()[:8]
         for name, thing in things.items()

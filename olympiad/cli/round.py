@@ -15,11 +15,12 @@ from olympiad.cli.options import (
     chosen_cluster,
     confirm,
     print_json,
-    warn,
 )
 from olympiad.cli.orders import DiscardTime, aside, give_and_show, show_clock
 from olympiad.config.quantities import seconds_in
+from olympiad.errors import BadInput
 from olympiad.marshal.model import orders
+from olympiad.marshal.model.start_by_hand import StartByHand
 
 
 def start(
@@ -35,22 +36,45 @@ def start(
     as_json: Json = False,
     wait: Wait = True,
     yes: Yes = False,
+    carry_over: Annotated[
+        bool, typer.Option("--carry-over", help="Keep the last round's files and passwords.")
+    ] = False,
+    even_if_open: Annotated[
+        bool,
+        typer.Option(
+            "--even-if-open", help="Even if the seats are not shown to be closed. Needs --reason."
+        ),
+    ] = False,
 ) -> None:
-    """Open the seats and release the tasks, three seconds after the seats are up."""
+    """Reset the homes after an earlier round, then open the seats and release the tasks."""
     import asyncio
 
     from olympiad.contest import rounds
     from olympiad.contest.starting import prospect
 
     rounds.check_name(name)
-    seconds = seconds_in(length) if length else None
+    if even_if_open and not reason.strip():
+        raise BadInput("--even-if-open needs a --reason, for the journal")
+    order = StartByHand(
+        round=name or "",
+        seconds=seconds_in(length) if length else None,
+        reason=reason,
+        carry_over=carry_over or None,
+        even_if_open=even_if_open or None,
+    )
     plan, access = chosen_cluster(cwd, stack)
-    ahead = asyncio.run(prospect(access, name, seconds))
-    warn(*ahead.warnings)
-    if ahead.warnings and not yes and sys.stdin.isatty():
-        confirm(f"Start {ahead.round} all the same?")
+    ahead = asyncio.run(prospect(access, order))
+    if ahead.needs_reset and not yes and sys.stdin.isatty():
+        name = ahead.order.round
+        slips = (
+            f"Contestants need the slips of `olympiad slips --round {name}`."
+            if ahead.is_listed
+            else "To hand out slips before the clock runs, use `round reset` and `slips` first."
+        )
+        aside(f"{name} begins with new passwords, unless you add --carry-over. {slips}")
+        confirm(f"Archive and clear every contestant's home, and start {name}?")
     timezone = plan.event.about.timezone
-    starting = rounds.start(access, ahead, seconds, reason, timezone, wait=wait, tell=aside)
+    starting = rounds.start(access, ahead, timezone, wait=wait, tell=aside)
     show_clock(asyncio.run(starting), timezone, as_json)
 
 

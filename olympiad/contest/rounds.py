@@ -13,7 +13,10 @@ from olympiad.errors import BadInput
 from olympiad.marshal.model.orders import Start, TypedOrder
 from olympiad.marshal.model.state import State
 
-HOMES_ARE_CLEAR = "The homes are clear. `olympiad slips` has the new passwords."
+HOMES_ARE_CLEAR = (
+    "The homes are clear, and the last round's slips no longer work. "
+    "`olympiad slips` prints new ones."
+)
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,14 @@ async def obey(
 
 
 async def start(
-    access: Access,
-    ahead: Prospect,
-    seconds: float | None,
-    reason: str,
-    timezone: str,
-    *,
-    wait: bool,
-    tell: Tell,
+    access: Access, ahead: Prospect, timezone: str, *, wait: bool, tell: Tell
 ) -> Reading:
-    """Start the round that `starting.prospect` has found, after the reset that it asks for."""
+    """Start the round that `starting.prospect` has found, after the reset that it needs."""
     if ahead.needs_reset:
-        await reset(access, reason or f"{ahead.round} asks for it", discard=False, tell=tell)
+        reason = ahead.order.reason or f"before {ahead.order.round}"
+        await reset(access, reason, discard=False, tell=tell)
         tell(HOMES_ARE_CLEAR)
-    order = Start(round=ahead.round, seconds=seconds, reason=reason)
-    return await obey(access, order, timezone, wait=wait, tell=tell)
+    return await obey(access, ahead.order, timezone, wait=wait, tell=tell)
 
 
 async def reset(access: Access, reason: str, *, discard: bool, tell: Tell) -> None:

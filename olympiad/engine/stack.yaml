@@ -48,9 +48,10 @@ config:
   #   observers: none
 
   # Without rounds, the hall is simply open. A round's tasks go in tasks/<round>/.
+  # Each round begins with empty homes and new passwords, unless it has `reset: false`.
   # olympiad:rounds:
   #   - {name: practice, duration: 1h, practice: true} # started with `olympiad round start`
-  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, reset: true, required: ["*/solution.ipynb"]}
+  #   - {name: day-1, start: "2027-03-01 10:00", duration: 5h, required: ["*/solution.ipynb"]}
 
   # Alerts show in Grafana, and can be sent on.
   # olympiad:monitoring:

@@ -1,14 +1,16 @@
 """Resets, and starts that the schedule will not give."""
 
+import asyncio
 import json
-import re
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
+from olympiad.components.marshal.hall_spec import fingerprints
 from olympiad.config.credentials import Keyring
+from olympiad.config.stackfile import read_plan
 from olympiad.marshal import api, record
 from olympiad.marshal.model.run import Refused
 from olympiad.marshal.model.schedule import Reset
@@ -18,9 +20,9 @@ from olympiad.marshal.steward import freeze
 from olympiad.marshal.steward.reset import reset, reset_if_due
 from olympiad.marshal.steward.scheduler import Scheduler
 from olympiad.marshal.steward.view import View
+from olympiad.program.guard import disturbance
 from tests.contest.conftest import DAY, PRACTICE
 from tests.events import SECRET
-from tests.pdf import pages
 from tests.waiting import eventually
 
 CLEARED = [("cleared", "seat-01"), ("cleared", "seat-02")]
@@ -74,37 +76,61 @@ def test_a_scheduled_start_waits_for_the_last_rounds_cut(contest, steward, monke
     eventually(lambda: contest.state.recorded.next_start == contest.state.spec.rounds[1].start)
 
 
-@pytest.mark.parametrize(("asked", "warns"), [(None, True), (False, False)])
-def test_practice_that_carries_over_is_warned_of_unless_it_is_meant(contest, asked, warns):
-    contest.deploy(rounds=[PRACTICE, DAY | {"reset": asked}])
+@pytest.mark.parametrize(
+    ("asked", "options", "resets"),
+    [
+        ({}, (), True),
+        ({"reset": None}, (), True),
+        ({"reset": True}, (), True),
+        ({"reset": False}, (), False),
+        ({}, ("--carry-over",), False),
+        ({}, ("tiebreak", "--for", "30m"), True),
+        ({}, ("tiebreak", "--for", "30m", "--carry-over"), False),
+    ],
+)
+def test_practice_carries_over_only_if_that_is_asked_for(contest, asked, options, resets):
+    contest.deploy(rounds=[PRACTICE, DAY | asked])
     contest.ran("practice", ended=30)
     contest.replace_pods()
-    assert ("day begins with the files and passwords of practice" in contest("plan").out) == warns
-    assert ("no reset since practice" in contest("round", "start").err) == warns
-    assert (contest.kinds(), cleared(contest)) == (["start", "start"], [])
+    assert contest("round", "start", *options).status == 0
+    assert contest.kinds() == ["start", *["reset"] * resets, "start"]
+    assert cleared(contest) == CLEARED * resets
+    done = [step for step, _ in contest.share if step != "cut"]
+    assert done == ["kept", "kept", "cleared", "cleared"] * resets
 
 
-def test_at_a_terminal_the_staff_are_asked_before_practice_carries_over(contest, monkeypatch):
+def test_the_first_round_clears_nothing_and_says_what_the_next_will(contest):
+    assert "`olympiad slips --round day`" in contest("round", "start").err
+    assert (contest.kinds(), cleared(contest)) == (["start"], [])
+
+
+def test_at_a_terminal_the_staff_are_asked_before_the_homes_are_cleared(contest, monkeypatch):
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("builtins.input", lambda _="": "n")
     monkeypatch.setattr("sys.stdin.readline", lambda: "n\n")
     contest.ran("practice", ended=30)
     contest.replace_pods()
-    assert (contest("round", "start").status, contest.kinds()) == (1, ["start"])
+    assert (contest("round", "start").status, contest.share) == (1, [])
     assert contest("round", "start", "--yes").status == 0
 
 
-def test_a_round_gets_the_reset_that_it_asks_for_and_its_slips_work(contest):
-    contest.deploy(rounds=[PRACTICE, DAY | {"reset": True}])
-    contest("slips", "1", "--round", "day")
-    printed = re.search(r"Password\s+(\S+)", pages(contest.folder / "slips-day-seat-01.pdf")[0])
-    contest.ran("practice", ended=30)
-    assert "day will have new passwords" in contest("slips").err
-    assert contest("round", "start").status == 0
-    assert (contest.kinds(), cleared(contest)) == (["start", "reset", "start"], CLEARED)
-    home = contest.state.spec.places["seat-01"].home
-    issue = contest.state.recorded.issue(home, True)
-    assert printed[1] == Keyring(SECRET).logins.password(home, issue)
+@pytest.mark.parametrize(("asked", "warned"), [({}, ["day"]), ({"reset": False}, [])])
+def test_an_upgrade_names_the_rounds_whose_printed_slips_it_would_end(contest, asked, warned):
+    spec = contest.state.spec
+    unset = tuple(replace(each, reset=None) for each in spec.rounds)  # As the last release had it.
+    contest.api.deploy(replace(spec, rounds=unset))
+    contest.edit(rounds=[PRACTICE, DAY | asked])
+    event, said = read_plan(contest.stack_file).event, []
+    asyncio.run(disturbance(event, spec.fingerprints, preview=True, warn=said.append))
+    assert [each.split()[0] for each in said] == warned
+
+
+def test_the_marshals_image_cannot_be_changed_in_mid_round(contest):
+    contest.ran("practice", ended=-600)
+    contest.edit(**{"versions.marshalImage": "example.org/python:3.13"})
+    plan = read_plan(contest.stack_file)
+    asking = disturbance(plan.event, fingerprints(plan, Keyring(SECRET)), preview=True)
+    assert "would disturb the marshal's image." in asyncio.run(asking)
 
 
 def test_a_start_that_would_be_refused_resets_nothing(contest):
@@ -119,7 +145,7 @@ def test_the_steward_resets_for_a_scheduled_round_and_says_if_it_cannot(
 ):
     contest.ran("practice", ended=30)
     contest.replace_pods()
-    contest.deploy(rounds=day_in(600, reset=True))
+    contest.deploy(rounds=day_in(600))
     steward()
     eventually(lambda: contest.state.schedule.known)
     monkeypatch.setattr(freeze, "archive", lambda *_: ["'sparse' is too large"])
@@ -185,7 +211,7 @@ def test_a_reset_whose_process_died_is_finished_by_the_steward(contest):
 def test_a_reset_does_not_delay_a_scheduled_start_unasked(contest, steward):
     contest.ran("practice", ended=3000)
     contest.replace_pods()
-    contest.deploy(rounds=day_in(600))
+    contest.deploy(rounds=day_in(600, reset=False))
     steward()
     eventually(lambda: contest.state.schedule.known)
     with pytest.raises(Refused, match="hold it with `round pause`"):

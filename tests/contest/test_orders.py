@@ -105,7 +105,7 @@ def test_a_start_just_after_an_end_waits_for_new_pods_and_the_cut(contest, when_
     contest.replace_pods("seat-01")
     heard = []
     when_waiting(lambda text: (heard.append((text, contest.kinds())), contest.replace_pods()))
-    assert contest("round", "start").status == 0
+    assert contest("round", "start", "--carry-over").status == 0
     assert heard == [("Waiting for seat-02. The clock does not run yet.", ["start"])]
     assert (contest.share, contest.kinds()) == ([("cut", None)], ["start", "start"])
 

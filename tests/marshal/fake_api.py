@@ -15,6 +15,7 @@ from functools import reduce
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from olympiad.marshal.model.isolation import CLOSED, NETWORK
 from olympiad.marshal.model.kube_objects import CONFIG_MAPS, SEAT_PODS
 from olympiad.marshal.model.state import HALL_SPEC, LABEL, RECORD
 
@@ -113,6 +114,7 @@ def pod(name, app, ready=True, born=None, worker="worker-1", address="127.0.0.1"
             "uid": uuid.uuid4().hex,
             "creationTimestamp": since,
             "labels": {"app.kubernetes.io/name": app},
+            "annotations": {NETWORK: CLOSED},
         },
         "spec": {"nodeName": worker},
         "status": {

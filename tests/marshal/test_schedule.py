@@ -15,8 +15,8 @@ from olympiad.marshal.model.schedule import RESET_SECONDS, SEAT_WAIT_SECONDS
 from olympiad.marshal.model.state import State
 
 TEN = 100_000
-PRACTICE, DAY = Round("practice", 600), Round("day", 600, start=TEN)
-NEXT_DAY = Round("next", 600, start=2 * TEN)
+PRACTICE, DAY = Round("practice", 600), Round("day", 600, start=TEN, reset=False)
+NEXT_DAY = Round("next", 600, start=2 * TEN, reset=False)
 SEATS = {"up": (True, False), "one down": (False, False), "down": (False, True)}
 
 
@@ -96,14 +96,24 @@ def test_a_held_start_whose_time_has_passed_runs_in_full_when_it_is_released():
     assert hall.starts == {"day": TEN + 50 + LEAD_SECONDS}
 
 
-def test_a_round_that_asks_for_a_reset_starts_neither_way_without_one():
-    hall = Hall.of(PRACTICE, replace(DAY, reset=True)).look(1).order(2, "start")
+def test_by_default_a_later_round_starts_neither_way_without_a_reset():
+    hall = Hall.of(PRACTICE, Round("day", 600, start=TEN)).look(1).order(2, "start")
     assert list(hall.starts) == ["practice"]
-    with pytest.raises(Refused, match="day asks for a reset"):
+    with pytest.raises(Refused, match="day begins with empty homes"):
         hall.order(TEN, "start")
     due = [TEN - RESET_SECONDS + step for step in (-1, 1)]
     assert [hall.state.schedule.wants_reset(hall.state.planned, t) for t in due] == [False, True]
     assert hall.order(TEN - 800, "reset").starts["day"] == TEN
+
+
+def test_a_start_that_open_seats_held_back_runs_in_full_once_they_are_closed():
+    def found(hall, trouble):
+        hall.state = hall.state.with_schedule(replace(hall.state.schedule, not_closed=trouble))
+        return hall
+
+    hall = found(Hall.of(DAY).look(1), "seat-01 is open").look(TEN - 9).look(TEN + 900)
+    assert hall.starts == {}
+    assert found(hall, "").look(TEN + 901).starts == {"day": TEN + 901 + LEAD_SECONDS}
 
 
 def test_giving_up_the_reset_after_the_time_does_not_date_the_start_back():

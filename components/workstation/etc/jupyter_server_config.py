@@ -100,7 +100,7 @@ c.IdentityProvider.cookie_options = {"secure": True, "samesite": "Lax"}
 c.PasswordIdentityProvider.allow_password_change = False
 c.ServerApp.trust_xheaders = True
 
-c.ServerApp.jpserver_extensions = {"seat_link": True}
+c.ServerApp.jpserver_extensions = {"seat_link": True, "seat_isolation": True}
 # Other interfaces that the image may have would show no clock, and save nothing at the deadline.
 c.ServerApp.jpserver_extensions |= {"notebook": False, "nbclassic": False}
 c.LabApp.expose_app_in_browser = True  # The clock saves before a deadline.

@@ -11,6 +11,8 @@ from olympiad.cluster.readiness.workers import diagnose_worker
 from olympiad.config.addresses import node_name
 from olympiad.config.charts import charts_of
 from olympiad.config.plan import Plan
+from olympiad.marshal.model import isolation
+from olympiad.marshal.model.isolation import CLOSED, OPEN
 from olympiad.marshal.model.marks import LOST, marks_on, verdict_on
 from olympiad.names import (
     APP_LABEL,
@@ -27,6 +29,12 @@ from olympiad.names import (
     WARDEN,
 )
 from olympiad.prose import listed
+
+OPEN_NETWORK = Holdup("open to the network", "NetworkPolicy is not enforced there")
+_UNTESTED = Holdup(
+    "not yet shown to be closed to the network",
+    "the gate on that worker makes the test, and its log says why it could not",
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,16 @@ class Survey:
                 holdup = next(filter(None, daemons), None)
             if holdup:
                 yield f"worker {host}", holdup
+
+    def networks(self, plan: Plan) -> Iterator[tuple[str, Holdup]]:
+        """The running seats and workers of the plan that have not been shown to be closed."""
+        workers = (node for host in plan.workers if (node := self.node(host)))
+        in_use = {node["metadata"]["name"] for node in workers if verdict_on(node) in (None, LOST)}
+        seats = {seat.id for seat in plan.seats}
+        for pod in filter(isolation.is_tested, self.pods):
+            seat, result = isolation.seat_of(pod), isolation.result_on(pod)
+            if (seat in seats if seat else pod["spec"]["nodeName"] in in_use) and result != CLOSED:
+                yield isolation.name_of(pod), OPEN_NETWORK if result == OPEN else _UNTESTED
 
     def first_pull(self) -> Holdup:
         """Why the worker that pulls the image for all has not got it yet."""

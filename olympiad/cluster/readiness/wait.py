@@ -7,15 +7,18 @@ from time import monotonic
 
 from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.readiness.diagnosis import WAITING, Holdup
-from olympiad.cluster.readiness.survey import look
+from olympiad.cluster.readiness.survey import OPEN_NETWORK, look
 from olympiad.cluster.readiness.traffic import Traffic
 from olympiad.config.plan import Plan
 from olympiad.errors import OlympiadError
+from olympiad.marshal.model.isolation import open_to_the_network
 from olympiad.prose import counted, listed
 
 POLL_SECONDS = 2
 PATIENCE_SECONDS = 30
 """Kubernetes complains of much that mends itself sooner than this."""
+OPEN_SECONDS = 15
+"""A seat or a worker that is open for so long fails the deployment: waiting will not mend it."""
 
 
 async def wait_for_hall(
@@ -24,7 +27,7 @@ async def wait_for_hall(
     seats = [seat.id for seat in plan.seats]
     deadline = monotonic() + plan.event.seats.ready_timeout.total_seconds()
     lookout, traffic = Lookout(), Traffic(access)
-    said = None
+    said, none_open_at = None, monotonic()
     leftovers: set[str] = set()
     while True:
         try:
@@ -36,13 +39,20 @@ async def wait_for_hall(
         else:
             late = hall.seats(seats)
             holdups = {seat: why for seat, why in late.items() if why != WAITING}
-            holdups |= dict(hall.helpers(plan))
+            holdups = dict(hall.networks(plan)) | holdups | dict(hall.helpers(plan))
             summary = summarise(len(seats), late, holdups) + (received and f"; {received}")
             leftovers = {server["metadata"]["name"] for server in hall.servers} - set(seats)
         if summary != said:
             progress(said := summary)
         if not holdups:
             return
+        if not (open_ := sorted(who for who, why in holdups.items() if why == OPEN_NETWORK)):
+            none_open_at = monotonic()
+        elif monotonic() > min(deadline, none_open_at + OPEN_SECONDS):
+            raise OlympiadError(
+                f"{open_to_the_network(open_)}.\n  Nothing was undone, but no round will start. "
+                "Mend the cause and deploy again."
+            )
         if monotonic() > deadline:
             raise OlympiadError(_gave_up(summary, holdups, leftovers))
         for line in describe(lookout.newly_stuck(holdups, monotonic())):

@@ -50,8 +50,9 @@ class Round:
     """Seconds of read-only access after it."""
     required: tuple[str, ...] = ()
     """Globs of the paths in a home that make up the answer."""
-    reset: bool | None = None
-    """Whether the homes are reset before it. None if the organiser has not said."""
+    reset: bool | None = True
+    """Whether the homes are reset before it. An earlier release wrote None for unset, and took
+    that for false."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ class HallSpec:
     """The networks from which it can be used. None means any."""
     details: Mapping[str, str] = field(default_factory=dict)
     """By seat, what the desk shows of its person."""
+    round_passwords: bool = False
+    """Whether its gates take each round's own passwords. Those of earlier releases do not."""
 
     @property
     def timed(self) -> dict[str, Place]:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from olympiad.marshal.model import seat_pods
 from olympiad.marshal.model.clock import Order, start_order
 from olympiad.marshal.model.hall_spec import Round
+from olympiad.marshal.model.isolation import refusal
 from olympiad.marshal.model.kube_objects import Object
 from olympiad.marshal.model.orders import Review, Start, read_order
 from olympiad.marshal.model.run import Phase, Refused
 from olympiad.marshal.model.seat_orders import Move, Readmission, Reissue
+from olympiad.marshal.model.start_by_hand import StartByHand
 from olympiad.marshal.model.state import State
 
 
@@ -23,9 +25,9 @@ def completed(given: Order, state: State, now: float) -> Order:
         return {**given, "round": runs[-1].name}
     if not Start.matches(given):
         return given
-    round = round_to_start(given, state, now)
+    round = _round_meant(given, state, now)
     if state.planned.needs_reset(round):
-        raise Refused(f"{round.name} asks for a reset first; run `olympiad round reset`")
+        raise Refused(f"{round.name} begins with empty homes; run `olympiad round reset` first")
     held = state.recorded.scheduled or state.planned.scheduled
     keeps_hold = bool(held and held.name != round.name)
     order = start_order(round, now, allowances=state.spec.allowances)
@@ -44,7 +46,17 @@ def _about_a_seat(given: Order, seat: str, state: State) -> Order:
 
 
 def round_to_start(given: Order, state: State, now: float) -> Round:
-    """The round that a start order means, if it can be started but for a reset."""
+    """The round that a start order means, if it can be started but for a reset.
+
+    This is asked before that reset, so that a start which would be refused clears nothing.
+    """
+    round, trouble = _round_meant(given, state, now), state.schedule.not_closed
+    if trouble and state.planned.needs_reset(round) and not StartByHand.read(given).even_if_open:
+        raise Refused(refusal(trouble))
+    return round
+
+
+def _round_meant(given: Order, state: State, now: float) -> Round:
     clock, name, seconds = state.planned, given.get("round"), given.get("seconds")
     listed = next((r for r in clock.rounds if r.name == name), None) if name else clock.next
     if listed:
@@ -55,7 +67,7 @@ def round_to_start(given: Order, state: State, now: float) -> Round:
         lack = f"no round called {name}" if name else "no round left to run"
         raise Refused(f"the hall has {lack}; for a new one, say how long it lasts with --for")
     state.obey(start_order(round, now), now)
-    return round
+    return replace(round, reset=False) if StartByHand.read(given).carry_over else round
 
 
 def awaited(given: Order, state: State, pods: Mapping[str, Object], now: float) -> list[str]:

@@ -2,9 +2,11 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 
 from olympiad.marshal import record
 from olympiad.marshal.model import seat_pods
+from olympiad.marshal.model.isolation import Isolation
 from olympiad.marshal.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.model.state import State
 from olympiad.marshal.steward import freeze
@@ -23,10 +25,13 @@ class Scheduler:
             record.change(self._seen)
 
     def _seen(self, state: State, now: float) -> State:
-        state = state.at(now)
+        view, state = self._view, state.at(now)
+        network = Isolation.of([*view.seat_pods.values(), *view.own_pods.values()], now)
+        state = state.with_schedule(replace(state.schedule, not_closed=network.trouble))
         if not (state.planned.scheduled or state.schedule.known):
             return state
-        late = seat_pods.on_their_way(state, self._view.seat_pods, now)
+        new = state.spec.timed.keys() & network.new
+        late = {*seat_pods.on_their_way(state, view.seat_pods, now), *new}
         busy = 2 * len(late) > len(state.spec.timed) or self._is_cutting(state, now)
         seen = state.schedule.after_seeing(state.planned, now, ready=not late, busy=busy)
         return state.with_schedule(seen)
