@@ -1,11 +1,14 @@
 """What can be done to a lab's machines, for drills and benchmarks."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from olympiad.lab.cluster import Lab
 from olympiad.lab.commands import run
@@ -67,6 +70,21 @@ def without_power(lab: Lab) -> Iterator[None]:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         yield
+
+
+@contextmanager
+def unenforced(lab: Lab, worker: str) -> Iterator[None]:
+    """A worker enforces no NetworkPolicy for a while: its enforcer is stopped, its rules gone."""
+    env = psutil.Process(int((lab.folder / "run/keeper.pid").read_text())).environ()
+    there = inside(lab, "nsenter", f"--net=/run/netns/{worker}")
+    with stopped(lab, f"^kube-router .*--hostname-override {worker} "):
+        rules = run(*there, "iptables-save", "--table=filter", env=env)
+        others = re.sub(r"(?m)^.*KUBE-(ROUTER|POD-FW|NWPLCY).*\n", "", rules)
+        run(*there, "iptables-restore", env=env, stdin=others)
+        try:
+            yield
+        finally:
+            run(*there, "iptables-restore", env=env, stdin=rules)
 
 
 def _script_of(worker: str) -> str:

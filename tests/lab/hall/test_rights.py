@@ -32,3 +32,13 @@ def test_a_warden_can_mark_a_seat_but_not_change_what_it_runs_or_may_reach(hall)
     assert not patch('{"metadata":{"annotations":{"olympiad/moving":"true"}}}')
     assert "may not change" in patch('{"metadata":{"labels":{"olympiad/role":"jury"}}}')
     assert "may not change" in patch('{"spec":{"containers":[{"name":"jupyterlab","image":"x"}]}}')
+
+
+def test_a_gate_can_note_a_seats_network_but_not_have_the_seat_moved(hall):
+    def annotate(name):
+        patch = f'--patch={{"metadata":{{"annotations":{{"olympiad/{name}":"1"}}}}}}'
+        return refusal(hall, GATE, f"patch pod seat-01-0 {patch}", NAMESPACE)
+
+    assert not annotate("network")
+    for mark in ("moving", "lost-since"):
+        assert "may a gate mark" in annotate(mark)
