@@ -20,7 +20,8 @@ def printed(contest, name):
 
 def test_each_pile_has_its_file_and_round_in_the_events_language(contest):
     (contest.folder / "roster.csv").write_text(NAMESAKES)
-    contest.deploy(**{"event.language": "ru"})
+    details = {"details": ["code", "region", "room", "school"]}
+    contest.deploy(**{"event.language": "ru", "seats.rosterColumns": details})
     for options in ([], ["--round", "day"], ["3"], ["--door-list", "--round", "day"]):
         assert contest("slips", *options).status == 0
     assert printed(contest, "slips.pdf").count("Пароль") == 3
