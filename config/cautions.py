@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from olympiad.config.addresses import address_of
 from olympiad.config.certificate import certificate_cautions
+from olympiad.config.equal_seats import contestants_gpus
 from olympiad.config.roles import CONTESTANT
 from olympiad.prose import counted, listed
 
@@ -56,9 +57,8 @@ def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:
 
 
 def _of_roles(plan: Plan) -> Iterator[str]:
-    kinds = {str(seat.gpu or "no GPU") for seat in plan.seats if seat.role == CONTESTANT}
-    if len(kinds) > 1:
-        yield f"Seats are not equal: they get {listed(sorted(kinds))}. Set seats.pool to one kind."
+    if len(kinds := contestants_gpus(plan)) > 1:
+        yield f"Seats are not equal: they get {listed(kinds)}. Set seats.pool to one kind."
     online = [role for role, spec in plan.roles.items() if spec.internet]
     if CONTESTANT in online:
         yield "Contestants can reach the internet, and through it each other."

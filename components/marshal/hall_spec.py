@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from olympiad.components.marshal import code
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import pod_spec
 from olympiad.components.workstation.secret import environment_revision
@@ -10,6 +11,8 @@ from olympiad.config.credentials import Keyring
 from olympiad.config.plan import Plan, Seat
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
 
+THE_SHARE = "the share"
+"""The name of a fingerprint."""
 _DETAILS_OF_A_SEAT, _DETAILS_OF_ALL = 200, 30_000
 """In characters."""
 
@@ -78,8 +81,9 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
         event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),
         event.cluster.rke2 and event.cluster.rke2.interface,
     )
-    # It replaces every gate, which each request passes, and a wrong one starts no steward.
-    things["the marshal's image"] = event.versions.marshal_image
+    # Either replaces the gates, which every request passes, and the steward, which freezes work.
+    things["the marshal"] = event.versions.marshal_image, code.REVISION
+    things[THE_SHARE] = share
     return {
         name: hashlib.sha256(json.dumps(thing, default=vars).encode()).hexdigest()[:8]
         for name, thing in things.items()

@@ -30,7 +30,7 @@ config:
   olympiad:storage:
     nfs: {host: 192.0.2.20, path: /srv/olympiad} # add `format: /dev/sdb` to give it a blank disk
 
-  # A second machine keeps a copy of the work, so that losing the NFS server does not end the event.
+  # The server keeps a second copy of what matters most. For a whole one, name a machine with room.
   # olympiad:backup: {host: 192.0.2.21, path: /srv/olympiad-copy}
 
   # A seat reaches nothing but what is listed here.

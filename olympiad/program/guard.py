@@ -1,4 +1,4 @@
-"""The guard that keeps a deployment from disturbing a round."""
+"""The guard that keeps a deployment from disturbing a round, or leaving its work behind."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -7,8 +7,10 @@ from olympiad.cluster import marshal
 from olympiad.cluster.connect import find_cluster
 from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.readiness.survey import look
+from olympiad.components.marshal.hall_spec import THE_SHARE
 from olympiad.config.event import Event
 from olympiad.marshal.model.clock import Clock
+from olympiad.marshal.model.destroy_guard import in_use
 from olympiad.marshal.model.entries import Override
 from olympiad.marshal.model.state import State
 from olympiad.names import OVERRIDE
@@ -36,7 +38,7 @@ async def disturbance(
         state, now = await marshal.read_clock(access)
         for warning in new_resets(state.clock(now), event) if state else ():
             warn(warning)
-        return await _in_a_round(access, state, now, wanted, preview) if state else None
+        return await _by_the_clock(access, state, now, wanted, preview) if state else None
     except ClusterAway as error:
         what = "the seats" if last is None else listed(_changed(last, wanted))
         if not what or os.environ.get(OVERRIDE):
@@ -56,12 +58,14 @@ def new_resets(deployed: Clock, event: Event) -> Iterator[str]:
             )
 
 
-async def _in_a_round(
+async def _by_the_clock(
     access: Access, state: State, now: float, wanted: Mapping[str, str], preview: bool
 ) -> str | None:
-    if not (run := state.clock(now).run) or now >= run.last:
+    clock, changed = state.clock(now), _changed(state.spec.fingerprints, wanted)
+    if not (why := in_use(state, now)):
         return None
-    changed = _changed(state.spec.fingerprints, wanted)
+    if not clock.is_running(now):  # On another share, the round would be collected as empty.
+        changed = [name for name in changed if name == THE_SHARE]
     if workers := [name for name in changed if name.startswith("the worker ")]:
         hall = await look(access)  # Removing a lost one is how its seats are rescued.
         lost = {name for name in workers if hall.has_lost(name.rpartition(" ")[2])}
@@ -69,7 +73,7 @@ async def _in_a_round(
     if not changed:
         return None
     if not (reason := os.environ.get(OVERRIDE)):
-        return f"{run.name} is running, and this would disturb {listed(changed)}. {_ANYWAY}"
+        return f"{why}, and this would disturb {listed(changed)}. {_ANYWAY}"
     if not preview:
         await marshal.record_action(access, Override(what=listed(changed), reason=reason))
     return None

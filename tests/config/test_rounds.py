@@ -42,11 +42,12 @@ def test_refused(changes, words):
         ({"pools.a100.hosts": "w[1:3]"}, []),
         ({"seats.count": 1}, ["seat-02"]),
         ({"seats.memory": "32Gi"}, ["seat-01", "seat-02"]),
-        ({"storage.nfs.path": "/srv/other"}, ["seat-01", "seat-02"]),
+        ({"storage.nfs.path": "/srv/other"}, ["seat-01", "seat-02", "the share"]),
         ({"event.domain": "other.example.org"}, ["seat-01", "seat-02"]),
         ({"network.allow": []}, ["the destination contest-system"]),
         ({"pools.a100.hosts": "w1"}, ["the worker w2"]),
         ({"versions.rke2": "v1.37.0+rke2r1"}, ["the software"]),
+        ({"versions.marshalImage": "example.org/python:3.13"}, ["the marshal"]),
     ],
 )
 def test_what_would_disturb_a_round(changes, disturbed):

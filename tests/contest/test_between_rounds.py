@@ -125,12 +125,19 @@ def test_an_upgrade_names_the_rounds_whose_printed_slips_it_would_end(contest, a
     assert [each.split()[0] for each in said] == warned
 
 
-def test_the_marshals_image_cannot_be_changed_in_mid_round(contest):
-    contest.ran("practice", ended=-600)
-    contest.edit(**{"versions.marshalImage": "example.org/python:3.13"})
-    plan = read_plan(contest.stack_file)
-    asking = disturbance(plan.event, fingerprints(plan, Keyring(SECRET)), preview=True)
-    assert "would disturb the marshal's image." in asyncio.run(asking)
+def test_between_rounds_only_leaving_uncollected_work_on_another_share_is_refused(contest):
+    def refusal(**changes):
+        contest.edit(**changes)
+        plan = read_plan(contest.stack_file)
+        wanted = fingerprints(plan, Keyring(SECRET))
+        return asyncio.run(disturbance(plan.event, wanted, preview=True))
+
+    contest.ran("day", ended=30)
+    assert refusal(**{"seats.memory": "32Gi"}) is None
+    elsewhere = {"storage": {"hostPath": {"path": "/srv/other", "shared": True}}}
+    assert "never collected, and this would disturb the share." in refusal(**elsewhere)
+    record.give(lambda *_: {"kind": "collected", "round": "day"})
+    assert refusal() is None
 
 
 def test_a_start_that_would_be_refused_resets_nothing(contest):
