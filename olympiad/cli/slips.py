@@ -60,6 +60,7 @@ def slips(
 
     plan, clock, now, is_outdated = _hall_as_it_is(cwd, stack)
     chosen = plan.chosen(seats)
+    later: list[Pile]
     if round:
         first, later = pile_for(round, clock), []
     elif resets is not None:
