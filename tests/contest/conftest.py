@@ -15,6 +15,7 @@ from olympiad.config.credentials import Keyring
 from olympiad.config.last_deployment import LastDeployment
 from olympiad.config.stackfile import read_plan
 from olympiad.engine.workspace import Workspace
+from olympiad.errors import OlympiadError
 from olympiad.marshal import __main__ as commands
 from olympiad.marshal import record
 from olympiad.marshal.model.clock import start_order
@@ -102,6 +103,8 @@ def contest(fake_api, olympiad, tmp_path, monkeypatch):  # noqa: F811
             )
         except Refused as refusal:
             raise marshal.Refusal(str(refusal)) from None
+        except OSError as error:  # As in a pod. Most of these tests have no share.
+            raise OlympiadError(str(error)) from None
 
     def await_cuts(seat=None):
         contest.share.append(("cut", seat))
