@@ -63,6 +63,7 @@ def practise_and_reset(contest):
     contest.olympiad("round", "start", "practice")
     start = datetime.now(ZoneInfo("Asia/Tokyo")) + timedelta(seconds=90)
     final = FINAL | {"start": f"{start:%Y-%m-%d %H:%M:%S}"}
+    final.pop("reset", None)  # It is the default.
     contest.event.set(rounds=[PRACTICE, final, TIEBREAK])
     contest.olympiad("up", "--yes")
     assert contest.json("round", "status")["scheduled"]["name"] == "final"
