@@ -68,7 +68,7 @@ class RoundLog:
                 self._outages[None].append(Outage(entry["since"], entry["at"], [entry]))
             if self._holds(entry):
                 self._entries[entry.get("home")].append(entry)
-        self.all_down = reduce(overlap, map(self.down, homes or [None]))
+        self.all_down = reduce(overlap, map(self.down, homes)) if homes else self.down(None)
         """When every seat was down at once."""
 
     def entries(self, home: str | None) -> list[Entry]:

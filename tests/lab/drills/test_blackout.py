@@ -49,7 +49,8 @@ def test_a_hall_that_was_wholly_down_comes_back_paused_and_no_other(supplies, be
         hall.olympiad("round", "end", "--yes")
         eventually(lambda: hall.json("round", "status")["phase"] == "over")
 
-        started = hall.json("round", "start", "final", "--for", f"{SECONDS}s", "--yes")["round"]
+        final = "final", "--for", f"{SECONDS}s", "--carry-over", "--yes"
+        started = hall.json("round", "start", *final)["round"]
         time.sleep(max(0, started["start"] + 3 - time.time()))
         with without_power(lab):
             cut = time.time()
