@@ -14,6 +14,7 @@ from olympiad.cli.options import (
     chosen_cluster,
     chosen_workspace,
     print_json,
+    warn,
 )
 from olympiad.cli.orders import give_and_show, seat_to_help
 from olympiad.cli.restore import restore as restore
@@ -89,7 +90,8 @@ def reissue(
 
     plan, access = chosen_cluster(cwd, stack)
     chosen, keys = seat_to_help(plan, seat), chosen_workspace(cwd, stack).keyring().logins
-    password = asyncio.run(passwords.reissue(access, chosen, keys, reason))
+    password, warnings = asyncio.run(passwords.reissue(access, chosen, keys, reason))
+    warn(*warnings)
     if as_json:
         print_json({"seat": chosen.id, "password": password})
     else:

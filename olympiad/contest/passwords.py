@@ -79,8 +79,13 @@ def clock_before_deployment(event: Event) -> Clock:
     return Clock(tuple(each.for_the_marshal(event.about.timezone) for each in event.rounds))
 
 
-async def reissue(access: Access, seat: Seat, keys: Keys, reason: str) -> str:
-    """End a seat's logins. Returns its new password."""
-    state, _ = await marshal.give_order(access, Reissue(seat=seat.id, reason=reason))
-    place = state.spec.places[seat.id]
-    return keys.password(place.home, state.recorded.issue(place.home, place.timed))
+async def reissue(access: Access, seat: Seat, keys: Keys, reason: str) -> tuple[str, list[str]]:
+    """End a seat's logins. Returns its new password, and a warning if a reset will soon undo it."""
+    state, now = await marshal.give_order(access, Reissue(seat=seat.id, reason=reason))
+    place, clock, warnings = state.spec.places[seat.id], state.clock(now), []
+    if place.timed and not clock.is_running(now) and clock.next and clock.needs_reset(clock.next):
+        warnings.append(
+            f"This password ends at the reset before {clock.next.name}, when the slip for that "
+            "round works again. To replace that slip, run `olympiad round reset` and then reissue."
+        )
+    return keys.password(place.home, clock.issue(place.home, place.timed)), warnings

@@ -41,7 +41,7 @@ def test_a_reissue_leaves_the_slip_that_was_printed_for_after_the_reset(contest)
     contest.deploy(rounds=[PRACTICE, DAY | {"reset": True}])
     contest.ran("practice", ended=60)
     today, tomorrow = password(), password("--round", "day")
-    contest("seat", "reissue", "1")
+    assert "ends at the reset before day" in contest("seat", "reissue", "1").err
     assert password() not in (today, tomorrow)
     assert password("--round", "day") == tomorrow
     assert contest("round", "start").status == 0

@@ -60,7 +60,8 @@ def test_a_whole_event(contest, browser, pictures):
 
 
 def practise_and_reset(contest):
-    contest.olympiad("round", "start", "practice")
+    contest.olympiad("round", "start", "practice", "--yes")
+    contest.read_passwords()  # If another test has run a round, that was a reset.
     start = datetime.now(ZoneInfo("Asia/Tokyo")) + timedelta(seconds=90)
     final = FINAL | {"start": f"{start:%Y-%m-%d %H:%M:%S}"}
     final.pop("reset", None)  # It is the default.
