@@ -115,7 +115,8 @@ class Materials:
         if not self.exist:
             with suppress(OlympiadError, TimeoutError):  # Tasks may have been put there by hand.
                 if self.event.rounds:
-                    return held_back(await asyncio.wait_for(Share.read(access), seconds))
+                    asking = marshal.ask_steward(access, "held_back_files")
+                    return _of_held_files(await asyncio.wait_for(asking, seconds))
             return None
         try:
             found = await asyncio.wait_for(
@@ -149,9 +150,13 @@ class Materials:
 
 def held_back(share: Share) -> str | None:
     """A warning of the files that the steward keeps from the seats."""
-    if not share.held_back:
+    return _of_held_files(share.held_back)
+
+
+def _of_held_files(sentences: list[str]) -> str | None:
+    if not sentences:
         return None
-    files = "; ".join(map(printable, share.held_back[:5]))
+    files = "; ".join(map(printable, sentences[:5]))
     return f"In marshal/ on the share, {files}. So they are held back. {ADVICE}"
 
 

@@ -6,7 +6,7 @@ from olympiad.marshal.steward.export import export, owed, read_journal
 from olympiad.marshal.steward.freeze import await_cuts
 from olympiad.marshal.steward.grading.commands import export_graded, grading
 from olympiad.marshal.steward.loopback import floor
-from olympiad.marshal.steward.push import pushed_files, receive_push
+from olympiad.marshal.steward.push import held_back_files, pushed_files, receive_push
 from olympiad.marshal.steward.recovery import restore_backup
 from olympiad.marshal.steward.reset import reset
 from olympiad.marshal.steward.restore import changed_since, restore, versions
@@ -21,6 +21,7 @@ __all__ = [
     "export_graded",
     "floor",
     "grading",
+    "held_back_files",
     "is_retired",
     "owed",
     "pushed_files",

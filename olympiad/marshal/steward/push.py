@@ -37,7 +37,7 @@ def pushed_files() -> dict[str, Any]:
     """
     revision, written, incoming = manifest.revision(), manifest.written(), Incoming()
     files, placed, damaged = manifest.read(), incoming.placed(), {}
-    ended = _ended(state := record.fetch()[0])
+    ended = _ended(record.fetch()[0])
     for parent, paths in groupby(sorted(files, key=dirname), dirname):
         there = _attributes(parent)
         for path in paths:
@@ -54,9 +54,15 @@ def pushed_files() -> dict[str, Any]:
         "damaged": damaged,
         "ended": sorted(ended),
         "unfinished": bool(placed or tasks.unfinished()),
-        "held_back": tasks.held_back(it.name for it in state.spec.rounds if it.name not in ended),
+        "held_back": held_back_files(),
         "revision": revision,
     }
+
+
+def held_back_files() -> list[str]:
+    """What the folders of rounds that have not ended hold, and seats do not get, in sentences."""
+    ended = _ended(state := record.fetch()[0])
+    return Tasks(share.OWN).held_back(it.name for it in state.spec.rounds if it.name not in ended)
 
 
 def receive_push(revision: str = "", **why: str) -> dict[str, list[str]]:
