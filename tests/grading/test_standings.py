@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from olympiad.marshal.model.gradebook import Gradebook
 from olympiad.marshal.model.round_record import labels
 from olympiad.marshal.model.run import Run
-from olympiad.marshal.model.standings import points, standings, terms
+from olympiad.marshal.model.standings import points, seats_of, standings, terms
 from olympiad.marshal.model.task_rules import TaskRules
 
 DAY = Run("day", 0, 100)
@@ -34,9 +34,9 @@ class Journal:
     def set(self, rules):
         self.add("task rules", task=rules.name, rules=asdict(rules))
 
-    def hand_in(self, home, final=None, live=None, task="one", verdict=None):
+    def hand_in(self, home, final=None, live=None, task="one", verdict=None, number=None):
         about = {"seat": home, "home": home, "task": task}
-        number = len(self.book.made(("day", task), home)) + 1
+        number = len(self.book.made(("day", task), home)) + 1 if number is None else number
         id = self.add("hand-in", **about, number=number, sha256="", size=0)
         verdict = verdict or ("invalid output" if final is None else "scored")
         scores = {name: it for name, it in {"final": final, "live": live}.items() if it is not None}
@@ -44,9 +44,9 @@ class Journal:
             self.add("score", **about, hand_in=id, of=id, digest="", verdict=verdict, **scores)
         return id
 
-    def found(self, home, what, task="one"):
+    def found(self, home, what, task="one", **more):
         rules = self.book.rounds["day"].tasks[task]
-        self.add("frozen home", home=home, task=task, found=what, terms=terms(rules, 100))
+        self.add("frozen home", home=home, task=task, found=what, terms=terms(rules, 100), **more)
 
     def rows(self, *disqualified):
         return standings(self.book, [DAY], disqualified)
@@ -174,6 +174,100 @@ def test_a_task_that_cannot_be_handed_in_has_a_column_only_if_the_jury_marks_it(
     journal = Journal("a", one={}, read=bare, essay=bare, talk=bare | SCALE)
     journal.add("overrule", home="a", task="essay", score=1)
     assert [each.name for each in journal.book.ranked_tasks("day")] == ["essay", "one", "talk"]
+
+
+def test_the_frozen_home_counts_only_for_someone_who_handed_in_nothing_or_on_the_jurys_word():
+    journal, whose = Journal("a", one=SCALE), (("day", "one"), "a")
+    book = journal.book
+    first, second = (journal.hand_in("a", score, number=0) for score in (0.25, 0.5))
+
+    def now():
+        superseded = [id for id, it in book.hand_ins.items() if book.is_superseded(it)]
+        return (mark := journal.mark("a")).points, mark.flags, superseded
+
+    journal.found("a", "work", hand_in=second)
+    assert now() == (50, ("frozen home",), [first])
+    journal.add("count", home="a", task="one", hand_in=second)
+    assert (len(book.candidates(*whose)), now()[1]) == (1, ("frozen home", "jury's choice"))
+    journal.add("count", home="a", task="one")
+    journal.hand_in("a", 1)
+    assert now() == (100, (), [first, second])
+    journal.add("count", home="a", task="one", hand_in=first)
+    assert now() == (25, ("frozen home", "jury's choice"), [second])
+
+
+def test_a_finding_holds_for_its_own_terms_and_a_loss_is_never_settled():
+    journal = Journal("a", one=SCALE | {"output": "a"})
+    rules = journal.book.rounds["day"].tasks["one"]
+    assert (journal.mark("a").verdict, journal.mark("a").is_settled) == ("nothing", False)
+    journal.found("a", "too large")
+    assert (journal.mark("a").verdict, journal.mark("a").flags) == ("too large", ("frozen home",))
+    assert not standings(journal.book, [replace(DAY, own={"a": 101})])[0].marks[0].is_settled
+    for change in ({"size": 1}, {"submit": ("b",)}, {"run": "b"}, {"output": "b"}):
+        journal.set(replace(rules, **change))
+        assert not journal.mark("a").is_settled
+    journal.set(rules)
+    journal.found("a", "lost")
+    assert not journal.mark("a").is_settled
+    journal.add("count", home="a", task="one", hand_in=journal.hand_in("a", 1, number=0))
+    assert (journal.mark("a").verdict, journal.mark("a").is_settled) == ("scored", True)
+
+
+def test_a_fault_uses_no_attempt_and_none_are_left_when_the_limit_is_lowered():
+    journal = Journal("a", one={"attempts": 3})
+    for verdict in ("scored", "fault", "invalid output"):
+        journal.hand_in("a", verdict=verdict)
+    rules = journal.book.rounds["day"].tasks["one"]
+    left = [journal.book.attempts_left(replace(rules, attempts=n), "a") for n in (3, 2, 1)]
+    assert left == [1, 0, 0]
+
+
+def test_a_rerun_voids_only_the_results_that_it_names():
+    journal = Journal("a", "b", one=SCALE, two=SCALE)
+    hers, _ = (journal.hand_in(home, 1) for home in "ab")
+    journal.hand_in("a", 0.5, task="two")
+    journal.add("rerun", task="one", hand_in=hers)
+    assert journal.table() == [(1, "b", 100), (2, "a", 50)]
+    assert journal.book.hand_ins[hers].was_ordered_again
+    journal.add("rerun", task="one")
+    assert journal.table() == [(1, "a", 50), (2, "b", 0)]
+
+
+def test_only_the_start_of_its_own_rounds_grading_tries_a_fault_again():
+    (journal := Journal("a", one=SCALE)).hand_in("a", verdict="fault")
+    journal.add("grading", round="other")
+    journal.add("grading ended")
+    assert (journal.mark("a").verdict, journal.book.being_graded()) == ("fault", ["other"])
+    journal.add("grading")
+    assert journal.mark("a").verdict == "waiting"
+
+
+def test_a_record_is_read_back_from_the_journal_and_lists_what_changed():
+    journal = Journal("a", one=SCALE, two=SCALE)
+    journal.set(replace(journal.book.rounds["day"].tasks["one"], target=2))
+    journal.add("starters", fingerprints=["f"])
+    for kind, task in (("annul", "one"), ("annul", "two"), ("annul undone", "one")):
+        journal.add(kind, task=task)
+    book = Gradebook([{"kind": "login"}, *journal.book.entries])
+    assert [(each.name, each.target) for each in book.ranked_tasks("day")] == [("one", 2)]
+    assert [each["kind"] for each in book.rounds["day"].changes] == [
+        "task rules",
+        "annul",
+        "annul",
+        "annul undone",
+    ]
+    assert book.rounds["day"].starters == {"f"}
+
+
+def test_whoever_had_a_seat_last_keeps_its_name_and_a_round_not_entered_is_settled():
+    journal, later = Journal("a", "b", one=SCALE), Run("later", 200, 300)
+    journal.add("entrants", seats={"a": "b"}, practice=False)
+    assert labels(seats_of(journal.book, [DAY])) == {"b": "b-earlier", "a": "b"}
+    journal.add("entrants", round="later", seats={"b": "b", "c": "c"}, practice=False)
+    assert labels(seats_of(journal.book, [DAY, later])) == {"a": "b-earlier", "b": "b", "c": "c"}
+    rows = standings(journal.book, [DAY, later], order={"a": "3", "b": "2", "c": "1"}.get)
+    assert [row.home for row in rows] == ["b", "a", "c"]
+    assert (rows[-1].marks[0].verdict, rows[-1].marks[0].is_settled) == ("not entered", True)
 
 
 def test_people_who_had_one_seat_get_names_of_their_own():

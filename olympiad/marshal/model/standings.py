@@ -106,7 +106,7 @@ def mark(book: Gradebook, rules: TaskRules, run: Run, home: str, *, is_alone: bo
         return Mark(NOT_ENTERED, is_settled=True, points=points(rules, None, is_alone=is_alone))
     task, counts = rules.key, book.counting(rules, home)
     ruled, overruled = book.ruled(task, home), book.overruled(task, home)
-    finding = {} if ruled or book.made(task, home) else book.findings.get((task, home), {})
+    finding = book.findings.get((task, home), {})
     found = Finding(finding.get("found", Finding.NOTHING))
 
     deciding = [*filter(None, [ruled or book.chosen(task, home)])] or book.candidates(task, home)
