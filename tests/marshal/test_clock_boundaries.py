@@ -236,3 +236,9 @@ def test_a_move_takes_an_address_or_any_or_none(typed, ip):
 def test_a_move_is_refused_without_a_plain_desk_and_address(desk, ip):
     with pytest.raises(Refused, match="not an IPv4 address" if ip else "say which desk"):
         Move.to("seat-01", desk, ip)
+
+
+@pytest.mark.parametrize("start", [None, 50])
+def test_a_start_stores_no_empty_allowances_and_keeps_a_hold_only_if_it_is_unscheduled(start):
+    stored = start_order(Round("day", 10, start), 0, allowances={"a": Allowance()})
+    assert ("allowances" in stored, stored["keeps_hold"]) == (False, start is None)

@@ -5,7 +5,7 @@ import pytest
 from olympiad.marshal.model.clock import start_order
 from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
 from olympiad.marshal.model.state import State
-from olympiad.marshal.model.timeline import Timeline, timelines
+from olympiad.marshal.model.timeline import POD_REMOVED, Timeline, timelines
 
 
 def test_time_is_lost_only_while_the_clock_runs_and_is_counted_once():
@@ -190,3 +190,11 @@ def test_orders_that_are_not_yet_in_the_journal_count_and_none_counts_twice():
     more = [entry("extend", 10, seconds=seconds, id=str(seconds)) for seconds in (60, 30)]
     spec = HallSpec("", "", 443, {"s": Place("a", True, 1)}, (), Keeping(1, 1, 1))
     assert timelines([start, more[0]], State(spec, (start, *more)), "one", 99)["s"].extra == 90
+
+
+def test_a_blackout_belongs_to_the_round_in_which_it_began():
+    assert timeline(entry("blackout", 1700, since=1500, seconds=200)).blackouts == [(1500, 1700)]
+
+
+def test_the_hall_as_a_whole_is_not_restarted_by_a_gates_pod():
+    assert timeline(entry("down", 1100, seat="gate", why=POD_REMOVED), home=None).restarts == 0
