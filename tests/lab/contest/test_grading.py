@@ -30,17 +30,19 @@ for address in ('{OUTSIDE}', 6443), (os.environ['KUBERNETES_SERVICE_HOST'], 443)
 
 
 @pytest.fixture
-def task(contest):
+def task(contest, request):
+    """In a round of its own, `graded` unless the test names another, since a round runs once."""
+    name = getattr(request, "param", "graded")
     folder, rounds = contest.over().event.folder, [PRACTICE, FINAL, TIEBREAK]
-    with contest.tried(rounds=[*rounds, {"name": "graded", "duration": "1h", "reset": False}]):
+    with contest.tried(rounds=[*rounds, {"name": name, "duration": "1h", "reset": False}]):
         try:
-            contest.olympiad("task", "new", "graded/coils")
+            contest.olympiad("task", "new", f"{name}/coils")
             contest.olympiad("push")
-            yield folder / "tasks/graded/coils"
+            yield folder / "tasks" / name / "coils"
         finally:
             (contest.lab.share / "datasets/hold").unlink(missing_ok=True)
             contest.over()
-            shutil.rmtree(folder / "tasks/graded")
+            shutil.rmtree(folder / "tasks" / name)
             contest.olympiad("push")
             (folder / "tasks").rmdir()
             contest.await_seats()
@@ -87,9 +89,8 @@ def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
     contest.give("start", round="graded", seconds=3600)
     contest.running()
     good, live = code_of(task / "jury/solutions/solution.ipynb"), checked["trials"][1]["live"]
-    with contest.kernel(CHEN) as kernel:
-        edited = notebook(*code_of(task / "starter/solution.ipynb"), "'never handed in'")
-        kernel.run(f"open('coils/solution.ipynb', 'w').write({edited!r})")
+    eventually((his := contest.home(CHEN) / "coils/solution.ipynb").exists)
+    his.write_text(notebook(*code_of(task / "starter/solution.ipynb"), "'never handed in'"))
     hand_in(contest, ANNA, notebook(WAIT, PRY, *good), *[notebook(WAIT)] * 3)
     hand_in(contest, BORIS, notebook(WAIT, "x = b'x' * 2**31"), notebook(WAIT, "1 / 0"))
     assert attempts(contest, ANNA) == [("scored", f"{live:g}"), *[("no output", None)] * 3]
@@ -100,7 +101,7 @@ def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
     write(task, {"jury/score.py": (task / "jury/score.py").read_text().replace("a == b", "a != b")})
     runs = len(contest.journal("run"))
     contest.olympiad("push", "--reason", "upside down")
-    assert contest.json("grade")["verdicts"]["scored"] == 2
+    assert contest.json("grade", "--round", "graded")["verdicts"]["scored"] == 2
     assert len(contest.journal("run")) == runs
 
     told = contest.json("results", tmp_path / "results", "--round", "graded")
@@ -119,14 +120,14 @@ def the_whole_hall(contest):
     """Five places are spare, so six runs that wait for each other need a seat's."""
     (hold := contest.lab.share / "datasets/hold").touch()
     contest.olympiad("rerun", "coils", "--reason", "a drill")
-    contest.olympiad("grade", "--no-wait")
+    contest.olympiad("grade", "--round", "graded", "--no-wait")
     eventually(lambda: running_runs(contest, priority=0) >= 6, seconds=180)
     assert [pod for pod in contest.get("pods").values() if "nodeName" not in pod["spec"]]
     contest.lab.kubectl("delete", "pod", "-n", "olympiad-system", *contest.system("steward"))
     hold.unlink()
     contest.await_marshal()
     verdicts = {"scored": 2, "no output": 3, "out of memory": 1, "error": 1}
-    assert contest.json("grade")["verdicts"] == verdicts
+    assert contest.json("grade", "--round", "graded")["verdicts"] == verdicts
     contest.await_seats()
 
 
@@ -141,11 +142,12 @@ def test_the_api_server_takes_a_pod_that_avoids_workers(contest, tmp_path):
 
 
 @pytest.mark.release
+@pytest.mark.parametrize("task", ["outage"], indirect=True)
 def test_runs_that_end_while_the_api_server_is_away_get_their_own_verdicts(contest, task):
     """Nobody has run `task check`, so the steward must find out that the scorer works."""
     write(task, {"task.yaml": "{run: solution.ipynb, output: submission.csv, time: 20s}"})
     contest.olympiad("push")
-    contest.give("start", round="graded", seconds=3600)
+    contest.give("start", round="outage", seconds=3600)
     contest.running()
     (hold := contest.lab.share / "datasets/hold").touch()
     before = len(contest.journal("interruption"))

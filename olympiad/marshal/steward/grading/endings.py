@@ -101,7 +101,7 @@ def _was_refused(status: Object) -> bool:
     """A kubelet begins the message of every refusal alike, whatever its reason."""
     reason = status.get("reason", "")
     is_known = reason.startswith("OutOf") or reason == "UnexpectedAdmissionError"
-    return is_known or status.get("message", "").startswith("Pod was rejected")
+    return bool(is_known or status.get("message", "").startswith("Pod was rejected"))
 
 
 def _run(step: Step, end: Object, kept: Object, began: float) -> Outcome | Interruption:
