@@ -88,7 +88,8 @@ def main() -> None:
         for task in TASKS:
             cost(event, [*OLYMPIAD, "task", "new", f"day/{task}"])
             folder = event.folder / "tasks/day" / task
-            (folder / "task.yaml").write_text("{run: solution.ipynb, output: submission.csv}")
+            settings = "{run: solution.ipynb, output: submission.csv, baseline: 0.5, target: 1}"
+            (folder / "task.yaml").write_text(settings)
             (folder / "starter/solution.ipynb").write_text(notebook(SECONDS))
         for command in (["up", "--yes"], ["round", "start"]):
             cost(event, [*OLYMPIAD, *command])
