@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from olympiad.cli.deploy import down
-from olympiad.cli.options import Cwd, Reason, Stack, Yes, chosen_cluster, chosen_plan, confirm
+from olympiad.cli.options import (
+    Cwd,
+    Reason,
+    Stack,
+    Yes,
+    chosen_cluster,
+    chosen_people,
+    chosen_plan,
+    confirm,
+)
 from olympiad.cli.orders import aside
 from olympiad.errors import OlympiadError
 from olympiad.prose import counted, listed
@@ -23,7 +32,10 @@ def wipe(
         typer.Argument(metavar="DIR", help="Collections that are not in the event's folder."),
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Even if work was not collected, or the hall is gone.")
+        bool,
+        typer.Option(
+            "--force", help="Even if work is not collected or graded, or the hall is gone."
+        ),
     ] = False,
     reason: Reason = "",
     stack: Stack = None,
@@ -32,11 +44,12 @@ def wipe(
 ) -> None:
     """Remove the hall, and delete the homes, tasks, journal and keys from the hosts for good.
 
-    First it verifies a collection of each round. Run `results` before it.
+    First it verifies a collection of each round, and writes the final results beside them.
     """
     import asyncio
 
     from olympiad.cluster.marshal import clock_of
+    from olympiad.wipe.results import keep_the_results
     from olympiad.wipe.safety import require_safe
 
     try:
@@ -46,6 +59,9 @@ def wipe(
             folders = [*(collections or ()), *cwd.glob("*/"), *Path().glob("*/")]
             for folder in asyncio.run(require_safe(access, folders)):
                 aside(f"Verified {folder}")
+            people, kept = chosen_people(cwd, stack), cwd / "results-at-wipe"
+            if asyncio.run(keep_the_results(plan.event, access, people, kept)):
+                aside(f"Kept the results in {kept}")
         reached: Access | None = access
     except OlympiadError as error:
         if not force:
@@ -56,7 +72,7 @@ def wipe(
         aside(f"Going on with the hosts alone, since {error}")
     if not yes:
         hosts = f", and clear {listed(plan.event.logins)}" * bool(plan.event.logins)
-        confirm(f"No results can be made afterwards. Delete all of {plan.event.about.name}{hosts}?")
+        confirm(f"Nothing can be graded afterwards. Delete all of {plan.event.about.name}{hosts}?")
     if reached:
         _wipe_the_hall(reached, cwd, stack, reason)
     _wipe_the_hosts(plan.event)

@@ -80,7 +80,7 @@ def _pages(manifest: Manifest, receipt: str, hall: Timeline, report: Report) -> 
 
 
 def _replace(folder: Path, pages: dict[str, str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # It says who was ill, or suspected.
     held = {path: path.read_bytes() for path in folder.glob("*.html") if path.is_file()}
     older = {path for path, page in held.items() if _OUR_PAGES in page}
     if foreign := sorted(p for p in held.keys() - older if held[p] and p.name in pages):

@@ -65,9 +65,11 @@ def show_results(results: Results, console: Console) -> None:
     has_total = len(labels) > 1
     table = Table(box=None, pad_edge=False)
     for number, heading in enumerate(["rank", "entrant", *labels, *["total"] * has_total]):
-        table.add_column(Text(heading), justify="left" if number == 1 else "right")
+        table.add_column(Text(heading), justify="left" if number == 1 else "right", overflow="fold")
+    table.columns[1].min_width = max(map(len, results.ids.values()), default=0) * results.anonymous
     for row in results.rows:
-        who = Text(f"{results.ids[row.home]} {printable(results.name(row))}")
+        name = printable(results.name(row))
+        who = Text(f"{row.seat} {name}" if name else results.ids[row.home])
         marks = (
             (mark.verdict if mark.raw is None else _figure(results.shown(rules, mark)))
             + f" ({', '.join(mark.flags)})" * bool(mark.flags)

@@ -19,7 +19,8 @@ async def keep_the_journal(access: Access, file: Path, reason: str) -> bool:
     await marshal.record_action(access, Wiped(reason=reason))
     text = await marshal.ask_steward(access, "read_journal")
     try:
-        with file.open("x", encoding="utf-8", errors="surrogateescape", newline="") as stream:
+        file.touch(mode=0o600, exist_ok=False)
+        with file.open("w", encoding="utf-8", errors="surrogateescape", newline="") as stream:
             stream.write(text)
     except OSError as error:
         raise BadInput(f"cannot write {file}, so nothing was wiped: {error.strerror}") from None

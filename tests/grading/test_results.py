@@ -146,6 +146,7 @@ def test_a_collection_has_every_hand_in_checked_against_its_receipt(graded, tmp_
         assert read(folder) == {"one/1/a.ipynb": "first", "one/2/a.ipynb": "second"}
         assert graded.hall.contest.command("verify", tmp_path / name).status == 0
     assert graded.hall.contest.command("report", tmp_path / "all").status == 0
+    assert stat.S_IMODE((tmp_path / "all-report").stat().st_mode) == 0o700
     page = (tmp_path / f"all-report/{ANNA}.html").read_text()
     assert "one, hand-in 2: received, with the hash" in page
     assert "one, hand-in 1, on w-1: ran" in page

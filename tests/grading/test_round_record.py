@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from olympiad.cli import wipe
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
 from olympiad.evidence.manifest import Manifest
@@ -54,6 +55,20 @@ def test_someone_who_is_replaced_after_a_round_stays_in_it_and_the_reserve_stays
         json.loads((collection / "manifest.json").read_text())["entrants"][BORIS]["name"] == "Boris"
     )
     assert wipe_may_go_on(graded) == [collection]
+
+
+def test_a_wipe_waits_for_final_results_and_keeps_them_first(graded, monkeypatch):
+    graded.push({"task.yaml": SCALED})
+    graded.graded(0.25)
+    graded.end()
+    graded("collect", graded.hall.folder / "day")
+    monkeypatch.setattr(wipe, "_wipe_the_hall", lambda *_: wiped.append(kept.read_text()))
+    kept, wiped = graded.hall.folder / "results-at-wipe/results.csv", []
+    assert "the results are not final: not all is graded" in graded("wipe", "--yes").err
+    assert not wiped
+    graded.grade()
+    assert graded("wipe", "--yes").status == 0
+    assert f"1,{ANNA},Anna,0.25,25.0" in wiped[0]
 
 
 def test_two_days_list_everyone_who_entered_either_with_the_points_of_their_own_days(graded):

@@ -22,6 +22,10 @@ from olympiad.marshal.model.task_rules import TaskKey
 from olympiad.prose import listed
 
 
+class NothingToRank(OlympiadError):
+    """No round with a graded task has been run."""
+
+
 async def rank(
     event: Event,
     access: Access,
@@ -67,7 +71,7 @@ def _chosen(book: Gradebook, every: Sequence[Run], names: Sequence[str]) -> list
         graded = listed(run.name for run in runs) or "none"
         raise BadInput(f"--round: those that were run with graded tasks: {graded}")
     if not runs:
-        raise OlympiadError("no round with a graded task has been run")
+        raise NothingToRank("no round with a graded task has been run")
     if names:
         return [run for run in runs if run.name in names]
     return [run for run in runs if not book.rounds[run.name].practice] or runs

@@ -43,7 +43,7 @@ def cautions(
         if rules.target is None and len(results.tasks) > 1:
             yield (
                 f"{task} has no baseline and target, so it gives no points; add them to its "
-                "task.yaml, and run `olympiad push --reason`"
+                "task.yaml and run `olympiad push --reason`, or `olympiad annul` it"
             )
     if not results.tasks:
         yield "no task is left to rank"

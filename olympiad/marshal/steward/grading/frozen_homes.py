@@ -44,6 +44,7 @@ class FrozenHome:
     state: State
     run: Run
     home: str
+    has_logged_in: bool = True
 
     def examine(self, rules: TaskRules) -> None:
         """Journal what it holds for a task, and hand that in if it is their own work."""
@@ -101,7 +102,7 @@ class FrozenHome:
             with share.open_content(self.home, file) as content:
                 if fingerprint(path, content) not in self.book.rounds[self.run.name].starters:
                     return
-        if not self._has_logged_in:
+        if not self.has_logged_in:
             raise NotTaken(Finding.ABSENT)
         raise NotTaken(Finding.STARTER if recent else Finding.NOTHING)
 
@@ -133,11 +134,10 @@ class FrozenHome:
         seat = self.book.rounds[self.run.name].seats[self.home]
         return freeze.frozen(self.state, seat, self.run, self.home)["work"]
 
-    @cached_property
-    def _has_logged_in(self) -> bool:
-        """A login lasts until the next reset, so one from before the round may count."""
-        resets = (order["at"] for order in self.state.orders if ResetHomes.matches(order))
-        since = max((at for at in resets if at <= self.run.start), default=0)
-        deadline = self.run.deadline(self.home)
-        logins = (each for each in self.book.journal.entries if Login.matches(each))
-        return any(each["home"] == self.home and since <= each["at"] < deadline for each in logins)
+
+def homes_logged_in(book: Book, state: State, run: Run) -> set[str]:
+    """Those who came to a round. A login lasts until the next reset, so an earlier one counts."""
+    resets = (order["at"] for order in state.orders if ResetHomes.matches(order))
+    since = max((at for at in resets if at <= run.start), default=0)
+    logins = filter(Login.matches, book.journal.entries)
+    return {each["home"] for each in logins if since <= each["at"] < run.deadline(each["home"])}

@@ -18,7 +18,7 @@ from olympiad.marshal.model.standings import standings
 from olympiad.marshal.model.task_rules import TaskRules
 from olympiad.marshal.steward import share
 from olympiad.marshal.steward.grading import folders
-from olympiad.marshal.steward.grading.frozen_homes import FrozenHome
+from olympiad.marshal.steward.grading.frozen_homes import FrozenHome, homes_logged_in
 from olympiad.marshal.steward.grading.grader import Grader
 from olympiad.marshal.steward.grading.lookup import Lookup
 
@@ -65,8 +65,10 @@ class Jury:
         if not (tasks := book.ranked_tasks(run.name)):
             raise Refused(f"{run.name} has no task with a task.yaml on the share")
 
+        came = homes_logged_in(book, state := self._lookup.state, run)
+
         def examine(home: str) -> None:
-            frozen = FrozenHome(book, self._lookup.state, run, home)
+            frozen = FrozenHome(book, state, run, home, has_logged_in=home in came)
             for rules in tasks:
                 frozen.examine(rules)
 
