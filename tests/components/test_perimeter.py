@@ -35,6 +35,7 @@ MACHINES = {
     "venue": "10.200.0.1",
     "venue's other range": "172.31.0.1",
     "carrier's range": "100.127.0.1",
+    "home router": "192.168.200.1",
     "link-local": "169.254.200.1",
 }
 """The addresses are only compared with the policies. Nothing connects to them."""
@@ -139,6 +140,23 @@ def test_the_steward_gives_any_pod_its_metrics_and_only_the_gate_more(hall):
 @pytest.mark.parametrize("program", MARSHAL)
 def test_the_marshal_reaches_an_api_server_on_any_port(hall, program):
     assert hall.ports(program, "venue") == tcp(*NUMBERS)
+
+
+def test_policies_keep_their_names(hall):
+    """Under a new name, an upgrade would replace a policy and cut the seats off meanwhile."""
+    made = [it for it in hall.recording.resources if it.name.startswith("hall-perimeter-")]
+    names = {it.name.removeprefix("hall-perimeter-"): it.inputs["metadata"]["name"] for it in made}
+    flows = [
+        *("ingress-to-seats", "gate-to-seats", "ingress-to-gate", "gate-to-api-and-seats"),
+        *("steward-to-api", "gate-to-steward", "prometheus-to-steward", "seats-to-probe"),
+        *("warden-to-api-and-wardens", "wardens-to-warden", "seats-to-contest-system"),
+        *("seats-to-forum", "seats.to.forum", "role.coach.to.printer", "role.jury.online"),
+    ]
+    expected = {flow: flow for flow in flows}
+    for part in ("seats", "system", "grading", "addons"):
+        expected[part] = f"olympiad-{part}".removesuffix("-seats")
+        expected[f"{part}-closed"] = "closed"
+    assert names == expected
 
 
 def test_each_namespace_is_closed_before_anything_runs_in_it(hall):

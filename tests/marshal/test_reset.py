@@ -174,6 +174,22 @@ def test_the_steward_discards_nothing_and_the_staff_can_then_try_again(ended):
     assert record.fetch()[0].schedule.reset_failure == ""
 
 
+def test_the_steward_asks_nothing_of_the_cluster_when_no_reset_is_due_or_one_has_failed(ended):
+    for seconds, failure in ((3600, ""), (600, "the share was full")):
+        seen = schedule(ended, seconds, reset_failure=failure)
+        ended.api.requests.clear()
+        reset.reset_if_due(seen)
+        assert ended.api.requests == []
+
+
+def test_an_earlier_failure_is_not_shown_while_a_reset_is_tried_again(ended, monkeypatch):
+    shown = []
+    schedule(ended, 600, reset_failure="the share was full")
+    monkeypatch.setattr(reset, "stop_all", lambda _: shown.append(record.fetch()[0].schedule))
+    run()
+    assert [each.reset_failure for each in shown] == [""]
+
+
 def test_the_steward_goes_by_the_record_and_not_by_what_it_last_saw(ended):
     seen = schedule(ended, 600)
     schedule(ended, 3600)
