@@ -77,8 +77,10 @@ def default_backup(cluster: Cluster, pools: Pools, storage: Storage) -> DefaultB
 def _settings_or_switch(value: object, info: ValidationInfo) -> Backup | Literal[False] | None:
     if isinstance(value, dict | Backup):
         return Backup.model_validate(value, context=info.context)
-    if value is None or isinstance(value, bool):
-        return False if value is False else None
+    if value is False or value == "false":  # `pulumi config set` writes it as text.
+        return False
+    if value is None or value is True or value == "true":
+        return None
     raise ValueError("must be false, or a group of settings with host and path")
 
 

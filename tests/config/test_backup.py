@@ -78,6 +78,7 @@ THREE = {"cluster.rke2.servers": list(SERVERS)}
         (EXISTING, (FIRST, FIRST)),
         ({"storage.nfs.host": FIRST}, ()),
         ({"backup": False}, ()),
+        ({"backup": "false"}, ()),
     ],
 )
 def test_unasked_the_first_server_with_neither_seats_nor_the_share_keeps_it(changes, hosts):
