@@ -7,6 +7,7 @@ from olympiad.config.backup import backup_cautions
 from olympiad.config.capacity import Allotment, Demand, Room, unnamed_demands
 from olympiad.config.cautions import cautions
 from olympiad.config.environment import values_of
+from olympiad.config.equal_seats import require_equal_seats
 from olympiad.config.event import Event
 from olympiad.config.pools import Gpu
 from olympiad.config.roles import RoleSpec
@@ -185,4 +186,4 @@ def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> P
         PoolPlan(room, allotment.guaranteed[name], allotment.borrowed[name])
         for name, room in allotment.rooms.items()
     )
-    return Plan(event, tuple(pools), tuple(map(seat, demands)))
+    return require_equal_seats(Plan(event, tuple(pools), tuple(map(seat, demands))))
