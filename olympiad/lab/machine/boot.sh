@@ -87,7 +87,9 @@ control_plane() {
   await kubectl --kubeconfig admin.conf get --raw /readyz
   touch api-answers
   local client=(--kubeconfig admin.conf --secure-port 0)
-  daemon kube-scheduler kube-scheduler "${client[@]}" --leader-elect=false
+  # A pod that could not be placed is tried again unprompted, by default after 5 minutes.
+  daemon kube-scheduler kube-scheduler "${client[@]}" --leader-elect=false \
+    --pod-max-in-unschedulable-pods-duration 30s
   # As in any cluster, it ends when it loses the API server, and so forgets who was silent.
   # A claim that misses its volume is tried again at the next sync, by default in 15 s.
   daemon kube-controller-manager again kube-controller-manager "${client[@]}" \
