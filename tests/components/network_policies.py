@@ -77,4 +77,6 @@ def _selects(selector, labels):
 def _has_port(given, protocol, number):
     first = given.get("port", 1)
     last = given.get("endPort", given.get("port", 65535))
+    assert 1 <= first <= last <= 65535, given  # The API server would refuse these.
+    assert "port" in given or "endPort" not in given, given
     return given.get("protocol", "TCP") == protocol and first <= number <= last

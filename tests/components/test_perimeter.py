@@ -4,7 +4,7 @@ import pytest
 
 from olympiad.components.workstation.pod import PORT as SEAT_PORT
 from olympiad.marshal.model.protocol import METRICS_PORT, PROBE_PORT, STEWARD_PORT, WARDEN_PORT
-from olympiad.names import APP_LABEL, GATE_PORT
+from olympiad.names import APP_LABEL, GATE_PORT, ROLE_LABEL
 from tests.components.network_policies import End, connects, may_receive
 from tests.events import objects, own_cluster, run_program
 
@@ -63,6 +63,7 @@ class Hall:
             "namesake": ("default", {APP_LABEL: "traefik", "k8s-app": "kube-dns"}),
             "forum": ("olympiad-addons", {APP_LABEL: "forum"}),
             "other add-on": ("olympiad-addons", {APP_LABEL: "other"}),
+            "stray": ("olympiad", {ROLE_LABEL: "jury"}),
             "run": ("olympiad-grading", {}),
         }
         for kind in ("StatefulSet", "DaemonSet", "Deployment"):
@@ -112,8 +113,8 @@ def test_the_internet_is_dns_and_public_addresses_that_are_not_the_halls(hall):
     assert hall.reached_by("jury-01") == ALLOWED | online
 
 
-@pytest.mark.parametrize("pod", ["run", "forum"])
-def test_a_run_and_an_addon_reach_nothing(hall, pod):
+@pytest.mark.parametrize("pod", ["run", "forum", "stray"])
+def test_a_run_an_addon_and_a_stray_pod_among_the_seats_reach_nothing(hall, pod):
     assert hall.reached_by(pod) == {}
 
 
@@ -126,6 +127,7 @@ def test_a_run_and_an_addon_reach_nothing(hall, pod):
         ("forum", dict.fromkeys(SEATS, tcp(8000))),
         ("other add-on", {}),
         ("run", {}),
+        ("stray", {}),
     ],
 )
 def test_who_is_let_in(hall, target, sources):
@@ -157,6 +159,15 @@ def test_policies_keep_their_names(hall):
         expected[part] = f"olympiad-{part}".removesuffix("-seats")
         expected[f"{part}-closed"] = "closed"
     assert names == expected
+    assert all(it.parent.endswith("::hall-perimeter") for it in made)
+
+
+def test_an_event_with_no_addon_and_a_worker_known_by_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = {"pools.a100.hosts": ["gpu-1"], "seats.count": 1, "roles": SETTINGS["roles"]}
+    recording = run_program(own_cluster(tmp_path) | settings)
+    assert "olympiad-addons" not in objects(recording, "Namespace")
+    assert Hall(recording).ports("jury-01", "internet") == PORTS
 
 
 def test_each_namespace_is_closed_before_anything_runs_in_it(hall):
