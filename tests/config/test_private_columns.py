@@ -55,7 +55,7 @@ def test_plan_lists_the_columns_and_slips_have_only_the_code(contest):  # noqa: 
     assert json.loads(as_json)["unreadColumns"] == ["TAJ", "Születési idő", "Diagnózis"]
     assert contest("slips").status == contest("slips", "--door-list").status == 0
     printed = "".join(page for pdf in contest.folder.glob("*.pdf") for page in pages(pdf))
-    assert printed.count("H2") == 2
+    assert all("H2" in pages(contest.folder / name)[0] for name in ("slips.pdf", "door-list.pdf"))
     kept = (contest.folder / "test.seating.json").read_text()
     assert not found_in(said + as_json + printed + kept, [*PRIVATE, "Somogy"])
 
