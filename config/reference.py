@@ -67,7 +67,8 @@ def _rows(key: str, field: Schema, models: Schema, seen: dict[str, str]) -> Iter
             default = "required" if child in models[name].get("required", ()) else _default(schema)
             choices = [each for part in _parts(schema) for each in part.get("enum", ())]
             among = f" Of: {', '.join(dict.fromkeys(choices))}." if choices else ""
-            yield f"| `{path}` | {default} | {schema['description']}{among} |"
+            meaning = " ".join(schema["description"].split())
+            yield f"| `{path}` | {default} | {meaning}{among} |"
         yield from _rows(path, schema, models, seen)
 
 
