@@ -199,3 +199,47 @@ def test_a_restore_names_what_the_copy_lacks_and_needs_a_home(hall):  # noqa: F8
     (share.HOMES / "home-2").rmdir()
     with pytest.raises(Refused, match="no home for seat-02"):
         last_work.restore_seat(hall.state, "seat-02")
+
+
+def test_extra_time_is_frozen_twice_and_with_no_round_the_home_is_taken_as_it_is(hall):  # noqa: F811
+    def frozen(run):
+        parts = freeze.frozen(hall.state, "seat-01", run).items()
+        return {part: texts(hall.store, each.files)["a"] for part, each in parts}
+
+    write(hall.home, {"a": "nominal"})
+    hall.end()
+    freeze.await_cuts()
+    hall.give({"kind": "extend", "home": "home-1", "seconds": 1000})
+    write(hall.home, {"a": "extra"})
+    hall.end()
+    freeze.await_cuts()
+    write(hall.home, {"a": "afterwards"})
+    assert frozen(hall.state.recorded.run) == {"work": "extra", "nominal": "nominal"}
+    assert frozen(None) == {"work": "afterwards"}
+
+
+@pytest.mark.parametrize("was_reset", [False, True])
+def test_a_home_that_the_copy_lacks_is_frozen_empty_only_for_the_round_it_holds(hall, was_reset):  # noqa: F811
+    hall.end()
+    run = hall.state.recorded.run
+    if was_reset:
+        hall.give({"kind": "reset"})
+    last_work.restore_seat(hall.state, "seat-01")
+    assert hall.store.has(share.pin_name(run, run.deadline())) is not was_reset
+
+
+def test_a_file_that_cannot_be_put_back_is_not_counted(hall, monkeypatch):  # noqa: F811
+    hall.save({"a": "one", "b": "two"})
+    monkeypatch.setattr(last_work, "refill", lambda *_: ({}, {"b": "no room"}))
+    told = last_work.restore_seat(hall.state, "seat-01")
+    assert (told["files"], told["missing"]) == (1, {"b": "no room"})
+
+
+def test_a_round_that_was_reset_since_the_copy_is_frozen_from_its_last_snapshot(hall):  # noqa: F811
+    hall.save({"a": "work"})
+    hall.end()
+    run = hall.state.recorded.run
+    hall.give({"kind": "reset", "at": time.time() + GRACE_SECONDS})
+    last_work.restore_seat(hall.state, "seat-01")
+    pinned = hall.store.pinned(share.pin_name(run, run.deadline()))
+    assert texts(hall.store, pinned.files) == {"a": "work"}

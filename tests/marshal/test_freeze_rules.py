@@ -5,7 +5,7 @@ from math import inf
 import pytest
 
 from olympiad.marshal.model.snapshot import Snapshot
-from olympiad.marshal.steward import capture
+from olympiad.marshal.steward import capture, disk
 from olympiad.marshal.steward.capture import Capture, Found, Limits
 from olympiad.marshal.steward.cut import Cut
 from olympiad.marshal.steward.drafts import leave_in_home
@@ -95,3 +95,51 @@ def test_on_a_full_share_a_cut_that_is_not_wholly_stored_is_read_in_the_home(
         next((snapshotter.store.folder / "contents").iterdir()).unlink()
     files = cut.in_place(MUCH, deadline).files
     assert sorted(each["in_home"] for each in files.values()) == ["a", "b", "model.pt"]
+
+
+def test_a_file_that_cannot_be_read_has_a_stand_in_and_keeps_its_note():
+    now = judged(Found(notes={"x": "unreadable"}, folders={"": EARLY}), {"x": file("x")})
+    assert (list(now.files), now.notes) == (["x"], {"x": "unreadable"})
+
+
+def test_a_file_that_changes_as_it_is_copied_is_noted_and_is_read_again_next_time(tmp_path):
+    def copy(*arguments):
+        write(tmp_path, {"a": "longer"})
+        return leave_in_home(*arguments)
+
+    write(tmp_path, {"a": "1"})
+    found = Capture(tmp_path, Limits(MUCH), copy).whole()
+    assert (found.notes, found.files["a"]["settled"]) == ({"a": "being written"}, False)
+
+
+def test_a_file_that_is_deleted_before_there_is_room_for_it_is_noted(tmp_path):
+    found = Found(notes={"a": "no room"}, left_out={"a": [1, 1, 1]})
+    Capture(tmp_path, Limits(MUCH), leave_in_home).complete(found)
+    assert found == Found(notes={"a": "gone before there was room"})
+
+
+def test_a_cut_that_is_sealed_counts_as_made(snapshotter):  # noqa: F811
+    cut = Cut(snapshotter, "x")
+    assert not cut.is_made
+    cut.make(MUCH, moment())
+    assert cut.is_made
+    cut.seal()
+    assert cut.is_made
+
+
+def test_a_folder_that_moved_late_takes_nothing_beside_it_aside():
+    now = judged(Found({"a/x": file("x"), "y": file("y")}, folders={"": LATE, "a": RENAMED}), {})
+    assert (list(now.files), list(now.aside)) == (["y"], ["a/x"])
+
+
+def test_what_was_deleted_in_time_stays_deleted_when_a_folder_above_changes_late():
+    now = judged(Found(folders={"": LATE, "a": EARLY}), {"a/x": file("x")})
+    assert (now.files, now.notes) == ({}, {})
+
+
+def test_a_cuts_copies_are_on_the_disk_before_its_record_is(snapshotter, monkeypatch):  # noqa: F811
+    flushed = []
+    monkeypatch.setattr(disk, "sync", lambda paths: flushed.extend(p.read_bytes() for p in paths))
+    write(snapshotter.home, {"a": "work"})
+    Cut(snapshotter, "x").make(MUCH, moment())
+    assert (flushed[0], b"deadline" in flushed[1]) == (b"work", True)
