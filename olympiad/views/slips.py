@@ -73,7 +73,7 @@ def _details(seats: Sequence[Seat]) -> dict[str, str]:
 def write_staff_slips(event: Event, keys: Keys, file: Path, clock: Clock | None = None) -> None:
     slips = [
         {"seat": login, "role": " · staff", "name": role, "rtl": False, "details": ""}
-        | {"password": keys.desk_password(login, clock and clock.reissues)}
+        | {"password": keys.desk_password(login, clock.reissues if clock else None)}
         for login, role in event.staff.items()
     ]
     _write(event, event.desk, slips, slip_fonts(event, ()), file)

@@ -3,6 +3,7 @@
 import errno
 import time
 from concurrent.futures import Future
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -243,3 +244,21 @@ def test_a_round_that_was_reset_since_the_copy_is_frozen_from_its_last_snapshot(
     last_work.restore_seat(hall.state, "seat-01")
     pinned = hall.store.pinned(share.pin_name(run, run.deadline()))
     assert texts(hall.store, pinned.files) == {"a": "work"}
+
+
+def test_a_restore_freezes_no_home_that_rounds_do_not_apply_to(hall):  # noqa: F811
+    jury = replace(hall.spec.places["seat-01"], timed=False)
+    hall.spec = replace(hall.spec, places={"seat-01": jury})
+    hall.end()
+    last_work.restore_seat(hall.state, "seat-01")
+    assert not hall.store.latest_pinned()
+
+
+def test_the_home_of_someone_who_left_before_a_reset_can_still_be_frozen(hall):  # noqa: F811
+    write(hall.home, {"a": "work"})
+    hall.end()
+    run = hall.state.recorded.run
+    hall.spec = replace(hall.spec, places={"seat-02": hall.spec.places["seat-02"]})
+    hall.give({"kind": "reset"})
+    work = freeze.frozen(hall.state, "seat-01", run, "home-1")["work"]
+    assert texts(hall.store, work.files) == {"a": "work"}

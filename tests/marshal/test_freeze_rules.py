@@ -143,3 +143,32 @@ def test_a_cuts_copies_are_on_the_disk_before_its_record_is(snapshotter, monkeyp
     write(snapshotter.home, {"a": "work"})
     Cut(snapshotter, "x").make(MUCH, moment())
     assert (flushed[0], b"deadline" in flushed[1]) == (b"work", True)
+
+
+def test_a_cut_that_fails_leaves_nothing_behind(snapshotter, monkeypatch):  # noqa: F811
+    def sync(_):
+        raise OSError("broken")
+
+    monkeypatch.setattr(disk, "sync", sync)
+    write(snapshotter.home, {"a": "work"})
+    with pytest.raises(OSError, match="broken"):
+        Cut(snapshotter, "x").make(MUCH, moment())
+    assert not list(snapshotter.store.folder.glob("cuts/*"))
+
+
+def test_the_home_itself_is_never_taken_to_have_moved():
+    now = judged(Found({"x": file("x")}, folders={"": RENAMED}), {})
+    assert (list(now.files), now.doubts) == (["x"], {"": "entries changed late"})
+
+
+def test_a_file_that_is_replaced_after_its_listing_has_its_folder_looked_at_again(tmp_path):
+    def copy(*arguments):
+        if arguments[0] == "a":
+            moment()
+            write(tmp_path, {"new": "34"})
+            (tmp_path / "new").replace(tmp_path / "b")
+        return leave_in_home(*arguments)
+
+    write(tmp_path, {"a": "1", "b": "12"})
+    found = Capture(tmp_path, Limits(MUCH), copy).whole()
+    assert found.folders[""][0] == tmp_path.stat().st_ctime

@@ -51,7 +51,7 @@ class Press:
         return id_of_press(self.place.home, self.wish)
 
     @property
-    def about(self) -> dict[str, str]:
+    def about(self) -> dict[str, Any]:
         return {"seat": self.seat, "home": self.place.home, "task": self.task}
 
     @property

@@ -65,7 +65,7 @@ class Contestants:
     def take_delayed(self) -> None:
         """A duty: take the hand-ins that gates have journalled while no steward answered."""
         for entry in self._delayed.waiting():
-            asked = {name: entry.get(name) for name in ("home", "saved", "staged")}
+            asked: dict[str, Any] = {name: entry.get(name) for name in ("home", "saved", "staged")}
             which = entry["seat"], entry["task"], entry["hand_in"], entry["at"]
             self.hand_in(*which, delayed=True, **asked)
 
