@@ -262,3 +262,14 @@ def test_the_home_of_someone_who_left_before_a_reset_can_still_be_frozen(hall): 
     hall.give({"kind": "reset"})
     work = freeze.frozen(hall.state, "seat-01", run, "home-1")["work"]
     assert texts(hall.store, work.files) == {"a": "work"}
+
+
+def test_in_extra_time_a_restore_brings_back_the_last_work_and_not_the_nominal(hall):  # noqa: F811
+    hall.save({"a": "nominal"})
+    hall.end()
+    freeze.frozen(hall.state, "seat-01", hall.state.recorded.run)
+    hall.give({"kind": "extend", "home": "home-1", "seconds": 1000})
+    hall.save({"a": "extra"})
+    (hall.home / "a").unlink()
+    last_work.restore_seat(hall.state, "seat-01")
+    assert (hall.home / "a").read_text() == "extra"

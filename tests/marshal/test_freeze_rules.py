@@ -172,3 +172,14 @@ def test_a_file_that_is_replaced_after_its_listing_has_its_folder_looked_at_agai
     write(tmp_path, {"a": "1", "b": "12"})
     found = Capture(tmp_path, Limits(MUCH), copy).whole()
     assert found.folders[""][0] == tmp_path.stat().st_ctime
+
+
+def test_what_a_seal_copies_is_flushed_too(snapshotter, leave, monkeypatch):  # noqa: F811
+    leave(1000)
+    write(snapshotter.home, {"model.pt": "0" * 5000})
+    (cut := Cut(snapshotter, "x")).make(MUCH, moment())
+    leave(MUCH)
+    flushed = []
+    monkeypatch.setattr(disk, "sync", lambda paths: flushed.extend(p.read_bytes() for p in paths))
+    cut.seal()
+    assert b"0" * 5000 in flushed
