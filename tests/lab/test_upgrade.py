@@ -1,7 +1,6 @@
 """A hall that the last release deployed, brought up to this one."""
 
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -13,6 +12,8 @@ from tests.lab.hall.hall import OLYMPIAD, Hall, new_cluster
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots a cluster of its own"), pytest.mark.release]
 
 RELEASE = "b49ceda"
+PROGRAM = 'import runpy\n\nrunpy.run_module("olympiad.program")\n'
+"""What its `olympiad init` put in an event folder."""
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def test_it_keeps_its_volumes_homes_passwords_and_round(released, supplies, besi
         hall, env = Hall(event), event.pulumi.environment | {"PYTHONPATH": str(released)}
         settings = event.pulumi.run("config", "get", "versions")
         event.pulumi.run("config", "rm", "versions")  # That release had no image of the marshal's.
-        shutil.copy(released / "__main__.py", event.folder)
+        (event.folder / "__main__.py").write_text(PROGRAM)
         for command in (("up", "--yes"), ("round", "start", "final", "--for", "5h")):
             run(*OLYMPIAD, *command, env=env, cwd=event.folder)
         assert "tornado" not in hall.get("configmaps", "olympiad-system")
