@@ -1,29 +1,33 @@
-"""A hall that the last release deployed, brought up to this one."""
+"""Halls that earlier releases deployed, brought up to this one."""
 
 import json
+import re
 import subprocess
+from functools import partial
 
 import pytest
 
 from olympiad.lab.commands import run
 from tests.events import CHECKOUT
 from tests.lab.hall.hall import OLYMPIAD, Hall, new_cluster
+from tests.pdf import pages
+from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots a cluster of its own"), pytest.mark.release]
 
-RELEASE = "b49ceda"
+FIRST_RELEASE, SECOND_RELEASE = "b49ceda", "2e9cd85"
 PROGRAM = 'import runpy\n\nrunpy.run_module("olympiad.program")\n'
-"""What its `olympiad init` put in an event folder."""
+"""What the first release's `olympiad init` put in an event folder."""
 
 
-@pytest.fixture
-def released(tmp_path):
-    """Its source."""
-    archive = subprocess.run(["git", "-C", CHECKOUT, "archive", RELEASE], capture_output=True)
+def released(commit, event, folder):
+    """What runs that commit's `olympiad` in the event's folder."""
+    archive = subprocess.run(["git", "-C", CHECKOUT, "archive", commit], capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs the commit {RELEASE} in the checkout's history")
-    subprocess.run(["tar", "-xC", tmp_path], input=archive.stdout, check=True)
-    return tmp_path
+        pytest.skip(f"needs the commit {commit} in the checkout's history")
+    subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+    env = event.pulumi.environment | {"PYTHONPATH": str(folder)}
+    return partial(run, *OLYMPIAD, env=env, cwd=event.folder)
 
 
 def identities(hall):
@@ -31,14 +35,14 @@ def identities(hall):
     return {name: it["metadata"]["uid"] for kind in kinds for name, it in hall.get(kind).items()}
 
 
-def test_it_keeps_its_volumes_homes_passwords_and_round(released, supplies, beside_the_cache):
+def test_it_keeps_its_volumes_homes_passwords_and_round(supplies, beside_the_cache, tmp_path):
     with new_cluster(beside_the_cache / "upgrade", supplies, 2) as event:
-        hall, env = Hall(event), event.pulumi.environment | {"PYTHONPATH": str(released)}
+        hall, old = Hall(event), released(FIRST_RELEASE, event, tmp_path)
         settings = event.pulumi.run("config", "get", "versions")
         event.pulumi.run("config", "rm", "versions")  # That release had no image of the marshal's.
         (event.folder / "__main__.py").write_text(PROGRAM)
-        for command in (("up", "--yes"), ("round", "start", "final", "--for", "5h")):
-            run(*OLYMPIAD, *command, env=env, cwd=event.folder)
+        old("up", "--yes")
+        old("round", "start", "final", "--for", "5h")
         assert "tornado" not in hall.get("configmaps", "olympiad-system")
         hall.read_outputs()
         with hall.kernel("seat-01") as kernel:
@@ -54,3 +58,36 @@ def test_it_keeps_its_volumes_homes_passwords_and_round(released, supplies, besi
             assert visit.request("GET", "/files/work.txt").text == "kept"
         assert "final: 4:" in hall.olympiad("round", "status")
         assert hall.olympiad("preview") == "Nothing changes.\n"
+
+
+def test_between_two_days_it_keeps_the_first_days_scores_and_the_second_days_slips(
+    supplies, beside_the_cache, tmp_path
+):
+    with new_cluster(beside_the_cache / "upgrade", supplies, 2) as event:
+        hall, old = Hall(event), released(SECOND_RELEASE, event, tmp_path)
+        event.set(rounds=[{"name": f"day-{n}", "duration": "1h", "reset": True} for n in (1, 2)])
+        for command in ("task new day-1/spirals", "up --yes", "round start"):
+            old(*command.split())
+        hall.read_outputs()
+        eventually((hall.home("seat-01") / "spirals/solution.ipynb").exists)
+        with hall.kernel("seat-01") as kernel:
+            assert "Received" in kernel.run("!submit spirals")
+        for command in ("round end --yes", "grade", "slips --round day-2"):
+            old(*command.split())
+        was = json.loads(old("results", "table", "--json"))["ranking"]
+        assert [row["rank"] for row in was] == [1, 1]  # It graded the absentee's starter.
+        before, passwords = identities(hall), hall.passwords
+
+        hall.deploy()
+        assert before.items() <= identities(hall).items()
+        assert hall.passwords == passwords
+        hall.olympiad("grade")
+        table = [(it["rank"], it["spirals raw"]) for it in hall.json("results", "table")["ranking"]]
+        assert table == [(1, was[0]["spirals raw"]), (None, None)]
+        assert not (event.folder / "table/entrants").exists()
+
+        hall.olympiad("round", "start")
+        slips = "".join(pages(event.folder / "slips-day-2.pdf"))
+        hall.passwords = dict(re.findall(r"(seat-\d+).*?Password\s+(\S+)", slips, re.S))
+        with hall.contestant("seat-02"):
+            pass
