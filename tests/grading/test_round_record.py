@@ -207,6 +207,18 @@ def test_the_record_of_a_round_of_the_last_release_is_rebuilt(upgraded):
     assert upgraded.results()["final"]
 
 
+def test_a_task_that_the_last_release_had_already_dropped_is_asked_for(upgraded):
+    journal = [
+        each for each in upgraded.grading.book.journal.entries if each["kind"] != "task rules"
+    ]
+    share.JOURNAL.unlink()
+    (share.OWN / "tasks/.grading.json").write_text("[]")
+    upgraded.steward.scribe.journal = Journal(share.JOURNAL)
+    upgraded.steward.scribe.journal.add(journal)
+    upgraded.restart_the_steward()
+    assert "tasks/practice/one is no longer on the share" in upgraded.results()["cautions"][0]
+
+
 def test_a_wipe_is_refused_on_a_collection_of_the_last_release_that_left_someone_out(upgraded):
     with pytest.raises(OlympiadError, match=f"lacks the work of someone who had {BORIS}"):
         wipe_may_go_on(upgraded)

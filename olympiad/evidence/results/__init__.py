@@ -65,8 +65,7 @@ async def write_results(results: Results, access: Access, folders: Folders) -> N
 
 def _chosen(book: Gradebook, every: Sequence[Run], names: Sequence[str]) -> list[Run]:
     """A practice round is ranked only if it is named, or if no other has been run."""
-    handed_in = {each.receipt.round for each in book.hand_ins.values() if not each.receipt.trial}
-    runs = [run for run in every if book.rounds[run.name].tasks or run.name in handed_in]
+    runs = [run for run in every if book.rounds[run.name].tasks or book.tasks_handed_in(run.name)]
     if {*names} - {run.name for run in runs}:
         graded = listed(run.name for run in runs) or "none"
         raise BadInput(f"--round: those that were run with graded tasks: {graded}")

@@ -66,8 +66,7 @@ def _of_grading(results: Results, run: Run, pushed: Collection[TaskKey]) -> Iter
         yield f"not all is graded for {listed(waiting)}; run `olympiad grade --round {run.name}`"
 
     # A release that kept no record forgot a task's rules when its folder was taken away.
-    receipts = (each.receipt for each in book.hand_ins.values() if not each.receipt.trial)
-    forgotten = {each.task for each in receipts if each.round == run.name} - record.tasks.keys()
+    forgotten = book.tasks_handed_in(run.name) - record.tasks.keys()
     needed = {rules.name for _, rules, _ in unsettled if rules.key not in pushed}
     for name in sorted(forgotten | needed):
         yield (

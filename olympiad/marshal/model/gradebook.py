@@ -125,6 +125,10 @@ class Gradebook:
         best = max(self.candidates(rules.key, home), key=merit, default=None)
         return self.ruled(rules.key, home) or self.chosen(rules.key, home) or best
 
+    def tasks_handed_in(self, round: str) -> set[str]:
+        """The round's tasks for which any entrant has a hand-in."""
+        return {task[1] for task, home in self._made if task[0] == round and home != kinds.TRIALS}
+
     def ranked_tasks(self, round: str) -> list[TaskRules]:
         """The round's tasks that have a column in the results, in the order of their names."""
         record, overruled = self.rounds[round], {task for task, _ in self.overrulings}
