@@ -22,6 +22,8 @@ class Attendance:
     saved: float | None
     browsers: list[str]
     """Their addresses, if several are in use at once."""
+    exposed: str | None = None
+    """What the worker that it has moved from could still write to, if anything."""
 
 
 async def attendance(access: Access) -> dict[str, Attendance] | None:
@@ -31,7 +33,9 @@ async def attendance(access: Access) -> dict[str, Attendance] | None:
             marshal.ask_steward(access, "floor"), _PATIENCE_SECONDS
         )
         return {
-            seat: Attendance(told["loggedIn"], told["seen"], told["saved"], told["browsers"])
+            seat: Attendance(
+                told["loggedIn"], told["seen"], told["saved"], told["browsers"], told.get("exposed")
+            )
             for seat, told in seats.items()
         }
     return None
@@ -48,5 +52,7 @@ def remarks(state: State, present: dict[str, Attendance] | None) -> dict[str, st
             said.append(f"moved to {desk.name}")
         if present and seat in present and (addresses := present[seat].browsers):
             said.append(f"in {len(addresses)} browsers at once, from {', '.join(addresses)}")
+        if present and seat in present and (what := present[seat].exposed):
+            said.append(f"switch its old worker off before you plug it in: it can write to {what}")
         found |= {seat: "; ".join(said)} if said else {}
     return found

@@ -8,7 +8,7 @@ from typing import Any
 from olympiad.marshal.journal_queue import submit
 from olympiad.marshal.model.board import last_reset
 from olympiad.marshal.model.browsers import PRESENT_SECONDS, Browsers
-from olympiad.marshal.model.entries import Login, TwoBrowsers
+from olympiad.marshal.model.entries import HomeExposed, Login, TwoBrowsers
 from olympiad.marshal.model.journal import Entry
 from olympiad.marshal.model.kube_objects import is_ready
 from olympiad.marshal.model.marks import SINCE, marks_on
@@ -57,6 +57,7 @@ class Floor:
         losses, run = self._lost_and_owed(now), state.clock(now).run
         logins = {entry["home"]: entry["at"] for entry in self._journal if Login.matches(entry)}
         found, reset_at = {}, last_reset(state)
+        exposed = {it["home"]: it for it in self._journal if HomeExposed.matches(it)}
         for seat, place in state.spec.places.items():
             pod, usage = self._view.seat_pods.get(f"{seat}-0", {}), self._usage.get(seat, {})
             usage = usage if usage.get("at", 0) > now - _FRESH_SECONDS else {}
@@ -81,6 +82,8 @@ class Floor:
                 "lost": round(lost),
                 "owed": owed,
             }
+            if (entry := exposed.get(place.home)) and entry["at"] > since:
+                found[seat]["exposed"] = entry["why"]
         return found
 
     def _lost_and_owed(self, now: float) -> dict[str, tuple[float, float]]:
