@@ -11,7 +11,7 @@ from olympiad.evidence.required import unmet
 from olympiad.evidence.restores import restore_flag
 from olympiad.marshal.model.differences import differences
 from olympiad.marshal.model.journal import Entry
-from olympiad.marshal.model.snapshot import GRACE_SECONDS, File, Snapshot
+from olympiad.marshal.model.snapshot import GRACE_SECONDS, File, Snapshot, changed_at
 from olympiad.marshal.model.task_rules import is_hidden
 from olympiad.prose import counted
 
@@ -38,7 +38,7 @@ class Brief:
         """Whether a file is older, by its change time, which no contestant can set and unzipping
         does not keep.
         """
-        changed = file["stamp"][2] / 1e9 if "stamp" in file else inf
+        changed = changed_at(file) if "stamp" in file else inf
         return self.start is not None and changed < self.start - GRACE_SECONDS
 
 

@@ -13,6 +13,7 @@ import pytest
 from olympiad.marshal import record
 from olympiad.marshal.model.kube_objects import SEAT_PODS
 from olympiad.marshal.model.marks import FENCED, MOVING, SINCE, marks_on
+from olympiad.marshal.model.snapshot import changed_at
 from olympiad.marshal.steward import disk, freeze, inodes, share, snapshots
 from olympiad.marshal.steward.mover import Mover, renew_home
 from olympiad.marshal.warden.rescue import Rescue
@@ -172,6 +173,15 @@ def test_a_deadline_before_or_during_a_move_finds_nothing_late(home, fake_api, m
     work = freeze.frozen(state, "seat-01", state.clock(time.time()).run)["work"]
     assert texts(share.store_of("home-1"), work.files) == FILES
     assert [*work.aside] == ["late.py"] * (when == "during")
+
+
+def test_a_file_that_is_renewed_in_a_moves_last_tick_is_not_later_than_the_move(tmp_path):
+    """The move's end is an `st_ctime`, and a file's change time is kept in nanoseconds."""
+    (file := tmp_path / "file").touch()
+    for step in range(100):
+        os.utime(file, ns=(0, 1_800_000_000 * 10**9 + step * 9_999_991))
+        facts = file.stat()
+        assert changed_at({"stamp": [0, 0, facts.st_mtime_ns]}) == facts.st_mtime
 
 
 def test_history_takes_no_snapshot_of_a_home_that_is_half_moved(home):

@@ -22,8 +22,12 @@ File = dict[str, Any]
 
 
 def changed_at(file: File) -> float:
-    """When a file last changed, by the share's clock. No contestant can set that."""
-    return float(file["stamp"][2] / 1e9)
+    """When a file last changed, by the share's clock. No contestant can set that.
+
+    It is rounded as `st_ctime` is, so that a change in the same tick as another is never later.
+    """
+    seconds, nanoseconds = divmod(file["stamp"][2], 10**9)
+    return float(seconds + nanoseconds * 1e-9)
 
 
 @dataclass
