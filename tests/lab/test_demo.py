@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 from olympiad.downloads.cache import cache_folder
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
+from olympiad.marshal.model.blackout import GAP_SECONDS
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("the demo boots clusters of its own")]
@@ -112,6 +114,7 @@ def test_the_demo_opens_a_hall_outlives_a_crash_and_leaves_nothing(lab):
     os.kill(int(keeper), signal.SIGKILL)
     eventually(lambda: lab_processes() <= processes)
     assert untouched() == host
+    time.sleep(GAP_SECONDS)  # A shorter gap pauses nothing.
 
     ((url, same),) = logins(printed := demo(lab, "--seats", "1"))
     assert "came back paused" in printed
