@@ -63,6 +63,7 @@ def test_a_hall_that_was_wholly_down_comes_back_paused_and_no_other(supplies, be
         os.kill(int((lab.folder / "run/keeper.pid").read_text()), signal.SIGKILL)
         cut, before = time.time(), len(hall.journal("blackout"))
         eventually(lambda: not lab.running)
+        time.sleep(GAP_SECONDS)  # The lab can be rebuilt in less than that.
         replace_the_cluster(hall, supplies)
         hall.deploy("--afresh")
         assert_paused_as_of(hall, cut, deadline, before + 1)
