@@ -87,7 +87,17 @@ def results(
     keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
     edited = asyncio.run(tasks_that_differ(cwd, access))
     people = chosen_people(cwd, stack)
-    made = asyncio.run(rank(plan.event, access, people, round or (), keyring, edited))
+    practice = [each.name for each in plan.event.rounds if each.practice]
+    ranking = rank(
+        plan.event.about,
+        access,
+        people,
+        rounds=round or (),
+        anonymous=keyring,
+        edited=edited,
+        practice=practice,
+    )
+    made = asyncio.run(ranking)
     asyncio.run(write_results(made, access, folders))
     if as_json:
         tables = {"ranking": [*made.ranking()], "handIns": [*made.sources()]}

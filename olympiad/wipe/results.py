@@ -16,7 +16,7 @@ async def keep_the_results(event: Event, access: Access, people: People, folder:
     A round that the stack file now has for practice does not make it provisional here.
     """
     try:
-        results = await rank(event.model_copy(update={"rounds": ()}), access, people, (), None, ())
+        results = await rank(event.about, access, people)
     except NothingToRank:
         return False
     if all(results.book.rounds[name].practice for name in results.rounds):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
+from olympiad.config.event import About
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.evidence.anonymous import anonymous_id
 from olympiad.evidence.participants import People, participants
@@ -27,16 +27,19 @@ class NothingToRank(OlympiadError):
 
 
 async def rank(
-    event: Event,
+    about: About,
     access: Access,
     people: People,
-    rounds: Sequence[str],
-    anonymous: Keyring | None,
-    edited: Collection[TaskKey],
+    *,
+    rounds: Sequence[str] = (),
+    anonymous: Keyring | None = None,
+    edited: Collection[TaskKey] = (),
+    practice: Collection[str] = (),
 ) -> Results:
     """The table of those rounds or, if none is named, of all but those for practice.
 
-    `edited` are the tasks that differ between the event folder and the share.
+    `edited` are the tasks that differ between the event folder and the share, and `practice` the
+    rounds that the stack file now has for practice.
     """
     book, pushed = await read_gradebook(access)
     state, now = await marshal.clock_of(access)
@@ -44,13 +47,12 @@ async def rank(
     runs = _chosen(book, clock.runs, rounds)
     everyone = {each.home: each for each in participants(seats_of(book, runs), people)}
     ids = {home: each.id for home, each in everyone.items()}
-    rows = standings(book, runs, clock.disqualified)
     if anonymous:  # Equals are put in the order of their ids, or theirs would give away the seats.
         names = "+".join(run.name for run in runs)
         ids = {home: anonymous_id(anonymous, names, home) for home in ids}
-        rows = standings(book, runs, clock.disqualified, order=ids.__getitem__)
-    results = Results(event.about, now, book, runs, rows, everyone, ids, bool(anonymous))
-    practice = {each.name for each in event.rounds if each.practice} - {*rounds}
+    rows = standings(book, runs, clock.disqualified, order=ids.__getitem__ if anonymous else None)
+    results = Results(about, now, book, runs, rows, everyone, ids, bool(anonymous))
+    practice = {*practice} - {*rounds}
     results.cautions += cautions(results, clock, pushed=pushed, edited=edited, practice=practice)
     return results
 
