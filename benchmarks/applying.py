@@ -12,7 +12,7 @@ import psutil
 from rig import cost, new_event
 from tools import TOOLS
 
-from olympiad.config.quantities import GIB
+from olympiad.config.stack.values.quantities import GIB
 from olympiad.lab.event import LabEvent
 
 _SEATS_A_HOST = 24

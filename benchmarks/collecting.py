@@ -15,7 +15,7 @@ from statistics import median
 from rig import OLYMPIAD, Cost, cost, new_event
 
 from olympiad.lab.event import LabEvent
-from olympiad.marshal.model.run import LEAD_SECONDS
+from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 
 RUNS = 3
 HASH = 'tar -cf - -C "$1" . | sha256sum'

@@ -16,14 +16,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from olympiad.downloads.cache import cache_folder
+from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.lab.commands import run
-from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
-from olympiad.marshal.model.state import State
-from olympiad.marshal.steward import cut, share
-from olympiad.marshal.steward.historian import Historian
-from olympiad.marshal.steward.view import View
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.history import cut
+from olympiad.marshal.history.historian import Historian
+from olympiad.marshal.storage import share
 
 GIB, MIB = 2**30, 2**20
 

@@ -18,7 +18,7 @@ from rig import cost, new_event
 from tools import pulumi_up, write_objects
 
 from olympiad.components.base import UNAWAITED
-from olympiad.engine.runs import QUICK
+from olympiad.deploy.engine.runs import QUICK
 from olympiad.lab.event import LabEvent
 
 Waves = list[list[Any]]

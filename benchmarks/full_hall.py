@@ -15,9 +15,9 @@ import psutil
 from gate import measure_latency, measure_round
 from rig import OLYMPIAD, await_answer, cost, logins, new_event
 
-from olympiad.client.visit import Visit
-from olympiad.config.quantities import GIB
+from olympiad.config.stack.values.quantities import GIB
 from olympiad.lab.event import LabEvent
+from olympiad.staff.client.visit import Visit
 
 FREE = psutil.virtual_memory().available
 

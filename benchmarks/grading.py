@@ -15,14 +15,14 @@ from typing import Any
 
 from rig import OLYMPIAD, await_answer, cost, logins, new_event
 
-from olympiad.client.visit import Visit
 from olympiad.lab.event import LabEvent
+from olympiad.staff.client.visit import Visit
 
 SEATS, PARALLEL, WAVES, SECONDS, QUEUED = 6, 3, 3, 60, 5000
 TASKS = [f"task-{number}" for number in range(10)]
 _FILL = """
 import time
-from olympiad.marshal.steward.grading.commands import grading
+from olympiad.marshal.api.grading_commands import grading
 for n in range({queued}):
     which = {{"seat": f"seat-0{{n % {seats} + 1}}", "task": {tasks}[n // {seats} % len({tasks})]}}
     assert "number" in grading("hand_in", **which, id=f"hand-in-{{n}}", at=time.time())

@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.console import Console
 
-from olympiad.downloads.cache import cache_folder
+from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.lab import supplies
 from tests.lab.debian import installed
 from tests.lab.hosts.venue import bare_hosts

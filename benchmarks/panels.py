@@ -19,21 +19,21 @@ from unittest.mock import patch
 
 from tornado.netutil import bind_sockets
 
-from olympiad.marshal import api
-from olympiad.marshal.gate.server import Gate, http_server, shorten_pauses
-from olympiad.marshal.gate.view import View
-from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
-from olympiad.marshal.model.keys import FIRST, Keys
-from olympiad.marshal.model.protocol import COOKIE
-from olympiad.marshal.model.state import State
+from olympiad.marshal import kube
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.hall.gate_view import View
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.hall.model.keys import FIRST, Keys
+from olympiad.marshal.hall.model.protocol import COOKIE
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.web.server import Gate, http_server, shorten_pauses
 
 KEYS, SECONDS = Keys("secret"), 20
 
 
 def serve(seats: list[str], port: Connection) -> None:
     async def forever() -> None:
-        with patch.object(api, "keep_doing"):  # There is no API server to follow.
+        with patch.object(kube, "keep_doing"):  # There is no API server to follow.
             gate = Gate(view := View("worker"), KEYS)
         places = {seat: Place(seat, True, 0) for seat in seats}
         spec = HallSpec("Final", "hall.test", 443, places, (), Keeping(1, 1, 1))

@@ -10,11 +10,11 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from olympiad.marshal.model import journal
-from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import Round
-from olympiad.marshal.model.timeline import Timeline
-from olympiad.marshal.steward.journal_file import Journal
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.hall.model.hall_spec import Round
+from olympiad.marshal.journal.journal_file import Journal
+from olympiad.marshal.journal.model import journal
+from olympiad.marshal.journal.model.timeline import Timeline
 
 RUNS, SECONDS = 5, 5 * 3600
 

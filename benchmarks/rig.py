@@ -14,14 +14,14 @@ import httpx2
 import psutil
 from rich.console import Console
 
-from olympiad.client.visit import Visit
-from olympiad.config.stackfile import read_plan
-from olympiad.downloads.cache import cache_folder
-from olympiad.engine.workspace import Workspace
+from olympiad.config.stack.stackfile import read_plan
+from olympiad.deploy.downloads.cache import cache_folder
+from olympiad.deploy.engine.workspace import Workspace
 from olympiad.lab import host, supplies
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
+from olympiad.staff.client.visit import Visit
 
 Command = Sequence[str | Path]
 OLYMPIAD = (sys.executable, "-m", "olympiad")

@@ -11,8 +11,8 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from olympiad.marshal.steward.journal_file import Journal
-from olympiad.marshal.steward.store import Store
+from olympiad.marshal.history.store import Store
+from olympiad.marshal.journal.journal_file import Journal
 
 HOMES = 66
 

@@ -10,13 +10,13 @@ from typing import Any
 
 from rig import OLYMPIAD, Command
 
-from olympiad.config.credentials import Keyring
-from olympiad.config.stackfile import read_plan
-from olympiad.downloads import conda
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.stackfile import read_plan
+from olympiad.deploy.downloads import conda
+from olympiad.deploy.program.deploy import build
+from olympiad.deploy.program.recording import record
 from olympiad.lab.event import LabEvent
 from olympiad.names import GATE, POOL_LABEL
-from olympiad.program.deploy import build
-from olympiad.program.recording import record
 
 PEERS = ("kubernetes-helm==4.2.0", "ansible==13.4.0", "python-kubernetes==35.0.0")
 _GATE_ADDRESS = "10.43.0.80"

@@ -9,7 +9,7 @@ from olympiad.cluster.kube import Access
 from olympiad.cluster.readiness.wait import wait_for_hall
 from olympiad.components.base import Component
 from olympiad.components.cluster import Connection
-from olympiad.config.plan import Plan
+from olympiad.config.plan.seat_plan import Plan
 
 
 @dataclass(frozen=True)

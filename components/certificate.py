@@ -9,10 +9,10 @@ from pulumi_kubernetes.apiextensions import CustomResource
 from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.base import Component, meta
-from olympiad.config.authority import derive_authority
-from olympiad.config.certificate import read_pem
-from olympiad.config.credentials import Keyring
-from olympiad.config.tls import Acme, Tls
+from olympiad.config.plan.authority import derive_authority
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.certificate import read_pem
+from olympiad.config.stack.sections.tls import Acme, Tls
 from olympiad.names import NAMESPACE
 
 

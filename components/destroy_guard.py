@@ -13,8 +13,8 @@ from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.admission import Rule, enforce
 from olympiad.components.base import Component, meta
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED
-from olympiad.marshal.model.state import LABEL
+from olympiad.marshal.hall.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED
+from olympiad.marshal.hall.model.state import LABEL
 from olympiad.names import SYSTEM_NAMESPACE
 
 _NOTES = "oldObject.metadata.annotations"

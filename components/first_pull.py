@@ -16,7 +16,7 @@ from olympiad.cluster.readiness.first_pull import wait_for_first_pull
 from olympiad.components.base import ANEW_IF_STAMPED, EXISTS, Component, meta
 from olympiad.components.cluster import Connection
 from olympiad.components.seat_image import idle_pod
-from olympiad.config.event import Event
+from olympiad.config.stack.event import Event
 from olympiad.names import APP_LABEL, FIRST_PULL, SYSTEM_NAMESPACE
 
 

@@ -23,9 +23,9 @@ from olympiad.components.share import Share, ShareArgs
 from olympiad.components.turns import Turn
 from olympiad.components.workers import Workers, WorkersArgs
 from olympiad.components.workstation import Workstation, WorkstationArgs, settings
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.config.plan import Plan
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.stack.event import Event
 from olympiad.names import BORROWED, NAMESPACE
 
 

@@ -11,12 +11,12 @@ from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import Component, meta
 from olympiad.components.workstation.pod import PORT
-from olympiad.config.addresses import address_of
-from olympiad.config.cluster import Traefik
-from olympiad.config.event import Event
-from olympiad.config.network import Destination
-from olympiad.config.roles import RoleSpec
-from olympiad.marshal.model.protocol import (
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.cluster import Traefik
+from olympiad.config.stack.sections.network import Destination
+from olympiad.config.stack.sections.roles import RoleSpec
+from olympiad.config.stack.values.addresses import address_of
+from olympiad.marshal.hall.model.protocol import (
     GRADING_NAMESPACE,
     METRICS_PORT,
     PROBE_PORT,

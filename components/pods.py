@@ -2,7 +2,7 @@
 
 from pulumi_kubernetes.core import v1 as core
 
-from olympiad.marshal.model.marks import TAINT
+from olympiad.marshal.recovery.model.marks import TAINT
 
 UID, GID = 1000, 100
 """jovyan:users, as in Jupyter's own images."""

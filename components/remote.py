@@ -11,9 +11,9 @@ import pulumi
 from pulumi_command import remote
 
 from olympiad.components.base import Component
-from olympiad.config.ssh import Ssh
-from olympiad.hosts.keys import key_trouble, pinned_key
-from olympiad.hosts.script import Script, as_root
+from olympiad.config.stack.sections.ssh import Ssh
+from olympiad.deploy.hosts.keys import key_trouble, pinned_key
+from olympiad.deploy.hosts.script import Script, as_root
 
 
 def run_script(

@@ -8,8 +8,8 @@ from pulumi_kubernetes.networking import v1 as net
 
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.certificate import secret_name
-from olympiad.config.event import Event
-from olympiad.config.plan import Seat
+from olympiad.config.plan.seat_plan import Seat
+from olympiad.config.stack.event import Event
 from olympiad.names import APP_LABEL, GATE, NAMESPACE, SYSTEM_NAMESPACE, WORKSTATION
 
 SEATS_INGRESS = "seats"

@@ -8,9 +8,9 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from olympiad.components import pods
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.config.event import Event
-from olympiad.config.images import docker_config
-from olympiad.marshal.model.protocol import GRADING_NAMESPACE
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.values.images import docker_config
+from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE
 from olympiad.names import APP_LABEL, IMAGE_KEEPER, NAMESPACE, SYSTEM_NAMESPACE
 
 _PULL_SECRET = "registry"

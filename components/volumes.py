@@ -8,8 +8,8 @@ from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.pods import nodes_with
-from olympiad.config.quantities import format_size
-from olympiad.config.storage import Storage
+from olympiad.config.stack.sections.storage import Storage
+from olympiad.config.stack.values.quantities import format_size
 from olympiad.names import NAMESPACE, POOL_LABEL
 
 NFS_CLASS = "olympiad-nfs"

@@ -10,11 +10,11 @@ import pulumi
 import pytest
 from ruamel.yaml import YAML
 
-from olympiad.config.load import load_event
-from olympiad.config.plan import make_plan
+from olympiad.config.plan.seat_plan import make_plan
+from olympiad.config.stack.load import load_event
+from olympiad.deploy.program.recording import record
 from olympiad.errors import InvalidEvent
 from olympiad.lab.authority import issue
-from olympiad.program.recording import record
 
 PROGRAM = Path(str(files("olympiad") / "program/__main__.py")).resolve()
 CHECKOUT = PROGRAM.parent

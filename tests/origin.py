@@ -17,8 +17,8 @@ from urllib.parse import unquote
 import httpx2
 import yaml
 
-from olympiad.config.versions import Versions
-from olympiad.downloads.bundle import RKE2_IMAGES, RKE2_PROGRAM, plugin_entries
+from olympiad.config.stack.sections.versions import Versions
+from olympiad.deploy.downloads.bundle import RKE2_IMAGES, RKE2_PROGRAM, plugin_entries
 from tests.waiting import eventually
 
 PINS = Versions()

@@ -8,9 +8,9 @@ import pulumi
 from olympiad.components.backup import scripts
 from olympiad.components.base import Component
 from olympiad.components.remote import run_script
-from olympiad.config.backup import Backup
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.backup import Backup
 
 DEADLINE = timedelta(minutes=20)
 

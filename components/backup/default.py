@@ -12,11 +12,11 @@ import pulumi
 
 from olympiad.components.backup import scripts
 from olympiad.components.cluster import Connection
-from olympiad.config.backup import DefaultBackup, default_backup_on
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.backup import DefaultBackup, default_backup_on
+from olympiad.deploy.hosts.run import run_script
 from olympiad.errors import OlympiadError
-from olympiad.hosts.run import run_script
 
 DEADLINE = timedelta(minutes=5)
 

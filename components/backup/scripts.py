@@ -13,11 +13,11 @@ from cryptography.hazmat.primitives.serialization import (
 
 from olympiad.components import pods
 from olympiad.components.rke2.scripts import proxy_values
-from olympiad.config.backup import MOUNTED_AT, Backup, DefaultBackup
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.hosts.keys import pinned_key
-from olympiad.hosts.script import Script, Value
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.backup import MOUNTED_AT, Backup, DefaultBackup
+from olympiad.deploy.hosts.keys import pinned_key
+from olympiad.deploy.hosts.script import Script, Value
 
 _HERE = files(__package__)
 _PROGRAM = "/usr/local/sbin/olympiad-copy"

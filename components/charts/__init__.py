@@ -14,10 +14,10 @@ from olympiad.components.charts import (
     gpu_operator,
     kube_prometheus_stack,
 )
-from olympiad.config.charts import Chart, charts_of
-from olympiad.config.cluster import ChartName
-from olympiad.config.event import Event
-from olympiad.downloads.bundle import Bundle
+from olympiad.config.plan.charts import Chart, charts_of
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.cluster import ChartName
+from olympiad.deploy.downloads.bundle import Bundle
 
 VALUES: Mapping[ChartName, Callable[[Event], dict[str, Any]]] = {
     "cert-manager": cert_manager.values,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from olympiad.components.rke2.files import proxy_settings
-from olympiad.config.event import Event
+from olympiad.config.stack.event import Event
 
 
 def values(event: Event) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from olympiad.config.event import Event
+from olympiad.config.stack.event import Event
 
 
 def values(_: Event) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from importlib.resources import files
 from typing import Any
 
 from olympiad.components.rke2.files import proxy_settings
-from olympiad.config import yaml_text
-from olympiad.config.event import Event
-from olympiad.config.gpus import CATALOGUE
-from olympiad.config.pools import Gpu
+from olympiad.config.stack import yaml_text
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.pools import Gpu
+from olympiad.config.stack.values.gpus import CATALOGUE
 
 _WHOLE = "all-disabled"
 _METRICS = files(__package__) / "dcgm-metrics.csv"

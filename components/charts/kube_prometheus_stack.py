@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from olympiad.config.event import Event
+from olympiad.config.stack.event import Event
 from olympiad.names import POOL_LABEL
 
 GRAFANA, GRAFANA_LOGIN, ALERTMANAGER_CONFIG = "grafana", "grafana-login", "alertmanager-config"

@@ -12,9 +12,9 @@ from olympiad.components.base import Component, meta
 from olympiad.components.grading import pods
 from olympiad.components.share import COMMON
 from olympiad.components.volumes import TASKS_NFS_OPTIONS, claim_folder
-from olympiad.config.environment import values_of
-from olympiad.config.plan import Plan
-from olympiad.marshal.model.protocol import (
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.stack.values.environment import values_of
+from olympiad.marshal.hall.model.protocol import (
     GRADING_FOLDER,
     GRADING_NAMESPACE,
     HALL_PRIORITY,

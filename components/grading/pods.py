@@ -19,10 +19,10 @@ from olympiad.components.workstation.pod import (
     shared_volumes,
     variables_of,
 )
-from olympiad.config.event import Event
-from olympiad.config.plan import Seat
-from olympiad.config.quantities import format_size
-from olympiad.marshal.model.protocol import GRADING_FOLDER
+from olympiad.config.plan.seat_plan import Seat
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.values.quantities import format_size
+from olympiad.marshal.hall.model.protocol import GRADING_FOLDER
 from olympiad.names import POOL_LABEL
 
 PROGRAMS, VARIABLES = "programs", "variables"
@@ -32,7 +32,7 @@ _PLACES = {f"seat_{name}.py": f"seat_{name}.py" for name in _OF_A_SEAT}
 _PLACES["sitecustomize.py"] = "site/sitecustomize.py"
 _OWN = ("keep_output", "run_hand_in", "run_notebook", "run_record", "run_watchers", "score_output")
 FILES = {name: settings.FILES[name] for name in _PLACES} | {
-    f"{name}.py": (files(__package__) / "etc" / f"{name}.py").read_text() for name in _OWN
+    f"{name}.py": (files("olympiad.runner") / f"{name}.py").read_text() for name in _OWN
 }
 
 

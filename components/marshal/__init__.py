@@ -16,9 +16,9 @@ from olympiad.components.marshal.hall_spec import hall_spec_of
 from olympiad.components.marshal.ingress import gate_routes
 from olympiad.components.marshal.rights import accounts
 from olympiad.components.volumes import STEWARD_NFS_OPTIONS, claim_folder
-from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Plan
-from olympiad.marshal.model.state import HALL_SPEC, LABEL
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.marshal.hall.model.state import HALL_SPEC, LABEL
 from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 

@@ -10,10 +10,10 @@ from pulumi_kubernetes.admissionregistration.v1 import ValidationArgs
 
 from olympiad.components.admission import Rule, enforce
 from olympiad.components.base import Component
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
-from olympiad.marshal.model.marks import MOVING, SINCE
-from olympiad.marshal.model.protocol import ENTRY_PREFIX
-from olympiad.marshal.model.state import RECORD
+from olympiad.marshal.hall.model.destroy_guard import DESTROY_GUARD
+from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
+from olympiad.marshal.hall.model.state import RECORD
+from olympiad.marshal.recovery.model.marks import MOVING, SINCE
 from olympiad.names import GATE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 _ACCOUNTS = [f"system:serviceaccount:{SYSTEM_NAMESPACE}:{app}" for app in (GATE, STEWARD, WARDEN)]

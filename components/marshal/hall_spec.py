@@ -7,9 +7,9 @@ from olympiad.components.marshal import code
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import pod_spec
 from olympiad.components.workstation.secret import environment_revision
-from olympiad.config.credentials import Keyring
-from olympiad.config.plan import Plan, Seat
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.plan.seat_plan import Plan, Seat
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
 
 THE_SHARE = "the share"
 """The name of a fingerprint."""

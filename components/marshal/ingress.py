@@ -6,8 +6,8 @@ from pulumi_kubernetes.core import v1 as core
 
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.routes import ASK_THE_GATE, SEAT_AWAY, SEAT_ERRORS, Service, route
-from olympiad.config.event import Event
-from olympiad.marshal.model.protocol import PREFIX, STAFF_HEADER
+from olympiad.config.stack.event import Event
+from olympiad.marshal.hall.model.protocol import PREFIX, STAFF_HEADER
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, SYSTEM_NAMESPACE
 
 _BY_ITS_ADDRESS = {"traefik.ingress.kubernetes.io/service.nativelb": "true"}

@@ -7,9 +7,9 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from olympiad.components.base import Component, meta
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD
-from olympiad.marshal.model.protocol import GRADING_NAMESPACE
-from olympiad.marshal.model.state import RECORD
+from olympiad.marshal.hall.model.destroy_guard import DESTROY_GUARD
+from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE
+from olympiad.marshal.hall.model.state import RECORD
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
 _RBAC = "rbac.authorization.k8s.io"

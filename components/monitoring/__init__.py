@@ -17,11 +17,11 @@ from olympiad.components.monitoring.dashboards import dashboards
 from olympiad.components.monitoring.rules import rule_groups
 from olympiad.components.routes import Service, route
 from olympiad.components.volumes import on_nodes_with
-from olympiad.config.charts import charts_of
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.downloads.bundle import Bundle
-from olympiad.marshal.model.keys import Keys
+from olympiad.config.plan.charts import charts_of
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import Event
+from olympiad.deploy.downloads.bundle import Bundle
+from olympiad.marshal.hall.model.keys import Keys
 from olympiad.names import (
     APP_LABEL,
     MONITORING_FOLDER,

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from olympiad.config import yaml_text
-from olympiad.config.monitoring import Receivers
+from olympiad.config.stack import yaml_text
+from olympiad.config.stack.sections.monitoring import Receivers
 
 _TITLE = "{{ .CommonLabels.alertname }}: {{ .Status }}"
 _LINES = "{{ range .Alerts }}{{ .Status }}: {{ .Annotations.summary }}\n{{ end }}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-from olympiad.config import yaml_text
-from olympiad.config.event import Event
+from olympiad.config.stack import yaml_text
+from olympiad.config.stack.event import Event
 
 Rule = dict[str, Any]
 

@@ -10,9 +10,9 @@ from olympiad.components import pods
 from olympiad.components.base import Component
 from olympiad.components.remote import run_script
 from olympiad.components.rke2.scripts import proxy_values
-from olympiad.config.plan import Plan
-from olympiad.config.storage import Nfs
-from olympiad.hosts.script import Script, Value
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.stack.sections.storage import Nfs
+from olympiad.deploy.hosts.script import Script, Value
 
 DEADLINE = timedelta(minutes=20)
 

@@ -7,11 +7,11 @@ import pulumi
 from olympiad.components.base import Component
 from olympiad.components.remote import run_script, upload
 from olympiad.components.rke2 import scripts
-from olympiad.config.cluster import Rke2
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.downloads.bundle import Bundle
-from olympiad.hosts.kubeconfig import kubeconfig, reachable_at
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.cluster import Rke2
+from olympiad.deploy.downloads.bundle import Bundle
+from olympiad.deploy.hosts.kubeconfig import kubeconfig, reachable_at
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from olympiad.config import yaml_text
-from olympiad.config.addresses import node_name
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.config.pools import Reserve
-from olympiad.config.quantities import MIB, format_cpu, format_size
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack import yaml_text
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.pools import Reserve
+from olympiad.config.stack.values.addresses import node_name
+from olympiad.config.stack.values.quantities import MIB, format_cpu, format_size
 
 _DATA = "/var/lib/rancher/rke2"
 

@@ -6,10 +6,10 @@ from importlib.resources import files
 from olympiad.components.charts.gpu_operator import node_labels
 from olympiad.components.charts.kube_prometheus_stack import VOLUMES
 from olympiad.components.rke2.files import manifests, node_files, proxy_settings, role_of
-from olympiad.config.addresses import node_name
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.hosts.script import Script, Value
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.values.addresses import node_name
+from olympiad.deploy.hosts.script import Script, Value
 from olympiad.names import MONITORING_FOLDER, MONITORING_LABEL, POOL_LABEL
 
 _HERE = files(__package__)

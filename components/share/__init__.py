@@ -17,7 +17,7 @@ from olympiad.components.volumes import (
     Claim,
     claim_folder,
 )
-from olympiad.config.storage import Nfs, Storage
+from olympiad.config.stack.sections.storage import Nfs, Storage
 from olympiad.names import FOLDER_MAKER, SYSTEM_NAMESPACE
 
 COMMON = {

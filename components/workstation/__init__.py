@@ -15,9 +15,9 @@ from olympiad.components.volumes import claim_folder
 from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import PORT, pod_spec
 from olympiad.components.workstation.secret import environment_revision, secret_files
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.config.plan import Seat
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.plan.seat_plan import Seat
+from olympiad.config.stack.event import Event
 from olympiad.names import APP_LABEL, NAMESPACE, ROLE_LABEL, SEAT_LABEL, WORKSTATION
 
 

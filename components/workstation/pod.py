@@ -8,10 +8,10 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs
 from olympiad.components import pods
 from olympiad.components.seat_image import pull_secrets
 from olympiad.components.workstation import settings
-from olympiad.config.event import Event
-from olympiad.config.plan import Seat
-from olympiad.config.quantities import MIB, format_cpu, format_size
-from olympiad.marshal.model.hall_spec import SEAT_PORT
+from olympiad.config.plan.seat_plan import Seat
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.values.quantities import MIB, format_cpu, format_size
+from olympiad.marshal.hall.model.hall_spec import SEAT_PORT
 from olympiad.names import APP_LABEL, BORROWED, POOL_LABEL, WORKSTATION
 
 PORT = SEAT_PORT

@@ -2,9 +2,9 @@
 
 import json
 
-from olympiad.config.credentials import Keyring
-from olympiad.config.event import Event
-from olympiad.config.plan import Seat
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.plan.seat_plan import Seat
+from olympiad.config.stack.event import Event
 
 
 def secret_files(event: Event, seat: Seat, keyring: Keyring) -> dict[str, str]:

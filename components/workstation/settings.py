@@ -1,4 +1,4 @@
-"""JupyterLab's settings: the files in etc/, which every seat mounts from one ConfigMap."""
+"""JupyterLab's settings: the files in olympiad/seat, which seats mount from one ConfigMap."""
 
 import hashlib
 from importlib.resources import files
@@ -7,7 +7,7 @@ from pulumi_kubernetes.core import v1 as core
 
 CONFIG_MAP = "jupyter"
 
-_ETC = files("olympiad.components.workstation") / "etc"
+_FOLDER = files("olympiad.seat")
 _PLACES = {
     "jupyter_server_config.py": "jupyter_server_config.py",
     "seat_environment.py": "seat_environment.py",
@@ -26,7 +26,7 @@ _PLACES = {
     "migrated": "migrated",  # Without it, Jupyter tries to write it.
 }
 
-FILES = {name: (_ETC / name).read_text() for name in _PLACES}
+FILES = {name: (_FOLDER / name).read_text() for name in _PLACES}
 REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
 VOLUME = core.ConfigMapVolumeSourceArgs(
     name=CONFIG_MAP,

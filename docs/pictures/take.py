@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from olympiad.downloads.cache import cache_folder
-from olympiad.engine.workspace import Workspace
+from olympiad.deploy.downloads.cache import cache_folder
+from olympiad.deploy.engine.workspace import Workspace
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 

@@ -7,33 +7,32 @@ from typing import Any
 
 import typer
 
-from olympiad.cli import (
+from olympiad.cli.afterwards import evidence, grading, rulings, wipe
+from olympiad.cli.day import (
     backup,
-    bundle,
     check,
-    demo,
-    deploy,
-    doctor,
-    evidence,
-    grading,
-    init,
     messages,
     node,
     people,
-    plan,
-    push,
     rehearse,
-    render,
     restore,
     round,
-    rulings,
     seat,
-    slips,
     staff,
     status,
     support,
+)
+from olympiad.cli.setup import (
+    bundle,
+    demo,
+    deploy,
+    doctor,
+    init,
+    plan,
+    push,
+    render,
+    slips,
     task_check,
-    wipe,
 )
 from olympiad.errors import OlympiadError
 

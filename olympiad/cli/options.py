@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
     from olympiad.cluster.deployed_hall import Hall
     from olympiad.cluster.kube import Access
-    from olympiad.config.event import Event
-    from olympiad.config.plan import Plan
-    from olympiad.config.seating import Person
-    from olympiad.engine.workspace import Workspace
-    from olympiad.materials.push import Materials
+    from olympiad.config.people.seating import Person
+    from olympiad.config.plan.seat_plan import Plan
+    from olympiad.config.stack.event import Event
+    from olympiad.deploy.engine.workspace import Workspace
+    from olympiad.staff.push.send import Materials
 
 
 def _stacks_here(incomplete: str) -> list[str]:
@@ -54,7 +54,7 @@ Seats = Annotated[
 
 
 def chosen_plan(cwd: Path, stack: str | None) -> "Plan":
-    from olympiad.config.stackfile import find_stack_file, read_plan
+    from olympiad.config.stack.stackfile import find_stack_file, read_plan
 
     return read_plan(find_stack_file(cwd, stack))
 
@@ -62,15 +62,15 @@ def chosen_plan(cwd: Path, stack: str | None) -> "Plan":
 def chosen_workspace(
     cwd: Path, stack: str | None, environment: dict[str, str] | None = None
 ) -> "Workspace":
-    from olympiad.config.stackfile import find_stack_file
-    from olympiad.engine.workspace import Workspace
+    from olympiad.config.stack.stackfile import find_stack_file
+    from olympiad.deploy.engine.workspace import Workspace
 
     return Workspace(find_stack_file(cwd, stack), environment)
 
 
 def chosen_hall(cwd: Path, stack: str | None) -> "Hall":
     from olympiad.cluster.deployed_hall import find_hall
-    from olympiad.config.stackfile import find_stack_file
+    from olympiad.config.stack.stackfile import find_stack_file
 
     return find_hall(find_stack_file(cwd, stack), lambda: chosen_workspace(cwd, stack).kubeconfig())
 
@@ -84,16 +84,16 @@ def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
 
 def chosen_people(cwd: Path, stack: str | None) -> "dict[str, Person]":
     """Everyone who was ever on the roster, by home."""
-    from olympiad.config.seating_file import SeatingFile
-    from olympiad.config.stackfile import find_stack_file, stack_name
+    from olympiad.config.people.seating_file import SeatingFile
+    from olympiad.config.stack.stackfile import find_stack_file, stack_name
 
     stack_file = find_stack_file(cwd, stack)
     return SeatingFile.of(stack_file.parent, stack_name(stack_file)).people()
 
 
 def chosen_materials(cwd: Path, stack: str | None, event: "Event") -> "Materials":
-    from olympiad.config.stackfile import find_stack_file
-    from olympiad.materials.push import Materials
+    from olympiad.config.stack.stackfile import find_stack_file
+    from olympiad.staff.push.send import Materials
 
     return Materials(event, find_stack_file(cwd, stack).absolute())
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 
 from olympiad.cluster.kube import Access, ClusterAway
-from olympiad.config.cluster import Rke2
-from olympiad.config.event import Event
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.cluster import Rke2
 
 HEAD_START_SECONDS = 1.0
 """Of each server over the next, so that a dead one costs no more than this."""
@@ -62,10 +62,10 @@ async def first_ready(choices: Sequence[Access]) -> Access:
 async def _kubeconfig(event: Event, rke2: Rke2) -> str | None:
     import asyncssh  # Late: it is slow to import.
 
-    from olympiad.hosts.keys import obstacles
-    from olympiad.hosts.kubeconfig import kubeconfig, reachable_at
-    from olympiad.hosts.script import as_root
-    from olympiad.hosts.ssh import Dialer, NoLogin
+    from olympiad.deploy.hosts.keys import obstacles
+    from olympiad.deploy.hosts.kubeconfig import kubeconfig, reachable_at
+    from olympiad.deploy.hosts.script import as_root
+    from olympiad.deploy.hosts.ssh import Dialer, NoLogin
 
     if lacks := list(obstacles(event.logins)):
         raise ClusterAway(lacks[0])

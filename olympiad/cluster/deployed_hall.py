@@ -10,13 +10,13 @@ from olympiad.cluster.connect import any_server, try_find_cluster
 from olympiad.cluster.deployed_seats import deployed_plan, differences
 from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.marshal import read_state
-from olympiad.config.event import Event
-from olympiad.config.last_deployment import LastDeployment
-from olympiad.config.plan import Plan
-from olympiad.config.seating_file import SeatingFile
-from olympiad.config.stackfile import read_plan, stack_name
+from olympiad.config.people.seating_file import SeatingFile
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.last_deployment import LastDeployment
+from olympiad.config.stack.stackfile import read_plan, stack_name
 from olympiad.errors import BadInput, OlympiadError
-from olympiad.marshal.model.hall_spec import HallSpec
+from olympiad.marshal.hall.model.hall_spec import HallSpec
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from olympiad.config.capacity import Allotment, Demand
-from olympiad.config.event import Event
-from olympiad.config.plan import Plan, PoolPlan, Seat
-from olympiad.config.roles import CONTESTANT, JURY, RoleSpec, specs_by_role
-from olympiad.marshal.model.hall_spec import HallSpec, Place
+from olympiad.config.plan.capacity import Allotment, Demand
+from olympiad.config.plan.seat_plan import Plan, PoolPlan, Seat
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.roles import CONTESTANT, JURY, RoleSpec, specs_by_role
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Place
 from olympiad.prose import in_order, listed
 
 

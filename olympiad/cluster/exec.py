@@ -15,7 +15,7 @@ from httpx2.websockets import HTTPXWSException
 
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
-from olympiad.marshal.model.kube_objects import OWN_PODS
+from olympiad.marshal.hall.model.kube_objects import OWN_PODS
 
 _STDIN, _STDOUT, _STDERR, _STATUS = range(4)
 _CLOSE_STDIN = bytes((255, _STDIN))

@@ -18,7 +18,7 @@ from lightkube.config.kubeconfig import SingleConfig
 from lightkube.config.models import User
 
 from olympiad.cluster.exec_credentials import with_credentials
-from olympiad.config import yaml_text
+from olympiad.config.stack import yaml_text
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.prose import listed
 

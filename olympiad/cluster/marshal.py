@@ -15,12 +15,12 @@ from lightkube.resources.core_v1 import ConfigMap
 from olympiad.cluster.exec import execute
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
-from olympiad.marshal.model.hall_spec import LaterRelease
-from olympiad.marshal.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
-from olympiad.marshal.model.orders import TypedOrder
-from olympiad.marshal.model.protocol import ENTRY_PREFIX, REFUSED_STATUS
-from olympiad.marshal.model.state import LABEL, State
-from olympiad.marshal.model.typed_entry import StaffAction
+from olympiad.marshal.clock.model.orders import TypedOrder
+from olympiad.marshal.hall.model.hall_spec import LaterRelease
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
+from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX, REFUSED_STATUS
+from olympiad.marshal.hall.model.state import LABEL, State
+from olympiad.marshal.journal.model.typed_entry import StaffAction
 from olympiad.names import APP_LABEL, STEWARD, SYSTEM_NAMESPACE
 from olympiad.prose import printable
 
@@ -103,10 +103,10 @@ async def feed_steward(
 
 async def extra_time_owed(access: Access, state: State, now: float) -> dict[str, float] | None:
     """The extra time proposed for each seat. None if the steward or the share is away."""
-    if not (run := state.clock(now).run):
+    if not (started := state.clock(now).current):
         return {}
     with suppress(OlympiadError, TimeoutError):
-        asking = ask_steward(access, "owed", round=run.name)
+        asking = ask_steward(access, "owed", round=started.name)
         return dict(await asyncio.wait_for(asking, _BRIEF_SECONDS))
     return None
 

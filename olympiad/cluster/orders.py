@@ -11,13 +11,13 @@ from math import inf
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
-from olympiad.marshal.model import seat_pods
-from olympiad.marshal.model.clock import Order
-from olympiad.marshal.model.kube_objects import CONFIG_MAPS, SEAT_PODS
-from olympiad.marshal.model.order_checks import awaited
-from olympiad.marshal.model.run import Refused
-from olympiad.marshal.model.schedule import SEAT_WAIT_SECONDS
-from olympiad.marshal.model.state import RECORD, WITHDRAWN, State
+from olympiad.marshal.clock.model.clock import Order
+from olympiad.marshal.clock.model.order_checks import awaited
+from olympiad.marshal.clock.model.schedule import SEAT_WAIT_SECONDS
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model import seat_pods
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, SEAT_PODS
+from olympiad.marshal.hall.model.state import RECORD, WITHDRAWN, State
 from olympiad.names import GATE
 from olympiad.prose import in_order, listed
 
@@ -117,7 +117,7 @@ async def _await_cuts(access: Access, seat: str | None, wait: bool, tell: Tell) 
     """The time up to which no deadline holds the order back any longer."""
     state, now = await marshal.clock_of(access)
     try:
-        if state.clock(now).run:
+        if state.clock(now).current:
             cutting = marshal.ask_steward(access, "await_cuts", seat=seat)
             await asyncio.wait_for(cutting, CUT_SECONDS if wait else HASTY_CUT_SECONDS)
         return now

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from olympiad.cluster.kube import Access, ClusterAway
-from olympiad.marshal.model.kube_objects import is_ready
-from olympiad.marshal.model.protocol import GRADING_NAMESPACE
+from olympiad.marshal.hall.model.kube_objects import is_ready
+from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE
 from olympiad.names import ADDON_NAMESPACE, MONITORING_NAMESPACE, NAMESPACE, SYSTEM_NAMESPACE
 
 _OURS = {NAMESPACE, SYSTEM_NAMESPACE, ADDON_NAMESPACE, MONITORING_NAMESPACE, GRADING_NAMESPACE}

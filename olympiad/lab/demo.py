@@ -10,22 +10,22 @@ from rich.console import Console
 
 from olympiad.cluster.kube import Access
 from olympiad.cluster.marshal import clock_of, give_order
-from olympiad.config.stackfile import read_plan
-from olympiad.downloads.cache import cache_folder
-from olympiad.engine import runs
-from olympiad.engine.workspace import Workspace
+from olympiad.config.stack.stackfile import read_plan
+from olympiad.deploy.downloads.cache import cache_folder
+from olympiad.deploy.engine import runs
+from olympiad.deploy.engine.workspace import Workspace
 from olympiad.errors import OlympiadError
 from olympiad.lab import supplies
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import WORKERS
-from olympiad.marshal.model.orders import Resume, Start
-from olympiad.marshal.model.run import LEAD_SECONDS
-from olympiad.materials.new_task import new_task
-from olympiad.materials.push import Materials
+from olympiad.marshal.clock.model.orders import Resume, Start
+from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 from olympiad.names import OVERRIDE
 from olympiad.prose import in_order
+from olympiad.staff.push.new_task import new_task
+from olympiad.staff.push.send import Materials
 
 PORT = 8443
 ROUND = {"name": "practice", "duration": "24h", "practice": True}
@@ -83,7 +83,7 @@ def _open_the_round(materials: Materials, lab: Lab, console: Console) -> bool:
     if state.clock(now).blackout:
         console.print("The hall was down, and came back paused. Running `olympiad round resume`")
         state, now = asyncio.run(give_order(access, Resume(reason="the demo was run again")))
-    if state.clock(now).runs:
+    if state.clock(now).started_rounds:
         return state.clock(now).is_running(now)
     if not (materials.folder / "tasks").exists():
         new_task(materials.event, materials.folder, f"{ROUND['name']}/spirals")

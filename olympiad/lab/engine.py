@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from olympiad.engine.runs import QUICK
+from olympiad.deploy.engine.runs import QUICK
 from olympiad.errors import OlympiadError
 from olympiad.lab.cluster import Lab
 from olympiad.lab.commands import run, tail

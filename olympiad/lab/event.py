@@ -13,8 +13,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from olympiad.client.visit import Visit
-from olympiad.config.load import PROJECT, SECRET_KEY
+from olympiad.config.stack.load import PROJECT, SECRET_KEY
 from olympiad.errors import OlympiadError
 from olympiad.lab import authority
 from olympiad.lab.cluster import Lab
@@ -22,6 +21,7 @@ from olympiad.lab.engine import Engine
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import DOMAIN, OUTSIDE
 from olympiad.lab.supplies.images import MARSHAL_IMAGE, SEAT_IMAGE
+from olympiad.staff.client.visit import Visit
 
 STACK = "lab"
 

@@ -5,8 +5,8 @@ import math
 import os
 from dataclasses import dataclass
 
-from olympiad.config.pools import Gpu
-from olympiad.config.quantities import GIB, MIB, format_cpu, format_size
+from olympiad.config.stack.sections.pools import Gpu
+from olympiad.config.stack.values.quantities import GIB, MIB, format_cpu, format_size
 from olympiad.errors import BadInput
 from olympiad.lab import host
 from olympiad.lab.cluster import Lab

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from olympiad.program.tuning import tune
+from olympiad.deploy.program.tuning import tune
 
 if TYPE_CHECKING:
-    from olympiad.program.deploy import Venue
+    from olympiad.deploy.program.deploy import Venue
 
 
 def run() -> "Venue":
@@ -13,8 +13,8 @@ def run() -> "Venue":
     tune()
 
     from olympiad.components.base import plain_errors
-    from olympiad.program import deploy, stack
-    from olympiad.program.catch_up import catch_up
+    from olympiad.deploy.program import deploy, stack
+    from olympiad.deploy.program.catch_up import catch_up
 
     with plain_errors():
         plan, keyring = stack.current_plan(), stack.current_keyring()

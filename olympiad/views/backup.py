@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from olympiad.marshal.model.protocol import GRADING_FOLDER, HAND_INS, RUNS
+from olympiad.marshal.hall.model.protocol import GRADING_FOLDER, HAND_INS, RUNS
 from olympiad.prose import counted, in_order, listed, local, printable
 
 _MOST_PATHS = 5

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from olympiad.check.rows import REMEDIES
-from olympiad.check.run import Checked, decision
-from olympiad.check.verdict import SKIPPED, Outcome
 from olympiad.prose import counted, listed
+from olympiad.staff.check.rows import REMEDIES
+from olympiad.staff.check.run import Checked, decision
+from olympiad.staff.check.verdict import SKIPPED, Outcome
 
 _STYLES = {Outcome.PASSED: "green", Outcome.FAILED: "bold red", Outcome.UNCHECKED: "yellow"}
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 from math import inf
 from typing import Any
 
-from olympiad.marshal.model.clock import Clock
-from olympiad.marshal.model.run import LEAD_SECONDS, Phase
-from olympiad.marshal.model.state import State
+from olympiad.marshal.clock.model.clock import Clock
+from olympiad.marshal.clock.model.started_round import LEAD_SECONDS, Phase
+from olympiad.marshal.hall.model.state import State
 from olympiad.prose import in_order, local, printable
 
 
@@ -30,25 +30,28 @@ def as_json(state: State, now: float) -> dict[str, Any]:
     told["blackout"] = clock.blackout and vars(clock.blackout)
     told["moved"] = {s: clock.desks[p.home].name for s, p in places if p.home in clock.desks}
     told["shut"] = {s: _shut(clock, p.home) for s, p in places if p.home in clock.sanctions}
-    if not (run := clock.run):
+    if not (started := clock.current):
         return told | {"round": None, "extended": {}}
 
     def time_of(home: str | None) -> dict[str, float | None]:
-        deadline = run.deadline(home)
-        return {"deadline": deadline if deadline < inf else None, "left": run.left(now, home)}
+        deadline = started.deadline(home)
+        return {"deadline": deadline if deadline < inf else None, "left": started.left(now, home)}
 
     return told | {
-        "round": {"name": run.name, "start": run.start, **time_of(None)},
+        "round": {"name": started.name, "start": started.start, **time_of(None)},
         "extended": {
             seat: time_of(place.home)
             for seat, place in places
-            if place.home in run.own.keys() - run.stopped.keys()
+            if place.home in started.own.keys() - started.stopped.keys()
         },
     }
 
 
 def _shut(clock: Clock, home: str) -> dict[str, Any]:
-    sanction, left = clock.sanctions[home], clock.run.stopped.get(home) if clock.run else None
+    sanction, left = (
+        clock.sanctions[home],
+        clock.current.stopped.get(home) if clock.current else None,
+    )
     return {"as": sanction.phase, "since": sanction.since, "reason": sanction.reason, "left": left}
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from olympiad.evidence.manifest import JOURNAL, Manifest
-from olympiad.evidence.verify import Verification
-from olympiad.marshal.model.chain import Flaw
+from olympiad.marshal.journal.model.chain import Flaw
 from olympiad.prose import counted, listed
+from olympiad.staff.collect.manifest import JOURNAL, Manifest
+from olympiad.staff.collect.verify import Verification
 
 _MOST_NOTES, _MOST_GRAVE = 5, 20
 

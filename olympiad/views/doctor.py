@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from olympiad.doctor.finding import Finding
+from olympiad.deploy.doctor.finding import Finding
 from olympiad.prose import counted, listed
 
 _ORDER = "ssh sudo os cgroup gpu cpu memory disk room clock ports packages dns"

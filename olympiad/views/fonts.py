@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typst
 
-from olympiad.downloads import conda
+from olympiad.deploy.downloads import conda
 from olympiad.errors import BadInput, OlympiadError
 
 _NOTO = ("font-ttf-noto==20201206", "font-ttf-noto-cjk==2.004", "font-ttf-noto-emoji")

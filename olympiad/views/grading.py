@@ -9,10 +9,10 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
-from olympiad.evidence.results.table import Results
-from olympiad.grading import grade
-from olympiad.marshal.model.grading_entries import Verdict
+from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.prose import printable
+from olympiad.staff.grading import grade
+from olympiad.staff.results.table import Results
 
 
 @contextmanager

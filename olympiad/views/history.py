@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from olympiad.evidence.names import legible
 from olympiad.prose import local
+from olympiad.staff.collect.names import legible
 
 
 def is_checkpoint(path: str) -> bool:

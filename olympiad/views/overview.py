@@ -8,13 +8,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from olympiad.config.arrangements import dns_records, flows
-from olympiad.config.backup import DefaultBackup
-from olympiad.config.extra_time import format_extra_time
-from olympiad.config.plan import Plan, Seat
-from olympiad.config.quantities import format_cpu, format_size
-from olympiad.config.roles import RoleSpec
-from olympiad.config.share_size import ShareSize
+from olympiad.config.plan.arrangements import dns_records, flows
+from olympiad.config.plan.seat_plan import Plan, Seat
+from olympiad.config.plan.share_size import ShareSize
+from olympiad.config.stack.sections.backup import DefaultBackup
+from olympiad.config.stack.sections.roles import RoleSpec
+from olympiad.config.stack.values.extra_time import format_extra_time
+from olympiad.config.stack.values.quantities import format_cpu, format_size
 from olympiad.views import picture
 
 

@@ -9,7 +9,7 @@ from rich.columns import Columns
 from rich.console import Group
 from rich.text import Text
 
-from olympiad.config.plan import Plan, PoolPlan
+from olympiad.config.plan.seat_plan import Plan, PoolPlan
 
 _PLACES = {  # Its character and its colour.
     "seat": ("■", "#2563eb"),

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from olympiad.prose import counted, in_order, listed
-from olympiad.rehearsal.results import Results, percentile
+from olympiad.staff.rehearsal.results import Results, percentile
 
 _MOMENTS = 40
 

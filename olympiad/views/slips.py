@@ -10,14 +10,14 @@ from unicodedata import bidirectional
 
 import typst
 
-from olympiad.config.event import Event
-from olympiad.config.language import words_in
-from olympiad.config.plan import Seat
-from olympiad.config.roles import CONTESTANT
-from olympiad.config.roster import fold
+from olympiad.config.people.roster import fold
+from olympiad.config.plan.seat_plan import Seat
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.roles import CONTESTANT
+from olympiad.config.stack.values.language import words_in
 from olympiad.errors import BadInput
-from olympiad.marshal.model.clock import Clock
-from olympiad.marshal.model.keys import Keys
+from olympiad.marshal.clock.model.clock import Clock
+from olympiad.marshal.hall.model.keys import Keys
 from olympiad.views.fonts import families, fonts_for
 
 _DETAILS = 3

@@ -9,13 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from olympiad.backup.status import CopyStatus
 from olympiad.cluster.readiness.diagnosis import CHOICES, STRANDED, WAITING
-from olympiad.config.quantities import rounded_size
-from olympiad.config.roles import CONTESTANT
-from olympiad.contest.attendance import Attendance
-from olympiad.contest.status import READY, SeatStatus, Use
+from olympiad.config.stack.sections.roles import CONTESTANT
+from olympiad.config.stack.values.quantities import rounded_size
 from olympiad.prose import listed, local
+from olympiad.staff.backup.status import CopyStatus
+from olympiad.staff.rounds.attendance import Attendance
+from olympiad.staff.rounds.status import READY, SeatStatus, Use
 
 _NEARLY_FULL = 0.9
 

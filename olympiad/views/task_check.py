@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from olympiad.grading.task_check import Trial
-from olympiad.marshal.model.grading_entries import BadOutput
+from olympiad.marshal.grading.model.grading_entries import BadOutput
 from olympiad.prose import printable
+from olympiad.staff.grading.task_check import Trial
 
 _NEAR_THE_LIMIT = 0.8
 

@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from olympiad.program.render import _yaml
+from olympiad.deploy.program.render import _yaml
 from tests.events import own_cluster, venue
 
 

@@ -1,9 +1,9 @@
 import json
 import zipfile
 
-from olympiad.marshal.model.kube_objects import SEAT_PODS
-from tests.contest.conftest import contest, fake_api  # noqa: F401
+from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
 from tests.marshal.fake_api import pod
+from tests.staff.rounds.conftest import contest, fake_api  # noqa: F401
 
 
 def texts(path):
@@ -11,7 +11,7 @@ def texts(path):
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
-def test_it_has_what_is_wrong_and_no_secret_name_or_word_of_a_contestants(contest, tmp_path):  # noqa: F811
+def test_it_has_what_is_wrong_and_no_secret_name_or_word_of_a_contestants(contest, tmp_path):
     contest.edit(**{"seats.env": {"TOKEN": "hush"}, "staff": {"vera": "chief"}})
     home = contest.state.spec.places["seat-01"].home
     crashed = pod("seat-01-0", "workstation", ready=False)
@@ -37,7 +37,7 @@ def test_it_has_what_is_wrong_and_no_secret_name_or_word_of_a_contestants(contes
     assert "File exists" in contest("support", "-o", tmp_path / "s.zip").err
 
 
-def test_with_the_cluster_away_it_has_the_rest_and_says_so(contest, tmp_path):  # noqa: F811
+def test_with_the_cluster_away_it_has_the_rest_and_says_so(contest, tmp_path):
     contest.api.failing = 503
     done = contest("support", "-o", tmp_path / "s.zip")
     assert (done.status, "it lacks the cluster" in done.err) == (0, True)

@@ -2,9 +2,9 @@
 
 from olympiad.components.backup.scripts import derive_key
 from olympiad.components.marshal.hall_spec import fingerprints
-from olympiad.config.credentials import Keyring
-from olympiad.program.recording import Secret
-from olympiad.program.render import render
+from olympiad.config.plan.credentials import Keyring
+from olympiad.deploy.program.recording import Secret
+from olympiad.deploy.program.render import render
 from tests.events import SECRET, objects, plan, run_program
 
 SMALL = {"seats.count": 1, "pools.a100.hosts": "192.0.2.101"}

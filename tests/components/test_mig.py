@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from olympiad.components.charts import gpu_operator
-from olympiad.config.gpus import CATALOGUE
-from olympiad.config.pools import Gpu
+from olympiad.config.stack.sections.pools import Gpu
+from olympiad.config.stack.values.gpus import CATALOGUE
 from tests.events import event
 
 

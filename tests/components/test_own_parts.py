@@ -6,10 +6,10 @@ import pulumi
 import pytest
 
 from olympiad.components import Workstation, WorkstationArgs
-from olympiad.config import yaml_text
-from olympiad.config.credentials import Keyring
-from olympiad.engine.changes import phase_of
-from olympiad.program.recording import Secret, record
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack import yaml_text
+from olympiad.deploy.engine.changes import phase_of
+from olympiad.deploy.program.recording import Secret, record
 from tests.events import EXAMPLE, SECRET, objects, own_cluster, plan, problems, run_program
 
 (CONTEST,) = yaml_text.load((EXAMPLE / "allow.yaml").read_text())["allow"]

@@ -3,7 +3,7 @@
 import pytest
 
 from olympiad.components.workstation.pod import PORT as SEAT_PORT
-from olympiad.marshal.model.protocol import METRICS_PORT, PROBE_PORT, STEWARD_PORT, WARDEN_PORT
+from olympiad.marshal.hall.model.protocol import METRICS_PORT, PROBE_PORT, STEWARD_PORT, WARDEN_PORT
 from olympiad.names import APP_LABEL, GATE_PORT, ROLE_LABEL
 from tests.components.network_policies import End, connects, may_receive
 from tests.events import objects, own_cluster, run_program

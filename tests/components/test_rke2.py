@@ -3,8 +3,8 @@ import yaml
 
 from olympiad.components.rke2 import scripts
 from olympiad.components.rke2.files import node_files
-from olympiad.config.credentials import Keyring
-from olympiad.program.recording import Secret
+from olympiad.config.plan.credentials import Keyring
+from olympiad.deploy.program.recording import Secret
 from tests.events import SECRET, event, run_program
 
 KEYRING, SERVER, WORKER = Keyring(SECRET), "192.0.2.10", "192.0.2.101"

@@ -31,7 +31,7 @@ class Nvml:
 
 @pytest.mark.parametrize(("slice_index", "found"), [(2, [5, 20]), (None, [10, 80])])
 def test_a_slices_memory_is_its_own_and_not_its_cards(monkeypatch, slice_index, found):
-    monkeypatch.syspath_prepend(str(files("olympiad.components.workstation") / "etc"))
+    monkeypatch.syspath_prepend(str(files("olympiad.seat")))
     for name in ("SEAT_HOME", "SEAT_LOGIN", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, "/nowhere")
     assert import_module("seat_usage").gpu_memory(Nvml(slice_index)) == found

@@ -6,12 +6,12 @@ from importlib.resources import files
 
 import pytest
 
-from tests.materials.conftest import read, write
+from tests.staff.push.conftest import read, write
 
 
 @pytest.fixture
 def hand_out(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(str(files("olympiad.components.workstation") / "etc"))
+    monkeypatch.syspath_prepend(str(files("olympiad.seat")))
     starters = import_module("seat_starters")
 
     def run(files, round="day"):

@@ -5,7 +5,7 @@ import asyncio
 import pulumi
 
 from olympiad.components.turns import Turn
-from olympiad.program.recording import record
+from olympiad.deploy.program.recording import record
 
 
 def test_a_resource_waits_for_a_turn_but_depends_only_on_its_stand_in():

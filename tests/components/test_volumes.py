@@ -4,7 +4,7 @@ import pytest
 
 from olympiad.components.marshal.hall_spec import fingerprints
 from olympiad.components.volumes import NFS_OPTIONS
-from olympiad.config.credentials import Keyring
+from olympiad.config.plan.credentials import Keyring
 from tests.events import SECRET, objects, plan, run_program
 
 SMALL = {"seats.count": 1, "pools.a100.hosts": "w"}

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from rich.console import Console
 
-from olympiad.downloads.cache import cache_folder
+from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.lab.supplies import gather
 from tests.lab import supplies as extras
 from tests.lab.debian import installed

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from olympiad.downloads.cache import open_cache
+from olympiad.deploy.downloads.cache import open_cache
 from olympiad.lab.commands import run
 
 HOST_PACKAGES = (

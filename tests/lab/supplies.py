@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rich.console import Console
 
-from olympiad.downloads import conda
-from olympiad.downloads.cache import open_cache
-from olympiad.downloads.tools import tool
+from olympiad.deploy.downloads import conda
+from olympiad.deploy.downloads.cache import open_cache
+from olympiad.deploy.downloads.tools import tool
 from olympiad.lab.supplies import debian, gather, pins
 from tests.lab.debian import installed
 

@@ -7,8 +7,8 @@ import pulumi
 import pytest
 from rich.console import Console
 
-from olympiad.downloads.bundle import RKE2_IMAGES, Bundle, image_entry
-from olympiad.engine.workspace import Workspace
+from olympiad.deploy.downloads.bundle import RKE2_IMAGES, Bundle, image_entry
+from olympiad.deploy.engine.workspace import Workspace
 from olympiad.lab.commands import run
 from olympiad.lab.supplies import images
 from tests import origin

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from olympiad.downloads.cache import cache_folder
+from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
-from olympiad.marshal.model.blackout import GAP_SECONDS
+from olympiad.marshal.clock.model.blackout import GAP_SECONDS
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("the demo boots clusters of its own")]

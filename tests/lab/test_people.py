@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from olympiad.lab.layout import CONTROL, DOMAIN, VENUE_HOST, WORKERS
-from olympiad.marshal.model import journal
+from olympiad.marshal.journal.model import journal
 from tests.lab.browser import chromium, log_in, new_page
 from tests.lab.contest.contest import ANNA, BORIS, CHEN, Contest, status
 from tests.lab.hall.hall import new_cluster

@@ -21,13 +21,13 @@ import time
 import pytest
 
 from olympiad.lab.faults import stopped, without_power
-from olympiad.marshal.model.blackout import GAP_SECONDS
-from olympiad.marshal.model.run import Phase
-from tests.grading.notebooks import notebook
+from olympiad.marshal.clock.model.blackout import GAP_SECONDS
+from olympiad.marshal.clock.model.started_round import Phase
 from tests.lab.contest.contest import Contest
 from tests.lab.hall.hall import new_cluster
-from tests.materials.conftest import write
+from tests.marshal.grading.notebooks import notebook
 from tests.pdf import pages
+from tests.staff.push.conftest import write
 from tests.waiting import eventually
 
 pytestmark = [

@@ -5,7 +5,8 @@ import urllib.request
 
 import pytest
 
-from olympiad.marshal import api, journal_queue
+from olympiad.marshal import kube
+from olympiad.marshal.journal import journal_queue
 from tests.marshal.fake_api import FakeApi
 
 
@@ -30,10 +31,10 @@ def fake_api(monkeypatch, tmp_path_factory):
         threads.append(threading.Thread(target=until_closed, daemon=True))
         threads[-1].start()
 
-    monkeypatch.setattr(api, "_ACCOUNT", account)
-    monkeypatch.setattr(api, "_server", lambda: server.url)
-    monkeypatch.setattr(api, "_opener", lambda: direct)
-    monkeypatch.setattr(api, "keep_doing", keep_doing)
+    monkeypatch.setattr(kube, "_ACCOUNT", account)
+    monkeypatch.setattr(kube, "_server", lambda: server.url)
+    monkeypatch.setattr(kube, "_opener", lambda: direct)
+    monkeypatch.setattr(kube, "keep_doing", keep_doing)
     real = journal_queue.SCRATCH
     for name, module in list(sys.modules.items()):
         if name.startswith("olympiad.marshal") and vars(module).get("SCRATCH") == real:

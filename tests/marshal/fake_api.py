@@ -15,9 +15,9 @@ from functools import reduce
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from olympiad.marshal.model.isolation import CLOSED, NETWORK
-from olympiad.marshal.model.kube_objects import CONFIG_MAPS, SEAT_PODS
-from olympiad.marshal.model.state import HALL_SPEC, LABEL, RECORD
+from olympiad.marshal.hall.model.isolation import CLOSED, NETWORK
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, SEAT_PODS
+from olympiad.marshal.hall.model.state import HALL_SPEC, LABEL, RECORD
 
 _PATH = re.compile(r"(/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/[^/]+)?/[^/]+)(?:/([^/]+))?")
 _TERM = re.compile(r"([^,=! ]+)(?:(!?=)([^,]*)| in \(([^)]*)\))?")

@@ -3,14 +3,14 @@
 import time
 from contextlib import contextmanager
 
-from olympiad.marshal import api
-from olympiad.marshal.gate import steward_client
-from olympiad.marshal.model.kube_objects import OWN_PODS
-from olympiad.marshal.steward import loopback, service, share
-from olympiad.marshal.steward.floor import Floor
-from olympiad.marshal.steward.grading.service import Grading
-from olympiad.marshal.steward.scribe import Scribe
-from olympiad.marshal.steward.view import View
+from olympiad.marshal import kube
+from olympiad.marshal.api import loopback, service, steward_client
+from olympiad.marshal.grading.service import Grading
+from olympiad.marshal.hall.floor import Floor
+from olympiad.marshal.hall.model.kube_objects import OWN_PODS
+from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.journal.scribe import Scribe
+from olympiad.marshal.storage import share
 from tests.marshal.fake_api import pod
 
 STAFF = {"ida": "invigilator", "jun": "jury", "cho": "chief"}
@@ -49,7 +49,7 @@ def running_steward(fake_api, monkeypatch, homes, own):
         server.timeout = 0.05
         for client in (steward_client, loopback):
             monkeypatch.setattr(client, "STEWARD_PORT", server.server_port)
-        api.keep_doing(serving.serve, 0)
-        api.keep_doing(steward.write, 0.05)
+        kube.keep_doing(serving.serve, 0)
+        kube.keep_doing(steward.write, 0.05)
         fake_api.put(OWN_PODS, pod("steward-1", "steward"))
         yield steward

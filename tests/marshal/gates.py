@@ -7,15 +7,15 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from tornado.netutil import bind_sockets
 
-from olympiad.marshal import record
-from olympiad.marshal.gate.hand_ins import HandInRelay
-from olympiad.marshal.gate.notifier import SeatNotifier
-from olympiad.marshal.gate.server import Gate, http_server
-from olympiad.marshal.gate.steward_client import keep_reporting
-from olympiad.marshal.gate.view import View
-from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import Round
-from olympiad.marshal.model.keys import Keys
+from olympiad.marshal.api.steward_client import keep_reporting
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.clock.notifier import SeatNotifier
+from olympiad.marshal.grading.hand_ins.relay import HandInRelay
+from olympiad.marshal.hall import record
+from olympiad.marshal.hall.gate_view import View
+from olympiad.marshal.hall.model.hall_spec import Round
+from olympiad.marshal.hall.model.keys import Keys
+from olympiad.marshal.web.server import Gate, http_server
 from tests.waiting import eventually
 
 KEYS = Keys("secret")

@@ -3,8 +3,8 @@
 import json
 import time
 
-from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
 
 MUCH = 10**7
 _FILE_CLOCK = 5

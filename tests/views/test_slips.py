@@ -5,8 +5,8 @@ from unittest.mock import Mock
 import pytest
 import typst
 
-from olympiad.config.credentials import Keyring
-from olympiad.downloads import conda
+from olympiad.config.plan.credentials import Keyring
+from olympiad.deploy.downloads import conda
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.views.slips import write_slips
 from tests.events import SECRET, plan

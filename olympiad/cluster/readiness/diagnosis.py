@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from olympiad.cluster.kube import Object
-from olympiad.marshal.model.kube_objects import container_of, exit_of, last_end
-from olympiad.marshal.model.marks import MOVING, SINCE, marks_on
+from olympiad.marshal.hall.model.kube_objects import container_of, exit_of, last_end
+from olympiad.marshal.recovery.model.marks import MOVING, SINCE, marks_on
 from olympiad.names import BORROWED
 from olympiad.prose import printable
 

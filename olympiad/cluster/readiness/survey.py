@@ -8,12 +8,12 @@ from olympiad.cluster.kube import Access, Object
 from olympiad.cluster.nodes import index_nodes
 from olympiad.cluster.readiness.diagnosis import PULLING, Holdup, diagnose
 from olympiad.cluster.readiness.workers import diagnose_worker
-from olympiad.config.addresses import node_name
-from olympiad.config.charts import charts_of
-from olympiad.config.plan import Plan
-from olympiad.marshal.model import isolation
-from olympiad.marshal.model.isolation import CLOSED, OPEN
-from olympiad.marshal.model.marks import LOST, marks_on, verdict_on
+from olympiad.config.plan.charts import charts_of
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.stack.values.addresses import node_name
+from olympiad.marshal.hall.model import isolation
+from olympiad.marshal.hall.model.isolation import CLOSED, OPEN
+from olympiad.marshal.recovery.model.marks import LOST, marks_on, verdict_on
 from olympiad.names import (
     APP_LABEL,
     FIRST_PULL,

@@ -12,7 +12,7 @@ from time import monotonic
 import httpx2
 
 from olympiad.cluster.kube import Access
-from olympiad.config.quantities import MIB, rounded_size
+from olympiad.config.stack.values.quantities import MIB, rounded_size
 from olympiad.prose import counted
 
 EVERY_SECONDS = 10

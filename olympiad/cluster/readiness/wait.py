@@ -9,9 +9,9 @@ from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.readiness.diagnosis import WAITING, Holdup
 from olympiad.cluster.readiness.survey import OPEN_NETWORK, look
 from olympiad.cluster.readiness.traffic import Traffic
-from olympiad.config.plan import Plan
+from olympiad.config.plan.seat_plan import Plan
 from olympiad.errors import OlympiadError
-from olympiad.marshal.model.isolation import open_to_the_network
+from olympiad.marshal.hall.model.isolation import open_to_the_network
 from olympiad.prose import counted, listed
 
 POLL_SECONDS = 2

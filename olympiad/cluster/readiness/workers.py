@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from olympiad.cluster.kube import Object
 from olympiad.cluster.readiness.diagnosis import Holdup, last_words
-from olympiad.config.pools import Gpu
-from olympiad.marshal.model.kube_objects import container_statuses
+from olympiad.config.stack.sections.pools import Gpu
+from olympiad.marshal.hall.model.kube_objects import container_statuses
 from olympiad.prose import printable
 
 _DRIVER, _UPGRADE = "nvidia-driver-ctr", "nvidia.com/gpu-driver-upgrade-state"

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
-from olympiad.downloads import conda
-from olympiad.downloads.cache import DownloadCache, Item, open_cache
-from olympiad.downloads.pulumi_cli import stock_pulumi
+from olympiad.deploy.downloads import conda
+from olympiad.deploy.downloads.cache import DownloadCache, Item, open_cache
+from olympiad.deploy.downloads.pulumi_cli import stock_pulumi
 from olympiad.lab.supplies import debian, golang, images, pins
 
 

@@ -3,8 +3,8 @@
 from importlib.resources import files
 from pathlib import Path
 
-from olympiad.downloads import conda
-from olympiad.downloads.cache import Item
+from olympiad.deploy.downloads import conda
+from olympiad.deploy.downloads.cache import Item
 from olympiad.lab.commands import run
 from olympiad.lab.supplies import debian, pins
 from olympiad.lab.supplies.archive import write_image

@@ -8,7 +8,7 @@ import pytest
 
 from olympiad.cluster.readiness import first_pull, traffic
 from olympiad.cluster.readiness.survey import Survey
-from olympiad.config.quantities import GIB
+from olympiad.config.stack.values.quantities import GIB
 from olympiad.errors import OlympiadError
 from olympiad.names import APP_LABEL, FIRST_PULL
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 
 from olympiad.cluster.readiness.workers import diagnose_worker
-from olympiad.config.pools import Gpu
+from olympiad.config.stack.sections.pools import Gpu
 
 NODE = {"metadata": {"name": "w"}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
 CRASHING = {"state": {"running": {}}, "lastState": {"terminated": {"exitCode": 1}}}

@@ -4,7 +4,7 @@ import pytest
 
 from olympiad.cluster.readiness.diagnosis import PULLING, WAITING, Holdup
 from olympiad.cluster.readiness.survey import Survey
-from olympiad.marshal.model.marks import TAINT
+from olympiad.marshal.recovery.model.marks import TAINT
 from olympiad.names import BORROWED
 from tests.events import plan
 

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.config.credentials import Keyring
+from olympiad.config.plan.credentials import Keyring
 from olympiad.lab.layout import VENUE_HOST
-from olympiad.marshal.model.orders import LAG_SECONDS
-from olympiad.marshal.model.run import Phase
+from olympiad.marshal.clock.model.orders import LAG_SECONDS
+from olympiad.marshal.clock.model.started_round import Phase
 from tests.lab.hall.hall import Hall
 from tests.waiting import eventually
 
@@ -82,7 +82,7 @@ class Contest(Hall):
 
     def _is_as_new(self):
         """Whether a round has long to go, and nobody has been given time in it or has lost any."""
-        run = self.state.clock(now := time.time()).run
+        run = self.state.clock(now := time.time()).current
         if not run or run.paused or run.left(now) < 900 or run.given or run.own:
             return False
         return not any(each["round"] == run.name for each in self.journal("proposal"))

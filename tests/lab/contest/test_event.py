@@ -14,8 +14,8 @@ import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 
-from olympiad.client.visit import CellFailed
 from olympiad.lab.commands import run
+from olympiad.staff.client.visit import CellFailed
 from tests.lab.browser import log_in, new_page
 from tests.lab.contest.contest import ANNA, BORIS, CHEN, FINAL, JUDGE, PRACTICE, TIEBREAK, status
 from tests.pdf import pages

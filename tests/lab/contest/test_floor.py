@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from olympiad.client.visit import Visit
+from olympiad.staff.client.visit import Visit
 from tests.lab.contest.contest import ANNA, BORIS
 from tests.waiting import eventually
 

@@ -8,11 +8,11 @@ import pytest
 
 from olympiad.lab.faults import stopped
 from olympiad.lab.layout import OUTSIDE
-from olympiad.marshal.model.protocol import GRADING_NAMESPACE
-from olympiad.marshal.steward.grading import jobs
-from tests.grading.notebooks import notebook
+from olympiad.marshal.grading.runs import jobs
+from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE
 from tests.lab.contest.contest import ANNA, BORIS, CHEN, FINAL, PRACTICE, TIEBREAK
-from tests.materials.conftest import write
+from tests.marshal.grading.notebooks import notebook
+from tests.staff.push.conftest import write
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("runs some thirty Jobs")]

@@ -11,8 +11,8 @@ import pytest
 
 from olympiad.lab.layout import VENUE_HOST
 from tests.lab.contest.contest import ANNA, BORIS, FINAL, JUDGE, PRACTICE, ROSTER, TIEBREAK
-from tests.materials.conftest import write
-from tests.materials.wheels import wheel
+from tests.staff.push.conftest import write
+from tests.staff.push.wheels import wheel
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("restarts every seat twice")]

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from olympiad.client.visit import CellFailed
 from olympiad.errors import OlympiadError
 from olympiad.lab.layout import CONTROL, DOMAIN, VENUE_HOST, WORKERS
+from olympiad.staff.client.visit import CellFailed
 from tests.lab.browser import log_in, new_page
 from tests.lab.contest.contest import ANNA, BORIS, CHEN, JUDGE, ROSTER, status
 from tests.waiting import eventually

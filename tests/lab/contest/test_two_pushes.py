@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.materials.conftest import read, write
+from tests.staff.push.conftest import read, write
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab

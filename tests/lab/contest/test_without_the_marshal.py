@@ -32,7 +32,7 @@ def test_the_gate_goes_on_without_the_api_server_and_the_share(running):
 
 @pytest.mark.slow("replaces the gates twice")
 def test_killing_gates_loses_no_time_and_no_entry_and_without_one_nothing_opens(running):
-    kubectl, before, began = running.lab.kubectl, running.state.recorded.run, time.time()
+    kubectl, before, began = running.lab.kubectl, running.state.recorded.current, time.time()
     with running.contestant(BORIS) as visit:
         is_noted = guess(running)
         doomed = running.system("gate") + running.system("steward")
@@ -49,4 +49,4 @@ def test_killing_gates_loses_no_time_and_no_entry_and_without_one_nothing_opens(
             kubectl(*patch, "spec: {template: {spec: {nodeSelector: null}}}")
         running.await_marshal()
         eventually(lambda: all(status(visit) == 200 for _ in range(10)))
-    assert running.state.recorded.run == before
+    assert running.state.recorded.current == before

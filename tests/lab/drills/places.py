@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from olympiad.lab.layout import WORKERS
-from olympiad.marshal.model.kube_objects import is_ready
+from olympiad.marshal.hall.model.kube_objects import is_ready
 from tests.waiting import eventually
 
 CONTESTANTS = [f"seat-0{number}" for number in range(1, 6)]

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from olympiad.lab.faults import stopped, without_power
-from olympiad.marshal.model.blackout import GAP_SECONDS
-from olympiad.marshal.model.kube_objects import is_ready
+from olympiad.marshal.clock.model.blackout import GAP_SECONDS
+from olympiad.marshal.hall.model.kube_objects import is_ready
 from tests.lab.drills.places import CONTESTANTS
 from tests.lab.drills.rebuilding import replace_the_cluster
 from tests.lab.hall.hall import Hall, new_cluster

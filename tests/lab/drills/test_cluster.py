@@ -5,7 +5,7 @@ import time
 import pytest
 
 from olympiad.lab import faults
-from olympiad.marshal.model.kube_objects import is_ready
+from olympiad.marshal.hall.model.kube_objects import is_ready
 from tests.lab.drills.places import CONTESTANTS, arrange, await_rescue, contestants
 from tests.lab.drills.working import undisturbed, working
 from tests.waiting import eventually

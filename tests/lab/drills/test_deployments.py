@@ -10,8 +10,8 @@ import pytest
 
 from olympiad.errors import OlympiadError
 from olympiad.lab.layout import VENUE_HOST
-from olympiad.marshal.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED
-from olympiad.marshal.model.kube_objects import CONFIG_MAPS
+from olympiad.marshal.hall.model.destroy_guard import DESTROY_GUARD, IN_USE, RELEASED
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from tests.lab.drills.places import CONTESTANTS
 from tests.lab.drills.working import undisturbed
 from tests.lab.hall.hall import OLYMPIAD

@@ -2,7 +2,7 @@
 
 import pytest
 
-from olympiad.client.visit import CellFailed
+from olympiad.staff.client.visit import CellFailed
 from tests.lab.drills.working import undisturbed
 from tests.waiting import eventually
 

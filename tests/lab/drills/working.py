@@ -5,7 +5,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
-from olympiad.client.visit import Kernel
+from olympiad.staff.client.visit import Kernel
 from tests.waiting import eventually
 
 PAUSE_SECONDS = 0.6

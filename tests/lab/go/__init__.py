@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from olympiad.downloads import conda
-from olympiad.downloads.cache import open_cache
-from olympiad.downloads.pulumi_cli import stock_pulumi
+from olympiad.deploy.downloads import conda
+from olympiad.deploy.downloads.cache import open_cache
+from olympiad.deploy.downloads.pulumi_cli import stock_pulumi
 from olympiad.lab.supplies import golang, pins
 
 HERE = Path(__file__).parent

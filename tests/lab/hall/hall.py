@@ -12,14 +12,14 @@ import psutil
 from lightkube.config import client_adapter
 
 from olympiad.cluster.kube import Access
-from olympiad.config.stackfile import read_plan
+from olympiad.config.stack.stackfile import read_plan
 from olympiad.lab.cluster import Lab
 from olympiad.lab.event import LabEvent
 from olympiad.lab.faults import inside
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.machine.cgroups import name_for
-from olympiad.marshal.model import journal
-from olympiad.marshal.model.kube_objects import is_ready
+from olympiad.marshal.hall.model.kube_objects import is_ready
+from olympiad.marshal.journal.model import journal
 from tests.waiting import eventually
 
 SEATS = 4  # On three workers, so that two share one.

@@ -10,9 +10,9 @@ import httpx2
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from olympiad.client.visit import CellFailed, Visit
 from olympiad.lab.layout import DOMAIN, WORKERS
-from olympiad.marshal.model.protocol import COOKIE
+from olympiad.marshal.hall.model.protocol import COOKIE
+from olympiad.staff.client.visit import CellFailed, Visit
 
 pytestmark = pytest.mark.lab
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from olympiad.config import yaml_text
+from olympiad.config.stack import yaml_text
 from tests.events import EXAMPLE, PROGRAM
 from tests.lab.hall.test_network import probe
 from tests.waiting import eventually

@@ -9,10 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 from rich.console import Console
 
-from olympiad.client.visit import Visit
 from olympiad.lab import authority
 from olympiad.lab.layout import DOMAIN
 from olympiad.lab.supplies import debian
+from olympiad.staff.client.visit import Visit
 from tests.lab import go
 from tests.lab.supplies import from_debian
 from tests.waiting import eventually

@@ -13,14 +13,14 @@ from importlib.resources import files
 
 import pytest
 
-from olympiad.check import run
-from olympiad.check.expected import Expected
-from olympiad.check.rows import ROWS
-from olympiad.check.verdict import Outcome
 from olympiad.cluster.kube import Access
-from olympiad.config.stackfile import read_plan
-from olympiad.engine.workspace import Workspace
+from olympiad.config.stack.stackfile import read_plan
+from olympiad.deploy.engine.workspace import Workspace
 from olympiad.lab.layout import DOMAIN
+from olympiad.staff.check import run
+from olympiad.staff.check.expected import Expected
+from olympiad.staff.check.rows import ROWS
+from olympiad.staff.check.verdict import Outcome
 from tests.lab.hall.builds import another_build
 from tests.waiting import eventually
 
@@ -30,7 +30,7 @@ SEAT = "seat-02"
 ALWAYS = [row.name for row in ROWS if row.applies(Expected())]
 """This hall has no rounds, and nothing to push."""
 STAND_INS = (
-    (files("tests.check") / "fake_cuda.py").read_text()
+    (files("tests.staff.check") / "fake_cuda.py").read_text()
     + """
 import itertools, os, sys, time
 card, tick = {"uuid": os.environ["SEAT"], **SLICE}, 1

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from olympiad.client.visit import CellFailed
 from olympiad.errors import OlympiadError
+from olympiad.staff.client.visit import CellFailed
 
 pytestmark = pytest.mark.lab
 

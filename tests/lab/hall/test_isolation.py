@@ -4,7 +4,7 @@ import pytest
 
 from olympiad.errors import OlympiadError
 from olympiad.lab.faults import unenforced
-from olympiad.marshal.model import isolation
+from olympiad.marshal.hall.model import isolation
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab

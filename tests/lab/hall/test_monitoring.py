@@ -12,13 +12,13 @@ from contextlib import ExitStack, closing
 import pytest
 import yaml
 
-from olympiad.client.visit import Visit
 from olympiad.components.monitoring.alertmanager import alertmanager_config
 from olympiad.components.monitoring.dashboards import dashboards
 from olympiad.components.monitoring.rules import rule_groups
-from olympiad.config.monitoring import Receivers
-from olympiad.config.stackfile import read_event
+from olympiad.config.stack.sections.monitoring import Receivers
+from olympiad.config.stack.stackfile import read_event
 from olympiad.lab.layout import DOMAIN, WORKERS
+from olympiad.staff.client.visit import Visit
 from tests.lab.hall import exporters
 from tests.waiting import eventually
 

@@ -10,8 +10,8 @@ import yaml
 from rich.console import Console
 
 from olympiad.components.monitoring.rules import rule_groups
-from olympiad.config.stackfile import read_event
-from olympiad.downloads import conda
+from olympiad.config.stack.stackfile import read_event
+from olympiad.deploy.downloads import conda
 from olympiad.lab.layout import WORKERS
 from olympiad.names import MONITORING_NAMESPACE
 from tests.lab import go

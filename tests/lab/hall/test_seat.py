@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
-from olympiad.client.visit import CellFailed
-from olympiad.config.stackfile import read_event
+from olympiad.config.stack.stackfile import read_event
 from olympiad.errors import OlympiadError
 from olympiad.lab.layout import WORKERS
 from olympiad.lab.supplies.images import MARSHAL_IMAGE, SEAT_IMAGE
+from olympiad.staff.client.visit import CellFailed
 
 pytestmark = pytest.mark.lab
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 import pytest
 
-from olympiad.client.visit import CellFailed
+from olympiad.staff.client.visit import CellFailed
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from olympiad.marshal.model.snapshot import NOT_COPIED
+from olympiad.marshal.history.model.snapshot import NOT_COPIED
 from tests.lab.hosts.venue import SERVERS, Stage
 from tests.waiting import eventually
 

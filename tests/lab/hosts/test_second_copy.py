@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from olympiad.marshal.model import journal
-from olympiad.marshal.steward.store import Store
+from olympiad.marshal.history.store import Store
+from olympiad.marshal.journal.model import journal
 from tests.lab.hosts.backup_hosts import move_the_share
 from tests.waiting import eventually
 

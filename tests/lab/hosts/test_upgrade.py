@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from olympiad.downloads.bundle import RKE2_IMAGES
+from olympiad.deploy.downloads.bundle import RKE2_IMAGES
 from olympiad.lab.supplies.images import MARSHAL_IMAGE, SEAT_IMAGE
 from tests import origin
 from tests.lab.hosts.venue import AGENTS, HARDWARE, SERVERS, Stage

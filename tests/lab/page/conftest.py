@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import pytest
 from rich.console import Console
 
-from olympiad.client.visit import Visit
 from olympiad.lab.authority import issue
 from olympiad.lab.layout import DOMAIN
-from olympiad.marshal.gate import hand_ins, notifier
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
+from olympiad.marshal.clock import notifier
+from olympiad.marshal.grading.hand_ins import relay
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
+from olympiad.staff.client.visit import Visit
 from tests.events import own_cluster, run_program
 from tests.lab import supplies as extras
 from tests.lab.browser import chromium, log_in
@@ -70,7 +71,7 @@ def seat(request, fake_api, monkeypatch, tmp_path, supplies, jupyterlab, declare
     """Its round has just started. Its server has not."""
     outer, inner = _free_ports(2)
     program = shutil.which("traefik", path=os.pathsep.join(map(str, supplies.programs)))
-    for client in (notifier, hand_ins):
+    for client in (notifier, relay):
         monkeypatch.setattr(client, "SEAT_PORT", inner)
     places, keeping = {"seat-01": Place("home", True, 2**30)}, Keeping(1, 2**30, 2**20)
     spec = HallSpec("Final", DOMAIN, outer, places, (), keeping, staff=STAFF)

@@ -9,7 +9,7 @@ from tests.lab.page.test_floor import visitor  # noqa: F401
 pytestmark = pytest.mark.lab
 
 
-def test_the_chief_is_told_of_a_blackout_and_asked_about_a_stopped_clock(seat, visitor, fake_api):  # noqa: F811
+def test_the_chief_is_told_of_a_blackout_and_asked_about_a_stopped_clock(seat, visitor, fake_api):
     chief = visitor("desk", "cho")
     page, trouble = chief.page, chief.page.locator("#olympiad-trouble")
     seat.gate.give("suspend", seat="seat-01", home="home", stop_clock=True)

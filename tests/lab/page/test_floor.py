@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.lab.page.tabs import NOTEBOOK, Tab, sources
 from tests.marshal.floor import running_steward
 from tests.marshal.gates import KEYS
-from tests.materials.conftest import write
+from tests.staff.push.conftest import write
 
 pytestmark = pytest.mark.lab
 

@@ -7,14 +7,14 @@ from dataclasses import asdict, replace
 import pytest
 from playwright.sync_api import expect
 
-from olympiad.marshal import api
-from olympiad.marshal.model.grading_entries import Ran, Scored
-from olympiad.marshal.model.task_rules import TaskRules
-from olympiad.marshal.steward import share
-from olympiad.marshal.steward.grading import folders
+from olympiad.marshal import kube
+from olympiad.marshal.grading import folders
+from olympiad.marshal.grading.model.grading_entries import Ran, Scored
+from olympiad.marshal.storage import share
+from olympiad.marshal.tasks.model.task_rules import TaskRules
 from tests.lab.page.tabs import Tab
 from tests.lab.page.test_floor import MARKUP, PHONE, steward, visitor  # noqa: F401
-from tests.materials.conftest import read, write
+from tests.staff.push.conftest import read, write
 
 pytestmark = pytest.mark.lab
 
@@ -33,10 +33,10 @@ def finish(book, number, **result):
         book.write(Scored(**about, **result, verdict="scored", of=made.history[-1]["id"]))
 
 
-def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, pictures):  # noqa: F811
+def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, pictures):
     book, home = steward.grading.book, seat.server.home
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
-    api.keep_doing(steward.grading.lookup.catch_up, 0.1)
+    kube.keep_doing(steward.grading.lookup.catch_up, 0.1)
     panel = tab.page.locator("#olympiad-hand-ins")
     hand_in = panel.get_by_role("button", name="Hand in")
 
@@ -85,11 +85,11 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     assert not hand_in.count()
 
 
-def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward, tab, tmp_path):  # noqa: F811
+def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward, tab, tmp_path):
     book, home, view = steward.grading.book, seat.server.home, seat.gate.view
     rules = asdict(replace(RULES, attempts=7))
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules])})
-    api.keep_doing(book.follow_the_tasks, 0.1)
+    kube.keep_doing(book.follow_the_tasks, 0.1)
     panel = tab.page.locator("#olympiad-hand-ins")
     hand_in = panel.get_by_role("button", name="Hand in")
     hand_in.click()

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.grading.notebooks import notebook
-from tests.grading.test_scorer import run_program
-from tests.materials.conftest import write
+from tests.marshal.grading.notebooks import notebook
+from tests.marshal.grading.test_scorer import run_program
+from tests.staff.push.conftest import write
 
 pytestmark = pytest.mark.lab
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from olympiad.marshal.model.snapshot import GRACE_SECONDS
+from olympiad.marshal.history.model.snapshot import GRACE_SECONDS
 from tests.lab.page.tabs import NOTEBOOK, Tab, sources
 
 pytestmark = pytest.mark.lab
@@ -29,7 +29,7 @@ def test_the_last_keystroke_counts_and_what_was_only_looked_at_is_not_saved(seat
     tab.run(f"import subprocess; subprocess.Popen(['setsid', 'python', '-c', {TICKER!r}])", "Popen")
     tab.until((home / "ticks").exists)
 
-    deadline = seat.gate.give("end").run.deadline()
+    deadline = seat.gate.give("end").current.deadline()
     tab.type_until_the_curtain_falls()
     tab.until(lambda: seat.server.has_ended)
 

@@ -5,10 +5,10 @@ import json
 import pytest
 import typst
 
-from olympiad.materials.new_task import new_task
+from olympiad.staff.push.new_task import new_task
 from tests.events import event
 from tests.lab.page.tabs import NOTEBOOK, sources
-from tests.materials.conftest import write
+from tests.staff.push.conftest import write
 
 pytestmark = pytest.mark.lab
 

@@ -8,10 +8,10 @@ import sys
 import urllib.request
 from pathlib import Path
 
-from olympiad.marshal import api
+from olympiad.marshal import kube
 
 port = sys.argv.pop(1)
-api._ACCOUNT = Path("/var/marshal")
-api._server = lambda: f"http://127.0.0.1:{port}"
-api._opener = urllib.request.build_opener
+kube._ACCOUNT = Path("/var/marshal")
+kube._server = lambda: f"http://127.0.0.1:{port}"
+kube._opener = urllib.request.build_opener
 runpy.run_module("olympiad.marshal", run_name="__main__")

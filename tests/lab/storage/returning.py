@@ -8,10 +8,10 @@ import threading
 import time
 from pathlib import Path
 
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place
-from olympiad.marshal.model.state import State
-from olympiad.marshal.steward import inodes
-from olympiad.marshal.steward.mover import renew_home
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.recovery import inodes
+from olympiad.marshal.recovery.mover import renew_home
 
 NAMES = ["buffered", "mapped", "flying", "emptied", "renamed", "removed", "new.tmp"]
 MODEL = 40 * 2**20

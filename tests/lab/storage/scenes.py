@@ -11,18 +11,18 @@ import sys
 import time
 from pathlib import Path
 
-from olympiad.marshal.model.clock import start_order
-from olympiad.marshal.model.hall_spec import HallSpec, Keeping, Place, Round
-from olympiad.marshal.model.state import State
-from olympiad.marshal.model.task_rules import TaskRules
-from olympiad.marshal.steward import homes, share
-from olympiad.marshal.steward.cut import Cut
-from olympiad.marshal.steward.grading.book import Book
-from olympiad.marshal.steward.grading.intake import hand_in
-from olympiad.marshal.steward.journal_file import Journal
-from olympiad.marshal.steward.snapshots import Snapshotter
-from olympiad.marshal.steward.store import Store
-from olympiad.marshal.steward.tasks import Tasks
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.grading.book import Book
+from olympiad.marshal.grading.hand_ins.intake import hand_in
+from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.history.cut import Cut
+from olympiad.marshal.history.snapshots import Snapshotter
+from olympiad.marshal.history.store import Store
+from olympiad.marshal.journal.journal_file import Journal
+from olympiad.marshal.storage import homes, share
+from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.marshal.tasks.release import Tasks
 
 MUCH = 2**30
 HOME = Path("/seats/homes/seat-01")

@@ -2,8 +2,8 @@
 
 from olympiad.components.nfs_server import DEADLINE, nfs_script
 from olympiad.components.volumes import NFS_OPTIONS
-from olympiad.config.ssh import Ssh
-from olympiad.hosts.script import as_root
+from olympiad.config.stack.sections.ssh import Ssh
+from olympiad.deploy.hosts.script import as_root
 from tests.events import plan
 from tests.lab.storage.emulator import ADDRESS
 

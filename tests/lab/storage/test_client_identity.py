@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 from olympiad.components.rke2 import scripts
-from olympiad.config.credentials import Keyring
+from olympiad.config.plan.credentials import Keyring
 from tests.events import SECRET, event
 from tests.lab.storage.clients import HALL
 from tests.lab.storage.emulator import ADDRESS
@@ -22,7 +22,7 @@ def test_a_client_that_is_connected_is_not_disturbed_and_the_next_has_the_identi
     machine, script = clients.machine, scripts.prepare(event(), Keyring(SECRET), "192.0.2.101", {})
     identity, before = script.values["nfs_client"], names()
     step = re.search(r"^name_the_nfs_client\(\) \{.*?^\}", script.text, re.DOTALL | re.MULTILINE)
-    common = (files("olympiad.hosts") / "common.sh").read_text()
+    common = (files("olympiad.deploy.hosts") / "common.sh").read_text()
     machine.run(f"{common}\nnfs_client={identity}\n{step[0]}\nname_the_nfs_client")
     machine.run(f"{AS_SEAT} dd if=/etc/hostname of=/seats/homes/seat-01/saved conv=fsync")
     assert names() == before

@@ -3,8 +3,8 @@
 import pytest
 
 from olympiad.components.backup import scripts
-from olympiad.config.backup import MOUNTED_AT
-from olympiad.config.credentials import Keyring
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.sections.backup import MOUNTED_AT
 from tests.events import SECRET, event
 from tests.lab.storage.emulator import ADDRESS
 from tests.lab.storage.share import AS_SEAT, SHARE, set_up, succeeded

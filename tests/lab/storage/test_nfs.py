@@ -5,9 +5,9 @@ import math
 import pytest
 
 from olympiad.components.nfs_server import DEADLINE
-from olympiad.config.ssh import Ssh
-from olympiad.hosts.script import as_root
-from olympiad.wipe.hosts import script_for
+from olympiad.config.stack.sections.ssh import Ssh
+from olympiad.deploy.hosts.script import as_root
+from olympiad.staff.wipe.hosts import script_for
 from tests.events import plan
 from tests.lab.storage.share import AS_SEAT, SHARE, end_grace, mount, set_up, succeeded
 

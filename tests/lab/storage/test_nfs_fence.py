@@ -5,14 +5,14 @@ from importlib.resources import files
 
 import pytest
 
-from olympiad.marshal.warden import freezer
+from olympiad.marshal.recovery import freezer
 from tests.lab.storage.share import AS_SEAT, SHARE, mount, set_up, succeeded
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
 
 UID = "0f3a-77"
 SLICE = f"kubepods-pod{UID.replace('-', '_')}.slice"
-SAVING = (files("olympiad.components.workstation") / "etc/seat_files.py").read_text()
+SAVING = (files("olympiad.seat") / "seat_files.py").read_text()
 SAVER = """
 import os, sys, time
 with replacing(sys.argv[1]) as file:

@@ -21,18 +21,18 @@ from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.components.marshal.hall_spec import hall_spec_of
 from olympiad.components.workstation.pod import pod_spec
-from olympiad.config.credentials import Keyring
+from olympiad.config.plan.credentials import Keyring
 from olympiad.errors import OlympiadError
-from olympiad.evidence import fetch
-from olympiad.evidence.collect import collect
-from olympiad.marshal.model.kube_objects import OWN_PODS
-from olympiad.materials.push import Materials
+from olympiad.marshal.hall.model.kube_objects import OWN_PODS
 from olympiad.names import GATE, STEWARD, WARDEN
+from olympiad.staff.collect import fetch
+from olympiad.staff.collect.collect import collect
+from olympiad.staff.push.send import Materials
 from tests.events import SECRET, plan
 from tests.lab.storage.clients import PYTHON, QUOTA
 from tests.lab.storage.share import AS_SEAT
 from tests.marshal.fake_api import FakeApi, pod
-from tests.materials.conftest import write
+from tests.staff.push.conftest import write
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
@@ -82,7 +82,7 @@ class Hall:
 
     def order(self, kind, **details):
         self.ask_steward("order", id=f"{kind}-{time.time()}", kind=kind, by="chief", **details)
-        return asyncio.run(marshal.state_of(self.access)).recorded.run
+        return asyncio.run(marshal.state_of(self.access)).recorded.current
 
     def now(self):
         return float(self.machine.run("date +%s.%N"))
@@ -115,7 +115,7 @@ def jupyterlab(clients):
     """With a seat's own settings. It ends every process that it sees, so it sees only its own."""
     spec = pod_spec(PLAN.event, PLAN.seats[0], "home", {})
     environment = [f"{each.name}={each.value}" for each in spec.containers[0].env]
-    clients.copy_in(files("olympiad.components.workstation") / "etc", ["."], "/etc/olympiad")
+    clients.copy_in(files("olympiad.seat"), ["."], "/etc/olympiad")
     clients.machine.run("""
         mkdir -p /opt/conda /home/jovyan /run/login; printf token >/run/login/token
         echo {} >/run/login/environment; mkdir -p /tasks

@@ -1,0 +1,1 @@
+"""The roster, and which seat and home each person on it has."""

@@ -1,0 +1,252 @@
+"""The list of people, as someone saved it from a spreadsheet."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+
+from olympiad.config.people import sheets
+from olympiad.config.people.roster_columns import CODE, EXTRA_TIME, Chosen, Columns
+from olympiad.config.people.roster_columns import COLUMNS as COLUMNS
+from olympiad.config.stack.sections.seats import MAX_SEATS
+from olympiad.config.stack.values.extra_time import look_like_allowances, parse_extra_time
+from olympiad.errors import BadInput, InvalidRoster
+from olympiad.marshal.hall.model.hall_spec import Allowance
+from olympiad.marshal.hall.model.venue import parse_ip
+from olympiad.prose import listed
+
+MAX_NAME = 200
+_MOST_TITLE_ROWS, _TOP_CHARACTERS = 50, 2**18
+_PLAIN = {"name": ["name"]}
+_NOBODY = re.compile(r"(?i)((grand )?totals?|итого|всего)(\W*|\b.*[\d:].*)|#(?!\d).*|\W+")
+"""A row of totals, a comment, a formula's error or a rule."""
+_NO_DELIMITER = "\x1f"
+# All but the two joiners, which are part of spelling in Persian and in India's scripts.
+_INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """As a spreadsheet shows it."""
+    name: str
+    seat: int | None = None
+    group: str = ""
+    ip: str = ""
+    cells: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """All of them, by folded heading."""
+    code: str = ""
+    extra_time: Allowance | None = None
+    details: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """The cells that are shown beside the name."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    rows: tuple[Row, ...]
+    columns: Columns = field(default=Columns((), {}), compare=False)
+    remarks: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
+    """All of them, as they are written."""
+    details: tuple[str, ...] = ()
+    """The folded headings of the columns that are shown beside a name."""
+
+
+def fold(text: str) -> str:
+    """What two spellings of one name have in common."""
+    return unicodedata.normalize("NFKC", _tidy(text)).casefold()
+
+
+def read_roster(
+    path: Path,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    chosen: Chosen | None = None,
+    vouched_for: Iterable[str] = (),
+    secret: Sequence[str] = (),
+) -> Roster:
+    """`vouched_for` are names that are someone's, whatever they look like.
+
+    `secret` are the headings of columns that must not be shown or recorded.
+    """
+    chosen, real = chosen or {}, set(map(fold, vouched_for))
+    if sheets.is_workbook(path):
+        page = _worksheet(path, sheet, chosen)
+    else:
+        page = sheets.Sheet(_csv(path, encoding, chosen))
+    if (top := _header(grid := page.grid, chosen)) is None:
+        wanted = (chosen.get("name") or ["name"])[0]
+        raise BadInput(
+            f"{path} has no column headed '{wanted}'. Add a row of headings, or say in "
+            "seats.rosterColumns.name which columns hold the name"
+        )
+    columns = Columns([fold(cell) for cell in grid[top]], chosen)
+    for mistake in columns.mistakes():
+        raise BadInput(f"{path} {mistake}")
+
+    rows: list[Row] = []
+    problems = []
+    for number, cells in enumerate(islice(grid, top + 1, None), top + 2):
+        try:
+            if cells and (row := _row(number, columns, [c and _tidy(c) for c in cells], real)):
+                rows.append(row)
+        except ValueError as error:
+            problems.append(f"row {number}: {error}")
+        if cells and len(rows) + len(problems) > MAX_SEATS:
+            raise BadInput(f"{path} lists more than {MAX_SEATS} people, which is the limit")
+    is_secret = any(columns.headings[at] in map(fold, secret) for at in columns.places[CODE])
+    same_codes = [] if is_secret else list(_shared(rows, CODE))
+    if problems := [*problems, *_shared(rows, "seat"), *same_codes * (CODE in chosen)]:
+        raise InvalidRoster(path, problems)
+    if not rows:
+        raise BadInput(f"{path} lists nobody")
+
+    headings = tuple(map(_tidy, grid[top]))
+    _require_allowances_read(path, headings, columns, rows)
+
+    remarks = list(_of_marks(page, rows, columns))
+    if same_codes:
+        remarks.append(
+            f"In the roster's {same_codes[0]}, so people are known by their names. If that column "
+            "is not a person's own code, set seats.rosterColumns.code to []."
+        )
+    has_codes = not (is_secret or same_codes)
+    shown = columns.details(has_codes=has_codes)
+    rows = [replace(row, code=row.code * has_codes, details=_details(row, shown)) for row in rows]
+    return Roster(tuple(rows), columns, tuple(remarks), headings, tuple(shown))
+
+
+def _require_allowances_read(
+    path: Path, headings: Sequence[str], columns: Columns, rows: Sequence[Row]
+) -> None:
+    """Refuse a column that may hold extra time under a heading that is not known.
+
+    To pass over it would take someone's time away, and to read it might give time for a score.
+    """
+    if columns.places[EXTRA_TIME] or EXTRA_TIME in columns.chosen:
+        return
+    for at, heading in enumerate(columns.headings):
+        if at in columns.read or not heading:
+            continue
+        cells = [cell for row in rows if (cell := row.cells.get(heading))]
+        if cells and (columns.is_headed_like_extra_time(at) or look_like_allowances(cells)):
+            raise BadInput(
+                f"{path}: the column '{headings[at]}' looks like extra time, and would not be "
+                f"read. If it is, set seats.rosterColumns.extraTime to '{headings[at]}'. If "
+                "nobody has extra time, set that to []"
+            )
+
+
+def _details(row: Row, headings: Sequence[str]) -> dict[str, str]:
+    return {each: row.cells[each][:MAX_NAME] for each in headings if row.cells.get(each)}
+
+
+def _of_marks(sheet: sheets.Sheet, rows: Sequence[Row], columns: Columns) -> Iterator[str]:
+    marked = {
+        "Hidden": [row for row in rows if str(row.number) in sheet.hidden],
+        "Struck out": [row for row in rows if sheet.is_struck(row.number, columns.places["name"])],
+    }
+    for how, found in marked.items():
+        if found:
+            who = listed(f"{row.name} (row {row.number})" for row in found)
+            yield f"{how} in the roster, yet read: {who}. To leave a row out, delete it."
+
+
+def _csv(path: Path, encoding: str, chosen: Chosen) -> sheets.Grid:
+    text = sheets.text_of(path, encoding)
+    if "\0" in text:
+        raise BadInput(f"{path} is not {encoding} text. If it is utf-16, set seats.rosterEncoding")
+
+    def merit(delimiter: str) -> tuple[int, int]:
+        top = []
+        with suppress(csv.Error):
+            for row in islice(sheets.csv_rows(text[:_TOP_CHARACTERS], delimiter), _MOST_TITLE_ROWS):
+                top.append(row[: sheets.MAX_COLUMNS])
+        at = _header(top, chosen)
+        return (0, 0) if at is None else (len(top[at]), len(Columns(top[at], chosen).read))
+
+    # In a file of one column, a comma is part of a name.
+    merits = {delimiter: merit(delimiter) for delimiter in (_NO_DELIMITER, ",", ";", "\t", "|")}
+    delimiter = max(merits, key=merits.__getitem__)
+    return sheets.csv_grid(path, text, delimiter) if any(merits[delimiter]) else []
+
+
+def _worksheet(path: Path, title: str | None, chosen: Chosen) -> sheets.Sheet:
+    every = sheets.worksheets(path)
+    if title:
+        if title not in every:
+            raise BadInput(f"seats.rosterSheet: the sheets of {path} are {listed(every)}")
+        return every[title]
+    rosters = {title: it for title, it in every.items() if _header(it.grid, chosen) is not None}
+    plainly = {title: it for title, it in rosters.items() if _header(it.grid, _PLAIN) is not None}
+    if len(rosters := rosters if "name" in chosen else plainly or rosters) > 1:
+        raise BadInput(f"{path} has names on {listed(rosters)}; choose with seats.rosterSheet")
+    return next(iter(rosters.values()), sheets.Sheet())
+
+
+def _header(grid: sheets.Grid, chosen: Chosen) -> int | None:
+    """The index of the row that has a name's heading, and most of the others."""
+
+    def merit(index: int) -> tuple[int, bool]:
+        return len(found[index].read), "name" in map(fold, grid[index])
+
+    found = [Columns(row, chosen) for row in grid[:_MOST_TITLE_ROWS]]
+    named = [index for index, columns in enumerate(found) if columns.places["name"]]
+    if len(named) > 1:  # In a list with no headings, `student` may be in every row.
+        named = [index for index in named if not found[index].is_a_guess]
+    return max(named, key=merit, default=None)
+
+
+def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row | None:
+    headings, places = columns.headings, columns.places
+    if any(cells[len(headings) :]):
+        raise ValueError("has more cells than there are headings; quote a name that holds a comma")
+    cells += [""] * (max(columns.read) + 1 - len(cells))
+    if all(fold(cells[at]) == headings[at] for at in places["name"]):  # Two lists, pasted together.
+        return None
+    name = columns.name_in(cells)
+    seat, group, ip, code, extra = (
+        ";".join(filter(None, (cells[at] for at in places[column])))
+        for column in (*COLUMNS[1:], CODE, EXTRA_TIME)
+    )
+    if not name:
+        if any(re.search(r"[^\W\d]", cell) for cell in cells if cell != seat):
+            raise ValueError("has no name")
+        return None  # Blank, or a desk that nobody has.
+    if len(name) > MAX_NAME:
+        raise ValueError(f"the name has more than {MAX_NAME} characters, which is the limit")
+    if re.search(r"\?\?|\ufffd", name):
+        raise ValueError(f"'{name}' has lost letters; save the original again as 'CSV UTF-8'")
+    if _NOBODY.fullmatch(name) and fold(name) not in real:
+        raise ValueError(
+            f"'{name}' does not look like a person; delete the row, or list it in seats.rosterKeep"
+        )
+    given = dict(zip(headings, cells, strict=False))
+    extra_time = parse_extra_time(extra) if extra else None
+    return Row(number, name, _seat(seat), group, parse_ip(ip), given, fold(code), extra_time)
+
+
+def _seat(text: str) -> int | None:
+    if not text:
+        return None
+    if not (match := re.fullmatch(r"(?i)(?:seat\W*)?(\d{1,4})(?:[.,]00?)?", text)):
+        raise ValueError(f"the seat '{text}' is not a number from 1 to 9999")
+    if not int(match[1]):
+        raise ValueError("seats are numbered from 1")
+    return int(match[1])
+
+
+def _shared(rows: Iterable[Row], column: str) -> Iterator[str]:
+    owners: dict[object, Row] = {}
+    for row in rows:
+        if (value := getattr(row, column)) and (owner := owners.setdefault(value, row)) is not row:
+            yield f"row {row.number}: {column} {value} is also in row {owner.number}"
+
+
+def _tidy(cell: str) -> str:
+    visible = _INVISIBLE.sub("", " ".join(cell.split()))
+    return unicodedata.normalize("NFC", visible).strip()

@@ -1,0 +1,77 @@
+"""`<stack>.seating.json`, and the copy of it that the last deployment left."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from olympiad.config.people.seating import Person, Seating
+from olympiad.errors import BadInput
+
+
+def deployed_folder(folder: Path, stack: str) -> Path:
+    """Where an event folder keeps what it was last deployed from."""
+    return folder / f".{stack}.deployed"
+
+
+@dataclass(frozen=True)
+class SeatingFile:
+    path: Path
+    copy: "SeatingFile | None" = None
+    """The last deployment's copy of it, which knows the people if this file is lost."""
+
+    @classmethod
+    def of(cls, folder: Path, stack: str) -> "SeatingFile":
+        return cls(folder / f"{stack}.seating.json", cls.deployed(folder, stack))
+
+    @classmethod
+    def deployed(cls, folder: Path, stack: str) -> "SeatingFile":
+        return cls(deployed_folder(folder, stack) / "seating.json")
+
+    def people(self) -> dict[str, Person]:
+        """Everyone who ever had a seat, by home, as far as the file or its copy can be read."""
+        found = self.copy.people() if self.copy else {}
+        with suppress(BadInput):
+            found |= {one.home: one for one in self.read().people}
+        return found
+
+    def read(self) -> Seating:
+        """The seating, with no details but those that it records as chosen."""
+        seating = self._stored()
+        return seating.showing(seating.details or ())
+
+    def keep_only(self, details: Sequence[str]) -> Seating:
+        """Erase every detail but these from the file, and return what it then holds."""
+        stored = self._stored()
+        if (kept := stored.showing(details)) != stored and stored.people:
+            self.write(kept)
+        return kept
+
+    def _stored(self) -> Seating:
+        file = self.path
+        try:
+            seating = Seating.model_validate_json(file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        except FileNotFoundError:
+            return Seating()
+        except OSError as error:
+            raise BadInput(f"cannot read {file}: {error.strerror}") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the file"
+            raise BadInput(
+                f"{file} is damaged, or from a later release: {place}: {first['msg']}"
+            ) from None
+        if len({person.home for person in seating.people}) < len(seating.people):
+            raise BadInput(f"{file} gives two people the same home")
+        return seating
+
+    def write(self, seating: Seating) -> None:
+        try:
+            self.path.parent.mkdir(exist_ok=True)
+            draft = self.path.with_suffix(".part")
+            draft.write_text(seating.model_dump_json(indent=1) + "\n", encoding="utf-8")
+            draft.replace(self.path)
+        except OSError as error:
+            raise BadInput(f"cannot record the seating in {self.path}: {error.strerror}") from None

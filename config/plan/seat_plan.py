@@ -1,0 +1,189 @@
+"""The seat plan: which seats exist, where each answers and which pool it runs in. Pure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from olympiad.config.people.seating import Person
+from olympiad.config.people.seating import seat_id as seat_id
+from olympiad.config.people.seating_changes import Change
+from olympiad.config.plan.capacity import Allotment, Demand, Room, unnamed_demands
+from olympiad.config.plan.cautions import cautions
+from olympiad.config.stack.equal_seats import require_equal_seats
+from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.backup import backup_cautions
+from olympiad.config.stack.sections.pools import Gpu
+from olympiad.config.stack.sections.roles import RoleSpec
+from olympiad.config.stack.values.environment import values_of
+from olympiad.errors import BadInput, InvalidEvent, Problem
+from olympiad.marshal.hall.model.hall_spec import Allowance
+from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.prose import counted, listed
+
+
+@dataclass(frozen=True)
+class Seat:
+    id: str
+    spec: RoleSpec
+    pool: str
+    gpu: Gpu | None
+    hostname: str
+    url: str
+    home: str
+    """Its folder under homes/, from which its password derives too."""
+    name: str | None = None
+    """Never goes into the cluster."""
+    ip: str = ""
+    """The only address or network that it can be used from, if there is one."""
+    cells: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    """What its row of the roster gives for `env`, by variable. They may be secrets."""
+    details: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Its person's code, region and so on, by the roster's heading."""
+    extra_time: Allowance | None = None
+    """In every round."""
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return values_of(self.spec.each.env, self.cells)
+
+    @property
+    def role(self) -> str:
+        return self.spec.role
+
+
+@dataclass(frozen=True)
+class PoolPlan:
+    room: Room
+    seats: int
+    """The places that guaranteed seats take."""
+    borrowed: int
+
+    @property
+    def spare(self) -> int:
+        return self.room.capacity - self.seats
+
+    @property
+    def free(self) -> int:
+        """The spare places that no seat borrows."""
+        return max(0, self.spare - self.borrowed)
+
+    @property
+    def stranded(self) -> int:
+        """Seats with nowhere to go when one worker is lost."""
+        return min(self.seats, max(0, self.room.per_worker - self.spare))
+
+
+@dataclass(frozen=True)
+class Unseated:
+    name: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Task:
+    round: str
+    name: str
+    rules: TaskRules | None = None
+    """Its task.yaml's."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    event: Event
+    pools: tuple[PoolPlan, ...]
+    seats: tuple[Seat, ...]
+    unseated: tuple[Unseated, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """On the roster and the tasks."""
+    tasks: tuple[Task, ...] = ()
+    """Empty until `with_tasks` has read them."""
+    changes: tuple[Change, ...] = ()
+    """To the seating: since the last deployment or, before any, since the roster was last read."""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """What each column of the roster is read for, by its heading. An unread one has no use."""
+
+    @property
+    def capacity(self) -> int:
+        return sum(pool.room.capacity for pool in self.pools)
+
+    @property
+    def spare(self) -> int:
+        """Borrowed places count, since a guaranteed seat can take one."""
+        return sum(pool.spare for pool in self.pools)
+
+    @property
+    def headline(self) -> str:
+        lent = sum(min(pool.borrowed, pool.spare) for pool in self.pools)
+        return (
+            f"{counted(len(self.seats), 'seat')}, {self.spare} spare"
+            + f" ({lent} borrowed)" * bool(lent)
+        )
+
+    @property
+    def disk(self) -> int:
+        """What the homes may fill."""
+        return sum(seat.spec.each.disk for seat in self.seats)
+
+    @property
+    def workers(self) -> dict[str, str]:
+        """The pool of every worker that may run a seat."""
+        return {host: pool.room.name for pool in self.pools for host in pool.room.pool.hosts}
+
+    @property
+    def roles(self) -> dict[str, RoleSpec]:
+        """The roles that some seat has."""
+        return {seat.role: seat.spec for seat in self.seats}
+
+    @property
+    def allowances(self) -> dict[str, Allowance]:
+        """By home."""
+        return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
+
+    @property
+    def warnings(self) -> list[str]:
+        event = self.event
+        of_backup = backup_cautions(event.backup, event.second_copy, event.pools, event.storage)
+        return [*self.remarks, *cautions(self), *of_backup]
+
+    def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:
+        """The seats that are named, or all if none is."""
+        return tuple(dict.fromkeys(map(self.seat, given))) if given else self.seats
+
+    def seat(self, given: str) -> Seat:
+        """The seat with that id or number."""
+        wanted = seat_id(int(given)) if given.isdecimal() else given.lower()
+        if found := next((seat for seat in self.seats if seat.id == wanted), None):
+            return found
+        raise BadInput(f"there is no {wanted}; the seats are {listed(s.id for s in self.seats)}")
+
+
+def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> Plan:
+    """Give each seat its pool and address. Nothing about a seat depends on how many follow it."""
+    owners = {seat_id(person.seat): person for person, _ in people}
+    demands = [Demand(seat_id(person.seat), spec, person.pool) for person, spec in people]
+    demands += unnamed_demands(event.seats, event.roles)
+    allotment = Allotment(event.pools, demands)
+    if allotment.shortage:
+        raise InvalidEvent([Problem("seats.roster", allotment.shortage)])
+
+    def seat(demand: Demand) -> Seat:
+        pool, owner = allotment.pool_of[demand.seat], owners.get(demand.seat)
+        hostname = f"{demand.seat}.{event.about.domain}"
+        return Seat(
+            id=demand.seat,
+            spec=demand.spec,
+            pool=pool,
+            gpu=event.pools[pool].gpu,
+            hostname=hostname,
+            url=event.about.url(hostname),
+            home=owner.home if owner else demand.seat,
+            name=owner.name if owner else None,
+            ip=owner.ip if owner else "",
+            details=owner.details if owner else {},
+            extra_time=demand.spec.extra_time,
+        )
+
+    pools = (
+        PoolPlan(room, allotment.guaranteed[name], allotment.borrowed[name])
+        for name, room in allotment.rooms.items()
+    )
+    return require_equal_seats(Plan(event, tuple(pools), tuple(map(seat, demands))))

@@ -1,0 +1,25 @@
+"""The encrypted settings. No model holds one."""
+
+from olympiad.config.stack.event import Event
+
+SECRETS = {
+    "secret": "Every password and key derives from it. At least 16 characters.",
+    "dnsSecret": "The DNS provider's token or key, for `tls.acme`.",
+    "emailSecret": "The password of `monitoring.receivers.email.user`.",
+    "registrySecret": "The password or token of `sources.registryUser`.",
+    "slackSecret": "The incoming webhook's address, for `monitoring.receivers.slack`.",
+    "telegramSecret": "The bot's token, for `monitoring.receivers.telegram`.",
+}
+
+
+def third_party_secrets(event: Event) -> list[str]:
+    """The names of the secrets that this event needs, besides `secret`."""
+    receivers = event.monitoring.receivers
+    needed = {
+        "dnsSecret": event.tls.acme,
+        "emailSecret": event.monitored and receivers.email and receivers.email.user,
+        "registrySecret": event.sources.registry_user,
+        "slackSecret": event.monitored and receivers.slack,
+        "telegramSecret": event.monitored and receivers.telegram,
+    }
+    return [name for name, user in needed.items() if user]

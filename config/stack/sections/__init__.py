@@ -1,0 +1,1 @@
+"""One model for each section of the stack file, such as `olympiad:seats`."""

@@ -1,0 +1,72 @@
+"""`olympiad:cluster`: the Kubernetes cluster that the hall runs on."""
+
+from typing import Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from olympiad.config.stack.sections.ssh import Ssh
+from olympiad.config.stack.values.addresses import Hosts
+from olympiad.config.stack.values.fields import (
+    Duration,
+    Endpoint,
+    LocalFile,
+    Name,
+    Section,
+    Several,
+    written,
+)
+
+ChartName = Literal["cert-manager", "csi-driver-nfs", "gpu-operator", "kube-prometheus-stack"]
+
+
+class Rke2(Section):
+    servers: Hosts
+    """One or three hosts."""
+    ssh: Ssh = written({})
+    api: Endpoint | None = None
+    """Where the organiser's machine reaches the API, if not at the first server."""
+    interface: str | None = None
+    """The one that carries pods' traffic, if not that of the default route."""
+    timeout: Duration = written("20m")
+    """For each script on a host."""
+
+    @field_validator("servers")
+    @classmethod
+    def _quorum(cls, servers: tuple[str, ...]) -> tuple[str, ...]:
+        if len(servers) not in (1, 3):
+            raise ValueError(f"lists {len(servers)} servers; etcd's quorum needs one or three")
+        return servers
+
+
+class Traefik(Section):
+    """Where the cluster's ingress controller is found. The defaults are RKE2's."""
+
+    namespace: Name = "kube-system"
+    """Where its pods are."""
+    ingress_class: Name = "traefik"
+    """The class that it serves."""
+    entry_point: str = "websecure"
+    """Its entry point for HTTPS."""
+
+
+class Cluster(Section):
+    rke2: Rke2 | None = None
+    kubeconfig: LocalFile | None = None
+    """A cluster that exists. Give this or `rke2`."""
+    context: str | None = None
+    """Unset, the kubeconfig's current one."""
+    traefik: Traefik = written({})
+    installed: Several[ChartName] = ()
+    """Charts that are someone else's to install."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.rke2 is None) == (self.kubeconfig is None):
+            raise ValueError("give either rke2 (bare hosts) or kubeconfig (a cluster that exists)")
+        if self.context and not self.kubeconfig:
+            raise ValueError("context picks a cluster from kubeconfig, so it cannot go with rke2")
+        return self
+
+    @property
+    def servers(self) -> tuple[str, ...]:
+        return self.rke2.servers if self.rke2 else ()

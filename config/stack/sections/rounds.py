@@ -1,0 +1,79 @@
+"""`olympiad:rounds` and `olympiad:history`: the contest's clock, and what is kept of the work."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, Field
+
+from olympiad.config.stack.values.fields import Bytes, Duration, Name, Section, Several, written
+from olympiad.config.stack.values.software import Model
+from olympiad.errors import Problem
+from olympiad.marshal.hall.model import hall_spec
+
+
+def _local_time(value: object) -> datetime:
+    # With seconds and no quotes, YAML makes it a timestamp, which Pulumi would take for UTC.
+    if isinstance(value, str) and re.fullmatch(
+        r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?", value.strip()
+    ):
+        return datetime.fromisoformat(value.strip())
+    raise ValueError('write it in quotes and in the event\'s time zone, like "2027-03-01 10:00"')
+
+
+LocalTime = Annotated[datetime, BeforeValidator(_local_time, json_schema_input_type=str)]
+
+
+class Round(Section):
+    name: Name
+    """Its tasks are in `tasks/<name>/` of the event folder."""
+    duration: Annotated[Duration, Field(gt=timedelta(0))]
+    """Not counting pauses."""
+    start: LocalTime | None = None
+    """Like `"2027-03-01 10:00"`, in `event.timezone`. Unset, it is started by hand."""
+    review: Duration = written("0s")
+    """Of read-only access after it."""
+    required: Several[str] = ()
+    """Paths in the home, with `*` for anything. A collection flags those missing or empty."""
+    models: Several[Model] = ()
+    """Hugging Face models that can be read in this round only."""
+    practice: bool = False
+    """Whether its work may go uncollected."""
+    reset: bool = True
+    """Whether it begins with empty homes and new passwords. `false` carries both over from the
+    round before."""
+
+    def starts_at(self, timezone: str) -> float | None:
+        return self.start.replace(tzinfo=ZoneInfo(timezone)).timestamp() if self.start else None
+
+    def for_the_marshal(self, timezone: str) -> hall_spec.Round:
+        seconds, review = self.duration.total_seconds(), self.review.total_seconds()
+        start = self.starts_at(timezone)
+        return hall_spec.Round(self.name, seconds, start, review, self.required, self.reset)
+
+
+class History(Section):
+    every: Annotated[Duration, Field(ge=timedelta(seconds=1), le=timedelta(minutes=2))] = written(
+        "1m"
+    )
+    """How often each home is looked at: at most `2m`."""
+    size: Bytes = written("1Gi")
+    """What one home's history may take on the share, besides what is frozen at deadlines."""
+    file_size: Bytes = written("64Mi")
+    """A larger file is kept only at deadlines."""
+
+
+def schedule_problems(rounds: tuple[Round, ...], timezone: str) -> Iterator[Problem]:
+    free_from = 0.0
+    for index, each in enumerate(rounds):
+        if each.name in (earlier.name for earlier in rounds[:index]):
+            yield Problem(f"rounds[{index}].name", f"two rounds are called {each.name}")
+        if not each.start or (start := each.starts_at(timezone)) is None:
+            continue
+        if each.start.replace(tzinfo=ZoneInfo(timezone), fold=1).timestamp() != start:
+            yield Problem(f"rounds[{index}].start", f"the clocks of {timezone} change at that time")
+        if start < free_from:
+            yield Problem(f"rounds[{index}].start", "is before the end of an earlier round")
+        free_from = start + each.duration.total_seconds()

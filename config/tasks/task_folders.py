@@ -1,0 +1,182 @@
+"""The event folder's `tasks/`: a folder for each round, and in that one for each task."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from olympiad.config.plan.seat_plan import Plan, Task
+from olympiad.config.stack.event import Event
+from olympiad.config.tasks.local_files import Guard, LocalFile, files_in
+from olympiad.config.tasks.task_layout import (
+    composed,
+    layout_problems,
+    misspelt_starters,
+    publishable,
+)
+from olympiad.config.tasks.task_settings import read_settings
+from olympiad.errors import BadInput
+from olympiad.marshal.tasks.model.ended_rounds import by_task, path_of
+from olympiad.marshal.tasks.model.public_files import is_clutter
+from olympiad.marshal.tasks.model.pushed import DATASETS, JURY_FOLDER, MODELS, TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskKey
+from olympiad.prose import listed
+
+_STATEMENTS = (".md", ".pdf", ".html", ".ipynb")
+
+
+class Contents(NamedTuple):
+    """What the event folder has for the share."""
+
+    files: dict[str, LocalFile]
+    tasks: tuple[Task, ...]
+    doubts: list[str]
+
+
+def with_tasks(plan: Plan, folder: Path) -> Plan:
+    """The plan, with the folder's tasks and what is odd about them."""
+    _, tasks, doubts = read_contents(plan.event, folder, by_content=True)
+    if unscaled := lacking_a_scale(plan.event, tasks):
+        raise BadInput(unscaled)
+    timed = {seat.pool for seat in plan.seats if seat.spec.timed}
+    full = [pool.room.name for pool in plan.pools if pool.room.name in timed and not pool.free]
+    if full and any(task.rules and task.rules.run for task in tasks):
+        doubts.append(
+            f"Pool {listed(full)} has no spare place that no seat borrows, so there are no live "
+            "scores: hand-ins wait for `olympiad grade`, after the round."
+        )
+    return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
+
+
+def read_contents(event: Event, folder: Path, *, by_content: bool) -> Contents:
+    """The tasks, datasets and models, with warnings. What is wrong is refused.
+
+    Only `by_content` are data files opened, to find copies of the jury's and Git LFS pointers.
+    """
+    files, guard = task_files(event, folder), leak_guard(folder)
+    contents = {
+        task: inside
+        for task, inside in by_task(files).items()
+        if task[1] and not is_the_jurys(task[1])
+    }
+    tasks = [_task(task, inside, files) for task, inside in contents.items()]
+    order = [each.name for each in event.rounds]
+    doubts = [
+        *_doubts(order, {path.split("/", 2)[1] for path in files}, contents),
+        *_of_grading(tasks, contents),
+    ]
+    for area in sorted(areas_in(folder) - {TASKS}):
+        files |= files_in(folder / area, area, guard)
+    in_order = tuple(sorted(tasks, key=lambda task: order.index(task.round)))
+    return Contents(publishable(files, by_content=by_content), in_order, doubts)
+
+
+def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
+    """A request for the `baseline` and `target` of each task whose points are added to others'."""
+    graded = [task.rules for task in tasks if task.rules and task.rules.submit]
+    practice = {each.name for each in event.rounds if each.practice}
+    tables = [rules.round if rules.round in practice else "" for rules in graded]
+    sizes = Counter(tables)
+    lacking = [
+        path_of(rules.key)
+        for rules, table in zip(graded, tables, strict=True)
+        if rules.target is None and sizes[table] > 1
+    ]
+    if not lacking:
+        return None
+    return (
+        f"Give `baseline` and `target` in the {SETTINGS} of {listed(lacking, most=100)}. They are "
+        "the raw scores that are worth 0 and 100 points, and `olympiad results` adds up no task "
+        "without them. After `olympiad push`, `olympiad task check` shows the starter's score and "
+        "the reference solutions'."
+    )
+
+
+def areas_in(folder: Path) -> set[str]:
+    return {each.name for each in folder.iterdir()} & {TASKS, DATASETS, MODELS}
+
+
+def task_files(event: Event, folder: Path) -> dict[str, LocalFile]:
+    """The files of every round. Those that lie loose in `tasks/` belong to none."""
+    files: dict[str, LocalFile] = {}
+    guard = leak_guard(folder)
+    for each in _rounds_in(folder):
+        require_round(event, each.name)
+        files |= files_in(each, f"{TASKS}/{each.name}", guard)
+    return composed({p: file for p, file in files.items() if not p.split("/")[2].startswith(".")})
+
+
+def require_round(event: Event, name: str) -> None:
+    if name in (names := [each.name for each in event.rounds]):
+        return
+    if not names:
+        raise BadInput(f"tasks/{name} matches no round: add one of that name to olympiad:rounds")
+    (nearest,) = get_close_matches(name.lower(), names, n=1, cutoff=0)
+    raise BadInput(
+        f"tasks/{name} matches no round; did you mean '{nearest}'? The rounds are {listed(names)}"
+    )
+
+
+def leak_guard(folder: Path) -> Guard:
+    """Refuses a link by which seats would read the jury's files, or tasks outside their round."""
+    rounds = _rounds_in(folder)
+    inner = (each for round in rounds for pattern in ("*", "*/*") for each in round.glob(pattern))
+    jurys = {each.resolve() for each in inner if is_the_jurys(each.name)}
+    all_rounds = {each.resolve() for each in rounds}
+
+    def guard(path: str, real: Path) -> None:
+        area, *_, in_round = (*path.split("/", 2), "")[:3]
+        if area == TASKS and is_the_jurys(in_round):
+            return
+        if not jurys.isdisjoint(places := (real, *real.parents)):
+            raise BadInput(f"{path} leads by a link to the jury's {real}, which seats must not see")
+        if area != TASKS and not all_rounds.isdisjoint(places):
+            raise BadInput(f"{path} leads by a link to {real}, which seats would see too early")
+
+    return guard
+
+
+def _rounds_in(folder: Path) -> list[Path]:
+    entries = (each for each in sorted((folder / TASKS).glob("[!.]*")) if not is_clutter(each.name))
+    return [each for each in entries if not each.is_file()]
+
+
+def _task(task: TaskKey, inside: set[str], files: Mapping[str, LocalFile]) -> Task:
+    place = path_of(task)
+    if task[1] == TASKS:
+        raise BadInput(f"{place}: every home has a link of that name; call the task something else")
+    if problem := next(layout_problems(place, inside), None):
+        raise BadInput(problem)
+    if SETTINGS not in inside:
+        return Task(*task)
+    file = f"{place}/{SETTINGS}"
+    rules = read_settings(Path(str(files[file].source)), file).rules(*task)
+    if problem := next(misspelt_starters(rules, inside), None):
+        raise BadInput(f"{file}: {problem}")
+    return Task(*task, rules)
+
+
+def _doubts(
+    rounds: list[str], filled: set[str], contents: Mapping[TaskKey, set[str]]
+) -> Iterator[str]:
+    if filled and (empty := [name for name in rounds if name not in filled]):
+        yield f"tasks/ has nothing for the round {listed(empty)}, though it has for others."
+    for task, inside in contents.items():
+        tops = [path.lower() for path in inside if "/" not in path]
+        if not any(top.startswith("statement.") and top.endswith(_STATEMENTS) for top in tops):
+            yield f"{path_of(task)} has no statement.md, .pdf, .html or .ipynb to open."
+
+
+def _of_grading(tasks: list[Task], contents: Mapping[TaskKey, set[str]]) -> Iterator[str]:
+    for task in tasks:
+        place = path_of(key := (task.round, task.name))
+        has_a_scorer = f"{JURY_FOLDER}/score.py" in contents[key]
+        if not task.rules:
+            if has_a_scorer:
+                yield f"{place} has a jury/score.py but no {SETTINGS}, so it is not graded."
+        elif not task.rules.submit:
+            yield f"{place}/{SETTINGS} has no submit, run or output, so nothing can be handed in."
+        elif not has_a_scorer:
+            yield f"{place} has no jury/score.py, so its hand-ins cannot be scored."

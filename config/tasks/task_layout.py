@@ -1,0 +1,135 @@
+"""Refusing an event folder that would show seats the wrong files, or grade on the wrong ones."""
+
+import hashlib
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from posixpath import dirname
+from unicodedata import normalize
+
+from olympiad.config.tasks.local_files import LocalFile
+from olympiad.errors import BadInput
+from olympiad.marshal.tasks.model.jury_copies import Files
+from olympiad.marshal.tasks.model.public_files import PUBLIC_LIST, UNLISTED, described, held_back
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER
+from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskRules
+
+_MOST_SHOWN = 10
+_LFS_POINTER = b"version https://git-lfs"
+_LFS_SIZES = range(len(_LFS_POINTER), 1024)
+"""Git LFS's specification keeps a pointer under 1024 bytes."""
+_GRADED_BY = ("jury/data", "jury/answers", "jury/solutions", "jury/score.py")
+ADVICE = (
+    "Seats get a task's statement and its pictures, data/, starter/ and task.yaml, and documents "
+    f"that lie loose in a round. Move anything else into {JURY_FOLDER}/. If contestants should "
+    f"have it, write its path on a line of {PUBLIC_LIST} in its task's or round's folder, or in "
+    "datasets/ or models/."
+)
+
+
+def publishable(files: Mapping[str, LocalFile], *, by_content: bool) -> dict[str, LocalFile]:
+    """The files, less hidden ones like `.gitignore` that nobody named. A leak is refused.
+
+    Only `by_content` is a data set read, which can take long.
+    """
+    sizes = {path: file.size for path, file in files.items()}
+    try:
+        held = held_back(Files(sizes, lambda path: opened(files[path])), by_content=by_content)
+        for path in (path for path in sizes if by_content and sizes[path] in _LFS_SIZES):
+            with opened(files[path]) as file:
+                require_no_lfs_pointer(path, file.read())
+    except OSError as error:
+        raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
+    wrong = {path: why for path, why in held.items() if why != UNLISTED or "/." not in path}
+    if lines := described(wrong):
+        rest = [f"and {len(lines) - _MOST_SHOWN} more"] * (len(lines) > _MOST_SHOWN)
+        heading = "these files could show contestants what they must not see:"
+        raise BadInput("\n  ".join([heading, *lines[:_MOST_SHOWN], *rest]) + f"\n{ADVICE}")
+    return {path: file for path, file in files.items() if path not in held}
+
+
+def opened(file: LocalFile) -> io.BytesIO | io.BufferedReader:
+    source = file.source
+    return io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb")  # noqa: PTH123
+
+
+def sha256_of(file: LocalFile) -> str:
+    try:
+        with opened(file) as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def require_no_lfs_pointer(path: str, start: bytes) -> None:
+    if start.startswith(_LFS_POINTER):
+        raise BadInput(f"{path} is a Git LFS pointer; run `git lfs pull`")
+
+
+def composed(files: Mapping[str, LocalFile]) -> dict[str, LocalFile]:
+    """The files with their names in NFC, as a keyboard types them. macOS often stores NFD."""
+    found: dict[str, LocalFile] = {}
+    for path, file in files.items():
+        if found.setdefault(name := normalize("NFC", path), file) is not file:
+            raise BadInput(f"two files are called {name}, in two forms of Unicode; keep one")
+    return found
+
+
+def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
+    """What is wrong with the names in a task's folder. `inside` are the paths of its files."""
+    entries = _with_folders(inside)
+    for path in sorted(entries):
+        name, _, rest = path.lower().partition("/")
+        if not rest and path != SETTINGS and _is_meant_as_settings(name) and SETTINGS not in inside:
+            yield f"{place}/{path} is not read, so the task would not be graded; call it {SETTINGS}"
+        is_own = path.lower() in ("data", "starter") or (
+            SETTINGS in inside and path.lower() in (JURY_FOLDER, *_GRADED_BY)
+        )
+        if is_own and path != path.lower():
+            yield f"{place}/{path} must be called {path.lower()}, in lower case"
+        is_a_task = rest == SETTINGS or (rest.startswith("statement.") and "/" not in rest)
+        if is_a_task and name != JURY_FOLDER and not any("/" not in each for each in inside):
+            yield (
+                f"{place}/{dirname(path)} is a task inside a task, as if it was unzipped one "
+                f"level too deep; move what it holds up into {place}"
+            )
+    if "starter/data" in entries and "data" in entries:
+        yield f"{place} has both data and starter/data; keep one"
+    if SETTINGS not in inside:
+        return
+    if "data" in inside:
+        yield f"{place}/data must be a folder"
+    if {"starter/data", f"{JURY_FOLDER}/data"} <= entries:
+        yield f"{place}: jury/data is laid over data, so move starter/data there"
+    public = {path.casefold(): path for path in entries if path.startswith("data/")}
+    for hidden in sorted(path for path in entries if path.startswith(f"{JURY_FOLDER}/data/")):
+        own = hidden.partition("/")[2]
+        other = own if own in entries else public.get(own.casefold())
+        if other and (other != own or (other in inside) != (hidden in inside)):
+            yield (
+                f"{place}/{hidden} would not take the place of {other} in a run, so the public "
+                "data would be marked against the hidden answers. Both must be files, or both "
+                "folders, with the same name in the same letter case"
+            )
+
+
+def misspelt_starters(rules: TaskRules, inside: set[str]) -> Iterator[str]:
+    """Names in task.yaml that the starter has only in other letter case, which Linux minds."""
+    starter = _with_folders(p.partition("/")[2] for p in inside if p.startswith("starter/"))
+    by_letters = {path.casefold(): path for path in starter}
+    for name in filter(None, (rules.run, *rules.submit)):
+        if name not in starter and (other := by_letters.get(name.casefold())):
+            yield f"it names {name}, but the starter has {other}; write them alike"
+
+
+def _is_meant_as_settings(name: str) -> bool:
+    return name.removesuffix(".txt") in (SETTINGS, "task.yml", "tasks.yaml", "task.yaml.yaml")
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    found = set()
+    for path in paths:
+        step = path
+        while step and step not in found:
+            found.add(step)
+            step = dirname(step)
+    return found

@@ -1,0 +1,1 @@
+"""The commands for after a round: collecting, grading, appeals, results and wiping."""

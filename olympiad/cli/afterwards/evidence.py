@@ -1,0 +1,137 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.day.orders import DiscardTime
+from olympiad.cli.options import (
+    Cwd,
+    Json,
+    Stack,
+    chosen_cluster,
+    chosen_people,
+    chosen_workspace,
+    plain_console,
+    print_json,
+)
+from olympiad.prose import counted
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.")]
+
+
+def collect(
+    folder: Folder,
+    round: Annotated[str | None, typer.Option(help="By default, the latest.")] = None,
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Ids for seats; the key goes beside DIR.")
+    ] = False,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+    seat: Annotated[
+        list[str] | None, typer.Option(help="Only this one. It may be given several times.")
+    ] = None,
+    discard_time: DiscardTime = False,
+) -> None:
+    """Fetch each seat's work as of its deadline, with checksums and the journal.
+
+    It exits with 1 if the collection lacks anything. If it is interrupted, run it again to go on.
+    """
+    import asyncio
+
+    from olympiad.staff.collect.collect import collect, key_file
+    from olympiad.views import collection
+    from olympiad.views.progress import collecting
+
+    plan, access = chosen_cluster(cwd, stack)
+    keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
+    people, only = chosen_people(cwd, stack), seat or ()
+    try:
+        with collecting(plain_console(stderr=True)) as progress:
+            given = plan, access, people, folder.absolute(), round, keyring
+            done = asyncio.run(collect(*given, *progress, only=only, discard_time=discard_time))
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Run the same command to go on.", err=True)
+        raise
+    entrants = done.manifest.entrants
+    if as_json:
+        print_json(
+            {
+                "round": done.manifest.round,
+                "receipt": done.receipt,
+                "flags": {name: each.flags for name, each in entrants.items() if each.flags},
+                "lacks": {name: each.lacks for name, each in entrants.items() if each.lacks},
+                "errors": {name: each.error for name, each in entrants.items() if each.error},
+                "journal": list(map(str, done.flaws)),
+            }
+        )
+    else:
+        typer.echo("\n".join(collection.of_collection(done.manifest, done.flaws)))
+        if anonymous:
+            typer.echo(f"Keep {key_file(folder)} from the jury.")
+        typer.echo(f"Keep its receipt elsewhere: {done.receipt}")
+    if done.unrecorded:
+        typer.echo(f"The hall may not know that it was collected: {done.unrecorded}", err=True)
+    raise typer.Exit(not done.is_whole or bool(done.unrecorded))
+
+
+def verify(
+    folder: Folder,
+    receipt: Annotated[
+        str | None, typer.Option(help="The one that `collect` printed, or its first 12 digits.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check that a collection is as it was collected. Needs no cluster."""
+    from dataclasses import asdict
+
+    from olympiad.staff.collect.verify import verify
+    from olympiad.views import collection
+
+    checked = verify(folder, receipt)
+    if as_json:
+        print_json({"ok": not checked.faults, "intact": checked.is_intact, **asdict(checked)})
+    else:
+        typer.echo("\n".join(collection.of_verification(checked)))
+    raise typer.Exit(bool(checked.faults))
+
+
+def report(
+    folder: Folder,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, DIR-report.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a page for the hall and for each seat. Needs no cluster."""
+    from olympiad.marshal.journal.model.timeline import length
+    from olympiad.staff.collect.report import make_report
+
+    output = output or Path(f"{folder.resolve()}-report")
+    made, index = make_report(folder, output), output / "index.html"
+    seats = made.seats.items()
+    if as_json:
+        print_json(
+            {
+                "index": str(index),
+                "secondsLost": {seat: length(each.lost) for seat, each in seats},
+                "secondsHad": {seat: each.had for seat, each in seats},
+                "secondsExtra": {seat: each.extra for seat, each in seats},
+                "secondsHallDown": {seat: length(each.blackouts) for seat, each in seats},
+                "restarts": {seat: each.restarts for seat, each in seats},
+                "cautions": made.cautions,
+            }
+        )
+    else:
+        wrote = f"Wrote {index} and {counted(len(seats), 'page')} for seats"
+        typer.echo("\n".join([*made.cautions, wrote]))
+
+
+def hand_back(
+    collections: Annotated[list[Path], typer.Argument(metavar="DIR", help="One for each round.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("hand-back"),
+) -> None:
+    """Write a zip for each person, with their work and hand-ins. Needs no cluster."""
+    from olympiad.staff.collect.hand_back import hand_back
+
+    typer.echo(f"Wrote {counted(len(hand_back(collections, output)), 'archive')} to {output}")

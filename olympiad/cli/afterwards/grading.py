@@ -1,0 +1,112 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import (
+    Cwd,
+    Json,
+    Reason,
+    Stack,
+    chosen_cluster,
+    chosen_people,
+    chosen_workspace,
+    plain_console,
+    print_json,
+    warn,
+)
+from olympiad.prose import listed
+
+
+def grade(
+    round: Annotated[
+        str, typer.Option(help="By default, every round that needs it.", show_default=False)
+    ] = "",
+    stop: Annotated[bool, typer.Option("--stop", help="Give the seats back now.")] = False,
+    wait: Annotated[bool, typer.Option(help="Show progress until it ends.")] = True,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Run and score all that the results still need, on the whole hall.
+
+    Seats stop to make room, and come back. It goes on if this command is ended. It exits with 1 if
+    anything is left, for the jury or because it was stopped.
+    """
+    import asyncio
+
+    from olympiad.staff.grading import grade, requests
+    from olympiad.views import grading
+
+    _, access = chosen_cluster(cwd, stack)
+    if stop:
+        stopped = asyncio.run(requests.order(access, "stop_grading", reason))
+        said = f"Stopped grading {listed(stopped)}." if stopped else "Nothing is being graded."
+        return print_json({"stopped": stopped}) if as_json else typer.echo(said)
+    try:
+        with grading.progress_bar(plain_console(stderr=True)) as show:
+            work = grade.grade(access, round, reason, lambda p: show(*grading.counts(p)), wait=wait)
+            rounds = asyncio.run(work)
+    except KeyboardInterrupt:
+        typer.echo("It goes on. `olympiad grade --stop` gives the seats back.", err=True)
+        raise
+    if as_json:
+        print_json(rounds[-1] | {"earlier": rounds[:-1]})
+    else:
+        typer.echo("\n".join(line for each in rounds for line in grading.of_grading(each)))
+    raise typer.Exit(wait and not all(map(grade.is_done, rounds)))
+
+
+def results(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them.")],
+    round: Annotated[
+        list[str] | None,
+        typer.Option(help="It may be given several times. By default, all but practice."),
+    ] = None,
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Ids for names; the key goes beside DIR.")
+    ] = False,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Write the ranked table as CSV, xlsx and a page, and in DIR.jury what is behind each figure.
+
+    DIR can be posted whole. It exits with 1 if the table is not final.
+    """
+    import asyncio
+
+    from olympiad.staff.push.compare import tasks_that_differ
+    from olympiad.staff.results import rank, write_results
+    from olympiad.staff.results.folders import Folders
+    from olympiad.views import grading
+
+    folders = Folders.at(folder)
+    plan, access = chosen_cluster(cwd, stack)
+    keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
+    edited = asyncio.run(tasks_that_differ(cwd, access))
+    people = chosen_people(cwd, stack)
+    practice = [each.name for each in plan.event.rounds if each.practice]
+    ranking = rank(
+        plan.event.about,
+        access,
+        people,
+        rounds=round or (),
+        anonymous=keyring,
+        edited=edited,
+        practice=practice,
+    )
+    made = asyncio.run(ranking)
+    asyncio.run(write_results(made, access, folders))
+    if as_json:
+        tables = {"ranking": [*made.ranking()], "handIns": [*made.sources()]}
+        print_json({"final": not made.cautions, "cautions": made.cautions, **tables})
+    else:
+        grading.show_results(made, plain_console())
+        typer.echo(f"\nTo post: {folder / 'index.html'}, results.csv and results.xlsx")
+        typer.echo(f"For the jury alone: {folders.jury / 'index.html'}")
+        if anonymous:
+            typer.echo(f"Keep {folders.key} apart from both.")
+        warn(*(f"not final: {each}" for each in made.cautions))
+    raise typer.Exit(bool(made.cautions))

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import Cwd, Json, Reason, Stack, chosen_cluster, print_json
+from olympiad.prose import listed
+
+Worker = Annotated[
+    str, typer.Argument(metavar="WORKER", help="As the stack file or `status` names it.")
+]
+Off = Annotated[
+    bool, typer.Option("--off", help="You have switched it off, so do not wait for its fence.")
+]
+
+
+def evacuate(
+    worker: Worker,
+    off: Off = False,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Move a worker's seats to spare places. They keep their files, and lose their kernels."""
+    import asyncio
+
+    from olympiad.cluster.readiness.diagnosis import CHOICES
+    from olympiad.staff.repair import evacuation
+
+    plan, access = chosen_cluster(cwd, stack)
+    begun = asyncio.run(evacuation.begin(access, plan, worker, reason, off=off))
+    if begun.staying:
+        typer.echo(f"Stranded, for lack of room: {listed(begun.staying, most=50)}", err=True)
+        typer.echo(f"They stay on {begun.node}, and work as long as it does.\n{CHOICES}", err=True)
+    if begun.moving:
+        typer.echo(f"Fencing {begun.node}, and moving {listed(begun.moving)}", err=True)
+    moved, displaced = asyncio.run(evacuation.finish(access, begun))
+    if as_json:
+        print_json({"moved": moved, "stranded": begun.staying, "displaced": displaced})
+    else:
+        for seat, node in moved.items():
+            typer.echo(f"{seat} is ready on {node}.")
+        if displaced:
+            typer.echo(f"Gave way, until there is room: {listed(displaced)}")
+        if moved:
+            typer.echo("Their kernels are lost. In a round, `round status` proposes extra time.")
+        typer.echo(f"{begun.node} takes no seats until `olympiad node admit {begun.node}`.")
+    raise typer.Exit(1 if begun.staying else 0)
+
+
+def admit(worker: Worker, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
+    """Let an evacuated worker take seats again. None moves back."""
+    import asyncio
+
+    from olympiad.staff.repair import evacuation
+
+    plan, access = chosen_cluster(cwd, stack)
+    typer.echo(f"{asyncio.run(evacuation.admit(access, plan, worker, reason))} may take seats.")

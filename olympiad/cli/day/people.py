@@ -1,0 +1,134 @@
+"""The `seat` commands that are about a person rather than a machine."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.day.orders import give_and_show, seat_to_help
+from olympiad.cli.options import (
+    Cwd,
+    Grounds,
+    Json,
+    Reason,
+    Seat,
+    Stack,
+    Wait,
+    Yes,
+    chosen_cluster,
+    chosen_plan,
+    confirm,
+)
+from olympiad.errors import BadInput, InvalidRoster
+from olympiad.marshal.clock.model.seat_orders import (
+    Disqualify,
+    Move,
+    Reinstate,
+    ResumeSeat,
+    Suspend,
+)
+from olympiad.marshal.errors import Refused
+
+
+def rename(
+    seat: Seat,
+    name: Annotated[str, typer.Argument(help="As it should be spelt.")],
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+) -> None:
+    """Correct someone's name. They keep their seat, home and password."""
+    from olympiad.config.people import renaming
+    from olympiad.config.people.seating import seat_id
+    from olympiad.config.stack.stackfile import find_stack_file, stack_name
+
+    with suppress(InvalidRoster):  # The roster may be refused for the very name that is corrected.
+        chosen_plan(cwd, stack)  # It brings the seating up to date with the roster.
+    file = find_stack_file(cwd, stack)
+    was = renaming.rename(file.parent, stack_name(file), seat, name)
+    now = next(each for each in chosen_plan(cwd, stack).seats if each.home == was.home)
+    moved = f", and is now at {now.id}" * (now.id != seat_id(was.seat))
+    typer.echo(f"{was.name} ({seat_id(was.seat)}) is {now.name}{moved}.")
+
+
+def move(
+    seat: Seat,
+    desk: Annotated[str, typer.Argument(help="In your own words, like 'spare 2'.")],
+    ip: Annotated[
+        str | None, typer.Option(help="The new desk's address, or `any`, if the old one had one.")
+    ] = None,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Move someone to another desk, with their slip, home, kernels and clock.
+
+    The laptop at the old desk is logged out.
+    """
+    plan, access = chosen_cluster(cwd, stack)
+    try:
+        order = Move.to(seat_to_help(plan, seat).id, desk, ip, reason)
+    except Refused as refusal:
+        raise BadInput(str(refusal)) from None
+    give_and_show(plan, access, order, as_json)
+
+
+def suspend(
+    seat: Seat,
+    reason: Grounds,
+    stop_clock: Annotated[
+        bool, typer.Option("--stop-clock", help="So that it loses no time.")
+    ] = False,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Shut one seat and end its kernels, until `seat resume`."""
+    plan, access = chosen_cluster(cwd, stack)
+    order = Suspend(seat=seat_to_help(plan, seat).id, stop_clock=stop_clock, reason=reason)
+    give_and_show(plan, access, order, as_json)
+
+
+def resume(
+    seat: Seat,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+    wait: Wait = True,
+) -> None:
+    """End a seat's suspension."""
+    plan, access = chosen_cluster(cwd, stack)
+    order = ResumeSeat(seat=seat_to_help(plan, seat).id, reason=reason)
+    give_and_show(plan, access, order, as_json, wait=wait)
+
+
+def disqualify(
+    seat: Seat,
+    reason: Grounds,
+    yes: Yes = False,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Shut one seat for the whole event. Its work is still collected, marked, and not ranked."""
+    plan, access = chosen_cluster(cwd, stack)
+    chosen = seat_to_help(plan, seat)
+    if not yes:
+        confirm(f"Disqualify {chosen.id}, and end its kernels?")
+    give_and_show(plan, access, Disqualify(seat=chosen.id, reason=reason), as_json)
+
+
+def reinstate(
+    seat: Seat,
+    reason: Grounds,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+    wait: Wait = True,
+) -> None:
+    """Undo a disqualification. It gives no time back; `seat extend` does."""
+    plan, access = chosen_cluster(cwd, stack)
+    order = Reinstate(seat=seat_to_help(plan, seat).id, reason=reason)
+    give_and_show(plan, access, order, as_json, wait=wait)

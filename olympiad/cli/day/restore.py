@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import (
+    Cwd,
+    Json,
+    Reason,
+    Seat,
+    Stack,
+    chosen_cluster,
+    print_json,
+)
+
+
+def restore(
+    seat: Seat,
+    path: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="Its path in the home.")
+    ] = None,
+    version: Annotated[
+        str | None, typer.Argument(metavar="VERSION", help="One that is listed.")
+    ] = None,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """List a home's history, or restore a version beside the original."""
+    import asyncio
+
+    from olympiad.staff.collect.names import legible
+    from olympiad.staff.rounds import history
+    from olympiad.views.history import describe, is_checkpoint, restored
+
+    plan, access = chosen_cluster(cwd, stack)
+    chosen, zone = plan.seat(seat), plan.event.about.timezone
+    if path and version:
+        copy, is_late = asyncio.run(history.restore(access, chosen, path, version, reason))
+        if as_json:
+            return print_json({"restored": copy, "late": is_late})
+        return typer.echo(restored(copy, seat, is_late))
+    files = asyncio.run(history.versions(access, chosen, path))
+    if as_json:
+        return print_json(files)
+    for name, versions in files.items():
+        if path:
+            typer.echo("\n".join(describe(each, zone) for each in versions))
+        elif not is_checkpoint(name):
+            typer.echo(describe(versions[-1], zone, f"{legible(name)} ({len(versions)})"))
+    return None

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import typer
+
+from olympiad.cli.day.orders import give_and_show, seat_to_help
+from olympiad.cli.day.restore import restore as restore
+from olympiad.cli.options import (
+    Cwd,
+    Grounds,
+    Json,
+    Length,
+    Reason,
+    Seat,
+    Stack,
+    Wait,
+    chosen_cluster,
+    chosen_workspace,
+    print_json,
+    warn,
+)
+from olympiad.config.stack.values.quantities import seconds_in
+from olympiad.marshal.clock.model.orders import Extend, Shorten
+
+
+def restart(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
+    """End a seat's kernels and empty its /tmp. Its files and its login stay."""
+    import asyncio
+
+    from olympiad.staff import repair
+
+    plan, access = chosen_cluster(cwd, stack)
+    chosen = seat_to_help(plan, seat)
+    typer.echo(f"Restarting {chosen.id}", err=True)
+    asyncio.run(repair.restart(access, chosen, reason))
+    typer.echo(f"{chosen.id} is ready.")
+
+
+def reset(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
+    """Restart a seat without the packages and settings in its home. Deletes nothing."""
+    import asyncio
+
+    from olympiad.staff import repair
+
+    plan, access = chosen_cluster(cwd, stack)
+    chosen = seat_to_help(plan, seat)
+    typer.echo(f"Resetting {chosen.id}", err=True)
+    renamed = asyncio.run(repair.reset(access, chosen, reason))
+    typer.echo(f"{chosen.id} is ready. Set aside in its home: {', '.join(renamed) or 'nothing'}.")
+
+
+def extend(
+    seat: Seat,
+    length: Length,
+    reason: Grounds,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+    wait: Wait = True,
+) -> None:
+    """Give one seat more time. After its deadline, that counts from when it is back."""
+    seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
+    order = Extend(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
+    give_and_show(plan, access, order, as_json, wait=wait)
+
+
+def shorten(
+    seat: Seat,
+    length: Length,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Take back time that `seat extend` gave."""
+    seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
+    order = Shorten(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
+    give_and_show(plan, access, order, as_json)
+
+
+def reissue(
+    seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
+) -> None:
+    """Give a seat a new password, and end its old logins. Its kernels go on.
+
+    A slip that was printed for after the next reset still works.
+    """
+    import asyncio
+
+    from olympiad.staff.rounds import passwords
+
+    plan, access = chosen_cluster(cwd, stack)
+    chosen, keys = seat_to_help(plan, seat), chosen_workspace(cwd, stack).keyring().logins
+    password, warnings = asyncio.run(passwords.reissue(access, chosen, keys, reason))
+    warn(*warnings)
+    if as_json:
+        print_json({"seat": chosen.id, "password": password})
+    else:
+        typer.echo(f"The password of {chosen.id} is now {password}")

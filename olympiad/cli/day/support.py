@@ -1,0 +1,34 @@
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import Cwd, Stack, chosen_hall, chosen_plan, warn
+
+
+def support(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, support-<time>.zip.")
+    ] = None,
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+) -> None:
+    """Write what someone elsewhere needs to tell why `up` or `check` fails.
+
+    It holds the hosts' addresses, and no secret, name or contestant's file.
+    """
+    import json
+    from dataclasses import asdict
+
+    from olympiad.deploy.doctor.examine import examine
+    from olympiad.staff.support.archive import write_archive
+
+    plan, path = chosen_plan(cwd, stack), output or Path(time.strftime("support-%Y%m%d-%H%M%S.zip"))
+
+    def findings() -> str:
+        return json.dumps([asdict(each) for each in examine(plan, trust_new=False)], indent=1)
+
+    lacks = write_archive(path, plan, lambda: chosen_hall(cwd, stack).access, findings)
+    warn(*(f"it lacks {each}" for each in lacks))
+    typer.echo(f"Wrote {path}. Send it with what the command that failed printed.")

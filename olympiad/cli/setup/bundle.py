@@ -1,0 +1,52 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import (
+    Cwd,
+    Stack,
+    chosen_materials,
+    chosen_plan,
+    chosen_workspace,
+    plain_console,
+)
+from olympiad.errors import BadInput, OlympiadError
+
+
+def bundle(
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    check: Annotated[
+        bool, typer.Option("--check", help="Only verify it. Needs no network.")
+    ] = False,
+) -> None:
+    """Gather the software for a venue with no internet. It goes to sources.bundle."""
+    from olympiad.deploy.bundle.gather import faults, gather
+    from olympiad.deploy.downloads.bundle import Bundle, plugin_entries
+    from olympiad.staff.push.software.bundling import gather_software, software_faults
+    from olympiad.views.slips import slip_fonts
+
+    plan, console = chosen_plan(cwd, stack), plain_console()
+    event, materials = plan.event, chosen_materials(cwd, stack, plan.event)
+    if not (folder := event.sources.bundle):
+        raise BadInput(
+            "name a folder for it in the stack file: `olympiad:sources: {bundle: bundle}`"
+        )
+    if not check:
+        secret = ""
+        if event.sources.registry_user:
+            why = (
+                "sources.registryUser needs it: olympiad pulumi config set --secret registrySecret"
+            )
+            secret = chosen_workspace(cwd, stack).secret("olympiad:registrySecret", why)
+        gather(event, Bundle(folder), console, secret)
+        gather_software(materials, Bundle(folder), console)
+        slip_fonts(event, plan.seats)  # Into this computer's cache, if the names need any.
+    elif found := faults(event, Bundle(folder)) + software_faults(materials, Bundle(folder)):
+        raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
+    console.print(f"{folder} is complete. `olympiad up` installs its plugins; plain Pulumi needs:")
+    for plugin, entry in plugin_entries().items():
+        file = shlex.quote(str(folder / entry))
+        console.print(f"  pulumi plugin install resource {plugin} --file {file}")

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console, print_json
+from olympiad.errors import BadInput
+
+Picture = Annotated[
+    Path | None, typer.Option(metavar="FILE.svg", help="Also draw the hall into this file.")
+]
+
+
+def plan(
+    stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, picture: Picture = None
+) -> None:
+    """Check the stack file, the roster and the tasks, and show the hall. Touches no host."""
+    from olympiad.config.tasks.task_folders import with_tasks
+    from olympiad.views import overview
+    from olympiad.views.picture import as_svg
+
+    if picture and picture.suffix.lower() != ".svg":
+        raise BadInput(f"--picture: {picture} must end in .svg")
+    planned = with_tasks(chosen_plan(cwd, stack), cwd)
+    if picture:
+        try:
+            picture.write_text(as_svg(planned), encoding="utf-8")
+        except OSError as error:
+            raise BadInput(f"cannot write {picture}: {error.strerror}") from None
+    if as_json:
+        print_json(overview.as_json(planned))
+    else:
+        overview.show(planned, plain_console())

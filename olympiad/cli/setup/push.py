@@ -1,0 +1,71 @@
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from olympiad.cli.options import (
+    Cwd,
+    Json,
+    Reason,
+    Stack,
+    chosen_hall,
+    chosen_materials,
+    chosen_plan,
+    plain_console,
+    print_json,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from olympiad.cluster.kube import Access
+    from olympiad.staff.push.send import Difference, Materials
+
+
+def push(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the changes.")] = False,
+    reason: Reason = "",
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+    as_json: Json = False,
+) -> None:
+    """Send tasks, datasets, models and packages to the share. In mid-round, that corrects them.
+
+    A change to what decides the points of a round that has ended needs --reason.
+    """
+    import asyncio
+
+    from olympiad.views import push_progress
+
+    hall = chosen_hall(cwd, stack)
+    plan = hall.wanted or chosen_plan(cwd, stack)
+    materials = chosen_materials(cwd, stack, plan.event)
+    if dry_run:
+        lock = materials.lock(hall.access, save=False)
+        found = asyncio.run(materials.compare(hall.access, lock, reason, by_content=True))
+    else:
+        found = pushed(materials, hall.access, reason)
+    warn(*hall.warnings, *found.wanted.doubts)
+    if as_json:
+        print_json(push_progress.as_json(found))
+    else:
+        push_progress.show(found, plain_console(), done=not dry_run)
+
+
+def pushed(materials: "Materials", access: "Access", reason: str) -> "Difference":
+    from olympiad.views.push_progress import sending
+
+    aside = plain_console(stderr=True)
+    return materials.push(access, reason, aside, partial(sending, aside))
+
+
+def new(
+    place: Annotated[str, typer.Argument(metavar="ROUND/NAME", help="Like day-1/spirals.")],
+    stack: Stack = None,
+    cwd: Cwd = Path(),
+) -> None:
+    """Write a small working task to copy from."""
+    from olympiad.staff.push.new_task import new_task
+
+    folder = new_task(chosen_plan(cwd, stack).event, cwd, place)
+    typer.echo(f"Wrote {folder}. Make it yours, then run `olympiad push`.")

@@ -1,0 +1,1 @@
+"""The parts of the Pulumi program. `olympiad.program.run` puts them together."""

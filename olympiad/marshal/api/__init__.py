@@ -1,0 +1,1 @@
+"""The one way to ask the marshal for something: typed requests, a server and a client."""

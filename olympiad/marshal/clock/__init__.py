@@ -1,0 +1,1 @@
+"""The contest's clock: the staff's orders, the schedule, and telling seats of their deadlines."""

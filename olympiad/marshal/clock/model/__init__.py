@@ -1,0 +1,1 @@
+"""The rules of the clock. These modules do no input or output."""

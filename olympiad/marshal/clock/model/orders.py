@@ -1,0 +1,280 @@
+"""The orders about rounds and time. To add one, add a class here or in `seat_orders.py`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import inf
+from typing import TYPE_CHECKING, Any
+
+from olympiad.marshal.clock.model import seat_orders
+from olympiad.marshal.clock.model.started_round import (
+    LEAD_SECONDS,
+    Appeal,
+    Gap,
+    Phase,
+    StartedRound,
+)
+from olympiad.marshal.clock.model.typed_order import TypedOrder as TypedOrder
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.journal.model.typed_entry import kinds_among
+
+if TYPE_CHECKING:
+    from olympiad.marshal.clock.model.clock import Clock
+
+THE_SCHEDULE = "the schedule"
+"""The `by` of an order that nobody gave by hand."""
+LAG_SECONDS = 1
+"""By then every gate has heard an order, so a connection that is cut stays cut."""
+
+
+class Start(TypedOrder):
+    kind = "start"
+    sentence = "{round} started, for {span}"
+    opens_seats = reads_homes = True
+    round: str = ""
+    """Until the cluster has filled it in, empty means the next."""
+    seconds: float | None = None
+    start: float | None = None
+    """The cluster fills in the rest too, so that editing the round does not change the past."""
+    review: float = 0
+    keeps_hold: bool = False
+    """Whether a hold on a scheduled start is on another round, and so stays."""
+    allowances: Mapping[str, float] | None = None
+    """By home, the seconds of extra time that it starts with."""
+
+    def check(self, clock: "Clock", now: float) -> None:
+        clock.require_idle(now)
+        clock.require_no_stopped_clock()
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        clock.require_idle(now)
+        if any(started.name == self.round for started in clock.started_rounds):
+            raise Refused(f"{self.round} has been run; to go on with it, extend it")
+        if self.start is None or self.seconds is None:
+            raise Refused(f"the start of {self.round} has no times")
+        end = self.start + self.seconds
+        own = {home: end + extra for home, extra in (self.allowances or {}).items()}
+        started_rounds = (
+            *clock.started_rounds,
+            StartedRound(self.round, self.start, end, self.review, own),
+        )
+        held = clock.held and self.keeps_hold
+        return replace(clock, started_rounds=started_rounds, held=held, appeal=None, blackout=None)
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return timed and self.by != THE_SCHEDULE
+
+
+class Pause(TypedOrder):
+    kind = "pause"
+    sentence = "Paused"
+
+    def check(self, clock: "Clock", now: float) -> None:
+        if not clock.is_running(now) and clock.next_start is None:
+            raise Refused("no round is running, or due to start by itself")
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if not clock.is_running(now):
+            return replace(clock, held=True)
+        if (started := clock.latest()).paused is not None:
+            raise Refused(f"{started.name} is already paused")
+        return clock.with_current(replace(started, paused=max(now, started.start)))
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return timed
+
+
+class Blackout(TypedOrder):
+    """The whole hall was down. The marshal gives this order itself, when it is back."""
+
+    kind = "blackout"
+    sentence = "The hall came back. All of it had been down for {span}, since {since}"
+    since: float
+    seconds: float
+    paused: float | None = None
+    """The moment as of which it pauses the round, if one was running."""
+    holds: bool | None = None
+    """Whether it holds a scheduled start whose time has come."""
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if self.paused is not None:
+            started = clock.latest()
+            earliest = self.paused if started.paused is None else min(self.paused, started.paused)
+            clock = clock.with_current(replace(started, paused=max(earliest, started.start)))
+        elif self.holds:
+            clock = replace(clock, held=True)
+        else:
+            return clock
+        return replace(clock, blackout=Gap((clock.blackout or self).since, now))
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return timed and self.paused is not None
+
+
+class Resume(TypedOrder):
+    kind = "resume"
+    sentence = "Resumed"
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        clock = replace(clock, blackout=None)
+        if clock.held and not clock.is_running(now):
+            return replace(clock, held=False, free_since=now + LEAD_SECONDS)
+        if (started := clock.running(now)).paused is None:
+            raise Refused(f"{started.name} is not paused")
+        stopped = max(0, now - started.paused)
+        return clock.with_current(
+            replace(started.moved(started.paused, lambda at: at + stopped), paused=None)
+        )
+
+
+class Extend(TypedOrder):
+    kind = "extend"
+    sentence = "Extended by {span}"
+    opens_seats = reads_homes = looks_back = True
+    seconds: float
+    seat: str | None = None
+    """None for everyone."""
+    home: str | None = None
+    """The seat's, which the cluster fills in."""
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        started = clock.latest().noting(self.seconds, self.home)
+
+        def extended(deadline: float) -> float:
+            return (
+                max(deadline, started.reached(now)) + self.seconds
+            )  # If past, it counts from now.
+
+        if not self.home:
+            return clock.with_current(started.moved(-inf, extended))
+        own = {**started.own, self.home: extended(started.own.get(self.home, started.nominal))}
+        return clock.with_current(replace(started, own=own))
+
+
+class Shorten(TypedOrder):
+    """Takes back what `Extend` gave: to everyone, or to that seat alone."""
+
+    kind = "shorten"
+    sentence = "{span} of extra time taken back"
+    looks_back = True
+    seconds: float
+    seat: str | None = None
+    home: str | None = None
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        started, whose = clock.running(now), self.seat or "everyone"
+        if self.seconds > (given := started.given.get(self.home or "", 0)):
+            raise Refused(f"only an extension can be taken back, and {whose} has {_minutes(given)}")
+        left = max(0, started.own.get(self.home or "", started.nominal) - started.reached(now))
+        if self.seconds > left - LEAD_SECONDS:
+            raise Refused(f"the deadline would be past: {whose} has {_minutes(left)} left")
+        started = started.noting(-self.seconds, self.home)
+        if not self.home:
+            return clock.with_current(started.moved(-inf, lambda deadline: deadline - self.seconds))
+        own = {
+            **started.own,
+            self.home: max(started.nominal, started.own[self.home] - self.seconds),
+        }
+        return clock.with_current(replace(started, own=own))
+
+
+class End(TypedOrder):
+    kind = "end"
+    sentence = "Round ended by hand"
+    looks_back = True
+    discard_time: bool | None = None
+    """Whether stopped clocks lose their time. After the last deadline that is all that it does."""
+
+    def check(self, clock: "Clock", now: float) -> None:
+        if not self.discard_time:
+            clock.require_no_stopped_clock()
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        is_only_stopped = clock.stopped_seats and not clock.is_running(now)
+        clock = clock.without_stopped(clock.sanctions, now)
+        if is_only_stopped:
+            return clock
+        started = clock.running(now)
+        end = now + LEAD_SECONDS if started.paused is None else now
+        ended = started.moved(
+            end if started.paused is None else started.paused, lambda _: max(started.start, end)
+        )
+        return replace(clock.with_current(replace(ended, paused=None)), blackout=None)
+
+
+class Review(TypedOrder):
+    kind = "review"
+    sentence = "Opened for review, for {span}"
+    reads_homes = looks_back = True
+    seconds: float
+    round: str | None = None
+    """If the homes are no longer that round's, its frozen work is shown in their place."""
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        clock.require_idle(now)
+        started, until = clock.current, now + self.seconds
+        if not self.round or (started and started.name == self.round):
+            started = clock.latest()
+            return replace(
+                clock.with_current(replace(started, review=until - started.last)), appeal=None
+            )
+        if self.round not in (names := [each.name for each in clock.started_rounds]):
+            raise Refused(f"{self.round} has not been run; these have: {', '.join(names) or '-'}")
+        clock = (
+            clock.with_current(replace(started, review=min(started.review, now - started.last)))
+            if started
+            else clock
+        )
+        return replace(clock, appeal=Appeal(self.round, until))
+
+
+class ResetHomes(TypedOrder):
+    kind = "reset"
+    sentence = "Homes archived and cleared"
+
+    def check(self, clock: "Clock", now: float) -> None:
+        if not clock.is_running(now) and clock.phase(now) is Phase.WAITING:
+            raise Refused("no round has run in these homes")
+        clock.require_idle(now)
+        clock.require_no_stopped_clock()
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        clock.require_idle(now)
+        return replace(clock.after_resets(clock.resets + 1), cleared=len(clock.started_rounds))
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return timed and self.by != THE_SCHEDULE
+
+
+class Collected(TypedOrder):
+    kind = "collected"
+    sentence = "Work collected, receipt {receipt}"
+    round: str | None = None
+    receipt: str = ""
+    discard_time: bool | None = None
+    """Whether that round's stopped clocks lose their time."""
+
+    def check(self, clock: "Clock", now: float) -> None:
+        if clock.current and clock.current.name == self.round and not self.discard_time:
+            clock.require_no_stopped_clock()
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if clock.current and clock.current.name == self.round:
+            clock = clock.without_stopped(clock.sanctions, now)
+        started_rounds = (
+            replace(started, collected=now, stopped={}) if started.name == self.round else started
+            for started in clock.started_rounds
+        )
+        return replace(clock, started_rounds=tuple(started_rounds), collected=now)
+
+
+ORDER_KINDS = kinds_among([*globals().values(), *vars(seat_orders).values()], TypedOrder)
+
+
+def read_order(stored: Mapping[str, Any]) -> TypedOrder:
+    if stored["kind"] not in ORDER_KINDS:
+        raise Refused(f"this hall knows no order '{stored['kind']}'; run `olympiad up`")
+    return ORDER_KINDS[stored["kind"]].read(stored)
+
+
+def _minutes(seconds: float) -> str:
+    return f"{seconds // 60:.0f}m" + (f"{rest}s" if (rest := int(seconds % 60)) else "")

@@ -1,0 +1,155 @@
+"""The orders about one person: their password, their desk, and shutting them out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from olympiad.marshal.clock.model.started_round import Desk, Phase, Sanction
+from olympiad.marshal.clock.model.typed_order import TypedOrder
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.venue import parse_ip
+
+if TYPE_CHECKING:
+    from olympiad.marshal.clock.model.clock import Clock
+
+_LONGEST_DESK = 60
+_T = TypeVar("_T")
+
+
+class SeatOrder(TypedOrder):
+    seat: str | None = None
+    home: str = ""
+    """The seat's, which the cluster fills in."""
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return home == self.home
+
+
+class Reissue(SeatOrder):
+    kind = "reissue"
+    sentence = "Given a new password"
+    for_contestants = False
+    until_reset: bool | None = None
+    """Whether a reset undoes it, so that a slip printed for a later round still works.
+
+    The cluster sets it for contestants. The first release did not.
+    """
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if self.until_reset:
+            return replace(clock, lapsing_reissues=self._one_more(clock.lapsing_reissues))
+        return replace(clock, reissues=self._one_more(clock.reissues))
+
+    def _one_more(self, counts: Mapping[str, int]) -> dict[str, int]:
+        return {**counts, self.home: counts.get(self.home, 0) + 1}
+
+
+class LogOut(SeatOrder):
+    """Ends a seat's sessions, or one session of a desk login, whose `home` is `desk/LOGIN`."""
+
+    kind = "log out"
+    sentence = "Logged out"
+    for_contestants = False
+    session: str | None = None
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        ended = *clock.logouts.get(self.home, ()), self.session or ""
+        return replace(clock, logouts={**clock.logouts, self.home: ended})
+
+
+class Move(SeatOrder):
+    kind = "move"
+    sentence = "Moved to {desk}"
+    desk: str
+    """In the staff's words."""
+    ip: str | None = None
+    """The new desk's address, or empty for any in the venue."""
+
+    @classmethod
+    def to(cls, seat: str, desk: str, ip: str | None, reason: str | None = None) -> "Move":
+        """From what the staff typed. `ip` may be `any`, or left out."""
+        desk, ip = " ".join(desk.split()), (ip or "").strip().lower()
+        if not desk or len(desk) > _LONGEST_DESK or not desk.isprintable():
+            raise Refused(f"say which desk, in at most {_LONGEST_DESK} characters")
+        try:
+            bound = "" if ip == "any" else parse_ip(ip) or None
+        except ValueError as error:
+            raise Refused(str(error)) from None
+        return cls(seat=seat, desk=desk, ip=bound, reason=reason)
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        moves = clock.moves(self.home) + 1
+        return replace(
+            clock, desks={**clock.desks, self.home: Desk(self.desk, self.ip or "", moves)}
+        )
+
+
+class Suspend(SeatOrder):
+    kind = "suspend"
+    sentence = "Suspended, with its clock {clock}"
+    stop_clock: bool = False
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if earlier := clock.sanctions.get(self.home):
+            raise Refused(f"{self.seat} is already {earlier.phase}")
+        if self.stop_clock:
+            if not (started := clock.current) or not (left := started.left(now, self.home)):
+                raise Refused(f"the clock of {self.seat} is not running, so it cannot be stopped")
+            clock = clock.with_current(
+                replace(started, stopped={**started.stopped, self.home: left})
+            )
+        sanction = Sanction(Phase.SUSPENDED, now, self.reason or "", self.seat or "")
+        return replace(clock, sanctions={**clock.sanctions, self.home: sanction})
+
+
+class Readmission(SeatOrder):
+    opens_seats = reads_homes = looks_back = True
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return False
+
+    def lifting(self, clock: "Clock", phase: Phase) -> "Clock":
+        if not (sanction := clock.sanctions.get(self.home)) or sanction.phase is not phase:
+            instead = f", but {sanction.phase}" if sanction else ""
+            raise Refused(f"{self.seat} is not {phase}{instead}")
+        return replace(clock, sanctions=_without(clock.sanctions, self.home))
+
+
+class ResumeSeat(Readmission):
+    kind = "seat resume"
+    sentence = "Suspension ended"
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        clock = self.lifting(clock, Phase.SUSPENDED)
+        if not (started := clock.current) or self.home not in started.stopped:
+            return clock
+        own = {**started.own, self.home: started.reached(now) + started.stopped[self.home]}
+        return clock.with_current(
+            replace(started, own=own, stopped=_without(started.stopped, self.home))
+        )
+
+
+class Disqualify(SeatOrder):
+    kind = "disqualify"
+    sentence = "Disqualified"
+    spans_rounds = True
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        if self.home in clock.disqualified:
+            raise Refused(f"{self.seat} is already disqualified")
+        clock = clock.without_stopped([self.home], now)
+        sanction = Sanction(Phase.DISQUALIFIED, now, self.reason or "", self.seat or "")
+        return replace(clock, sanctions={**clock.sanctions, self.home: sanction})
+
+
+class Reinstate(Readmission):
+    kind = "reinstate"
+    sentence = "Disqualification undone"
+    spans_rounds = True
+
+    def apply(self, clock: "Clock", now: float) -> "Clock":
+        return self.lifting(clock, Phase.DISQUALIFIED)
+
+
+def _without(by_home: Mapping[str, _T], home: str) -> dict[str, _T]:
+    return {other: value for other, value in by_home.items() if other != home}

@@ -1,0 +1,114 @@
+"""Keeping each seat's hand-ins and runs within its part of the share.
+
+A hand-in is never deleted, so one that does not fit is declined. A run can be made again, so the
+files of runs that do not count are dropped. model/grading_budget.py has the amounts.
+"""
+
+import shutil
+from collections import defaultdict
+from contextlib import suppress
+
+from olympiad.marshal.grading import folders
+from olympiad.marshal.grading.book import Book
+from olympiad.marshal.grading.model import grading_budget
+from olympiad.marshal.grading.model.grading_budget import SMALL_HAND_IN
+from olympiad.marshal.grading.model.grading_entries import Ran
+from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.hall.model.hall_spec import HallSpec
+from olympiad.marshal.hall.model.protocol import LOG
+from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.storage import disk, fresh, share
+from olympiad.marshal.tasks.mirror import listing
+from olympiad.marshal.tasks.model.task_rules import MOST_ATTEMPTS, TaskKey, TaskRules
+
+_NOTE = "dropped.txt"
+_WHY = b"This run's files were dropped to save room on the share, while it did not count.\n"
+_LOG_TAIL = 2**14
+
+
+def largest_hand_in(book: Book, spec: HallSpec, rules: TaskRules, home: str) -> int:
+    """The most bytes that this home's next hand-in of a task may hold."""
+    used = sum(each.receipt.size for each in book.made(rules.key, home))
+    left = _allowance(grading_budget.for_hand_ins(rules), free_bytes(), book, spec) - used
+    # Faults use no attempts, so the number of attempts alone does not limit small hand-ins.
+    is_within = used < grading_budget.for_hand_ins(rules) + MOST_ATTEMPTS * SMALL_HAND_IN
+    return min(rules.size, max(left, SMALL_HAND_IN if is_within else 0))
+
+
+def is_gone(run: str) -> bool:
+    """Whether a run's output was dropped, or did not come back from the second copy."""
+    return fresh.path(folders.of_run(run) / _NOTE).exists() or not folders.of_run(run).is_dir()
+
+
+def empty(run: str, *spared: str) -> None:
+    """Delete a run's files. Its folders stay, since a pod that is ending may have them mounted."""
+    for path in listing(folders.of_run(run)).keys() - {*spared}:
+        (folders.of_run(run) / path).unlink(missing_ok=True)
+
+
+def free_bytes() -> int:
+    return shutil.disk_usage(share.OWN).free
+
+
+class RunBudget:
+    def __init__(self, view: View, book: Book) -> None:
+        self._view, self._book = view, book
+        self._sizes: dict[str, int] = {}
+        """What dropping each finished run would free."""
+        self._entries_seen = 0
+        self.runs_at_once = 1
+        """For one home, with those that wait to be scored. Each may bring the largest output."""
+
+    def enforce(self) -> None:
+        """The steward's duty."""
+        free, book = free_bytes(), self._book
+        self.runs_at_once = max(1, free // 4 // grading_budget.LARGEST_RUN)
+        with book.lock:
+            if self._entries_seen == (entries := len(book.entries)):
+                return
+            every = list(book.hand_ins.values())
+        runs: dict[tuple[TaskKey, str], dict[str, HandIn]] = defaultdict(dict)
+        for each in every:
+            for entry in filter(Ran.matches, list(each.history)):
+                runs[each.task, each.receipt.home][entry["id"]] = each
+        for (task, home), own in runs.items():
+            if rules := book.tasks.get(task):
+                most = _allowance(grading_budget.for_runs(rules), free, book, self._view.state.spec)
+                if (excess := sum(map(self._size, own)) - most) > 0:
+                    self._free(excess, self._droppable(rules, home, own))
+        self._entries_seen = entries
+
+    def _droppable(self, rules: TaskRules, home: str, runs: dict[str, HandIn]) -> list[str]:
+        """Runs that were made again since come first, and then the largest."""
+        with self._book.lock:
+            counts = self._book.counting(rules, home)
+            latest = {run for run, each in runs.items() if (each.run(rules) or {}).get("id") == run}
+            needed = {run for run in latest if runs[run] is counts or not runs[run].result(rules)}
+        others = (run for run in runs if run not in needed and self._size(run))
+        return sorted(others, key=lambda run: (run in latest, -self._size(run)))
+
+    def _free(self, excess: int, runs: list[str]) -> None:
+        for run in runs:
+            if excess <= 0:
+                return
+            (folders.of_run(run) / _NOTE).touch()  # First, and it needs no room.
+            empty(run, _NOTE, LOG)
+            kept = {folders.of_run(run) / _NOTE: _WHY}
+            with suppress(FileNotFoundError):
+                log = folders.of_run(run) / LOG
+                kept[log] = log.read_bytes()[-_LOG_TAIL:]
+            excess, self._sizes[run] = excess - self._sizes[run], 0
+            disk.write_whole(kept)
+
+    def _size(self, run: str) -> int:
+        if run not in self._sizes:
+            files = listing(folders.of_run(run))
+            is_dropped = _NOTE in files and files.keys() <= {_NOTE, LOG}
+            self._sizes[run] = 0 if is_dropped else sum(size for size, _ in files.values())
+        return self._sizes[run]
+
+
+def _allowance(budget: int, free: int, book: Book, spec: HallSpec) -> int:
+    homes = sum(place.disk for place in spec.places.values())
+    claimants = 2 * len(spec.places) * len(book.tasks)  # Hand-ins and runs each claim a part.
+    return grading_budget.allowance(budget, free=free, homes=homes, claimants=claimants)

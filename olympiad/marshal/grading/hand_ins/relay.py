@@ -1,0 +1,196 @@
+"""Taking hand-ins from this worker's seats.
+
+A seat can reach nothing, so its gate keeps a request open to it. seat_hand_in.py is the other end.
+The time of a hand-in is when the gate hears of it. The seat's tabs then save, and the seat puts the
+files aside, so what is edited later is no part of it. If the steward does not answer, the hand-in
+goes to it by way of the journal as well, and is taken however long that lasts.
+"""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from tornado.httpclient import AsyncHTTPClient, HTTPClientError
+
+from olympiad.marshal.api.steward_client import StewardAway, ask_steward
+from olympiad.marshal.clock.model.clock import phase_of
+from olympiad.marshal.clock.model.started_round import Phase
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.grading.model.delayed_entries import HandInDeclined, HandInDelayed
+from olympiad.marshal.hall.gate_view import View
+from olympiad.marshal.hall.model.hall_spec import SEAT_PORT, Place
+from olympiad.marshal.hall.model.keys import Keys
+from olympiad.marshal.journal.outbox import Outbox
+from olympiad.marshal.web.seat.hand_in_panel import id_of_press, listing, worded
+from olympiad.marshal.web.throttle import Throttle
+from olympiad.marshal.web.words import WORDS
+
+MOST_AT_ONCE, PATIENCE_SECONDS = 20, 10
+_RULES_SECONDS = 1
+_BAD_ANSWER = (OSError, HTTPClientError, KeyError, RecursionError, TypeError, ValueError)
+"""Whatever listens in a seat may be a contestant's."""
+
+
+@dataclass(frozen=True)
+class Press:
+    """One press of the button, or one `submit`. With no `task`, it asks for the list."""
+
+    seat: str
+    address: str
+    place: Place
+    wish: str
+    """Its id in the seat."""
+    task: str
+    language: str
+    at: float
+
+    @property
+    def id(self) -> str:
+        return id_of_press(self.place.home, self.wish)
+
+    @property
+    def about(self) -> dict[str, Any]:
+        return {"seat": self.seat, "home": self.place.home, "task": self.task}
+
+    @property
+    def words(self) -> dict[str, str]:
+        return WORDS.get(self.language, WORDS["en"])
+
+
+class HandInRelay:
+    def __init__(self, view: View, keys: Keys) -> None:
+        self._view, self._keys, self._outbox, self._throttle = view, keys, Outbox(), Throttle()
+        self._http = AsyncHTTPClient(force_instance=True, max_clients=1024, max_body_size=2**14)
+        self._under_way: dict[str, dict[str, asyncio.Task[None]]] = {}
+        self._rules: dict[str, Any] = {}
+
+    async def run(self) -> None:
+        await asyncio.gather(self._follow_the_seats(), self._follow_the_rules())
+
+    async def _follow_the_rules(self) -> None:
+        while True:
+            with suppress(StewardAway, Refused):
+                self._rules = await ask_steward(self._view, "hand_in_rules", 3)
+            await asyncio.sleep(_RULES_SECONDS)
+
+    async def _follow_the_seats(self) -> None:
+        listening: dict[tuple[str, str, Place], asyncio.Task[None]] = {}
+        while True:
+            await asyncio.sleep(0.1)
+            timed = self._view.state.spec.timed if self._view.state else {}
+            seats = {(s, at, timed[s]) for s, at in self._view.addresses.items() if s in timed}
+            for gone in listening.keys() - seats:
+                listening.pop(gone).cancel()
+            for new in seats - listening.keys():
+                listening[new] = asyncio.create_task(self._listen(*new))
+
+    async def _listen(self, seat: str, address: str, place: Place) -> None:
+        under_way = self._under_way.setdefault(seat, {})
+        while True:
+            try:
+                wish = await self._call(address, place, "GET")
+                id, task, language = (
+                    str(wish.get(it) or "")[:200] for it in ("id", "task", "language")
+                )
+            except (*_BAD_ANSWER, AttributeError):
+                await asyncio.sleep(0.5)
+                continue
+            press = Press(seat, address, place, id, task, language, time.time())
+            for done in [each for each, task in under_way.items() if task.done()]:
+                del under_way[done]
+            if id and id not in under_way:
+                if len(under_way) < MOST_AT_ONCE:
+                    under_way[id] = asyncio.create_task(self._serve(press, {*under_way.values()}))
+                else:
+                    await self._answer(press, _declined("busy", f"{MOST_AT_ONCE}"))
+            await asyncio.sleep(0.1)
+
+    async def _serve(self, press: Press, earlier: set[asyncio.Task[None]]) -> None:
+        saves = await self._ask_seat(press, "POST")
+        try:
+            if press.task:
+                told = await self._take(press, saves, earlier)
+            else:
+                told = await listing(self._view, press.seat, press.words)
+        except StewardAway:
+            told = {"refusal": press.words["not through"]}
+        except Refused as refusal:
+            told = _declined("failed", str(refusal))
+        await self._answer(press, told)
+
+    async def _take(self, press: Press, saves: Any, earlier: set[asyncio.Task[None]]) -> Any:
+        clock = state.clock(press.at) if (state := self._view.state) else None
+        if not (
+            clock and clock.current and phase_of(press.place, clock, press.at) is Phase.RUNNING
+        ):
+            return _declined("closed")
+        saved, staged = time.time(), None
+        if isinstance(unsaved := saves.get("unsaved"), list) and unsaved:
+            return _declined("unsaved", ", ".join(map(str, unsaved))[:500])
+        if saves and (rules := self._rules.get(f"{clock.current.name}/{press.task}")):
+            said = await self._ask_seat(press, "PATCH", name=press.id, **rules)
+            staged = {"at": time.time(), "submit": rules["submit"]} if said.get("staged") else None
+            saved = time.time() if not said and self._has_stopped(press) else saved
+        elif not saves and not self._has_stopped(press):
+            return _declined("unsaved", f"{press.task}/")
+        return await self._hand_in(press, earlier, saved=saved, staged=staged)
+
+    def _has_stopped(self, press: Press) -> bool:
+        """Whether its deadline has come. A seat then saves and ends, and its last save is taken."""
+        started = state.clock(time.time()).current if (state := self._view.state) else None
+        return bool(started and started.deadline(press.place.home) <= time.time())
+
+    async def _hand_in(self, press: Press, earlier: set[asyncio.Task[None]], **how: Any) -> Any:
+        """It waits for the seat's `earlier` ones, so that they are numbered in their order."""
+
+        async def ask(*, delayed: bool) -> Any:
+            if earlier and self._view.steward:
+                await asyncio.wait(earlier)
+            asked = press.about | how | {"id": press.id, "at": press.at, "delayed": delayed}
+            return await ask_steward(self._view, "hand_in", 60, **asked)
+
+        with suppress(StewardAway, TimeoutError):
+            return await asyncio.wait_for(ask(delayed=False), PATIENCE_SECONDS)
+        self._outbox.add(**HandInDelayed(**press.about, hand_in=press.id, **how).entry(press.at))
+        word = "hand-in delayed" if how["staged"] else "hand-in delayed in place"
+        await self._ask_seat(press, "PUT", answer={"waiting": press.words[word]})
+        while True:
+            with suppress(StewardAway, Refused):  # Only what the journal has is its outcome now.
+                return await ask(delayed=True)
+            await asyncio.sleep(1)
+
+    async def _answer(self, press: Press, told: Any) -> None:
+        """A refusal that nobody was there to hear is journalled, and so reaches the panel."""
+        said = await self._ask_seat(press, "PUT", answer=worded(told, press.words))
+        is_unheard = press.task and "declined" in told and not said.get("heard")
+        if is_unheard and not self._throttle.wait(press.seat, now := time.time()):
+            self._throttle.failed(press.seat, now)
+            why = {"why": told["declined"], "what": told["what"]}
+            self._outbox.add(
+                **HandInDeclined(**press.about, hand_in=press.id, **why).entry(press.at)
+            )
+
+    async def _ask_seat(self, press: Press, method: str, **body: object) -> dict[str, Any]:
+        """Its answer about that press, or an empty one if it gives none."""
+        with suppress(*_BAD_ANSWER):
+            return {**await self._call(press.address, press.place, method, id=press.wish, **body)}
+        return {}
+
+    async def _call(self, address: str, place: Place, method: str, **body: object) -> Any:
+        answer = await self._http.fetch(
+            f"http://{address}:{SEAT_PORT}/olympiad/relay",
+            method=method,
+            headers={"Authorization": f"token {self._keys.token(place.home)}"},
+            body=json.dumps(body) if body else None,
+            follow_redirects=False,
+            connect_timeout=3,
+            request_timeout=30,
+        )
+        return json.loads(answer.body)
+
+
+def _declined(why: str, what: str = "") -> dict[str, str]:
+    return {"declined": f"hand-in {why}", "what": what}

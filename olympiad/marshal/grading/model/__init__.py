@@ -1,0 +1,1 @@
+"""The rules of grading and ranking. These modules do no input or output."""

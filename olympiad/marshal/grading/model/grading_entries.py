@@ -1,0 +1,151 @@
+"""The journal's entries on hand-ins and their grading. Only the steward writes them."""
+
+from enum import StrEnum
+
+from olympiad.marshal.journal.model.entries import AboutSeat
+from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, kinds_among
+
+TRIALS = "/task check"
+"""Stands for a home, for an author's trials. No home has a slash in its name."""
+TASK_CHECK, SCORER_CHECK = "task check", "scorer check"
+"""In the place of a trial's seat: whether an author asked for it, or the steward needed it."""
+STARTER = "starter"
+"""The name of the trial of a task's starter."""
+
+
+class BadOutput(StrEnum):
+    """The trials that give a task's scorer something that should not score."""
+
+    MISSING = "missing output"
+    EMPTY = "empty output"
+    MALFORMED = "malformed output"
+
+
+class Verdict(StrEnum):
+    SCORED = "scored"
+    TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
+    ERROR = "error"
+    NO_OUTPUT = "no output"
+    INVALID_OUTPUT = "invalid output"
+    FAULT = "fault"
+    """The hall's or the task's, and so for the jury."""
+    RAN = "ran"
+    """It left an output, which is scored next."""
+    WAITING = "waiting"
+
+
+class AboutAttempt(AboutSeat):
+    round: str
+    task: str
+    number: int
+    """Among that home's hand-ins of that task, from 1. One from a frozen home is 0."""
+
+
+class HandedIn(AboutAttempt):
+    kind = "hand-in"
+    sentence = "{task}, hand-in {number}: received, with the hash {sha256}"
+    sha256: str
+    size: int
+    trial: str | None = None
+    """Which of an author's solutions it is."""
+    run: str | None = None
+    """A trial's file to run, if that is not the task's."""
+    hidden: list[str] | None = None
+    """Files of the hidden data, of which a trial's run should open one."""
+    is_bad_output: bool | None = None
+    """Whether it is a trial that goes to the scorer with no run."""
+
+
+class AboutHandIn(AboutAttempt):
+    hand_in: str
+    """The id of its entry."""
+
+
+class Chosen(AboutSeat):
+    kind = "choice"
+    sentence = "Chose what counts in {task}: {number}"
+    round: str
+    task: str
+    number: int | str
+    """A hand-in's, or `the best`."""
+
+
+class JobResult(AboutHandIn):
+    """Its id is its Job's name."""
+
+    verdict: str
+    digest: str
+    """The task's `data` or `scorer` when it began."""
+    worker: str | None = None
+    seconds: float | None = None
+    detail: str | None = None
+    """For the jury alone."""
+    message: str | None = None
+    """What the contestant is told of an invalid output."""
+    reason: str | None = None
+    """Why it was done again, if it was."""
+
+
+class Ran(JobResult):
+    kind = "run"
+    sentence = "{task}, hand-in {number}, on {worker}: {verdict}"
+    error: str | None = None
+    cell: int | None = None
+    read_hidden: bool | None = None
+    """Whether it opened one of its receipt's `hidden` files."""
+
+
+class Scored(JobResult):
+    kind = "score"
+    sentence = "{task}, hand-in {number}: {verdict}"
+    of: str
+    """The id of the run, or of a hand-in that is scored as it is."""
+    live: float | None = None
+    final: float | None = None
+    rejection: str | None = None
+    """For a fault, its `message` if the scorer is later shown to work."""
+
+
+class Interrupted(AboutHandIn):
+    kind = "interruption"
+    sentence = "{task}, hand-in {number}, was interrupted: {why}"
+    why: str
+    counts: bool
+    """Towards giving up. Making way for a seat does not."""
+
+
+class Rerun(StaffAction):
+    kind = "rerun"
+    sentence = "Ordered to be graded again, in {task}: {what}"
+    round: str
+    task: str
+    what: str
+    hand_in: str | None = None
+    """None for all."""
+    seat: str | None = None
+    home: str | None = None
+
+
+class Overruled(AboutSeat, StaffAction):
+    kind = "overrule"
+    sentence = "The jury's score for {task}: {score}"
+    round: str
+    task: str
+    score: float | str
+    """A number, or `withdrawn`."""
+
+
+class GradingBegun(StaffAction):
+    kind = "grading"
+    sentence = "Grading of {round} began"
+    round: str
+
+
+class GradingEnded(StaffAction):
+    kind = "grading ended"
+    sentence = "Grading of {round} ended"
+    round: str
+
+
+KINDS = kinds_among(globals().values(), TypedEntry)

@@ -1,0 +1,1 @@
+"""Running and scoring hand-ins in Kubernetes Jobs, and judging how each Job ended."""

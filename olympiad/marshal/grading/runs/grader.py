@@ -1,0 +1,268 @@
+"""The steward's duty to keep a Job going for each step that is due and has room.
+
+It remembers nothing that matters: the journal says what is done, and a Job's name what it does.
+"""
+
+import time
+from collections import Counter
+from dataclasses import replace
+from functools import cache, partial
+from urllib.error import HTTPError
+
+from olympiad.marshal import kube
+from olympiad.marshal.clock.model.schedule import SEAT_WAIT_SECONDS
+from olympiad.marshal.grading import folders
+from olympiad.marshal.grading.book import Book
+from olympiad.marshal.grading.hand_ins import budget
+from olympiad.marshal.grading.model.grading_entries import (
+    GradingEnded,
+    Interrupted,
+    Ran,
+    Rerun,
+    Verdict,
+)
+from olympiad.marshal.grading.model.hand_in import Step
+from olympiad.marshal.grading.runs import placement, queue
+from olympiad.marshal.grading.runs.blame import Blame
+from olympiad.marshal.grading.runs.endings import Interruption, Outcome, ending
+from olympiad.marshal.grading.runs.freshness import Freshness
+from olympiad.marshal.grading.runs.jobs import avoided_by, job_for
+from olympiad.marshal.grading.runs.refusals import Refusals
+from olympiad.marshal.grading.runs.views import ViewMaker
+from olympiad.marshal.hall.model.kube_objects import Object
+from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE, HALL_PRIORITY, SPARE_PRIORITY
+from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.journal.model.typed_entry import TypedEntry
+from olympiad.marshal.storage import fresh
+
+JOBS = f"/apis/batch/v1/namespaces/{GRADING_NAMESPACE}/jobs"
+PODS, TEMPLATES = (f"/api/v1/namespaces/{GRADING_NAMESPACE}/{k}" for k in ("pods", "podtemplates"))
+MOST_TRIES = 3
+_SHARE_MAY_CAUSE = (Verdict.TIMED_OUT, Verdict.ERROR, Verdict.NO_OUTPUT)
+_ECHO_SECONDS = 30
+"""For a Job that was made to show in the watch."""
+
+
+class Grader:
+    def __init__(self, view: View, book: Book) -> None:
+        self._view, self._book, self._views = view, book, ViewMaker()
+        self._heard: dict[str, dict[str, Object]] = {}
+        self._freshness = Freshness()
+        self.blame, self._refusals = Blame(book, self.due), Refusals()
+        self.budget = budget.RunBudget(view, book)
+        self._held: set[str] = set()
+        """The scorers' Jobs that have ended, and whose verdicts wait for a reference solution."""
+        self._made: dict[str, float] = {}
+        self._deleted: set[str] = set()
+        self._due: tuple[object, dict[str, Step]] = (None, {})
+        self._needed: str | None = None
+        self._considered: object = None
+        self._lack = ""
+        self.running: dict[str, str] = {}
+        """By the id of a hand-in whose Job has a worker, that worker."""
+        self.holdup = ""
+        """Why something waits, if it is not just for its turn."""
+
+    def follow(self) -> None:
+        for kind in (JOBS, PODS, TEMPLATES):
+            kube.follow(kind, partial(self._hear, kind))
+
+    def _hear(self, kind: str, objects: dict[str, Object]) -> None:
+        self._heard[kind] = objects
+        if kind == PODS:
+            self._freshness.note_news()
+
+    def make_views(self) -> None:
+        tasks = self._book.tasks.values()
+        self._views.make(tasks)
+        if self._heard.get(JOBS) == {} and not self._made:
+            self._views.remove_all_but(tasks)
+
+    def due(self) -> dict[str, Step]:
+        book, started = self._book, self._view.state.clock(time.time()).current
+        with book.lock:
+            if self._due[0] != (key := (len(book.entries), book.tasks, started and started.name)):
+                self._due = key, queue.due(book, book.tasks, started.name if started else None)
+            return self._due[1]
+
+    def why_seats_are_needed(self) -> str | None:
+        is_awaited = (now := time.time()) < self._view.seats_awaited + SEAT_WAIT_SECONDS
+        awaited = "an order waits for the seats" if is_awaited else None
+        return queue.why_seats_are_needed(self._view.state, now) or awaited
+
+    def look(self) -> None:
+        if len(self._heard) < 3:
+            return
+        as_of = self._freshness.as_of()  # Before the objects, so that they are at least as new.
+        jobs, self._needed = self._heard[JOBS], self.why_seats_are_needed()
+        pods = {_owner(pod): pod for pod in self._heard[PODS].values()}
+        self._deleted &= {job["metadata"]["uid"] for job in jobs.values()}
+        soon = time.monotonic() - _ECHO_SECONDS
+        self._made = {name: at for name, at in self._made.items() if name not in jobs and at > soon}
+        running, unplaced, self._held = {}, [], set()
+        for name, job in jobs.items():
+            if (uid := job["metadata"]["uid"]) in self._deleted:
+                continue
+            step, pod = self.due().get(name), pods.get(uid)
+            has_ended = step and self._has_ended(step, job, pod, as_of)
+            if not step or has_ended or self._is_misplaced(step, job, pod):
+                self._delete(job)
+            elif pod and (worker := pod["spec"].get("nodeName")):
+                running[step.hand_in.id] = worker
+            elif pod:
+                unplaced += pod.get("status", {}).get("conditions", ())
+        self.blame.review_faults()
+        self._start_what_has_room({*jobs, *self._made})
+        self.running = running
+        is_stuck = unplaced and not running
+        cause = (self._refusals.holdup() or unplaced[0]["message"]) if is_stuck else ""
+        self.holdup = self._lack or cause
+        self._end_what_is_done()
+
+    def _has_ended(self, step: Step, job: Object, pod: Object | None, as_of: float) -> bool:
+        """Record its end, if it has one. What an outage of the API server ends was not a try."""
+        if not (end := ending(step, job, pod, as_of)):
+            return False
+        worker = pod["spec"].get("nodeName") if pod else None
+        if isinstance(end, Interruption):
+            if end.is_refusal and worker:
+                self._refusals.note(self._lane(step), worker, end.why)
+            end = replace(end, counts=end.counts and bool(as_of))
+        elif end.verdict in _SHARE_MAY_CAUSE and not self._book.was_steady_since(end.began):
+            end = Interruption(f"{end.verdict}, while the share may have been away")
+        elif end.fields.get("rejection") is not None and not (end := self.blame.decide(step, end)):
+            self._held.add(step.name)
+            return False
+        self._record(step, end, worker)
+        return True
+
+    def _record(self, step: Step, end: Outcome | Interruption, worker: str | None) -> None:
+        about = step.hand_in.receipt
+        fields = {
+            name: getattr(about, name) for name in ("seat", "home", "round", "task", "number")
+        }
+        fields["hand_in"] = step.hand_in.id
+        if isinstance(end, Interruption) and step.failures + end.counts >= MOST_TRIES:
+            end = Outcome(Verdict.FAULT, 0, {"detail": f"after {MOST_TRIES} tries: {end.why}"})
+        if isinstance(end, Interruption):
+            entry: TypedEntry = Interrupted(**fields, why=end.why, counts=end.counts)
+        else:
+            fields |= end.fields | ({"of": step.scores} if step.scores else {})
+            entry = step.kind(
+                **fields, verdict=end.verdict, digest=step.digest, worker=worker, reason=step.reason
+            )
+        with self._book.lock:
+            if step.after == len(step.hand_in.history):  # Or it has just been ordered afresh.
+                self._book.write(entry, step.name)
+
+    def _is_misplaced(self, step: Step, job: Object, pod: Object | None) -> bool:
+        """Whether it has a seat's place that is needed again, or waits where it need not."""
+        has = job["spec"]["template"]["spec"]["priorityClassName"]
+        is_placed = bool(pod and pod["spec"].get("nodeName"))
+        if not is_placed and avoided_by(job) != self._refusals.avoided(self._lane(step)):
+            return True
+        return has != self._priority(step) and (has == HALL_PRIORITY or not is_placed)
+
+    def _priority(self, step: Step) -> str:
+        wanted = placement.priority(self._view.state.spec, step, self._book.grading)
+        return SPARE_PRIORITY if self._needed else wanted
+
+    def _lane(self, step: Step) -> str:
+        return placement.lane(self._view.state.spec, step)
+
+    def _start_what_has_room(self, existing: set[str]) -> None:
+        due, spec, at_once = self.due(), self._view.state.spec, self.budget.runs_at_once
+        has_views = [self._views.has(rules) for rules in self._book.tasks.values()]
+        now = self._due[0], existing, self._held, spec, self._needed, has_views, at_once
+        if self._considered == now:
+            return  # With thousands waiting, it is not worked out for nothing.
+
+        @cache
+        def room(lane: str, priority: str) -> int:
+            is_whole = priority == HALL_PRIORITY
+            return queue.places(spec, lane, whole_hall=is_whole) if lane else queue.SCORERS
+
+        under_way = [due[name] for name in existing - self._held if name in due]
+        waiting = [step for name, step in due.items() if name not in existing]
+        taken, lack = Counter(map(self._lane, under_way)), ""
+        outputs = Counter(
+            step.hand_in.receipt.home
+            for name, step in due.items()
+            if step.scores or name in existing
+        )
+        # One at a time, so that a trial is not credited with the files that another one opens.
+        watched = {step.rules.key for step in under_way if _is_watched(step)}
+        for step in queue.in_turn(self._book, waiting, under_way):
+            home, lane = step.hand_in.receipt.home, self._lane(step)
+            if not (places := room(lane, priority := self._priority(step))):
+                lack = f"no place is spare, and {self._needed or '`olympiad grade` is not at work'}"
+            elif (not step.scores and outputs[home] >= at_once) or (
+                _is_watched(step) and step.rules.key in watched
+            ):
+                continue
+            elif taken[lane] < places and self._views.has(step.rules):
+                taken[lane] += 1
+                outputs[home] += not step.scores
+                watched |= {step.rules.key} if _is_watched(step) else set()
+                self._create(step, priority)
+        self._considered, self._lack = now, lack
+
+    def _create(self, step: Step, priority: str) -> None:
+        name = placement.template(self._view.state.spec, step)
+        if not (template := self._heard[TEMPLATES].get(name)):
+            raise OSError(f"there is no PodTemplate {name} yet")
+        if step.scores not in (None, step.hand_in.id):
+            if budget.is_gone(str(step.scores)):
+                return self._run_again(step)
+        elif not fresh.path(folders.of_hand_in(step.hand_in.id)).is_dir():
+            lost = {"detail": "what was handed in is missing on the share"}
+            return self._record(step, Outcome(Verdict.FAULT, 0, lost), None)
+        if not step.scores:
+            folders.of_run(step.name).mkdir(parents=True, exist_ok=True)
+        try:
+            avoided = self._refusals.avoided(self._lane(step))
+            kube.call("POST", JOBS, job_for(step, template, priority, avoided))
+        except HTTPError as error:
+            if error.code == 422:
+                return self._record(
+                    step, Interruption(error.read(500).decode(errors="replace")), None
+                )
+            if error.code != 409:
+                raise
+        self._made[step.name] = time.monotonic()
+        return None
+
+    def _run_again(self, step: Step) -> None:
+        about = step.hand_in.receipt
+        whose = {name: getattr(about, name) for name in ("seat", "home", "round", "task")}
+        why = {"by": "the steward", "reason": "its output is no longer on the share"}
+        what = f"hand-in {about.number}"
+        self._book.write(Rerun(**whose, **why, hand_in=step.hand_in.id, what=what))
+
+    def _delete(self, job: Object) -> None:
+        name, uid = job["metadata"]["name"], job["metadata"]["uid"]
+        how = {"propagationPolicy": "Background", "preconditions": {"uid": uid}}
+        try:
+            kube.call("DELETE", f"{JOBS}/{name}", how)
+        except HTTPError as error:
+            if error.code not in (404, 409):
+                raise
+        self._deleted.add(uid)
+        latest = (entry for entry in reversed(self._book.entries) if entry["id"] == name)
+        if name.startswith(Ran.kind) and not Ran.matches(next(latest, {"kind": ""})):
+            budget.empty(name)  # It has no result, so nothing else would ever remove its files.
+
+    def _end_what_is_done(self) -> None:
+        with self._book.lock:
+            for round in self._book.being_graded():
+                if not any(step.rules.round == round for step in self.due().values()):
+                    self._book.write(GradingEnded(round=round))
+
+
+def _is_watched(step: Step) -> bool:
+    """Whether it is a run that reports if it opened the hidden data."""
+    return bool(step.hand_in.receipt.hidden) and not step.scores
+
+
+def _owner(pod: Object) -> str | None:
+    return next((each["uid"] for each in pod["metadata"].get("ownerReferences", ())), None)

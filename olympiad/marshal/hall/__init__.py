@@ -1,0 +1,1 @@
+"""What the marshal knows of the hall as a whole: its seats, its state and its staff."""

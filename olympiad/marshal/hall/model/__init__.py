@@ -1,0 +1,1 @@
+"""The hall's stored state, names and keys. These modules do no input or output."""

@@ -1,0 +1,80 @@
+"""The hall's state: the `HallSpec` that Pulumi writes, and the record of orders and schedule."""
+
+import json
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from olympiad.marshal.clock.model.clock import Clock, Order
+from olympiad.marshal.clock.model.orders import read_order
+from olympiad.marshal.clock.model.schedule import Schedule
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.hall_spec import HallSpec
+from olympiad.marshal.hall.model.kube_objects import Object
+
+LABEL = "olympiad/marshal"
+HALL_SPEC, RECORD = "roll", "record"
+"""The ConfigMaps' names. The record's is also the key of its orders."""
+WITHDRAWN = "olympiad/withdrawn-"
+"""With an order's id, an annotation of the record: it must no longer be added."""
+SEATS_AWAITED = "olympiad/seats-awaited"
+"""Another: when an order last waited for seats that had no place. Grading then gives them back."""
+_SCHEDULE = "schedule"
+
+
+@dataclass(frozen=True)
+class State:
+    spec: HallSpec
+    orders: tuple[Order, ...]
+    schedule: Schedule = field(default_factory=Schedule)
+
+    @classmethod
+    def of(cls, config_maps: Mapping[str, Object]) -> "State | None":
+        if not {HALL_SPEC, RECORD} <= config_maps.keys():
+            return None
+        return cls.from_data(config_maps[HALL_SPEC]["data"] | config_maps[RECORD]["data"])
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, str]) -> "State":
+        """The state in the data of both ConfigMaps."""
+        schedule = Schedule.loads(data.get(_SCHEDULE, "{}"))
+        return cls(HallSpec.from_data(data), tuple(json.loads(data[RECORD])), schedule)
+
+    def record_data(self) -> dict[str, str]:
+        return {RECORD: json.dumps(self.orders), _SCHEDULE: self.schedule.dumps()}
+
+    @cached_property
+    def planned(self) -> Clock:
+        """The clock after the orders, with every start that the stack file names."""
+        return Clock.of(self.spec.rounds, self.orders, self.spec.allowances)
+
+    @cached_property
+    def recorded(self) -> Clock:
+        """The clock after the orders, with the starts that will be obeyed.
+
+        At version 1, all are.
+        """
+        return self.planned if self.spec.version == 1 else self.schedule.applied_to(self.planned)
+
+    def clock(self, now: float) -> Clock:
+        return self.recorded.at(now)
+
+    def at(self, now: float) -> "State":
+        """The state with the orders that the schedule has made due."""
+        due = self.recorded.due(now)
+        return replace(self, orders=(*self.orders, due)).at(now) if due else self
+
+    def obey(self, order: Order, now: float) -> "State":
+        """The state with a new order, unless that is refused."""
+        if self.schedule.reset and read_order(order).reads_homes:
+            raise Refused("the homes are being reset; wait for that to end")
+        order = {"id": uuid.uuid4().hex, "at": now, **order}
+        self.planned.obey(order)
+        return replace(self, orders=(*self.orders, order))
+
+    def has(self, order_id: str) -> bool:
+        return any(order.get("id") == order_id for order in self.orders)
+
+    def with_schedule(self, schedule: Schedule) -> "State":
+        return replace(self, schedule=schedule)

@@ -1,0 +1,66 @@
+"""Reading and changing the record: the ConfigMap of orders and schedule, which is not Pulumi's."""
+
+import json
+import time
+from collections.abc import Callable
+from math import inf
+from urllib.error import HTTPError
+
+from olympiad.marshal import kube
+from olympiad.marshal.clock.model.clock import Order
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
+from olympiad.marshal.hall.model.state import LABEL, RECORD, WITHDRAWN, State
+
+
+def create(orders: list[Order]) -> None:
+    metadata = {"name": RECORD, "labels": {LABEL: "state"}}
+    kube.call("POST", CONFIG_MAPS, {"metadata": metadata, "data": {RECORD: json.dumps(orders)}})
+
+
+def fetch() -> tuple[State, Object]:
+    """The state, and the record as it is stored."""
+    listing = kube.call("GET", f"{CONFIG_MAPS}?labelSelector={LABEL}=state")
+    config_maps = {item["metadata"]["name"]: item for item in listing["items"]}
+    if not (state := State.of(config_maps)):
+        raise Refused("the marshal has not started yet")
+    return state, config_maps[RECORD]
+
+
+def change(make: Callable[[State, float], State], order_id: str = "", as_of: float = inf) -> State:
+    """Store what `make` gives for the state as it is now, as one step among all who change it.
+
+    The schedule gives no order that falls due after `as_of`.
+    """
+    while True:
+        (before, stored), now = fetch(), time.time()
+        if WITHDRAWN + order_id in stored["metadata"].get("annotations", {}):
+            raise Refused("the order was withdrawn")
+        if (state := make(before.at(min(now, as_of)), now)) == before:
+            return state
+        if _store({**stored, "data": state.record_data()}):
+            return state
+
+
+def give(make: Callable[[State, float], Order | None]) -> State:
+    """Add what the schedule has made due, and the order that `make` gives for that state."""
+    return change(lambda state, now: state.obey(o, now) if (o := make(state, now)) else state)
+
+
+def annotate(name: str, value: str) -> None:
+    while True:
+        stored = fetch()[1]
+        notes = {**stored["metadata"].get("annotations", {}), name: value}
+        if _store({**stored, "metadata": {**stored["metadata"], "annotations": notes}}):
+            return
+
+
+def _store(record: Object) -> bool:
+    """False if someone else was first."""
+    try:
+        kube.call("PUT", f"{CONFIG_MAPS}/{RECORD}", record)
+    except HTTPError as error:
+        if error.code != 409:
+            raise
+        return False
+    return True

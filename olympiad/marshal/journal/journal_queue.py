@@ -1,0 +1,78 @@
+"""How an entry gets to the journal when the share, or the API server, may be away.
+
+It waits on this pod's own disk for the API server, and there, as a ConfigMap, for the steward.
+"""
+
+import json
+import time
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from urllib.error import HTTPError
+
+from olympiad.marshal import kube
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
+from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
+from olympiad.marshal.hall.model.state import LABEL
+from olympiad.marshal.journal.model.typed_entry import TypedEntry
+
+SCRATCH = Path("/var/marshal")
+"""It outlives the container, but not the pod."""
+
+
+def submit(entry: TypedEntry) -> None:
+    """Queue an entry that happened just now."""
+    submit_stored(**entry.stored())
+
+
+def submit_stored(kind: str, **fields: object) -> None:
+    """Queue an entry in its stored form, which may have an `id` and an `at` of its own.
+
+    An OSError if neither the disk nor the API server takes it.
+    """
+    name, text = compose(kind, fields)
+    if keep(name, text):
+        with suppress(OSError):
+            send(name, text)
+    else:
+        send(name, text)
+
+
+def compose(kind: str, fields: Mapping[str, object]) -> tuple[str, str]:
+    """A new entry's name and text."""
+    name = f"{ENTRY_PREFIX}{uuid.uuid4().hex}"
+    return name, json.dumps({"id": name, "kind": kind, "at": time.time(), **fields})
+
+
+def keep(name: str, text: str) -> bool:
+    """Put it where `send_what_waits` finds it. False if the disk is full."""
+    draft = SCRATCH / f"{name}.part"
+    try:
+        draft.write_text(text)
+        draft.replace(draft.with_suffix(".json"))
+    except OSError:
+        draft.unlink(missing_ok=True)
+        return False
+    return True
+
+
+def send(name: str, text: str, timeout: float = 1) -> None:
+    body = {"metadata": {"name": name, "labels": {LABEL: "entry"}}, "data": {"entry": text}}
+    try:
+        kube.call("POST", CONFIG_MAPS, body, timeout)
+    except HTTPError as error:
+        if error.code != 409:  # It did arrive, the time before.
+            raise
+    (SCRATCH / f"{name}.json").unlink(missing_ok=True)
+
+
+def send_what_waits() -> None:
+    for file in SCRATCH.glob(f"{ENTRY_PREFIX}*.json"):
+        with suppress(FileNotFoundError):
+            send(file.stem, file.read_text(), timeout=5)
+
+
+def arrived() -> list[Object]:
+    """The ConfigMaps that wait for the steward."""
+    return list(kube.call("GET", f"{CONFIG_MAPS}?labelSelector={LABEL}=entry")["items"])

@@ -1,0 +1,69 @@
+"""The steward's duty to write the journal."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.error import HTTPError
+
+from olympiad.marshal import kube
+from olympiad.marshal.clock.model.clock import Order
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.journal.journal_file import Journal
+from olympiad.marshal.journal.journal_queue import arrived
+from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.journal.model.round_log import replay
+from olympiad.marshal.messages.model import board
+from olympiad.marshal.recovery.model.outages import proposals
+from olympiad.marshal.storage import share
+from olympiad.marshal.storage.disk import FULL
+
+_MEND_SECONDS = 5
+"""How often the journal is compared with what was written to it."""
+
+
+class Scribe:
+    def __init__(self) -> None:
+        self.journal = Journal(share.JOURNAL)
+        self._mended, self._has_refilled = time.monotonic(), False
+        try:
+            self.write(None)  # Or an outage that the last steward noted would never end.
+        except OSError as error:
+            if error.errno not in FULL:  # The clock needs a steward, even on a full share.
+                raise
+
+    def past_orders(self) -> list[Order]:
+        return [order for order, _ in replay(self.journal.entries)]
+
+    def write(self, state: State | None) -> None:
+        if time.monotonic() > self._mended + _MEND_SECONDS:
+            self.journal.mend()
+            self._mended = time.monotonic()
+        self.journal.add_in_order(state.orders if state else ())
+        waiting = arrived()
+        entries: list[Entry] = [json.loads(item["data"]["entry"]) for item in waiting]
+        self.journal.add(sorted(entries, key=lambda entry: entry["at"]))
+        if state:
+            self.journal.add(proposals(self.journal.entries, entries, state.spec.timed))
+        for item in waiting:
+            kube.call("DELETE", f"{CONFIG_MAPS}/{item['metadata']['name']}")
+
+    def keep_messages(self, state: State, on_the_board: Mapping[str, Object]) -> None:
+        """Journal the board's messages, and take down those from before the last reset.
+
+        A new cluster's board is filled from the journal.
+        """
+        since, messages = board.last_reset(state), board.messages_in(on_the_board.values())
+        if not self._has_refilled:
+            for entry in self.journal.entries:
+                is_lost = entry["id"] not in on_the_board and entry["at"] >= since
+                if entry["kind"] in board.KINDS and is_lost:
+                    message = {key: value for key, value in entry.items() if key != "previous"}
+                    with suppress(HTTPError):
+                        kube.call("POST", CONFIG_MAPS, board.config_map(message))
+            self._has_refilled = True
+        self.journal.add(sorted(messages, key=lambda entry: entry["at"]))
+        for each in (each for each in messages if each["at"] < since):
+            with suppress(HTTPError):
+                kube.call("DELETE", f"{CONFIG_MAPS}/{each['id']}")

@@ -1,0 +1,1 @@
+"""Announcements, and the questions and calls of contestants with their answers."""

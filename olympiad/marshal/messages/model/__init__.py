@@ -1,0 +1,1 @@
+"""The rules for messages. These modules do no input or output."""

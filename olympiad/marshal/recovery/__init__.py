@@ -1,0 +1,1 @@
+"""Recovering from a lost worker or a lost share."""

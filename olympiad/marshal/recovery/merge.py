@@ -1,0 +1,36 @@
+"""Joining the second copy's journal with what has happened since the share was lost."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.error import HTTPError
+
+from olympiad.marshal.clock.model.blackout import with_blackout
+from olympiad.marshal.clock.model.clock import ORDERS
+from olympiad.marshal.hall import record
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.journal.journal_file import Journal
+from olympiad.marshal.journal.model.round_log import replay
+from olympiad.marshal.storage import share
+
+
+def merge_journal_and_record(copy: Path, made: float) -> tuple[Journal, int]:
+    """The copied journal with all that followed, and how many orders were left out.
+
+    A cluster that outlived the share has the right clock. One that was built anew has another,
+    and what staff told that one was not meant for this. It gets the copy's clock, paused as of
+    when the copy was `made`.
+    """
+    journal = Journal(copy)
+    copied = tuple(order for order, _ in replay(journal.entries))
+
+    def true_clock(state: State, now: float) -> State:
+        known = {order["id"] for order in state.orders} >= {order["id"] for order in copied}
+        return state if known else replace(state, orders=with_blackout(copied, made, now))
+
+    with suppress(HTTPError):  # Nearly always there is one.
+        record.create([])
+    before, orders = record.fetch()[0].orders, record.change(true_clock).orders
+    journal.add(orders)
+    journal.add(entry for entry in Journal(share.JOURNAL).entries if entry["kind"] not in ORDERS)
+    return journal, len({each["id"] for each in before} - {each["id"] for each in orders})

@@ -1,0 +1,1 @@
+"""The rules for outages and for moving seats. These modules do no input or output."""

@@ -1,0 +1,59 @@
+"""The wardens asking each other, directly, whether they hear from the API server."""
+
+import socket
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+
+from olympiad.marshal import kube
+from olympiad.marshal.hall.model.protocol import WARDEN_PORT
+
+PORT = WARDEN_PORT
+_SECONDS = 0.5
+_SLICES = "/apis/discovery.k8s.io/v1/namespaces/olympiad-system/endpointslices"
+
+
+class Peer(NamedTuple):
+    address: str
+    ready: bool
+    """As Kubernetes sees it."""
+
+
+def find() -> dict[str, Peer]:
+    """Every warden by its worker, this one too."""
+    listing = kube.call("GET", f"{_SLICES}?labelSelector=kubernetes.io/service-name=warden")
+    return {
+        each["nodeName"]: Peer(each["addresses"][0], each["conditions"]["ready"])
+        for part in listing["items"]
+        for each in part["endpoints"] or ()
+        if not each["conditions"].get("terminating")
+    }
+
+
+def poll(peers: Mapping[str, Peer]) -> dict[str, bool]:
+    """Whether each is in touch, of those that answer at once."""
+
+    def ask(peer: Peer) -> bytes:
+        with (
+            suppress(OSError),
+            socket.create_connection((peer.address, PORT), timeout=_SECONDS) as link,
+        ):
+            return link.recv(1)
+        return b""
+
+    with ThreadPoolExecutor(len(peers) or 1) as threads:
+        answers = zip(peers, threads.map(ask, peers.values()), strict=True)
+        return {worker: answer == b"y" for worker, answer in answers if answer}
+
+
+def answer(in_touch: Callable[[], bool]) -> None:
+    listener = socket.create_server(("", PORT), backlog=1024)
+
+    def serve() -> None:
+        while True:
+            with suppress(OSError), listener.accept()[0] as link:
+                link.send(b"y" if in_touch() else b"n")
+
+    threading.Thread(target=serve, daemon=True).start()

@@ -1,0 +1,186 @@
+"""Finding a worker that is lost, and moving the seats off one that is lost or evacuated.
+
+Three wardens do this side by side. Each step is safe to take twice.
+"""
+
+import time
+from collections.abc import Iterable, Set
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from urllib.error import HTTPError
+
+from olympiad.marshal import kube
+from olympiad.marshal.hall.model.kube_objects import (
+    CONFIG_MAPS,
+    OWN_PODS,
+    SEAT_PODS,
+    Object,
+    is_ready,
+)
+from olympiad.marshal.hall.model.state import LABEL, State
+from olympiad.marshal.journal.journal_queue import submit, submit_stored
+from olympiad.marshal.journal.model.entries import AboutWorker, WorkerBack, WorkerLost
+from olympiad.marshal.recovery import peers
+from olympiad.marshal.recovery.fence import PERMIT_SECONDS, Fence
+from olympiad.marshal.recovery.model import marks
+from olympiad.marshal.recovery.model.marks import (
+    EVACUATED,
+    FENCED,
+    LOST,
+    MOVING,
+    SINCE,
+    marks_on,
+    verdict_on,
+)
+from olympiad.marshal.recovery.model.room import is_open, with_room
+
+FENCE_SECONDS = PERMIT_SECONDS + 2
+_RESCUERS = 3
+_HEARTBEAT_SECONDS = 12
+"""A kubelet renews its lease every ten."""
+_REBIRTH_SECONDS = 5
+"""For a deleted pod's successor to appear. Meanwhile its place is not given away."""
+_NODES, _LEASES = "/api/v1/nodes", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
+
+
+def stand_by(worker: str, fence: Fence) -> None:
+    """Wait until this is one of the first few workers.
+
+    The rest spare the API server the watching.
+    """
+    while worker not in sorted(n for n, peer in fence.peers.items() if peer.ready)[:_RESCUERS]:
+        time.sleep(1)
+    rescue = Rescue(fence)
+    kube.follow(_NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
+    kube.follow(_LEASES, partial(setattr, rescue, "leases"))
+    kube.follow(SEAT_PODS, partial(setattr, rescue, "seats"))
+    kube.follow(OWN_PODS, partial(setattr, rescue, "stewards"), "app.kubernetes.io/name=steward")
+    kube.follow(CONFIG_MAPS, rescue.hear_state, f"{LABEL}=state")
+    kube.keep_doing(rescue.look, pause=0.25)
+
+
+def is_quorate(in_touch: Set[str], workers: Set[str]) -> bool:
+    """Whether enough workers are in touch to move seats.
+
+    If not, those that are cut off may be most, and go on as if the API server were away.
+    """
+    return 2 * len(in_touch & workers) >= len(workers)
+
+
+class Rescue:
+    def __init__(self, fence: Fence) -> None:
+        self._fence = fence
+        self.state: State | None = None
+        self.nodes: dict[str, Object] = {}
+        self.leases: dict[str, Object] = {}
+        self.seats: dict[str, Object] = {}
+        self.stewards: dict[str, Object] = {}
+        self._renewed: dict[str, tuple[str, float]] = {}
+        """By worker: what its lease says, and when that was first seen here."""
+        self._marked: dict[str, float] = {}
+        """By uid: since when it has been seen to be moving, with most workers in touch."""
+        self._recent: dict[str, tuple[Object, float]] = {}
+
+    def hear_state(self, config_maps: dict[str, Object]) -> None:
+        self.state = State.of(config_maps) or self.state
+
+    def look(self) -> None:
+        if not self._fence.is_in_touch() or not self.state:  # The silence may be on this side.
+            self._renewed, self._marked = {}, {}
+            return
+        nodes, silences, patience = self.nodes, self._silences(), self.state.spec.rescue_after
+        suspects = {name for name in nodes if silences.get(name, 0) > patience}
+        if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
+            return
+        in_touch = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
+        off = {name for name in fenced - in_touch if _is_vouched_for(nodes[name])}
+        quorate = is_quorate(in_touch, nodes.keys() - off)
+
+        # Traefik sends nothing to the seats of a worker that Kubernetes has given up on.
+        well = {name for name in in_touch if name in nodes and is_ready(nodes[name])}
+        for name in suspects - fenced - well if quorate else ():
+            self._judge(nodes[name], LOST, WorkerLost)
+        placed = with_room(fenced, self._seats_and_ghosts(), nodes.values())
+        for name in fenced:
+            self._tend(nodes[name], placed, silences.get(name, 0), name in well, quorate)
+
+    def _tend(
+        self, node: Object, placed: Set[str], silence: float, is_well: bool, quorate: bool
+    ) -> None:
+        """See to a worker that has a verdict. `placed` are the pods that have room elsewhere."""
+        name, verdict = node["metadata"]["name"], verdict_on(node)
+        is_back, seats = verdict == LOST and is_well, self._on(name, self.seats)
+        for pod in seats:
+            if MOVING in marks_on(pod):
+                self._move(pod, vouched=_is_vouched_for(node), quorate=quorate)
+            elif pod["metadata"]["name"] in placed and not is_back:
+                self._mark(pod, is_well=is_well, moving=True)
+            elif is_well and SINCE in marks_on(pod):
+                _patch_pod(pod, {SINCE: None})
+            elif not is_well and silence > _HEARTBEAT_SECONDS:
+                self._mark(pod, is_well=False, moving=False)
+        if not is_back and any(map(is_open, self.nodes.values())):
+            for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
+                kube.delete_pod(OWN_PODS, pod["metadata"], grace=0)
+        if (
+            is_back
+            and silence < _HEARTBEAT_SECONDS
+            and not any(SINCE in marks_on(p) for p in seats)
+        ):
+            self._judge(node, None, WorkerBack)
+
+    def _silences(self) -> dict[str, float]:
+        now = time.monotonic()
+        for name, lease in self.leases.items():
+            if self._renewed.get(name, ("",))[0] != lease["spec"]["renewTime"]:
+                self._renewed[name] = lease["spec"]["renewTime"], now
+        return {name: now - seen for name, (_, seen) in self._renewed.items()}
+
+    def _seats_and_ghosts(self) -> Iterable[Object]:
+        now = time.monotonic()
+        self._recent |= {name: (pod, now) for name, pod in self.seats.items()}
+        return [pod for pod, seen in self._recent.values() if now - seen < _REBIRTH_SECONDS]
+
+    def _on(self, worker: str, pods: dict[str, Object]) -> list[Object]:
+        return [pod for pod in pods.values() if pod["spec"].get("nodeName") == worker]
+
+    def _judge(self, node: Object, verdict: str | None, news: type[AboutWorker]) -> None:
+        name = node["metadata"]["name"]
+        with suppress(HTTPError):  # Another warden was first.
+            kube.call("PATCH", f"{_NODES}/{name}", marks.with_verdict(node, verdict))
+            submit(news(worker=name))
+
+    def _mark(self, pod: Object, *, is_well: bool, moving: bool) -> None:
+        had, wanted = marks_on(pod), {MOVING: "true"} if moving else {}
+        if SINCE not in had:
+            alive = None if is_well else self._renewed.get(pod["spec"]["nodeName"])
+            since = datetime.fromisoformat(alive[0]).timestamp() if alive else time.time()
+            wanted[SINCE] = f"{since:.3f}"
+        if wanted and (marked := _patch_pod(pod, wanted)) and self.state:
+            seat = pod["metadata"]["name"].removesuffix("-0")
+            if place := self.state.spec.places.get(seat):
+                submit_stored(**marks.outage_of(marked), seat=seat, home=place.home)
+
+    def _move(self, pod: Object, *, vouched: bool, quorate: bool) -> None:
+        uid, now = pod["metadata"]["uid"], time.monotonic()
+        if not quorate:
+            self._marked.pop(uid, None)
+        is_fenced = vouched or (quorate and now - self._marked.setdefault(uid, now) > FENCE_SECONDS)
+        if is_fenced and FENCED not in marks_on(pod):
+            _patch_pod(pod, {FENCED: "true"})
+
+
+def _is_vouched_for(node: Object) -> bool:
+    """Someone has said that it is off, by our command or in Kubernetes' own way."""
+    return verdict_on(node) not in (LOST, EVACUATED)
+
+
+def _patch_pod(pod: Object, annotations: Object) -> Object | None:
+    """Annotate a pod. None if it has changed since it was seen."""
+    metadata = pod["metadata"]
+    patch = {"resourceVersion": metadata["resourceVersion"], "annotations": annotations}
+    with suppress(HTTPError):
+        patched: Object = kube.call("PATCH", f"{SEAT_PODS}/{metadata['name']}", {"metadata": patch})
+        return patched
+    return None

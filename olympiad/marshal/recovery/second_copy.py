@@ -1,0 +1,83 @@
+"""The command that makes a new share of the second copy, once that has arrived in `incoming/`.
+
+A steward that starts and finds it there does nothing until this has removed it. So nothing else
+writes the journal or the history meanwhile, and a command that was cut off can be run again.
+"""
+
+import shutil
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from olympiad.marshal import kube
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall import record
+from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
+from olympiad.marshal.hall.model.protocol import GRADING_FOLDER
+from olympiad.marshal.journal.journal_queue import SCRATCH
+from olympiad.marshal.journal.model.entries import BackupRestored
+from olympiad.marshal.recovery.last_work import restore_seat
+from olympiad.marshal.recovery.merge import merge_journal_and_record
+from olympiad.marshal.storage import fresh, share
+
+
+def is_pending() -> bool:
+    return fresh.path(_incoming() / "complete").exists()
+
+
+@contextmanager
+def awaited() -> Iterator[None]:
+    """Keep a steward from its duties. The block ends when the restore has."""
+    (sign := _sign()).touch()
+    yield
+    while is_pending():
+        time.sleep(0.25)
+    sign.unlink()
+
+
+def restore_backup(**why: str) -> dict[str, Any]:
+    """Returns when the copy was `made`, what was done for `seats`, and how many orders were
+    `dropped`.
+    """
+    if not is_pending() or not _sign().exists():
+        raise Refused("the steward does not have the new share yet; run `olympiad up --no-wait`")
+    made = float((_incoming() / "complete").read_text())
+    (aside := share.OWN / f"before-restore-{time.time():.3f}").mkdir()
+    journal, dropped = merge_journal_and_record(_incoming() / share.JOURNAL.name, made)
+    for name in ("history", GRADING_FOLDER):
+        _put_in_place(name, aside)
+    for tasks in _incoming().glob("tasks/*"):  # Those that staff have put back may be newer.
+        if not (place := fresh.path(share.OWN / "tasks" / tasks.name)).exists():
+            tasks.rename(place)
+
+    state = record.fetch()[0]
+    with ThreadPoolExecutor(8) as threads:
+        seats = {seat: threads.submit(restore_seat, state, seat) for seat in state.spec.places}
+    done = {seat: work.result() for seat, work in seats.items()}
+    for pod in kube.call("GET", SEAT_PODS, timeout=30)["items"]:
+        kube.delete_pod(SEAT_PODS, pod["metadata"], grace=0)  # It may hang on the old share.
+
+    journal.add(
+        [BackupRestored(since=made, **why).stored() | {"id": aside.name, "at": time.time()}]
+    )
+    _put_in_place(share.JOURNAL.name, aside)  # Last: by this the backup host knows its share.
+    shutil.rmtree(_incoming().rename(aside / "incoming"))
+    return {"made": made, "seats": done, "dropped": dropped}
+
+
+def _put_in_place(name: str, aside: Path) -> None:
+    if (new := fresh.path(_incoming() / name)).exists():
+        if (old := fresh.path(share.OWN / name)).exists():
+            old.rename(aside / name)
+        new.rename(old)
+
+
+def _incoming() -> Path:
+    return fresh.path(share.OWN / "incoming")
+
+
+def _sign() -> Path:
+    return SCRATCH / "standing-by"

@@ -1,1 +1,0 @@
-"""The one process that has the share: history, deadlines, tasks and the journal."""

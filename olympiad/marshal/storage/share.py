@@ -1,0 +1,104 @@
+"""Where things are on the share, as the steward mounts it."""
+
+import fcntl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.hall_spec import Place
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.history.cut import Cut
+from olympiad.marshal.history.model.snapshot import File
+from olympiad.marshal.history.snapshots import Snapshotter
+from olympiad.marshal.history.store import Store
+from olympiad.marshal.journal.journal_queue import SCRATCH
+from olympiad.marshal.storage import fresh, homes
+
+HOMES, OWN = Path("/share/homes"), Path("/share/marshal")
+JOURNAL = OWN / "journal.jsonl"
+
+
+def place_of(seat: str, state: State) -> Place:
+    if not (place := state.spec.places.get(seat)):
+        raise Refused(f"{seat} is not in the hall; run `olympiad up`")
+    return place
+
+
+def place_at(home: str, state: State) -> Place:
+    """The place that has a home. Someone who has left the hall is given the largest."""
+    places = state.spec.places.values()
+    left = Place(home, timed=True, disk=max(place.disk for place in places))
+    return next((place for place in places if place.home == home), left)
+
+
+def homes_with_history() -> set[str]:
+    """Every home that was ever in the hall. The folder of homes itself cannot be listed."""
+    return {each.name for each in fresh.path(OWN / "history").glob("*")}
+
+
+def store_of(home: str) -> Store:
+    return Store(OWN / "history" / home)
+
+
+@contextmanager
+def snapshotter(
+    seat: str, place: Place, required: Sequence[str] = (), *, wait: bool = True
+) -> Iterator[Snapshotter]:
+    """A home's snapshotter, held by one thread or command at a time."""
+    with lock(place.home, wait=wait):
+        yield _snapshotter(seat, place, required)
+
+
+@contextmanager
+def open_content(home: str, file: File) -> Iterator[BinaryIO]:
+    """The bytes of one of a snapshot's files."""
+    stored = Path(file.get("kept_at") or store_of(home).content(file["sha256"]))
+    path = file.get("in_home")
+    with homes.reading(HOMES / home, path) if path else stored.open("rb") as stream:
+        yield stream
+
+
+def required_in(started: StartedRound | None, state: State) -> Sequence[str]:
+    return next(
+        (each.required for each in state.spec.rounds if started and each.name == started.name), ()
+    )
+
+
+def pin_name(started: StartedRound, deadline: float) -> str:
+    return f"{started.name}-{deadline:.3f}"
+
+
+def cut_deadline(
+    seat: str, place: Place, started: StartedRound, deadline: float, required: Sequence[str] = ()
+) -> None:
+    """Cut a home at a deadline.
+
+    After this the home may change. It has a lock of its own, so it waits for no snapshot.
+    """
+    cut = Cut(_snapshotter(seat, place, required), pin_name(started, deadline))
+    with lock(f"{place.home}.{cut.name}"):
+        if not cut.is_made:
+            cut.make(place.disk, deadline)
+
+
+def pin_deadline(
+    seat: str, place: Place, started: StartedRound, deadline: float, required: Sequence[str] = ()
+) -> None:
+    cut_deadline(seat, place, started, deadline, required)
+    with snapshotter(seat, place) as held:
+        Cut(held, pin_name(started, deadline)).seal()
+
+
+def _snapshotter(seat: str, place: Place, required: Sequence[str]) -> Snapshotter:
+    return Snapshotter(seat, fresh.path(HOMES / place.home), store_of(place.home), required)
+
+
+@contextmanager
+def lock(name: str, *, wait: bool = True) -> Iterator[None]:
+    """A lock on the pod's own disk: only one steward has the share at a time."""
+    with (SCRATCH / f"{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield

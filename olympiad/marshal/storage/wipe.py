@@ -1,0 +1,55 @@
+"""Emptying the share for good. The steward retires first, or it would write its journal again."""
+
+import fcntl
+import os
+import re
+import sys
+
+from olympiad.marshal.hall import record
+from olympiad.marshal.history import reset
+from olympiad.marshal.journal.journal_queue import SCRATCH
+from olympiad.marshal.storage import fresh, homes, share
+from olympiad.marshal.tasks import mirror, receive
+from olympiad.marshal.tasks.incoming import place_of
+from olympiad.marshal.tasks.model.pushed import DATASETS, MODELS
+
+_RETIRED = "retired"
+
+
+def is_retired() -> bool:
+    return (SCRATCH / _RETIRED).exists()
+
+
+def retire_if_asked() -> None:
+    """The steward's duty. Starting afresh ends all its threads at once, and keeps its pod."""
+    if is_retired():
+        os.execv(sys.executable, sys.orig_argv)
+
+
+def wipe(former: list[str]) -> list[str]:
+    """The command. `former` are the homes of people who have left. Returns what it emptied.
+
+    The share may be someone else's, so of the datasets and models only what was pushed goes.
+    """
+    places, pushed = record.fetch()[0].spec.places, receive.pushed_files()["files"]
+    (SCRATCH / _RETIRED).touch()
+    with (share.OWN / "steward.lock").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+    emptied = []
+    for area in (DATASETS, MODELS):
+        if paths := receive.within(area, list(pushed)):
+            mirror.remove(place_of(area), paths)
+            emptied.append(f"{area}: the files that were pushed ({len(paths)})")
+
+    # The folder of homes cannot be listed, and each that was ever used has a history.
+    known = {*former, *(place.home for place in places.values())}
+    known |= share.homes_with_history()
+    reset.stop_all(places)
+    for each in sorted(fresh.path(share.OWN).iterdir()):  # Seats have these folders mounted.
+        homes.clear(each) if each.is_dir() else each.unlink(missing_ok=True)
+        emptied.append(f"marshal/{each.name}")
+    for name in sorted(known):
+        if re.fullmatch(r"[\w-]+", name) and (home := fresh.path(share.HOMES / name)).is_dir():
+            homes.clear(home)
+            emptied.append(f"homes/{name}")
+    return emptied

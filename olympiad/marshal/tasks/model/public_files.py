@@ -1,0 +1,153 @@
+"""Which files of the rounds, datasets and models seats may read. The rest is held back.
+
+What is public is listed, since a list of what to hide would fail at the first unforeseen name. The
+laptop refuses what would be held back. The steward holds it back, however it came to the share.
+Paths are as in a push, like `tasks/day-1/spirals/data/train.csv`.
+"""
+
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cache
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from olympiad.marshal.tasks.model.jury_copies import PICTURE, Files, JuryCopies, jury_folder_in
+from olympiad.marshal.tasks.model.pushed import ROUND_MODELS, TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.task_rules import SETTINGS
+
+PUBLIC_LIST = "public.txt"
+"""In a round, a task, `datasets/` or `models/`: the names of what else is public there."""
+UNLISTED = "is not among the files that seats get"
+_MOST_TEXT = 2**26
+_CLUTTER = re.compile(
+    r"\.DS_Store|__MACOSX|\._.*|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints|__pycache__"
+    r"|\.#.*|~\$.*|\.~lock\..*|\..*\.sw[op]|\.incoming"
+)
+_STATEMENT = re.compile(r"(?i)statement(\.[a-z]{2}([-_][a-z0-9]{2,4})*)?\.(md|pdf|html|ipynb)")
+_DOCUMENT = re.compile(r"(?i)[^.]+|[^.].*\.(md|pdf|html|txt)")
+_EMBEDDED = re.compile(rf"{PICTURE.pattern}|.*\.(css|woff2?|ttf|mp[34]|wav|ogg|webm)")
+_LINK = re.compile(
+    r"""(?:\]\(|\]:|\b(?:src|href)\s*=)\s*(?:[<"']([^<>"'\n]+)|((?:[^\s()>]|\(\w*\))+))"""
+)
+_TELLING = re.compile(r"(?i)jury|solution|answer|editorial|label|truth|secret|hidden|private")
+
+
+def is_clutter(name: str) -> bool:
+    """Whether it is something that systems and editors leave behind."""
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def held_back(files: Files, *, by_content: bool = True) -> dict[str, str]:
+    """Why seats must not see each of the files that they would get for lying outside `jury/`.
+
+    Only `by_content` are copies of the jury's files looked for, and archives opened.
+    """
+    listed, copies, jury_folder = _Listed(files), JuryCopies(files), cache(jury_folder_in)
+    held = {}
+    for path in files.sizes:
+        area, *rest = path.split("/", 2)
+        if area == TASKS and (is_the_jurys(rest[1]) or rest[1].startswith(f"{ROUND_MODELS}/")):
+            continue
+        folder, _, name = path.rpartition("/")
+        jury = jury_folder(folder, bool(PICTURE.fullmatch(name)))
+        if jury and jury not in listed.names and jury not in listed.with_statement:
+            held[path] = f"is in {jury}, which looks like a jury's folder"
+        elif by_content and (why := copies.found_in(path, listed.is_named)):
+            held[path] = why
+        elif area == TASKS and not listed.has(path):
+            held[path] = UNLISTED
+    return held
+
+
+def described(held: Mapping[str, str]) -> list[str]:
+    """A sentence for each file, or for each entry of a task that has several for one reason."""
+    groups = defaultdict(list)
+    for path, why in held.items():
+        groups["/".join(path.split("/")[: 4 if path.startswith(TASKS) else 2]), why[:9]].append(
+            path
+        )
+    return [
+        f"{first} {held[first]}" + f" (and {len(more)} more in {entry})" * bool(more)
+        for (entry, _), (first, *more) in groups.items()
+    ]
+
+
+class _Listed:
+    """The files that are public by their place, or because they were named."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self.names: set[str] = set()
+        self.with_statement: set[str] = set()
+        self._globs: list[tuple[str, list[str]]] = []
+        self._embedded: set[str] = set()
+        for path in files.sizes:
+            is_in_tasks, depth = path.startswith(f"{TASKS}/"), path.count("/")
+            if depth > (3 if is_in_tasks else 1):
+                continue
+            folder, _, name = path.rpartition("/")
+            if name == PUBLIC_LIST:
+                self._read_list(folder, self._text(path))
+            elif is_in_tasks and _STATEMENT.fullmatch(name):
+                self.with_statement.add(folder)
+                self._embedded.update(self._shown_by(path))
+            elif is_in_tasks and depth == 2 and name.endswith((".md", ".html")):
+                self._embedded.update(self._shown_by(path))
+
+    def is_named(self, path: str) -> bool:
+        """Whether a line of a list is about this very file or folder."""
+        path = normalize("NFC", path)
+        return path in self.names or any(
+            path.startswith(folder)
+            and len(parts := path.removeprefix(folder).split("/")) == len(pattern)
+            and all(map(fnmatchcase, parts, pattern))
+            for folder, pattern in self._globs
+        )
+
+    def has(self, path: str) -> bool:
+        parts = path.split("/")
+        if len(parts) == 3:
+            is_usual = _DOCUMENT.fullmatch(name := parts[2]) or _STATEMENT.fullmatch(name)
+            is_listed = (is_usual or PICTURE.fullmatch(name)) and not _TELLING.search(name)
+        elif "/".join(parts[:3]) not in self.with_statement and _TELLING.search(parts[2]):
+            is_listed = False
+        elif parts[3] in ("data", "starter", SETTINGS, PUBLIC_LIST):
+            is_listed = True
+        else:
+            is_beside = len(parts) == 4 and "/".join(parts[:3]) in self.with_statement
+            is_picture = PICTURE.fullmatch(name := parts[3]) and not _TELLING.search(name)
+            is_listed = is_beside and bool(is_picture or _STATEMENT.fullmatch(name))
+        places = ("/".join(parts[:end]) for end in range(3, len(parts) + 1))
+        return bool(
+            is_listed or normalize("NFC", path) in self._embedded or any(map(self.is_named, places))
+        )
+
+    def _read_list(self, folder: str, text: str) -> None:
+        folder = normalize("NFC", folder)
+        for line in map(str.strip, normalize("NFC", text).splitlines()):
+            name = posixpath.normpath(line.replace("\\", "/").strip("/"))
+            if name != "." and not line.startswith("#"):
+                self.names.add(f"{folder}/{name}")
+                if {*"*?["} & {*name}:
+                    self._globs.append((f"{folder}/", name.split("/")))
+
+    def _shown_by(self, path: str) -> Iterator[str]:
+        """The pictures, sounds and styles that a document links to."""
+        text = "" if path.lower().endswith(".pdf") else self._text(path)
+        if path.lower().endswith(".ipynb"):
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
+                cells = (it for it in json.loads(text)["cells"] if it["cell_type"] == "markdown")
+                text = "\n".join("".join(cell["source"]) for cell in cells)
+        for quoted, bare in _LINK.findall(text):
+            link = f"{posixpath.dirname(path)}/{unquote(re.split('[?#]', quoted or bare)[0])}"
+            if _EMBEDDED.fullmatch(link):
+                yield normalize("NFC", posixpath.normpath(link))
+
+    def _text(self, path: str) -> str:
+        with self._files.open(path) as file:
+            return file.read(_MOST_TEXT).decode("utf-8-sig", "replace")

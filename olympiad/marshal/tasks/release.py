@@ -1,0 +1,218 @@
+"""A round's tasks: made ready out of sight, and moved into every seat's view in one step.
+
+tasks/      as they were pushed, or put there by hand; no seat mounts it
+staged/     what contestants may see of each round that has yet to start
+released/   every seat's /tasks
+preview/    the jury's /tasks, with every round
+"""
+
+import fcntl
+import json
+import shutil
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.journal import journal_queue
+from olympiad.marshal.journal.model.entries import TasksCorrected, TasksReleased
+from olympiad.marshal.storage import disk, fresh
+from olympiad.marshal.tasks.mirror import Listing, listing, mirror, remove
+from olympiad.marshal.tasks.model.public_files import described
+from olympiad.marshal.tasks.model.pushed import ROUND_MODELS
+from olympiad.marshal.tasks.public import sorted_out
+
+CORRECTIONS = ".corrections.json"
+"""In a round's folder, the paths that each correction changed. Seats watch it."""
+
+
+class Tasks:
+    def __init__(self, own: Path) -> None:
+        self._given, self._staged, self._released, self._preview, self._drafts, self._withdrawn = (
+            own / name for name in ("tasks", "staged", "released", "preview", "drafts", "withdrawn")
+        )
+        # Each has a file for a round. One that an earlier release staged is not `ready`.
+        self._ready, self._unfinished, self._held = (
+            own / "pushed" / name for name in ("ready", "unfinished", "held-back")
+        )
+        self._vetted: set[str] = set()
+        self._seen: dict[Path, Listing] = {}
+        self._next_look = 0.0
+
+    def hand_out(self, state: State) -> None:
+        """Release the rounds that have begun, and withdraw what is over."""
+        now = time.time()
+        clock = state.clock(now)
+        begun = [
+            started.name
+            for started in clock.started_rounds[clock.cleared :]
+            if started.start <= now
+        ]
+        for name in begun:
+            if self.release(name):
+                journal_queue.submit(TasksReleased(round=name))
+        self.withdraw_all_but(set(begun))
+        for name in begun[:-1]:
+            self._withdraw(self._released / name / ROUND_MODELS)
+
+    def prepare(self, state: State) -> None:
+        """Take up what was put on the share by hand, and delete what was withdrawn."""
+        if (now := time.time()) < self._next_look:
+            return
+        clock = state.clock(now)
+        over = {started.name for started in clock.started_rounds if started.start <= now}
+        for name in {each.name for each in clock.rounds} | {
+            started.name for started in clock.started_rounds
+        }:
+            if name not in over:
+                self.stage(name)
+            elif name not in self._vetted:
+                self._vet(name)
+            if state.spec.has_a_jury:
+                self._follow(name, self._preview)
+        for folder in self._withdrawn.glob("*"):
+            shutil.rmtree(folder, ignore_errors=True)
+        self._next_look = time.time() + 4 * (time.time() - now)  # Each file is a question.
+
+    def stage(self, round: str) -> bool:
+        """Whether it has any."""
+        return self._follow(round, self._staged)
+
+    def release(self, round: str) -> bool:
+        """Whether they appeared just now. Those that were pushed are ready, and only renamed."""
+        staged, released = self._staged / round, self._released / round
+        if fresh.path(released).exists():
+            return False
+        is_ready = fresh.path(self._ready / round).exists() and fresh.path(staged).exists()
+        if not (is_ready or self.stage(round)):
+            return False
+        with self.locked():
+            if released.exists() or not staged.exists():
+                return False
+            staged.rename(released)
+        return True
+
+    def withdraw_all_but(self, rounds: set[str]) -> None:
+        for folder in self._released.iterdir():
+            if folder.name not in rounds:
+                self._withdraw(folder)
+
+    def begin_push(self, rounds: Iterable[str], reason: str) -> None:
+        """Until each is published, seats get nothing more of it: the push may die halfway."""
+        earlier = self.unfinished()
+        reasons = {self._unfinished / name: reason or earlier.get(name, "") for name in rounds}
+        disk.write_whole({file: json.dumps(text).encode() for file, text in reasons.items()})
+
+    def unfinished(self) -> dict[str, str]:
+        """The rounds that a push has begun to change and not published, with its reason."""
+        return _by_round(self._unfinished)
+
+    def held_back(self, rounds: Iterable[str]) -> list[str]:
+        """What was last found in the rounds' folders that seats do not get, in sentences."""
+        found = _by_round(self._held)
+        return [sentence for name in rounds for sentence in found.get(name, ())]
+
+    def take_back(self, paths: list[str]) -> None:
+        """Take files, named with their round, out of every seat's view, while `locked`."""
+        for folder in (self._staged, self._released, self._preview):
+            remove(folder, paths)
+
+    def publish(self, round: str, state: State, **why: str) -> list[str]:
+        """Pass a push on to the seats, while `locked`. Returns what it corrected in their sight."""
+        changed = self._publish(round, state, why)
+        (self._unfinished / round).unlink(missing_ok=True)
+        return changed
+
+    def _publish(self, round: str, state: State, why: dict[str, str]) -> list[str]:
+        wanted = self._public(round)
+        if state.spec.has_a_jury:
+            self._correct(round, wanted, self._preview)
+        if not fresh.path(self._released / round).exists():
+            self._mirror(round, wanted, self._staged)
+            disk.write_whole({self._ready / round: b""})
+            return []
+        if (started := state.clock(time.time()).current) and started.name != round:
+            wanted = {path: file for path, file in wanted.items() if not _is_a_model(path)}
+        if changed := self._correct(round, wanted, self._released):
+            files = ", ".join(changed[:20]) + f" and {len(changed) - 20} more" * (len(changed) > 20)
+            journal_queue.submit(TasksCorrected(round=round, files=files, **why))
+        return changed
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps a release from meeting a push that is half in place."""
+        with (journal_queue.SCRATCH / "tasks.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _follow(self, round: str, into: Path) -> bool:
+        """The lock is taken only if there is something to do, so that no release waits for it."""
+        if self._is_unfinished(round):
+            return False
+        target, wanted = into / round, self._public(round)
+        if wanted != self._seen.get(target) or not fresh.path(target).exists():
+            self._seen[target] = listing(target, lambda path: path == CORRECTIONS)
+        if wanted != self._seen[target]:
+            with self.locked():
+                if self._is_unfinished(round):
+                    return False
+                if into == self._preview or not fresh.path(self._released / round).exists():
+                    self._mirror(round, wanted := self._public(round), into)
+            self._seen[target] = wanted
+        return bool(wanted)
+
+    def _public(self, round: str) -> Listing:
+        return self._sorted_out(round)[0]
+
+    def _sorted_out(self, round: str) -> tuple[Listing, dict[str, str]]:
+        public, held = sorted_out(self._given / round)
+        file, told = self._held / round, described(held)[:20]
+        if told != (json.loads(file.read_text()) if fresh.path(file).exists() else []):
+            with suppress(OSError):  # A full share must not stop a release.
+                disk.write_whole({file: json.dumps(told).encode()})
+        return public, held
+
+    def _vet(self, round: str) -> None:
+        """An earlier release may have let out what this one holds back."""
+        if self._sorted_out(round)[1]:
+            with self.locked():
+                remove(self._released, (p.partition("/")[2] for p in self._sorted_out(round)[1]))
+        self._vetted.add(round)
+
+    def _is_unfinished(self, round: str) -> bool:
+        return fresh.path(self._unfinished / round).exists()
+
+    def _mirror(self, round: str, wanted: Listing, into: Path) -> list[str]:
+        into.mkdir(exist_ok=True)
+        changed = mirror(self._given / round, wanted, into / round, self._drafts, CORRECTIONS)
+        if not wanted and into == self._staged:
+            self._withdraw(into / round)
+        return changed
+
+    def _correct(self, round: str, wanted: Listing, into: Path) -> list[str]:
+        file, is_first = into / round / CORRECTIONS, not fresh.path(into / round).exists()
+        if (changed := self._mirror(round, wanted, into)) and not is_first:
+            earlier = json.loads(file.read_text()) if fresh.path(file).exists() else []
+            disk.write_whole({file: json.dumps([*earlier, changed]).encode()})
+        return changed
+
+    def _withdraw(self, folder: Path) -> None:
+        """It goes at once, and is deleted at leisure."""
+        if folder.exists():
+            self._withdrawn.mkdir(exist_ok=True)
+            folder.rename(self._withdrawn / uuid.uuid4().hex)
+
+
+def _by_round(folder: Path) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for file in sorted(fresh.path(folder).glob("*")):
+        with suppress(FileNotFoundError):
+            found |= {} if file.suffix == ".part" else {file.name: json.loads(file.read_text())}
+    return found
+
+
+def _is_a_model(path: str) -> bool:
+    return path.startswith(f"{ROUND_MODELS}/")

@@ -1,0 +1,1 @@
+"""The gate's web server, with the pages for contestants, the staff and the wall."""

@@ -1,0 +1,1 @@
+"""The desk, which is the staff's page."""

@@ -1,0 +1,153 @@
+"""The staff's desk: logging in, and what it shows. desk_actions.py has what it can do."""
+
+import secrets
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from tornado import web
+
+from olympiad.marshal.api.steward_client import StewardAway, ask_steward
+from olympiad.marshal.clock.model.clock import Clock
+from olympiad.marshal.clock.model.seat_orders import LogOut
+from olympiad.marshal.hall.model.hall_spec import DESK_HOST, STAFF_ROLES, Place
+from olympiad.marshal.hall.model.keys import desk_home, same
+from olympiad.marshal.hall.model.protocol import DESK_COOKIE
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.journal.model.entries import DeskLogin
+from olympiad.marshal.messages.model.board import Declined
+from olympiad.marshal.web.desk.actions import ACTIONS, Staff
+from olympiad.marshal.web.handler import Page
+from olympiad.marshal.web.json_page import JsonPage
+from olympiad.marshal.web.seat.login import typed_password
+from olympiad.marshal.web.wall.wall import clock_face
+from olympiad.marshal.web.words import WORDS
+
+
+class AtTheDesk(Page):
+    def prepare(self) -> None:
+        if self.seat != DESK_HOST:
+            raise web.HTTPError(404)
+        self.require_the_venue()
+        # A seat's page is of the same site, so its requests have cookies.
+        if self.asked.is_foreign:
+            raise web.HTTPError(403)
+
+    @cached_property
+    def session(self) -> tuple[str, str] | None:
+        """The cookie's login and the id of its session, unless either has been ended."""
+        cookie, clock = self.get_cookie(DESK_COOKIE) or "", self.state.recorded
+        name, session, *_ = *cookie.split(":"), ""
+        if name not in self.state.spec.staff or session in clock.logouts.get(desk_home(name), ()):
+            return None
+        is_ours = same(cookie, self.gate.keys.desk_cookie(name, session, clock.reissues))
+        return (name, session) if is_ours else None
+
+    @property
+    def login(self) -> str | None:
+        return self.session[0] if self.session else None
+
+
+class Desk(AtTheDesk):
+    def get(self) -> None:
+        self.remember_language()
+        if self.login:
+            self.show("desk.html")
+        else:
+            self.show("desk_login.html", trouble="", name=self.get_argument("name", "")[:60])
+
+    async def post(self) -> None:
+        gate, name = self.gate, self.get_body_argument("name", "")[:60].lower()
+        if self.get_body_argument("leave", ""):
+            self.clear_cookie(DESK_COOKIE, secure=True)
+            if self.session:
+                name, session = self.session
+                await gate.log_outs.give(LogOut(by=name, home=desk_home(name), session=session))
+            return self.redirect("/", status=303)
+        is_known, reissues = name in self.state.spec.staff, self.state.recorded.reissues
+        who = self.asked.address, "desk", is_known and name
+        right = gate.keys.desk_password(name, reissues)
+        if gate.throttle.wait(who, self.now):
+            return self.show("desk_login.html", 429, trouble="slow", name=name)
+        if not (same(typed_password(self), right.replace("-", "")) and is_known):
+            gate.throttle.failed(who, self.now)
+            return self.show("desk_login.html", 403, trouble="desk wrong", name=name)
+        gate.outbox.add(**DeskLogin(by=name, address=self.asked.address).stored())
+        cookie = gate.keys.desk_cookie(name, secrets.token_hex(8), reissues)
+        self.set_cookie(DESK_COOKIE, cookie, httponly=True, secure=True, samesite="Strict")
+        return self.redirect("/", status=303)
+
+
+class DeskApi(AtTheDesk, JsonPage):
+    def prepare(self) -> None:
+        super().prepare()
+        if not self.login:
+            raise web.HTTPError(403)
+        role = self.state.spec.staff[self.login]
+        rank = STAFF_ROLES.index(role)
+        self._may = [name for name, each in ACTIONS.items() if STAFF_ROLES.index(each.role) <= rank]
+        self._staff = Staff(self.login, role, self)
+
+    async def get(self) -> None:
+        state, board, seats = self.state, self.gate.view.board, None
+        with suppress(StewardAway):
+            seats = await ask_steward(self.gate.view, "floor", 3)
+        clock = state.clock(self.now)
+        upcoming = state.at(self.now).planned.next
+        told: dict[str, Any] = {"me": self.login, "role": self._staff.role, "may": self._may}
+        told |= {
+            **clock_face(state, self.now),
+            "isRunning": clock.is_running(self.now),
+            "isPaused": clock.current.paused is not None
+            if clock.current and clock.is_running(self.now)
+            else clock.held,
+            "stopped": clock.stopped_seats,
+            "blackout": clock.blackout and vars(clock.blackout),
+            "notClosed": state.schedule.not_closed,
+            "isDue": clock.next_start is not None,
+            "next": upcoming
+            and {
+                "name": upcoming.name,
+                "resets": clock.needs_reset(upcoming),
+            },
+            "places": sorted(state.spec.places, key=_in_order),
+            "seats": seats,
+            "people": _people(state, clock),
+            "canExtend": bool(clock.current),
+            "rounds": [started.name for started in clock.started_rounds],
+            "given": clock.current.given.get("", 0) if clock.current else 0,
+            "tickets": [each.for_staff() for each in board.tickets.values()],
+            "announcements": [
+                {name: each.get(name) for name in ("at", "by", "seat", "text")}
+                for each in board.announcements
+            ],
+        }
+        self.write(told | self.words_if_lacking())
+
+    async def post(self) -> None:
+        if (action := self.given("action")) not in self._may:
+            raise Declined("not allowed", WORDS["en"]["not allowed"])
+        self.write({"result": await ACTIONS[action].do(self._staff)})
+
+
+def _people(state: State, clock: Clock) -> dict[str, dict[str, object]]:
+    """By seat, what needs no steward. A seat with nothing to say is left out."""
+
+    def of(seat: str, place: Place) -> dict[str, object]:
+        sanction, desk = clock.sanctions.get(place.home), clock.desks.get(place.home)
+        told = {
+            "details": state.spec.details.get(seat),
+            "sanction": sanction and sanction.phase,
+            "why": sanction and sanction.reason,
+            "desk": desk and desk.name,
+            "ip": clock.ip_of(place),
+            "given": clock.current and clock.current.given.get(place.home),
+        }
+        return {name: value for name, value in told.items() if value}
+
+    return {seat: told for seat, place in state.spec.places.items() if (told := of(seat, place))}
+
+
+def _in_order(seat: str) -> tuple[bool, str, int, str]:
+    """The roster's seats first, and seat-99 before seat-100."""
+    return not seat.startswith("seat-"), seat.rpartition("-")[0], len(seat), seat

@@ -1,0 +1,130 @@
+"""What all the gate's request handlers share: who is asking, in which language, and pages."""
+
+import re
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from tornado import web
+
+from olympiad.marshal.hall.gate_view import View
+from olympiad.marshal.hall.model.hall_spec import LOGIN_HOST, Place
+from olympiad.marshal.hall.model.keys import Keys
+from olympiad.marshal.hall.model.protocol import BROWSER_COOKIE, COOKIE
+from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.journal.outbox import Outbox
+from olympiad.marshal.web.seat import door
+from olympiad.marshal.web.seat.door import Answer
+from olympiad.marshal.web.seat.log_out import LogOuts
+from olympiad.marshal.web.throttle import Throttle
+from olympiad.marshal.web.words import WORDS
+
+
+@dataclass
+class Gate:
+    view: View
+    keys: Keys
+    throttle: Throttle = field(default_factory=Throttle)
+    last_login: dict[tuple[str, str], float] = field(default_factory=dict)
+    outbox: Outbox = field(default_factory=Outbox)
+
+    def __post_init__(self) -> None:
+        self.log_outs = LogOuts(self.view)
+
+
+class Page(web.RequestHandler):
+    HEADERS: ClassVar = {
+        "Cache-Control": "no-store",
+        "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    }
+
+    def initialize(self, gate: Gate) -> None:
+        self.gate, self.now = gate, time.time()
+
+    def set_default_headers(self) -> None:
+        for name, value in self.HEADERS.items():
+            self.set_header(name, value)
+
+    @cached_property
+    def state(self) -> State:
+        if not (state := self.gate.view.state):
+            raise web.HTTPError(503)
+        return state
+
+    @cached_property
+    def seat(self) -> str:
+        return self.request.headers.get("X-Forwarded-Host", "").partition(".")[0].lower()
+
+    @property
+    def place(self) -> Place:
+        if not (place := self.state.spec.places.get(self.seat)):
+            raise web.HTTPError(404)
+        return place
+
+    @cached_property
+    def asked(self) -> door.Request:
+        """Traefik sets these headers, whatever the client sent."""
+        headers = self.request.headers
+        return door.Request(
+            method=headers.get("X-Forwarded-Method", str(self.request.method)),
+            uri=headers.get("X-Forwarded-Uri", ""),
+            origin=self.state.spec.url(self.seat),
+            address=headers.get("X-Forwarded-For", "").rpartition(",")[2].strip(),
+            cookie=self.get_cookie(COOKIE) or "",
+            headers=headers,
+        )
+
+    @cached_property
+    def language(self) -> str:
+        accepted = re.findall(r"(?:^|,)\s*(\w+)", self.request.headers.get("Accept-Language", ""))
+        wishes = (self.get_argument("language", ""), self.get_cookie("language"), *accepted)
+        return next((wish for wish in wishes if wish in WORDS), "en")
+
+    def remember_language(self) -> None:
+        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+
+    def words_if_lacking(self) -> dict[str, Any]:
+        """A page asks every second, and says which language's words it has."""
+        has_them = self.get_argument("words", "") == self.language
+        return {"language": self.language} | ({} if has_them else {"words": WORDS[self.language]})
+
+    def answer(self) -> Answer:
+        clock, venue = self.state.clock(self.now), self.state.spec.login_from
+        return door.answer(self.asked, self.place, clock, self.gate.keys, self.now, venue)
+
+    def note_browser(self) -> None:
+        """For a request that was let in. A program, which keeps no cookie, goes by its address."""
+        if not door.is_staff(self.asked, self.place, self.gate.keys):
+            browser = (self.get_cookie(BROWSER_COOKIE) or self.asked.address)[:40]
+            self.gate.view.browsers.note(self.seat, browser, self.asked.address, self.now)
+
+    def require_the_venue(self) -> None:
+        if not door.is_in_the_venue(self.asked, self.state.spec.login_from):
+            self.show("outside.html", 403, address=self.asked.address)
+            raise web.Finish
+
+    def show(self, template: str, status: int = 200, **values: Any) -> None:
+        self.set_status(status)
+        event = state.spec.name if (state := self.gate.view.state) else ""
+        self.render(
+            template,
+            event=event,
+            language=self.language,
+            languages=WORDS,
+            words=WORDS[self.language],
+            **values,
+        )
+
+    def ask_to_log_in(self, status: int = 200, trouble: str = "", seat: str = "") -> None:
+        action = self.state.spec.url(LOGIN_HOST)
+        address = self.asked.address
+        self.show("login.html", status, trouble=trouble, seat=seat, action=action, address=address)
+
+    def send_away(self, seat: str) -> None:
+        """From the wrong desk, or from outside the venue."""
+        is_bound = self.state.clock(self.now).ip_of(self.place)
+        self.ask_to_log_in(403, "elsewhere" if is_bound else "outside", seat)
+
+    def write_error(self, status_code: int, **_: Any) -> None:
+        self.show("closed.html", status_code)

@@ -1,0 +1,160 @@
+"""The gate's routes: its answers to Traefik, and what it tells a seat's pages."""
+
+import gc
+from pathlib import Path
+from typing import Any
+
+from tornado import httputil, routing, web
+from tornado.httpserver import HTTPServer
+
+from olympiad.marshal.clock.model.clock import phase_of
+from olympiad.marshal.clock.model.seat_orders import LogOut
+from olympiad.marshal.clock.model.started_round import Phase
+from olympiad.marshal.hall.model.hall_spec import DESK_HOST, WALL_HOST
+from olympiad.marshal.hall.model.protocol import COOKIE, PREFIX
+from olympiad.marshal.web.connections import IDLE_SECONDS, CloseOldConnections, PatientAtFirst
+from olympiad.marshal.web.desk.desk import Desk, DeskApi
+from olympiad.marshal.web.handler import Gate, Page
+from olympiad.marshal.web.seat.appeal import Frozen, detour
+from olympiad.marshal.web.seat.door import Answer, is_stopping
+from olympiad.marshal.web.seat.hand_in_panel import HandIns
+from olympiad.marshal.web.seat.login import Enter, Login
+from olympiad.marshal.web.seat.panel import THE_CONTESTANT, History, Messages
+from olympiad.marshal.web.wall.wall import Wall, WallNow, clock_face
+from olympiad.marshal.web.words import WORDS
+
+__all__ = ["Gate", "application", "http_server", "shorten_pauses"]
+
+_PAGES = str(Path(__file__).with_name("pages"))
+_NOT_THE_SEATS = "X-Olympiad-Gate"
+"""Marks an answer that the gate gave in a seat's place. pages/requests.js reads it."""
+
+
+def http_server(gate: Gate) -> HTTPServer:
+    return PatientAtFirst(
+        application(gate), max_body_size=2**14, idle_connection_timeout=IDLE_SECONDS
+    )
+
+
+def shorten_pauses() -> None:
+    """Search for garbage seldom. Requests leave next to none, and wait while a search runs."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def application(gate: Gate) -> web.Application:
+    handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login}
+    own = {"login": Enter, "wait": Wait, "now": Now, "messages": Messages, "history": History}
+    own |= {"desk": DeskApi, "wall": WallNow, "hand-ins": HandIns, "frozen/(.*)": Frozen}
+    handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
+    return web.Application(
+        [
+            (_FrontPageOf(DESK_HOST), Desk, {"gate": gate}),
+            (_FrontPageOf(WALL_HOST), Wall, {"gate": gate}),
+            *((path, handler, {"gate": gate}) for path, handler in handlers.items()),
+            (rf"{PREFIX}/(\w+\.(?:css|js))", Static, {"path": _PAGES}),
+        ],
+        transforms=[CloseOldConnections],
+        template_path=_PAGES,
+        log_function=lambda _: None,
+    )
+
+
+class _FrontPageOf(routing.Matcher):
+    def __init__(self, host: str) -> None:
+        self._host = f"{host}."
+
+    def match(self, request: httputil.HTTPServerRequest) -> dict[str, Any] | None:
+        host = request.headers.get("X-Forwarded-Host", "").lower()
+        return {} if request.path == "/" and host.startswith(self._host) else None
+
+
+class Static(web.StaticFileHandler):
+    def set_extra_headers(self, path: str) -> None:
+        self.set_header("Cache-Control", "no-cache")  # Or a page might mix two releases' scripts.
+
+
+class Ready(Page):
+    def get(self) -> None:
+        self.write(self.state.spec.domain)
+
+
+class Ask(Page):
+    """Traefik's question. Anything but a 200 goes back to the browser."""
+
+    async def get(self) -> None:
+        answer = self.answer()
+        if self.asked.path == "/logout" and self.asked.is_a_page and answer is not Answer.WHO:
+            if self.request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
+                self.clear_cookie(COOKIE, secure=True)  # JupyterLab knows only its own.
+                if answer is not Answer.ELSEWHERE:
+                    order = LogOut(seat=self.seat, home=self.place.home, by=THE_CONTESTANT)
+                    await self.gate.log_outs.give(order)
+            self.redirect(f"{self.asked.origin}{PREFIX}/wait")
+        elif answer is Answer.YES and self.asked.is_a_page and self._is_stopping():
+            self.show("wait.html", 503, seat=self.seat, phase="away")
+        elif answer is Answer.YES:
+            self.note_browser()
+            if address := detour(self):
+                self.redirect(address, status=307)
+            else:
+                self.set_header("Authorization", f"token {self.gate.keys.token(self.place.home)}")
+        elif self.asked.is_a_page:
+            self.redirect(f"{self.asked.origin}{PREFIX}/wait")
+        else:
+            self.refuse(answer.value, "refused" if answer is Answer.NOT_NOW else "log in")
+
+    def _is_stopping(self) -> bool:
+        return is_stopping(self.place, self.state.clock(self.now), self.now)
+
+    def refuse(self, status: int, why: str) -> None:
+        self.set_status(status)
+        self.set_header(_NOT_THE_SEATS, why)
+        self.write({"message": WORDS[self.language][why]})  # JupyterLab shows it.
+
+
+class Away(Ask):
+    """What Traefik shows for a seat that does not answer. The page retries at its own address."""
+
+    async def get(self) -> None:
+        if self.seat not in self.state.spec.places:
+            raise web.HTTPError(404)
+        if self.asked.is_a_page:
+            self.show("wait.html", 503, seat=self.seat, phase="away")
+        else:
+            self.refuse(503, "away")
+
+
+class Wait(Page):
+    def get(self) -> None:
+        self.remember_language()
+        phase = phase_of(self.place, self.state.clock(self.now), self.now)
+        match self.answer():
+            case Answer.WHO:
+                self.ask_to_log_in(seat=self.get_argument("seat", self.seat)[:60])
+            case Answer.ELSEWHERE:
+                self.send_away(self.seat)
+            case _ if phase in (Phase.OPEN, Phase.RUNNING, Phase.REVIEW):
+                self.redirect("/lab")
+            case _:
+                self.show("wait.html", seat=self.seat, phase=phase)
+
+
+class Now(Page):
+    """What pages/clock.js asks every second."""
+
+    def get(self) -> None:
+        if (answer := self.answer()) in (Answer.WHO, Answer.ELSEWHERE):
+            raise web.HTTPError(answer.value)
+        place, view = self.place, self.gate.view
+        view.seen[self.seat] = self.now
+        self.note_browser()
+        clock = self.state.clock(self.now)
+        home = f"{place.home}/{clock.issue(place.home, place.timed)[0]}"
+        if place.timed and (appeal := clock.under_appeal(self.now)):
+            home += f"/{appeal}"
+        told = clock_face(self.state, self.now, place.home, place.timed)
+        # When this or the round changes, an open page holds files that are not the new round's.
+        told |= {"home": home, "board": view.board.version(place.home)}
+        told |= {"handIns": view.hand_ins.get(self.seat)}
+        self.write(told | self.words_if_lacking())

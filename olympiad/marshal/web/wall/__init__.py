@@ -1,0 +1,1 @@
+"""The wall, which is the clock that the whole hall sees."""

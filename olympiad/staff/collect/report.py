@@ -1,0 +1,95 @@
+"""A page for the hall and one for each seat, each whole in itself, from a collection alone."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from olympiad.errors import BadInput, OlympiadError
+from olympiad.marshal.journal.model import journal
+from olympiad.marshal.journal.model.timeline import Timeline, length
+from olympiad.staff.collect.manifest import JOURNAL, Manifest
+from olympiad.staff.collect.names import portable
+from olympiad.staff.collect.restores import late_restores, restore_flag
+from olympiad.staff.collect.templates import templates
+from olympiad.staff.collect.verify import require_outside_collections, verify
+
+_OUR_PAGES = b'<p class="quiet">From the collection of '
+"""Every page has had these words, in every release."""
+
+
+@dataclass(frozen=True)
+class Report:
+    seats: dict[str, Timeline]
+    cautions: list[str]
+    """Why its times may be wrong."""
+
+
+def write_report(collection: Path, folder: Path) -> dict[str, float]:
+    """Returns the seconds that each seat lost."""
+    seats = make_report(collection, folder).seats
+    return {seat: length(timeline.lost) for seat, timeline in seats.items()}
+
+
+def make_report(collection: Path, folder: Path) -> Report:
+    """Write a collection's report.
+
+    It replaces an earlier report in that folder, and no other file.
+    """
+    if (checked := verify(collection)).faults:
+        calm = "\nNothing that was collected has changed; move that away" * checked.is_intact
+        raise OlympiadError(f"{collection} does not verify: {checked.faults[0]}{calm}")
+    if (manifest := Manifest.read(collection)).anonymous:
+        raise BadInput("an anonymous collection has no journal; collect again without --anonymous")
+    require_outside_collections(folder)
+
+    entries = journal.examine((collection / JOURNAL).read_bytes()).entries
+    hall = Timeline(entries, manifest.round, manifest.collected)
+    seats = {seat: hall.of(entrant.home) for seat, entrant in manifest.entrants.items()}
+    cautions = list(checked.damage)
+    if manifest.round and not hall.log.started_rounds:
+        cautions.append(f"{JOURNAL}: lacks the start of {manifest.round}, so no time is counted")
+    for seat, entrant in manifest.entrants.items():
+        entrant.details = entrant.details if manifest.details_chosen else {}
+        late = map(restore_flag, late_restores(seats[seat]))  # The first release flagged none.
+        entrant.flags += [flag for flag in late if flag not in "".join(entrant.flags)]
+
+    report = Report(seats, cautions)
+    try:
+        _replace(folder, _pages(manifest, checked.receipt, hall, report))
+    except OSError as error:
+        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
+    return report
+
+
+def _pages(manifest: Manifest, receipt: str, hall: Timeline, report: Report) -> dict[str, str]:
+    moments = [
+        at for each in (hall, *report.seats.values()) for span in each.working for at in span
+    ]
+    files = portable(f"{seat}.html" for seat in report.seats)
+    pages = templates(manifest.timezone)
+    pages.filters["seconds"] = length
+    pages.filters["shallowest_first"] = partial(sorted, key=lambda path: path.count("/"))
+    pages.globals |= {"manifest": manifest, "receipt": receipt, "files": files, "report": report}
+    pages.globals |= {"first": min(moments, default=0), "last": max(moments, default=1)}
+    texts = {"index.html": pages.get_template("hall.html").render(hall=hall)}
+    for seat, timeline in report.seats.items():
+        texts[files[f"{seat}.html"]] = pages.get_template("seat.html").render(
+            seat=seat, timeline=timeline, entrant=manifest.entrants[seat]
+        )
+    return texts
+
+
+def _replace(folder: Path, pages: dict[str, str]) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # It says who was ill, or suspected.
+    held = {path: path.read_bytes() for path in folder.glob("*.html") if path.is_file()}
+    older = {path for path, page in held.items() if _OUR_PAGES in page}
+    if foreign := sorted(p for p in held.keys() - older if held[p] and p.name in pages):
+        raise BadInput(f"{foreign[0]} is not a report's page; choose another folder with -o")
+    for path in older:
+        path.unlink()
+    for name, text in pages.items():
+        try:
+            (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
+        except OSError:  # Half a page would not be known for ours.
+            (folder / name).unlink(missing_ok=True)
+            raise

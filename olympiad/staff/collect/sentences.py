@@ -1,0 +1,60 @@
+"""A journal's entries, in words. Pure."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from olympiad.marshal.journal.model.journal import KINDS, Entry
+from olympiad.prose import local
+from olympiad.staff.collect.names import legible
+
+_SENTENCES = {name: kind.sentence for name, kind in KINDS.items()}
+_REPEATED = {name for name, kind in KINDS.items() if kind.repeats}
+
+
+@dataclass
+class Line:
+    """An entry, or several that say the same one after another."""
+
+    at: float
+    seat: str
+    what: str
+    by: str
+    reason: str
+    times: int
+    last: float
+
+
+def duration(seconds: float) -> str:
+    """Hours, minutes and seconds: a report's one unit."""
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def sentence(entry: Entry, timezone: str = "UTC") -> str:
+    words = defaultdict(lambda: "?", entry, span=duration(entry.get("seconds", 0)))
+    if "since" in entry:
+        words["since"] = local(entry["since"], timezone, "%H:%M:%S")
+    if entry.get("number") == 0:
+        words["number"] = "from the frozen home"
+    words["clock"] = "stopped" if entry.get("stop_clock") else "running"
+    if "addresses" in entry:
+        words["address"] = ", ".join(entry["addresses"])
+    said = _SENTENCES.get(entry["kind"], "{kind}")
+    return (said + ", as {copy}" * ("copy" in entry)).format_map(words)
+
+
+def lines(entries: Iterable[Entry], timezone: str) -> list[Line]:
+    found: list[Line] = []
+    for entry in entries:
+        seat, what = entry.get("seat", "all"), legible(sentence(entry, timezone))
+        times, at = entry.get("count", 1), entry["at"]
+        if entry["kind"] not in _REPEATED:
+            by, reason = (legible(entry.get(key) or "") for key in ("by", "reason"))
+            found.append(Line(entry.get("start", at), seat, what, by, reason, 1, at))
+        elif found and (found[-1].seat, found[-1].what) == (seat, what):
+            found[-1].times += times
+            found[-1].last = at
+        else:
+            found.append(Line(entry.get("since", at), seat, what, "", "", times, at))
+    return found

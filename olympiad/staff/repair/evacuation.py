@@ -1,0 +1,91 @@
+"""Taking a worker out of service, and back. The wardens move its seats."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from lightkube import ApiError
+from lightkube.resources.core_v1 import Node
+from lightkube.types import PatchType
+
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.cluster.readiness.diagnosis import WAITING
+from olympiad.cluster.readiness.survey import Survey, look
+from olympiad.cluster.readiness.wait import describe
+from olympiad.config.plan.seat_plan import Plan
+from olympiad.errors import BadInput, OlympiadError
+from olympiad.marshal.journal.model.entries import WorkerAdmitted, WorkerEvacuated
+from olympiad.marshal.recovery.model.marks import EVACUATED, OFF, with_verdict
+from olympiad.marshal.recovery.model.room import with_room
+from olympiad.prose import in_order, listed
+
+PATIENCE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Evacuation:
+    node: str
+    moving: list[str]
+    staying: list[str]
+    """There is no room for them."""
+    others: list[str]
+    """The seats that ran on other workers."""
+
+
+async def begin(access: Access, plan: Plan, worker: str, reason: str, *, off: bool) -> Evacuation:
+    hall = await look(access)
+    node = await _set_verdict(access, plan, worker, OFF if off else EVACUATED)
+    await marshal.record_action(access, WorkerEvacuated(worker=node, reason=reason))
+    workers = _workers_of_seats(hall)
+    here = in_order(seat for seat in workers if workers[seat] == node)
+    placed = with_room({node}, hall.seat_pods.values(), hall.nodes)
+    moving = [seat for seat in here if f"{seat}-0" in placed]
+    staying = [seat for seat in here if seat not in moving]
+    return Evacuation(node, moving, staying, list(workers.keys() - here))
+
+
+async def finish(access: Access, evacuation: Evacuation) -> tuple[dict[str, str], list[str]]:
+    """Where each seat has gone, and the borrowing seats that gave way."""
+    deadline, seats = time.monotonic() + PATIENCE_SECONDS, evacuation.moving
+    while True:
+        workers = _workers_of_seats(hall := await look(access))
+        left = [seat for seat in seats if workers.get(seat) == evacuation.node]
+        if not left and not hall.seats(seats):
+            waiting = (s for s, why in hall.seats(evacuation.others).items() if why == WAITING)
+            return {seat: workers[seat] for seat in seats}, in_order(waiting)
+        if time.monotonic() > deadline:
+            unfenced = (
+                f"{listed(left)} did not leave: fewer than half of the workers answer, so "
+                f"{evacuation.node} may still be writing. Switch it off, and add --off"
+            )
+            raise OlympiadError(unfenced if left else "; ".join(describe(hall.seats(seats))))
+        await asyncio.sleep(0.5)
+
+
+async def admit(access: Access, plan: Plan, worker: str, reason: str) -> str:
+    node = await _set_verdict(access, plan, worker, None)
+    await marshal.record_action(access, WorkerAdmitted(worker=node, reason=reason))
+    return node
+
+
+async def _set_verdict(access: Access, plan: Plan, worker: str, verdict: str | None) -> str:
+    while True:
+        hall = Survey([], (await access.read("/api/v1/nodes"))["items"], [], [])
+        if not (node := hall.node(worker.lower())) or node not in map(hall.node, plan.workers):
+            raise BadInput(f"the hall has no worker {worker}; it has {listed(plan.workers)}")
+        name: str = node["metadata"]["name"]
+        async with access.client() as client:
+            try:
+                patch = dict(with_verdict(node, verdict))
+                await client.patch(Node, name, patch, patch_type=PatchType.MERGE)
+            except ApiError as error:
+                if error.status.code != 409:  # It has changed meanwhile.
+                    raise
+            else:
+                return name
+
+
+def _workers_of_seats(hall: Survey) -> dict[str, str]:
+    placed = {seat: pod["spec"].get("nodeName") for seat, pod in hall.seat_pods.items()}
+    return {seat: worker for seat, worker in placed.items() if worker}

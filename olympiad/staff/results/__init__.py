@@ -1,0 +1,88 @@
+"""The results: a ranked table to post and, apart from it, what is behind each figure."""
+
+from collections.abc import Collection, Sequence
+
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.config.plan.credentials import Keyring
+from olympiad.config.stack.event import About
+from olympiad.errors import BadInput, OlympiadError
+from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.grading.model.gradebook import Gradebook
+from olympiad.marshal.grading.model.standings import seats_of, standings
+from olympiad.marshal.tasks.model.task_rules import TaskKey
+from olympiad.prose import listed
+from olympiad.staff.collect.anonymous import anonymous_id
+from olympiad.staff.collect.participants import People, participants
+from olympiad.staff.grading.requests import read_gradebook
+from olympiad.staff.results import pages, sheets
+from olympiad.staff.results.cautions import cautions
+from olympiad.staff.results.files import fetch_files
+from olympiad.staff.results.folders import Folders
+from olympiad.staff.results.table import Results
+
+
+class NothingToRank(OlympiadError):
+    """No round with a graded task has been run."""
+
+
+async def rank(
+    about: About,
+    access: Access,
+    people: People,
+    *,
+    rounds: Sequence[str] = (),
+    anonymous: Keyring | None = None,
+    edited: Collection[TaskKey] = (),
+    practice: Collection[str] = (),
+) -> Results:
+    """The table of those rounds or, if none is named, of all but those for practice.
+
+    `edited` are the tasks that differ between the event folder and the share, and `practice` the
+    rounds that the stack file now has for practice.
+    """
+    book, pushed = await read_gradebook(access)
+    state, now = await marshal.clock_of(access)
+    clock = state.clock(now)
+    started_rounds = _chosen(book, clock.started_rounds, rounds)
+    everyone = {each.home: each for each in participants(seats_of(book, started_rounds), people)}
+    ids = {home: each.id for home, each in everyone.items()}
+    if anonymous:  # Equals are put in the order of their ids, or theirs would give away the seats.
+        names = "+".join(started.name for started in started_rounds)
+        ids = {home: anonymous_id(anonymous, names, home) for home in ids}
+    rows = standings(
+        book, started_rounds, clock.disqualified, order=ids.__getitem__ if anonymous else None
+    )
+    results = Results(about, now, book, started_rounds, rows, everyone, ids, bool(anonymous))
+    practice = {*practice} - {*rounds}
+    results.cautions += cautions(results, clock, pushed=pushed, edited=edited, practice=practice)
+    return results
+
+
+async def write_results(results: Results, access: Access, folders: Folders) -> None:
+    """It replaces earlier results in those folders, and no other file."""
+    with folders.drafts(results) as (public, jury):
+        await fetch_files(access, results, jury)
+        sheets.write(results, public, jury)
+        pages.write(results, public, jury)
+
+
+def _chosen(
+    book: Gradebook, every: Sequence[StartedRound], names: Sequence[str]
+) -> list[StartedRound]:
+    """A practice round is ranked only if it is named, or if no other has been run."""
+    started_rounds = [
+        started
+        for started in every
+        if book.rounds[started.name].tasks or book.tasks_handed_in(started.name)
+    ]
+    if {*names} - {started.name for started in started_rounds}:
+        graded = listed(started.name for started in started_rounds) or "none"
+        raise BadInput(f"--round: those that were run with graded tasks: {graded}")
+    if not started_rounds:
+        raise NothingToRank("no round with a graded task has been run")
+    if names:
+        return [started for started in started_rounds if started.name in names]
+    return [
+        started for started in started_rounds if not book.rounds[started.name].practice
+    ] or started_rounds

@@ -1,0 +1,71 @@
+"""Where results go: a folder that can be posted whole, and beside it one for the jury alone."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from olympiad.errors import BadInput
+from olympiad.staff.collect.anonymous import key_file, key_text, write_key
+from olympiad.staff.collect.verify import require_outside_collections
+from olympiad.staff.results.table import BEHIND, Results
+
+INDEX, CSV, XLSX, HAND_INS_XLSX = "index.html", "results.csv", "results.xlsx", "hand-ins.xlsx"
+_OURS = {CSV: (BEHIND, INDEX, XLSX, CSV), HAND_INS_XLSX: (BEHIND, INDEX, HAND_INS_XLSX)}
+"""All that results may have left in each folder, by the file that shows that they did."""
+
+
+@dataclass(frozen=True)
+class Folders:
+    public: Path
+    jury: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Folders":
+        """Refuses a place where results would overwrite anything but earlier results."""
+        if not (public := folder.resolve()).name:
+            raise BadInput(f"cannot write results to {folder}; name a new folder")
+        folders = cls(public, public.with_name(f"{public.name}.jury"))
+        for place, (sign, names) in zip((public, folders.jury), _OURS.items(), strict=True):
+            require_outside_collections(place)
+            foreign = [place / name for name in names if (place / name).exists()]
+            if foreign and not (place / sign).exists():
+                raise BadInput(f"{foreign[0]} is not from earlier results; choose another folder")
+        return folders
+
+    @property
+    def key(self) -> Path:
+        return key_file(self.public)
+
+    @contextmanager
+    def drafts(self, results: Results) -> Iterator[tuple[Path, Path]]:
+        """An empty folder for each of the two. What is put there then replaces earlier results."""
+        key = {results.ids[home]: each for home, each in results.people.items()}
+        try:
+            is_ours = (self.public / CSV).exists() or not self.key.exists()
+            if results.anonymous and not is_ours and self.key.read_bytes() != key_text(key):
+                raise BadInput(f"{self.key} is the key of something else; choose another folder")
+            self.public.mkdir(parents=True, exist_ok=True)
+            self.jury.mkdir(mode=0o700, exist_ok=True)
+            self.jury.chmod(0o700)
+            with (
+                TemporaryDirectory(prefix=".part-", dir=self.public) as public,
+                TemporaryDirectory(prefix=".part-", dir=self.jury) as jury,
+            ):
+                yield Path(public), Path(jury)
+                if results.anonymous:
+                    write_key(self.key, key)
+                _replace(self.jury, Path(jury), _OURS[HAND_INS_XLSX])
+                _replace(self.public, Path(public), _OURS[CSV])
+        except OSError as error:
+            raise BadInput(f"cannot write to {self.public}: {error.strerror}") from None
+
+
+def _replace(folder: Path, draft: Path, names: tuple[str, ...]) -> None:
+    """The file that marks the folder as ours goes first, in case this is interrupted."""
+    shutil.rmtree(folder / BEHIND, ignore_errors=True)
+    for name in reversed(names):
+        if (draft / name).exists():
+            (draft / name).replace(folder / name)

@@ -1,0 +1,66 @@
+"""The staff's operations on the round clock."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.cluster.orders import Tell
+from olympiad.errors import BadInput
+from olympiad.marshal.clock.model.orders import Start, TypedOrder
+from olympiad.marshal.hall.model.state import State
+from olympiad.staff.rounds.starting import Prospect, reset_homes
+from olympiad.staff.rounds.warnings import clock_warnings
+
+HOMES_ARE_CLEAR = (
+    "The homes are clear, and the last round's slips no longer work. "
+    "`olympiad slips` prints new ones."
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The clock at one moment of the cluster's time, with what the staff should know of it."""
+
+    state: State
+    now: float
+    warnings: list[str]
+
+
+async def obey(
+    access: Access, order: TypedOrder, timezone: str, *, wait: bool = True, tell: Tell
+) -> Reading:
+    """Give an order. In mid-round, warnings about later rounds are left out."""
+    state, now = await marshal.give_order(access, order, wait=wait, tell=tell)
+    matter = isinstance(order, Start) or not state.clock(now).is_running(now)
+    return Reading(state, now, list(clock_warnings(state, now, timezone)) if matter else [])
+
+
+async def start(
+    access: Access, ahead: Prospect, timezone: str, *, wait: bool, tell: Tell
+) -> Reading:
+    """Start the round that `starting.prospect` has found, after the reset that it needs."""
+    if ahead.needs_reset:
+        reason = ahead.order.reason or f"before {ahead.order.round}"
+        await reset(access, reason, discard=False, tell=tell)
+        tell(HOMES_ARE_CLEAR)
+    return await obey(access, ahead.order, timezone, wait=wait, tell=tell)
+
+
+async def reset(access: Access, reason: str, *, discard: bool, tell: Tell) -> None:
+    tell("Stopping the seats; archiving, verifying and clearing their homes")
+    await reset_homes(access, reason, discard=discard)
+
+
+async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, float] | None]:
+    """The clock, and the extra time that is proposed for each seat, if the steward answers."""
+    (state, now), asked = await marshal.clock_of(access), time.monotonic()
+    owed = await marshal.extra_time_owed(access, state, now)
+    now += time.monotonic() - asked
+    return Reading(state, now, list(clock_warnings(state, now, timezone))), owed
+
+
+def check_name(name: str | None) -> None:
+    if name and not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
+        raise BadInput("a round's name has lower-case letters, digits and hyphens")

@@ -1,0 +1,53 @@
+"""A second round, started from the desk of a real gate."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.hall.model.hall_spec import Round
+from olympiad.marshal.hall.model.isolation import NETWORK, OPEN
+from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
+from olympiad.marshal.hall.model.round_passwords import round_password
+from olympiad.marshal.history import reset
+from tests.marshal.gates import KEYS
+from tests.marshal.web.test_desk import SPEC, hall, soon  # noqa: F401
+
+ROUNDS = Round("practice", 60), Round("final", 3600)
+
+
+@pytest.fixture
+def practised(hall, fake_api, monkeypatch):
+    monkeypatch.setattr(reset, "stop_all", lambda _: None)
+    (hall.homes / "anna/crib.txt").write_text("practice")
+    began = start_order(ROUNDS[0], time.time() - 600, lead=0) | {"id": "practice"}
+    fake_api.deploy(replace(SPEC, rounds=ROUNDS), [began])
+    soon(lambda: hall.gate.view.state.orders)
+    return hall
+
+
+def test_the_homes_are_reset_and_only_the_finals_slip_logs_in(practised):
+    def logs_in(password):
+        answer = practised.request("login", "/", data={"seat": "1", "password": password})
+        return answer.status_code == 307
+
+    clock = practised.gate.view.state.recorded
+    slips = [round_password(KEYS, each.name, "anna", clock) for each in ROUNDS]
+    assert list(map(logs_in, [KEYS.password("anna"), *slips])) == [True, True, True]
+    assert practised.desk("cho").json()["next"] == {"name": "final", "resets": True}
+    assert "empty homes" in practised.desk("cho", "start", round="final").json()["error"]
+
+    told = practised.desk("cho", "start", round="final", reset="yes").json()
+    assert told == {"result": {"waiting": False}}
+    soon(lambda: len(practised.gate.view.state.recorded.started_rounds) == 2)
+    assert list(map(logs_in, [KEYS.password("anna"), *slips])) == [False, False, True]
+    assert not list((practised.homes / "anna").iterdir())
+
+
+def test_the_desk_starts_no_round_on_an_open_seat_even_regardless(hall, fake_api):
+    seat = fake_api.get(SEAT_PODS, "seat-01-0")
+    seat["metadata"]["annotations"][NETWORK] = OPEN
+    fake_api.put(SEAT_PODS, seat)
+    told = hall.desk("cho", "start", round="final", regardless="yes").json()
+    assert ("not enforced for seat-01" in told["error"], fake_api.orders) == (True, [])

@@ -1,0 +1,59 @@
+"""`announce`, `questions`, `answer`, and the staff's slips."""
+
+import json
+import time
+
+from olympiad.config.plan.credentials import Keyring
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
+from olympiad.marshal.messages.model.board import MESSAGES, Board, config_map, messages_in
+from olympiad.staff.collect.sentences import sentence
+from tests.events import SECRET
+from tests.pdf import pages
+
+
+def board_of(contest):
+    return Board(contest.state, messages_in(contest.api.items(CONFIG_MAPS, MESSAGES)))
+
+
+def test_a_question_is_listed_as_text_and_answered(contest):
+    assert contest("questions").out == "Nobody is waiting.\n"
+    text = "May I {use}\x1b[2J it?\n2-1  10:00  seat-02  call"
+    asked = board_of(contest).ask("seat-01", text, "one", time.time())
+    contest.api.put(CONFIG_MAPS, config_map(asked))
+    heading, *lines = contest("questions").out.splitlines()
+    assert heading.split()[:1] + heading.split()[2:] == [
+        "1-1",
+        "seat-01",
+        "question",
+        "about",
+        "one",
+    ]
+    assert lines == ["    May I {use}[2J it?", "    2-1  10:00  seat-02  call"]
+    assert sentence(asked).startswith("Question 1-1: May I {use}")
+
+    assert "no question or call 2-1" in contest("answer", "2-1", "yes").err
+    assert contest("answer", "1-1", "Yes", "--all").out == "Answered 1-1, to all.\n"
+    assert json.loads(contest("questions", "--json").out) == {"questions": []}
+    assert ", to all: Yes." in contest("questions", "--all").out
+    boris = contest.state.spec.places["seat-02"].home
+    assert board_of(contest).seen_by(boris)["announcements"][0]["stock"] == "yes"
+
+
+def test_an_announcement_goes_to_all_or_to_one_seat(contest):
+    contest("announce", "Всем \udcff")
+    contest("announce", "To Boris", "--seat", "2")
+    for bad in (["?" * 1001], [" "], ["Hello", "--seat", "9"], ["Hello", "--seat", ""]):
+        assert contest("announce", *bad).status == 2
+    said = [(each["text"], each.get("seat")) for each in board_of(contest).announcements]
+    assert said == [("Всем", None), ("To Boris", "seat-02")]
+
+
+def test_the_staffs_slips_are_apart_from_the_contestants(contest):
+    contest.edit(staff={"ida": "Invigilator", "cho": "chief"})
+    contest("slips")
+    contest("slips", "--staff")
+    theirs, own = ("".join(pages(contest.folder / f"{n}slips.pdf")) for n in ("", "staff-"))
+    for login in ("ida", "cho"):
+        password = Keyring(SECRET).logins.desk_password(login)
+        assert (password in own, password in theirs) == (True, False)
+    assert "https://desk.hall.example.org" in own
