@@ -11,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.programs import require
 from olympiad.marshal.history.store import Store
 from olympiad.marshal.journal.journal_file import Journal
 
@@ -31,6 +32,7 @@ def make_share(own: Path, files_a_home: int) -> None:
 
 
 def main(files_a_home: int = 2000) -> None:
+    require("rsync")
     script = str(files("olympiad.components.backup") / "copy.sh")
     with TemporaryDirectory() as root:
         make_share(Path(root, "marshal"), files_a_home)
