@@ -1,5 +1,6 @@
 """The gates, the steward and the wardens. Pulumi tells them what exists; the rest is theirs."""
 
+import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -95,16 +96,12 @@ class Marshal(Component):
 
     def _settings(self, name: str, args: MarshalArgs) -> list[pulumi.Resource]:
         return [
+            # Pulumi deletes the last revision's only after all else, and so after the barrier.
             core.ConfigMap(
-                f"{name}-code",
-                metadata=meta(code.CONFIG_MAP, SYSTEM_NAMESPACE),
-                data=code.FILES,
-                opts=self.child(*args.after),
-            ),
-            core.ConfigMap(
-                f"{name}-tornado",
-                metadata=meta(code.TORNADO_CONFIG_MAP, SYSTEM_NAMESPACE),
-                binary_data=code.TORNADO_FILES,
+                f"{name}-code-{code.revision()}",
+                metadata=meta(code.config_map_name(), SYSTEM_NAMESPACE),
+                binary_data={code.ARCHIVE: base64.b64encode(code.archive()).decode()},
+                immutable=True,
                 opts=self.child(*args.after),
             ),
             core.ConfigMap(

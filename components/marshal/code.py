@@ -1,43 +1,71 @@
-"""The marshal's source and Tornado's, as ConfigMaps that its pods mount, so no image is built."""
+"""The marshal's code and its libraries, packed for a ConfigMap so that no image need be built.
 
-import base64
+Each pod unpacks the archive when it starts: see start.sh.
+"""
+
+import bz2
 import hashlib
 import io
-import zipfile
-from collections.abc import Iterator
+import tarfile
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import distribution
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
-from pulumi_kubernetes.core import v1 as core
-
-CONFIG_MAP, TORNADO_CONFIG_MAP = "marshal", "tornado"
-TORNADO_ZIP = "tornado.zip"
-
-
-def _sources(folder: Traversable, path: str) -> Iterator[tuple[str, str]]:
-    for entry in sorted(folder.iterdir(), key=lambda each: each.name):
-        if entry.is_dir() and entry.name != "test":
-            yield from _sources(entry, f"{path}/{entry.name}")
-        elif entry.name.endswith((".css", ".html", ".js", ".json", ".py")):
-            yield f"{path}/{entry.name}", entry.read_text("utf-8")
+ARCHIVE = "marshal.tar.bz2"
+LIBRARIES = ("attrs", "cattrs", "tornado", "typing-extensions")
+"""The distributions that the marshal imports. Each must be pure Python. Each is pinned to one
+version in pyproject.toml, since two laptops with the same release must send the same code."""
+_SOURCE_SUFFIXES = (".css", ".html", ".js", ".json", ".py")
+_LICENCE_NAMES = ("COPYING", "LICENCE", "LICENSE", "NOTICE")
 
 
-def _zipped(sources: dict[str, str]) -> str:
-    """A zip of the sources, in base64. The files themselves would not fit a ConfigMap."""
-    with zipfile.ZipFile(archive := io.BytesIO(), "w") as whole:
-        for path, text in sources.items():
-            whole.writestr(zipfile.ZipInfo(path), text, zipfile.ZIP_DEFLATED)
-    return base64.b64encode(archive.getvalue()).decode()
+def sources() -> dict[str, Path]:
+    """The files that are shipped, by their path in the archive."""
+    found = dict(own_files(Path(str(files("olympiad.marshal")))))
+    for library in LIBRARIES:
+        found.update(_library_files(library))
+    return found
 
 
-_TORNADO = dict(_sources(files("tornado"), "tornado"))
-TORNADO_FILES = {TORNADO_ZIP: _zipped(_TORNADO)}
-_BY_PATH = dict(_sources(files("olympiad.marshal"), "olympiad/marshal"))
-FILES = {path.replace("/", "."): text for path, text in _BY_PATH.items()}
-REVISION = hashlib.sha256(repr((FILES, _TORNADO)).encode()).hexdigest()[:8]
-VOLUME = core.ConfigMapVolumeSourceArgs(
-    name=CONFIG_MAP,
-    items=[
-        core.KeyToPathArgs(key=key, path=path) for key, path in zip(FILES, _BY_PATH, strict=True)
-    ],
-)
+def own_files(marshal: Path) -> Iterator[tuple[str, Path]]:
+    """The marshal's files, less those that Python, an editor or a file manager leaves there."""
+    for file in marshal.rglob("*"):
+        if file.suffix in _SOURCE_SUFFIXES and not file.name.startswith("."):
+            yield f"olympiad/marshal/{file.relative_to(marshal).as_posix()}", file
+
+
+def _library_files(library: str) -> Iterator[tuple[str, Path]]:
+    for file in distribution(library).files or ():
+        is_code = file.suffix == ".py" and not {"..", "test", "tests"} & set(file.parts)
+        if is_code or file.name.startswith(_LICENCE_NAMES):
+            yield file.as_posix(), Path(file.locate())
+
+
+def pack(by_path: Mapping[str, Path]) -> bytes:
+    """An archive whose bytes depend on nothing but the files' paths and text.
+
+    It has no dates or owners, and Windows line ends are undone. It is compressed with bzip2 because
+    that has one implementation, whereas Python's gzip is zlib on one laptop and zlib-ng on another.
+    """
+    with tarfile.open(fileobj=(plain := io.BytesIO()), mode="w") as tar:
+        for path, file in sorted(by_path.items()):
+            content, member = file.read_text("utf-8").encode(), tarfile.TarInfo(path)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return bz2.compress(plain.getvalue())
+
+
+@cache
+def archive() -> bytes:
+    return pack(sources())
+
+
+def revision() -> str:
+    return hashlib.sha256(archive()).hexdigest()[:8]
+
+
+def config_map_name() -> str:
+    """Each revision has its own ConfigMap, so an update never changes the code of a running pod."""
+    return f"marshal-{revision()}"

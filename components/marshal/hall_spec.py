@@ -82,7 +82,7 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
         event.cluster.rke2 and event.cluster.rke2.interface,
     )
     # Either replaces the gates, which every request passes, and the steward, which freezes work.
-    things["the marshal"] = event.versions.marshal_image, code.REVISION
+    things["the marshal"] = event.versions.marshal_image, code.revision()
     things[THE_SHARE] = share
     return {
         name: hashlib.sha256(json.dumps(thing, default=vars).encode()).hexdigest()[:8]

@@ -1,6 +1,7 @@
 """The pods of the gates, the steward and the wardens."""
 
 from collections.abc import Mapping
+from importlib.resources import files
 from typing import Any
 
 from pulumi_kubernetes.apps import v1 as apps
@@ -14,9 +15,10 @@ from olympiad.marshal.hall.model.protocol import METRICS_PORT
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
 KEY_SECRET, PRIORITY = "marshal-key", "olympiad-marshal"
-_LIBRARIES = "/opt/libraries"
+_SHIPPED = "/opt/marshal"
+_START = files(__package__).joinpath("start.sh").read_text()
 _PYTHON = {
-    "PYTHONPATH": f"{_LIBRARIES}/{code.TORNADO_ZIP}",
+    "PYTHONPATH": "/var/marshal/code",
     # Python's own image has no bytecode, so every command would compile the standard library.
     "PYTHONPYCACHEPREFIX": "/var/marshal/bytecode",
 }
@@ -35,11 +37,9 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
     It mounts nothing of the share, so it goes on when that hangs.
     """
     key = core.VolumeArgs(name="key", secret=core.SecretVolumeSourceArgs(secret_name=KEY_SECRET))
-    source = core.ConfigMapVolumeSourceArgs(name=code.TORNADO_CONFIG_MAP)
-    tornado = core.VolumeArgs(name="tornado", config_map=source)
     answers = core.HTTPGetActionArgs(path="/ready", port="http")
     container = {
-        "ports": [core.ContainerPortArgs(name="http", container_port=GATE_PORT)],
+        "ports": _ports({"http": GATE_PORT, "api": 8086}),
         "readiness_probe": core.ProbeArgs(http_get=answers, period_seconds=2, timeout_seconds=5),
         # It is asked for a moment after it is told to stop.
         "lifecycle": core.LifecycleArgs(
@@ -50,9 +50,7 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
         "affinity": None if everywhere else ON_ANY_WORKER,
         "tolerations": [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
     }
-    template = _template(
-        GATE, image, revision, {"/run/marshal": key, _LIBRARIES: tornado}, container, pod
-    )
+    template = _template(GATE, image, revision, {"/run/marshal": key}, container, pod)
     return _on_each(GATE, template, max_surge="100%", max_unavailable=0)
 
 
@@ -85,7 +83,7 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
         for folder, claim in claims.items()
     }
     container = {
-        "ports": [core.ContainerPortArgs(name="metrics", container_port=METRICS_PORT)],
+        "ports": _ports({"metrics": METRICS_PORT, "api": 8084, "heavy-api": 8085}),
         "startup_probe": _HAS_STARTED,
     }
     pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
@@ -95,6 +93,10 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
         strategy=apps.DeploymentStrategyArgs(type="Recreate"),
         template=_template(STEWARD, image, "", volumes, container, pod),
     )
+
+
+def _ports(by_name: Mapping[str, int]) -> list[core.ContainerPortArgs]:
+    return [core.ContainerPortArgs(name=name, container_port=n) for name, n in by_name.items()]
 
 
 def _on_each(
@@ -121,8 +123,10 @@ def _template(
 
     `own` are its volumes, by path. `container` and `pod` are where it differs.
     """
+    # Optional, so that a pod which an update has yet to replace starts again after a reboot.
+    shipped = core.ConfigMapVolumeSourceArgs(name=code.config_map_name(), optional=True)
     volumes = {
-        "/opt/marshal": core.VolumeArgs(name="code", config_map=code.VOLUME),
+        _SHIPPED: core.VolumeArgs(name="code", config_map=shipped),
         "/var/marshal": core.VolumeArgs(name="scratch", empty_dir=core.EmptyDirVolumeSourceArgs()),
         **own,
     }
@@ -139,8 +143,8 @@ def _template(
         name=app,
         image=image,
         image_pull_policy="IfNotPresent",
-        command=["python", "-m", "olympiad.marshal", app],
-        working_dir="/opt/marshal",
+        command=["sh", "-c", _START, "start.sh", f"{_SHIPPED}/{code.ARCHIVE}", app],
+        working_dir="/",
         env=[
             *pods.environment(pods.NO_OTHER_GPUS | _PYTHON),
             *about_itself,
@@ -154,7 +158,7 @@ def _template(
     )
     return core.PodTemplateSpecArgs(
         metadata=ObjectMetaArgs(
-            labels={APP_LABEL: app}, annotations={REVISION: code.REVISION + revision}
+            labels={APP_LABEL: app}, annotations={REVISION: code.revision() + revision}
         ),
         spec=core.PodSpecArgs(
             containers=[program],

@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 
+from olympiad.components.marshal.code import config_map_name
 from olympiad.lab.commands import run
 from tests.events import CHECKOUT
 from tests.lab.hall.hall import OLYMPIAD, Hall, new_cluster
@@ -33,6 +34,11 @@ def released(commit, event, folder):
 def identities(hall):
     kinds = ("pv", "persistentvolumeclaims", "nodes")
     return {name: it["metadata"]["uid"] for kind in kinds for name, it in hall.get(kind).items()}
+
+
+def code_in(hall):
+    names = hall.get("configmaps", "olympiad-system")
+    return [name for name in names if name.startswith(("marshal", "tornado"))]
 
 
 def test_it_keeps_its_volumes_homes_passwords_and_round(supplies, beside_the_cache, tmp_path):
@@ -81,6 +87,7 @@ def test_between_two_days_it_keeps_the_first_days_scores_and_the_second_days_sli
         hall.deploy()
         assert before.items() <= identities(hall).items()
         assert hall.passwords == passwords
+        assert code_in(hall) == [config_map_name()]
         hall.olympiad("grade")
         table = [(it["rank"], it["spirals raw"]) for it in hall.json("results", "table")["ranking"]]
         assert table == [(1, was[0]["spirals raw"]), (None, None)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from olympiad.components.marshal.code import config_map_name
 from olympiad.errors import OlympiadError
 from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 
@@ -20,7 +21,7 @@ def refusal(hall, app, command, namespace=SYSTEM_NAMESPACE):
 @pytest.mark.parametrize("app", [GATE, STEWARD, WARDEN])
 def test_none_can_replace_the_wardens_code_or_the_roll_but_each_can_post_an_entry(hall, app):
     assert not refusal(hall, app, "create configmap entry-1")
-    for name in ("marshal", "roll", "kube-root-ca.crt"):
+    for name in (config_map_name(), "roll", "kube-root-ca.crt"):
         assert "may write only" in refusal(hall, app, f"create configmap {name}")
         assert "orbidden" in refusal(hall, app, f"delete configmap {name}")
 

@@ -38,7 +38,7 @@ def test_the_marshal_runs_on_an_image_of_its_own_which_has_no_tornado(hall):
     find = "import importlib.util as u; print(u.find_spec('tornado'))"
     in_a_gate = ("exec", "-n", "olympiad-system", "daemonset/gate", "--", "python")
     assert hall.lab.kubectl(*in_a_gate, "-I", "-c", find).strip() == "None"
-    assert "tornado.zip" in hall.lab.kubectl(*in_a_gate, "-c", find)
+    assert "/var/marshal/code/tornado" in hall.lab.kubectl(*in_a_gate, "-c", find)
 
 
 def test_the_kernel_runs_under_the_seats_limits(hall, kernel):

@@ -5,14 +5,14 @@ Each mounts from a network namespace of its own, so it has its own caches and it
 to, mounted as the last release did.
 """
 
+import bz2
 import json
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
-from olympiad.components.marshal.code import VOLUME
+from olympiad.components.marshal import code
 from olympiad.components.volumes import NFS_OPTIONS, STEWARD_NFS_OPTIONS, TASKS_NFS_OPTIONS
 from tests.lab.storage.emulator import ADDRESS, Emulator
 from tests.lab.storage.share import AS_SEAT, set_up, succeeded
@@ -44,7 +44,9 @@ class Clients:
         """)
 
     def copy_in(self, folder, paths, to):
-        tar = subprocess.check_output(["tar", "-chC", folder, *paths])
+        self.unpack(subprocess.check_output(["tar", "-chC", folder, *paths]), to)
+
+    def unpack(self, tar, to):
         unpack = f"mkdir -p {to} && tar -xC {to} && chown -R 1000 {to}"
         subprocess.run([*self.machine.login(), f"sudo sh -c '{unpack}'"], input=tar, check=True)
 
@@ -55,8 +57,7 @@ def connected(machine):
     hall = {"storage.nfs.path": HALL, "storage.nfs.format": "/dev/vdd", "seats.disk": "64Mi"}
     succeeded(set_up(machine, hall | {"pools.a100.hosts": list(addresses.values())}))
     machine.run("".join(_client(client, address) for client, address in addresses.items()))
-    clients, checkout = Clients(machine), Path(str(files("olympiad"))).parent
-    clients.copy_in(checkout, [item.path for item in VOLUME.items], "/opt/marshal")
+    (clients := Clients(machine)).unpack(bz2.decompress(code.archive()), "/opt/marshal")
     clients.copy_in(Path(__file__).parent, ["scenes.py"], "/opt/marshal")
     machine.run("install -d -o 1000 /var/marshal")
     try:
