@@ -10,6 +10,7 @@ import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from http import HTTPStatus
 from http.client import HTTPResponse
 from pathlib import Path
 from typing import Any
@@ -33,29 +34,73 @@ def call(
 def follow(
     path: str, heard: Callable[[dict[str, Object]], None], labels: str = "", fields: str = ""
 ) -> None:
-    """From now on, call `heard` with all such objects by name, whenever one changes."""
+    """From now on, call `heard` with all such objects by name, whenever one changes.
 
-    chosen = f"{path}?labelSelector={labels}&fieldSelector={fields}"
+    It is also called every 20 s while the API server is well, so a longer silence means that the
+    server is away. Each call has a dict of its own. The objects are shared: do not change them.
+    """
+    keep_doing(_Watch(path, f"labelSelector={labels}&fieldSelector={fields}", heard).run, pause=0)
 
-    def watch() -> None:
-        listing = call("GET", chosen)
-        items = {item["metadata"]["name"]: item for item in listing["items"]}
-        heard(dict(items))
-        since = f"resourceVersion={listing['metadata']['resourceVersion']}"
-        query = f"watch=1&timeoutSeconds={_WATCH_SECONDS}&{since}"
-        with _open("GET", f"{chosen}&{query}", None, _WATCH_SECONDS + 5) as changes:
+
+class _Watch:
+    """A list of some objects, kept up to date by one watch after another."""
+
+    def __init__(self, path: str, chosen: str, heard: Callable[[dict[str, Object]], None]) -> None:
+        self._path, self._chosen, self._heard = path, chosen, heard
+        self._items: dict[str, Object] = {}
+        self._version: str | None = None
+        """The resourceVersion at which to resume. None if the objects must be listed."""
+
+    def run(self) -> None:
+        """Watch for 20 s. After any failure the next run lists again, as the server may since have
+        been restored from a backup, and would then never tell of what that undid."""
+        version, self._version = self._version, None
+        if version is None or not self._can_resume(version):
+            listing = call("GET", f"{self._path}?{self._chosen}")
+            self._items = {item["metadata"]["name"]: _slim(item) for item in listing["items"]}
+            version = listing["metadata"]["resourceVersion"]
+        self._heard(dict(self._items))
+        self._version = self._watch(version)
+
+    def _can_resume(self, version: str) -> bool:
+        """Whether the cluster's store has got as far as that version. A restored one has not.
+
+        A server that has lost its store goes on serving watches from its cache, with no news. This
+        list, which selects nothing, then fails, so that the silence is not taken for calm.
+        """
+        nothing = call("GET", f"{self._path}?fieldSelector=metadata.name=-")
+        return int(nothing["metadata"]["resourceVersion"]) >= int(version)
+
+    def _watch(self, version: str) -> str | None:
+        """Apply the changes after that version. Returns the last, or None if it was too old."""
+        query = f"watch=1&allowWatchBookmarks=true&timeoutSeconds={_WATCH_SECONDS}"
+        path = f"{self._path}?{self._chosen}&{query}&resourceVersion={version}"
+        with _open("GET", path, None, _WATCH_SECONDS + 5) as changes:
             for change in map(json.loads, changes):
-                items[name := change["object"]["metadata"]["name"]] = change["object"]
-                if change["type"] == "DELETED":
-                    del items[name]
-                heard(dict(items))
+                kind, item = change["type"], change["object"]
+                if kind == "ERROR":
+                    if item["code"] == HTTPStatus.GONE:
+                        return None
+                    raise OSError(item["message"])
+                version = item["metadata"]["resourceVersion"]
+                if kind != "BOOKMARK":
+                    self._items[name := item["metadata"]["name"]] = _slim(item)
+                    if kind == "DELETED":
+                        del self._items[name]
+                    self._heard(dict(self._items))
+        return version
 
-    keep_doing(watch, pause=0)
+
+def _slim(item: Object) -> Object:
+    """The object without its list of who set which field, which is half of a pod."""
+    item["metadata"].pop("managedFields", None)
+    return item
 
 
 def keep_doing(work: Callable[[], object], pause: float) -> None:
-    """Repeat some work in a thread of its own, so that a share or an API server that hangs holds up
-    nothing else.
+    """Repeat some work for ever, with `pause` seconds between, and log its failures.
+
+    It has a thread of its own, so that a share or an API server that hangs holds up nothing else.
     """
 
     def forever() -> None:
@@ -71,7 +116,10 @@ def keep_doing(work: Callable[[], object], pause: float) -> None:
 
 
 def delete_pod(collection: str, metadata: Object, grace: int) -> None:
-    """A later pod of that name is left alone. With no grace, its worker is not waited for."""
+    """Delete that pod, but not a later one of the same name.
+
+    With a `grace` of 0, Kubernetes forgets the pod at once, without waiting for its worker.
+    """
     how = {"gracePeriodSeconds": grace, "preconditions": {"uid": metadata["uid"]}}
     with suppress(HTTPError):  # It is gone already.
         call("DELETE", f"{collection}/{metadata['name']}", how)

@@ -34,6 +34,13 @@ class FakeApi(ThreadingHTTPServer):
         self.failing = None
         """A status to give to every request."""
         self.requests = []
+        self.listings = 0
+        """How often a collection was listed, other than for one name."""
+        self.watch_seconds = 15
+        self.compacted = 0
+        """A watch from a version before this one is told that it is too old."""
+        self.has_a_store = True
+        """Without one it serves nothing but watches, as a real server does from its cache."""
         self.changed = threading.Condition()
         self.changes = []
         """(type, collection, object). An object's version is its place here."""
@@ -70,6 +77,16 @@ class FakeApi(ThreadingHTTPServer):
     def remove(self, collection, name):
         with self.changed:
             return self._announce("DELETED", collection, self._objects.pop((collection, name)))
+
+    def restore(self, version):
+        """Go back to that version with no word to any watcher, as a restored backup does."""
+        with self.changed:
+            del self.changes[version:]
+            self._objects = {}
+            for kind, collection, item in self.changes:
+                self._objects[key := (collection, item["metadata"]["name"])] = item
+                if kind == "DELETED":
+                    del self._objects[key]
 
     def deploy(self, spec, orders=()):
         """The roll and the record. With `orders=None`, the record is left as it is."""
@@ -138,6 +155,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._send(server.failing, {})
             if "watch" in query:
                 return self._watch(collection, chosen, int(query["resourceVersion"]))
+            if not server.has_a_store:
+                return self._send(504, {})
             with server.changed:
                 answer = self._answer(collection, name, chosen, body)
             return self._send(*answer)
@@ -150,6 +169,7 @@ class _Handler(BaseHTTPRequestHandler):
             taken = server.get(collection, given["name"])
             return (409, {}) if taken else (201, server.put(collection, body))
         if not name:
+            server.listings += "metadata.name=" not in chosen[1]
             metadata = {"resourceVersion": str(len(server.changes))}
             return 200, {"metadata": metadata, "items": server.items(collection, *chosen)}
         if not (old := server.get(collection, name)):
@@ -167,20 +187,26 @@ class _Handler(BaseHTTPRequestHandler):
         return 200, old
 
     def _watch(self, collection, chosen, seen):
-        server, end = self.server, time.monotonic() + 15
+        server, end = self.server, time.monotonic() + self.server.watch_seconds
         self.send_response(200)
         self.end_headers()
+        if seen < server.compacted:
+            return self._tell("ERROR", {"kind": "Status", "metadata": {}, "code": 410})
         while not server.closed.is_set():
             with server.changed:
                 if not (new := server.changes[seen:]):
                     if not server.changed.wait(end - time.monotonic()):
-                        return
+                        return self._tell("BOOKMARK", {"metadata": {"resourceVersion": str(seen)}})
                     continue
             seen += len(new)
             server.answering.wait()
             for kind, where, item in new:
                 if _within(where, collection) and _matches(item, *chosen):
-                    self.wfile.write(json.dumps({"type": kind, "object": item}).encode() + b"\n")
+                    self._tell(kind, item)
+        return None
+
+    def _tell(self, kind, item):
+        self.wfile.write(json.dumps({"type": kind, "object": item}).encode() + b"\n")
 
     def _send(self, status, body):
         self.send_response(status)
