@@ -28,19 +28,13 @@ def kubectl(event: LabEvent) -> Command:
 
 
 def helm(event: LabEvent) -> Command:
-    """Two releases, since one may hold only 1 MiB, and the marshal's code is near that."""
-    folder, charts = write_objects(event), defaultdict(list)
-    for item in json.loads((folder / "all.json").read_text())["items"]:
-        charts["library" if item["metadata"]["name"] == "tornado" else "hall"].append(item)
-    for name, objects in charts.items():
-        (templates := folder / name / "templates").mkdir(parents=True)
-        (templates / "all.yaml").write_text('{{ .Files.Get "objects" }}')
-        (folder / name / "objects").write_text(_documents(objects))
-        (folder / name / "Chart.yaml").write_text(
-            f"{{apiVersion: v2, name: {name}, version: 1.0.0}}"
-        )
-    both = 'for name in hall library; do "$0" upgrade --install $name "$1/$name"; done'
-    return ["sh", "-ec", both, _peers() / "helm", folder]
+    folder = write_objects(event)
+    objects = json.loads((folder / "all.json").read_text())["items"]
+    (templates := folder / "hall/templates").mkdir(parents=True)
+    (templates / "all.yaml").write_text('{{ .Files.Get "objects" }}')
+    (folder / "hall/objects").write_text(_documents(objects))
+    (folder / "hall/Chart.yaml").write_text("{apiVersion: v2, name: hall, version: 1.0.0}")
+    return [_peers() / "helm", "upgrade", "--install", "hall", folder / "hall"]
 
 
 def ansible_task(event: LabEvent) -> Command:
