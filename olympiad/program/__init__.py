@@ -1,8 +1,9 @@
 """What Pulumi runs: from the stack's settings to components and outputs."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
-from olympiad.deploy.program.tuning import tune
+from olympiad.deploy.program.tuning import collect_less_garbage
 
 if TYPE_CHECKING:
     from olympiad.deploy.program.deploy import Venue
@@ -10,12 +11,17 @@ if TYPE_CHECKING:
 
 def run() -> "Venue":
     """Declare the hall that the stack file describes, and export its outputs. Call it once."""
-    tune()
+    collect_less_garbage()
+
+    import pulumi
 
     from olympiad.components.base import plain_errors
     from olympiad.deploy.program import deploy, stack
     from olympiad.deploy.program.catch_up import catch_up
 
+    # If no registration has begun when the program returns, the SDK awaits every output instead,
+    # and goes through them all whenever one is done. This lets the registrations begin.
+    pulumi.run(lambda: asyncio.sleep(0))
     with plain_errors():
         plan, keyring = stack.current_plan(), stack.current_keyring()
         deploy.preflight(plan, keyring)

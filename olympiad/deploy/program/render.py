@@ -17,7 +17,6 @@ from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.secrets import SECRETS
 from olympiad.deploy.program.deploy import build
 from olympiad.deploy.program.recording import Secret, record
-from olympiad.deploy.program.tuning import tune
 from olympiad.errors import BadInput
 
 HEADER = "# Written by `olympiad render`, for review. Secrets are redacted, so do not apply it.\n"
@@ -62,12 +61,7 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
 
     components, key = defaultdict(list), derive_key(keyring)
     secrets = dict.fromkeys(SECRETS, REDACTED)
-
-    def program() -> None:
-        tune()
-        build(plan, keyring, secrets)
-
-    for resource in record(program, preview=True).resources:
+    for resource in record(lambda: build(plan, keyring, secrets), preview=True).resources:
         inputs = resource.inputs
         if resource.type == "kubernetes:helm.sh/v3:Release":
             yield f"charts/{inputs['name']}.yaml", _yaml(inputs["values"])
