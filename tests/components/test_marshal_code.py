@@ -13,7 +13,7 @@ import pytest
 
 from olympiad.components.marshal import code
 from olympiad.components.marshal.hall_spec import fingerprints
-from olympiad.config.credentials import Keyring
+from olympiad.config.plan.credentials import Keyring
 from tests.events import CHECKOUT, SECRET, objects, plan, run_program
 
 MARSHAL = CHECKOUT / "olympiad/marshal"
