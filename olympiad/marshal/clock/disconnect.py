@@ -35,7 +35,9 @@ class Disconnector:
         kube.keep_doing(self.obey, pause=0.1)
 
     def obey(self) -> None:
-        """Orders from before this warden started are past, and cut nothing."""
+        """Cut the connections that new orders call for. Orders from before this warden started cut
+        nothing.
+        """
         if not (state := self._state):
             return
         settled = sum(time.time() > order["at"] + LAG_SECONDS for order in state.orders)

@@ -1,7 +1,7 @@
-"""Telling this worker's seats when to cut its connections and when to stop.
+"""Telling each seat on this worker when to close its connections and when to stop.
 
-Traefik asks a gate only as a connection opens, so this is what ends one that is open. The seat's
-side is seat_link.py.
+Traefik asks a gate only when a connection opens, so a gate cannot end one that is already open. The
+seat's side is olympiad/seat/seat_link.py.
 """
 
 import asyncio
@@ -50,9 +50,8 @@ def _hand_out(state: State, place: Place, now: float) -> dict[str, Any] | None:
     if place.is_the_jurys:
         rounds = [each.name for each in state.spec.rounds]
         return {"rounds": rounds, "from": 0, "until": None, "byRound": True}
-    if not (started := state.clock(now).current) or (
-        place.timed and started.deadline(place.home) == inf
-    ):
+    started = state.clock(now).current
+    if not started or (place.timed and started.deadline(place.home) == inf):
         return None
     until = started.deadline(place.home) if place.timed else None
     return {"rounds": [started.name], "from": started.start, "until": until, "byRound": False}
@@ -92,9 +91,8 @@ class SeatNotifier:
                 follow_redirects=False,
                 request_timeout=3,
             )
-            with suppress(
-                ValueError, KeyError, TypeError, OverflowError
-            ):  # It may be a contestant's.
+            # A contestant's own program may have written the answer.
+            with suppress(ValueError, KeyError, TypeError, OverflowError):
                 self._note_kills(seat, place, said := json.loads(answer.body))
                 self._view.usage[seat] = _numbers(said)
         except (OSError, HTTPClientError):
@@ -103,7 +101,9 @@ class SeatNotifier:
             del self._telling[seat]
 
     def _note_kills(self, seat: str, place: Place, said: dict[str, Any]) -> None:
-        """The id is the same after a gate restarts, so each kill is in the journal once."""
+        """Journal the seat's kills for lack of memory. Each has a fixed id, so a gate that restarts
+        does not repeat it.
+        """
         server, kills = f"{place.home}-{int(said['booted'])}", int(said["memoryKills"])
         if kills > self._kills.get(server, 0):
             self._kills[server] = kills
@@ -112,7 +112,9 @@ class SeatNotifier:
 
 
 def _numbers(said: dict[str, Any]) -> dict[str, Any]:
-    """What a seat says of its use, and nothing else that it may have put there."""
+    """The numbers in a seat's report of its usage. Anything else is dropped, since a contestant may
+    have written it.
+    """
     pairs = {name: said[name] for name in ("memory", "disk", "gpu") if said.get(name)}
     told = {name: [int(used), int(limit)] for name, (used, limit) in pairs.items()}
     saved = min(int(said.get("saved", 0)), now := time.time())

@@ -17,7 +17,7 @@ class Scheduler:
     def __init__(self, view: View) -> None:
         self._view, self._thread = view, ThreadPoolExecutor(1)
         self._cuts: dict[float, Future[bool]] = {}
-        """By the end of the round that they are of."""
+        """The waits for each round's cut, by that round's last deadline."""
 
     def watch(self) -> None:
         state = self._view.state
@@ -39,7 +39,8 @@ class Scheduler:
     def _is_cutting(self, state: State, now: float) -> bool:
         """Whether the last round's cut is unfinished.
 
-        It waits in a thread, for the share may hang; a cut that fails is for `collect` to report.
+        The wait is in a thread, because the share may hang. A cut that fails counts as finished
+        here, and `collect` reports it.
         """
         if not (started := state.planned.current) or now < started.last:
             return False

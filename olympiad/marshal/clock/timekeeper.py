@@ -41,7 +41,10 @@ class Timekeeper:
                 submit_stored(**entry)
 
     def keep_time(self) -> None:
-        """A seat stops by itself at its deadline or suspension. Replacing its pod makes sure."""
+        """Record a scheduled start that is due, and replace the pods of seats whose time is over.
+
+        A seat stops itself at its deadline or suspension, but a contestant could prevent that.
+        """
         state, now = self._view.state, time.time()
         if state.recorded.due(now):
             record.give(lambda *_: None)

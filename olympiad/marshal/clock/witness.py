@@ -27,7 +27,9 @@ BEAT_SECONDS = 2.0
 DOUBT_SECONDS = 15.0
 """Long enough for another witness's request to time out, and for its next to arrive."""
 _LAST_SEEN = "olympiad/last-seen"
-"""On the Lease: a later time that a witness in doubt remembers, from when it could not renew."""
+"""The Lease's annotation for the last time that a witness saw the hall up but could not renew the
+Lease.
+"""
 
 
 class Witness:
@@ -37,17 +39,22 @@ class Witness:
         with suppress(FileNotFoundError):
             self._seen = self._file.stat().st_mtime
         self._doubt: tuple[float, float] | None = None
-        """The renewal that is out of date, and since when this has watched it stay so."""
+        """While this witness is in doubt: the Lease's stale renewal time, and when the
+        doubt began.
+        """
 
     def start(self, patience: float = inf) -> None:
-        """Returns when the clock can be believed, or after `patience` with no API server."""
+        """Start watching, and return once the clock can be trusted.
+
+        If the API server does not answer, return after `patience` seconds anyway.
+        """
         kube.keep_doing(self.remember, BEAT_SECONDS / 2)
         kube.keep_doing(self.testify, BEAT_SECONDS)
         self.await_certainty(patience)
 
     @property
     def is_sure(self) -> bool:
-        """Whether it knows that there is no blackout which the record lacks."""
+        """Whether this witness is sure that there has been no blackout which the record lacks."""
         return time.time() - self._seen < GAP_SECONDS
 
     def await_certainty(self, patience: float = inf) -> None:
@@ -56,7 +63,9 @@ class Witness:
             time.sleep(0.1)
 
     def remember(self) -> None:
-        """It has a thread of its own, so that no slow disk or API server looks like a gap."""
+        """Note that the hall is up now. This has its own thread, so that a slow disk or API server
+        does not look like a blackout.
+        """
         now = time.time()
         if self.is_sure and self._sees_life():
             self._seen = now

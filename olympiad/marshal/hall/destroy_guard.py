@@ -1,6 +1,6 @@
 """The gates' duty to note on the destroy guard whether the hall is in use.
 
-It is theirs because a round can begin with no steward, but nobody can work in one with no gate.
+The gates do this, and not the steward, because a round can start while the steward is away.
 """
 
 import time
@@ -12,7 +12,9 @@ from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.recovery.model.marks import marks_on
 
 RELEASE_SECONDS = 300
-"""Pulumi deletes the guard first. If it is still there after so long, that `down` was killed."""
+"""Pulumi deletes the guard first, so if a released guard still exists after this long, its `down`
+was killed.
+"""
 
 
 class GuardKeeper:
@@ -20,7 +22,9 @@ class GuardKeeper:
         self._view = view
         self._release: str | None = None
         self._release_seen = 0.0
-        """By this gate's own clock, since the organiser's may differ."""
+        """When this gate first saw the release. Its own clock is used, since the laptop's may
+        differ.
+        """
 
     def keep(self) -> None:
         if not ((guard := self._view.destroy_guard) and (state := self._view.state)):

@@ -28,9 +28,11 @@ def fetch() -> tuple[State, Object]:
 
 
 def change(make: Callable[[State, float], State], order_id: str = "", as_of: float = inf) -> State:
-    """Store what `make` gives for the state as it is now, as one step among all who change it.
+    """Store the state that `make` returns, and call it again if someone else changed the record
+    meanwhile.
 
-    The schedule gives no order that falls due after `as_of`.
+    `make` gets the current state with the scheduled starts that are due, except those due after
+    `as_of`.
     """
     while True:
         (before, stored), now = fetch(), time.time()
@@ -56,7 +58,7 @@ def annotate(name: str, value: str) -> None:
 
 
 def _store(record: Object) -> bool:
-    """False if someone else was first."""
+    """Store the record, and return False if someone else has changed it since it was read."""
     try:
         kube.call("PUT", f"{CONFIG_MAPS}/{RECORD}", record)
     except HTTPError as error:

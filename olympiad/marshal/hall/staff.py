@@ -14,10 +14,11 @@ from olympiad.marshal.storage import disk, share
 
 
 class StaffLogins:
-    """Reissues a login as it is removed, so that adding it again revives no slip and no session.
+    """This duty reissues a login when it is removed, so that adding it again revives no slip or
+    session.
 
-    The logins are listed on the share, which outlives the cluster. Where there is no list yet, the
-    journal tells which have been used.
+    The logins are listed on the share, which outlives the cluster. Until that list exists, the
+    journal says which logins have been used.
     """
 
     def __init__(self, view: View, journal: Iterable[Entry]) -> None:

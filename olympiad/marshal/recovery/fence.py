@@ -1,4 +1,4 @@
-"""Holding this worker's seats still whenever they might be started elsewhere."""
+"""The fence: freezing this worker's seats whenever they might be started on another worker."""
 
 import json
 import logging
@@ -16,17 +16,23 @@ from olympiad.marshal.recovery.model.marks import MOVING, marks_on
 from olympiad.marshal.recovery.peers import Peer
 
 PERMIT_SECONDS = 7
-"""How long the seats may run on one word from the API server, or from most of the wardens."""
+"""The seats may run for this long after the warden last heard from the API server, or last learnt
+that most wardens are cut off too.
+"""
 _IN_TOUCH_SECONDS = 2.5
 _STEWARD_SECONDS = 15
-"""Then a steward is ended. Frozen, it would keep its lock from the next."""
+"""A steward is killed after its worker has been cut off for this long. If it were only frozen, it
+would keep the share's lock from its successor.
+"""
 _WRITERS = "app.kubernetes.io/name%20in%20(workstation,steward)"
 _KEPT = SCRATCH / "fence.json"
 _STAYS, _MOVES, _STEWARD = "stays", "moves", "steward"
 
 
 def is_excused(worker: str, workers: Set[str], answers: Mapping[str, bool]) -> bool:
-    """Whether most workers are out of touch too. Then the API server is away, and nothing moves."""
+    """Whether most workers are cut off too. That means that the API server is away, so no seat is
+    being moved.
+    """
     others = workers - {worker}
     return 2 * (1 + sum(answers.get(name) is False for name in others)) > 1 + len(others)
 
@@ -38,7 +44,7 @@ class Fence:
         self._done: dict[str, str] = {}
         self.peers: dict[str, Peer] = {}
         self._pods: dict[str, str] = {}
-        """What is to become of each, by uid."""
+        """The fate of each pod on this worker, by uid: it stays, it moves, or it is the steward."""
         with suppress(FileNotFoundError):  # It has restarted, maybe while cut off.
             self._pods, known = json.loads(_KEPT.read_text())
             self.peers = {name: Peer(*each) for name, each in known.items()}
@@ -74,7 +80,8 @@ class Fence:
     def ask_round(self) -> None:
         """Ask the other wardens whether they too are cut off.
 
-        It only prolongs a permit. Once that has lapsed, the seats may be elsewhere.
+        Their answer can prolong the seats' permit to run, but cannot renew one that has lapsed,
+        since by then the seats may run elsewhere.
         """
         asked, known = monotonic(), self.peers
         if self.is_in_touch() or self._quiet(asked) > PERMIT_SECONDS:

@@ -17,7 +17,9 @@ class Freezer:
     """The worker's /sys/fs/cgroup, of either version."""
 
     def prove(self, own_uid: str) -> None:
-        """A warden that could not fence must not pass for one that can."""
+        """Raise an error unless this warden can freeze pods, so that one which cannot never becomes
+        ready.
+        """
         if not self._group(own_uid):
             raise OSError("the pods' control groups are not where a warden looks for them")
         self.set(own_uid, frozen=False)
@@ -32,7 +34,9 @@ class Freezer:
                 (group / "freezer.state").write_text("FROZEN" if frozen else "THAWED")
 
     def end(self, uid: str) -> None:
-        """Kill a frozen pod's processes. None of them runs another step."""
+        """Kill a pod's processes. They are frozen first, so that none of them does
+        anything more.
+        """
         self.set(uid, frozen=True)
         for pid in self.processes(uid):
             with suppress(ProcessLookupError):

@@ -37,17 +37,17 @@ def restore_seat(state: State, seat: str) -> dict[str, Any]:
 
 
 def _frozen(state: State, seat: str) -> Snapshot | None:
-    """Its frozen work, if its round is over.
+    """A seat's frozen work, if its round is over.
 
-    For each past deadline that the copy has no frozen work of, the last snapshot before it is
-    pinned. The steward would otherwise cut the refilled home, in which every file looks late.
+    If the copy has no frozen work for a past deadline, the last snapshot before that deadline is
+    pinned in its place. The steward would otherwise cut the refilled home, in which every file
+    looks late.
     """
     place, clock = state.spec.places[seat], state.clock(now := time.time())
     store, frozen = share.store_of(place.home), None
     for started in clock.started_rounds if place.timed else ():
-        for deadline in {
-            each for each in (started.deadline(), started.deadline(place.home)) if each < now
-        }:
+        deadlines = {started.deadline(), started.deadline(place.home)}
+        for deadline in (each for each in deadlines if each < now):
             if not store.has(pin := share.pin_name(started, deadline)):
                 last = _as_of(state, seat, deadline + GRACE_SECONDS)
                 if last.taken or started in clock.started_rounds[clock.cleared :]:
@@ -58,7 +58,9 @@ def _frozen(state: State, seat: str) -> Snapshot | None:
 
 
 def _as_of(state: State, seat: str, moment: float) -> Snapshot:
-    """Its last snapshot by then. An empty one if a reset followed that, or there is none."""
+    """A seat's last snapshot before that moment. It is empty if there is none, or if a reset
+    followed it.
+    """
     place = state.spec.places[seat]
     resets = [order["at"] for order in state.orders if ResetHomes.matches(order) and place.timed]
     last = (store := share.store_of(place.home)).latest(by=moment)

@@ -15,11 +15,12 @@ from olympiad.marshal.storage import share
 
 
 def merge_journal_and_record(copy: Path, made: float) -> tuple[Journal, int]:
-    """The copied journal with all that followed, and how many orders were left out.
+    """Return the copied journal with all that has happened since, and the number of orders left
+    out.
 
-    A cluster that outlived the share has the right clock. One that was built anew has another,
-    and what staff told that one was not meant for this. It gets the copy's clock, paused as of
-    when the copy was `made`.
+    A cluster that outlived the share has the right clock, and keeps it. A cluster that was built
+    anew gets the copy's clock, paused as of when the copy was `made`. Orders that were given to the
+    new cluster before the restore are left out.
     """
     journal = Journal(copy)
     copied = tuple(order for order, _ in replay(journal.entries))

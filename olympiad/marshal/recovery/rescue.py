@@ -38,16 +38,16 @@ from olympiad.marshal.recovery.model.room import is_open, with_room
 FENCE_SECONDS = PERMIT_SECONDS + 2
 _RESCUERS = 3
 _HEARTBEAT_SECONDS = 12
-"""A kubelet renews its lease every ten."""
+"""A worker is taken to be silent after this long. A kubelet renews its lease every ten seconds."""
 _REBIRTH_SECONDS = 5
-"""For a deleted pod's successor to appear. Meanwhile its place is not given away."""
+"""How long a deleted pod's successor may take to appear. Its place is not given away meanwhile."""
 _NODES, _LEASES = "/api/v1/nodes", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 
 
 def stand_by(worker: str, fence: Fence) -> None:
-    """Wait until this is one of the first few workers.
+    """Wait until this warden is one of the first three that are ready, and then start rescuing.
 
-    The rest spare the API server the watching.
+    The other wardens watch nothing, which spares the API server.
     """
     while worker not in sorted(n for n, peer in fence.peers.items() if peer.ready)[:_RESCUERS]:
         time.sleep(1)
@@ -61,9 +61,10 @@ def stand_by(worker: str, fence: Fence) -> None:
 
 
 def is_quorate(in_touch: Set[str], workers: Set[str]) -> bool:
-    """Whether enough workers are in touch to move seats.
+    """Whether enough workers are in touch with the API server for seats to be moved.
 
-    If not, those that are cut off may be most, and go on as if the API server were away.
+    Otherwise the workers that are cut off may be the majority. They would then take the API server
+    to be away, and keep their seats running.
     """
     return 2 * len(in_touch & workers) >= len(workers)
 
@@ -77,9 +78,13 @@ class Rescue:
         self.seats: dict[str, Object] = {}
         self.stewards: dict[str, Object] = {}
         self._renewed: dict[str, tuple[str, float]] = {}
-        """By worker: what its lease says, and when that was first seen here."""
+        """Each worker's latest renewal of its lease, and when this warden first saw
+        that renewal.
+        """
         self._marked: dict[str, float] = {}
-        """By uid: since when it has been seen to be moving, with most workers in touch."""
+        """Since when each pod, by uid, has been seen to be moving while most workers were
+        in touch.
+        """
         self._recent: dict[str, tuple[Object, float]] = {}
 
     def hear_state(self, config_maps: dict[str, Object]) -> None:
@@ -172,12 +177,14 @@ class Rescue:
 
 
 def _is_vouched_for(node: Object) -> bool:
-    """Someone has said that it is off, by our command or in Kubernetes' own way."""
+    """Whether someone has said that a tainted worker is switched off, with `node evacuate --off` or
+    with Kubernetes' own taint.
+    """
     return verdict_on(node) not in (LOST, EVACUATED)
 
 
 def _patch_pod(pod: Object, annotations: Object) -> Object | None:
-    """Annotate a pod. None if it has changed since it was seen."""
+    """Annotate a pod and return it, or return None if it has changed since it was read."""
     metadata = pod["metadata"]
     patch = {"resourceVersion": metadata["resourceVersion"], "annotations": annotations}
     with suppress(HTTPError):

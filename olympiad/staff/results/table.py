@@ -120,7 +120,7 @@ class Results:
         for row in self.rows:
             for rules, mark in self.marks(row):
                 made = mark.hand_in
-                started = (made and (made.run(rules) or made.result(rules))) or {}
+                run = (made and (made.run(rules) or made.result(rules))) or {}
                 named = None if self.anonymous else made
                 yield {
                     **self.who(row),
@@ -133,7 +133,7 @@ class Results:
                     "number": made.receipt.number if made else None,
                     "handed in": local(named.at, self.about.timezone) if named else None,
                     "sha256": named.receipt.sha256 if named else None,
-                    "worker": started.get("worker") if named else None,
-                    "seconds": started.get("seconds"),
+                    "worker": run.get("worker") if named else None,
+                    "seconds": run.get("seconds"),
                     "files": self.folder(row, rules) if made else None,
                 }

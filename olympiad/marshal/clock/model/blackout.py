@@ -1,4 +1,4 @@
-"""What a time in which the whole hall was down does to the clock. Pure."""
+"""What a blackout, which is a time when the whole hall was down, does to the clock."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,17 +10,17 @@ from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 from olympiad.marshal.hall.model.state import State
 
 GAP_SECONDS = 30
-"""The shortest silence that is a blackout. No machine restarts faster."""
+"""A silence of this length or more is a blackout. No machine restarts faster."""
 _SETTING_TIME = {kind.kind for kind in (Start, Resume, Extend, Shorten, End, Suspend, ResumeSeat)}
 
 
 def with_blackout(
     orders: Sequence[Order], since: float, now: float, *, start_is_due: bool = False
 ) -> tuple[Order, ...]:
-    """The orders, followed by the one for a hall that was last known to be up at `since`.
+    """The orders, followed by a `Blackout` for a hall that was last known to be up at `since`.
 
-    The staff may have set the time meanwhile, through a gate that stayed up. The pause then goes
-    back no further than their last such order, and what came before it counts as time lost.
+    The staff may have changed the clock meanwhile, through a gate that stayed up. The pause then
+    goes back only as far as their last such order, and the time before that counts as lost.
     """
     name = f"blackout-{since:.0f}"
     if now - since < GAP_SECONDS or any(each.get("id") == name for each in orders):
@@ -38,7 +38,9 @@ def with_blackout(
 
 
 def after_blackout(state: State, since: float, now: float) -> State:
-    """The state of a cluster that is back. Its schedule must have started nothing after `since`."""
+    """The state after a blackout. In the given state, the schedule must have started no round after
+    `since`.
+    """
     round = state.schedule.next_round(state.planned)
     is_due = bool(round and state.schedule.known[round.name] <= now)
     return replace(state, orders=with_blackout(state.orders, since, now, start_is_due=is_due))

@@ -38,12 +38,12 @@ class Clock:
     resets: int = 0
     reissues: Mapping[str, int] = field(default_factory=dict)
     held: bool = False
-    """Paused between rounds, so that the next does not start by itself."""
+    """Whether the staff have paused between rounds, so that the next does not start by itself."""
     free_since: float = 0
     """No round starts by itself before this."""
     collected: float = 0
     allowances: Mapping[str, Allowance] = field(default_factory=dict)
-    """Those of the rounds to come. Like what follows, they are by home."""
+    """The standing extra time for the rounds to come. This and the mappings below are by home."""
     lapsing_reissues: Mapping[str, int] = field(default_factory=dict)
     logouts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The sessions that were ended by logging out. A reset does not clear them."""
@@ -51,7 +51,7 @@ class Clock:
     sanctions: Mapping[str, Sanction] = field(default_factory=dict)
     appeal: Appeal | None = None
     blackout: Gap | None = None
-    """The gap that the hall came back from paused or held, until the staff go on."""
+    """The blackout that has paused the hall. It is kept until the staff resume."""
 
     @classmethod
     def of(
@@ -68,8 +68,13 @@ class Clock:
         return self.started_rounds[-1] if len(self.started_rounds) > self.cleared else None
 
     @property
+    def last_deadline(self) -> float:
+        """The last deadline of the latest round, or 0 if no round has been started."""
+        return self.started_rounds[-1].last if self.started_rounds else 0
+
+    @property
     def next(self) -> Round | None:
-        """The one after the last that has been run."""
+        """The round that the stack file lists after the last one that has been started."""
         done = {started.name for started in self.started_rounds}
         last = max((n for n, each in enumerate(self.rounds) if each.name in done), default=-1)
         return next(iter(self.rounds[last + 1 :]), None)
@@ -81,7 +86,7 @@ class Clock:
 
     @property
     def scheduled(self) -> Round | None:
-        """The next that starts by itself, even if one that is started by hand was left out."""
+        """The next round that has a start time, even if an earlier round has not been started."""
         return next((each for each in self.unstarted if each.start is not None), None)
 
     @property
@@ -89,15 +94,11 @@ class Clock:
         """When the next scheduled round starts, if that is known."""
         if self.held or self.stopped_seats or not (each := self.scheduled):
             return None
-        start = max(
-            each.start or 0,
-            self.free_since,
-            self.started_rounds[-1].last if self.started_rounds else 0,
-        )
+        start = max(each.start or 0, self.free_since, self.last_deadline)
         return start if start < inf else None
 
     def due(self, now: float) -> Order | None:
-        """The order that the schedule gives by now."""
+        """The order that starts the next scheduled round, if its time has come."""
         if not (each := self.scheduled) or (start := self.next_start) is None or start > now:
             return None
         order = start_order(each, start, lead=0, allowances=self.allowances)
@@ -107,7 +108,9 @@ class Clock:
         return self.after(order).at(now) if (order := self.due(now)) else self
 
     def needs_reset(self, round: Round) -> bool:
-        """Whether it asks for clear homes, and they are another round's."""
+        """Whether that round must begin with empty homes, and the homes still hold an earlier
+        round's work.
+        """
         return bool(round.reset and self.current)
 
     def is_running(self, now: float) -> bool:
@@ -115,25 +118,29 @@ class Clock:
         return bool(self.current and now < self.current.last)
 
     def uncollected(self, practice: Collection[str]) -> list[str]:
-        """The rounds, but for those, that have not been collected since their last deadline."""
+        """The rounds that have not been collected since their last deadline, leaving out practice
+        rounds.
+        """
         return [
             r.name for r in self.started_rounds if r.collected < r.last and r.name not in practice
         ]
 
     @property
     def disqualified(self) -> dict[str, str]:
-        """The reasons, by home."""
+        """The reason for each disqualification, by home."""
         return {h: it.reason for h, it in self.sanctions.items() if it.phase is Phase.DISQUALIFIED}
 
     @property
     def stopped_seats(self) -> list[str]:
-        """The seats that a suspension has left with time to use."""
+        """The suspended seats whose clocks were stopped with time left on them."""
         stopped = self.current.stopped if self.current else {}
         return [it.seat or home for home, it in self.sanctions.items() if home in stopped]
 
     @property
     def unused_time(self) -> str | None:
-        """Which stopped clocks keep the round from being closed, and what to do about them."""
+        """A message that names the stopped clocks which keep the round open, and says what
+        to do.
+        """
         if not (seats := self.stopped_seats):
             return None
         return (
@@ -146,9 +153,9 @@ class Clock:
             raise Refused(why)
 
     def without_stopped(self, homes: Collection[str], now: float) -> "Clock":
-        """The clock with those homes' stopped time gone.
+        """The clock after those homes have lost the time on their stopped clocks.
 
-        A scheduled start that waited for them then comes after `now`, and not in the past.
+        A scheduled start that was waiting for them then comes after `now`, and not in the past.
         """
         if not (started := self.current) or not started.stopped.keys() & homes:
             return self
@@ -175,7 +182,7 @@ class Clock:
         return Phase.REVIEW if started.last <= now < started.last + started.review else Phase.OVER
 
     def issue(self, home: str, timed: bool) -> Issue:
-        """A reset leaves the staff's passwords as they are."""
+        """Which of a home's passwords is valid. A reset changes only those of timed seats."""
         reissues = self.reissues.get(home, 0) + self.lapsing_reissues.get(home, 0)
         return self.resets if timed else 0, reissues
 
@@ -183,11 +190,15 @@ class Clock:
         return self.desks[home].moves if home in self.desks else 0
 
     def ip_of(self, place: Place) -> str:
-        """The address or network that it is bound to, or empty."""
+        """The address or network that a seat may be used from, or empty if it is not bound
+        to one.
+        """
         return self.desks.get(place.home, place).ip
 
     def after_resets(self, resets: int) -> "Clock":
-        """With the passwords and desks that hold after so many in all."""
+        """The clock as it is after that number of resets. A reset undoes moves and lapsing
+        reissues.
+        """
         if resets == self.resets:
             return self
         return replace(self, resets=resets, lapsing_reissues={}, desks={})

@@ -10,7 +10,7 @@ def length(intervals: Iterable[Interval]) -> float:
 
 
 def merged(intervals: Iterable[Interval]) -> list[Interval]:
-    """Their union. Those that are empty are left out."""
+    """The union of the intervals. Empty ones are left out."""
     found: list[Interval] = []
     for start, end in sorted(each for each in intervals if each[0] < each[1]):
         if found and start <= found[-1][1]:

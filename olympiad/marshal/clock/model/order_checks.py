@@ -17,17 +17,14 @@ from olympiad.marshal.hall.model.state import State
 
 
 def completed(given: Order, state: State, now: float) -> Order:
-    """The order with all that the clock needs, so that a later deployment cannot change its
-    meaning.
+    """Fill in all that the clock needs of an order, such as the seat's home or the round's length.
+
+    The stored order then keeps its meaning, whatever is deployed later.
     """
     if seat := given.get("seat"):
         return _about_a_seat(given, seat, state)
-    if (
-        Review.matches(given)
-        and not given.get("round")
-        and (started_rounds := state.planned.started_rounds)
-    ):
-        return {**given, "round": started_rounds[-1].name}
+    if Review.matches(given) and not given.get("round") and state.planned.started_rounds:
+        return {**given, "round": state.planned.started_rounds[-1].name}
     if not Start.matches(given):
         return given
     round = _round_meant(given, state, now)
@@ -51,9 +48,9 @@ def _about_a_seat(given: Order, seat: str, state: State) -> Order:
 
 
 def round_to_start(given: Order, state: State, now: float) -> Round:
-    """The round that a start order means, if it can be started but for a reset.
+    """The round that a start order means. It is refused if anything but a reset stands in its way.
 
-    This is asked before that reset, so that a start which would be refused clears nothing.
+    This is asked before the reset, so that no home is cleared for a start that would be refused.
     """
     round, trouble = _round_meant(given, state, now), state.schedule.not_closed
     if trouble and state.planned.needs_reset(round) and not StartByHand.read(given).even_if_open:
@@ -76,18 +73,21 @@ def _round_meant(given: Order, state: State, now: float) -> Round:
 
 
 def awaited(given: Order, state: State, pods: Mapping[str, Object], now: float) -> list[str]:
-    """The seats whose clocks this order would start, and that are not there to use the time."""
+    """The seats whose clocks this order would start, but whose pods are not ready yet."""
     after = state.obey(completed(given, state, now), now)
     opened = deadlines_lifted(state, after, now)
     if seat := given.get("seat"):
-        started_rounds = after.planned.phase(now, state.spec.places[seat].home) is Phase.RUNNING
-        readmitted = [seat] * (started_rounds and isinstance(read_order(given), Readmission))
+        is_running = after.planned.phase(now, state.spec.places[seat].home) is Phase.RUNNING
+        readmitted = [seat] * (is_running and isinstance(read_order(given), Readmission))
         return seat_pods.not_back(state, pods, readmitted or opened, now)
     return [seat for seat in seat_pods.on_their_way(state, pods, now) if seat in opened]
 
 
 def deadlines_lifted(before: State, after: State, now: float) -> dict[str, float]:
-    """The seats that had no time and now have some, each with the deadline that closed it, or 0."""
+    """The seats that had no time before an order and have some after it.
+
+    Each comes with the deadline that had closed it, or with 0 if it had none.
+    """
     old, new = before.planned.current, after.planned.current
     homes = {seat: place.home for seat, place in before.spec.timed.items()}
     closed = {seat: old.deadline(home) if old else 0 for seat, home in homes.items()}

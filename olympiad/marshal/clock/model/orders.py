@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 THE_SCHEDULE = "the schedule"
 """The `by` of an order that nobody gave by hand."""
 LAG_SECONDS = 1
-"""By then every gate has heard an order, so a connection that is cut stays cut."""
+"""Every gate has heard of an order after this long, so a connection that is cut then stays cut."""
 
 
 class Start(TypedOrder):
@@ -31,15 +31,19 @@ class Start(TypedOrder):
     sentence = "{round} started, for {span}"
     opens_seats = reads_homes = True
     round: str = ""
-    """Until the cluster has filled it in, empty means the next."""
+    """The round's name. The sender may leave it empty for the next round, and the cluster fills it
+    in.
+    """
     seconds: float | None = None
     start: float | None = None
-    """The cluster fills in the rest too, so that editing the round does not change the past."""
+    """The cluster fills in this and the fields below, so that editing the stack file later does not
+    change the past.
+    """
     review: float = 0
     keeps_hold: bool = False
-    """Whether a hold on a scheduled start is on another round, and so stays."""
+    """Whether the staff are holding back another round's scheduled start, which stays held."""
     allowances: Mapping[str, float] | None = None
-    """By home, the seconds of extra time that it starts with."""
+    """The seconds of extra time that contestants have from the start, by home."""
 
     def check(self, clock: "Clock", now: float) -> None:
         clock.require_idle(now)
@@ -53,12 +57,9 @@ class Start(TypedOrder):
             raise Refused(f"the start of {self.round} has no times")
         end = self.start + self.seconds
         own = {home: end + extra for home, extra in (self.allowances or {}).items()}
-        started_rounds = (
-            *clock.started_rounds,
-            StartedRound(self.round, self.start, end, self.review, own),
-        )
+        rounds = *clock.started_rounds, StartedRound(self.round, self.start, end, self.review, own)
         held = clock.held and self.keeps_hold
-        return replace(clock, started_rounds=started_rounds, held=held, appeal=None, blackout=None)
+        return replace(clock, started_rounds=rounds, held=held, appeal=None, blackout=None)
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return timed and self.by != THE_SCHEDULE
@@ -121,9 +122,8 @@ class Resume(TypedOrder):
         if (started := clock.running(now)).paused is None:
             raise Refused(f"{started.name} is not paused")
         stopped = max(0, now - started.paused)
-        return clock.with_current(
-            replace(started.moved(started.paused, lambda at: at + stopped), paused=None)
-        )
+        put_off = started.moved(started.paused, lambda at: at + stopped)
+        return clock.with_current(replace(put_off, paused=None))
 
 
 class Extend(TypedOrder):
@@ -132,17 +132,16 @@ class Extend(TypedOrder):
     opens_seats = reads_homes = looks_back = True
     seconds: float
     seat: str | None = None
-    """None for everyone."""
+    """The seat that gets the time, or None for everyone."""
     home: str | None = None
-    """The seat's, which the cluster fills in."""
+    """That seat's home, which the cluster fills in."""
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
         started = clock.latest().noting(self.seconds, self.home)
 
         def extended(deadline: float) -> float:
-            return (
-                max(deadline, started.reached(now)) + self.seconds
-            )  # If past, it counts from now.
+            """A deadline that has passed is extended from now, so that all the time is usable."""
+            return max(deadline, started.reached(now)) + self.seconds
 
         if not self.home:
             return clock.with_current(started.moved(-inf, extended))
@@ -151,7 +150,7 @@ class Extend(TypedOrder):
 
 
 class Shorten(TypedOrder):
-    """Takes back what `Extend` gave: to everyone, or to that seat alone."""
+    """The order that takes back time which `Extend` gave, either to everyone or to one seat."""
 
     kind = "shorten"
     sentence = "{span} of extra time taken back"
@@ -170,11 +169,8 @@ class Shorten(TypedOrder):
         started = started.noting(-self.seconds, self.home)
         if not self.home:
             return clock.with_current(started.moved(-inf, lambda deadline: deadline - self.seconds))
-        own = {
-            **started.own,
-            self.home: max(started.nominal, started.own[self.home] - self.seconds),
-        }
-        return clock.with_current(replace(started, own=own))
+        deadline = max(started.nominal, started.own[self.home] - self.seconds)
+        return clock.with_current(replace(started, own={**started.own, self.home: deadline}))
 
 
 class End(TypedOrder):
@@ -182,7 +178,9 @@ class End(TypedOrder):
     sentence = "Round ended by hand"
     looks_back = True
     discard_time: bool | None = None
-    """Whether stopped clocks lose their time. After the last deadline that is all that it does."""
+    """Whether stopped clocks lose their time. After the last deadline, the order has no other
+    effect.
+    """
 
     def check(self, clock: "Clock", now: float) -> None:
         if not self.discard_time:
@@ -195,9 +193,8 @@ class End(TypedOrder):
             return clock
         started = clock.running(now)
         end = now + LEAD_SECONDS if started.paused is None else now
-        ended = started.moved(
-            end if started.paused is None else started.paused, lambda _: max(started.start, end)
-        )
+        after = end if started.paused is None else started.paused
+        ended = started.moved(after, lambda _: max(started.start, end))
         return replace(clock.with_current(replace(ended, paused=None)), blackout=None)
 
 
@@ -207,23 +204,21 @@ class Review(TypedOrder):
     reads_homes = looks_back = True
     seconds: float
     round: str | None = None
-    """If the homes are no longer that round's, its frozen work is shown in their place."""
+    """The round to review. If the homes have been reset since, seats show its frozen
+    work instead.
+    """
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
         clock.require_idle(now)
         started, until = clock.current, now + self.seconds
         if not self.round or (started and started.name == self.round):
-            started = clock.latest()
-            return replace(
-                clock.with_current(replace(started, review=until - started.last)), appeal=None
-            )
+            reviewed = replace(clock.latest(), review=until - clock.latest().last)
+            return replace(clock.with_current(reviewed), appeal=None)
         if self.round not in (names := [each.name for each in clock.started_rounds]):
             raise Refused(f"{self.round} has not been run; these have: {', '.join(names) or '-'}")
-        clock = (
-            clock.with_current(replace(started, review=min(started.review, now - started.last)))
-            if started
-            else clock
-        )
+        if started:  # The current round's own review ends now.
+            review = min(started.review, now - started.last)
+            clock = clock.with_current(replace(started, review=review))
         return replace(clock, appeal=Appeal(self.round, until))
 
 

@@ -1,4 +1,4 @@
-"""Which of a seat's lost time its extensions have made up for. Pure."""
+"""How much of the time that a seat lost in outages its extensions have not yet made up for."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,19 +12,21 @@ from olympiad.marshal.clock.model.started_round import StartedRound
 
 @dataclass
 class Span:
-    """The seconds that an outage took or an extension gave, less those that have been set off."""
+    """One outage or one extension, with those of its seconds that have not been set off yet."""
 
     at: float
     """When the outage began, or the extension was given."""
     seconds: float
     is_common: bool
-    """Whether it was every seat's."""
+    """Whether the outage or the extension applied to every seat."""
 
 
 def extensions(
     started_rounds: Sequence[tuple[Order, StartedRound]], home: str | None
 ) -> list[Span]:
-    """What still stands of each extension for that home or for all, the earliest first."""
+    """The extensions for that home or for everyone, less what was taken back, the
+    earliest first.
+    """
     given: list[Span] = []
     for (_, before), (order, after) in pairwise(started_rounds):
         is_common = not order.get("home")
@@ -43,8 +45,9 @@ def extensions(
 def outstanding(losses: Iterable[Span], given: Iterable[Span]) -> float:
     """The seconds of those losses that no extension has made up for.
 
-    An extension counts only against outages that had begun by then, and one for all only against
-    outages of all. Each goes to the latest first, which leaves the most for the other extensions.
+    An extension counts only against outages that had begun when it was given. An extension for
+    everyone counts only against outages of everyone. Each is set against the latest outage first,
+    which leaves the most for the other extensions.
     """
     debts = sorted((Span(**vars(each)) for each in losses), key=attrgetter("at"), reverse=True)
     for each in sorted(given, key=attrgetter("is_common"), reverse=True):

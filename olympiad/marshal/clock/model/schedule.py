@@ -1,8 +1,10 @@
-"""When a round may start by itself. Pure.
+"""The rules for when a round starts by itself.
 
-A `start` in the spec is only a wish. The steward writes down here what it has seen, and every gate
-derives from that the same time, so the start itself needs neither the steward nor the API server.
-It is kept out of the journal on purpose: a rebuilt cluster has seen nothing.
+A start time in the stack file is obeyed only if the hall is fit for it. The steward writes what it
+has seen of the hall into a `Schedule`, and every gate works out the same start from that. So the
+start itself needs neither the steward nor the API server.
+
+The schedule is not in the journal, because a rebuilt cluster must not inherit what the old one saw.
 """
 
 import json
@@ -17,7 +19,7 @@ from olympiad.marshal.hall.model.hall_spec import Round, from_json
 SEAT_WAIT_SECONDS = 5 * 60
 """The longest that a start waits for the last few seats."""
 RESET_SECONDS = 15 * 60
-"""What a reset is allowed before a scheduled start."""
+"""The reset that a scheduled round needs begins this long before its start."""
 _RENEW_SECONDS = 60
 
 
@@ -27,18 +29,21 @@ class Reset:
 
     discard: bool
     why: Mapping[str, str]
-    """For its order."""
+    """Who asked for the reset and why. Both go into the order that records it."""
 
 
 @dataclass(frozen=True)
 class Schedule:
     known: Mapping[str, float] = field(default_factory=dict)
-    """By round, the starts that were still to come at a time when the seats were up."""
+    """The start time of each round that was still in the future at a moment when all seats
+    were up.
+    """
     busy_at: float = 0
-    """When the hall was last seen unfit for a start: most seats down, seats not closed, or a
-    reset or cut undone."""
+    """When the hall was last seen to be unfit for a start: most seats were down, seats were open to
+    the network, or a reset or a cut was unfinished.
+    """
     ready_at: float = 0
-    """When every seat was then seen to be back."""
+    """When every seat was first seen to be ready after `busy_at`."""
     reset: Reset | None = None
     reset_failure: str = ""
     """Why the reset that a round asks for was given up."""
@@ -49,11 +54,13 @@ class Schedule:
         return round.start is not None and self.known.get(round.name) == round.start
 
     def next_round(self, clock: Clock) -> Round | None:
-        """The next that is to start by itself."""
+        """The next round that is to start by itself."""
         return next(filter(self.knows, clock.unstarted), None)
 
     def applied_to(self, clock: Clock) -> Clock:
-        """The clock with only the starts that may be obeyed. One that must wait is infinite."""
+        """The clock with only the start times that may be obeyed. A start that must wait is
+        infinite.
+        """
         first = self.next_round(clock)
 
         def start_of(round: Round) -> float | None:
@@ -68,7 +75,7 @@ class Schedule:
         return replace(clock, rounds=tuple(replace(r, start=start_of(r)) for r in clock.rounds))
 
     def wants_reset(self, clock: Clock, now: float) -> bool:
-        """Whether it is time for the one that the next round asks for."""
+        """Whether it is time for the reset that the next scheduled round needs."""
         if clock.stopped_seats:
             return False
         if not (round := self.next_round(clock)) or clock.held or clock.is_running(now):
@@ -78,7 +85,8 @@ class Schedule:
     def after_seeing(self, clock: Clock, now: float, *, ready: bool, busy: bool) -> "Schedule":
         """The schedule after one more look at the hall.
 
-        `ready` is whether every seat is up. A hall with a few down is neither that nor busy.
+        `ready` says that every seat is up, and `busy` that the hall is unfit for a start. A hall
+        with only a few seats down is neither.
         """
         known = {
             each.name: each.start
@@ -98,7 +106,7 @@ class Schedule:
         return replace(seen, ready_at=now) if ready and waiting else seen
 
     def _busy_until(self, clock: Clock) -> float:
-        return max(self.busy_at, clock.started_rounds[-1].last if clock.started_rounds else 0)
+        return max(self.busy_at, clock.last_deadline)
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))

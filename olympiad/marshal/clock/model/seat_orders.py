@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 class SeatOrder(TypedOrder):
     seat: str | None = None
     home: str = ""
-    """The seat's, which the cluster fills in."""
+    """That seat's home, which the cluster fills in."""
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return home == self.home
@@ -30,9 +30,10 @@ class Reissue(SeatOrder):
     sentence = "Given a new password"
     for_contestants = False
     until_reset: bool | None = None
-    """Whether a reset undoes it, so that a slip printed for a later round still works.
+    """Whether the next reset undoes this reissue, so that slips printed for later rounds still
+    work.
 
-    The cluster sets it for contestants. The first release did not.
+    The cluster sets it for contestants. Orders that the first release stored do not have it.
     """
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
@@ -61,13 +62,13 @@ class Move(SeatOrder):
     kind = "move"
     sentence = "Moved to {desk}"
     desk: str
-    """In the staff's words."""
+    """Where the contestant now sits, as the staff wrote it, such as "spare 2"."""
     ip: str | None = None
     """The new desk's address, or empty for any in the venue."""
 
     @classmethod
     def to(cls, seat: str, desk: str, ip: str | None, reason: str | None = None) -> "Move":
-        """From what the staff typed. `ip` may be `any`, or left out."""
+        """Make the order from what the staff typed. `ip` may be `any`, or may be left out."""
         desk, ip = " ".join(desk.split()), (ip or "").strip().lower()
         if not desk or len(desk) > _LONGEST_DESK or not desk.isprintable():
             raise Refused(f"say which desk, in at most {_LONGEST_DESK} characters")
@@ -95,9 +96,8 @@ class Suspend(SeatOrder):
         if self.stop_clock:
             if not (started := clock.current) or not (left := started.left(now, self.home)):
                 raise Refused(f"the clock of {self.seat} is not running, so it cannot be stopped")
-            clock = clock.with_current(
-                replace(started, stopped={**started.stopped, self.home: left})
-            )
+            stopped = {**started.stopped, self.home: left}
+            clock = clock.with_current(replace(started, stopped=stopped))
         sanction = Sanction(Phase.SUSPENDED, now, self.reason or "", self.seat or "")
         return replace(clock, sanctions={**clock.sanctions, self.home: sanction})
 
@@ -124,9 +124,8 @@ class ResumeSeat(Readmission):
         if not (started := clock.current) or self.home not in started.stopped:
             return clock
         own = {**started.own, self.home: started.reached(now) + started.stopped[self.home]}
-        return clock.with_current(
-            replace(started, own=own, stopped=_without(started.stopped, self.home))
-        )
+        stopped = _without(started.stopped, self.home)
+        return clock.with_current(replace(started, own=own, stopped=stopped))
 
 
 class Disqualify(SeatOrder):

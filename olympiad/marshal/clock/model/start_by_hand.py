@@ -4,7 +4,9 @@ from olympiad.marshal.clock.model.orders import Start
 
 
 class StartByHand(Start):
-    """It is stored as a `start`. The clock does not read these fields; the journal keeps them."""
+    """A start that the staff give. It is stored as a `start`, and only the journal reads its own
+    fields.
+    """
 
     carry_over: bool | None = None
     """Whether the files and passwords of the last round are kept, with no reset."""

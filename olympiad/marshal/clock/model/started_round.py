@@ -1,4 +1,4 @@
-"""What the clock is made of: a round that has been started, and what has befallen a seat."""
+"""The values that the clock holds: the rounds that have started, and the state of single seats."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import inf
 
 LEAD_SECONDS = 3
-"""Between a start or an end by hand and its effect: time for every gate and page to hear of it."""
+"""A start or an end by hand takes effect this much later, so that every gate hears of it first."""
 
 
 class Phase(StrEnum):
@@ -22,7 +22,9 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True)
 class Sanction:
-    """A seat is shut, in every round, until this is lifted."""
+    """A suspension or a disqualification. The seat stays shut, in every round, until it
+    is lifted.
+    """
 
     phase: Phase
     since: float
@@ -64,22 +66,23 @@ class StartedRound:
     nominal: float
     review: float = 0
     own: Mapping[str, float] = field(default_factory=dict)
-    """The deadlines of those with extra time, by home."""
+    """The deadline of each contestant who has extra time, by home."""
     paused: float | None = None
-    """Since when. Deadlines after that are put off when it resumes."""
+    """When the pause began. Resuming puts off every later deadline by the length of the pause."""
     collected: float = 0
     given: Mapping[str, float] = field(default_factory=dict)
-    """The seconds of extensions, by home. Everyone's are under the empty name."""
+    """The seconds that extensions have given, by home. The key "" has those given to everyone."""
     stopped: Mapping[str, float] = field(default_factory=dict)
-    """By home, the seconds left on a clock that a suspension stopped.
+    """The seconds that were left on each clock that a suspension stopped, by home.
 
-    Its deadline stays meanwhile, so that one suspension cannot keep a round from ending.
+    The seat's deadline stays as it was meanwhile, so that one suspension cannot keep a round from
+    ending.
     """
 
     def deadline(self, home: str | None = None) -> float:
-        """A home's deadline, or without one the nominal.
+        """The deadline of one home or, if no home is given, that of everyone without extra time.
 
-        It is infinite while a pause holds it off.
+        In a pause, a deadline that has not passed is infinite, since nobody knows when it will be.
         """
         deadline = self.own.get(home or "", self.nominal)
         return inf if self.paused is not None and deadline > self.paused else deadline
@@ -90,11 +93,13 @@ class StartedRound:
         return max(0, self.own.get(home or "", self.nominal) - self.reached(now))
 
     def reached(self, now: float) -> float:
-        """The moment that the round has got to: it stands still before its start and in a pause."""
+        """The time on the round's own clock, which stands still before the start and in a pause."""
         return max(self.start, now if self.paused is None else self.paused)
 
     def noting(self, seconds: float, home: str | None) -> "StartedRound":
-        """The round with an extension counted, and added to the stopped clocks that it is for."""
+        """The round with an extension added to `given`, and to the stopped clocks that it
+        is for.
+        """
         given = {**self.given, home or "": self.given.get(home or "", 0) + seconds}
         stopped = {h: left + seconds * (home in (None, h)) for h, left in self.stopped.items()}
         return replace(self, given=given, stopped=stopped)

@@ -10,17 +10,27 @@ if TYPE_CHECKING:
 
 class TypedOrder(StaffAction):
     for_contestants: ClassVar[bool] = True
-    """Whether it is refused for a seat that rounds do not apply to."""
+    """Whether the order is only for timed seats, and so is refused for a seat such as
+    the jury's.
+    """
     opens_seats: ClassVar[bool] = False
-    """Whether it gives time. Then it waits for the seats."""
+    """Whether the order can start a seat's clock. Such an order first waits until the seats
+    are up.
+    """
     reads_homes: ClassVar[bool] = False
-    """Whether it lets contestants at their homes, and so is refused while those are being reset."""
+    """Whether the order lets contestants reach their homes. Such an order is refused during a
+    reset.
+    """
 
     def check(self, clock: "Clock", now: float) -> None:
-        """Refuse a new order. An old one is not checked, as the schedule may have been edited."""
+        """Raise `Refused` if this order must not be given now.
+
+        An order that is already recorded is never checked again, since the stack file may have
+        changed.
+        """
 
     def apply(self, clock: "Clock", now: float) -> "Clock":
-        """The clock after this order, unless that is refused."""
+        """Return the clock after this order, or raise `Refused`."""
         raise NotImplementedError
 
     def cuts_connections(self, home: str, timed: bool) -> bool:

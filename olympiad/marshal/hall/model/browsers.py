@@ -1,15 +1,19 @@
-"""Which browsers have lately used each seat. Each gate has its own, and the steward all. Pure."""
+"""Which browsers have lately used each seat. Each gate notes those that it serves, and the steward
+merges them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 PRESENT_SECONDS = 75
-"""A browser lets a tab that is out of sight ask only once a minute."""
+"""A browser counts as present for this long, because a hidden tab may ask only once a minute."""
 _MOST = 8
-"""Of one seat, since a browser may call itself anything."""
+"""The most browsers that are remembered for one seat, since a browser can claim any identity."""
 _OVERLAP_SECONDS = 5
-"""Less may be two gates' clocks, or a last request from the desk that someone has just left."""
+"""Two browsers must overlap by more than this. Less may come from gates' clocks that differ, or
+from the last request of a laptop that someone has just left.
+"""
 
 
 class Stay(NamedTuple):
@@ -21,7 +25,7 @@ class Stay(NamedTuple):
 @dataclass
 class Browsers:
     stays: dict[str, dict[str, Stay]] = field(default_factory=dict)
-    """By seat and browser."""
+    """The latest stay of each browser, by seat and then by browser."""
 
     def note(self, seat: str, browser: str, address: str, now: float) -> None:
         self._add(seat, browser, Stay(now, now, address))
@@ -32,7 +36,9 @@ class Browsers:
                 self._add(seat, browser, Stay(*stay))
 
     def at_once(self, seat: str, now: float) -> list[str]:
-        """The addresses of those that are in use side by side. One after another is no concern."""
+        """The addresses of the browsers that use a seat at the same time. Browsers that follow one
+        another do not count.
+        """
         stays = [s for s in self.stays.get(seat, {}).values() if s.last > now - PRESENT_SECONDS]
         return sorted(a.address for a in stays if any(_overlap(a, b) for b in stays if b is not a))
 

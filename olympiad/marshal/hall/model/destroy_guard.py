@@ -6,9 +6,9 @@ DESTROY_GUARD = "destroy-guard"
 IN_USE = "olympiad/in-use"
 """The gates' annotation, which says why the hall must stay."""
 RELEASED = "olympiad/released"
-"""The annotation by which `olympiad down`, having asked for itself, lets it go anyway.
+"""The annotation with which `olympiad down` allows the deletion, once it has made its own checks.
 
-Each `down` gives it a new value, and the gates remove one that has stayed too long.
+Each `down` gives it a new value, and the gates remove a value that has stayed too long.
 """
 
 

@@ -1,7 +1,7 @@
 """Whether the seats have been shown to be closed to the network. Pure.
 
 Kubernetes accepts a NetworkPolicy whether or not anything enforces it. So each gate tries
-connections that must fail (gate/isolation.py), and notes the result on the pod that it tested: a
+connections that must fail (hall/isolation.py), and notes the result on the pod that it tested: a
 seat's, or for the worker itself its warden's. A new pod has no result until it has been tested.
 """
 
@@ -14,9 +14,11 @@ from olympiad.marshal.recovery.model.marks import marks_on
 NETWORK = "olympiad/network"
 """The annotation that holds the result."""
 CLOSED, OPEN, UNUSED = "closed", "open", "unused"
-"""Its values. The last is for an open worker that has been evacuated, and so gets no seats."""
+"""The annotation's values. `UNUSED` is for an open worker that has been evacuated, and so gets no
+seats.
+"""
 NEW_SECONDS = 30
-"""For so long, a pod that is ready and has no result is waited for, like one that is starting."""
+"""A ready pod that has no result yet is waited for this long, as if it were still starting."""
 _APP, _MOST_NAMED = "app.kubernetes.io/name", 4
 
 
@@ -66,7 +68,7 @@ def refusal(trouble: str) -> str:
 
 
 def is_tested(pod: Object) -> bool:
-    """Whether it is a seat or a warden that is running, and so needs a result."""
+    """Whether a pod is a running seat or warden, and so needs a result."""
     return _app(pod) in ("workstation", "warden") and is_ready(pod)
 
 

@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 _ALPHABET = "acdefhjkmnprtuvwxy3479"  # Nothing that is taken for something else on paper.
 
 Issue = tuple[int, int]
-"""Which of a home's passwords: the resets so far, and its reissues."""
+"""The two counts from which a home's password derives: the hall's resets, and the
+home's reissues.
+"""
 FIRST: Issue = (0, 0)
 
 
 @dataclass(frozen=True)
 class Keys:
     secret: str = field(repr=False)
-    """Not the event's own, from which the cluster's tokens derive too."""
+    """The marshal's secret. It derives from the event's secret, which the marshal is never given,
+    because the cluster's tokens derive from that too.
+    """
 
     def password(self, home: str, issue: Issue = FIRST) -> str:
         number, base = int(self._derive("password", home, *issue), 16), len(_ALPHABET)
@@ -27,7 +31,9 @@ class Keys:
         return self._derive("cookie", home, *issue, *ended)
 
     def token(self, home: str) -> str:
-        """What the gate shows to that seat's JupyterLab. The gate itself does not take it."""
+        """The token with which the gate speaks to that seat's JupyterLab. It opens nothing at the
+        gate itself.
+        """
         return self._derive("token", home)
 
     def staff_pass(self, home: str) -> str:
@@ -35,7 +41,9 @@ class Keys:
         return self._derive("staff", home)
 
     def desk_password(self, login: str, reissues: Mapping[str, int] | None = None) -> str:
-        """`reissues` are the clock's. Without them, it is the login's first password."""
+        """The password of a desk login. `reissues` is `Clock.reissues`; without it, the result is
+        the login's first password.
+        """
         return self.password(home := desk_home(login), (0, (reissues or {}).get(home, 0)))
 
     def desk_cookie(self, login: str, session: str, reissues: Mapping[str, int]) -> str:
@@ -47,7 +55,9 @@ class Keys:
 
 
 def desk_home(login: str) -> str:
-    """What stands for a home in the orders about a desk login. No home has a slash in its name."""
+    """The name that orders about a desk login have in place of a home. It cannot clash, since no
+    home's name has a slash.
+    """
     return f"desk/{login}"
 
 

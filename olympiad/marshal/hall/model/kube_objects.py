@@ -11,15 +11,15 @@ CONFIG_MAPS = "/api/v1/namespaces/olympiad-system/configmaps"
 
 
 def container_of(pod: Object) -> Object:
-    """The status of its one container. Empty until that has one."""
+    """The status of a pod's only container, or an empty mapping until there is one."""
     return next(iter(pod.get("status", {}).get("containerStatuses", ())), {})
 
 
 def last_end(container: Object) -> Object | None:
-    """How it ended before its latest restart.
+    """How a container ended before its latest restart, if it has restarted.
 
-    A kubelet forgets that if it collects garbage while the successor is made but not yet started.
-    Then there is only a time.
+    A kubelet forgets that if it collects garbage between making the new container and starting it.
+    The result then has only a time.
     """
     end: Object | None = container.get("lastState", {}).get("terminated")
     running = container.get("state", {}).get("running")
@@ -33,7 +33,7 @@ def exit_of(end: Object) -> str:
 
 
 def is_ready(item: Object) -> bool:
-    """A pod or a node."""
+    """Whether a pod or a node is ready, and is not being deleted."""
     conditions = item.get("status", {}).get("conditions", ())
     ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
     return ready and "deletionTimestamp" not in item["metadata"]
@@ -45,6 +45,6 @@ def ready_since(pod: Object) -> float:
 
 
 def container_statuses(pod: Object) -> list[Object]:
-    """Those of its init containers come first."""
+    """The statuses of all of a pod's containers, with those of init containers first."""
     status = pod.get("status", {})
     return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]

@@ -19,8 +19,8 @@ def round_password(keys: Keys, round: str, home: str, clock: Clock) -> str:
 def valid_passwords(place: Place, clock: Clock, keys: Keys, now: float) -> list[str]:
     """Every password that logs a seat in now.
 
-    A round's own work until the first reset after that round. Before it, they work whenever no
-    round is running, so that its contestants can log in and wait.
+    A round's password works until the first reset after that round. Before the round starts, it
+    works whenever no other round is running, so that contestants can log in and wait.
     """
     rounds = [started.name for started in clock.started_rounds[clock.cleared :]]
     if not clock.is_running(now):

@@ -9,7 +9,9 @@ from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.recovery.model.marks import MOVING, SINCE, marks_on
 
 _ROUTE_SECONDS = 3
-"""Traefik batches changes for 2 s, and Kubernetes' times are cut to whole seconds."""
+"""How long after a pod is ready Traefik has a route to it. Traefik batches changes for 2 s, and
+Kubernetes rounds times down to seconds.
+"""
 
 
 def by_name(listing: Object) -> dict[str, Object]:
@@ -17,7 +19,9 @@ def by_name(listing: Object) -> dict[str, Object]:
 
 
 def is_spent(pod: Object, clock: Clock, home: str, now: float) -> bool:
-    """Whether it was there when that home's time ran out or it was shut, and is to be replaced."""
+    """Whether a pod must be replaced, because it dates from before its seat's deadline or
+    suspension.
+    """
     born = datetime.fromisoformat(pod["metadata"]["creationTimestamp"]).timestamp()
     if (sanction := clock.sanctions.get(home)) and born < sanction.since <= now:
         return True
@@ -39,7 +43,9 @@ def not_back(
 
 
 def on_their_way(state: State, pods: Mapping[str, Object], now: float) -> list[str]:
-    """The timed seats that the whole hall should wait for: not those that have nowhere to run."""
+    """The timed seats that are not ready and are worth waiting for. A seat with nowhere to run is
+    left out.
+    """
     late = not_back(state, pods, state.spec.timed, now)
     return [seat for seat in late if not _has_no_room(pods.get(f"{seat}-0", {}))]
 

@@ -15,11 +15,15 @@ from olympiad.marshal.hall.model.kube_objects import Object
 
 LABEL = "olympiad/marshal"
 HALL_SPEC, RECORD = "roll", "record"
-"""The ConfigMaps' names. The record's is also the key of its orders."""
+"""The names of the two ConfigMaps. `RECORD` is also the key under which the orders are stored."""
 WITHDRAWN = "olympiad/withdrawn-"
-"""With an order's id, an annotation of the record: it must no longer be added."""
+"""The record has an annotation of this prefix and an order's id if that order must no longer be
+added.
+"""
 SEATS_AWAITED = "olympiad/seats-awaited"
-"""Another: when an order last waited for seats that had no place. Grading then gives them back."""
+"""The record's annotation for when an order last waited for seats that had no place to run. Grading
+then frees the places that it took.
+"""
 _SCHEDULE = "schedule"
 
 
@@ -51,9 +55,9 @@ class State:
 
     @cached_property
     def recorded(self) -> Clock:
-        """The clock after the orders, with the starts that will be obeyed.
+        """The clock after the orders, with only the scheduled starts that will be obeyed.
 
-        At version 1, all are.
+        A hall whose spec has version 1 keeps no schedule, and obeys them all.
         """
         return self.planned if self.spec.version == 1 else self.schedule.applied_to(self.planned)
 
@@ -66,7 +70,7 @@ class State:
         return replace(self, orders=(*self.orders, due)).at(now) if due else self
 
     def obey(self, order: Order, now: float) -> "State":
-        """The state with a new order, unless that is refused."""
+        """Return the state with a new order, or raise `Refused`."""
         if self.schedule.reset and read_order(order).reads_homes:
             raise Refused("the homes are being reset; wait for that to end")
         order = {"id": uuid.uuid4().hex, "at": now, **order}

@@ -5,16 +5,22 @@ from olympiad.marshal.journal.model.entries import Down
 from olympiad.marshal.journal.model.journal import Entry
 
 TAINT = "node.kubernetes.io/out-of-service"
-"""Kubernetes also stops waiting for a dead worker that has it to confirm a pod's deletion."""
+"""The taint of a worker that is out of service. Kubernetes then deletes its pods without waiting
+for it to confirm.
+"""
 LOST, EVACUATED, OFF = "lost", "evacuated", "off"
-"""Its values. The wardens set and lift the first. With the last, the staff vouch for the fence."""
+"""The taint's values. The wardens set and lift `LOST`. `OFF` is the staff's word that the machine
+is switched off, so no fence is waited for.
+"""
 
 SINCE = "olympiad/lost-since"
-"""On a seat's pod: when it was last known to work."""
+"""The annotation on a seat's pod that says when it was last known to work."""
 MOVING = "olympiad/moving"
-"""On a seat's pod, and never taken off."""
+"""The annotation on a seat's pod that is to move to another worker. It is never removed."""
 FENCED = "olympiad/fenced"
-"""On a moving pod that can no longer be running. The steward renews its home and deletes it."""
+"""The annotation on a moving pod that can no longer be running. The steward then renews its home
+and deletes it.
+"""
 
 
 def verdict_on(node: Object) -> str | None:
@@ -23,7 +29,9 @@ def verdict_on(node: Object) -> str | None:
 
 
 def with_verdict(node: Object, verdict: str | None) -> Object:
-    """A merge patch, which fails if the node has changed since."""
+    """The merge patch that gives a node that verdict. It fails if the node has changed since it was
+    read.
+    """
     taints = [taint for taint in node.get("spec", {}).get("taints", ()) if taint["key"] != TAINT]
     taints += [{"key": TAINT, "value": verdict, "effect": "NoSchedule"}] if verdict else []
     version = node["metadata"]["resourceVersion"]

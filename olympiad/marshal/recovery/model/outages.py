@@ -14,6 +14,7 @@ from olympiad.marshal.hall.model.kube_objects import (
     exit_of,
     is_ready,
     last_end,
+    ready_since,
 )
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.model.entries import Crash, Down, Proposal, Up
@@ -25,7 +26,9 @@ from olympiad.marshal.recovery.model.marks import SINCE, marks_on, outage_of
 
 class Outages:
     def __init__(self, entries: Iterable[Entry], watched_until: float = inf) -> None:
-        """`watched_until` is when the steward before this one last ran."""
+        """Take up the outages that the journal has. `watched_until` is when the previous steward
+        last ran.
+        """
         changes = (
             entry for entry in entries if entry["kind"] in (Down.kind, Up.kind) and "seat" in entry
         )
@@ -33,7 +36,7 @@ class Outages:
         self._down = {seat: e["at"] for seat, e in latest.items() if Down.matches(e)}
         self._seen_up: set[str] = set(latest)
         self._watched_until, self._began = watched_until, dict[str, float]()
-        """By seat, when the server that was last seen ready had begun to start."""
+        """When each seat's server began to start, as of the last time that it was seen ready."""
 
     def news(
         self, state: State, seats: Mapping[str, Object], own: Iterable[Object], now: float
@@ -78,7 +81,7 @@ class Outages:
         stamp = end["finishedAt"] if end else pod["metadata"]["creationTimestamp"]
         began = datetime.fromisoformat(stamp).timestamp()
         known, self._began[seat] = self._began.get(seat, self._watched_until), began
-        if matters and seat not in self._down and known < began < _ready_since(pod):
+        if matters and seat not in self._down and known < began < ready_since(pod):
             self._down[seat] = began
             down = Down(why=_why_it_ended(end) if end else POD_REMOVED, **about)
             yield down.stored() | {"id": f"{seat}-missed-{began}", "at": began}
@@ -92,7 +95,7 @@ class Outages:
             self._seen_up.add(seat)
             if (since := self._down.pop(seat, None)) is not None:
                 # It may have been back for a while before this steward started.
-                back = _ready_since(pod)
+                back = ready_since(pod)
                 at = back if since < back < now - 5 else now
                 yield Up(pod=pod["metadata"].get("uid")).stored() | stamp | {"at": at}
         elif matters and seat not in self._down:
@@ -119,11 +122,6 @@ def proposals(
                 seconds=timeline.owed,
             )
             yield proposal.stored() | {"id": f"proposal-{entry['id']}", "at": entry["at"]}
-
-
-def _ready_since(pod: Object) -> float:
-    ready = next(each for each in pod["status"]["conditions"] if each["type"] == "Ready")
-    return datetime.fromisoformat(ready["lastTransitionTime"]).timestamp()
 
 
 def _why_it_is_down(pod: Object) -> str:

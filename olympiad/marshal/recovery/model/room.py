@@ -1,6 +1,7 @@
-"""Which seats the scheduler could place elsewhere. Pure.
+"""Which seats of a lost worker the scheduler could place on other workers.
 
-The others are better left where they are: if their worker was only cut off, their kernels live.
+A seat with no other place is better left where it is: if its worker was only cut off, its kernels
+are still alive.
 """
 
 import re
@@ -49,7 +50,9 @@ def with_room(
 
 
 def _turn(pod: Object, workers: Collection[str]) -> tuple[object, ...]:
-    """A borrower comes after every guaranteed seat, since those would preempt it."""
+    """A pod's turn to be placed. A seat on a borrowed place comes after all guaranteed seats, which
+    would preempt it.
+    """
     spec, metadata = pod["spec"], pod["metadata"]
     return (
         -spec.get("priority", 0),
@@ -61,6 +64,8 @@ def _turn(pod: Object, workers: Collection[str]) -> tuple[object, ...]:
 
 
 def _amounts(quantities: Object) -> Counter[str]:
-    """Resources, in thousandths."""
+    """Kubernetes' quantities as whole numbers of thousandths, so that `500m` is 500 and `2` is
+    2000.
+    """
     parts = {name: re.split(r"([kKmMGTP]i?)$", f"{text}") for name, text in quantities.items()}
     return Counter({name: int(Decimal(p[0]) * _UNITS["".join(p[1:])]) for name, p in parts.items()})
