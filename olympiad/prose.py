@@ -16,12 +16,14 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 
 def in_order(seats: Iterable[str]) -> list[str]:
-    """seat-99 before seat-100."""
+    """Sort seats by their numbers, so that seat-99 comes before seat-100."""
     return sorted(seats, key=lambda seat: (seat.rpartition("-")[0], len(seat), seat))
 
 
 def printable(text: str) -> str:
-    """What comes from inside a seat must not steer the organiser's terminal."""
+    """Shorten text and blank its control characters, so that what comes from a seat cannot steer
+    the organiser's terminal.
+    """
     return "".join(each if each.isprintable() else " " for each in text[:300]).strip()
 
 

@@ -24,11 +24,11 @@ START_SECONDS = 600
 
 @dataclass(frozen=True)
 class Lab:
-    """One lab.
+    """One lab, which keeps everything in its folder: `run` lasts until it stops, and `share` until
+    it is removed.
 
-    All that a lab has is in its folder: `run` until it stops, `share` until it is removed.
-
-    The folder must be on the cache's filesystem, since workers link to the images there.
+    The folder must be on the cache's filesystem, since the workers make hard links to the images
+    there.
     """
 
     folder: Path
@@ -65,7 +65,9 @@ class Lab:
         return False
 
     def start(self, supplies: Supplies, port: int = 0, owner: int | None = None) -> None:
-        """A new, empty cluster, on `port` if that is free. It ends when process `owner` does."""
+        """Start a new, empty cluster, on `port` if that is free. It stops when the process `owner`
+        ends.
+        """
         self.stop()
         try:
             self._launch(supplies, port, owner)

@@ -77,7 +77,9 @@ def up(seats: int, console: Console) -> None:
 
 
 def _open_the_round(materials: Materials, lab: Lab, console: Console) -> bool:
-    """Push a task and start its round, the first time. Returns whether that is running."""
+    """Push a task and start its round, unless that was done before. Return whether the round is
+    running.
+    """
     access = Access.from_file(lab.kubeconfig)
     state, now = asyncio.run(clock_of(access))
     if state.clock(now).blackout:

@@ -45,7 +45,9 @@ class Engine:
         return run(*self.command, *arguments, env=self.environment, cwd=self.folder, stdin=stdin)
 
     def up(self, progress: Callable[[str], None]) -> None:
-        """`pulumi up`, saving its state once. Of all that it prints, pass on the barrier's."""
+        """Run `pulumi up` so that it saves its state only once, and pass the barrier's messages to
+        `progress`.
+        """
         said = []
         with subprocess.Popen(
             [*self.command, "up", "--yes", "--skip-preview", "--non-interactive"],

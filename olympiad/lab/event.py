@@ -47,7 +47,9 @@ class LabEvent:
         return Engine(self.lab, self.folder)
 
     def prepare(self, hardware: Hardware, seats: int) -> None:
-        """The secret and the certificate are made once: like the homes, they outlive a cluster."""
+        """Write the event folder. Its secret and certificate are made only once, since they must
+        outlive a cluster as the homes do.
+        """
         self.folder.mkdir(exist_ok=True)
         shutil.copy(str(files("olympiad") / "program/__main__.py"), self.folder)
         project = {"name": PROJECT, "runtime": "python", "backend": {"url": self.pulumi.backend}}
@@ -87,7 +89,9 @@ class LabEvent:
         return json.loads(self.pulumi.run("stack", "output", "--json", "--show-secrets"))
 
     def visit(self, url: str, seconds: float = 60) -> Visit:
-        """Waits for the route: Traefik learns of a seat a moment after it is ready."""
+        """Open a visit to a seat once it answers. Traefik learns of a seat a moment after it is
+        ready.
+        """
         visit = Visit(url, ssl.create_default_context(cafile=self.authority))
         deadline = time.monotonic() + seconds
         while not visit.answers():

@@ -25,9 +25,8 @@ def inside(lab: Lab, *command: object) -> list[str]:
 
 @contextmanager
 def unplugged(lab: Lab, worker: str) -> Iterator[None]:
-    """Cut a worker off the network for a while.
-
-    It keeps the share, which is the dangerous kind of cut.
+    """Cut a worker off the network for a while. It can still write to the share, which is what
+    makes a cut dangerous.
     """
     run(*inside(lab, "ip", "link", "set", worker, "down"))
     try:
@@ -37,7 +36,9 @@ def unplugged(lab: Lab, worker: str) -> Iterator[None]:
 
 
 def power_off(lab: Lab, worker: str) -> None:
-    """Kill a worker for good. The cable goes first, so that no connection is told."""
+    """Kill a worker for good. Its link is taken down first, so that no connection is closed in an
+    orderly way.
+    """
     run(*inside(lab, "ip", "link", "set", worker, "down"))
     pid = run(*inside(lab, "pgrep", "--oldest", "--full", _script_of(worker))).strip()
     run(*inside(lab, "kill", "-KILL", pid))  # Its kubelet and its pods end with that.
@@ -50,7 +51,7 @@ def is_on(lab: Lab, worker: str) -> bool:
 
 @contextmanager
 def stopped(lab: Lab, program: str) -> Iterator[None]:
-    """The one process of the lab whose command line matches."""
+    """Stop the one process of the lab whose command line matches, and let it go on afterwards."""
     (pid,) = run(*inside(lab, "pgrep", "--full", program)).split()
     run(*inside(lab, "kill", "-STOP", pid))
     try:

@@ -19,7 +19,9 @@ ROOT = Path(os.environ.get("SEAT_MOUNTS", "/"))
 RECORD, KEPT, REPORT = ROOT / "run/record", ROOT / "run/kept", ROOT / "dev/termination-log"
 LARGEST = 256 * 2**20
 RECORDS = {"log.txt": 4 * 2**20, "executed.ipynb": 28 * 2**20}
-"""With their largest sizes. marshal/model/grading_budget.py counts on these and on `LARGEST`."""
+"""The records of a run, each with its largest size. marshal/grading/model/grading_budget.py relies
+on these sizes and on `LARGEST`.
+"""
 _CHUNK, _RESERVE = 2**23, 2**30
 
 

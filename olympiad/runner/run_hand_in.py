@@ -26,7 +26,10 @@ HAND_IN = ROOT / "run/hand-in"
 
 
 def lay_out(task: Path, output: str) -> Path:
-    """The starter, and over it the hand-in. An output that came with either is not this run's."""
+    """Make the task's folder from the starter, with the hand-in copied over it.
+
+    An output file that came with either is removed, so that only what this run writes is scored.
+    """
     folder: Path = HOME / task.name
     (HOME / "tasks").symlink_to(TASKS)
     link_models()
@@ -37,7 +40,9 @@ def lay_out(task: Path, output: str) -> Path:
 
 
 def copy_as_executable(source: str, target: str) -> None:
-    """A hand-in keeps no modes, and any of its files may have been a program on the seat."""
+    """Copy a file and make it executable. A hand-in keeps no modes, and any of its files may be a
+    program.
+    """
     Path(shutil.copyfile(source, target)).chmod(0o755)
 
 
@@ -59,7 +64,9 @@ def run_script(
 
 
 def script_failure(status: int, printed: str) -> Report:
-    """Python exits with 1 after an uncaught exception, whose type follows the last traceback."""
+    """The report of a script that failed. After an uncaught exception Python exits with 1, and the
+    exception's type is read from the last traceback.
+    """
     _, frame, rest = printed[-TAIL:].rpartition('  File "')
     kind = r"(?m)^(?:\w+\.)*(\w+(?:Error|Exception))\b(.*)"
     raised = re.search(kind, rest) if frame and status == 1 else None

@@ -20,7 +20,9 @@ from run_record import MOST_PRINTED, RECORD, Log, Report, begin, failure
 
 MOST_SHOWN = 2**24
 _LEAST_TO_EXIT, _MOST_TO_EXIT = 3, 20
-"""Seconds for the kernel to close its files. The time limit decides between the two."""
+"""The kernel gets the rest of the time limit to close its files, but no less and no more than these
+seconds.
+"""
 _FIELDS = {
     "stream": ("name", "text"),
     "display_data": ("data", "metadata"),
@@ -99,7 +101,7 @@ class Kernel:
         self._client.stop_channels()
 
     def _store_an_output(self, timeout: float) -> bool:
-        """Whether the kernel had sent a message."""
+        """Store the kernel's next output in its cell, and return whether there was a message."""
         try:
             message = self._client.get_iopub_msg(timeout=timeout)
         except Empty:

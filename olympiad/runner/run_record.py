@@ -1,6 +1,6 @@
 """What a run leaves for the jury: its log and its report. This file runs in the seats' image.
 
-The report is the container's termination message, which marshal/steward/grading/endings.py reads.
+The report is the container's termination message, which marshal/grading/runs/endings.py reads.
 """
 
 import json
@@ -20,12 +20,14 @@ _OUT_OF_MEMORY = re.compile(
     r"|(Runtime|Accelerator)Error: (CUDA (error: )?out of memory|NVML_SUCCESS == r INTERNAL"
     r"|\[enforce fail at .*DefaultCPUAllocator)"
 )
-"""The types that mean it, and how PyTorch and JAX begin such a message of a general type."""
+"""The exceptions that mean a lack of memory. PyTorch and JAX use general types for some, so their
+messages are matched too.
+"""
 Report = dict[str, Any]
 
 
 class Log:
-    """What was printed: its beginning and its end."""
+    """The log of a run. If too much is printed, it keeps the beginning and the end."""
 
     def __init__(self) -> None:
         self._head, self._tail = bytearray(), b""

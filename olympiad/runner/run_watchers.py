@@ -53,7 +53,9 @@ class Opens:
             threading.Thread(target=self._read, daemon=True).start()
 
     def were_seen(self) -> bool | None:
-        """None if the worker allowed no watch."""
+        """Whether any of the files was opened, or None if the worker did not allow them to be
+        watched.
+        """
         return self._seen.wait(0.5) if self._works else None
 
     def _read(self) -> None:

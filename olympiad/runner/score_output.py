@@ -1,9 +1,9 @@
-"""Calls a task's score.py on one output. This file runs in the seats' image.
+"""This program calls a task's score.py on one output. It runs in the seats' image.
 
 usage: score_output.py JSON
 
-One call cannot show whether an exception is the output's doing or the scorer's. The report then has
-a `rejection`, and marshal/steward/grading/blame.py decides.
+If the scorer raises an exception, one call cannot show whether the output or the scorer is at
+fault. The report then has a `rejection`, and marshal/grading/runs/blame.py decides.
 """
 
 import builtins

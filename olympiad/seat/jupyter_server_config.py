@@ -52,7 +52,9 @@ class KernelsAtHome(KernelSpecManager):
 
 
 class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
-    """Serves /files/ through links as well, such as that to the tasks. A kernel could read them."""
+    """This handler serves /files/ through links too, such as the home's link to the tasks. That
+    reveals nothing, since a kernel could read the same files.
+    """
 
     def validate_absolute_path(self, root: str, absolute_path: str) -> str:
         if not Path(absolute_path).is_relative_to(root):
@@ -61,7 +63,9 @@ class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
 
 
 class Checkpoints(AsyncFileCheckpoints):  # type: ignore[misc]
-    """Jupyter's own makes a folder just to look in it, which fails in a full home."""
+    """Checkpoints that can be listed in a full home. Jupyter's own class makes a folder just to
+    look into it, which fails there.
+    """
 
     async def list_checkpoints(self, path: str) -> list[dict[str, Any]]:
         folder = (HOME / path.strip("/")).parent / self.checkpoint_dir

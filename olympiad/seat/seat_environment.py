@@ -52,10 +52,10 @@ def at_home() -> dict[str, str]:
 
 
 def link_models() -> None:
-    """Bring `HUB` up to date.
+    """Bring the links in `HUB` up to date.
 
-    A model also answers to the name that the hub has for it, and to its name without its owner's,
-    unless another model has that too.
+    A model can also be loaded by the name that the hub redirects it to, and by its name without the
+    owner (`bert-base` for `google/bert-base`) unless another model shares that short name.
     """
     places = [SOFTWARE / "hub", *sorted(TASKS.glob("*/.models"))]
     folders: dict[str, Path] = {}
@@ -89,7 +89,9 @@ def _link(folder: Path, wanted: dict[str, Path]) -> None:
 
 
 def _without_the_internet() -> dict[str, str]:
-    """Downloads fail at once, where they would try again for a minute."""
+    """The variables that make downloads fail at once. Without them, pip and the hub retry for a
+    minute.
+    """
     own = {"PIP_RETRIES": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     if "HF_ENDPOINT" not in os.environ:
         own["HF_HUB_OFFLINE"] = "1"

@@ -1,8 +1,8 @@
-"""A seat's side of handing in, in its server. This file runs in the seat's image.
+"""A seat's side of handing in. This file runs in the seat's image, as part of its server.
 
-The panel and `submit` leave a wish here. The gate fetches it, waits until every open tab has saved,
-has the files put aside, and brings back the answer. Nothing here is trusted: the gate keeps the
-time, the steward the files.
+The panel and `submit` leave a wish here, which is a request to hand in one task. The gate fetches
+it, waits until every open tab has saved, has the files put aside, and brings back the answer. The
+marshal trusts nothing that happens here: the gate keeps the time, and the steward takes the files.
 """
 
 import json
@@ -26,7 +26,7 @@ _STAGING = HOME / ".cache/hand-ins"
 
 _wishes: dict[str, "Wish"] = {}
 _tabs: dict[str, float] = {}
-"""By the id of each open tab, by when it will have asked again."""
+"""The open tabs by their ids, each with the time by which it will have asked again."""
 _news = locks.Condition()
 
 
@@ -59,9 +59,10 @@ async def _until(condition: Callable[[], Any], seconds: float) -> Any:
 
 
 class SubmitHandler(APIHandler):  # type: ignore[misc]
-    """Answers with a receipt or a `refusal`, or says that it is still `waiting` for either.
+    """This handler answers with a receipt or a `refusal`, or says that it is still `waiting`.
 
-    With `hurry`, it says so as soon as the gate does. The same `id` again waits for the same wish.
+    With `hurry`, it says `waiting` as soon as the gate reports a delay. A second request with the
+    same `id` waits for the same wish, and hands in nothing new.
     """
 
     @web.authenticated
@@ -110,7 +111,11 @@ class SavesHandler(APIHandler):  # type: ignore[misc]
 
 
 class RelayHandler(APIHandler):  # type: ignore[misc]
-    """For gate/hand_ins.py. A wish is offered until a gate asks about it: one may have died."""
+    """The handler that the gate's relay talks to (marshal/grading/hand_ins/relay.py).
+
+    A wish is offered again until a gate asks about it, because the gate that fetched it may have
+    died.
+    """
 
     @web.authenticated
     async def get(self) -> None:

@@ -1,7 +1,7 @@
-"""The seat's part in showing that it is closed, as an extension of its server.
+"""The seat's part in showing that it is closed to the network. This file runs in the seat's image.
 
-This file runs in the seat's image. The gate names a port of its own, which the seat's NetworkPolicy
-must keep the seat from reaching. gate/isolation.py judges the answer.
+The gate names a port of its own, which the seat's NetworkPolicy must keep the seat from reaching.
+The seat tries it, and marshal/hall/isolation.py judges the answer.
 """
 
 import asyncio
@@ -21,7 +21,9 @@ class IsolationHandler(APIHandler):  # type: ignore[misc]
 
 
 def _connects(address: str, port: int, seconds: float) -> bool:
-    """Network plugins differ: some refuse a forbidden connection, and some never answer."""
+    """Whether a connection succeeds. Some network plugins refuse a forbidden one, and some never
+    answer.
+    """
     with socket.socket() as link:
         link.settimeout(seconds)
         return link.connect_ex((address, port)) == 0

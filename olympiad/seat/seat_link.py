@@ -29,7 +29,7 @@ _KILL_EVERY_SECONDS, _LAST_ANSWER_SECONDS = 0.02, 0.4
 
 
 class NoticeHandler(APIHandler):  # type: ignore[misc]
-    """Takes the gate's notices. gate/notifier.py writes them."""
+    """This handler takes the gate's notices, which marshal/clock/notifier.py writes."""
 
     cuts: int | None = None
     revision = 0
@@ -72,7 +72,9 @@ class WithClock(web.OutputTransform):
 
 
 def _cut_connections(spared: int) -> None:
-    """All that came in at the server's port. Those to its kernels did not."""
+    """Close every connection that came in at the server's port. The server's own connections to its
+    kernels stay open.
+    """
     port = int(os.environ["JUPYTER_PORT"])
     for descriptor in {int(path.name) for path in Path("/proc/self/fd").iterdir()} - {spared}:
         with suppress(OSError):
@@ -96,7 +98,9 @@ def _stop_at(deadline: float | None, grace: float, kernels: Any) -> None:
             kernels.get_kernel(each).stop_restarter()
 
     def stop(end: float) -> None:
-        """In a thread, so that a save that waits for the share delays nothing."""
+        """Kill all other processes until `end`, and then exit. This runs in a thread, so that a
+        save which waits for the share cannot delay it.
+        """
         loop.call_soon_threadsafe(leave_kernels_dead)
         loop.call_soon_threadsafe(
             loop.call_later, end - _LAST_ANSWER_SECONDS - time.time(), seat_hand_in.answer_all
@@ -116,13 +120,13 @@ def _stop_at(deadline: float | None, grace: float, kernels: Any) -> None:
 
 
 def _kill_all_others() -> None:
-    """Every other process of the seat, in one step."""
+    """Kill every other process of the seat in one system call, so that none escapes by forking."""
     with suppress(ProcessLookupError):
         os.kill(-1, signal.SIGKILL)
 
 
 def _idle_seconds(kernels: Any) -> float:
-    """Since a kernel last ran anything, or a file was saved."""
+    """The seconds since a kernel last ran anything, or a file was last saved."""
     every = [kernels.get_kernel(each) for each in kernels.list_kernel_ids()]
     if any(each.execution_state == "busy" for each in every):
         return 0

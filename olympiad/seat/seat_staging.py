@@ -15,9 +15,10 @@ _MOST_FILES = 2000
 
 
 def stage(folder: Path, copy: Path, submit: Sequence[str], size: int) -> bool:
-    """Copy the files that the patterns may select.
+    """Copy the files that the task's patterns may select.
 
-    False, with no copy left, if they are too large, are being written, or the home has no room.
+    If they are too large, are being written, or do not fit into the home, return False and leave no
+    copy.
     """
     try:
         found = {path: path.stat() for path in _selected(folder, submit)}

@@ -16,7 +16,9 @@ from typing import Any
 from seat_files import replacing
 
 RECORD = ".starter.json"
-"""In the task's folder of the home: each starter file's hash, and the copies made `beside`."""
+"""The file, in the task's folder of the home, that has each starter file's hash and lists the
+corrections that were put beside edited files.
+"""
 
 
 def is_a_task(folder: Path) -> bool:
@@ -30,7 +32,9 @@ def statements(task: Path) -> list[Path]:
 
 
 def hand_out(task: Path, folder: Path) -> list[str]:
-    """Fill `folder`. Returns every copy that was ever put beside a file of the same name."""
+    """Copy a task's starter into `folder`. Return every corrected file that was ever put beside an
+    existing one.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     record: dict[str, Any] = {"hashes": {}, "beside": []}
     with suppress(FileNotFoundError, KeyError, TypeError, ValueError):  # It is in their home.
@@ -53,7 +57,9 @@ def hand_out(task: Path, folder: Path) -> list[str]:
 
 
 def _starter(task: Path) -> dict[str, Path]:
-    """A statement that is a notebook is copied too, since it will be run and edited."""
+    """The starter's files by name. A statement that is a notebook is among them, since it will be
+    run and edited.
+    """
     files = sorted(each for each in (task / "starter").rglob("*") if each.is_file())
     notebooks = {each.name: each for each in statements(task) if each.suffix == ".ipynb"}
     return notebooks | {str(each.relative_to(task / "starter")): each for each in files}

@@ -18,7 +18,7 @@ from seat_starters import RECORD, hand_out, is_a_task, statements
 
 _LOOK_SECONDS = 0.5
 _LINK = "tasks"
-"""In the home, since JupyterLab shows nothing else."""
+"""The name of the home's link to /tasks. JupyterLab shows only what is in the home."""
 
 
 class Watcher:
@@ -90,7 +90,9 @@ class Watcher:
 
 
 def _refresh(round: Path, paths: list[str]) -> None:
-    """Opening a folder makes this worker forget what it remembered of the files in it."""
+    """Open the folders of corrected files, which makes this worker's NFS client drop what it has
+    cached of them.
+    """
     for folder in sorted({parent for path in paths for parent in Path(path).parents}):
         with suppress(OSError):
             os.close(os.open(round / folder, os.O_RDONLY))

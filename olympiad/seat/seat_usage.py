@@ -14,7 +14,9 @@ from seat_environment import HOME
 _CGROUP = Path("/sys/fs/cgroup")
 _SECONDS_APART = 3
 _slow: dict[str, list[int]] = {}
-"""What is measured in a thread, since the share or the driver may hang."""
+"""The figures for the disk and the GPU. A thread measures them, since the share or the driver may
+hang.
+"""
 
 
 def usage() -> dict[str, Any]:
@@ -42,7 +44,9 @@ def start_measuring() -> None:
 
 
 def gpu_memory(nvml: Any) -> list[int] | None:
-    """That of the seat's slice, or of its card if that is whole. A call returns 0 for success."""
+    """The used and total memory of the seat's slice, or of its whole card. NVML's calls return 0
+    for success.
+    """
     card, piece, memory = ctypes.c_void_p(), ctypes.c_void_p(), (ctypes.c_ulonglong * 3)()
     if nvml.nvmlDeviceGetHandleByIndex_v2(0, ctypes.byref(card)):
         return None
@@ -62,7 +66,9 @@ def _nvml() -> Any:
 
 
 def _memory() -> list[int] | None:
-    """Cached files do not count: the kernel drops them before it kills anything."""
+    """The seat's used memory and its limit. Cached files are not counted, since Linux drops them
+    before it kills anything.
+    """
     used = _read("memory.current", "memory/memory.usage_in_bytes").strip()
     limit = _read("memory.max", "memory/memory.limit_in_bytes").strip()
     cached = re.findall(
@@ -74,5 +80,5 @@ def _memory() -> list[int] | None:
 
 
 def _read(*names: str) -> str:
-    """Whichever of them this version of control groups has."""
+    """The text of whichever of these files exists. Their names differ between cgroup v1 and v2."""
     return "".join((_CGROUP / name).read_text() for name in names if (_CGROUP / name).exists())

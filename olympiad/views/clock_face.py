@@ -98,7 +98,7 @@ def _blackout(since: float, until: float, timezone: str) -> str:
 
 
 def _when(state: State, now: float, timezone: str) -> str:
-    """The next scheduled round starts."""
+    """Say in words when the next scheduled round starts, or what it waits for."""
     clock = state.clock(now)
     if clock.held:
         return "after `round resume`"

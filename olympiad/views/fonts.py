@@ -16,7 +16,9 @@ _REMEDY = "install a font that has it (on Debian or Ubuntu, fonts-noto), or resp
 
 
 def fonts_for(names: Sequence[str]) -> typst.Fonts:
-    """Typst's own and the computer's. If those lack a letter, Noto too, which is fetched once."""
+    """The fonts for printing these names: Typst's own and the computer's. If those lack a letter,
+    Noto is added, which is fetched once.
+    """
     fonts = typst.Fonts()
     if missing := _missing_letter(names, fonts):
         try:

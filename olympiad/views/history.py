@@ -8,7 +8,9 @@ from olympiad.staff.collect.names import legible
 
 
 def is_checkpoint(path: str) -> bool:
-    """JupyterLab's own copy of a file. It can be restored by name, but is not listed."""
+    """Whether a path is one of JupyterLab's checkpoints. Those can be restored by name, but are not
+    listed.
+    """
     return ".ipynb_checkpoints" in path.split("/")
 
 

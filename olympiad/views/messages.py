@@ -19,6 +19,8 @@ def lines(tickets: Sequence[dict[str, Any]], timezone: str) -> Iterator[str]:
 
 
 def _plain(text: str, indent: str) -> Iterator[str]:
-    """A contestant's text must neither steer the terminal nor pass for another ticket."""
+    """Indent a contestant's text and blank its control characters, so that it can neither steer the
+    terminal nor pass for another question.
+    """
     for line in text.splitlines():
         yield indent + "".join(each if each.isprintable() else " " for each in line)

@@ -10,9 +10,10 @@ from rich.progress import BarColumn, Progress, TimeRemainingColumn
 
 @contextmanager
 def collecting(console: Console) -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
-    """Two things to call: with the number of seats as each is done, and with the bytes that arrive.
+    """Show a collection's progress. In a log, there is one line for each seat.
 
-    A log gets a line for each seat.
+    Call the first function, with the number of seats in all, whenever a seat is done. Call the
+    second with the number of bytes that have arrived.
     """
 
     class Tally:

@@ -21,7 +21,9 @@ from olympiad.marshal.hall.model.keys import Keys
 from olympiad.views.fonts import families, fonts_for
 
 _DETAILS = 3
-"""So many are printed, and any more that tell namesakes apart."""
+"""How many of a person's details a slip shows. It shows more if namesakes need them to be told
+apart.
+"""
 
 
 def write_slips(
@@ -31,7 +33,9 @@ def write_slips(
     round: str | None = None,
     hall: Iterable[Seat] = (),
 ) -> None:
-    """`hall` are all the seats, if only some are printed."""
+    """Write the slips as a PDF. If only some seats are printed, pass all of them as `hall`, so that
+    namesakes are still told apart.
+    """
     details = _details([*hall] or [*passwords])
     slips = [
         {
@@ -48,7 +52,9 @@ def write_slips(
 
 
 def write_door_list(event: Event, seats: Sequence[Seat], file: Path, round: str | None) -> None:
-    """By name, with room to sign, and with no password."""
+    """Write the door list as a PDF. It is sorted by name, has room to sign, and shows
+    no passwords.
+    """
     details, fonts = _details(seats), slip_fonts(event, seats)
     in_order = sorted(seats, key=lambda seat: fold(seat.name or "").replace("ё", "е"))
     people = [{"seat": s.id, "name": s.name or "", "details": details[s.id]} for s in in_order]

@@ -50,7 +50,9 @@ def show(
     copy: CopyStatus | None = None,
     people: People | None = None,
 ) -> None:
-    """The causes and the summary are last: a screen may not hold a whole hall."""
+    """Print the hall's status. The causes of trouble and the summary come last, since a whole hall
+    may not fit on the screen.
+    """
     named = any(seat.name for seat in seats)
     headings = ("seat", *["name"] * named, "node", "state", "restarts", "memory", "disk")
     attended = bool(people and any(people.of(seat.id).logged_in for seat in seats))

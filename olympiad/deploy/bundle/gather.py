@@ -61,7 +61,7 @@ def gather(event: Event, bundle: Bundle, console: Console, registry_secret: str 
 
 
 def faults(event: Event, bundle: Bundle) -> list[str]:
-    """What is missing or damaged. Needs no network."""
+    """List what is missing or damaged in a bundle, without using the network."""
     lists = _image_lists(event, bundle)
     with ThreadPoolExecutor() as threads:
         found = list(filter(None, threads.map(bundle.fault, [*_files(event), *lists])))
@@ -73,7 +73,9 @@ def faults(event: Event, bundle: Bundle) -> list[str]:
 def _stock(
     bundle: Bundle, downloader: Downloader, index: Lock, entry: str, fetch: Fetch
 ) -> str | None:
-    """Why it failed, if it did."""
+    """Fetch one entry of the bundle unless it is sound already. Return the reason if
+    that failed.
+    """
     path, say = bundle.folder / entry, downloader.progress.console.print
     if not bundle.fault(entry):
         say(f"had      {entry}")

@@ -63,7 +63,7 @@ def pull(
 
 @dataclass(frozen=True)
 class _Crane:
-    """crane, aimed at one image at one address."""
+    """The program crane, set up for one image at one registry's address."""
 
     image: Reference
     options: tuple[str, ...]
@@ -82,7 +82,7 @@ class _Crane:
         self.run("pull", *how, str(self.image), str(layout), meanwhile=meanwhile)
 
     def run(self, *arguments: str, meanwhile: Callable[[], None] = lambda: None) -> bytes:
-        """What it prints. `meanwhile` is called every half second."""
+        """Run crane, and return what it printed. `meanwhile` is called every half second."""
         with TemporaryDirectory() as private:
             Path(private, "config.json").write_text(self.login or "{}")
             with subprocess.Popen(
@@ -103,7 +103,9 @@ class _Crane:
 
 
 def _top_manifest(crane: _Crane, layout: Path) -> dict[str, Any]:
-    """The descriptor that names the image. One named by a digest must keep it, even an index's."""
+    """The descriptor of the image's top manifest. An image that was named by the digest of an index
+    must keep that digest.
+    """
     pulled: dict[str, Any] = json.loads((layout / "index.json").read_bytes())["manifests"][-1]
     if not crane.image.version.startswith("sha256:") or pulled["digest"] == crane.image.version:
         return pulled

@@ -44,7 +44,7 @@ def examine(plan: Plan, *, trust_new: bool) -> list[Finding]:
 async def _visit(
     plan: Plan, dialer: Dialer, host: str, ssh: Ssh, seen: list[HostFacts]
 ) -> list[Finding]:
-    """What it learns is also added to `seen`."""
+    """Examine one host, and return the findings. The host's facts are also added to `seen`."""
     try:
         connection = await dialer.dial(ssh, host)
         async with asyncio.timeout(DEADLINE.total_seconds() + 10):
@@ -81,9 +81,8 @@ def _facts(event: Event, host: str) -> Script:
 
 
 def wildcard_dns(event: Event) -> list[Finding]:
-    """The DNS check, as this machine sees it.
-
-    A name that nobody can have listed proves the wildcard.
+    """Check the hall's wildcard DNS name from this machine. A random name is looked up, which only
+    a wildcard can resolve.
     """
     wildcard = f"*.{event.about.domain}"
     remedy = f"Point {wildcard} at one or more nodes, in the DNS that the hall's laptops use."

@@ -3,7 +3,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Finding:
-    """One check of one host. A check that could not be made, or does not apply, has none."""
+    """The outcome of one check of one host. A check that could not be made, or does not apply, has
+    no finding.
+    """
 
     host: str
     check: str

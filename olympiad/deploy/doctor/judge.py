@@ -37,7 +37,9 @@ class HostFacts:
 
     @property
     def system(self) -> str:
-        """As the GPU Operator names it."""
+        """The host's operating system as the GPU Operator names it, such as `ubuntu24.04` or
+        `rhel9`.
+        """
         name, version = self.facts["os"], self.facts["os_version"]
         return name + (version.partition(".")[0] if name in ("rhel", "rocky") else version)
 
@@ -144,9 +146,8 @@ class HostFacts:
         return None
 
     def _room(self) -> Verdict:
-        """The check of the share's size.
-
-        It only warns: it takes every home being full in every round to need it all.
+        """Check the share's size. This only warns, since the whole size is needed only if every
+        home is full in every round.
         """
         if (room := int(self.facts["room"])) >= (size := ShareSize.of(self.plan)).total:
             return None
@@ -201,7 +202,9 @@ class HostFacts:
 
 
 def mixed_systems(hosts: Iterable[HostFacts]) -> Iterator[Finding]:
-    """The operator chooses one driver image for all, by whichever GPU worker it lists first."""
+    """Report GPU workers whose system differs from the others'. The GPU Operator uses one driver
+    image for all of them.
+    """
     workers = [each for each in hosts if each.gpu]
     if any(each.gpu and each.gpu.driver == "operator" for each in workers):
         usual = Counter(each.system for each in workers).most_common(1)[0][0]

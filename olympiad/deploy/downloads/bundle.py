@@ -84,7 +84,7 @@ class Bundle:
         return file
 
     def fault(self, entry: str) -> str | None:
-        """Why it cannot be used, if it cannot."""
+        """Why an entry of the bundle cannot be used, or None if it is sound."""
         try:
             self.verified(entry)
         except BadInput as error:
@@ -95,15 +95,18 @@ class Bundle:
         return self.verified(chart_entry(chart))
 
     def images(self, event: Event) -> list[str]:
-        """Every image but RKE2's own. The charts' lists must be there already."""
+        """Every image that the event needs, except RKE2's own. The bundle must already have the
+        charts' lists of images.
+        """
         lists = (self.verified(image_list_entry(each)).path for each in charts_of(event).values())
         named = (image for file in lists for image in file.read_text().split())
         return sorted({event.seats.image, event.versions.marshal_image, *named})
 
     def for_host(self, event: Event, host: str) -> Iterator[tuple[File, str]]:
-        """Files, and their places on the host, which checks them.
+        """The files that one host is sent, each with its path there. The host checks their hashes.
 
-        Only servers are sent the other images. Workers get them from there, and from each other.
+        Workers are sent only RKE2 and its images. They get the other images from the servers, and
+        from each other.
         """
         yield (
             self.file(rke2_entry(event, RKE2_PROGRAM)),

@@ -23,7 +23,9 @@ class Downloader:
     def save(
         self, url: str, path: Path, sha256: str | None, label: str, auth: httpx2.Auth | None = None
     ) -> None:
-        """The file appears only when it is whole."""
+        """Download a file, carrying on after a lost connection. It appears under its name only when
+        it is whole.
+        """
         part = path.with_name(f"{path.name}.part")
         part.parent.mkdir(parents=True, exist_ok=True)
         for attempts_left in reversed(range(ATTEMPTS)):

@@ -17,7 +17,9 @@ def stock_pulumi(cache: DownloadCache) -> Item:
 
 
 def pulumi_root() -> Path | None:
-    """The folder whose bin/ holds it. None if the user has their own."""
+    """The folder whose bin/ holds Pulumi, which is fetched the first time. None if `pulumi` is on
+    the user's PATH.
+    """
     if shutil.which("pulumi"):
         return None
     with open_cache(Console(stderr=True)) as cache:

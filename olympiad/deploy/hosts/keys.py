@@ -13,7 +13,9 @@ if TYPE_CHECKING:  # It is slow to import, and a cluster that exists has no use 
     import asyncssh
 
 HOST_KEY_KINDS = ["ssh-ed25519", "ecdsa-sha2-nistp256"]
-"""Best first. Given an RSA key, Pulumi would ask for SHA-1, which current servers refuse."""
+"""The kinds of host key that are pinned, the best first. RSA is left out, because Pulumi would ask
+for SHA-1 with it, which current servers refuse.
+"""
 
 
 def pinned_key(ssh: Ssh, host: str, port: int) -> str | None:

@@ -19,7 +19,7 @@ _DEADLINE = timedelta(hours=6)
 async def run_script(
     logins: Mapping[str, Ssh], script: Script, deadline: timedelta = _DEADLINE
 ) -> str:
-    """Returns what it printed."""
+    """Run a script as root on its host, and return what it printed."""
     ssh = logins[script.host]
     if lacks := list(obstacles({script.host: ssh})):
         raise BadInput("; ".join(lacks))

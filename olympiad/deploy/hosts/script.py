@@ -20,8 +20,8 @@ class Script:
 
     @property
     def text(self) -> str:
-        """The script, for standard input: unlike a command, that shows in no process list and no
-        error.
+        """The script with its values. It is sent on standard input, so that its secrets show in no
+        process list and no error.
         """
         values = {"host": self.host, **self.values}
         parts = [_assignment(name, value) for name, value in values.items()]

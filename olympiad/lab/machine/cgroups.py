@@ -1,4 +1,6 @@
-"""The lab's control groups: all that it makes which does not vanish with its namespaces."""
+"""The lab's control groups. They are the only thing that it makes which does not vanish with its
+namespaces.
+"""
 
 import errno
 import hashlib
@@ -17,7 +19,9 @@ def name_for(lab: Path) -> str:
 
 
 def create(lab: Path, workers: list[str]) -> None:
-    """A root for each kubelet, which would otherwise remove the others' pods as orphans."""
+    """Make a control group for each kubelet. If they shared one, each would remove the others' pods
+    as orphans.
+    """
     name = name_for(lab)
     if (_TOP / _DELEGATED).exists():
         (lab / _DELEGATED).write_text((_TOP / _DELEGATED).read_text())

@@ -26,7 +26,7 @@ async def main(api: socket.socket, https: socket.socket) -> int:
 async def _forward(
     hosts: Iterable[str], port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
-    """To the first of the hosts that answers, as a load balancer would."""
+    """Forward a connection to the first of the hosts that answers, as a load balancer would."""
     with closing(writer):
         for host in hosts:
             try:

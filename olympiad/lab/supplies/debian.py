@@ -21,7 +21,9 @@ def node_programs(root: Path) -> None:
 
 
 def environment(root: Path, first: str = "") -> dict[str, str]:
-    """What runs the programs unpacked in `root`, and before them those on the PATH `first`."""
+    """The environment in which the programs unpacked in `root` run. The folders in `first` come
+    before them on PATH.
+    """
     libraries = root / "usr/lib/x86_64-linux-gnu"
     path = (first, f"{root}/usr/sbin", f"{root}/usr/bin", "/usr/sbin", "/sbin", os.defpath)
     return {

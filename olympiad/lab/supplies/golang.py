@@ -14,7 +14,9 @@ _PROVIDER = "pulumi-resource-kubernetes"
 
 
 def recipe(module: str | Path) -> str:
-    """What changes with a module, which is one of the lab's or a whole path."""
+    """A hash of a Go module's files, so that an edit causes a new build. `module` is a name in go/,
+    or a whole path.
+    """
     sources = sorted((_MODULES / module).iterdir())
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 

@@ -10,14 +10,18 @@ from olympiad.lab.supplies import debian, pins
 from olympiad.lab.supplies.archive import write_image
 
 SEAT_IMAGE = "lab.invalid/seat:1"
-"""Laid out like Jupyter's own: the user jovyan, conda in /opt/conda, tini as the entry point."""
+"""The lab's image for seats. Like Jupyter's own, it has the user jovyan, conda in /opt/conda, and
+tini as its entry point.
+"""
 MARSHAL_IMAGE = "lab.invalid/python:1"
-"""Like Python's own slim image: a shell, and Python with no packages."""
+"""The lab's image for the marshal. Like Python's slim image, it has a shell, and Python with no
+packages.
+"""
 _PREFIX = "/opt/conda"
 
 
 def store(folder: Path, cluster: Item, node: Item, scratch: Path) -> None:
-    """A containerd store that holds them all. Every worker starts from it."""
+    """Build all the images into one containerd store, from which every worker starts."""
     root = scratch / "root"
     root.mkdir(parents=True)
     _base(root)

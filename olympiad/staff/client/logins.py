@@ -21,7 +21,7 @@ class Slip:
     url: str
     password: str = field(repr=False)
     staff_pass: str = field(repr=False)
-    """Seats are tried before their round, and from another desk."""
+    """The pass that lets the staff in before the seat's round has begun, and from any address."""
 
 
 def slip_of(event: Event, seat: Seat, keyring: Keyring, clock: Clock) -> Slip:
@@ -45,7 +45,9 @@ def trust_of(event: Event, keyring: Keyring) -> ssl.SSLContext:
 
 
 def make_room_for(visits: int) -> None:
-    """A Mac allows a process 256 open files unless it asks."""
+    """Raise this process's limit on open files for so many visits. On macOS the default is only
+    256.
+    """
     if sys.platform != "win32":
         import resource
 

@@ -46,7 +46,9 @@ class CellFailed(OlympiadError):
 
 @dataclass(frozen=True)
 class WebSocket:
-    """The library's own blocking client shares a TLS socket among threads, and can lose a write."""
+    """A blocking WebSocket client for one thread. The library's own shares a TLS socket among
+    threads, and can lose a write.
+    """
 
     loop: BlockingPortal
     connection: ClientConnection
@@ -64,7 +66,7 @@ class Kernel:
     timeout: float
 
     def run(self, code: str) -> str:
-        """What the cell prints."""
+        """Run code in the kernel, and return what it printed."""
         request = uuid.uuid4().hex
         header = {"msg_id": request, "msg_type": "execute_request", "session": "", "version": "5.3"}
         content = {"code": code, "silent": False, "store_history": False, "stop_on_error": False}
@@ -118,7 +120,7 @@ class Visit:
         )
 
     def answers(self) -> bool:
-        """Whether it has a route, and the gate is there to ask who this is."""
+        """Whether Traefik has a route to the seat, and a gate answers for it."""
         try:
             return self.request("GET", "/api", timeout=10).status_code in (200, 403, 423)
         except httpx2.TransportError:

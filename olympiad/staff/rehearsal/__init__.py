@@ -1,1 +1,1 @@
-"""Every seat at work at once, timed."""
+"""`olympiad rehearse`: putting every seat to work at once, and timing it."""

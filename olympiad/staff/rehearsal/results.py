@@ -16,13 +16,15 @@ class Sample(NamedTuple):
     seat: str
     action: str
     at: float
-    """Seconds into the rehearsal."""
+    """When the sample was taken, in seconds from the rehearsal's start."""
     seconds: float
     error: str | None = None
 
 
 def percentile(values: Iterable[float], rank: int) -> float:
-    """The nearest rank, so always a value that was measured."""
+    """A percentile by the nearest-rank method, so the result is always a value that
+    was measured.
+    """
     ordered = sorted(values)
     return ordered[max(0, ceil(len(ordered) * rank / 100) - 1)]
 

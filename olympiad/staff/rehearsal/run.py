@@ -26,7 +26,7 @@ PATIENCE_SECONDS = 120
 _CODE = (files(__package__) / "inside.py").read_text()
 _USED_A_GPU = "import sys; print((t := sys.modules.get('torch')) and t.cuda.is_initialized())"
 _CELLS = 100
-"""Of 2 kB each."""
+"""The number of cells in the notebook that is saved. Each has 2 kB."""
 
 
 def rehearse_at(
@@ -51,9 +51,11 @@ def rehearse(
     tick: Callable[[], None],
     task: str | None = None,
 ) -> Results:
-    """Play a contestant at every seat. `tick` is called every second. Ctrl-C ends it early.
+    """Play a contestant at every seat. `tick` is called every second, and Ctrl-C ends the rehearsal
+    early.
 
-    With a `task`, each runs its starter notebook once, and a cell may take `seconds`.
+    With a `task`, each seat runs that task's starter notebook once, and `seconds` is the limit for
+    one cell.
     """
     results = Results(seconds, actions=TASK_ACTIONS if task else ACTIONS)
     over, began = threading.Event(), time.monotonic()

@@ -28,7 +28,9 @@ def _begin(task):
 
 @contextmanager
 def starter_cells(kernel: Kernel, task: str) -> Iterator[list[str]]:
-    """The code of its first starter notebook. The kernel is in a copy of the starter, in /tmp."""
+    """Yield the code of a task's first starter notebook, with the kernel working in a copy of the
+    starter in /tmp.
+    """
     folder, cells = json.loads(kernel.run(f"{_BEGIN}\n_begin({task!r})").rpartition("\n")[2])
     try:
         yield cells

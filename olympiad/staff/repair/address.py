@@ -20,7 +20,9 @@ from olympiad.staff.client.visit import FAILURES, Visit, in_words
 
 PATIENCE_SECONDS = 45
 ANSWERS = 5
-"""In a row. Each node has a Traefik of its own, and they do not all hear at once."""
+"""How many answers in a row are needed. Each node has its own Traefik, and they learn of a pod at
+different times.
+"""
 _INGRESSES = f"/apis/networking.k8s.io/v1/namespaces/{NAMESPACE}/ingresses"
 
 

@@ -28,7 +28,7 @@ class Evacuation:
     node: str
     moving: list[str]
     staying: list[str]
-    """There is no room for them."""
+    """The seats that stay on the worker, because no other has room for them."""
     others: list[str]
     """The seats that ran on other workers."""
 
@@ -46,7 +46,9 @@ async def begin(access: Access, plan: Plan, worker: str, reason: str, *, off: bo
 
 
 async def finish(access: Access, evacuation: Evacuation) -> tuple[dict[str, str], list[str]]:
-    """Where each seat has gone, and the borrowing seats that gave way."""
+    """Wait until the seats have moved. Return each one's new worker, and the seats on borrowed
+    places that gave way to them.
+    """
     deadline, seats = time.monotonic() + PATIENCE_SECONDS, evacuation.moving
     while True:
         workers = _workers_of_seats(hall := await look(access))

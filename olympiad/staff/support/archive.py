@@ -1,4 +1,4 @@
-"""Writing the archive. It has whatever can be had, and says what could not."""
+"""Writing the support archive. It holds whatever could be read, and lists what could not."""
 
 import asyncio
 import zipfile
@@ -14,7 +14,9 @@ from olympiad.staff.support import gather
 def write_archive(
     path: Path, plan: Plan, reach: Callable[[], Access], examine: Callable[[], str]
 ) -> list[str]:
-    """Returns what it lacks. `examine` gives the doctor's findings."""
+    """Write the archive, and return what could not be put into it. `examine` gives the doctor's
+    findings.
+    """
     files, lacks = gather.of_this_machine(plan), []
 
     async def add_the_cluster(access: Access) -> None:

@@ -20,7 +20,9 @@ from olympiad.names import GPU_NAMESPACE, MONITORING_NAMESPACE, NAMESPACE, SYSTE
 
 _LOGGED = (SYSTEM_NAMESPACE, GPU_NAMESPACE, "csi-driver-nfs")
 _OTHERS = (NAMESPACE, GRADING_NAMESPACE, MONITORING_NAMESPACE, "cert-manager", "kube-system")
-"""Their logs may hold what contestants wrote, or an address or token of the organiser's."""
+"""The namespaces whose logs are left out, since they may hold what contestants wrote, or the
+organiser's addresses and tokens.
+"""
 _SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("pools", "versions", "history", "recovery"), True),
     "cluster": {"rke2": {"servers", "interface"}, "traefik": True},
@@ -31,7 +33,9 @@ _SETTINGS: dict[str, Any] = {
 }
 _MOST_LOGS, _LOG_LINES = 60, 300
 _HOME = re.compile(r"person-[0-9a-f]{10}[^\s\"']*|(?<=/homes/)[^\"'\n]+")
-"""A home's name derives from its owner's, and a path in it may be anything."""
+"""What is blanked out of logs: a home's name, which derives from its owner's, and any path inside a
+home.
+"""
 
 
 def scrubbed(text: str) -> str:
@@ -84,7 +88,9 @@ def _node(node: Object) -> Object:
 
 
 def _pod(pod: Object) -> Object:
-    """Less each container's last words."""
+    """A pod's status without the containers' termination messages, which a contestant's code may
+    have written.
+    """
 
     def state(of: Object) -> Object:
         return {kind: {k: v for k, v in it.items() if k != "message"} for kind, it in of.items()}

@@ -12,11 +12,15 @@ from olympiad.errors import OlympiadError
 from olympiad.prose import printable
 
 _AT_ONCE = 8
-"""A bastion's sshd drops more than ten logins that are under way."""
+"""How many hosts are wiped at once. A bastion's sshd drops logins when more than ten are
+under way.
+"""
 
 
 async def wipe_hosts(event: Event) -> dict[str, list[str] | OlympiadError]:
-    """By host, what was removed, or why it failed. One that fails holds up no other."""
+    """Wipe every host, and return for each what was removed or why it failed. A failure stops no
+    other host.
+    """
     turns = asyncio.Semaphore(_AT_ONCE)
 
     async def wipe(host: str) -> list[str] | OlympiadError:
@@ -32,9 +36,10 @@ async def wipe_hosts(event: Event) -> dict[str, list[str] | OlympiadError]:
 
 
 def script_for(event: Event, host: str) -> Script:
-    """A share is removed only from a host on which we set it up.
+    """The script that wipes one host.
 
-    Any host may have kept the default copy, under an earlier stack file.
+    A share is removed only from a host on which `up` set it up. The default copy is looked for on
+    every host, since an earlier stack file may have put it elsewhere.
     """
     nfs, backup = event.storage.nfs, event.backup
     is_a_node = bool(event.cluster.rke2) and host in event.nodes

@@ -11,9 +11,10 @@ from olympiad.staff.results.folders import Folders
 
 
 async def keep_the_results(event: Event, access: Access, people: People, folder: Path) -> bool:
-    """Write the table of the rounds that count, if there is one. It is refused unless it is final.
+    """Write the results of the rounds that count, and return whether there were any.
 
-    A round that the stack file now has for practice does not make it provisional here.
+    Results that are not final are refused. A round that the stack file now lists as practice does
+    not make them provisional here.
     """
     try:
         results = await rank(event.about, access, people)
