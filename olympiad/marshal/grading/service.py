@@ -21,6 +21,7 @@ class Grading:
         self.grader = Grader(view, self.book)
         self.contestants = Contestants(view, self.book, self.grader)
         self.lookup = lookup = Lookup(view, self.book)
+        self.recorder = lookup
         jury = Jury(lookup, self.grader, self.contestants.take_delayed)
         self.requests = self.contestants.requests | jury.requests | Rulings(lookup).requests
         self.requests |= Trials(view, self.book, self.grader).requests

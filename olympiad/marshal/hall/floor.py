@@ -7,10 +7,13 @@ from typing import Any
 
 from olympiad.marshal.hall.model.browsers import PRESENT_SECONDS, Browsers
 from olympiad.marshal.hall.model.kube_objects import is_ready
+from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.journal.journal_queue import submit
 from olympiad.marshal.journal.model.entries import HomeExposed, Login, TwoBrowsers
 from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.journal.model.round_log import TIME_KINDS
 from olympiad.marshal.journal.model.timeline import length, timelines
 from olympiad.marshal.messages.model.board import last_reset
 from olympiad.marshal.recovery.model.marks import SINCE, marks_on
@@ -22,8 +25,10 @@ _SHARING_SECONDS = 15 * 60
 
 
 class Floor:
-    def __init__(self, view: View, journal: Sequence[Entry]) -> None:
-        self._view, self._journal = view, journal
+    def __init__(self, view: View, journal: Journal | Sequence[Entry]) -> None:
+        self._view = view
+        select = journal.of_kinds if isinstance(journal, Journal) else lambda *_: journal
+        self._journal, self._times = select(Login.kind, HomeExposed.kind), select(*TIME_KINDS)
         self._seen: dict[str, float] = {}
         self._usage: dict[str, dict[str, Any]] = {}
         self._saved: dict[str, float] = {}
@@ -86,6 +91,11 @@ class Floor:
                 found[seat]["exposed"] = entry["why"]
         return found
 
+    def owed(self, state: State, round: str) -> dict[str, float]:
+        """The extra time that is proposed for each seat, less what the seat has been given."""
+        lines = timelines(self._times, state, round, time.time())
+        return {seat: seconds for seat, line in lines.items() if (seconds := line.owed)}
+
     def _lost_and_owed(self, now: float) -> dict[str, tuple[float, float]]:
         """It takes a pass over the journal, so one reckoning serves every desk for a while."""
         state = self._view.state
@@ -93,6 +103,6 @@ class Floor:
             return {}
         with self._reckoning:
             if self._losses[0] != (key := (len(state.orders), now // _LOSSES_SECONDS)):
-                lines = timelines(self._journal, state, started.name, now)
+                lines = timelines(self._times, state, started.name, now)
                 self._losses = key, {s: (length(each.lost), each.owed) for s, each in lines.items()}
             return self._losses[1]

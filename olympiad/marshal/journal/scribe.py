@@ -7,26 +7,27 @@ from contextlib import suppress
 from urllib.error import HTTPError
 
 from olympiad.marshal import kube
-from olympiad.marshal.clock.model.clock import Order
+from olympiad.marshal.clock.model.clock import ORDERS, Order
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.journal.journal_queue import arrived
 from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.journal.model.round_log import replay
+from olympiad.marshal.journal.model.round_log import TIME_KINDS, replay
 from olympiad.marshal.messages.model import board
 from olympiad.marshal.recovery.model.outages import proposals
 from olympiad.marshal.storage import share
 from olympiad.marshal.storage.disk import FULL
 
-_MEND_SECONDS = 5
-"""How often the journal is compared with what was written to it."""
+_MEND_SECONDS, _MEND_SHARE = 5, 0.02
+"""The journal's file is compared with what was written to it this often or, when the file is long,
+so rarely that the comparison takes this share of the time."""
 
 
 class Scribe:
     def __init__(self) -> None:
         self.journal = Journal(share.JOURNAL)
-        self._mended, self._has_refilled = time.monotonic(), False
+        self._mend_at, self._has_refilled = time.monotonic() + _MEND_SECONDS, False
         try:
             self.write(None)  # Or an outage that the last steward noted would never end.
         except OSError as error:
@@ -34,18 +35,19 @@ class Scribe:
                 raise
 
     def past_orders(self) -> list[Order]:
-        return [order for order, _ in replay(self.journal.entries)]
+        return [order for order, _ in replay(self.journal.of_kinds(*ORDERS))]
 
     def write(self, state: State | None) -> None:
-        if time.monotonic() > self._mended + _MEND_SECONDS:
+        if (began := time.monotonic()) > self._mend_at:
             self.journal.mend()
-            self._mended = time.monotonic()
+            self._mend_at = began + max(_MEND_SECONDS, (time.monotonic() - began) / _MEND_SHARE)
         self.journal.add_in_order(state.orders if state else ())
         waiting = arrived()
         entries: list[Entry] = [json.loads(item["data"]["entry"]) for item in waiting]
         self.journal.add(sorted(entries, key=lambda entry: entry["at"]))
         if state:
-            self.journal.add(proposals(self.journal.entries, entries, state.spec.timed))
+            times = self.journal.of_kinds(*TIME_KINDS)
+            self.journal.add(proposals(times, entries, state.spec.timed))
         for item in waiting:
             kube.call("DELETE", f"{CONFIG_MAPS}/{item['metadata']['name']}")
 
@@ -56,12 +58,10 @@ class Scribe:
         """
         since, messages = board.last_reset(state), board.messages_in(on_the_board.values())
         if not self._has_refilled:
-            for entry in self.journal.entries:
-                is_lost = entry["id"] not in on_the_board and entry["at"] >= since
-                if entry["kind"] in board.KINDS and is_lost:
-                    message = {key: value for key, value in entry.items() if key != "previous"}
+            for entry in self.journal.of_kinds(*board.KINDS):
+                if entry["id"] not in on_the_board and entry["at"] >= since:
                     with suppress(HTTPError):
-                        kube.call("POST", CONFIG_MAPS, board.config_map(message))
+                        kube.call("POST", CONFIG_MAPS, board.config_map(entry))
             self._has_refilled = True
         self.journal.add(sorted(messages, key=lambda entry: entry["at"]))
         for each in (each for each in messages if each["at"] < since):

@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -132,3 +133,33 @@ def test_a_later_releases_journal_is_refused(path):
     path.write_text('{"id": "first", "kind": "journal", "at": 0, "version": 2, "previous": ""}\n')
     with pytest.raises(Broken, match="later release"):
         Journal(path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_selection_of_kinds_stays_what_a_filter_of_the_file_gives(path, seed):
+    writer, random = Journal(path), Random(seed)
+    selection = writer.of_kinds("login", "up")
+    for number in range(30):
+        entry = {"id": f"e{number}", "kind": random.choice(["login", "up", "down"]), "at": 1}
+        random.choice([writer, writer, Journal(path)]).add([entry])
+        writer.mend()
+        if random.random() < 0.2:
+            spoil(path, entry["id"].encode())
+            writer.mend()
+        every = examine(path.read_bytes()).entries
+        assert selection == [each for each in every if each["kind"] != "down"][1:]
+        assert [writer.get(each["id"]) for each in every] == every == writer.entries
+        assert len(every) == number + 4
+
+
+def test_a_file_that_is_as_it_was_written_is_not_parsed_again(path, monkeypatch):
+    (writer := Journal(path)).add(entries("c"))
+    monkeypatch.setattr(json, "loads", None)
+    writer.mend()
+    assert [entry["id"] for entry in writer.entries] == ["first", *"abc"]
+
+
+def test_entries_share_their_strings(path):
+    one, other = Journal(path).entries[1:]
+    assert one["kind"] is other["kind"]
+    assert all(a is b for a, b in zip(one, other, strict=True))

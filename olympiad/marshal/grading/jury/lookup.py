@@ -6,6 +6,7 @@ import time
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.grading.book import Book
+from olympiad.marshal.grading.model.round_record import homes_meant
 from olympiad.marshal.grading.model.standings import Mark, mark
 from olympiad.marshal.grading.recorder import Recorder
 from olympiad.marshal.hall.model.state import State
@@ -68,8 +69,7 @@ class Lookup:
 
     def home(self, who: str, started: StartedRound) -> str:
         """The entrant with that home, or with that seat then or now."""
-        seats, today = self.book.rounds[started.name].seats, self.state.spec.places.get(who)
-        meant = [h for h, seat in seats.items() if who in (h, seat) or (today and today.home == h)]
+        meant = homes_meant(who, self.book.rounds[started.name].seats, self.state.spec.places)
         if not meant:
             raise Refused(f"{who} had no part in {started.name}")
         if len(meant) > 1:

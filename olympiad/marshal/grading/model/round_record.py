@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from olympiad.marshal.hall.model.hall_spec import Place
 from olympiad.marshal.journal.model.chain import Entry
 from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, kinds_among
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -89,11 +90,21 @@ class RoundRecord:
                 self.changes.append(entry)
 
 
-def labels(seats: Mapping[str, str]) -> dict[str, str]:
-    """A name of their own for each home, for folders and pages.
+def homes_meant(who: str, seats: Mapping[str, str], places: Mapping[str, Place]) -> list[str]:
+    """The homes of the entrants that the staff may mean by `who`, which is a home or a seat.
 
-    It is their seat's. If several people had one seat, the last of them keeps its name, and those
-    before are `seat-07-earlier`, `seat-07-earlier-2` and so on.
+    `seats` has each entrant's seat in the round, by home, and `places` is the hall of today. A seat
+    means both those who had it in the round and the entrant who has it now.
+    """
+    today = places[who].home if who in places else None
+    return [home for home, seat in seats.items() if who in (home, seat) or home == today]
+
+
+def labels(seats: Mapping[str, str]) -> dict[str, str]:
+    """A distinct name for each home, for folders and pages.
+
+    It is the name of their seat. If several people had one seat, the last of them keeps its name,
+    and those before are `seat-07-earlier`, `seat-07-earlier-2` and so on.
     """
     later, named = Counter[str](), {}
     for home, seat in reversed([*seats.items()]):

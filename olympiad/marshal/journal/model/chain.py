@@ -3,14 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from sys import intern
 from typing import Any, NamedTuple
 
 Entry = Mapping[str, Any]
-"""It has an `id`, a `kind`, and the time `at` which it happened."""
+"""A journal entry. It has an `id`, a `kind`, and the time `at` which it happened."""
 
 PRECEDES = "precedes"
 """In an entry that was written again after damage: the id of one that it first came before."""
@@ -25,7 +26,7 @@ class Harm(Enum):
     GAP = auto()
     """Bytes that are no entry, where the chain has lost a link or has no further one."""
     FORGED = auto()
-    """What no failed write can leave: a well-formed line that the chain disowns."""
+    """A well-formed line that does not fit into the chain. No failed write can leave one."""
 
 
 class Flaw(NamedTuple):
@@ -50,11 +51,12 @@ class Chain:
     """The SHA-256 of the last entry's line, which the next must name as `previous`."""
 
 
-def follow(data: bytes) -> Chain:
+def follow(lines: Iterable[bytes]) -> Chain:
+    """Read a journal line by line, and note each place where its chain does not hold."""
     chain, damaged = Chain(), dict[int, None]()
     by_id: dict[str, Entry] = {}
-    for number, line in enumerate(data.removesuffix(b"\n").split(b"\n") if data else (), 1):
-        for piece, entry in _pieces(line):
+    for number, line in enumerate(lines, 1):
+        for piece, entry in _pieces(line.removesuffix(b"\n")):
             if entry is None:
                 damaged[number] = None
                 continue
@@ -67,7 +69,8 @@ def follow(data: bytes) -> Chain:
             twin = by_id.pop(entry["id"], None)
             if not (holds or damaged) or (twin and not same(twin, entry)):
                 chain.flaws.append(Flaw(number, Harm.FORGED))
-            by_id[entry["id"]], chain.last = entry, hashlib.sha256(piece).hexdigest()
+            kept = compact(entry)
+            by_id[kept["id"]], chain.last = kept, hashlib.sha256(piece).hexdigest()
             damaged.clear()
     chain.flaws += (Flaw(number, Harm.GAP) for number in damaged)
     chain.flaws = list(dict.fromkeys(chain.flaws))
@@ -75,8 +78,21 @@ def follow(data: bytes) -> Chain:
     return chain
 
 
+def compact(line: Entry) -> Entry:
+    """The entry that a parsed line holds, in a third of the memory.
+
+    Entries repeat their keys and most of their values, so equal strings are shared. The link to
+    the previous line is left out, since it belongs to the file and not to the entry.
+    """
+    return {
+        intern(key): intern(value) if type(value) is str else value
+        for key, value in line.items()
+        if key != "previous"
+    }
+
+
 def same(one: Entry, other: Entry) -> bool:
-    """Whether they say the same, wherever in the chain they are."""
+    """Whether two entries say the same, wherever in the chain they are."""
     links = {"previous": None, PRECEDES: None}
     return {**one, **links} == {**other, **links}
 
@@ -109,7 +125,9 @@ def _is_entry(found: Entry) -> bool:
 def _in_first_order(by_id: Mapping[str, Entry]) -> list[Entry]:
     ordered: list[Entry] = []
     for entry in by_id.values():
-        places = range(len(ordered) - 1, -1, -1) if PRECEDES in entry else ()
-        place = next((n for n in places if ordered[n]["id"] == entry[PRECEDES]), len(ordered))
+        place = len(ordered)
+        if PRECEDES in entry:
+            earlier = reversed(range(place))
+            place = next((n for n in earlier if ordered[n]["id"] == entry[PRECEDES]), place)
         ordered.insert(place, entry)
     return ordered

@@ -1,5 +1,8 @@
 """The journal of what happened: one JSON object a line, each with the SHA-256 of the one before."""
 
+from collections.abc import Iterable
+from io import BytesIO
+
 from olympiad.marshal.clock.model import orders
 from olympiad.marshal.grading.model import (
     delayed_entries,
@@ -35,9 +38,9 @@ def read(data: bytes) -> list[Entry]:
     return found.entries
 
 
-def examine(data: bytes) -> Chain:
-    """Every entry that can be read, and every flaw."""
-    found = chain.follow(data)
+def examine(data: bytes | Iterable[bytes]) -> Chain:
+    """Every entry that can be read, and every flaw, from a journal's bytes or its open file."""
+    found = chain.follow(BytesIO(data) if isinstance(data, bytes) else data)
     version = found.entries[0].get("version", VERSION) if found.entries else VERSION
     if version != VERSION and not any(flaw.harm is Harm.FORGED for flaw in found.flaws):
         raise Broken("it is from a later release")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from math import inf
 from operator import itemgetter
+from typing import NamedTuple
 
 from olympiad.marshal.clock.model.clock import ORDERS, Clock, Order
 from olympiad.marshal.clock.model.intervals import Interval, merged, overlap
@@ -17,7 +18,10 @@ from olympiad.marshal.journal.model.entries import BackupRestored, Down, Opening
 from olympiad.marshal.journal.model.journal import KINDS, Entry
 
 GATE, SHARE = "gate", "share"
-"""Each stands for every seat: while no gate is up, or the share is away, no seat can save."""
+"""An outage of either counts for every seat: with no gate or no share, nobody can save."""
+
+TIME_KINDS = (*ORDERS, Down.kind, Up.kind, BackupRestored.kind)
+"""The kinds of entry from which a seat's working, lost and owed time are computed."""
 
 _LOOKING_BACK = {name for name, kind in KINDS.items() if kind.looks_back}
 _OF_EVERY_ROUND = {name for name, kind in KINDS.items() if kind.spans_rounds}
@@ -31,8 +35,20 @@ class Outage:
     """Each `down` that told of it, and the `up` that ended it."""
 
 
+class Stage(NamedTuple):
+    """An order, and the round as that order left it."""
+
+    order: Order
+    started: StartedRound
+    shut: Collection[str]
+    """The homes that were then suspended or disqualified."""
+
+
 def replay(entries: Iterable[Entry]) -> Iterator[tuple[Order, Clock]]:
-    """Each order and the clock after it, less those that make no sense since damage took others."""
+    """Each order with the clock after it.
+
+    An order is skipped if it makes no sense, as when damage took the start of its round.
+    """
     clock = Clock(())
     for order in (entry for entry in entries if entry["kind"] in ORDERS):
         with suppress(Refused, KeyError, TypeError):
@@ -43,22 +59,19 @@ def replay(entries: Iterable[Entry]) -> Iterator[tuple[Order, Clock]]:
 class RoundLog:
     """One round's entries and outages.
 
-    With no round, as in an event that has none, the whole journal's. `homes` are those of all the
-    round's seats.
+    In an event without rounds, `round` is None and the log covers the whole journal. `homes` are
+    the homes of all the round's seats.
     """
 
     def __init__(
         self, journal: Sequence[Entry], round: str | None, homes: Collection[str] = ()
     ) -> None:
         self.round, history = round, list(replay(journal))
-        self.started_rounds: list[tuple[Order, StartedRound]] = [
-            (order, clock.current)
+        self.started_rounds = [
+            Stage(order, clock.current, clock.sanctions)
             for order, clock in history
             if clock.current and clock.current.name == round
         ]
-        """The round as each order left it, from its start."""
-        self.shut = [set(c.sanctions) for _, c in history if c.current and c.current.name == round]
-        """Beside each of those, the homes that were suspended or disqualified."""
         self._first, self._last, self._next_start = self._bounds(history)
 
         self._entries = defaultdict[str | None, list[Entry]](list)
@@ -74,14 +87,18 @@ class RoundLog:
         self.all_down = reduce(overlap, map(self.down, homes)) if homes else self.down(None)
         """When every seat was down at once."""
 
+    def stages(self, home: str | None) -> list[Stage]:
+        """The round from its start, without the orders that are about another home."""
+        return [each for each in self.started_rounds if (each.order.get("home") or home) == home]
+
     def entries(self, home: str | None) -> list[Entry]:
-        """A home's own, and those that concern all. Without a home, every one."""
+        """A home's own entries and those that concern all. Without a home, every entry."""
         homes = (None, home) if home else self._entries
         found = (entry for each in homes for entry in self._entries.get(each, ()))
         return sorted(found, key=itemgetter("at"))
 
     def outages(self, home: str | None) -> list[Outage]:
-        """A home's own and the whole hall's, in this round or any other."""
+        """A home's own outages and the whole hall's, in this round or any other."""
         return [each for who in {home, GATE, SHARE, None} for each in self._outages.get(who, ())]
 
     def down(self, home: str | None) -> list[Interval]:
@@ -89,7 +106,10 @@ class RoundLog:
         return merged((each.start, each.end) for each in self.outages(home))
 
     def _bounds(self, history: Sequence[tuple[Order, Clock]]) -> tuple[float, float, float]:
-        """Rounds part at the reset between them or, with none, where the earlier is over."""
+        """When this round's entries begin and end, and when the next round starts.
+
+        Two rounds part at the reset between them or, with no reset, where the earlier is over.
+        """
         if not self.started_rounds:
             return -inf, inf, inf
         started_rounds = history[-1][1].started_rounds
@@ -108,7 +128,7 @@ class RoundLog:
         if self.round and entry.get("round"):
             return bool(entry["round"] == self.round)
         if self.started_rounds and entry["kind"] in _LOOKING_BACK:
-            return bool(self.started_rounds[0][0]["at"] <= entry["at"] < self._next_start)
+            return bool(self.started_rounds[0].order["at"] <= entry["at"] < self._next_start)
         return bool(not Opening.matches(entry) and self._first <= entry["at"] <= self._last)
 
     def _note_change(self, entry: Entry) -> None:

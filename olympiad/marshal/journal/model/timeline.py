@@ -14,7 +14,7 @@ from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.model.entries import Crash, SeatReset, SeatRestart
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.journal.model.round_log import GATE as GATE
-from olympiad.marshal.journal.model.round_log import Outage, RoundLog
+from olympiad.marshal.journal.model.round_log import Outage, RoundLog, Stage
 
 POD_REMOVED = "its pod was removed"
 _RESTARTS = (Crash.kind, SeatRestart.kind, SeatReset.kind)
@@ -24,20 +24,22 @@ _NOTICE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Timeline:
+    """One home's time in one round, up to the moment `until`."""
+
     journal: Sequence[Entry]
     round: str | None
     until: float
     home: str | None = None
     """None for the hall as a whole."""
     shared: RoundLog | None = field(default=None, compare=False, repr=False)
-    """That journal's log of that round, if another timeline has made it."""
+    """The log of that round, if another timeline has already made it from the same journal."""
 
     @cached_property
     def log(self) -> RoundLog:
         return self.shared or RoundLog(self.journal, self.round)
 
     def of(self, home: str | None) -> "Timeline":
-        """Another home's, without another pass over the journal."""
+        """Another home's timeline, without another pass over the journal."""
         return Timeline(self.journal, self.round, self.until, home, self.log)
 
     @cached_property
@@ -45,12 +47,14 @@ class Timeline:
         """This round's entries: a seat's own, and those that concern all."""
         return self.log.entries(self.home)
 
+    @cached_property
+    def _stages(self) -> list[Stage]:
+        return self.log.stages(self.home)
+
     @property
     def deadline(self) -> float:
-        """Infinite with no round, and while a pause holds it off."""
-        return (
-            self.log.started_rounds[-1][1].deadline(self.home) if self.log.started_rounds else inf
-        )
+        """The home's deadline. It is infinite with no round, and while a pause holds it off."""
+        return self._stages[-1].started.deadline(self.home) if self._stages else inf
 
     @cached_property
     def working(self) -> list[Interval]:
@@ -70,14 +74,12 @@ class Timeline:
 
         A blackout's pause takes effect before it is recorded, and so ends earlier spans too.
         """
-        log, home = self.log, self.home
-        effects = (
-            order.get("paused", order["at"]) for order, _ in reversed(log.started_rounds[1:])
-        )
+        stages, home = self._stages, self.home
+        effects = (each.order.get("paused", each.order["at"]) for each in reversed(stages[1:]))
         ends = reversed([*accumulate(effects, min, initial=inf)])
         return [
             ((max(order["at"], started.start), min(end, started.deadline(home))), home in shut)
-            for (order, started), end, shut in zip(log.started_rounds, ends, log.shut, strict=False)
+            for (order, started, shut), end in zip(stages, ends, strict=False)
             if started.paused is None and home not in started.stopped
         ]
 
@@ -103,23 +105,20 @@ class Timeline:
     @property
     def allowance(self) -> float:
         """The standing extra time that it started with, which makes up for no outage."""
-        return float(
-            self.log.started_rounds[0][0].get("allowances", {}).get(self.home, 0)
-            if self.log.started_rounds
-            else 0
-        )
+        allowances = self._stages[0].order.get("allowances", {}) if self._stages else {}
+        return float(allowances.get(self.home, 0))
 
     @property
     def extra(self) -> float:
-        """The seconds on its clock that it would not have had with no extension, its own or all's.
+        """The seconds that extensions added to its clock, whether they were for it or for all.
 
-        So time that was given and then cancelled by an `end` is not among them.
+        Time that was given and then cancelled by an `end` does not count.
         """
-        if not (started_rounds := self.log.started_rounds):
+        if not (stages := self._stages):
             return 0.0
-        (start, _), (_, final) = started_rounds[0], started_rounds[-1]
+        start, final = stages[0].order, stages[-1].started
         ended = next(
-            (started.deadline(self.home) for o, started in started_rounds if End.matches(o)), inf
+            (it.started.deadline(self.home) for it in stages if End.matches(it.order)), inf
         )
         to_come = final.left(final.paused, self.home) if final.paused is not None else 0
         to_come = final.stopped.get(self.home or "", to_come)
@@ -137,7 +136,8 @@ class Timeline:
         for outage in self.log.down(self.home):
             own = length(overlap(self.lost, [outage])) - length(overlap(common, [outage]))
             losses.append(Span(outage[0], own, is_common=False))
-        seconds = outstanding(losses, extensions(self.log.started_rounds, self.home))
+        given = extensions([(order, started) for order, started, _ in self._stages], self.home)
+        seconds = outstanding(losses, given)
         return ceil(round(seconds, 2) / 60) * 60
 
     def count(self, kind: str) -> int:
@@ -165,13 +165,13 @@ class Timeline:
         return [e["at"] for e in self.entries if e["kind"] in kinds and self._is_in_round(e["at"])]
 
     def _is_in_round(self, moment: float) -> bool:
-        return (
-            not self.log.started_rounds
-            or self.log.started_rounds[0][0]["at"] <= moment <= self.deadline
-        )
+        return not self._stages or self._stages[0].order["at"] <= moment <= self.deadline
 
     def _replaced_its_pod(self, outage: Outage) -> bool:
-        """The wardens' `down` has the pod's uid in its id, and an `up` names the pod it saw."""
+        """Whether the seat came back from the outage in a new pod, and so lost its kernels.
+
+        A warden's `down` has the old pod's uid in its id, and an `up` names the pod that it saw.
+        """
         if not self.home or outage.entries[0].get("home") != self.home:
             return False
         survivor = f"down-{outage.entries[-1].get('pod')}-"
@@ -184,7 +184,7 @@ class Timeline:
 def timelines(
     journal: Iterable[Entry], state: State, round: str, now: float
 ) -> dict[str, Timeline]:
-    """Each timed seat's, counting the orders that are too new to be in the journal."""
+    """Each timed seat's timeline, counting the orders that are too new to be in the journal."""
     entries = list(journal)
     written = {entry["id"] for entry in entries}
     entries += (order for order in state.orders if order["id"] not in written)
