@@ -16,11 +16,11 @@ from olympiad.config.stack.sections.cluster import Traefik
 from olympiad.config.stack.sections.network import Destination
 from olympiad.config.stack.sections.roles import RoleSpec
 from olympiad.config.stack.values.addresses import address_of
+from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.hall.model.protocol import (
     GRADING_NAMESPACE,
     METRICS_PORT,
     PROBE_PORT,
-    STEWARD_PORT,
     WARDEN_PORT,
 )
 from olympiad.names import (
@@ -120,7 +120,10 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
     anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
     yield "gate-to-api-and-seats", _out(gate, anywhere)
     yield "steward-to-api", _out(steward, anywhere)
-    yield "gate-to-steward", _in(steward, STEWARD_PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [GATE]))
+    # The staff's commands need no rule: Kubernetes forwards them to the pod's own loopback.
+    gates = _pods(SYSTEM_NAMESPACE, APP_LABEL, [GATE])
+    yield "gate-to-steward", _in(steward, Server.STEWARD.value, gates)
+    yield "gate-to-steward-heavy", _in(steward, Server.HEAVY.value, gates)
     # A cluster's own Prometheus may be in any namespace. No seat may send there.
     any_pod = net.NetworkPolicyPeerArgs(namespace_selector=LabelSelectorArgs())
     yield "prometheus-to-steward", _in(steward, METRICS_PORT, any_pod)

@@ -54,3 +54,12 @@ def olympiad(monkeypatch, capsys):
         return SimpleNamespace(status=end.value.code, **capsys.readouterr()._asdict())
 
     return run
+
+
+@pytest.fixture
+def marshal_api(monkeypatch):
+    """The marshal's real server. Only Kubernetes' forwarding of the port is left out."""
+    from tests.marshal.served import served  # Late: the marshal needs Linux.
+
+    with served(monkeypatch) as running:
+        yield running

@@ -2,11 +2,12 @@
 
 import ssl
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,27 +72,31 @@ class Access:
             config.cluster, config.user or User(), config.abs_file
         )
         if name := self.server_name:
-            wrap = trust.wrap_bio
 
-            def as_named(incoming: Any, outgoing: Any, *_: object, **__: object) -> ssl.SSLObject:
-                return wrap(incoming, outgoing, server_hostname=name)
+            def as_named(wrap: Callable[..., Any], *ends: object, **_: object) -> Any:
+                return wrap(*ends[:2], server_hostname=name)
 
-            trust.wrap_bio = as_named  # type: ignore[method-assign]
+            for method in ("wrap_bio", "wrap_socket"):
+                setattr(trust, method, partial(as_named, getattr(trust, method)))
         return trust
 
-    def _transport(self) -> Any:
+    def _transport(self, kind: Any = httpx2.AsyncHTTPTransport) -> Any:
         """None leaves it to the client, which then heeds the environment's proxy."""
         if self.server_name or self.proxy:
-            return httpx2.AsyncHTTPTransport(verify=self.trust(), proxy=self.proxy)
+            return kind(verify=self.trust(), proxy=self.proxy)
         return None
 
     @asynccontextmanager
     async def http(self) -> AsyncIterator[httpx2.AsyncClient]:
         """An HTTP client for the API server, for what lightkube has no word for."""
-        with self._explained():
+        with self.explained():
             how = client_adapter.ConnectionParams(transport=self._transport())
             async with client_adapter.AsyncClient(with_credentials(self.config), how) as http:
                 yield http
+
+    def blocking_http(self) -> httpx2.Client:
+        how = client_adapter.ConnectionParams(transport=self._transport(httpx2.HTTPTransport))
+        return client_adapter.Client(with_credentials(self.config), how)
 
     async def read(self, path: str) -> Any:
         (found,) = await self.read_all(path)
@@ -130,13 +135,13 @@ class Access:
         config = with_credentials(self.config)
         client = AsyncClient(config, timeout=httpx2.Timeout(30), transport=self._transport())
         try:
-            with self._explained():
+            with self.explained():
                 yield client
         finally:
             await client.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
         try:
             yield
         except (httpx2.HTTPError, HTTPXWSException) as error:

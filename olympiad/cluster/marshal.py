@@ -5,23 +5,37 @@ import getpass
 import json
 import time
 import uuid
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from lightkube.models.meta_v1 import ObjectMeta
 from lightkube.resources.core_v1 import ConfigMap
 
 from olympiad.cluster.exec import execute
-from olympiad.cluster.kube import Access
+from olympiad.cluster.kube import Access, ClusterAway, Object
+from olympiad.cluster.port_forward import forward
 from olympiad.errors import OlympiadError
+from olympiad.marshal.api.client import Client, Link
+from olympiad.marshal.api.model.request import (
+    BaseRequest,
+    Download,
+    HandlerFailed,
+    NoAnswer,
+    Reply,
+    Request,
+    Server,
+    Upload,
+)
+from olympiad.marshal.api.streams import in_thread
 from olympiad.marshal.clock.model.orders import TypedOrder
+from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.hall_spec import LaterRelease
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
 from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX, REFUSED_STATUS
 from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.journal.model.typed_entry import StaffAction
-from olympiad.names import APP_LABEL, STEWARD, SYSTEM_NAMESPACE
+from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE
 from olympiad.prose import printable
 
 _BRIEF_SECONDS = 5
@@ -84,6 +98,65 @@ async def give(
     from olympiad.cluster.orders import place  # It is built on this module.
 
     return await place(access, {"kind": kind, **signed(reason), **details}, wait=wait, tell=tell)
+
+
+async def ask(access: Access, request: Request[Reply], seconds: float | None = None) -> Reply:
+    """The marshal's reply. Raises `Refusal` if it said no, or else an `OlympiadError`."""
+    with _explained():
+        return await client(access).ask(request, seconds)
+
+
+async def upload(
+    access: Access, request: Upload[Reply], write: Callable[[BinaryIO], object]
+) -> Reply:
+    """`ask`, with a body. `write` is called in a thread, with the body as a file."""
+    with _explained():
+        return await client(access).upload(request, write)
+
+
+async def download(access: Access, request: Download, read: Callable[[BinaryIO], Reply]) -> Reply:
+    """What `read` makes of a streamed reply. It is called in a thread, with that as a file."""
+    with _explained():
+        return await client(access).download(request, read)
+
+
+def client(access: Access, pod: str | None = None) -> Client:
+    """The marshal's client, by way of the API server. It asks `pod`, or else the first."""
+
+    async def connect(request: BaseRequest[Any]) -> Link:
+        try:
+            name = pod or (await serving_pods(access, request.server))[0]
+            return await in_thread(lambda: forward(access, name, request.server))
+        except (ClusterAway, OSError) as error:
+            raise NoAnswer(str(error)) from None
+
+    return Client(connect)
+
+
+async def serving_pods(access: Access, server: Server) -> list[str]:
+    """The names of the ready pods in which that process runs."""
+    app = GATE if server is Server.GATE else STEWARD
+    pods = (await access.read(f"{OWN_PODS}?labelSelector={APP_LABEL}={app}"))["items"]
+    if not (ready := [pod for pod in pods if is_ready(pod)]):
+        raise OlympiadError(f"the {app} is not running; `olympiad up` says why")
+    if not (current := [pod["metadata"]["name"] for pod in ready if server in _ports_of(pod)]):
+        raise OlympiadError("this hall was deployed by an earlier release; run `olympiad up`")
+    return current
+
+
+def _ports_of(pod: Object) -> list[int]:
+    containers = pod["spec"].get("containers", ())
+    return [port["containerPort"] for each in containers for port in each.get("ports", ())]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (Refused, NoAnswer) as error:
+        kinds = {Refused: Refusal, NoAnswer: ClusterAway, HandlerFailed: OlympiadError}
+        lines = (printable(line.strip()) for line in str(error).splitlines()[:25])
+        raise kinds.get(type(error), Refusal)("\n  ".join(lines)) from None
 
 
 async def ask_steward(

@@ -1,13 +1,17 @@
 """The steward's duties. Each has its own thread, and those that need no share never wait for it."""
 
 import fcntl
-import signal
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from math import inf
 
 from olympiad.marshal import kube
+from olympiad.marshal.api.forking import start_forking
+from olympiad.marshal.api.model.request import Route, Server
+from olympiad.marshal.api.server import Api, ApiServer, serve_in_thread
 from olympiad.marshal.api.service import Service
 from olympiad.marshal.clock.model.blackout import with_blackout
 from olympiad.marshal.clock.model.clock import Order
@@ -17,6 +21,7 @@ from olympiad.marshal.clock.witness import Witness
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall.floor import Floor
 from olympiad.marshal.hall.metrics import Metrics
+from olympiad.marshal.hall.model.protocol import METRICS_PORT
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.hall.staff import StaffLogins
 from olympiad.marshal.hall.steward_view import View
@@ -30,24 +35,36 @@ from olympiad.marshal.recovery.mover import Mover
 from olympiad.marshal.storage import disk, share, wipe
 from olympiad.marshal.tasks.release import Tasks
 
+ROUTES: list[Route] = [
+    route
+    for subject in ("grading", "history", "journal", "messages", "tasks")
+    if find_spec(name := f"olympiad.marshal.{subject}.routes")
+    for route in import_module(name).ROUTES
+]
+"""The requests that need nothing of the steward's memory."""
+
 
 def main() -> None:
+    forker = start_forking(Api(ROUTES), Server.HEAVY)
+    serve_in_thread(ApiServer(api := Api(ROUTES)), Server.STEWARD)
     if not wipe.is_retired():
         Mover().start()
-        with_the_lock = Steward()
+        with_the_lock = Steward(api)
         inodes.renew_own_file(share.JOURNAL)
+        serve_in_thread(with_the_lock.metrics.server(), METRICS_PORT)
         with_the_lock.start()
-    signal.pause()
+    forker.join()
 
 
 class Steward:
-    def __init__(self) -> None:
+    def __init__(self, api: Api) -> None:
+        self._api, self.metrics = api, Metrics()
         (SCRATCH / "ready").unlink(missing_ok=True)  # It outlives a reboot.
         self._lock = (share.OWN / "steward.lock").open("w")
         fcntl.lockf(self._lock, fcntl.LOCK_EX)  # One that was cut off may not have ended.
 
     def start(self) -> None:
-        self._heartbeat, self._metrics = Heartbeat(), Metrics()
+        self._heartbeat = Heartbeat()
         self._witness = Witness()
         self._witness.start()
         if second_copy.is_pending():
@@ -74,11 +91,11 @@ class Steward:
             (wipe.retire_if_asked, 1),
             (self._beat, 2),
             (self._measure, 2),
-            (self._metrics.serve, 0),
-            (Service(self._view, floor, grading).serve, 0),
             *grading.duties,
         ):
             kube.keep_doing(partial(self._when_sure, duty), pause)
+        self._api.before = self._witness.await_certainty
+        Service(self._view, floor, grading).join(self._api)
         (SCRATCH / "ready").touch()
 
     @property
@@ -124,7 +141,7 @@ class Steward:
 
     def _measure(self) -> None:
         copied = self._heartbeat.receipt.copied
-        self._metrics.measure(self.known.spec.places, self._historian.looked_at, copied)
+        self.metrics.measure(self.known.spec.places, self._historian.looked_at, copied)
 
     def _stand_by(self) -> None:
         """Leaves a new share alone until the second copy is back on it."""

@@ -3,7 +3,8 @@
 import pytest
 
 from olympiad.components.workstation.pod import PORT as SEAT_PORT
-from olympiad.marshal.hall.model.protocol import METRICS_PORT, PROBE_PORT, STEWARD_PORT, WARDEN_PORT
+from olympiad.marshal.api.model.request import Server
+from olympiad.marshal.hall.model.protocol import METRICS_PORT, PROBE_PORT, WARDEN_PORT
 from olympiad.names import APP_LABEL, GATE_PORT, ROLE_LABEL
 from tests.components.network_policies import End, connects, may_receive
 from tests.events import objects, own_cluster, run_program
@@ -42,7 +43,7 @@ MACHINES = {
 SEATS = ("seat-01", "seat-02", "jury-01", "coach-01")
 MARSHAL = ("gate", "steward", "warden")
 NUMBERS = (1, 53, 443, 631, 2049, 8000, 65535)
-NUMBERS += (SEAT_PORT, GATE_PORT, STEWARD_PORT, WARDEN_PORT, METRICS_PORT, PROBE_PORT)
+NUMBERS += (SEAT_PORT, GATE_PORT, *Server, WARDEN_PORT, METRICS_PORT, PROBE_PORT)
 PORTS = {(protocol, number) for protocol in ("TCP", "UDP") for number in NUMBERS}
 
 
@@ -136,7 +137,9 @@ def test_who_is_let_in(hall, target, sources):
 
 def test_the_steward_gives_any_pod_its_metrics_and_only_the_gate_more(hall):
     metrics = {name: tcp(METRICS_PORT) for name in hall.ends if name not in MACHINES}
-    assert hall.admitted_to("steward") == metrics | {"gate": tcp(METRICS_PORT, STEWARD_PORT)}
+    assert hall.admitted_to("steward") == metrics | {
+        "gate": tcp(METRICS_PORT, Server.STEWARD, Server.HEAVY)
+    }
 
 
 @pytest.mark.parametrize("program", MARSHAL)
@@ -153,6 +156,7 @@ def test_policies_keep_their_names(hall):
         *("steward-to-api", "gate-to-steward", "prometheus-to-steward", "seats-to-probe"),
         *("warden-to-api-and-wardens", "wardens-to-warden", "seats-to-contest-system"),
         *("seats-to-forum", "seats.to.forum", "role.coach.to.printer", "role.jury.online"),
+        "gate-to-steward-heavy",
     ]
     expected = {flow: flow for flow in flows}
     for part in ("seats", "system", "grading", "addons"):

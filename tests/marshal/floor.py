@@ -4,14 +4,15 @@ import time
 from contextlib import contextmanager
 
 from olympiad.marshal import kube
-from olympiad.marshal.api import loopback, service, steward_client
+from olympiad.marshal.api import service
+from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall.floor import Floor
 from olympiad.marshal.hall.model.kube_objects import OWN_PODS
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.scribe import Scribe
 from olympiad.marshal.storage import share
-from tests.marshal.fake_api import pod
+from tests.marshal.served import own_pod, served
 
 STAFF = {"ida": "invigilator", "jun": "jury", "cho": "chief"}
 
@@ -40,16 +41,12 @@ def running_steward(fake_api, monkeypatch, homes, own):
     own.mkdir(exist_ok=True)
     for name, path in {"HOMES": homes, "OWN": own, "JOURNAL": own / "journal.jsonl"}.items():
         monkeypatch.setattr(share, name, path)
-    monkeypatch.setattr(service, "HOST", "127.0.0.1")
-    monkeypatch.setattr(service, "PORT", 0)
     steward = Steward()
     floor = Floor(steward.view, steward.scribe.journal.entries)
-    serving = steward.service = service.Service(steward.view, floor, steward.grading)
-    with serving.server as server:
-        server.timeout = 0.05
-        for client in (steward_client, loopback):
-            monkeypatch.setattr(client, "STEWARD_PORT", server.server_port)
-        kube.keep_doing(serving.serve, 0)
+    with served(monkeypatch) as marshal_api:
+        steward.api, steward.serve = marshal_api.apis[Server.STEWARD], marshal_api.serve
+        steward.service = service.Service(steward.view, floor, steward.grading)
+        steward.service.join(steward.api)
         kube.keep_doing(steward.write, 0.05)
-        fake_api.put(OWN_PODS, pod("steward-1", "steward"))
+        fake_api.put(OWN_PODS, own_pod("steward-1", "steward"))
         yield steward

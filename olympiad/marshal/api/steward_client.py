@@ -1,38 +1,64 @@
-"""Asking the steward, from a gate, for what needs the share. steward/service.py answers."""
+"""Asking the steward, from a gate, for what needs the share or the steward's memory."""
 
 import asyncio
-import json
+import socket
+import types
+from contextlib import AsyncExitStack
+from functools import cache
 from typing import Any
 
-from tornado.httpclient import AsyncHTTPClient, HTTPClientError
-
+from olympiad.marshal.api.client import Client, Link
+from olympiad.marshal.api.model.request import (
+    BaseRequest,
+    HandlerFailed,
+    NoAnswer,
+    Reply,
+    Request,
+    Server,
+)
+from olympiad.marshal.api.streams import in_thread
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.gate_view import View
-from olympiad.marshal.hall.model.protocol import STEWARD_PORT
 
-_REPORT_SECONDS = 2
+PORTS = {server: server.value for server in Server}
+_CONNECT_SECONDS, _REPORT_SECONDS = 2, 2
+_AT_ONCE = 10
+
+StewardAway = NoAnswer
 
 
-class StewardAway(OSError):
-    pass
+async def ask(view: View, request: Request[Reply], seconds: float = 60) -> Reply:
+    """The steward's reply. Raises `Refused` if it said no, or else `NoAnswer`."""
+
+    async def connect(_: BaseRequest[Any]) -> Link:
+        await turn.enter_async_context(_turns(view, request.wire_name))
+        if not view.steward:
+            raise NoAnswer("the steward is not running")
+        address = view.steward, PORTS[request.server]
+        try:
+            return Link(
+                await in_thread(lambda: socket.create_connection(address, _CONNECT_SECONDS))
+            )
+        except OSError as error:
+            raise NoAnswer(f"the steward does not answer: {error}") from None
+
+    async with AsyncExitStack() as turn:
+        return await Client(connect).ask(request, seconds)
+
+
+@cache
+def _turns(_view: View, _name: str) -> asyncio.Semaphore:
+    """A gate sends only a few requests of one kind at once, however often a page asks."""
+    return asyncio.Semaphore(_AT_ONCE)
 
 
 async def ask_steward(view: View, name: str, seconds: float = 60, **arguments: object) -> Any:
-    if not view.steward:
-        raise StewardAway("the steward is not running")
+    fields = {"__annotations__": dict.fromkeys(arguments, Any)}
+    kind = types.new_class(name, (Request[Any],), exec_body=lambda body: body.update(fields))
     try:
-        answer = await AsyncHTTPClient().fetch(
-            f"http://{view.steward}:{STEWARD_PORT}/{name}",
-            method="POST",
-            body=json.dumps(arguments),
-            connect_timeout=2,
-            request_timeout=seconds,
-        )
-    except (OSError, HTTPClientError) as error:
-        raise StewardAway(f"the steward does not answer: {error}") from None
-    if "refused" in (told := json.loads(answer.body)):
-        raise Refused(told["refused"])
-    return told["result"]
+        return await ask(view, kind(**arguments), seconds)
+    except HandlerFailed as error:
+        raise Refused(str(error)) from None
 
 
 async def keep_reporting(view: View) -> None:

@@ -2,12 +2,9 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from olympiad.marshal.hall.model.protocol import METRICS_PORT
-
-HOST, PORT = "", METRICS_PORT
+from tornado import web
+from tornado.httpserver import HTTPServer
 
 
 class Metrics:
@@ -30,26 +27,15 @@ class Metrics:
         ]
         self._text = "".join(f"{line}\n" for line in lines).encode()
 
-    def serve(self) -> None:
-        """Answer one request, if it comes within a second."""
-        self.server.handle_request()
-
-    @cached_property
-    def server(self) -> ThreadingHTTPServer:
+    def server(self) -> HTTPServer:
         metrics = self
 
-        class Handler(BaseHTTPRequestHandler):
-            timeout = 5
+        class Scrape(web.RequestHandler):
+            def get(self) -> None:
+                self.set_header("Content-Type", "text/plain; version=0.0.4")
+                self.write(metrics._text)
 
-            def do_GET(self) -> None:
-                self.send_response_only(200)  # Unlike send_response, it logs nothing.
-                self.send_header("Content-Type", "text/plain; version=0.0.4")
-                self.end_headers()
-                self.wfile.write(metrics._text)
-
-        server = ThreadingHTTPServer((HOST, PORT), Handler)
-        server.timeout = 1
-        return server
+        return HTTPServer(web.Application([(".*", Scrape)], log_function=lambda _: None))
 
 
 def _ages(kind: str, what: str, times: Mapping[str, float], now: float) -> Iterator[str]:

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from olympiad.marshal.api import service
+from olympiad.marshal.api.server import Api
 from olympiad.marshal.clock import witness
 from olympiad.marshal.clock.model.blackout import GAP_SECONDS, after_blackout, with_blackout
 from olympiad.marshal.clock.model.clock import Clock, start_order
@@ -20,7 +20,7 @@ from olympiad.marshal.clock.model.schedule import Schedule
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS, Gap, Phase
 from olympiad.marshal.clock.witness import HEARTBEAT, LEASES, Witness
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.hall import metrics, record
+from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.hall_spec import Allowance, HallSpec, Keeping, Place, Round
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
 from olympiad.marshal.hall.model.state import State
@@ -261,9 +261,6 @@ def test_a_steward_that_comes_back_after_the_deadline_freezes_and_replaces_nothi
         monkeypatch.setattr(share, name, tmp_path / path)
     for folder in ("homes/a", "own/tasks", "own/released", "own/backup"):
         (tmp_path / folder).mkdir(parents=True)
-    for module in (metrics, service):
-        monkeypatch.setattr(module, "HOST", "127.0.0.1")
-        monkeypatch.setattr(module, "PORT", 0)
     Journal(share.JOURNAL).add(hall.orders)
     cut, file = hall.began + 100, share.OWN / "backup/heartbeat"
     file.write_text("" if "empty" in heartbeat else f"{cut}\n")
@@ -274,7 +271,7 @@ def test_a_steward_that_comes_back_after_the_deadline_freezes_and_replaces_nothi
     else:
         hall.remove(record.CONFIG_MAPS, record.RECORD)
 
-    threading.Thread(target=Steward().start, daemon=True).start()
+    threading.Thread(target=Steward(Api()).start, daemon=True).start()
     eventually(lambda: b"blackout" in share.JOURNAL.read_bytes() and share.store_of("a").latest())
     assert time_left() == pytest.approx(200, abs=0.01)
     assert journal.read(share.JOURNAL.read_bytes())[2]["since"] == pytest.approx(cut, abs=0.01)

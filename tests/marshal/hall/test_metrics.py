@@ -1,6 +1,5 @@
 """The ages that the steward reports: of each home's last snapshot, and of the second copy."""
 
-import threading
 import time
 from http.client import HTTPConnection
 
@@ -10,23 +9,21 @@ from olympiad.marshal.hall import metrics
 from olympiad.marshal.recovery import backup
 from olympiad.marshal.storage import share
 from olympiad.staff.backup.status import CopyStatus
+from tests.marshal.served import listening
 
 
 @pytest.fixture
-def scrape(monkeypatch):
-    monkeypatch.setattr(metrics, "HOST", "127.0.0.1")
-    monkeypatch.setattr(metrics, "PORT", 0)
+def scrape():
     served = metrics.Metrics()
 
     def scrape(*facts):
         served.measure(*facts)
-        connection = HTTPConnection(*served.server.server_address)
-        threading.Thread(target=served.serve).start()
+        connection = HTTPConnection("127.0.0.1", port)
         connection.request("GET", "/metrics")
         lines = connection.getresponse().read().decode().splitlines()
         return {line.split()[0]: float(line.split()[1]) for line in lines if line[0] != "#"}
 
-    with served.server:
+    with listening(served.server()) as (port,):
         yield scrape
 
 

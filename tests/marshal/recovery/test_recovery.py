@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from olympiad.marshal.api.server import Api
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.hall import metrics
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
 from olympiad.marshal.hall.record import fetch
@@ -207,15 +207,13 @@ def test_one_that_failed_half_way_can_be_run_again(hall):
     assert hall.kinds().count("backup restore") == 1
 
 
-def test_the_steward_stands_by_until_it_is_done_and_then_goes_on(hall, monkeypatch):
-    monkeypatch.setattr(metrics, "HOST", "127.0.0.1")
-    monkeypatch.setattr(metrics, "PORT", 0)
+def test_the_steward_stands_by_until_it_is_done_and_then_goes_on(hall):
     hall.save({"a.py": "work"})
     hall.lose_the_share()
     hall.send_the_copy()
     with pytest.raises(Refused, match="does not have the new share"):
         second_copy.restore_backup()
-    threading.Thread(target=Steward().start, daemon=True).start()
+    threading.Thread(target=Steward(Api()).start, daemon=True).start()
     eventually((journal_queue.SCRATCH / "ready").exists)
     assert "waits for `olympiad backup restore`" in backup.backup_status()["trouble"]
     assert not (share.OWN / "history").exists()

@@ -27,7 +27,8 @@ from olympiad.marshal.hall.model.state import RECORD
 from olympiad.marshal.history import freeze, reset
 from tests.events import SECRET, own_cluster, venue
 from tests.marshal.conftest import fake_api  # noqa: F401
-from tests.marshal.fake_api import FakeApi, pod
+from tests.marshal.fake_api import FakeApi
+from tests.marshal.served import own_pod
 
 LONG_AGO = time.time() - 86400
 PRACTICE, DAY = {"name": "practice", "duration": "1h"}, {"name": "day", "duration": "5h"}
@@ -39,6 +40,8 @@ class Contest:
     api: FakeApi
     settings: dict
     command: object
+    serve: object
+    """Takes routes, such as `ListVersions.handled_by(fake)`, in place of the real ones."""
     share: list = field(default_factory=list)
     """What was done to the homes, in order."""
     floor: dict = field(default_factory=dict)
@@ -83,18 +86,20 @@ class Contest:
 
 
 @pytest.fixture
-def contest(fake_api, olympiad, tmp_path, monkeypatch):
+def contest(fake_api, marshal_api, olympiad, tmp_path, monkeypatch):
     """Anna and Boris, with their seats up, before a practice and a day."""
     settings = own_cluster(tmp_path) | {"seats.count": None, "seats.roster": "roster.csv"}
     kubeconfig = tmp_path / "kubeconfig"
     kubeconfig.write_text(kubeconfig.read_text().replace("https://127.0.0.1:1", fake_api.url))
     (tmp_path / "passphrase").write_text("unused")
-    contest = Contest(tmp_path, fake_api, settings | {"event.timezone": "UTC"}, olympiad)
+    contest = Contest(
+        tmp_path, fake_api, settings | {"event.timezone": "UTC"}, olympiad, marshal_api.serve
+    )
     contest.seat_people("Anna", "Boris")
     contest.deploy(rounds=[PRACTICE, DAY])
     contest.replace_pods(born=LONG_AGO)
     for name, app in (("gate-1", "gate"), ("gate-2", "gate"), ("steward-1", "steward")):
-        fake_api.put(OWN_PODS, pod(name, app))
+        fake_api.put(OWN_PODS, own_pod(name, app))
 
     async def run(_access, _pod, name, arguments, _into=None):
         try:
@@ -116,10 +121,10 @@ def contest(fake_api, olympiad, tmp_path, monkeypatch):
     monkeypatch.setattr(orders, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(Workspace, "keyring", lambda _: Keyring(SECRET))
     monkeypatch.setattr("olympiad.deploy.engine.workspace.pulumi_root", lambda: None)
-    monkeypatch.setattr(stewards_errands, "owed", lambda round: {})
+    monkeypatch.setattr(stewards_errands, "owed", lambda round: {}, raising=False)
     monkeypatch.setattr(stewards_errands, "floor", lambda: contest.floor)
-    monkeypatch.setattr(stewards_errands, "await_cuts", await_cuts)
-    monkeypatch.setattr(freeze, "await_cuts", await_cuts)
+    monkeypatch.setattr(stewards_errands, "await_cuts", await_cuts, raising=False)
+    monkeypatch.setattr(freeze, "await_cuts", await_cuts, raising=False)
     monkeypatch.setattr(freeze, "archive", lambda _, s, __: contest.share.append(("kept", s)) or [])
     monkeypatch.setattr(freeze, "clear", lambda _, seat: contest.share.append(("cleared", seat)))
     monkeypatch.setattr(reset, "stop_all", stop_all)

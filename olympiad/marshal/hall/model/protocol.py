@@ -8,7 +8,7 @@ DESK_COOKIE = "__Host-olympiad-desk"
 PREFIX = "/_olympiad"
 """The path that leads to the gate, on a seat's own hostname."""
 STAFF_HEADER = "X-Olympiad-Staff"
-WARDEN_PORT, STEWARD_PORT, METRICS_PORT = 8081, 8082, 9102
+WARDEN_PORT, METRICS_PORT = 8081, 9102
 PROBE_PORT = 8083
 """The gate listens there only so that a seat can be shown not to reach it."""
 

@@ -1,0 +1,47 @@
+"""Requests and replies as JSON. cattrs converts each value by the type that is declared for it."""
+
+import json
+from base64 import b64decode, b64encode
+from typing import Any, TypeVar, get_args, get_origin
+
+from cattrs.preconf.json import make_converter
+
+from olympiad.marshal.api.model.request import BaseRequest, Reply
+from olympiad.marshal.hall.model.state import State
+
+_Asked = TypeVar("_Asked", bound=BaseRequest[Any])
+
+_CONVERTER = make_converter(detailed_validation=False)
+# cattrs would use base 85, which Python computes a hundred times more slowly.
+_CONVERTER.register_unstructure_hook(bytes, lambda data: b64encode(data).decode())
+_CONVERTER.register_structure_hook(bytes, lambda text, _: b64decode(text))
+_CONVERTER.register_structure_hook(type(None), lambda *_: None)
+_CONVERTER.register_unstructure_hook(State, lambda it: it.spec.to_data() | it.record_data())
+_CONVERTER.register_structure_hook(State, lambda data, _: State.from_data(data))
+_STRICT = _CONVERTER.copy()
+_STRICT.forbid_extra_keys = True
+
+
+def encode_request(request: BaseRequest[Any]) -> bytes:
+    """The request's fields as one line, after which an upload's stream follows."""
+    return f"{_CONVERTER.dumps(request)}\n".encode()
+
+
+def decode_request(kind: type[_Asked], line: bytes) -> _Asked:
+    """A field that this release does not know is an error, since it may change the meaning."""
+    return _STRICT.loads(line, kind)
+
+
+def encode_reply(kind: type[BaseRequest[Reply]], reply: Reply) -> bytes:
+    return json.dumps(_CONVERTER.unstructure(reply, _reply_type(kind))).encode()
+
+
+def decode_reply(kind: type[BaseRequest[Reply]], data: bytes) -> Reply:
+    reply: Reply = _CONVERTER.loads(data, _reply_type(kind))
+    return reply
+
+
+def _reply_type(kind: Any) -> Any:
+    """The type in the brackets of the request's base, or of its parent's base."""
+    bases = (base for parent in kind.__mro__ for base in vars(parent).get("__orig_bases__", ()))
+    return next(get_args(base)[0] for base in bases if get_origin(base))

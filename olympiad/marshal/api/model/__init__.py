@@ -1,0 +1,1 @@
+"""What a request is. These modules are pure, so any code may import them."""
