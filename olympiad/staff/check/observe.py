@@ -1,6 +1,7 @@
 """Observing one seat: its address, certificate, login and kernel, and then the probes."""
 
 import json
+import re
 import ssl
 import time
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,7 @@ from importlib.resources import files
 from typing import Any
 
 from olympiad.errors import OlympiadError
+from olympiad.marshal.hall.model.protocol import PREFIX
 from olympiad.prose import printable
 from olympiad.staff.client.logins import Slip
 from olympiad.staff.client.visit import FAILURES, Kernel, Visit, in_words, login_trouble
@@ -17,19 +19,18 @@ from olympiad.staff.client.visit import FAILURES, Kernel, Visit, in_words, login
 PATIENCE_SECONDS = 120
 LEAST_DAYS = 7
 
-_CODE = "\n".join(
-    (files(__package__) / f"inside/{n}.py").read_text() for n in ("probe", "cuda", "materials")
-)
+_PROBES = ("probe", "cuda", "materials", "page")
+_CODE = "\n".join((files(__package__) / f"inside/{name}.py").read_text() for name in _PROBES)
 
 
 @dataclass
 class Observation:
     passed: list[str] = field(default_factory=list)
-    """Steps."""
+    """The steps that succeeded, and the probes that answered."""
     errors: dict[str, str] = field(default_factory=dict)
-    """By step or probe."""
+    """What went wrong, by step or probe."""
     values: dict[str, Any] = field(default_factory=dict)
-    """By probe. That of `clock` is how far the seat's is ahead."""
+    """What each probe found. For `clock`, it is how many seconds the seat's clock is ahead."""
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:
@@ -63,10 +64,35 @@ def observe(
         with observed.attempt("login"):
             _log_in(visit, slip, trust)
         if "login" in observed.passed:
-            with observed.attempt("kernel"), visit.kernel() as kernel:
-                kernel.run(_CODE)
-                _look_round(observed, kernel, probes)
+            look_inside(observed, visit, probes)
     return observed
+
+
+def look_inside(
+    observed: Observation, visit: Visit, probes: Mapping[str, tuple[object, ...]]
+) -> None:
+    """Start a kernel at a seat that has been logged in to, and run the probes in it."""
+    if "page" in probes:
+        probes = {name: arguments for name, arguments in probes.items() if name != "page"}
+        try:
+            probes = {"page": (_folder_of_scripts(visit),), **probes}
+        except FAILURES as error:
+            observed.errors["page"] = in_words(error)
+    with observed.attempt("kernel"), visit.kernel() as kernel:
+        kernel.run(_CODE)
+        _look_round(observed, kernel, probes)
+
+
+def _folder_of_scripts(visit: Visit) -> str:
+    """Read JupyterLab's page as a browser would get it. Its settings name that folder."""
+    html = visit.request("GET", "/lab").raise_for_status().text
+    if f'src="{PREFIX}/lab.js"' not in html:
+        raise OlympiadError("its JupyterLab's page does not load the clock and the panel")
+    found = re.search(r'id="jupyter-config-data"[^>]*>(.*?)</script>', html, re.DOTALL)
+    settings = json.loads(found[1]) if found else {}
+    if not (settings.get("exposeAppInBrowser") and settings.get("staticDir")):
+        raise OlympiadError("its JupyterLab does not let the page reach the open files")
+    return str(settings["staticDir"])
 
 
 def _log_in(visit: Visit, slip: Slip, trust: ssl.SSLContext) -> None:

@@ -19,7 +19,7 @@ from olympiad.staff.check.verdict import PASSED, Verdict, failed, unchecked
 if TYPE_CHECKING:  # They are slow to import, and the command's help lists the rows.
     from olympiad.config.plan.seat_plan import Seat
     from olympiad.staff.check.expected import Expected
-    from olympiad.staff.check.judge import Judge
+    from olympiad.staff.check.findings import Findings
     from olympiad.staff.check.observe import Observation
 
 MOST_SKEW_SECONDS = 2
@@ -40,7 +40,7 @@ class Risk(IntEnum):
 class Row:
     name: str
     remedy: str
-    verdict: Callable[["Judge", "Seat", Any], Verdict | None] = lambda *_: PASSED
+    verdict: Callable[["Findings", "Seat", Any], Verdict | None] = lambda *_: PASSED
     """Given what its probe found. None if the row does not apply to that seat."""
     probe: str | None = None
     """The function of inside/ that it reads."""
@@ -51,7 +51,7 @@ class Row:
     """Whether the event has what it is about."""
 
 
-def _gpu(judge: "Judge", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
+def _gpu(findings: "Findings", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
     if found["count"] != bool(seat.gpu):
         return failed(f"it sees {counted(found['count'], 'GPU')}")
     if not seat.gpu:
@@ -64,49 +64,51 @@ def _gpu(judge: "Judge", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
         return failed(
             f"it has {found['name']} with {rounded_size(found['memory'])}, not {seat.gpu}"
         )
-    if judge.gpus[found["uuid"]] > 1:
+    if findings.gpus[found["uuid"]] > 1:
         return failed("another seat has the same GPU")
     return PASSED
 
 
-def _quota(judge: "Judge", seat: "Seat", size: int) -> Verdict:
+def _quota(findings: "Findings", seat: "Seat", size: int) -> Verdict:
     def is_quota(seat: "Seat", size: int) -> bool:
         return abs(size / seat.spec.each.disk - 1) < 0.02
 
     if is_quota(seat, size):
         return PASSED
-    nfs = judge.plan.event.storage.nfs
-    if (nfs and not nfs.existing) or any(is_quota(*each) for each in judge.found("quota").items()):
+    nfs = findings.plan.event.storage.nfs
+    if (nfs and not nfs.existing) or any(
+        is_quota(*each) for each in findings.found("quota").items()
+    ):
         return failed(
             f"its home holds {rounded_size(size)}, not {rounded_size(seat.spec.each.disk)}"
         )
     return unchecked("this storage has no quotas")
 
 
-def _data(judge: "Judge", _: "Seat", missing: list[str]) -> Verdict:
-    expected = judge.expected
+def _data(findings: "Findings", _: "Seat", missing: list[str]) -> Verdict:
+    expected = findings.expected
     if expected.lag or missing:
         return failed(expected.lag or f"it lacks {listed(missing, most=3)}, or has an older one")
     return unchecked(expected.unknown) if expected.unknown else PASSED
 
 
-def _secrecy(judge: "Judge", seat: "Seat", found: Mapping[str, list[str]]) -> Verdict:
-    early = judge.expected.early(seat, found["rounds"])
-    if early and judge.expected.begun is None and not found["secrets"]:
+def _secrecy(findings: "Findings", seat: "Seat", found: Mapping[str, list[str]]) -> Verdict:
+    early = findings.expected.early(seat, found["rounds"])
+    if early and findings.expected.begun is None and not found["secrets"]:
         return _NO_API
     if leaks := [*(f"/tasks/{name}" for name in early), *found["secrets"]]:
         return failed(f"it can read {printable(listed(leaks))}")
     return PASSED
 
 
-def _closed(judge: "Judge", seat: "Seat", reached: list[str]) -> Verdict:
-    if leaks := [name for name in reached if name in judge.targets[seat].closed]:
+def _closed(findings: "Findings", seat: "Seat", reached: list[str]) -> Verdict:
+    if leaks := [name for name in reached if name in findings.targets[seat].closed]:
         return failed(f"it reaches {listed(leaks)}")
-    return PASSED if judge.hall else _NO_API
+    return PASSED if findings.hall else _NO_API
 
 
-def _allowed(judge: "Judge", seat: "Seat", reached: list[str]) -> Verdict | None:
-    targets = judge.targets[seat]
+def _allowed(findings: "Findings", seat: "Seat", reached: list[str]) -> Verdict | None:
+    targets = findings.targets[seat]
     if shut := [name for name in targets.allowed if name not in reached]:
         return failed(f"it cannot reach {listed(shut)}")
     if targets.untried:
@@ -114,39 +116,39 @@ def _allowed(judge: "Judge", seat: "Seat", reached: list[str]) -> Verdict | None
     return PASSED if targets.allowed else None
 
 
-def _image(judge: "Judge", seat: "Seat", _: None) -> Verdict:
-    if not judge.hall:
+def _image(findings: "Findings", seat: "Seat", _: None) -> Verdict:
+    if not findings.hall:
         return _NO_API
-    if not (digest := judge.digests.get(seat.id)):
+    if not (digest := findings.digests.get(seat.id)):
         return unchecked("it is not running")
-    image = judge.hall.seat_pods[seat.id]["spec"]["containers"][0]["image"]
-    if image != judge.plan.event.seats.image:
+    image = findings.hall.seat_pods[seat.id]["spec"]["containers"][0]["image"]
+    if image != findings.plan.event.seats.image:
         return failed(f"it runs {image}")
-    if list(judge.digests.values()).count(digest) * 2 <= len(judge.digests):
+    if list(findings.digests.values()).count(digest) * 2 <= len(findings.digests):
         return failed(f"it runs the build {digest[:12]}, and most seats do not")
     return PASSED
 
 
-def _limits(_: "Judge", seat: "Seat", found: Mapping[str, int]) -> Verdict:
+def _limits(_: "Findings", seat: "Seat", found: Mapping[str, int]) -> Verdict:
     if (found["cpu"], found["memory"]) == (seat.spec.each.cpu, seat.spec.each.memory):
         return PASSED
     return failed(f"it has {format_cpu(found['cpu'])} CPU and {rounded_size(found['memory'])}")
 
 
-def _clock(_: "Judge", __: "Seat", skew: float) -> Verdict:
+def _clock(_: "Findings", __: "Seat", skew: float) -> Verdict:
     if abs(skew) <= MOST_SKEW_SECONDS:
         return PASSED
     return failed(f"it is {abs(skew):.0f} s {'ahead of' if skew > 0 else 'behind'} this machine")
 
 
-def _speed(judge: "Judge", seat: "Seat", _: float) -> Verdict | None:
+def _speed(findings: "Findings", seat: "Seat", _: float) -> Verdict | None:
     def is_peer(other: "Seat") -> bool:
         return seat.id != other.id and seat.gpu == other.gpu
 
-    if not any(map(is_peer, judge.plan.seats)):
+    if not any(map(is_peer, findings.plan.seats)):
         return None
-    peers = [_times(each) for other, each in judge.observations.items() if is_peer(other)]
-    for part, seconds in _times(judge.observations[seat]).items():
+    peers = [_times(each) for other, each in findings.observations.items() if is_peer(other)]
+    for part, seconds in _times(findings.observations[seat]).items():
         if not (usual := [times[part] for times in peers if part in times]):
             return unchecked(f"no other seat's {part} was measured")
         if (ratio := seconds / median_low(usual)) > SLOW:
@@ -180,6 +182,11 @@ ROWS = (
         "kernel",
         "Run `olympiad seat reset SEAT`. If all seats fail, mend seats.image.",
         is_step=True,
+    ),
+    Row(
+        "page",
+        "Set seats.image to one with JupyterLab 4.1 to 4.6, or unset it, and run `olympiad up`.",
+        probe="page",
     ),
     Row(
         "gpu",

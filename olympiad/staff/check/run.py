@@ -14,7 +14,8 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.staff.check.expected import Expected, expected_of
-from olympiad.staff.check.judge import Judge
+from olympiad.staff.check.findings import Findings
+from olympiad.staff.check.judge import judge
 from olympiad.staff.check.observe import Observation, observe
 from olympiad.staff.check.rows import PROBES, ROWS
 from olympiad.staff.check.targets import targets_of
@@ -63,7 +64,7 @@ def check(
         observations = dict(
             zip(targets, threads.map(partial(visit, rows=rows), targets), strict=True)
         )
-    judged = Judge(plan, hall, observations, targets, skip, expected).verdicts
+    judged = partial(judge, Findings(plan, hall, observations, targets, expected), skip=skip)
 
     # A seat may have been slow only because of the others' checks, so it is tried again.
     slow = [seat for seat in observations if _is_slow(judged(seat))]

@@ -36,12 +36,14 @@ class Server:
             "SEAT_MOUNTS": folder,
         }
 
-    def start(self):
+    def start(self, *options):
         on_loopback = ("--ip=127.0.0.1", "--ServerApp.allow_remote_access=True", "--allow-root")
         read_only = ("sh", "-c", 'mount -r --bind "$0" "$0" && exec "$@"', self.tasks)
         command = (*_OWN_PROCESSES, *read_only, "tini", "-g", "--", "jupyter", "lab", *on_loopback)
         with self._log.open("a") as log:
-            self._process = subprocess.Popen(command, env=self._environment, stderr=log)
+            self._process = subprocess.Popen(
+                (*command, *options), env=self._environment, stderr=log
+            )
         eventually(self._answers, pause=0.1)
 
     @property

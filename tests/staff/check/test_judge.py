@@ -1,7 +1,8 @@
 import pytest
 
 from olympiad.config.stack.values.quantities import GIB
-from olympiad.staff.check.judge import Judge
+from olympiad.staff.check.findings import Findings
+from olympiad.staff.check.judge import judge
 from olympiad.staff.check.observe import Observation
 from olympiad.staff.check.rows import PROBES, STEPS
 from olympiad.staff.check.run import Checked, decision
@@ -28,8 +29,8 @@ def judged(changes=None, skip=(), gpu=None, **first):
         observations[seat] = Observation(
             [*STEPS, *values], {}, values | (first if not observations else {})
         )
-    judge = Judge(planned, None, observations, targets, skip)
-    return Checked({seat.id: judge.verdicts(seat) for seat in planned.seats}, [])
+    findings = Findings(planned, None, observations, targets)
+    return Checked({seat.id: judge(findings, seat, skip) for seat in planned.seats}, [])
 
 
 def rows(checked, outcome):
