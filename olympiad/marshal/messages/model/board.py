@@ -1,18 +1,22 @@
 """The board: announcements, and contestants' questions and calls with their answers. Pure.
 
-A message is a journal entry that stays a ConfigMap until the next reset, so every gate has it. It
-never changes. Its id is its ConfigMap's name, so of two that must not both be, one is refused.
+A message is a journal entry that is also kept as a ConfigMap until the next reset, so that every
+gate has it. A message never changes. Its id is its ConfigMap's name. Two messages that exclude each
+other, such as two first claims to one question, get the same id, so the API server refuses one.
 """
 
+import hashlib
 import json
 import re
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
+from olympiad.marshal.api.model.changes import Changes
 from olympiad.marshal.clock.model.orders import ResetHomes
 from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.hall_spec import INVIGILATOR
 from olympiad.marshal.hall.model.kube_objects import Object
 from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.hall.model.state import LABEL, State
@@ -24,7 +28,7 @@ MESSAGES = f"{LABEL}=message"
 KINDS = {each.kind for each in (Announcement, Answer, Call, Claim, Question)}
 LONGEST = 1000
 SECONDS_APART, MOST_OPEN, MOST_QUESTIONS, MOST_CALLS = 10, 3, 30, 60
-"""Of one seat, between two resets."""
+"""These limits hold for each seat, and start again at a reset."""
 CALLS = ("fault", "toilet", "water")
 STOCK_ANSWERS = {
     "yes": "Yes.",
@@ -39,10 +43,35 @@ _NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 class Declined(Refused):
-    """A refusal that pages have a word for. Its arguments are that word, and the English."""
+    """A refusal that the pages can show in the reader's language.
+
+    Its arguments are the name of its text in web/languages, and the reason in English.
+    """
 
     def __str__(self) -> str:
         return str(self.args[1])
+
+
+class StaffAnswer(TypedDict):
+    at: float
+    by: str
+    text: str
+    stock: NotRequired[str]
+    to_all: NotRequired[bool]
+
+
+class StaffTicket(TypedDict):
+    """A ticket as the desk and `olympiad questions` show it."""
+
+    ticket: str
+    kind: str
+    seat: str
+    at: float
+    task: NotRequired[str]
+    text: NotRequired[str]
+    why: NotRequired[str]
+    claimed: str | None
+    answers: list[StaffAnswer]
 
 
 @dataclass
@@ -53,13 +82,10 @@ class Ticket:
     claims: list[Entry] = field(default_factory=list)
     answers: list[Entry] = field(default_factory=list)
 
-    def for_staff(self) -> dict[str, Any]:
-        answers = [_only(each, "at", "by", "text", "stock", "to_all") for each in self.answers]
-        told = _only(self.asked, "ticket", "kind", "seat", "at", "task", "text", "why")
-        return told | {
-            "claimed": self.claims[-1]["by"] if self.claims else None,
-            "answers": answers,
-        }
+    def for_staff(self) -> StaffTicket:
+        answers = [_only(each, *StaffAnswer.__annotations__) for each in self.answers]
+        own = {"claimed": self.claims[-1]["by"] if self.claims else None, "answers": answers}
+        return cast(StaffTicket, _only(self.asked, *StaffTicket.__annotations__) | own)
 
 
 class Board:
@@ -70,8 +96,11 @@ class Board:
         self._shared: list[Entry] = []
         self._own: dict[str, list[Entry]] = {}
         since = last_reset(state)
-        current = sorted((each for each in messages if each["at"] >= since), key=_order)
-        for entry in current:
+        current = (each for each in messages if each["at"] >= since)
+        self._by_time = sorted(current, key=lambda entry: (entry["at"], entry["id"]))
+        self._changes: dict[str, Changes] = {}
+        # An answer must come after its question, even if two machines' clocks disagree.
+        for entry in sorted(self._by_time, key=lambda it: it["kind"] in (Claim.kind, Answer.kind)):
             if Announcement.matches(entry):
                 self.announcements.append(entry)
             elif entry["kind"] in (Question.kind, Call.kind):
@@ -82,11 +111,11 @@ class Board:
             (self._own.setdefault(home, []) if home else self._shared).append(entry)
 
     def version(self, home: str) -> str:
-        """It changes whenever `seen_by` does."""
+        """A value that changes whenever the result of `seen_by` does."""
         return f"{self._resets}.{len(self._shared) + len(self._own.get(home, ()))}"
 
     def seen_by(self, home: str) -> dict[str, Any]:
-        """Nothing tells who else asked, or which of the staff wrote."""
+        """What a contestant is shown. It says neither who else asked nor who answered."""
         own = [each for each in self.tickets.values() if each.asked["home"] == home]
         told = [each for each in self.announcements if each.get("home") in (None, home)]
         theirs = {each.asked["ticket"] for each in own}
@@ -104,6 +133,40 @@ class Board:
                 for each in own
             ],
         }
+
+    def for_the_wall(self) -> dict[str, Any] | None:
+        """The latest announcement to all."""
+        public = [each for each in self.announcements if "home" not in each]
+        return _only(public[-1], "at", "text") if public else None
+
+    def changes(self, since: str) -> Changes:
+        """The tickets and announcements that have changed since a desk's version of the board.
+
+        A version is a number of messages, and a hash of the ids of that many of the earliest. So
+        any gate can tell whether a desk has the beginning of its own board, whichever gate the
+        desk last heard from. If it has not, as after a reset, it is sent the whole board.
+        """
+        count = int(found[1]) if (found := re.match(r"([0-9]{1,9})\.", since)) else 0
+        if since not in self._changes and since != self._version_of(count):
+            since, count = "", 0
+        if since not in self._changes:
+            new = self._by_time[count:]
+            names = {each.get("ticket") for each in new}
+            patch = {
+                "tickets": {n: it.for_staff() for n, it in self.tickets.items() if n in names},
+                "announcements": {
+                    each["id"]: _only(each, "at", "by", "seat", "text")
+                    for each in new
+                    if Announcement.matches(each)
+                },
+            }
+            version = self._version_of(len(self._by_time))
+            self._changes[since] = Changes(since, version, [patch] if new else [])
+        return self._changes[since]
+
+    def _version_of(self, count: int) -> str:
+        ids = " ".join(each["id"] for each in self._by_time[:count])
+        return f"{count}.{hashlib.sha256(ids.encode()).hexdigest()[:16]}"
 
     def announce(self, text: str, seat: str | None, by: str, now: float) -> Entry:
         home = self._home(seat) if seat else None
@@ -128,7 +191,7 @@ class Board:
         return _entry(call, now, f"{self._resets}-{call.ticket}")
 
     def claim(self, name: str, by: str, now: float, instead_of: str | None = None) -> Entry:
-        """To take over another's claim, say whose it is."""
+        """Take a ticket. To take it over from someone else, name them in `instead_of`."""
         ticket = self.ticket(name)
         if ticket.claims and ticket.claims[-1]["by"] != instead_of:
             raise Declined("taken", f"{ticket.claims[-1]['by']} has taken it")
@@ -148,6 +211,11 @@ class Board:
             else _only(asked, "seat", "home")
         )
         return _entry(Answer.read({"ticket": asked["ticket"], **said, **whom}), now)
+
+    def require_right_to(self, name: str, role: str) -> None:
+        """An invigilator may take and answer calls, but must leave questions to the jury."""
+        if role == INVIGILATOR and not Call.matches(self.ticket(name).asked):
+            raise Declined("not allowed", "questions are for the jury")
 
     def ticket(self, name: str) -> Ticket:
         if not (found := self.tickets.get(_short(name))):
@@ -187,13 +255,8 @@ def messages_in(config_maps: Iterable[Object]) -> list[Entry]:
     return [json.loads(each["data"]["entry"]) for each in config_maps]
 
 
-def _order(entry: Entry) -> tuple[bool, float]:
-    """By time, but no answer before its question, whatever two machines' clocks say."""
-    return entry["kind"] in (Claim.kind, Answer.kind), entry["at"]
-
-
 def _short(ticket: str) -> str:
-    """seat-07-2 is 7-2."""
+    """A ticket's name as it is shown: `seat-07-2` becomes `7-2`."""
     return ticket.lower().removeprefix("seat-").lstrip("0")
 
 

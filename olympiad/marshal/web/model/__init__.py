@@ -1,0 +1,1 @@
+"""What the gates ask of the steward for the desk. Pure."""
