@@ -13,7 +13,7 @@ from pulumi_kubernetes.scheduling.v1 import PriorityClass
 from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.marshal import code, pods
 from olympiad.components.marshal.admission import admission_policies
-from olympiad.components.marshal.hall_spec import hall_spec_of
+from olympiad.components.marshal.hall_spec import hall_spec_data
 from olympiad.components.marshal.ingress import gate_routes
 from olympiad.components.marshal.rights import accounts
 from olympiad.components.volumes import STEWARD_NFS_OPTIONS, claim_folder
@@ -107,7 +107,7 @@ class Marshal(Component):
             core.ConfigMap(
                 f"{name}-roll",
                 metadata=meta(HALL_SPEC, SYSTEM_NAMESPACE, {LABEL: "state"}),
-                data=hall_spec_of(args.plan, args.keyring).to_data(),
+                data=hall_spec_data(args.plan, args.keyring),
                 opts=self.child(),
             ),
             core.Secret(

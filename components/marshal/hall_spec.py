@@ -1,4 +1,4 @@
-"""What the marshal is told of a plan. Pure."""
+"""Making the `HallSpec`, which is all that the marshal is told of a plan. Pure."""
 
 import hashlib
 import json
@@ -9,12 +9,24 @@ from olympiad.components.workstation.pod import pod_spec
 from olympiad.components.workstation.secret import environment_revision
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan, Seat
+from olympiad.errors import BadInput
+from olympiad.marshal.hall.model.config_map_text import MOST_BYTES
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
 
 THE_SHARE = "the share"
 """The name of a fingerprint."""
 _DETAILS_OF_A_SEAT, _DETAILS_OF_ALL = 200, 30_000
-"""In characters."""
+"""How many characters of the roster's details the desk is given."""
+
+
+def hall_spec_data(plan: Plan, keyring: Keyring) -> dict[str, str]:
+    data = hall_spec_of(plan, keyring).to_data()
+    if (size := sum(map(len, data.values()))) > MOST_BYTES:
+        raise BadInput(
+            f"the event's seats, workers and rounds take {size / MOST_BYTES:.1f} MiB even when "
+            "compressed, and the cluster has 1 MiB for them; make the event smaller"
+        )
+    return data
 
 
 def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
@@ -40,7 +52,7 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
 
 
 def _details(plan: Plan) -> dict[str, str]:
-    """In a large hall each is cut short, since a ConfigMap holds 1 MiB."""
+    """What the desk shows of each seat's person. A large hall's are cut short, to fit the spec."""
     most = min(_DETAILS_OF_A_SEAT, _DETAILS_OF_ALL // len(plan.seats))
     return {
         seat.id: " · ".join(map(": ".join, seat.details.items()))[:most]
@@ -55,7 +67,10 @@ def place_of(seat: Seat) -> Place:
 
 
 def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
-    """A deployment disturbs a contestant if it changes or removes one of these. Adding is safe."""
+    """A hash of each thing that a running round depends on, by a name such as "seat-07".
+
+    A deployment disturbs a contestant if it changes or removes one of these. Adding one is safe.
+    """
     event, timed = plan.event, [seat for seat in plan.seats if seat.spec.timed]
     share = (str(event.storage.root), event.storage.nfs and event.storage.nfs.host)
     common = (share, event.storage.mounter, keyring.revision, settings.REVISION)

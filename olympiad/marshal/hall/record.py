@@ -1,6 +1,5 @@
 """Reading and changing the record: the ConfigMap of orders and schedule, which is not Pulumi's."""
 
-import json
 import time
 from collections.abc import Callable
 from math import inf
@@ -10,12 +9,13 @@ from olympiad.marshal import kube
 from olympiad.marshal.clock.model.clock import Order
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
-from olympiad.marshal.hall.model.state import LABEL, RECORD, WITHDRAWN, State
+from olympiad.marshal.hall.model.state import LABEL, RECORD, WITHDRAWN, State, stored_orders
 
 
 def create(orders: list[Order]) -> None:
     metadata = {"name": RECORD, "labels": {LABEL: "state"}}
-    kube.call("POST", CONFIG_MAPS, {"metadata": metadata, "data": {RECORD: json.dumps(orders)}})
+    data = {RECORD: stored_orders(orders)}
+    kube.call("POST", CONFIG_MAPS, {"metadata": metadata, "data": data})
 
 
 def fetch() -> tuple[State, Object]:

@@ -1,4 +1,4 @@
-"""The stored formats. stored/version-1.json was written by the release that had that version."""
+"""The stored formats. Each file in stored/ was written by the release that had that version."""
 
 import json
 from dataclasses import asdict, replace
@@ -46,3 +46,19 @@ def test_an_added_field_is_skipped_and_a_later_version_is_refused():
     assert HallSpec.loads(json.dumps(raw)) == NEW
     with pytest.raises(LaterRelease):
         HallSpec.loads(json.dumps(raw | {"version": VERSION + 1}))
+
+
+def test_the_state_that_the_second_release_wrote_opens_whole():
+    data = json.loads((Path(__file__).parent / "stored/version-2.json").read_text())["data"]
+    state, written = State.from_data(data), json.loads(data["roll-2"])
+    assert written.items() <= json.loads(state.spec.dumps()).items()
+    assert state.spec.places["jury-01"].is_the_jurys
+    assert state.spec.allowances["seat-02"].of(3600) == 360
+    assert state.clock(2000).current.name == "practice"
+    assert state.record_data()["record"] == data["record"]
+
+
+def test_the_second_releases_pods_can_read_the_roll_of_thousands_of_seats():
+    """They know only plain JSON, and must go on taking orders until they are replaced."""
+    places = {f"seat-{n}": Place(f"person-{n:010}", True, 2**34) for n in range(3000)}
+    assert len(json.loads(replace(NEW, places=places).to_data()["roll-2"])["places"]) == 3000

@@ -1,4 +1,4 @@
-"""`HallSpec`: all that the marshal is told of the stack file. It holds no names.
+"""`HallSpec`: all that the marshal is told of the stack file. It holds no person's name.
 
 It is a stored format, in the ConfigMap `roll`. A reader skips fields that it does not know, so
 adding one with a default needs no new version; changing what one means does.
@@ -7,15 +7,18 @@ adding one with a default needs no new version; changing what one means does.
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from functools import lru_cache
 from typing import Any, TypeVar
+
+from olympiad.marshal.hall.model.config_map_text import MOST_PLAIN_BYTES, pack, unpack
 
 VERSION = 2
 SEAT_PORT = 8888
 STAFF_ROLES = INVIGILATOR, JURY, CHIEF = "invigilator", "jury", "chief"
-"""Each may do all that those before it may. `JURY` is also the role of the jury's seats."""
+"""Each role may do all that the roles before it may. `JURY` is also the role of a jury's seat."""
 DESK_HOST, WALL_HOST = "desk", "wall"
 LOGIN_HOST = "login"
-"""Before the domain. A wildcard certificate does not cover the domain itself."""
+"""The login page is at login.DOMAIN, since a wildcard certificate does not cover DOMAIN itself."""
 
 _KEY, _KEY_OF_VERSION_1 = "roll-2", "roll"
 _T = TypeVar("_T")
@@ -27,17 +30,19 @@ class LaterRelease(Exception):
 
 @dataclass(frozen=True)
 class Place:
+    """One seat. It is `timed` if rounds open and close it, as they do a contestant's."""
+
     home: str
     timed: bool
     disk: int
     ip: str = ""
     role: str = ""
-    """Like `pool`, it is empty in version 1."""
+    """`role` and `pool` are empty in version 1."""
     pool: str = ""
 
     @property
     def is_the_jurys(self) -> bool:
-        """Whether it reads every round's tasks beforehand."""
+        """Whether this is a jury's seat, which can read every round's tasks beforehand."""
         return self.role == JURY and not self.timed
 
 
@@ -47,12 +52,12 @@ class Round:
     seconds: float
     start: float | None = None
     review: float = 0
-    """Seconds of read-only access after it."""
+    """For how many seconds after the round contestants can still read their files."""
     required: tuple[str, ...] = ()
     """Globs of the paths in a home that make up the answer."""
     reset: bool | None = True
-    """Whether the homes are reset before it. An earlier release wrote None for unset, and took
-    that for false."""
+    """Whether the homes are reset before the round. An earlier release wrote None if the organiser
+    had not said, which means false."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,14 @@ class Allowance:
     seconds: float = 0
 
     def of(self, length: float) -> float:
+        """The extra seconds in a round that is `length` seconds long."""
         return float(round(length * self.share + self.seconds))
 
 
 @dataclass(frozen=True)
 class Keeping:
+    """The settings of history: seconds between snapshots, and bytes kept of a home and a file."""
+
     every: float
     size: int
     file_size: int
@@ -79,13 +87,13 @@ class HallSpec:
     domain: str
     port: int
     places: Mapping[str, Place]
-    """By seat."""
+    """The place of each seat, by its id."""
     rounds: tuple[Round, ...]
     keeping: Keeping
     fingerprints: Mapping[str, str] = field(default_factory=dict)
-    """Of what must not change while a round runs."""
+    """A hash of each thing that must not change while a round runs, such as a seat, by its name."""
     rescue_after: float = 20
-    """Seconds of a worker's silence."""
+    """For how many seconds a worker must be silent before its seats are moved."""
     version: int = VERSION
     staff: Mapping[str, str] = field(default_factory=dict)
     """The role of each login of the desk."""
@@ -95,13 +103,13 @@ class HallSpec:
     practice: tuple[str, ...] = ()
     """The rounds whose work may go uncollected."""
     allowances: Mapping[str, Allowance] = field(default_factory=dict)
-    """By home."""
+    """The extra time of each person who has some, by home."""
     login_from: tuple[str, ...] = ()
-    """The networks from which it can be used. None means any."""
+    """The networks from which the login page can be used. If there are none, any can."""
     details: Mapping[str, str] = field(default_factory=dict)
     """By seat, what the desk shows of its person."""
     round_passwords: bool = False
-    """Whether its gates take each round's own passwords. Those of earlier releases do not."""
+    """Whether the gates accept each round's own passwords. Gates of earlier releases do not."""
 
     @property
     def timed(self) -> dict[str, Place]:
@@ -134,16 +142,25 @@ class HallSpec:
         return from_json(cls, raw | {"keeping": from_json(Keeping, raw["keeping"])})
 
     def to_data(self) -> dict[str, str]:
-        """A ConfigMap's data, which the pods that an upgrade has yet to replace can read too."""
-        return {_KEY: self.dumps(), _KEY_OF_VERSION_1: self._as_version_1()}
+        """The data of the ConfigMap.
+
+        It has a copy in version 1, for pods that an upgrade has yet to replace. A hall of thousands
+        of seats has no room for that, and its spec is compressed.
+        """
+        plain = {_KEY: self.dumps(), _KEY_OF_VERSION_1: self._as_version_1()}
+        fits = sum(map(len, plain.values())) <= MOST_PLAIN_BYTES
+        return plain if fits else {_KEY: pack(plain[_KEY])}
 
     @classmethod
     def from_data(cls, data: Mapping[str, str]) -> "HallSpec":
-        return cls.loads(data.get(_KEY) or data[_KEY_OF_VERSION_1])
+        return _read(data.get(_KEY) or data[_KEY_OF_VERSION_1])
 
     def _as_version_1(self) -> str:
-        """Its readers fail on any other field. They would obey a `start` that has passed, so they
-        are given none, and follow the start that the steward records."""
+        """The spec as the first release wrote it, whose pods fail on any other field.
+
+        They would obey a `start` that has passed, so they are given none, and follow the start that
+        the steward records.
+        """
         raw = asdict(self)
         old = _only(raw, "name", "domain", "port", "fingerprints", "rescue_after")
         old["keeping"] = _only(raw["keeping"], "every", "size", "file_size")
@@ -155,8 +172,14 @@ class HallSpec:
         return json.dumps(old, sort_keys=True)
 
 
+@lru_cache(maxsize=1)
+def _read(stored: str) -> HallSpec:
+    """Every order has each pod read the state anew, though its spec has seldom changed."""
+    return HallSpec.loads(unpack(stored))
+
+
 def from_json(kind: type[_T], raw: Mapping[str, Any]) -> _T:
-    """A dataclass, from those of the fields that it has."""
+    """Make a dataclass from a JSON object, skipping any key that is not one of its fields."""
     return kind(**_only(raw, *(each.name for each in fields(kind))))  # type: ignore[arg-type]
 
 

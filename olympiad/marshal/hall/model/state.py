@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from olympiad.marshal.clock.model.clock import Clock, Order
 from olympiad.marshal.clock.model.orders import read_order
 from olympiad.marshal.clock.model.schedule import Schedule
 from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.config_map_text import MOST_BYTES, MOST_PLAIN_BYTES, pack, unpack
 from olympiad.marshal.hall.model.hall_spec import HallSpec
 from olympiad.marshal.hall.model.kube_objects import Object
 
@@ -25,6 +26,17 @@ SEATS_AWAITED = "olympiad/seats-awaited"
 then frees the places that it took.
 """
 _SCHEDULE = "schedule"
+_MOST_ORDER_BYTES = MOST_BYTES - 2**16
+"""The rest of the record is for the schedule."""
+_CROWDED_ORDERS = 10_000
+
+
+def stored_orders(orders: Sequence[Order]) -> str:
+    """The orders as the record holds them. Compressed, it has room for about 25,000."""
+    text = json.dumps(orders)
+    if len(stored := text if len(text) <= MOST_PLAIN_BYTES else pack(text)) > _MOST_ORDER_BYTES:
+        raise Refused(f"the hall's record is full, at {len(orders):,} orders")
+    return stored
 
 
 @dataclass(frozen=True)
@@ -43,10 +55,11 @@ class State:
     def from_data(cls, data: Mapping[str, str]) -> "State":
         """The state in the data of both ConfigMaps."""
         schedule = Schedule.loads(data.get(_SCHEDULE, "{}"))
-        return cls(HallSpec.from_data(data), tuple(json.loads(data[RECORD])), schedule)
+        orders = tuple(json.loads(unpack(data[RECORD])))
+        return cls(HallSpec.from_data(data), orders, schedule)
 
     def record_data(self) -> dict[str, str]:
-        return {RECORD: json.dumps(self.orders), _SCHEDULE: self.schedule.dumps()}
+        return {RECORD: stored_orders(self.orders), _SCHEDULE: self.schedule.dumps()}
 
     @cached_property
     def planned(self) -> Clock:
@@ -76,6 +89,14 @@ class State:
         order = {"id": uuid.uuid4().hex, "at": now, **order}
         self.planned.obey(order)
         return replace(self, orders=(*self.orders, order))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether the rest of the record must be kept for the staff.
+
+        A contestant's log-out is an order too, and a hall of them could otherwise fill it.
+        """
+        return len(self.orders) >= _CROWDED_ORDERS
 
     def has(self, order_id: str) -> bool:
         return any(order.get("id") == order_id for order in self.orders)
