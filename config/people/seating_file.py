@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from olympiad.atomic_write import write_atomically
 from olympiad.config.people.seating import Person, Seating
 from olympiad.errors import BadInput
 
@@ -52,11 +53,13 @@ class SeatingFile:
     def _stored(self) -> Seating:
         file = self.path
         try:
-            seating = Seating.model_validate_json(file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+            seating = Seating.model_validate_json(file.read_text("utf-8-sig"))
         except FileNotFoundError:
             return Seating()
         except OSError as error:
             raise BadInput(f"cannot read {file}: {error.strerror}") from None
+        except UnicodeError:
+            raise BadInput(f"{file} is damaged, or was not saved as UTF-8") from None
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "the file"
@@ -70,8 +73,6 @@ class SeatingFile:
     def write(self, seating: Seating) -> None:
         try:
             self.path.parent.mkdir(exist_ok=True)
-            draft = self.path.with_suffix(".part")
-            draft.write_text(seating.model_dump_json(indent=1) + "\n", encoding="utf-8")
-            draft.replace(self.path)
+            write_atomically(self.path, f"{seating.model_dump_json(indent=1)}\n".encode())
         except OSError as error:
             raise BadInput(f"cannot record the seating in {self.path}: {error.strerror}") from None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from olympiad.atomic_write import write_atomically
 from olympiad.config.people.seating import Seating
 from olympiad.config.people.seating_file import SeatingFile, deployed_folder
 from olympiad.config.stack.event import Event
@@ -52,8 +53,7 @@ class LastDeployment:
         try:
             self.stack_file.parent.mkdir(exist_ok=True)
             for file, data in (files | {self.stack_file: stack_file}).items():
-                (draft := file.with_suffix(".part")).write_bytes(data)
-                draft.replace(file)
+                write_atomically(file, data)
         except OSError as error:
             raise BadInput(f"cannot write {self.stack_file}: {error.strerror}") from None
 

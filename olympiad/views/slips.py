@@ -1,7 +1,6 @@
 """A slip for each seat, to print and cut out, and the door list. The .typ files have layouts."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
@@ -10,6 +9,7 @@ from unicodedata import bidirectional
 
 import typst
 
+from olympiad.atomic_write import write_atomically
 from olympiad.config.people.roster import fold
 from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
@@ -119,7 +119,6 @@ def _save_privately(file: Path, data: bytes) -> None:
     try:
         if file.exists() and not file.read_bytes().startswith(b"%PDF"):
             raise BadInput(f"{file} is not a PDF, and was left alone")
-        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
-            stream.write(data)
+        write_atomically(file, data, private=True)
     except OSError as error:
         raise BadInput(f"cannot write {file}: {error.strerror}") from None

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
+from olympiad.atomic_write import replacing
 from olympiad.config.stack.values.images import Reference
 from olympiad.deploy.downloads.download import Downloader
 from olympiad.deploy.downloads.tools import tool
@@ -54,10 +55,9 @@ def pull(
 
     named = top | {"annotations": {"io.containerd.image.name": str(wanted)}}
     (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [named]}))
-    with tarfile.open(draft := archive.with_suffix(".part"), "w") as tar:
+    with replacing(archive) as draft, tarfile.open(draft, "w") as tar:
         for part in (layout / "index.json", layout / "oci-layout", *sorted(blobs.glob("?" * 64))):
             tar.add(part, part.relative_to(layout))
-    draft.replace(archive)
     shutil.rmtree(layout)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from olympiad.atomic_write import write_atomically
 from olympiad.config.plan.charts import Chart, charts_of
 from olympiad.config.stack.event import Event
 from olympiad.errors import BadInput
@@ -67,9 +68,8 @@ class Bundle:
 
     def enter(self, entry: str, sha256: str) -> None:
         sums = sorted((self.sums() | {entry: sha256}).items())
-        draft = self.folder / "SHA256SUMS.part"
-        draft.write_text("".join(f"{sha256}  {entry}\n" for entry, sha256 in sums), newline="\n")
-        draft.replace(self.folder / "SHA256SUMS")
+        text = "".join(f"{sha256}  {entry}\n" for entry, sha256 in sums)
+        write_atomically(self.folder / "SHA256SUMS", text.encode())
 
     def file(self, entry: str) -> File:
         path, sha256 = self.folder / entry, self.sums().get(entry)

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ValidationError, model_validator
 
+from olympiad.atomic_write import write_atomically
 from olympiad.config.stack.stackfile import stack_name
 from olympiad.errors import BadInput
 
@@ -91,8 +92,7 @@ class Lock(BaseModel):
         try:
             is_kept = file.read_text("utf-8-sig") == text if file.exists() else self == Lock()
             if not is_kept:
-                (draft := file.with_suffix(".part")).write_text(text, encoding="utf-8")
-                draft.replace(file)
+                write_atomically(file, text.encode())
         except OSError as error:
             raise BadInput(f"cannot write {file}: {error.strerror}") from None
 
