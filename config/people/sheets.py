@@ -2,13 +2,15 @@
 
 import csv
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 from olympiad.errors import BadInput, InvalidRoster
 
@@ -18,9 +20,7 @@ MAX_ROWS, MAX_COLUMNS = 20_000, 1000
 _MAX_UNPACKED, _MAX_CELLS, _MAX_ELEMENTS, _NARROW = 8 * MAX_BYTES, 400_000, 250_000, 50
 _SHEET_ROWS = 2**20
 """All that a spreadsheet has, which it may save though they are blank."""
-_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
-_ROW, _CELL = re.compile(rb"<(?:\w+:)?row [^<>]*"), re.compile(rb"<(?:\w+:)?c [^<>]*")
-_ATTRIBUTE = re.compile(rb""" (r|s|hidden)=["'](\w+)""")
+_TOO_LARGE = "it is too large to read; copy the list to a new one, or save it as CSV"
 _BLANK: list[str] = []
 """Stands for every blank row, of which there may be a million."""
 
@@ -98,10 +98,11 @@ def worksheets(path: Path) -> dict[str, Sheet]:
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()  # Some programs state them wrongly.
                 with sheet._get_source() as source:
-                    xml = source.read()
+                    xml = ElementTree.parse(source).getroot()
                 found[sheet.title] = read = _with_marks(xml, book)
                 budget.fill(read.grid, sheet.values, None)
-                budget.merge(read.grid, _MERGED.findall(xml))
+                for merged in xml.iterfind("{*}mergeCells/{*}mergeCell"):
+                    budget.merge(read.grid, merged.attrib["ref"])
     except BadInput:
         raise
     except Exception as error:  # A damaged workbook can raise anything.
@@ -109,28 +110,40 @@ def worksheets(path: Path) -> dict[str, Sheet]:
     return found
 
 
-def _with_marks(xml: bytes, book: Any) -> Sheet:
-    """A sheet with no text yet. Read in its quick way, openpyxl keeps none of these marks."""
+def _with_marks(xml: ElementTree.Element, book: Any) -> Sheet:
+    """Return a sheet that has its hidden rows and struck-out cells, but no text yet.
 
-    def where(tags: re.Pattern[bytes], name: bytes, values: set[bytes]) -> set[str]:
-        every = (dict(_ATTRIBUTE.findall(tag)) for tag in tags.findall(xml)) if values else ()
-        return {tag.get(b"r", b"").decode() for tag in every if tag.get(name) in values}
-
+    They are taken from the sheet's XML, because openpyxl's read-only mode drops hidden rows' marks.
+    """
     fonts = {number for number, font in enumerate(book._fonts) if font.strike}
-    styles = {b"%d" % number for number, it in enumerate(book._cell_styles) if it.fontId in fonts}
-    hiding = {b"1", b"true"} if b" hidden=" in xml else set()
-    return Sheet(hidden=where(_ROW, b"hidden", hiding), struck=where(_CELL, b"s", styles))
+    styles = {str(number) for number, it in enumerate(book._cell_styles) if it.fontId in fonts}
+    rows = xml.findall("{*}sheetData/{*}row")
+    return Sheet(
+        hidden={row.get("r", "") for row in rows if row.get("hidden") in ("1", "true")},
+        struck={cell.get("r", "") for row in rows for cell in row if cell.get("s") in styles},
+    )
 
 
 def _require_modest(archive: zipfile.ZipFile) -> None:
+    """Refuse a workbook that openpyxl would take too long, or too much memory, to read."""
     if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED:
         raise ValueError("it unpacks to more than 32 MiB, which is the limit")
     elements = 0
+
+    def count(*_: object) -> None:
+        nonlocal elements
+        elements += 10 if "styles" in name else 1  # openpyxl reads styles much more slowly.
+        if elements > _MAX_ELEMENTS:
+            raise ValueError(_TOO_LARGE)
+
+    def refuse(*_: object) -> None:
+        raise ValueError(_TOO_LARGE)  # An entity lets a few bytes stand for any amount of XML.
+
     for name in {name for name in archive.namelist() if "/media/" not in name}:
-        part, slowness = archive.read(name), 10 if "styles" in name else 1
-        elements += (part.count(b"<") - part.count(b"</")) * slowness
-    if elements > _MAX_ELEMENTS:
-        raise ValueError("it is too large to read; copy the list to a new one, or save it as CSV")
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EntityDeclHandler = count, refuse
+        with suppress(expat.ExpatError):  # Some parts, such as macros, are not XML.
+            parser.Parse(archive.read(name), True)
 
 
 @dataclass
@@ -155,17 +168,18 @@ class _Budget:
                 grid.append(["" if cell is None else str(cell) for cell in row[:MAX_COLUMNS]])
                 self._spend(1, len(grid[-1]))
 
-    def merge(self, grid: Grid, ranges: Iterable[tuple[bytes, bytes, bytes]]) -> None:
-        from openpyxl.utils import column_index_from_string
+    def merge(self, grid: Grid, cells: str) -> None:
+        """Copy the value of a merged range, like `B4:C9`, into its first column in every row."""
+        from openpyxl.utils import range_boundaries
 
-        for letters, first, last in ranges:
-            column = column_index_from_string(letters.decode()) - 1
-            top, *below = grid[int(first) - 1 : min(int(last), int(first) + MAX_ROWS)] or [_BLANK]
-            self._spend(0, len(below))
-            for row in below if column < len(top) and top[column] else ():
-                if row is not _BLANK:
-                    row += [""] * (column + 1 - len(row))
-                    row[column] = top[column]
+        left, first, _, last = (each or 1 for each in range_boundaries(cells))
+        column = left - 1
+        top, *below = grid[first - 1 : min(last, first + MAX_ROWS)] or [_BLANK]
+        self._spend(0, len(below))
+        for row in below if column < len(top) and top[column] else ():
+            if row is not _BLANK:
+                row += [""] * (column + 1 - len(row))
+                row[column] = top[column]
 
     def _spend(self, rows: int, cells: int) -> None:
         self.rows, self.cells = self.rows - rows, self.cells - cells

@@ -185,6 +185,20 @@ def test_a_small_workbook_that_stands_for_a_vast_one_is_refused(tmp_path, rows, 
         read_roster(with_xml(tmp_path / "r.xlsx", b"</sheetData>", rows + b"</sheetData>"))
 
 
+def test_a_workbook_whose_entities_stand_for_vast_text_is_refused(tmp_path):
+    entities = b'<!DOCTYPE worksheet [<!ENTITY a "%s">]><worksheet' % (b"x" * 1000)
+    with pytest.raises(BadInput, match="too large to read"):
+        read_roster(with_xml(tmp_path / "r.xlsx", b"<worksheet", entities))
+
+
+def test_merges_and_hidden_rows_are_found_however_their_xml_is_laid_out(tmp_path):
+    rest = b"""<row\n r = "4"\n hidden = 'true'><c r="A4" t="str"><v>C</v></c></row></sheetData>
+        <!-- <mergeCell ref="A2:A3"/> --><mergeCells><mergeCell\n  ref = "B2:B4"/></mergeCells>"""
+    roster = read_roster(with_xml(tmp_path / "r.xlsx", b"</sheetData>", rest))
+    assert [(row.name, row.group) for row in roster.rows] == [(name, "jury") for name in "ABC"]
+    assert "Hidden in the roster, yet read: C (row 4)." in roster.remarks[0]
+
+
 def test_blank_rows_do_not_count_towards_a_limit_but_others_do(read):
     assert len(read("name,seat\nA\n" + ",\n" * 100_000 + "B")) == 2
     with pytest.raises(BadInput, match="more than 20,000 rows"):
