@@ -8,11 +8,11 @@ from pydantic import AfterValidator, PlainValidator, ValidationInfo
 
 from olympiad.config.stack.values.fields import local_file
 
-_NO_PACKAGE = re.compile(r"\S*(\.txt|\.yml|(environment|env|conda)\.yaml|pyproject\.toml)")
+_NO_PACKAGE = re.compile(r"(?i)\S*(\.txt|\.yml|(environment|env|conda)\.yaml|pyproject\.toml)")
 
 
 def _packages(value: object, info: ValidationInfo) -> Path | tuple[str, ...]:
-    if isinstance(value, str) and value.strip().endswith((".txt", ".in")):
+    if isinstance(value, str) and value.strip().lower().endswith((".txt", ".in")):
         return local_file(value, info)
     items = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) and re.fullmatch(r"[\w.][^\n]*", item) for item in items):

@@ -171,3 +171,27 @@ def test_a_lock_of_the_last_release_needs_no_index_and_loses_its_addresses(hall,
         f"wheels/{own.name}",
         None,
     ]
+
+
+def test_a_wheel_whose_path_changes_only_in_letters_outside_ascii_is_resolved_again(hall):
+    for folder, version in (("один", "0.1"), ("два", "0.2")):
+        own = wheel(hall.folder / folder, "own", version)
+        require(hall, {"all.txt": f"--find-links ./{folder}\nown"})
+        (locked,) = Lock.read(hall.contest.stack_file).packages.wheels
+        assert locked.file == own.name
+
+
+def test_a_lock_whose_digest_dropped_letters_outside_ascii_keeps_its_versions(hall, index):
+    require(hall, {"all.txt": "helper  # помощник"})
+    stored = json.loads(locked := (file := lock_file(hall.contest.stack_file)).read_text())
+    asked = f"{stored['image']['name']}\nhelper  # ".encode()
+    stored["packages"]["asked"] = hashlib.sha256(asked).hexdigest()
+    file.write_text(json.dumps(stored))
+    index.publish("helper", "2.0")
+    assert "matches" in hall.push()
+    assert file.read_text() == locked
+
+
+def test_a_requirements_file_may_have_its_suffix_in_capitals(hall):
+    require(hall, {"ALL.TXT": "helper"})
+    assert asked_for(hall) == ["helper"]

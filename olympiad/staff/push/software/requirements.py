@@ -56,6 +56,8 @@ class Line:
 class Requirements:
     folder: Path
     """The event folder, at which the paths of wheels start."""
+    text: str = ""
+    """The requirements as they are written, without the files that they include."""
     lines: list[Line] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     """The requirements files that were read, the outermost first."""
@@ -65,9 +67,10 @@ class Requirements:
     def read(cls, packages: Path | tuple[str, ...], folder: Path) -> "Requirements":
         found = cls(folder.absolute())
         if isinstance(packages, Path):
-            found._add_file(packages, is_constraint=False)
+            found.text = found._add_file(packages, is_constraint=False)
         else:
-            found._add_text("\n".join(packages), None, is_constraint=False)
+            found.text = "\n".join(packages)
+            found._add_text(found.text, None, is_constraint=False)
         return found
 
     @property
@@ -76,9 +79,10 @@ class Requirements:
         wanted = (line.requirement for line in self.lines if not line.is_constraint)
         return {canonicalize_name(each.name) for each in wanted if each}
 
-    def _add_file(self, file: Path, *, is_constraint: bool) -> None:
+    def _add_file(self, file: Path, *, is_constraint: bool) -> str:
+        """Add a file's lines and return its text, unless the file has been added already."""
         if (key := (file.resolve(), is_constraint)) in self._read:
-            return
+            return ""
         self._read.add(key)
         try:
             data = file.read_bytes()
@@ -88,6 +92,7 @@ class Requirements:
         # PowerShell writes `pip freeze > FILE` in UTF-16.
         text = data.decode(json.detect_encoding(data), "replace")
         self._add_text(text, file, is_constraint=is_constraint)
+        return text
 
     def _add_text(self, text: str, file: Path | None, *, is_constraint: bool) -> None:
         for number, line in _logical_lines(text):

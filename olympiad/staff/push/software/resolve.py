@@ -47,12 +47,8 @@ def asked(seats: Seats, folder: Path) -> str:
     It is stored in the lock, so a change to how it is made has every event resolved again.
     """
     found = Requirements.read(seats.packages, folder)
-    if isinstance(seats.packages, Path):
-        text = seats.packages.read_bytes().decode("ascii", "ignore").replace("\0", "")
-    else:
-        text = "\n".join(seats.packages)
-    digest = hashlib.sha256("\n".join([seats.image, *text.splitlines()]).encode())
-    named = [folder / word for word in text.split()]
+    digest = hashlib.sha256("\n".join([seats.image, *found.text.splitlines()]).encode())
+    named = [folder / word for word in found.text.split()]
     included = [file for file in found.files if file not in (seats.packages, *named)]
     for file in (*named, *included):
         with suppress(OSError, ValueError):
