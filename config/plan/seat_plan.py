@@ -13,6 +13,7 @@ from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.backup import backup_cautions
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.sections.roles import RoleSpec
+from olympiad.config.stack.sections.seats import MAX_SEATS
 from olympiad.config.stack.values.environment import values_of
 from olympiad.errors import BadInput, InvalidEvent, Problem
 from olympiad.marshal.hall.model.hall_spec import Allowance
@@ -161,6 +162,9 @@ def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> P
     owners = {seat_id(person.seat): person for person, _ in people}
     demands = [Demand(seat_id(person.seat), spec, person.pool) for person, spec in people]
     demands += unnamed_demands(event.seats, event.roles)
+    if len(demands) > MAX_SEATS:
+        total = f"the hall would have {len(demands):,} seats in all, and {MAX_SEATS:,} is the limit"
+        raise InvalidEvent([Problem("roles", total)])
     allotment = Allotment(event.pools, demands)
     if allotment.shortage:
         raise InvalidEvent([Problem("seats.roster", allotment.shortage)])

@@ -78,3 +78,11 @@ def test_no_worker_is_overcommitted_and_no_seat_depends_on_the_count(sizes, data
     assert plan({"pools": described, "seats.count": count}).seats == full.seats[:count]
     with pytest.raises(InvalidEvent):
         plan({"pools": described, "seats.count": len(full.seats) + 1})
+
+
+def test_the_limit_on_seats_is_on_those_of_all_roles_together():
+    large = {"pools.cpu": CPU_POOL | {"hosts": "cpu[1:60]", "cpu": 256}, "seats.pool": "cpu"}
+    large |= {"seats.cpu": 1, "seats.memory": "2Gi"}
+    assert len(plan(large | {"seats.count": 4999, "roles.jury.count": 1}).seats) == 5000
+    with pytest.raises(InvalidEvent, match="5,001 seats in all, and 5,000 is the limit"):
+        plan(large | {"seats.count": 5000, "roles.jury.count": 1})
