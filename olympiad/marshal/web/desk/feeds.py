@@ -1,11 +1,12 @@
 """The steward's answers to the desks' polls: what has changed on the floor and in the standings."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from math import ceil
 from typing import Any
 
 from olympiad.marshal.api.model.changes import JsonObject
+from olympiad.marshal.grading.service import Grading
+from olympiad.marshal.hall.floor import Floor
 from olympiad.marshal.web.desk.feed import Feed
 from olympiad.marshal.web.model.requests import FollowFloor, FollowStandings
 
@@ -14,15 +15,15 @@ _USAGE_STEP = 2**30 / 10
 
 
 class DeskFeeds:
-    def __init__(self, seats: Callable[[], Any], standings: Callable[[str], Any]) -> None:
-        floor = Feed(lambda: {seat: _as_shown(row) for seat, row in seats().items()})
+    def __init__(self, floor: Floor, grading: Grading) -> None:
+        seats = Feed(lambda: {seat: _as_shown(row) for seat, row in floor.seats().items()})
 
         @lru_cache(_MOST_ROUNDS)
         def of_round(round: str) -> Feed:
-            return Feed(lambda: _by_home(standings(round)))
+            return Feed(lambda: _by_home(grading.requests["standings"](round)))
 
         self.routes = [
-            FollowFloor.handled_by(lambda it: floor.changes(it.since)),
+            FollowFloor.handled_by(lambda it: seats.changes(it.since)),
             FollowStandings.handled_by(lambda it: of_round(it.round).changes(it.since)),
         ]
 
@@ -37,7 +38,7 @@ def _as_shown(seat: JsonObject) -> JsonObject:
     return seat | times | {"usage": usage, "lost": ceil(seat["lost"] / 60) * 60}
 
 
-def _by_home(standings: JsonObject) -> JsonObject:
+def _by_home(standings: Any) -> JsonObject:
     """A patch replaces a list whole, so the rows become an object, with their order beside it."""
     rows = {row["home"]: row for row in standings.get("rows", ())}
-    return standings | {"rows": rows, "order": list(rows)}
+    return {**standings, "rows": rows, "order": list(rows)}
