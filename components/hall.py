@@ -1,5 +1,6 @@
 """Every seat of a plan, and all that stands round them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -23,8 +24,9 @@ from olympiad.components.share import Share, ShareArgs
 from olympiad.components.turns import Turn
 from olympiad.components.workers import Workers, WorkersArgs
 from olympiad.components.workstation import Workstation, WorkstationArgs, settings
+from olympiad.components.workstation.pod import role_variables
 from olympiad.config.plan.credentials import Keyring
-from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.config.stack.event import Event
 from olympiad.names import BORROWED, NAMESPACE
 
@@ -38,7 +40,7 @@ class HallArgs:
     ground: Sequence[pulumi.Resource]
     """What must be there first, and is removed last."""
     wait: bool = True
-    """Until the seats are ready."""
+    """Whether the deployment waits until the seats are ready."""
     registry_secret: str = field(default="", repr=False)
 
 
@@ -47,7 +49,7 @@ class Hall(Component):
     authority: str | None
     event: Event
     anchor: pulumi.Output[str | None]
-    """The uid of its first object, which is known once `ground` is there."""
+    """The uid of the hall's first object, which is known once `ground` is there."""
     beside: pulumi.ResourceOptions
     """The options of an organiser's own resource in the hall's cluster."""
 
@@ -83,12 +85,15 @@ class Hall(Component):
             CertificateArgs(event.tls, event.about.domain, args.keyring, args.dns_secret),
             self.child(*closed),
         ).authority
+        homes, servers = Turn(closed[0]), Turn(closed[0])
         jupyter = core.ConfigMap(
             f"{name}-jupyter",
             metadata=meta(settings.CONFIG_MAP, NAMESPACE),
             data=settings.FILES,
-            opts=self.child(*closed),
+            opts=self.child(*closed, homes.over),
         )
+        one_of_each = {seat.role: seat for seat in plan.seats}.items()
+        variables = {role: self._variables(name, seat, closed[0]) for role, seat in one_of_each}
         # Below the default, so that a guaranteed seat preempts these and nothing of the cluster's.
         borrowed = PriorityClass(
             name, metadata=meta(BORROWED), value=-10, preemption_policy="Never", opts=self.child()
@@ -103,8 +108,7 @@ class Hall(Component):
         common = {path: claim.name for path, claim in share.common.items()}
         for_the_jury = common | {"/tasks": share.preview.name}
         mounted = [jupyter, *(claim.resource for claim in (*share.common.values(), share.preview))]
-        homes, servers = Turn(closed[0]), Turn(closed[0])
-        ingress = seat_routes(self, name, event, plan.seats, homes.over)
+        ingress = seat_routes(self, name, event, plan.seats, servers.over)
         self.workstations = {
             seat.id: Workstation(
                 seat.id,
@@ -113,8 +117,9 @@ class Hall(Component):
                     seat,
                     args.keyring,
                     for_the_jury if place_of(seat).is_the_jurys else common,
-                    needs=[homes.over, borrowed, *image, *mounted],
+                    needs=[homes.over, borrowed, *image, *mounted, variables[seat.role][1]],
                     ingress=ingress,
+                    variables=variables[seat.role][0],
                 ),
                 self.child(closed[0]),
             )
@@ -130,7 +135,7 @@ class Hall(Component):
             MarshalArgs(plan, args.keyring, nearest, [servers.over]),
             self.child(*closed),
         )
-        Grading(f"{name}-grading", GradingArgs(plan), self.child(*closed))
+        Grading(f"{name}-grading", GradingArgs(plan, [servers.over]), self.child(*closed))
 
         uids = [
             *(each.metadata.uid for each in (*marshal.programs, keeper)),
@@ -143,3 +148,16 @@ class Hall(Component):
         barrier = BarrierArgs(args.connection, plan, uids if args.wait else [None])
         Barrier(f"{name}-ready", barrier, self.child())
         self.register_outputs({})
+
+    def _variables(
+        self, name: str, seat: Seat, after: pulumi.Resource
+    ) -> tuple[str, core.ConfigMap]:
+        """The ConfigMap of the variables of that seat's role, and its name.
+
+        Listed in each StatefulSet, they would be a fifth of its weight in Pulumi's state. The name
+        changes with them, so that the role's seats then restart.
+        """
+        data = role_variables(self.event, seat)
+        called = f"variables-{seat.role}-{hashlib.sha256(repr(data).encode()).hexdigest()[:8]}"
+        metadata, opts = meta(called, NAMESPACE), self.child(after)
+        return called, core.ConfigMap(f"{name}-{called}", metadata=metadata, data=data, opts=opts)

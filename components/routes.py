@@ -78,9 +78,10 @@ def _ingress(
     priority: int,
     opts: pulumi.ResourceOptions,
 ) -> net.Ingress:
-    """One to seats goes through the gate, and names the certificate.
+    """Make an Ingress. If it leads to seats, Traefik asks the gate about each of its requests.
 
-    The others cannot name it from their namespaces, but Traefik serves it for all that it covers.
+    Only an Ingress in the seats' namespace can name the certificate's Secret, which lies there.
+    Traefik then serves that certificate for every hostname that it covers, the others' too.
     """
     traefik, to_seats = event.cluster.traefik, called.namespace == NAMESPACE
     annotations = UNAWAITED | {

@@ -2,6 +2,7 @@
 their volumes and their priorities. The steward makes a Job of a template for each hand-in."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pulumi
@@ -27,6 +28,8 @@ from olympiad.marshal.hall.model.protocol import (
 @dataclass(frozen=True)
 class GradingArgs:
     plan: Plan
+    after: Sequence[pulumi.Input[pulumi.Resource]] = ()
+    """What its bulky objects wait for: the templates, and the programs that they run."""
 
 
 class Grading(Component):
@@ -53,13 +56,13 @@ class Grading(Component):
                 f"{name}-{kind}",
                 metadata=meta(kind, GRADING_NAMESPACE),
                 template=core.PodTemplateSpecArgs(spec=spec),
-                opts=self.child(),
+                opts=self.child(*args.after),
             )
         core.ConfigMap(
             name,
             metadata=meta(pods.PROGRAMS, GRADING_NAMESPACE),
             data=pods.FILES,
-            opts=self.child(),
+            opts=self.child(*args.after),
         )
         # Less what the roster gives one seat, such as its login to what a run cannot reach.
         variables = {k: json.dumps(values_of(seat.spec.each.env, {})) for k, seat in kinds.items()}

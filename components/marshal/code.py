@@ -43,27 +43,33 @@ def _library_files(library: str) -> Iterator[tuple[str, Path]]:
             yield file.as_posix(), Path(file.locate())
 
 
-def pack(by_path: Mapping[str, Path]) -> bytes:
-    """An archive whose bytes depend on nothing but the files' paths and text.
-
-    It has no dates or owners, and Windows line ends are undone. It is compressed with bzip2 because
-    that has one implementation, whereas Python's gzip is zlib on one laptop and zlib-ng on another.
-    """
+def tar_of(by_path: Mapping[str, Path]) -> bytes:
+    """A tar of the files, with no dates, owners or Windows line ends: the same on every laptop."""
     with tarfile.open(fileobj=(plain := io.BytesIO()), mode="w") as tar:
         for path, file in sorted(by_path.items()):
             content, member = file.read_text("utf-8").encode(), tarfile.TarInfo(path)
             member.size = len(content)
             tar.addfile(member, io.BytesIO(content))
-    return bz2.compress(plain.getvalue())
+    return plain.getvalue()
+
+
+def compress(tar: bytes) -> bytes:
+    """bzip2 has one implementation, whereas gzip is zlib in one Python and zlib-ng in another."""
+    return bz2.compress(tar)
+
+
+@cache
+def _tar() -> bytes:
+    return tar_of(sources())
 
 
 @cache
 def archive() -> bytes:
-    return pack(sources())
+    return compress(_tar())
 
 
 def revision() -> str:
-    return hashlib.sha256(archive()).hexdigest()[:8]
+    return hashlib.sha256(_tar()).hexdigest()[:8]
 
 
 def config_map_name() -> str:

@@ -11,6 +11,7 @@ from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 from olympiad.components import pods
 from olympiad.components.marshal import code
 from olympiad.components.workers import ON_ANY_WORKER
+from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.hall.model.protocol import METRICS_PORT
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
@@ -39,7 +40,7 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
     key = core.VolumeArgs(name="key", secret=core.SecretVolumeSourceArgs(secret_name=KEY_SECRET))
     answers = core.HTTPGetActionArgs(path="/ready", port="http")
     container = {
-        "ports": _ports({"http": GATE_PORT, "api": 8086}),
+        "ports": _ports({"http": GATE_PORT, "api": Server.GATE}),
         "readiness_probe": core.ProbeArgs(http_get=answers, period_seconds=2, timeout_seconds=5),
         # It is asked for a moment after it is told to stop.
         "lifecycle": core.LifecycleArgs(
@@ -83,7 +84,9 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
         for folder, claim in claims.items()
     }
     container = {
-        "ports": _ports({"metrics": METRICS_PORT, "api": 8084, "heavy-api": 8085}),
+        "ports": _ports(
+            {"metrics": METRICS_PORT, "api": Server.STEWARD, "heavy-api": Server.HEAVY}
+        ),
         "startup_probe": _HAS_STARTED,
     }
     pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
@@ -96,7 +99,7 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
 
 
 def _ports(by_name: Mapping[str, int]) -> list[core.ContainerPortArgs]:
-    return [core.ContainerPortArgs(name=name, container_port=n) for name, n in by_name.items()]
+    return [core.ContainerPortArgs(name=name, container_port=int(n)) for name, n in by_name.items()]
 
 
 def _on_each(

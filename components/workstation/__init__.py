@@ -29,15 +29,17 @@ class WorkstationArgs:
     common: Mapping[str, str]
     """The claims to mount read-only, by path."""
     needs: Sequence[pulumi.Input[pulumi.Resource]] = ()
-    """What its pod must wait for. Its home, login and address need not."""
+    """What the seat's pod must wait for. Its home, login and address are made without waiting."""
     ingress: net.Ingress | None = None
-    """One that already has its route. With none, it makes its own."""
+    """An Ingress that already has the seat's route. With none, the seat makes its own."""
+    variables: str | None = None
+    """The name of a ConfigMap that has its role's variables. With none, its pod lists them."""
 
 
 class Workstation(Component):
     url: str
     password: pulumi.Output[str]
-    """Its first. A reset or a reissue makes another."""
+    """The seat's first password. A reset or a reissue gives it another."""
     home: core.PersistentVolumeClaim
     server: apps.StatefulSet
     ingress: net.Ingress
@@ -78,7 +80,7 @@ class Workstation(Component):
                             "olympiad/settings": settings.REVISION,
                         },
                     ),
-                    spec=pod_spec(event, seat, home.name, args.common),
+                    spec=pod_spec(event, seat, home.name, args.common, args.variables),
                 ),
             ),
             opts=self.child(home.resource, credential, *args.needs),

@@ -34,10 +34,13 @@ _THREAD_COUNTS = (
 )
 
 
-def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> core.PodSpecArgs:
+def pod_spec(
+    event: Event, seat: Seat, home: str, common: Mapping[str, str], variables: str | None = None
+) -> core.PodSpecArgs:
     """A seat's pod.
 
-    `home` is a claim's name; `common` has those of the read-only folders, by their path.
+    `home` is the name of its home's claim, and `common` has the claims of the read-only folders by
+    their path. `variables` names a ConfigMap that has its `role_variables`, if there is one.
     """
     online = seat.spec.internet
     volumes = {
@@ -58,7 +61,7 @@ def pod_spec(event: Event, seat: Seat, home: str, common: Mapping[str, str]) -> 
         if allowed.hostnames
     ]
     return core.PodSpecArgs(
-        containers=[_jupyterlab(event, seat, mounts)],
+        containers=[_jupyterlab(event, seat, mounts, variables)],
         volumes=list(volumes.values()),
         security_context=pods.AS_CONTESTANT,
         automount_service_account_token=False,
@@ -103,6 +106,15 @@ def resources_of(seat: Seat) -> dict[str, str]:
 
 
 def variables_of(event: Event, seat: Seat) -> dict[str, str]:
+    return role_variables(event, seat) | _own_variables(seat)
+
+
+def _own_variables(seat: Seat) -> dict[str, str]:
+    return {"SEAT": seat.id, **pods.NO_OTHER_GPUS}
+
+
+def role_variables(event: Event, seat: Seat) -> dict[str, str]:
+    """The environment variables that are the same for every seat of this seat's role."""
     return {
         "HOME": SETTINGS,  # See etc/jupyter_server_config.py.
         "JUPYTER_CONFIG_DIR": SETTINGS,
@@ -110,25 +122,27 @@ def variables_of(event: Event, seat: Seat) -> dict[str, str]:
         "JUPYTER_RUNTIME_DIR": f"{_RUNTIME}/server",
         "JUPYTER_PORT": str(PORT),
         "IPYTHONDIR": "/tmp/.ipython",  # Its history is SQLite, which NFS can lock up.
-        "SEAT": seat.id,
         "SEAT_HOME": HOME,
         "SEAT_LOGIN": LOGIN,
         **({"SEAT_ONLINE": "1"} if seat.spec.internet else {}),
         "TZ": event.about.timezone,
         **dict.fromkeys(_THREAD_COUNTS, str(seat.spec.each.threads)),
-        **pods.NO_OTHER_GPUS,
     }
 
 
-def _jupyterlab(event: Event, seat: Seat, mounts: list[core.VolumeMountArgs]) -> core.ContainerArgs:
+def _jupyterlab(
+    event: Event, seat: Seat, mounts: list[core.VolumeMountArgs], variables: str | None
+) -> core.ContainerArgs:
     share = resources_of(seat)
+    shared = core.EnvFromSourceArgs(config_map_ref=core.ConfigMapEnvSourceArgs(name=variables))
     return core.ContainerArgs(
         name="jupyterlab",
         image=event.seats.image,
         image_pull_policy="IfNotPresent",
         args=["jupyter", "lab"],
         working_dir="/",
-        env=pods.environment(variables_of(event, seat)),
+        env=pods.environment(_own_variables(seat) if variables else variables_of(event, seat)),
+        env_from=[shared] if variables else None,
         ports=[core.ContainerPortArgs(name="http", container_port=PORT)],
         resources=core.ResourceRequirementsArgs(requests=share, limits=share),
         security_context=pods.confined(),

@@ -1,6 +1,7 @@
 """What Pulumi runs: from the stack's settings to components and outputs."""
 
 import asyncio
+import threading
 from typing import TYPE_CHECKING
 
 from olympiad.deploy.program.tuning import collect_less_garbage
@@ -16,9 +17,11 @@ def run() -> "Venue":
     import pulumi
 
     from olympiad.components.base import plain_errors
+    from olympiad.components.marshal import code
     from olympiad.deploy.program import deploy, stack
     from olympiad.deploy.program.catch_up import catch_up
 
+    threading.Thread(target=code.archive).start()  # On another core, before it is needed.
     # If no registration has begun when the program returns, the SDK awaits every output instead,
     # and goes through them all whenever one is done. This lets the registrations begin.
     pulumi.run(lambda: asyncio.sleep(0))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.components.test_workstation import environment
 from tests.events import objects, own_cluster, run_program
 
 
@@ -24,10 +25,9 @@ def test_a_run_has_what_a_seat_has_at_the_same_paths_but_no_home_login_or_networ
     for key in ("image", "resources", "securityContext"):
         assert run[key] == lab[key]
     assert pod["nodeSelector"] == seat["nodeSelector"]
-    assert {each["name"] for each in lab["env"] if each not in run["env"]} == {
-        "SEAT",
-        "SEAT_ONLINE",
-    }
+    of_a_run = {(each["name"], each["value"]) for each in run["env"]}
+    differing = environment(recording, "seat-01").items() - of_a_run
+    assert {name for name, _ in differing} == {"SEAT", "SEAT_ONLINE"}
     paths = [{each["mountPath"] for each in it["volumeMounts"]} for it in (lab, run)]
     assert paths[0] - paths[1] == {"/tasks"}  # The steward adds the round's.
 

@@ -59,7 +59,7 @@ def test_its_bytes_are_the_same_on_every_laptop(tmp_path):
             file.write_bytes(content)
             file.chmod(0o600 + len(files))
             os.utime(file, (len(files), len(files)))
-        return code.pack(dict(code.own_files(tmp_path / laptop)))
+        return code.compress(code.tar_of(dict(code.own_files(tmp_path / laptop))))
 
     clean = {"a.py": b"a = 1\n", "web/ru.json": '"да"\n'.encode()}
     strays = (".DS_Store", "._a.py", "a.py~", "__pycache__/a.cpython-311.pyc")
@@ -83,7 +83,7 @@ def test_every_program_mounts_one_immutable_config_map(hall):
 def test_other_code_has_another_name_and_the_guard_knows_it(monkeypatch):
     small = plan({"seats.count": 1})
     name, before = code.config_map_name(), fingerprints(small, Keyring(SECRET))
-    monkeypatch.setattr(code, "archive", lambda: b"other")
+    monkeypatch.setattr(code, "_tar", lambda: b"other")
     after = fingerprints(small, Keyring(SECRET))
     assert [thing for thing in before if before[thing] != after[thing]] == ["the marshal"]
     assert code.config_map_name() != name
@@ -101,7 +101,7 @@ def test_a_container_that_restarts_finds_its_code_when_the_archive_is_gone(hall,
     (main := tmp_path / "main.py").write_text("import sys; print('runs', sys.argv[1])")
     (empty := tmp_path / "empty.py").touch()
     files = {"olympiad/__init__.py": empty, "olympiad/marshal/__main__.py": main}
-    archive.write_bytes(code.pack(files))
+    archive.write_bytes(code.compress(code.tar_of(files)))
     assert start() == start() == "runs gate\n"
     archive.unlink()
     assert start() == "runs gate\n"

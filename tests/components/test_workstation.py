@@ -11,6 +11,14 @@ def recording(changes, **options):
     )
 
 
+def environment(hall, seat):
+    """The variables that the seat's container starts with."""
+    (container,) = objects(hall, "StatefulSet")[seat]["spec"]["template"]["spec"]["containers"]
+    (source,) = container["envFrom"]
+    shared = objects(hall, "ConfigMap")[source["configMapRef"]["name"]]["data"]
+    return shared | {each["name"]: each["value"] for each in container["env"]}
+
+
 def template(changes, **options):
     return objects(recording(changes, **options), "StatefulSet")["seat-01"]["spec"]["template"]
 
@@ -32,8 +40,17 @@ def test_requests_equal_limits_with_one_device(gpu, device):
 
 @pytest.mark.parametrize(("cpu", "threads"), [(8, "8"), (2.9, "2"), ("500m", "1")])
 def test_thread_counts_follow_the_cpu_limit(cpu, threads):
-    (container,) = template({"seats.cpu": cpu})["spec"]["containers"]
-    assert {each["value"] for each in container["env"] if "THREADS" in each["name"]} == {threads}
+    variables = environment(recording({"seats.cpu": cpu}), "seat-01")
+    assert {value for name, value in variables.items() if "THREADS" in name} == {threads}
+
+
+def test_each_seat_has_its_roles_variables_and_restarts_when_they_change():
+    hall = recording({"roles.jury": {"count": 1, "cpu": 2}})
+    seat, jury = (environment(hall, each) for each in ("seat-01", "jury-01"))
+    assert (seat["SEAT"], seat["OMP_NUM_THREADS"]) == ("seat-01", "8")
+    assert (jury["SEAT"], jury["OMP_NUM_THREADS"]) == ("jury-01", "2")
+    before = objects(hall, "StatefulSet")["seat-01"]["spec"]["template"]
+    assert template({}) == before != template({"event.timezone": "Asia/Tokyo"})
 
 
 def test_a_new_secret_restarts_the_seat():

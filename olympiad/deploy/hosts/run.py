@@ -4,12 +4,9 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from datetime import timedelta
 
-import asyncssh
-
 from olympiad.config.stack.sections.ssh import Ssh
 from olympiad.deploy.hosts.keys import obstacles
 from olympiad.deploy.hosts.script import Script, as_root
-from olympiad.deploy.hosts.ssh import Dialer, NoLogin
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.prose import printable
 
@@ -20,6 +17,10 @@ async def run_script(
     logins: Mapping[str, Ssh], script: Script, deadline: timedelta = _DEADLINE
 ) -> str:
     """Run a script as root on its host, and return what it printed."""
+    import asyncssh  # It is slow to import, and a cluster that exists has no use for it.
+
+    from olympiad.deploy.hosts.ssh import Dialer, NoLogin
+
     ssh = logins[script.host]
     if lacks := list(obstacles({script.host: ssh})):
         raise BadInput("; ".join(lacks))
