@@ -41,7 +41,9 @@ def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
         "cuts": cuts,
         "until": deadline if deadline < inf else None,
         "grace": LAST_SAVE_SECONDS,
-        "handOut": None if sanction else _hand_out(state, place, now),
+        "handOut": None
+        if sanction or clock.awaits_cut(place.home)
+        else _hand_out(state, place, now),
     }
 
 
@@ -72,7 +74,12 @@ class SeatNotifier:
                 continue
             now = time.time()
             settled = sum(now > order["at"] + LAG_SECONDS for order in state.orders)
-            news = (len(state.orders), settled, len(state.clock(now).started_rounds))
+            news = (
+                len(state.orders),
+                settled,
+                len(state.clock(now).started_rounds),
+                state.schedule.uncut,
+            )
             for seat, address in self._view.addresses.items():
                 told, when = self._told.get(seat, (None, 0))
                 stale = told != (news, address) or now - when > _AGAIN_SECONDS

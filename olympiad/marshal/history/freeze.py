@@ -1,10 +1,11 @@
-"""What commands ask of a home: its frozen work, an archive of it, and that it be cleared."""
+"""Getting a home's frozen work, waiting for its cut, and archiving and clearing it in a reset."""
 
 import shutil
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import replace
 from math import inf
 
 from olympiad.marshal.clock.model.started_round import StartedRound
@@ -16,15 +17,22 @@ from olympiad.marshal.history.cut import Cut
 from olympiad.marshal.history.cutter import AT_ONCE, Deadline, deadlines_of
 from olympiad.marshal.history.model.differences import differences
 from olympiad.marshal.history.model.snapshot import GRACE_SECONDS, Snapshot
+from olympiad.marshal.history.workers import in_a_worker
 from olympiad.marshal.storage import disk, homes, share
+
+PATIENCE_SECONDS = GRACE_SECONDS + 1
+"""How long an order waits for the last few cuts, once all the others are made."""
+_MOST_LEFT_SHUT = AT_ONCE // 2
+"""When more cuts than this are slow, the share is the cause, and the whole hall waits."""
 
 
 def frozen(
     state: State, seat: str, started: StartedRound | None, home: str = ""
 ) -> dict[str, Snapshot]:
-    """A seat's frozen `work`, and with extra time its `nominal`. With no run, the home as it is.
+    """A seat's frozen work, by part: `work` as of its deadline, and with extra time `nominal` too.
 
-    `home` is that of whoever had the seat, who may since have moved or left.
+    With no round, `work` is the home as it is now. `home` names the home of whoever had the seat in
+    that round, since they may have moved or left.
     On a share with no room to freeze it, some files are read in the home: see `open_content`.
     """
     place = share.place_at(home, state) if home else share.place_of(seat, state)
@@ -58,10 +66,13 @@ def _frozen_at(
     return store.pinned(name)
 
 
-def await_cuts(seat: str | None = None) -> bool:
-    """Returns when every deadline that has passed is cut, so that a seat may be opened again.
+def await_cuts(seat: str | None = None) -> None:
+    """Return when that seat, or with None the hall, may be opened again after a deadline.
 
-    A full share does not keep it shut: what changes before it can be cut is then flagged.
+    That is when every deadline that has passed is cut. The hall does not wait for a few homes that
+    take much longer than the rest: they are noted in the record, which keeps their seats alone shut
+    in the next round until they are cut. A full share keeps no seat shut, and what then changes
+    before it can be cut is flagged.
     """
 
     def cut(deadline: Deadline) -> None:
@@ -69,13 +80,32 @@ def await_cuts(seat: str | None = None) -> bool:
         with _unless_full():
             deadline.cut()
 
-    state, now = record.fetch()[0], time.time()
-    passed = (each for each in deadlines_of(state, now) if each.at < now)
-    with ThreadPoolExecutor(AT_ONCE) as threads:
-        list(threads.map(cut, (each for each in passed if seat in (None, each.seat))))
-    return True
+    def homes_of(some: Iterable[Future[None]]) -> dict[str, str]:
+        return {cuts[each].place.home: cuts[each].started.name for each in some}
+
+    def with_the_slow(state: State, _now: float) -> State:
+        uncut = {**homes_of(slow), **state.schedule.uncut}
+        return state.with_schedule(replace(state.schedule, uncut=uncut))
+
+    state, now, threads = record.fetch()[0], time.time(), ThreadPoolExecutor(AT_ONCE)
+    cuts = {
+        threads.submit(cut, each): each
+        for each in deadlines_of(state, now)
+        if each.at < now and seat in (None, each.seat)
+        if seat or each.place.home not in state.schedule.uncut
+    }
+    threads.shutdown(wait=False)
+    left, few = set(cuts), min(_MOST_LEFT_SHUT, len(homes_of(cuts)) // 2)
+    while len(homes_of(left)) > few:
+        left = wait(left, return_when=FIRST_COMPLETED).not_done
+    slow = wait(left, PATIENCE_SECONDS).not_done
+    for done in cuts.keys() - slow:
+        done.result()
+    if slow:
+        record.change(with_the_slow)
 
 
+@in_a_worker
 def archive(state: State, seat: str, now: float) -> list[str]:
     """Freeze and verify all that a reset would clear. Returns what could not be kept."""
     place = state.spec.places[seat]
@@ -91,13 +121,13 @@ def archive(state: State, seat: str, now: float) -> list[str]:
     return [f"{seat}: the share is too full to archive it"]
 
 
+@in_a_worker
 def clear(state: State, seat: str) -> None:
     with share.snapshotter(seat, state.spec.places[seat]) as snapshotter:
         homes.clear(snapshotter.home)
         snapshotter.store.save(Snapshot(time.time(), seat))  # The next round owes this one nothing.
-        shutil.rmtree(
-            snapshotter.store.folder / "cuts", ignore_errors=True
-        )  # Given up by --discard.
+        # Only `--discard` leaves cuts that are not sealed.
+        shutil.rmtree(snapshotter.store.folder / "cuts", ignore_errors=True)
 
 
 @contextmanager

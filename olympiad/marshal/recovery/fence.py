@@ -14,6 +14,7 @@ from olympiad.marshal.recovery import peers
 from olympiad.marshal.recovery.freezer import Freezer
 from olympiad.marshal.recovery.model.marks import MOVING, marks_on
 from olympiad.marshal.recovery.peers import Peer
+from olympiad.marshal.storage import disk
 
 PERMIT_SECONDS = 7
 """The seats may run for this long after the warden last heard from the API server, or last learnt
@@ -70,8 +71,7 @@ class Fence:
         for uid in self._pods.keys() - pods.keys():
             self._freezer.end(uid)
         self._pods, self._heard = pods, asked
-        (draft := _KEPT.with_suffix(".part")).write_text(json.dumps([pods, self.peers]))
-        draft.replace(_KEPT)
+        disk.write_whole({_KEPT: json.dumps([pods, self.peers]).encode()}, flush=False)
         (SCRATCH / "ready").touch()
 
     def find_peers(self) -> None:

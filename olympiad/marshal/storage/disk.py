@@ -4,7 +4,7 @@ import ctypes
 import errno
 import fcntl
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -65,15 +65,19 @@ def sync_filesystem(path: Path) -> None:
         os.close(descriptor)
 
 
-def write_whole(files: dict[Path, bytes]) -> None:
-    """Write files whole or not at all. Each is on the disk before it has its name."""
+def write_whole(files: Mapping[Path, bytes | Iterable[bytes]], *, flush: bool = True) -> None:
+    """Write each file under another name and then rename it, so that nobody sees half of one.
+
+    Without `flush` this does not wait for the disk, and a power cut may leave the file empty.
+    """
     drafts = {path.with_name(f"{path.name}.part"): path for path in files}
     try:
         for draft, path in drafts.items():
             draft.parent.mkdir(parents=True, exist_ok=True)
             draft.unlink(missing_ok=True)  # A steward that was cut off may yet write to this one.
-            draft.write_bytes(files[path])
-        sync(list(drafts))
+            with draft.open("wb") as file:
+                file.writelines([it] if isinstance(it := files[path], bytes) else it)
+        sync(list(drafts) if flush else [])
         for draft, path in drafts.items():
             draft.replace(path)
     except OSError:

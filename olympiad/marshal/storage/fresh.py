@@ -25,7 +25,7 @@ def fstat(descriptor: int) -> os.stat_result:
     return os.fstat(descriptor)
 
 
-def stat(path: Path) -> os.stat_result:
+def stat(path: Path | os.DirEntry[str]) -> os.stat_result:
     """The attributes of something that a listing of its folder has just shown."""
     _ask_the_server(_AT_FDCWD, path, 0)
     return path.stat()
@@ -38,7 +38,7 @@ def path(path: Path) -> Path:
     return path
 
 
-def _ask_the_server(folder: int, name: str | Path, flags: int) -> None:
+def _ask_the_server(folder: int, name: str | os.PathLike[str], flags: int) -> None:
     """The answer goes into the kernel's cache. An error is left for the call that follows."""
     _libc.statx(
         folder, os.fsencode(name), flags | _AT_STATX_FORCE_SYNC, _STATX_BASIC_STATS, _unread

@@ -14,6 +14,7 @@ from olympiad.marshal.history.cut import Cut
 from olympiad.marshal.history.model.snapshot import File
 from olympiad.marshal.history.snapshots import Snapshotter
 from olympiad.marshal.history.store import Store
+from olympiad.marshal.history.workers import in_a_worker
 from olympiad.marshal.journal.journal_queue import SCRATCH
 from olympiad.marshal.storage import fresh, homes
 
@@ -28,7 +29,7 @@ def place_of(seat: str, state: State) -> Place:
 
 
 def place_at(home: str, state: State) -> Place:
-    """The place that has a home. Someone who has left the hall is given the largest."""
+    """The place of this home. For someone who has left, one with the hall's largest disk."""
     places = state.spec.places.values()
     left = Place(home, timed=True, disk=max(place.disk for place in places))
     return next((place for place in places if place.home == home), left)
@@ -47,7 +48,7 @@ def store_of(home: str) -> Store:
 def snapshotter(
     seat: str, place: Place, required: Sequence[str] = (), *, wait: bool = True
 ) -> Iterator[Snapshotter]:
-    """A home's snapshotter, held by one thread or command at a time."""
+    """A home's snapshotter. Only one thread or process holds it at a time."""
     with lock(place.home, wait=wait):
         yield _snapshotter(seat, place, required)
 
@@ -71,12 +72,13 @@ def pin_name(started: StartedRound, deadline: float) -> str:
     return f"{started.name}-{deadline:.3f}"
 
 
+@in_a_worker
 def cut_deadline(
     seat: str, place: Place, started: StartedRound, deadline: float, required: Sequence[str] = ()
 ) -> None:
-    """Cut a home at a deadline.
+    """Cut a home at a deadline, unless that has been done. Afterwards the home may change.
 
-    After this the home may change. It has a lock of its own, so it waits for no snapshot.
+    The cut has a lock of its own, so it does not wait for a snapshot of the same home.
     """
     cut = Cut(_snapshotter(seat, place, required), pin_name(started, deadline))
     with lock(f"{place.home}.{cut.name}"):
@@ -84,9 +86,11 @@ def cut_deadline(
             cut.make(place.disk, deadline)
 
 
+@in_a_worker
 def pin_deadline(
     seat: str, place: Place, started: StartedRound, deadline: float, required: Sequence[str] = ()
 ) -> None:
+    """Cut a home at a deadline and seal the cut, as far as either is still to be done."""
     cut_deadline(seat, place, started, deadline, required)
     with snapshotter(seat, place) as held:
         Cut(held, pin_name(started, deadline)).seal()
@@ -98,7 +102,10 @@ def _snapshotter(seat: str, place: Place, required: Sequence[str]) -> Snapshotte
 
 @contextmanager
 def lock(name: str, *, wait: bool = True) -> Iterator[None]:
-    """A lock on the pod's own disk: only one steward has the share at a time."""
+    """Hold a lock among this pod's threads and processes. It is freed if its holder dies.
+
+    It is on the pod's own disk, which is enough because only one steward has the share at a time.
+    """
     with (SCRATCH / f"{name}.lock").open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield

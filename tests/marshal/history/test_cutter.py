@@ -35,7 +35,7 @@ class Duty:
         monkeypatch.setattr(cutter, "ThreadPoolExecutor", lambda _: self)
         monkeypatch.setattr(cutter, "submit", self.told.append)
         monkeypatch.setattr(share, "cut_deadline", lambda _, p, *__: self._do(self.cuts, p))
-        monkeypatch.setattr(cutter, "_seal", lambda _, place: self._do(self.seals, place))
+        monkeypatch.setattr(cutter, "seal_cuts", lambda _, place: self._do(self.seals, place))
         self.cutter = cutter.Cutter(hall)
 
     def submit(self, work, *arguments):
@@ -57,6 +57,7 @@ class Duty:
     def seal_at(self, seconds):
         self.now, self.seals = self.deadline + seconds, []
         self.cutter.seal_what_is_cut()
+        self.finish()
         return self.seals
 
     def _do(self, done, place):
@@ -88,17 +89,24 @@ def test_a_cut_that_fails_is_tried_again_after_a_while_and_told_of_once(duty):
     assert [each.home for each in duty.told] == ["home-2"]
 
 
-def test_seals_give_way_to_cuts_for_a_while_and_follow_each_at_once(duty):
-    assert duty.seal_at(0) == EVERY
+def test_the_rest_gives_way_for_a_while_to_cuts_that_wait_but_not_to_one_that_has_begun(duty):
     duty.now += 3
     for _ in range(2):
         duty.cutter.cut_what_is_due()
-    assert len(duty.begun) == 3
-    future, work, arguments = duty.begun.pop(0)
-    future.set_result(work(*arguments))
-    assert [*map(duty.seal_at, (4, 17, 19))] == [[], [], ["home-1"]]
-    duty.finish()
-    assert [*map(duty.seal_at, (20, 21, 90))] == [EVERY[1:], [], EVERY]
+    assert (len(duty.begun), duty.cutter.is_hurrying) == (3, True)
+    duty.cutter.give_way()
+    assert duty.now - duty.deadline == pytest.approx(18, abs=0.2)
+    duty.now = duty.deadline + 4
+    for future, _, _ in duty.begun:
+        assert duty.cutter.is_hurrying
+        future.set_running_or_notify_cancel()
+    assert not duty.cutter.is_hurrying
+
+
+def test_a_seal_follows_each_cut_at_once_and_each_home_is_looked_at_now_and_then(duty):
+    assert [*map(duty.seal_at, (0, 1))] == [EVERY, []]
+    duty.cut_at(3)
+    assert [*map(duty.seal_at, (4, 5, 90))] == [EVERY, [], EVERY]
 
 
 def test_seals_do_not_wait_once_the_cuts_are_done_nor_for_one_that_is_tried_again(duty):
@@ -125,7 +133,7 @@ def test_a_seal_that_fails_is_tried_again_after_a_while_and_each_spell_is_told_o
 def test_no_seat_is_reopened_before_its_last_save_is_cut(duty, hall, seat, homes):
     hall.give({"kind": "extend", "home": "home-3", "seconds": 1000})
     duty.now += 0.1
-    assert freeze.await_cuts(seat)
+    freeze.await_cuts(seat)
     assert duty.cuts == homes
     assert duty.now - duty.deadline == pytest.approx(GRACE_SECONDS, abs=0.001)
 

@@ -18,7 +18,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history import cutter, freeze, snapshots, store
-from olympiad.marshal.history.cutter import Cutter, deadlines_of
+from olympiad.marshal.history.cutter import deadlines_of
 from olympiad.marshal.history.historian import Historian
 from olympiad.marshal.storage import disk, share
 from tests.marshal.homes import moment, spec, started, texts, write
@@ -163,7 +163,7 @@ class Contest(RuleBasedStateMachine):
                 if each.due < time.time():
                     each.cut()
             self.all_are_cut()
-            Cutter(self).seal_what_is_cut()
+            cutter.seal_cuts(SEAT, self.state.spec.places[SEAT])
 
     @precondition(lambda self: not self.is_open)
     @rule()

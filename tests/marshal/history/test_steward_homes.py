@@ -91,7 +91,7 @@ def test_an_intact_home_is_collected_from_a_full_share_but_not_cleared(hall, mon
     hall.end()
     monkeypatch.setattr(disk, "clone", lambda *_: False)
     monkeypatch.setattr(store.shutil, "disk_usage", lambda _: SimpleNamespace(free=room))
-    assert freeze.await_cuts()
+    freeze.await_cuts()
     kept, read = freeze.frozen(hall.state, "seat-01", hall.state.recorded.current)["work"], {}
     for path, file in kept.files.items():
         with share.open_content("home-1", file) as content:

@@ -49,6 +49,8 @@ class Schedule:
     """Why the reset that a round asks for was given up."""
     not_closed: str = ""
     """Why the seats are not known to be closed to the network, if they are not."""
+    uncut: Mapping[str, str] = field(default_factory=dict)
+    """The homes whose cut the hall did not wait for, each with the round that it is of."""
 
     def knows(self, round: Round) -> bool:
         return round.start is not None and self.known.get(round.name) == round.start
@@ -72,7 +74,8 @@ class Schedule:
                 return max(round.start, self.ready_at + LEAD_SECONDS)
             return max(round.start, since and since + SEAT_WAIT_SECONDS)
 
-        return replace(clock, rounds=tuple(replace(r, start=start_of(r)) for r in clock.rounds))
+        rounds = tuple(replace(each, start=start_of(each)) for each in clock.rounds)
+        return replace(clock, rounds=rounds, uncut=self.uncut)
 
     def wants_reset(self, clock: Clock, now: float) -> bool:
         """Whether it is time for the reset that the next scheduled round needs."""

@@ -51,6 +51,12 @@ class Outages:
         for seat, place in state.spec.places.items():
             phase, pod = phase_of(place, clock, now), seats.get(f"{seat}-0", {})
             about = {"seat": seat, "home": place.home}
+            if clock.awaits_cut(place.home):  # It is owed the time for which it is shut.
+                if seat not in self._down and clock.phase(now) is Phase.RUNNING:
+                    self._down[seat] = now
+                    down = Down(why="its last round's work is still being frozen", **about)
+                    yield down.stored() | {"id": f"{seat}-{now}", "at": now}
+                continue
             # Its first start is no outage, unless its round is running without it.
             matters = phase in (Phase.RUNNING, Phase.PAUSED) or (
                 phase is Phase.OPEN and seat in self._seen_up
