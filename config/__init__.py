@@ -1,1 +1,4 @@
-"""From a stack's settings to a validated `Event`, and from there to its `Plan`."""
+"""What the organiser writes: the stack file, the roster and the tasks.
+
+The stack file is validated into an `Event`, from which the `Plan` of the seats is worked out.
+"""

@@ -1,4 +1,4 @@
-"""Giving out seats by lot, with those who share something kept apart. Pure."""
+"""Giving out seats by lot, while keeping similar people apart. Pure."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -10,10 +10,12 @@ _T = TypeVar("_T", bound=Hashable)
 def deal(
     drawn: Sequence[_T], free: Iterator[int], seated: Mapping[_T, int], kinds: Mapping[_T, str]
 ) -> dict[_T, int]:
-    """Each free seat in turn goes to the first in the draw who is unlike both its neighbours.
+    """Give each person in `drawn` a `free` seat, so that neighbours are of different kinds.
 
-    A kind that has over half of those who still wait goes first: it could not be parted later.
-    The kind "" is unlike all.
+    A person's kind is their value in the column `seats.apart`, such as their region. Each free seat
+    in turn goes to the first person in the draw whose kind differs from both neighbours'. If more
+    than half of those who still wait are of one kind, one of them is preferred, because they could
+    not be separated later. The empty kind may sit beside any kind.
     """
     if not any(kinds.get(one) for one in drawn):
         return dict(zip(drawn, free, strict=False))
@@ -34,5 +36,5 @@ def deal(
 
 
 def side_by_side(kinds: Mapping[int, str]) -> list[int]:
-    """The seats whose next is of the same kind. `kinds` are by seat."""
+    """The seats whose next seat has a person of the same kind. `kinds` is keyed by seat number."""
     return sorted(seat for seat, kind in kinds.items() if kind and kinds.get(seat + 1) == kind)

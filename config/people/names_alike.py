@@ -5,14 +5,16 @@ import unicodedata
 from difflib import SequenceMatcher
 
 _OF_A_WORD, _OF_THE_WHOLE = 0.7, 0.9
-"""The least similarity, from 0 to 1, at which two spellings count as one."""
+"""The least similarity, from 0 to 1, at which two words or two whole names count as the same."""
 
 
 def are_alike(one: str, other: str) -> bool:
-    """Whether each word of the shorter name is, nearly or as an initial, a word of the longer.
+    """Whether two names may be spellings of the same person's name.
 
-    A shared surname is not enough, since relatives and strangers have that. Names in two scripts
-    cannot be compared, and count as alike: a roster that changes script has been transliterated.
+    They are if each word of the shorter name is nearly the same as a word of the longer, or is its
+    initial. So `A. Lovelace` is like `Ada Lovelace`. A shared surname is not enough, since
+    relatives and strangers share those. Names in two different scripts cannot be compared. They
+    count as alike, because a roster that changes its script has been transliterated.
     """
     shorter, longer = sorted(map(_words, (one, other)), key=len)
     if not _scripts(shorter) & _scripts(longer):

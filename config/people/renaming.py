@@ -10,10 +10,11 @@ from olympiad.errors import BadInput
 
 
 def rename(folder: Path, stack: str, seat: str, name: str) -> Person:
-    """Returns the person as they were. The roster may be corrected before or after, or not at all.
+    """Correct the name of the person who has or had that seat, and return them as they were.
 
-    If it was corrected before, the newcomer that this made gives way. They stay in the seating,
-    since their home may have been used meanwhile.
+    The organiser may correct the roster before this, after it, or never. If they did so before, the
+    corrected name was taken for a new person. That duplicate is now marked as `replaced`. It stays
+    in the seating, because its home may have been used meanwhile.
     """
     file, name = SeatingFile.of(folder, stack), " ".join(name.split())
     seating, wanted = file.read(), seat_id(int(seat)) if seat.isdecimal() else seat.lower()

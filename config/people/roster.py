@@ -23,7 +23,8 @@ MAX_NAME = 200
 _MOST_TITLE_ROWS, _TOP_CHARACTERS = 50, 2**18
 _PLAIN = {"name": ["name"]}
 _NOBODY = re.compile(r"(?i)((grand )?totals?|итого|всего)(\W*|\b.*[\d:].*)|#(?!\d).*|\W+")
-"""A row of totals, a comment, a formula's error or a rule."""
+"""Matches a name that is really a row of totals, a comment, a formula's error or a line of dashes.
+"""
 _NO_DELIMITER = "\x1f"
 # All but the two joiners, which are part of spelling in Persian and in India's scripts.
 _INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -32,13 +33,13 @@ _INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2
 @dataclass(frozen=True)
 class Row:
     number: int
-    """As a spreadsheet shows it."""
+    """The row's number, as a spreadsheet shows it."""
     name: str
     seat: int | None = None
     group: str = ""
     ip: str = ""
     cells: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
-    """All of them, by folded heading."""
+    """All the row's cells, by their folded headings."""
     code: str = ""
     extra_time: Allowance | None = None
     details: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
@@ -51,13 +52,13 @@ class Roster:
     columns: Columns = field(default=Columns((), {}), compare=False)
     remarks: tuple[str, ...] = ()
     headings: tuple[str, ...] = ()
-    """All of them, as they are written."""
+    """All the headings, as they are written in the file."""
     details: tuple[str, ...] = ()
     """The folded headings of the columns that are shown beside a name."""
 
 
 def fold(text: str) -> str:
-    """What two spellings of one name have in common."""
+    """Normalise text for comparison, so that case, spacing and Unicode forms do not matter."""
     return unicodedata.normalize("NFKC", _tidy(text)).casefold()
 
 
@@ -69,9 +70,10 @@ def read_roster(
     vouched_for: Iterable[str] = (),
     secret: Sequence[str] = (),
 ) -> Roster:
-    """`vouched_for` are names that are someone's, whatever they look like.
+    """Read the people in a CSV or xlsx file, or refuse it with every row's problem.
 
-    `secret` are the headings of columns that must not be shown or recorded.
+    `vouched_for` are names that belong to real people, even if they look like a total or a comment.
+    `secret` are the headings of columns whose cells must not be shown or recorded.
     """
     chosen, real = chosen or {}, set(map(fold, vouched_for))
     if sheets.is_workbook(path):
@@ -123,9 +125,10 @@ def read_roster(
 def _require_allowances_read(
     path: Path, headings: Sequence[str], columns: Columns, rows: Sequence[Row]
 ) -> None:
-    """Refuse a column that may hold extra time under a heading that is not known.
+    """Refuse a column that looks like extra time, but has a heading that is not recognised.
 
-    To pass over it would take someone's time away, and to read it might give time for a score.
+    Ignoring the column could take someone's extra time away. Reading it could turn a column of
+    scores into extra time. So the organiser has to say which it is.
     """
     if columns.places[EXTRA_TIME] or EXTRA_TIME in columns.chosen:
         return
@@ -189,7 +192,10 @@ def _worksheet(path: Path, title: str | None, chosen: Chosen) -> sheets.Sheet:
 
 
 def _header(grid: sheets.Grid, chosen: Chosen) -> int | None:
-    """The index of the row that has a name's heading, and most of the others."""
+    """Find the index of the row of headings, which may come after a title.
+
+    Of the rows that have a heading for names, it is the one with the most recognised headings.
+    """
 
     def merit(index: int) -> tuple[int, bool]:
         return len(found[index].read), "name" in map(fold, grid[index])
@@ -216,7 +222,7 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
     if not name:
         if any(re.search(r"[^\W\d]", cell) for cell in cells if cell != seat):
             raise ValueError("has no name")
-        return None  # Blank, or a desk that nobody has.
+        return None  # The row is blank, or has only the number of an unused seat.
     if len(name) > MAX_NAME:
         raise ValueError(f"the name has more than {MAX_NAME} characters, which is the limit")
     if re.search(r"\?\?|\ufffd", name):

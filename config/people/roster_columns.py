@@ -11,7 +11,7 @@ from olympiad.prose import listed
 COLUMNS = ("name", "seat", "group", "ip")
 CODE, EXTRA_TIME, DETAILS = "code", "extraTime", "details"
 Chosen = Mapping[str, Sequence[str]]
-"""`seats.rosterColumns`: headings, by what they hold."""
+"""The headings that the organiser named in `seats.rosterColumns`, by that setting's key."""
 
 _WHOLE = (
     *("name", "full name", "participant name", "contestant name", "student name", "display name"),
@@ -22,7 +22,10 @@ _PARTS = (
     *("first name", "given name", "given names", "forename", "middle name", "patronymic"),
     *("last name", "family name", "surname", "фамилия", "имя", "отчество"),
 )
-"""In the order of a name, so that moving a column renames nobody."""
+"""The headings of a name's parts, in the order in which the parts are joined.
+
+The order is fixed here so that moving a column of the roster changes nobody's name.
+"""
 _FOR_LACK_OF_BETTER = (
     *("participant", "contestant", "student", "team name", "team"),
     *("участник", "ученик", "название команды", "команда"),
@@ -43,7 +46,11 @@ _OTHERS = {
     ),
     EXTRA_TIME: _EXTRA_TIME,
 }
-"""Of several, the first that is there is read. A bare `id` is often just the row's number."""
+"""The headings that are recognised for each of the other columns.
+
+If a roster has several, the one that is listed first is read. `id` alone is not listed, because it
+is often just the row's number.
+"""
 _LIKE = {
     "name": re.compile(r"name|initial|имя|фамил|отчеств|фио"),
     "seat": re.compile(r"^seat|^desk|^место|^стол"),
@@ -61,7 +68,10 @@ class Columns:
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
-        """By each of `COLUMNS`, where it is. A name may be in several columns."""
+        """The indexes of the columns that hold the name, the seat and so on.
+
+        A name may be spread over several columns.
+        """
         chosen = {column: named for column, named in self.chosen.items() if column != DETAILS}
         taken = {bare(heading) for headings in chosen.values() for heading in headings}
         free = ["" if heading in taken else heading for heading in self._plain]
@@ -75,16 +85,20 @@ class Columns:
         return found | {column: self._find(headings) for column, headings in chosen.items()}
 
     def details(self, *, has_codes: bool) -> list[str]:
-        """The headings of what is shown beside a name: those that are chosen, or else the code's.
+        """The headings of the columns that are shown beside a name.
 
-        No other column is shown, because no heading says whether its cells are private.
+        They are those that the organiser chose, or else only the code's. No other column is shown
+        by default, because a heading does not reveal whether its cells are private.
         """
         codes = self.places[CODE] * has_codes
         shown = self._find(self.chosen[DETAILS]) if DETAILS in self.chosen else codes
         return [self.headings[at] for at in shown[:_MOST_DETAILS]]
 
     def uses(self, others: Mapping[str, Sequence[str]]) -> list[tuple[str, ...]]:
-        """What each column is read for. `others` has the headings that other settings name."""
+        """For each column, the purposes for which it is read.
+
+        `others` has the headings that other settings name, such as `seats.apart`, by purpose.
+        """
         places = self.places | {DETAILS: self._find(self.chosen.get(DETAILS, ()))}
         places |= {use: self._find(headings) for use, headings in others.items()}
         return [
@@ -101,12 +115,16 @@ class Columns:
 
     @property
     def is_a_guess(self) -> bool:
-        """Whether the name's heading is a word that could also be someone's role."""
+        """Whether the name's heading is a word like `student`, which could also be a role."""
         heading = self._plain[self.places["name"][0]]
         return "name" not in self.chosen and heading in map(bare, _FOR_LACK_OF_BETTER)
 
     def name_in(self, cells: Sequence[str]) -> str:
-        """Its parts, less any that a fuller one has too."""
+        """Join the parts of the name in a row.
+
+        A part is left out if a longer part already contains it, as when a roster has both
+        `Full name` and `Surname`.
+        """
         parts = [cells[at] for at in self.places["name"] if cells[at]]
         words = [set(re.findall(r"\w+", part.casefold())) for part in parts]
         own = (
@@ -126,7 +144,7 @@ class Columns:
                 yield f"has two columns headed '{self.headings[at]}'"
 
     def doubts(self, used_elsewhere: Sequence[str]) -> Iterator[str]:
-        """Of columns that are not read, and look as if they should be."""
+        """Warnings about unread columns whose headings suggest that they should be read."""
         known = {*map(bare, (*used_elsewhere, *self.chosen.get(DETAILS, ())))}
         unread = [
             at for at, it in enumerate(self._plain) if at not in self.read and it not in known
@@ -150,6 +168,9 @@ class Columns:
 
 
 def bare(heading: str) -> str:
-    """`First_Name`, `first name*` and `I.P.` as they are looked for."""
+    """Reduce a heading to its lower-case letters and digits, for comparison.
+
+    For example, `First_Name` and `first name*` both become `firstname`.
+    """
     folded = unicodedata.normalize("NFKC", heading[:200]).casefold()
     return re.sub(r"[\W_]+", "", folded) or folded

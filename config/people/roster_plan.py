@@ -31,9 +31,9 @@ _MOST_GROUPS = 200
 
 
 def load_plan(event: Event, folder: Path, stack: str) -> Plan:
-    """The event's plan, with its roster.
+    """Make the event's plan, reading its roster if it has one.
 
-    Like a lock file, the seating is brought up to date by whatever reads the roster.
+    This also brings the seating file up to date, so every command that reads the roster does so.
     """
     seats, file = event.seats, SeatingFile.of(folder, stack)
     if not seats.roster:
@@ -84,7 +84,10 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
 def _reseated(
     before: Seating, deployed: Seating, batches: Sequence[Sequence[Row]], seats: Seats
 ) -> Seating:
-    """The new seating. Nobody who was deployed is lost from it, even if its file was deleted."""
+    """Work out the new seating.
+
+    It keeps everyone who was in the last deployment, even if the seating file was deleted.
+    """
     start, homes = before if before.people else deployed, {one.home for one in deployed.people}
     known = recognise([row for batch in batches for row in batch], start.people)
     if doubts := [
@@ -113,7 +116,7 @@ def _uses(event: Event, roster: Roster) -> dict[str, tuple[str, ...]]:
 
 
 def _columns_of(event: Event) -> set[str]:
-    """The headings that any `env` names."""
+    """The headings of the roster's columns from which environment variables get their values."""
     variables = (
         *event.seats.env.values(),
         *(v for r in event.roles.values() for v in r.env.values()),
@@ -135,7 +138,10 @@ def _require_columns(event: Event, roster: Roster) -> None:
 
 
 def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
-    """The plan, with each seat's `env` and extra time from its row. `rows` are by home."""
+    """Add to each seat of the plan the variables and the extra time from its row of the roster.
+
+    `rows` is keyed by home.
+    """
 
     def with_cells(seat: Seat) -> Seat:
         row = rows.get(seat.home) or Row(0, "")
@@ -163,7 +169,11 @@ def _doubts(event: Event, roster: Roster) -> Iterator[str]:
 
 
 def _of_groups(event: Event, roster: Roster) -> Iterator[str]:
-    """Of groups that grant no role: each that is nearly one that does, and then the rest."""
+    """Warnings about groups that grant no role.
+
+    A group that looks like a misspelling of a known one gets its own warning, and the rest share
+    one.
+    """
     known = {*map(fold, event.groups), *specs_by_role(event.seats, event.roles), NO_ACCESS}
     rows: dict[str, list[int]] = {}
     for row in roster.rows:

@@ -16,7 +16,7 @@ from olympiad.prose import listed
 
 
 class Ambiguous(Exception):
-    """The roster cannot be matched to the seating. Its argument says why."""
+    """The roster's rows cannot be matched to the people of the seating. Its arguments say why."""
 
 
 class Person(BaseModel):
@@ -25,18 +25,27 @@ class Person(BaseModel):
     name: str
     seat: Annotated[int, Field(ge=1)]
     home: Annotated[str, Field(pattern=r"^person-[0-9a-f]{10}$")]
-    """It goes with the person, and their password derives from it."""
+    """The name of their home, which they keep if their seat changes.
+
+    Their password derives from it.
+    """
     group: str = ""
     ip: str = ""
     pool: str | None = None
     present: bool = True
-    """Someone who has left is remembered, so that nobody is given their home."""
+    """Whether they are still on the roster.
+
+    Those who have left are kept, so that nobody else is given their home.
+    """
     code: str = ""
     listed_as: str = ""
-    """After `seat rename`, the name that the roster may still have."""
+    """After `seat rename`, their old name, which the roster may still have."""
     details: dict[str, str] = {}
     replaced: bool = False
-    """Whether `seat rename` found them to be another person of the seating. No row is theirs."""
+    """Whether `seat rename` showed this entry to be a duplicate of another person.
+
+    No row of the roster is ever matched to such an entry.
+    """
 
 
 class Seating(BaseModel):
@@ -46,11 +55,14 @@ class Seating(BaseModel):
     draw: str | None = None
     apart: str | None = None
     details: tuple[str, ...] | None = None
-    """The headings of the details that may be shown. None if a release chose them by itself."""
+    """The headings of the details that may be shown.
+
+    It is None in files from releases that chose the details without asking the organiser.
+    """
     people: tuple[Person, ...] = ()
 
     def showing(self, headings: Sequence[str]) -> "Seating":
-        """The seating with only these details, for those who have left as for those present."""
+        """A copy in which everyone has only these details, including those who have left."""
 
         def trimmed(one: Person) -> Person:
             had = {bare(heading): value for heading, value in one.details.items()}
@@ -74,10 +86,13 @@ def reseat(
     *,
     renumber: bool = False,
 ) -> Seating:
-    """Newcomers get numbers that are nobody's, one batch after another. A new draw moves all.
+    """Work out the seating for the roster's present rows, starting from the seating `before`.
 
-    `apart` is the folded heading of the column by which a draw parts people. With `renumber`,
-    people keep their homes, and no seat is kept.
+    Known people keep their seats. Newcomers get numbers that nobody has had, one batch after
+    another, where a batch is the rows of one role. If the `draw` is new, everyone is seated afresh.
+
+    `apart` is the folded heading of the column by which a draw separates people. With `renumber`,
+    everyone keeps their home but is seated afresh.
     """
     rows = [row for batch in batches for row in batch]
     known = recognise(rows, before.people)
@@ -123,7 +138,7 @@ def _person(row: Row, seat: int, home: str, was: Person | None) -> Person:
 
 
 def _settled(rows: Sequence[Row], known: dict[Row, Person]) -> dict[Row, int]:
-    """The seats that the roster gives, or that people had."""
+    """The seats that are already decided: the roster gives them, or people had them before."""
     owners = {row.seat: row for row in rows if row.seat}
     for row, person in sorted(known.items(), key=lambda pair: not pair[1].present):
         owner = row if row.seat else owners.setdefault(person.seat, row)
@@ -136,9 +151,10 @@ def _settled(rows: Sequence[Row], known: dict[Row, Person]) -> dict[Row, int]:
 
 
 def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
-    """The person that each row is, for those that are known: by their code, or else their name.
+    """Match rows of the roster to known people: by their code, or else by their name.
 
-    A release that read the column `name` alone has recorded that part of a name.
+    Rows of new people are left out. As a last resort, the column `name` is tried by itself. That is
+    all that the seating has of a name if the roster's other name columns were not read then.
     """
     people = [person for person in people if not person.replaced]
     known = _by_code(rows, people)
@@ -153,14 +169,16 @@ def recognise(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person
 
 
 def is_called(person: Person, name: str) -> bool:
-    """Whether the name is the person's, in some spelling."""
+    """Whether the name could be the person's, allowing for a different spelling."""
     return name in (person.name, person.listed_as) or are_alike(name, person.name)
 
 
 def _by_code(rows: Sequence[Row], people: Sequence[Person]) -> dict[Row, Person]:
-    """The people whose codes the rows have. A leaver's code may have passed to someone else.
+    """Match rows to the people who have the same codes.
 
-    Codes that have slid against the names are refused: everyone would get a stranger's home.
+    The code of someone who has left may have passed to a new person, so for them the name must
+    match too. A roster whose codes have shifted against its names is refused, because everyone
+    would get a stranger's home.
     """
     present = {one.code: one for one in people if one.code and one.present}
     known = {row: present[row.code] for row in rows if row.code in present}
@@ -205,11 +223,14 @@ _TRAITS: tuple[_Trait, ...] = (
     lambda one: fold(one.group),
 )
 _OF_THOSE_PRESENT: tuple[_Trait, ...] = (lambda one: one.seat, lambda one: one.ip, lambda _: 0)
-"""Someone who has left, and a namesake in another group, are two people."""
+"""Weaker likenesses, which are tried only on people who are still on the roster.
+
+Someone who has left is never matched to a namesake in another group.
+"""
 
 
 def _tell_apart(rows: list[Row], people: list[Person]) -> Iterator[tuple[Row, Person]]:
-    """Pair up the rows and the people of one name, by the surest likeness first."""
+    """Match up the rows and the people who all have one name, trying the surest likeness first."""
     passes = [(trait, present) for trait in _TRAITS for present in (True, False)]
     for trait, present in (*passes, *((trait, True) for trait in _OF_THOSE_PRESENT)):
         if not (rows and people):
@@ -240,9 +261,10 @@ def _homes(people: Sequence[Person]) -> set[str]:
 
 
 def _homes_for(name: str) -> Iterator[str]:
-    """Names for a person's home.
+    """Yield candidate names for a person's home.
 
-    They derive from the name, so that even with the seating lost nobody gets a stranger's.
+    They derive from the person's name, so that nobody gets a stranger's home even if the seating
+    file is lost.
     """
     return (f"person-{_sha256(f'{fold(name)}/{number}')[:10]}" for number in count(1))
 

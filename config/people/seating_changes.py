@@ -13,14 +13,17 @@ class Change:
     name: str
     seat: str
     was: str | None = None
-    """The earlier seat or name."""
+    """The person's earlier seat if they moved, or their earlier name if they were renamed."""
 
     def __str__(self) -> str:
         return f"{self.name} ({self.seat})" + f", was {self.was}" * bool(self.was)
 
 
 def changes(before: Mapping[str, Person], after: Mapping[str, Person]) -> Iterator[Change]:
-    """Both are by home. A first seating has none."""
+    """Yield the differences between two seatings, both keyed by home.
+
+    If nobody was seated before, nobody is reported as new.
+    """
     old, new = ({home: one for home, one in it.items() if one.present} for it in (before, after))
     for home, one in old.items():
         if home not in new:

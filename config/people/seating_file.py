@@ -13,7 +13,7 @@ from olympiad.errors import BadInput
 
 
 def deployed_folder(folder: Path, stack: str) -> Path:
-    """Where an event folder keeps what it was last deployed from."""
+    """The folder in which an event keeps copies of the files that it was last deployed from."""
     return folder / f".{stack}.deployed"
 
 
@@ -21,7 +21,7 @@ def deployed_folder(folder: Path, stack: str) -> Path:
 class SeatingFile:
     path: Path
     copy: "SeatingFile | None" = None
-    """The last deployment's copy of it, which knows the people if this file is lost."""
+    """The copy that the last deployment made, which still has the people if this file is lost."""
 
     @classmethod
     def of(cls, folder: Path, stack: str) -> "SeatingFile":
@@ -32,14 +32,17 @@ class SeatingFile:
         return cls(deployed_folder(folder, stack) / "seating.json")
 
     def people(self) -> dict[str, Person]:
-        """Everyone who ever had a seat, by home, as far as the file or its copy can be read."""
+        """Everyone who ever had a seat, by home.
+
+        It combines this file and its copy, and skips either one if it cannot be read.
+        """
         found = self.copy.people() if self.copy else {}
         with suppress(BadInput):
             found |= {one.home: one for one in self.read().people}
         return found
 
     def read(self) -> Seating:
-        """The seating, with no details but those that it records as chosen."""
+        """Read the seating, leaving out any details that the organiser did not choose to show."""
         seating = self._stored()
         return seating.showing(seating.details or ())
 

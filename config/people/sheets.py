@@ -16,13 +16,13 @@ from olympiad.errors import BadInput, InvalidRoster
 
 MAX_BYTES = 4 * 2**20
 MAX_ROWS, MAX_COLUMNS = 20_000, 1000
-"""Blank ones do not count."""
+"""The most rows and columns that a file may have, not counting blank ones."""
 _MAX_UNPACKED, _MAX_CELLS, _MAX_ELEMENTS, _NARROW = 8 * MAX_BYTES, 400_000, 250_000, 50
 _SHEET_ROWS = 2**20
-"""All that a spreadsheet has, which it may save though they are blank."""
+"""The number of rows in a spreadsheet. A program may save them all, even though they are blank."""
 _TOO_LARGE = "it is too large to read; copy the list to a new one, or save it as CSV"
 _BLANK: list[str] = []
-"""Stands for every blank row, of which there may be a million."""
+"""One list that is shared by all blank rows, since a file may have a million of them."""
 
 Grid = list[list[str]]
 
@@ -71,7 +71,11 @@ def text_of(path: Path, encoding: str) -> str:
 
 
 def csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    """Strict, or a quote that is never closed would swallow all the rows after it."""
+    """Parse CSV text.
+
+    The parser is strict, because otherwise a quote that is never closed would swallow all the rows
+    after it.
+    """
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
@@ -86,7 +90,10 @@ def csv_grid(path: Path, text: str, delimiter: str) -> Grid:
 
 
 def worksheets(path: Path) -> dict[str, Sheet]:
-    """The visible ones, by title. A cell that is merged down a column fills each of its rows."""
+    """Read the visible sheets of a workbook, by title.
+
+    If a cell is merged down a column, each of those rows gets its value.
+    """
     import openpyxl  # Late: it is slow to import.
 
     data, found, budget = io.BytesIO(read_bytes(path)), dict[str, Sheet](), _Budget(path)
@@ -148,7 +155,7 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
 
 @dataclass
 class _Budget:
-    """It is spent while a file is read, so that one past the limits is refused at once."""
+    """The rows and cells that may still be read, so that a huge file is refused early."""
 
     path: Path
     rows: int = MAX_ROWS

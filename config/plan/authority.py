@@ -25,9 +25,10 @@ class Authority:
 
 
 def derive_authority(keyring: Keyring, domain: str) -> Authority:
-    """The event's certificate authority.
+    """Derive the event's certificate authority from its secret.
 
-    It can vouch for `domain` alone, so a laptop that trusts it risks nothing else.
+    The authority can sign only for `domain`, so a laptop that trusts it takes no risk on other
+    sites.
     """
     key = ec.derive_private_key(int(keyring.key("authority", domain)[:62], 16), ec.SECP256R1())
     serial = keyring.key("serial", domain)

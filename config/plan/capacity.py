@@ -13,12 +13,12 @@ from olympiad.config.stack.values.quantities import format_cpu, format_size
 from olympiad.prose import counted
 
 MAX_SEATS_PER_WORKER = 100
-"""A kubelet runs 110 pods, and some are the cluster's own."""
+"""A kubelet runs at most 110 pods, and the cluster needs some of those for itself."""
 
 
 @dataclass(frozen=True)
 class Room:
-    """The seats of one size that a pool has room for."""
+    """How many seats of one size a pool has room for."""
 
     name: str
     pool: Pool
@@ -26,7 +26,7 @@ class Room:
 
     @cached_property
     def allowed_by(self) -> dict[str, int]:
-        """Seats on one worker, as each of its resources alone would have it."""
+        """For each resource, how many seats would fit on one worker if that were the only limit."""
         pool = self.pool
         # A profile that the card lacks has its own error. CPU and memory can still be judged.
         slices = {"slices": pool.gpu.slices} if pool.gpu and pool.gpu.slices else {}
@@ -49,7 +49,10 @@ class Room:
         return self.per_worker * len(self.pool.hosts)
 
     def places_for(self, seat: Seats) -> int | None:
-        """A larger seat takes the place of several. None if no worker can hold it."""
+        """How many of this room's places a seat takes.
+
+        A larger seat takes several. The result is None if no worker can hold the seat.
+        """
         if not Room(self.name, self.pool, seat).per_worker or not self.per_worker:
             return None
         return min(
@@ -78,11 +81,15 @@ class Demand:
     seat: str
     spec: RoleSpec
     pool: str | None = None
-    """Where it was, and stays if it can."""
+    """The pool that the seat was in before. It stays there if that has room."""
 
 
 class Allotment:
-    """Guaranteed seats fill their pools in order. The others borrow what is left, or wait."""
+    """The assignment of seats to pools.
+
+    Guaranteed seats fill their pools in order. The other seats borrow the places that are left, or
+    wait for one.
+    """
 
     def __init__(self, pools: Pools, demands: Sequence[Demand]) -> None:
         self._demands = demands
@@ -104,13 +111,13 @@ class Allotment:
         self.pool_of: dict[str, str] = {}
         self.guaranteed: Counter[str] = Counter()
         self.borrowed: Counter[str] = Counter()
-        """Places in each pool, which may be more than it has."""
+        """By pool, the places that borrowing seats want. That may be more than the pool has."""
         for demand in sorted(demands, key=self._turn):
             self._place(demand)
 
     @property
     def shortage(self) -> str | None:
-        """Why some seat has no pool, if one has none."""
+        """An error message if some seat could not be given a pool, and otherwise None."""
         if not (left := next((d for d in self._demands if d.seat not in self.pool_of), None)):
             return None
         role = left.spec.role
@@ -141,7 +148,7 @@ class Allotment:
 
 
 def unnamed_demands(seats: Seats, roles: Roles) -> list[Demand]:
-    """The seats that the stack file asks for by count."""
+    """The seats that the stack file asks for with `count`, which belong to nobody on the roster."""
     spec = specs_by_role(seats, roles)
     counts = [("seat", CONTESTANT, seats.count)]
     counts += [(name, name, roles[name].count) for name in sorted(roles)]
@@ -153,11 +160,11 @@ def unnamed_demands(seats: Seats, roles: Roles) -> list[Demand]:
 
 
 def _pools_for(pools: Pools, seats: Seats) -> list[str]:
-    """The pools that can take it, in the order in which they fill.
+    """The pools that a kind of seat may run in, in the order in which they are filled.
 
-    Unless it is named, a pool without GPUs takes none while another has them: a contestant must
-    not end up without a GPU because the slices ran out. The order is by name, since Pulumi does
-    not keep the file's.
+    If any pool has GPUs, a pool without them is used only when it is named. Otherwise a contestant
+    could end up without a GPU because the slices ran out. Pools are sorted by name, since Pulumi
+    does not keep the order that they have in the stack file.
     """
     with_gpus = sorted(name for name, pool in pools.items() if pool.gpu)
     return list(dict.fromkeys(seats.pool or with_gpus or sorted(pools)))

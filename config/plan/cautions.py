@@ -1,4 +1,4 @@
-"""What a plan allows, but an organiser should know."""
+"""Warnings about a plan that is valid, but may not be what the organiser wants."""
 
 from __future__ import annotations
 

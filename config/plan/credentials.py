@@ -17,14 +17,17 @@ class Keyring:
 
     @property
     def logins(self) -> Keys:
-        """The part that the gate is trusted with."""
+        """The keys from which passwords and cookies derive.
+
+        These are the only keys that the gate gets.
+        """
         return Keys(self.key("logins"))
 
     @property
     def revision(self) -> str:
-        """Changes with the secret, and gives nothing away."""
+        """A short text that changes when the secret does, and reveals nothing about it."""
         return self.key("revision")[:8]
 
     def key(self, purpose: str, owner: str = "") -> str:
-        """256 bits, in hex."""
+        """Derive a key of 256 bits for one purpose, in hexadecimal."""
         return hmac.digest(self.secret.encode(), f"key/{purpose}/{owner}".encode(), "sha256").hex()

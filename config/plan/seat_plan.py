@@ -30,17 +30,20 @@ class Seat:
     hostname: str
     url: str
     home: str
-    """Its folder under homes/, from which its password derives too."""
+    """The name of the seat's folder under homes/. The seat's password derives from it too."""
     name: str | None = None
-    """Never goes into the cluster."""
+    """The name of the person who has the seat. It is never sent to the cluster."""
     ip: str = ""
-    """The only address or network that it can be used from, if there is one."""
+    """The only address or network from which the seat can be used, or empty for no such limit."""
     cells: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
-    """What its row of the roster gives for `env`, by variable. They may be secrets."""
+    """The values that the roster gives to the seat's variables, by variable.
+
+    They may be secrets.
+    """
     details: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Its person's code, region and so on, by the roster's heading."""
+    """What is shown beside the person's name, such as their code, by the roster's heading."""
     extra_time: Allowance | None = None
-    """In every round."""
+    """The extra time that the seat has in every round."""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -55,7 +58,7 @@ class Seat:
 class PoolPlan:
     room: Room
     seats: int
-    """The places that guaranteed seats take."""
+    """The number of places that guaranteed seats take."""
     borrowed: int
 
     @property
@@ -64,12 +67,12 @@ class PoolPlan:
 
     @property
     def free(self) -> int:
-        """The spare places that no seat borrows."""
+        """The number of spare places that no seat borrows."""
         return max(0, self.spare - self.borrowed)
 
     @property
     def stranded(self) -> int:
-        """Seats with nowhere to go when one worker is lost."""
+        """The number of seats that would have nowhere to go if one worker were lost."""
         return min(self.seats, max(0, self.room.per_worker - self.spare))
 
 
@@ -84,7 +87,7 @@ class Task:
     round: str
     name: str
     rules: TaskRules | None = None
-    """Its task.yaml's."""
+    """The rules from the task's task.yaml, or None if the task is not graded."""
 
 
 @dataclass(frozen=True)
@@ -94,13 +97,19 @@ class Plan:
     seats: tuple[Seat, ...]
     unseated: tuple[Unseated, ...] = ()
     remarks: tuple[str, ...] = ()
-    """On the roster and the tasks."""
+    """Warnings about the roster and the tasks."""
     tasks: tuple[Task, ...] = ()
-    """Empty until `with_tasks` has read them."""
+    """The event's tasks. This is empty until `with_tasks` has read them."""
     changes: tuple[Change, ...] = ()
-    """To the seating: since the last deployment or, before any, since the roster was last read."""
+    """How the seating has changed since the last deployment.
+
+    Before the first deployment, these are the changes since the roster was last read.
+    """
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
-    """What each column of the roster is read for, by its heading. An unread one has no use."""
+    """The purposes for which each column of the roster is read, by heading.
+
+    An unread column has none.
+    """
 
     @property
     def capacity(self) -> int:
@@ -108,7 +117,10 @@ class Plan:
 
     @property
     def spare(self) -> int:
-        """Borrowed places count, since a guaranteed seat can take one."""
+        """The number of spare places.
+
+        It includes borrowed ones, since a guaranteed seat can take those.
+        """
         return sum(pool.spare for pool in self.pools)
 
     @property
@@ -121,7 +133,7 @@ class Plan:
 
     @property
     def disk(self) -> int:
-        """What the homes may fill."""
+        """The bytes that all homes together may fill."""
         return sum(seat.spec.each.disk for seat in self.seats)
 
     @property
@@ -131,12 +143,12 @@ class Plan:
 
     @property
     def roles(self) -> dict[str, RoleSpec]:
-        """The roles that some seat has."""
+        """The specs of the roles that at least one seat has, by name."""
         return {seat.role: seat.spec for seat in self.seats}
 
     @property
     def allowances(self) -> dict[str, Allowance]:
-        """By home."""
+        """The extra time of each timed seat that has any, by home."""
         return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
 
     @property
@@ -158,7 +170,10 @@ class Plan:
 
 
 def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> Plan:
-    """Give each seat its pool and address. Nothing about a seat depends on how many follow it."""
+    """Give each seat its pool and its address.
+
+    Adding seats at the end changes nothing about the seats before them.
+    """
     owners = {seat_id(person.seat): person for person, _ in people}
     demands = [Demand(seat_id(person.seat), spec, person.pool) for person, spec in people]
     demands += unnamed_demands(event.seats, event.roles)

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from olympiad.config.plan.seat_plan import Plan
 
 RESERVE = GIB
-"""History leaves this much free."""
+"""The space that snapshots leave free on the share."""
 
 
 @dataclass(frozen=True)
 class ShareSize:
-    """The room needed if every home is full in every round, and every grading budget is used.
+    """The bytes needed if every home is full in every round, and every grading budget is used up.
 
-    Datasets, models and tasks come on top.
+    Datasets, models and tasks are not included.
     """
 
     homes: int

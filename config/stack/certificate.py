@@ -1,4 +1,4 @@
-"""The supplied wildcard certificate, judged as a contestant's browser would judge it."""
+"""Checking the organiser's own certificate as a contestant's browser would."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,11 @@ from olympiad.prose import listed
 
 
 def read_pem(path: Path) -> str:
-    """`cat` of files with no last newline runs two blocks together, and Traefik reads neither."""
+    """Read a PEM file, and separate any two blocks that run together on one line.
+
+    That happens when `cat` joins files that lack a final newline, and Traefik can then read neither
+    block.
+    """
     return path.read_text("ascii").replace("----------BEGIN", "-----\n-----BEGIN")
 
 

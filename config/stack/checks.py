@@ -1,7 +1,7 @@
-"""What cannot work although each value is well formed.
+"""Checks for settings that are each well formed, but cannot work together.
 
-A check's parameters name the sections that it reads. It runs whenever those are valid, so a
-mistake in one section hides nothing in the others.
+A check's parameters are named after the sections of the stack file that it reads. The check is made
+whenever those sections are valid, so a mistake in one section hides no mistakes in the others.
 """
 
 from collections import Counter
@@ -63,7 +63,10 @@ def servers_are_listed_once(cluster: Cluster) -> Iterator[Problem]:
 
 
 def seats_fit(pools: Pools, seats: Seats, roles: Roles) -> Iterator[Problem]:
-    """Problems with the number of seats. Those of a roster are counted when it is read."""
+    """Check that the named pools exist, and have room for the seats that are asked for by `count`.
+
+    The seats of a roster are checked later, when the roster is read.
+    """
     named = {"seats": seats.pool} | {f"roles.{name}": role.pool for name, role in roles.items()}
     strays = {key: [name for name in names if name not in pools] for key, names in named.items()}
     for key, unknown in strays.items():

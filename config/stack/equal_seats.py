@@ -18,7 +18,10 @@ def contestants_gpus(plan: Plan) -> list[str]:
 
 
 def require_equal_seats(plan: Plan) -> Plan:
-    """The plan, unless its contestants would get different GPUs from pools that nobody named."""
+    """Return the plan, or refuse it if contestants would get different GPUs by accident.
+
+    Different GPUs are allowed if the organiser has named the pools in `seats.pool`.
+    """
     if len(kinds := contestants_gpus(plan)) > 1 and not plan.roles[CONTESTANT].each.pool:
         what = (
             f"contestants would get unequal GPUs: {listed(kinds)}. Name the pools of one kind "

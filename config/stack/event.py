@@ -27,46 +27,73 @@ class About(Section):
     """`olympiad:event`: what the event is called and where it answers."""
 
     name: str
-    """Printed on the slips."""
+    """The event's name, which is printed on the slips."""
     domain: DnsName
-    """Seats answer at `seat-01.<domain>` and so on."""
+    """The hall's DNS domain. Seats answer at `seat-01.<domain>` and so on."""
     port: Port = 443
-    """The port in their addresses, if something forwards another to Traefik."""
+    """The HTTPS port in the hall's addresses.
+
+    Change it if something forwards another port to Traefik.
+    """
     timezone: Timezone = "UTC"
-    """That of the seats and the dashboards."""
+    """The time zone of the rounds' start times, the seats and the dashboards, like `Europe/Moscow`.
+    """
     language: Language = "en"
-    """That of the slips and the door list: `en` or `ru`."""
+    """The language of the printed slips and the door list: `en` or `ru`."""
 
     def url(self, hostname: str) -> str:
         return f"https://{hostname}" + ("" if self.port == 443 else f":{self.port}")
 
 
 class Event(Section):
-    """Get one from `load_event`, which also checks the sections against each other."""
+    """All the settings of a stack file.
+
+    Get one from `load_event`, which also checks the sections against each other.
+    """
 
     about: About = Field(alias="event")
+    """What the event is called, and at which addresses it answers."""
     cluster: Cluster
+    """The Kubernetes cluster: one that `olympiad` installs on bare hosts, or one that you have."""
     pools: Pools
+    """The workers that run the seats. Each pool is a group of workers with the same hardware."""
     seats: Seats
+    """How many workstations there are, and what each of them gets."""
     storage: Storage
+    """The share, which is the one filesystem that holds all homes, tasks and data."""
     roles: Roles = written({})
-    """`contestant` and `jury` always exist."""
+    """Kinds of people, and what their seats get. The roles `contestant` and `jury` always exist."""
     groups: Groups = written({})
-    """The role that each group of the roster grants, or `none`. `"*"` is for all other people."""
+    """For each group in the roster, the role that it grants, or `none` for no seat.
+
+    The key `"*"` sets the role of people whose groups grant nothing.
+    """
     staff: Staff = written({"chief": "chief"})
-    """Each login of the desk, with its role: `invigilator`, `jury` or `chief`."""
+    """The logins of the staff's web page, the desk.
+
+    Each has a role: `invigilator`, `jury` or `chief`.
+    """
     rounds: Several[Round] = ()
-    """In order. With none, the hall is simply open."""
+    """The contest's rounds, in order. If there are none, the seats are always open."""
     history: History = written({})
+    """The snapshots that are taken of each home."""
     backup: BackupSetting = None
-    """A second copy of the journal, the history, the frozen work, the hand-ins and the tasks.
-    Unset, a server that runs no seats keeps as much as is safe on its disk. `false` keeps none."""
+    """Where a second copy of the journal, the history, the frozen work, the hand-ins and the tasks
+    is kept. If this is unset, a server that runs no seats keeps as much as safely fits on its disk.
+    If it is `false`, no copy is kept.
+    """
     recovery: Recovery = written({})
+    """What the hall does when a worker is lost."""
     monitoring: Monitoring = written({})
+    """Prometheus and Grafana, and where alerts are sent."""
     network: Network = written({})
+    """What seats may connect to, where people may log in from, and the cluster's addresses."""
     tls: Tls = written({})
+    """Where the hall's HTTPS certificate comes from."""
     sources: Sources = written({})
+    """Where software is downloaded from."""
     versions: Versions = written({})
+    """The versions of the software that is deployed."""
 
     @property
     def nodes(self) -> tuple[str, ...]:
@@ -76,20 +103,20 @@ class Event(Section):
 
     @property
     def hosts(self) -> tuple[str, ...]:
-        """The nodes, the NFS server and the two ends of the second copy."""
+        """Every machine of the event: the nodes, the NFS server and the `backup_hosts`."""
         server = [nfs.host] if (nfs := self.storage.nfs) else []
         return tuple(dict.fromkeys((*self.nodes, *server, *self.backup_hosts)))
 
     @property
     def second_copy(self) -> Backup | None:
-        """The one that is configured, or else the default one."""
+        """The settings of the second copy: those in the stack file, or else the default ones."""
         if self.backup is None:
             return default_backup(self.cluster, self.pools, self.storage)
         return self.backup or None
 
     @property
     def backup_hosts(self) -> tuple[str, ...]:
-        """The one that keeps the second copy, and the one that it copies from."""
+        """The host that keeps the second copy, and the host that it copies from."""
         if not (copy := self.second_copy):
             return ()
         return copy.host, copy.source_in(self.pools, self.storage).host
@@ -127,7 +154,7 @@ class Event(Section):
 
     @property
     def logins(self) -> dict[str, Ssh]:
-        """Every host that is set up over SSH, and how it is reached."""
+        """The SSH settings of every host that `olympiad` logs in to."""
         rke2, nfs = self.cluster.rke2, self.storage.nfs
         logins = dict.fromkeys(self.nodes, rke2.ssh) if rke2 else {}
         if nfs and not nfs.existing and (ssh := nfs.ssh or (rke2 and rke2.ssh)):

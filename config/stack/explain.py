@@ -1,4 +1,7 @@
-"""pydantic's errors, in the stack file's terms. They never repeat a value that could be secret."""
+"""Rewording pydantic's errors in terms of the stack file's keys.
+
+The messages never repeat a value, because it could be a secret.
+"""
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches

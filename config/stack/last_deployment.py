@@ -18,11 +18,14 @@ from olympiad.errors import BadInput
 @dataclass(frozen=True)
 class LastDeployment:
     of: Path
-    """The stack file."""
+    """The path of the event's present stack file."""
 
     @property
     def stack_file(self) -> Path:
-        """A copy of it, as it was. Its secrets are encrypted, as in the original."""
+        """The path of the copy of the stack file as it was last deployed.
+
+        Its secrets are encrypted, as in the original.
+        """
         return deployed_folder(self.of.parent, stack_name(self.of)) / "stack.yaml"
 
     def exists(self) -> bool:
@@ -58,8 +61,9 @@ class LastDeployment:
             raise BadInput(f"cannot write {self.stack_file}: {error.strerror}") from None
 
     def adopt(self) -> None:
-        """Remember the stack file as it is, for a hall that an earlier release or another machine
-        deployed.
+        """Record the present stack file as the deployed one, unless one is recorded already.
+
+        There is no record if the hall was deployed by an earlier release, or from another machine.
         """
         with suppress(BadInput):  # The folder may be read-only.
             if not self.exists():

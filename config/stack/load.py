@@ -1,4 +1,4 @@
-"""From a stack's `config` mapping to an `Event`, or to everything that is wrong with it."""
+"""Validating a stack's `config` mapping into an `Event`, and reporting all its mistakes at once."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -23,7 +23,8 @@ _OTHER_NAMESPACES = ("pulumi:", "kubernetes:", "command:")
 def load_event(config: Mapping[str, object], folder: Path, *, checked: bool = True) -> Event:
     """Validate `config`, whose relative paths start at `folder`. Secrets are not read.
 
-    Settings that are deployed already need not be `checked` against each other and their files.
+    With `checked=False`, the sections are not checked against each other or against the files that
+    they name. That suits settings which have been deployed already.
     """
     problems = []
     settings: dict[str, object] = {}

@@ -1,4 +1,7 @@
-"""The settings, for editors and for readers. Both come from the models."""
+"""The reference of all settings, as a JSON Schema for editors and as docs/settings.md.
+
+Both are made from the pydantic models and their fields' docstrings.
+"""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +16,13 @@ Schema = dict[str, Any]
 _INTRODUCTION = """\
 # Settings
 
-Written by `olympiad settings`. Each section stands under `config:` as `olympiad:<section>`.
+This page lists every key of [the stack file](stack-file.md). `olympiad settings` generates it.
+
+Each section is a key `olympiad:<section>` under `config:`. For example, `seats.cpu` is the key
+`cpu` under `olympiad:seats`. In a key, `<name>` stands for a name that you choose, and `[]` for an
+item of a list. A required key in an optional group, such as `ssh.bastion`, is needed only if you
+use that group.
+
 Paths on your machine are relative to the stack file. A list of one item needs no brackets.
 Sizes are written like `64Gi` or `500MB`, CPU like `8`, `0.5` or `500m`, and times like `1h30m`.
 """
@@ -21,7 +30,10 @@ _HEAD = "| Key | Default | Meaning |\n|---|---|---|"
 
 
 def json_schema() -> Schema:
-    """The schema of a stack file. It knows each value's kind; `olympiad plan` knows the rest."""
+    """The JSON Schema of a stack file.
+
+    It checks only the type of each value, and `olympiad plan` checks the rest.
+    """
     event = Event.model_json_schema()
     encrypted = {"type": "object", "required": ["secure"]}
     sections = event["properties"] | {n: encrypted | {"description": d} for n, d in SECRETS.items()}
@@ -59,21 +71,25 @@ def _rows(key: str, field: Schema, models: Schema, seen: dict[str, str]) -> Iter
         return
     step, name = found
     if seen.setdefault(name, key) != key:
-        yield f"| `{key}{step}.*` | | As in `{seen[name]}`. |"
+        yield f"| `{key}{step}.*` | | The same keys as in `{seen[name]}`. |"
         return
     for child, schema in models[name]["properties"].items():
         path = f"{key}{step}.{child}"
         if not _model_in(schema) or "description" in schema:
             default = "required" if child in models[name].get("required", ()) else _default(schema)
             choices = [each for part in _parts(schema) for each in part.get("enum", ())]
-            among = f" Of: {', '.join(dict.fromkeys(choices))}." if choices else ""
+            among = f" The choices are: {', '.join(dict.fromkeys(choices))}." if choices else ""
             meaning = " ".join(schema["description"].split())
             yield f"| `{path}` | {default} | {meaning}{among} |"
         yield from _rows(path, schema, models, seen)
 
 
 def _model_in(field: Schema) -> tuple[str, str] | None:
-    """How a key leads into the model that it holds, and that model's name."""
+    """Find the model that a field holds.
+
+    Returns what to add to the field's key to reach that model, and the model's name. What is added
+    is `[]` for a list, `.<name>` for a mapping, and otherwise nothing.
+    """
     if "$ref" in field:
         return "", field["$ref"].rpartition("/")[2]
     inner = [("", option) for option in field.get("anyOf", ())]

@@ -1,9 +1,9 @@
-"""The encrypted settings. No model holds one."""
+"""The settings that are encrypted in the stack file. They are never put into a model."""
 
 from olympiad.config.stack.event import Event
 
 SECRETS = {
-    "secret": "Every password and key derives from it. At least 16 characters.",
+    "secret": "All passwords and keys derive from this. It must have at least 16 characters.",
     "dnsSecret": "The DNS provider's token or key, for `tls.acme`.",
     "emailSecret": "The password of `monitoring.receivers.email.user`.",
     "registrySecret": "The password or token of `sources.registryUser`.",

@@ -19,7 +19,10 @@ _PULUMIS_OWN = {"config", "encryptedkey", "encryptionsalt", "environment", "secr
 
 
 def find_stack_file(folder: Path, stack: str | None) -> Path:
-    """The named stack's file, else that of $PULUMI_STACK, else the only one there is."""
+    """Find the file of the named stack.
+
+    With no name, use the stack in $PULUMI_STACK, or else the folder's only stack file.
+    """
     files = {stack_name(path): path for path in sorted(folder.glob("Pulumi.*.yaml"))}
     if not files:
         raise BadInput(f"{folder.absolute()} has no Pulumi.<stack>.yaml; point --cwd at the event")
@@ -42,9 +45,9 @@ def read_plan(path: Path) -> Plan:
 
 
 def read_event(path: Path, folder: Path | None = None, *, checked: bool = True) -> Event:
-    """The event in a stack file.
+    """Read and validate a stack file.
 
-    Its relative paths start at `folder`, which by default is its own.
+    Its relative paths start at `folder`, which by default is the folder that the file is in.
     """
     document = parse(path)
     if not isinstance(document, dict) or not isinstance(document.get("config"), dict):
@@ -56,7 +59,7 @@ def read_event(path: Path, folder: Path | None = None, *, checked: bool = True) 
 
 
 def parse(path: Path) -> object:
-    """The file as YAML, or what is wrong with it."""
+    """Read the file as YAML, or raise `BadInput` to say what is wrong with it."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is larger than 1 MiB, which is the limit")

@@ -1,4 +1,8 @@
-"""Reading YAML that a person wrote: within limits, and only what Pulumi would read alike."""
+"""Reading YAML that a person wrote.
+
+The reader limits the document's size and depth, and refuses values that Pulumi would read
+differently.
+"""
 
 import re
 from typing import Any
@@ -9,7 +13,7 @@ from ruamel.yaml.events import AliasEvent
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 MOST_VALUES = 12_000
-"""Keys and values, with each alias counted as all that it stands for."""
+"""The most keys and values in a document. An alias counts as all the values that it stands for."""
 MOST_DEPTH = 40
 _OCTAL = re.compile(r"[-+]?0[\d_]+")
 _PLAINLY_WRITTEN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")

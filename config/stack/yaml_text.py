@@ -15,13 +15,20 @@ def load(text: str | bytes) -> Any:
 
 
 def load_all(text: str) -> Iterator[Any]:
-    """Each document that is not empty, with every scalar as text. As in Helm, keys may repeat."""
+    """Read each document that is not empty, with every scalar as text.
+
+    Keys may repeat, because Helm allows that.
+    """
     (yaml := _yaml("base")).allow_duplicate_keys = True
     return filter(None, yaml.load_all(text))
 
 
 def dump(document: object, width: int = 80) -> str:
-    """YAML with sorted keys. Hosts restart when their files change, so its output must not."""
+    """Write a document as YAML with sorted keys.
+
+    The same document must always give the same text, because RKE2 is restarted on a host when one
+    of its files changes.
+    """
     yaml, stream = _yaml("safe"), StringIO()
     yaml.default_flow_style, yaml.allow_unicode, yaml.width = False, False, width
     yaml.dump(document, stream)

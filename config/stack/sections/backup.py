@@ -17,20 +17,26 @@ from olympiad.errors import Problem
 
 class Source(Section):
     host: Host
-    """A machine that has the share as a folder."""
+    """A machine that has the share as a local folder."""
     path: PlainPath
-    """That folder."""
+    """The share's folder on that machine."""
 
 
 class Backup(Section):
     host: Host
     """The machine that keeps the copy."""
     path: PlainPath
-    """The copy's folder there. Give each share a new one."""
+    """The folder for the copy on that machine. Use a new folder for each new share."""
     ssh: Ssh | None = None
-    """For it and the source. Unset, `storage.nfs.ssh` or `cluster.rke2.ssh`."""
+    """How to log in to the backup host and the source.
+
+    The default is `storage.nfs.ssh`, or else `cluster.rke2.ssh`.
+    """
     source: Source | None = None
-    """What it copies from. Unset, the NFS server, or for `hostPath` the first worker."""
+    """Where the files are copied from.
+
+    The default is the NFS server, or with `hostPath` the first worker.
+    """
 
     def login(self, cluster: Cluster, storage: Storage) -> Ssh | None:
         return (
@@ -51,7 +57,10 @@ class Backup(Section):
 
 
 class DefaultBackup(Backup):
-    """The copy that a server keeps unasked, on a part of the disk that etcd also uses."""
+    """The copy that a server keeps by default.
+
+    It takes only a part of the disk, which etcd also uses.
+    """
 
 
 DEFAULT_PATH, MOUNTED_AT = PurePosixPath("/var/lib"), PurePosixPath("/mnt/olympiad-share")
@@ -60,7 +69,11 @@ DISK_PARTS, FREE_PARTS = 4, 5
 
 
 def default_backup_on(server: str, storage: Storage) -> DefaultBackup:
-    """Nobody logs in to an existing NFS server, so the server mounts that share itself."""
+    """The settings of a default copy on that server.
+
+    `olympiad` never logs in to an `existing` NFS server, so for such a share the server mounts the
+    share itself and is its own source.
+    """
     mounts = storage.nfs and storage.nfs.existing
     source = Source.model_construct(host=server, path=MOUNTED_AT) if mounts else None
     return DefaultBackup.model_construct(host=server, path=DEFAULT_PATH, source=source)
@@ -93,7 +106,10 @@ BackupSetting = Annotated[
 def backup_cautions(
     setting: BackupSetting, backup: Backup | None, pools: Pools, storage: Storage
 ) -> Iterator[str]:
-    """`backup` is the copy that follows from the `setting`."""
+    """Warn if there is no second copy, or if it would be lost with the share.
+
+    `setting` is what the stack file says, and `backup` is the copy that results from it.
+    """
     if not backup:
         cure = "Take out `olympiad:backup: false`." if setting is False else "Set olympiad:backup."
         yield f"There is no second copy, so losing the share loses all work. {cure}"

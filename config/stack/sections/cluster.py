@@ -21,14 +21,19 @@ ChartName = Literal["cert-manager", "csi-driver-nfs", "gpu-operator", "kube-prom
 
 class Rke2(Section):
     servers: Hosts
-    """One or three hosts."""
+    """The one or three hosts that run Kubernetes itself."""
     ssh: Ssh = written({})
     api: Endpoint | None = None
-    """Where the organiser's machine reaches the API, if not at the first server."""
+    """The `host:port` at which your machine reaches the Kubernetes API. The default is the first
+    server.
+    """
     interface: str | None = None
-    """The one that carries pods' traffic, if not that of the default route."""
+    """The network interface for traffic between pods.
+
+    The default is the interface of the default route.
+    """
     timeout: Duration = written("20m")
-    """For each script on a host."""
+    """How long each setup script may take on a host."""
 
     @field_validator("servers")
     @classmethod
@@ -42,22 +47,22 @@ class Traefik(Section):
     """Where the cluster's ingress controller is found. The defaults are RKE2's."""
 
     namespace: Name = "kube-system"
-    """Where its pods are."""
+    """The namespace of Traefik's pods."""
     ingress_class: Name = "traefik"
-    """The class that it serves."""
+    """The ingress class that Traefik serves."""
     entry_point: str = "websecure"
-    """Its entry point for HTTPS."""
+    """The name of Traefik's entry point for HTTPS."""
 
 
 class Cluster(Section):
     rke2: Rke2 | None = None
     kubeconfig: LocalFile | None = None
-    """A cluster that exists. Give this or `rke2`."""
+    """The kubeconfig file of a cluster that already exists. Give either this or `rke2`."""
     context: str | None = None
-    """Unset, the kubeconfig's current one."""
+    """The context to use in that kubeconfig. The default is its current context."""
     traefik: Traefik = written({})
     installed: Several[ChartName] = ()
-    """Charts that are someone else's to install."""
+    """Helm charts that the cluster already has, and that `olympiad` must not install."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

@@ -5,30 +5,39 @@ from olympiad.config.stack.values.fields import Duration, Endpoint, Section, Sev
 
 class Email(Section):
     to: Several[str]
-    """Who gets the mail."""
+    """The addresses to which alerts are mailed."""
     sender: str
-    """The address that it comes from."""
+    """The address from which alerts are mailed."""
     server: Endpoint
-    """An SMTP server that offers STARTTLS."""
+    """The `host:port` of an SMTP server that offers STARTTLS."""
     user: str | None = None
-    """The login there. Its password is `emailSecret`."""
+    """The user name at that server. Set its password as the secret `emailSecret`."""
 
 
 class Receivers(Section):
     webhook: Url | None = None
-    """Gets each alert as Alertmanager's JSON."""
+    """A URL to which each alert is posted, as Alertmanager's JSON."""
     slack: str | None = None
-    """A channel. Its incoming webhook's address is `slackSecret`."""
+    """A Slack channel for alerts.
+
+    Set its incoming webhook's address as the secret `slackSecret`.
+    """
     telegram: int | None = None
-    """A chat's id. The bot's token is `telegramSecret`."""
+    """The id of a Telegram chat for alerts. Set the bot's token as the secret `telegramSecret`."""
     email: Email | None = None
 
 
 class Monitoring(Section):
     enabled: bool | None = None
-    """Unset, it is on for `cluster.rke2` and off for a cluster that exists."""
+    """Whether the hall is monitored.
+
+    By default it is with `cluster.rke2`, and is not on a cluster that already exists.
+    """
     retention: Duration = written("720h")
-    """How long metrics are kept, within 15 GB."""
+    """How long metrics are kept. Older metrics are also dropped if they take more than 15 GB."""
     storage_class: str | None = None
-    """On a cluster that exists, where the metrics are kept. Unset, its default. Not NFS."""
+    """The storage class for metrics on a cluster that already exists.
+
+    It must not be NFS. If this is unset, the cluster's default class is used.
+    """
     receivers: Receivers = written({})

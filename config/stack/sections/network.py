@@ -1,4 +1,4 @@
-"""`olympiad:network`: the cluster's own ranges, and all that a seat may reach."""
+"""`olympiad:network`: the cluster's address ranges, and the destinations that seats may reach."""
 
 from ipaddress import IPv4Network
 from typing import Literal, Self
@@ -11,17 +11,22 @@ from olympiad.config.stack.values.fields import Endpoint, Name, Port, Section, S
 
 class Destination(Section):
     name: Name
-    """Names its network policy."""
+    """A name for this destination, which is used to name its network policy."""
     cidr: Cidr
-    """An IPv4 address or network."""
+    """The destination's IPv4 address or network."""
     ports: Several[Port]
-    """At least one."""
+    """The ports that seats may connect to. List at least one."""
     protocol: Literal["TCP", "UDP"] = "TCP"
-    """Of those ports."""
+    """The protocol of those ports."""
     hostnames: Several[DnsName] = ()
-    """Names for that one address. Seats have no DNS, so these go into their `/etc/hosts`."""
+    """Hostnames for the destination, which must then be a single address.
+
+    Seats have no DNS, so these are written to their `/etc/hosts`.
+    """
     addon: bool = False
-    """Whether it is [your own service](addons.md) in the cluster, at that address."""
+    """Whether the destination is [a service of your own](addons.md) in the cluster, which then gets
+    that address.
+    """
 
     @field_validator("protocol", mode="before")
     @classmethod
@@ -44,15 +49,21 @@ class Destination(Section):
 
 class Network(Section):
     allow: Several[Destination] = ()
-    """All that a seat may reach."""
+    """The destinations that every seat may connect to. All others are blocked."""
     login_from: Several[Cidr] = ()
-    """The addresses or networks from which seats and the desk can be used. Unset, any."""
+    """The addresses or networks from which the seats, the desk and the wall can be used.
+
+    By default they can be used from anywhere.
+    """
     pods: Cidr = written("10.42.0.0/16")
-    """The cluster's own range for pods."""
+    """The range of addresses that the cluster gives to pods."""
     services: Cidr = written("10.43.0.0/16")
-    """The cluster's own range for Services."""
+    """The range of addresses that the cluster gives to Services."""
     outside: Endpoint = "1.1.1.1:443"
-    """Something on the internet, which `olympiad check` tries to connect to from each seat."""
+    """A `host:port` on the internet.
+
+    `olympiad check` tries to connect to it from each seat, to show that the seats have no internet.
+    """
 
     @field_validator("pods", "services")
     @classmethod

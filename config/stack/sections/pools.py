@@ -9,22 +9,36 @@ from olympiad.config.stack.values.fields import Bytes, Count, Millicores, Name, 
 from olympiad.config.stack.values.gpus import CATALOGUE, catalogue_spelling
 
 GpuModel = Annotated[str, AfterValidator(catalogue_spelling)]
-"""A card outside the catalogue is accepted, but can only be handed out whole."""
+"""The name of a card.
+
+One that is not in the catalogue is accepted, but cannot be divided into slices.
+"""
 
 
 class Gpu(Section):
     model: GpuModel
-    """One of the catalogue, or any card if it is handed out whole."""
+    """The model of the cards.
+
+    With `mig` it must be one of [the known models](stack-file.md#gpus). Without `mig` it may be
+    any.
+    """
     count: Annotated[Count, Field(le=64)] = 1
-    """Cards in one worker."""
+    """The number of cards in one worker."""
     mig: Annotated[str, StringConstraints(to_lower=True)] | None = None
-    """The profile of a seat's slice. Unset, a seat gets a whole card."""
+    """The MIG profile of the slice that each seat gets, like `2g.20gb`.
+
+    If this is unset, each seat gets a whole card.
+    """
     driver: Literal["operator", "host"] = "operator"
-    """Who installs NVIDIA's driver: the GPU Operator, or you on the host."""
+    """Who installs NVIDIA's driver: the GPU Operator (`operator`), or you, on each worker (`host`).
+    """
 
     @property
     def slices(self) -> int | None:
-        """Slices on one worker, a whole card being one. None if the card lacks the profile."""
+        """The number of slices on one worker, counting an undivided card as one slice.
+
+        It is None if the card does not have the profile.
+        """
         per_card = CATALOGUE.get(self.model, {}).get(self.mig) if self.mig else 1
         return per_card and per_card * self.count
 
@@ -39,18 +53,21 @@ class Gpu(Section):
 
 class Reserve(Section):
     cpu: Millicores = written(1)
-    """What a worker keeps for its OS, Kubernetes and drivers."""
+    """The CPU that each worker keeps for its OS, Kubernetes and drivers."""
     memory: Bytes = written("4Gi")
-    """Likewise."""
+    """The memory that each worker keeps for its OS, Kubernetes and drivers."""
 
 
 class Pool(Section):
     hosts: Hosts
-    """Addresses or names. `"192.0.2.[101:122]"` and `"gpu[01:22]"` are ranges, and need quotes."""
+    """The addresses or names of the pool's workers.
+
+    You can write ranges in quotes, like `"192.0.2.[101:122]"` or `"gpu[01:22]"`.
+    """
     cpu: Millicores
-    """Of one worker."""
+    """The number of cores that one worker has."""
     memory: Bytes
-    """Of one worker."""
+    """The memory that one worker has."""
     gpu: Gpu | None = None
     reserve: Reserve = written({})
 

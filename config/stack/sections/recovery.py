@@ -10,4 +10,4 @@ from olympiad.config.stack.values.fields import Duration, Section, written
 
 class Recovery(Section):
     after: Annotated[Duration, Field(ge=timedelta(seconds=15))] = written("20s")
-    """How long a worker may be silent before its seats move: at least `15s`."""
+    """How long a worker may be silent before its seats move. It must be at least `15s`."""

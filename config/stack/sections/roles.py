@@ -1,4 +1,4 @@
-"""`olympiad:roles` and `olympiad:groups`: who gets what."""
+"""`olympiad:roles` and `olympiad:groups`: the kinds of people, and what their seats get."""
 
 import re
 from dataclasses import dataclass, field
@@ -28,29 +28,42 @@ NO_ACCESS, OTHERS = "none", "*"
 
 class Role(Section):
     count: Annotated[Count, Field(le=MAX_SEATS)] | None = None
-    """Seats of this role that belong to nobody on the roster: `jury-01` and so on."""
+    """The number of further seats of this role, which belong to nobody on the roster.
+
+    They are called `jury-01` and so on.
+    """
     pool: Several[Name] = ()
-    """In place of `seats.pool`."""
+    """The pools for this role's seats, instead of `seats.pool`."""
     cpu: Millicores | None = None
-    """In place of `seats.cpu`."""
+    """The CPU of each of this role's seats, instead of `seats.cpu`."""
     memory: Bytes | None = None
-    """In place of `seats.memory`."""
+    """The memory of each of this role's seats, instead of `seats.memory`."""
     disk: Bytes | None = None
-    """In place of `seats.disk`."""
+    """The size of each of this role's homes, instead of `seats.disk`."""
     guaranteed: bool | None = None
-    """Otherwise a seat borrows spare room, and gives way. Unset, only contestants are."""
+    """Whether each seat has its own place on a worker.
+
+    Otherwise it borrows a spare place, and is stopped when a guaranteed seat needs that. By default
+    only contestants are guaranteed.
+    """
     timed: bool | None = None
-    """Whether rounds open and close it, and its work is collected. Unset, only for contestants."""
+    """Whether rounds open and close this role's seats, and their work is collected.
+
+    By default only contestants are timed.
+    """
     extra_time: ExtraTime | None = None
-    """In every round, like `25%` or `30m`. A person's own, in the roster, takes its place."""
+    """Extra time that this role has in every round, like `25%` or `30m`.
+
+    A person's own extra time in the roster replaces it.
+    """
     allow: Several[Destination] = ()
-    """Besides `network.allow`."""
+    """Destinations that this role's seats may connect to, besides those in `network.allow`."""
     internet: bool = False
-    """Whether it has DNS, and reaches every public address."""
+    """Whether this role's seats have DNS, and may connect to every public address."""
     env: Environment = written({})
-    """Laid over `seats.env`."""
+    """Environment variables for this role's seats, which add to or override `seats.env`."""
     rank: int = 0
-    """Of a person's several roles, the one of the highest rank applies."""
+    """If a person's groups grant several roles, they get the role with the highest rank."""
 
 
 def _not_reserved(name: str) -> str:
@@ -68,7 +81,7 @@ Groups = dict[str, Name]
 
 @dataclass(frozen=True)
 class RoleSpec:
-    """A role, with what it leaves unsaid filled in."""
+    """A role, with the defaults filled in for whatever the stack file leaves out."""
 
     role: str
     each: Seats = field(hash=False)
@@ -77,12 +90,12 @@ class RoleSpec:
     allow: tuple[Destination, ...]
     internet: bool
     merit: tuple[int, ...]
-    """Orders a person's roles, worst first."""
+    """A sort key. A person who is granted several roles gets the one with the greatest merit."""
     extra_time: hall_spec.Allowance | None = None
 
 
 def specs_by_role(seats: Seats, roles: Roles) -> dict[str, RoleSpec]:
-    """Contestants first, and the rest by name."""
+    """Every role's spec, by name. The contestants' comes first, and the rest are sorted by name."""
     names = dict.fromkeys((CONTESTANT, *sorted({JURY, *roles})))
     return {name: _spec(name, roles.get(name) or Role(), seats) for name in names}
 
@@ -101,12 +114,19 @@ def _spec(name: str, role: Role, seats: Seats) -> RoleSpec:
 
 
 def groups_in(cell: str) -> set[str]:
-    """The whole cell counts too, for the sake of 'Korea, Republic of'."""
+    """The folded names of the groups in a cell of the roster.
+
+    The whole cell also counts as one group, because a group's name may hold a comma, like 'Korea,
+    Republic of'.
+    """
     return {fold(group) for group in (cell, *re.split("[,;|]", cell))} - {""}
 
 
 def spec_for(cell: str, groups: Groups, spec: dict[str, RoleSpec]) -> RoleSpec | None:
-    """The best that a person's groups grant. A group with a role's name grants that role."""
+    """The best role that the groups in a person's cell grant, or None if they get no seat.
+
+    A group that has a role's name grants that role.
+    """
     grants = {name: name for name in (*spec, NO_ACCESS)}
     grants |= {fold(group): role for group, role in groups.items()}
     granted = {grants[group] for group in groups_in(cell) if group in grants}

@@ -28,22 +28,33 @@ LocalTime = Annotated[datetime, BeforeValidator(_local_time, json_schema_input_t
 
 class Round(Section):
     name: Name
-    """Its tasks are in `tasks/<name>/` of the event folder."""
+    """The round's name. Its tasks are in `tasks/<name>/` in the event folder."""
     duration: Annotated[Duration, Field(gt=timedelta(0))]
-    """Not counting pauses."""
+    """How long the round lasts, not counting pauses."""
     start: LocalTime | None = None
-    """Like `"2027-03-01 10:00"`, in `event.timezone`. Unset, it is started by hand."""
+    """When the round starts by itself, like `"2027-03-01 10:00"`, in `event.timezone`.
+
+    If this is unset, you start the round with `olympiad round start`.
+    """
     review: Duration = written("0s")
-    """Of read-only access after it."""
+    """For how long after the round contestants can still read their files."""
     required: Several[str] = ()
-    """Paths in the home, with `*` for anything. A collection flags those missing or empty."""
+    """Files that every contestant is expected to have, as paths in the home.
+
+    `*` matches anything. `olympiad collect` flags those that are missing or empty.
+    """
     models: Several[Model] = ()
-    """Hugging Face models that can be read in this round only."""
+    """Hugging Face models that seats can load in this round only."""
     practice: bool = False
-    """Whether its work may go uncollected."""
+    """Whether this is a practice round.
+
+    A practice round need not be collected, and is left out of the results by default.
+    """
     reset: bool = True
-    """Whether it begins with empty homes and new passwords. `false` carries both over from the
-    round before."""
+    """Whether the round begins with empty homes and new passwords.
+
+    With `false`, the files and passwords of the round before are kept.
+    """
 
     def starts_at(self, timezone: str) -> float | None:
         return self.start.replace(tzinfo=ZoneInfo(timezone)).timestamp() if self.start else None
@@ -58,11 +69,13 @@ class History(Section):
     every: Annotated[Duration, Field(ge=timedelta(seconds=1), le=timedelta(minutes=2))] = written(
         "1m"
     )
-    """How often each home is looked at: at most `2m`."""
+    """How often a snapshot of each home is taken. It can be at most `2m`."""
     size: Bytes = written("1Gi")
-    """What one home's history may take on the share, besides what is frozen at deadlines."""
+    """How much of the share one home's snapshots may take, not counting the work that is frozen at
+    deadlines.
+    """
     file_size: Bytes = written("64Mi")
-    """A larger file is kept only at deadlines."""
+    """A file that is larger than this is kept only at deadlines, unless it is a notebook."""
 
 
 def schedule_problems(rounds: tuple[Round, ...], timezone: str) -> Iterator[Problem]:

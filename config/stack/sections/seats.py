@@ -23,7 +23,7 @@ from olympiad.config.stack.values.software import Model, Packages
 
 MAX_SEATS = 5000
 SERVER_MEMORY = 256 * MIB
-"""What JupyterLab and one idle kernel need."""
+"""The memory that JupyterLab and one idle kernel need."""
 
 
 def _encoding(name: str) -> str:
@@ -36,59 +36,91 @@ def _encoding(name: str) -> str:
 
 class RosterColumns(Section):
     name: Annotated[Several[str], Field(min_length=1)] | None = None
-    """The headings of the roster's columns that make up a name, in order. Unset, the usual ones."""
+    """The headings of the roster's columns that make up a person's name, in order.
+
+    By default, [the usual headings](people.md#the-roster) are recognised, as for all of these keys.
+    """
     seat: Several[str] | None = None
-    """That of the seat's number, or `[]` for none."""
+    """The heading of the column with seat numbers, or `[]` to read none."""
     group: Several[str] | None = None
-    """Those of the groups, or `[]` for none."""
+    """The headings of the columns with groups, or `[]` to read none."""
     ip: Several[str] | None = None
-    """That of the desk's address, or `[]` for none."""
+    """The heading of the column with the IP address of each person's laptop, or `[]` to read none.
+    """
     code: Several[str] | None = None
-    """That of the code by which a person is known, or `[]` for none."""
+    """The heading of the column with the code that identifies each person, or `[]` to read none."""
     extra_time: Several[str] | None = None
-    """That of a person's standing allowance, or `[]` for none."""
+    """The heading of the column with each person's extra time, or `[]` to read none."""
     details: Several[str] | None = None
-    """Those shown beside a name on slips, at the desk and in results. Unset, the code alone."""
+    """The headings of the columns that are shown beside a name on slips, at the desk and in
+    results. By default only the code is shown.
+    """
 
 
 class Seats(Section):
     count: Annotated[Count, Field(le=MAX_SEATS)] | None = None
-    """Seats without names: at most 5,000, and 100 on a worker. Give this or `roster`."""
+    """The number of contestants' seats, for an event without a roster.
+
+    A hall can have at most 5,000 seats of all roles, and a worker at most 100. Give either this or
+    `roster`.
+    """
     roster: LocalFile | None = None
     """A CSV or xlsx file with a row for each person."""
     roster_encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
-    """That of a CSV roster."""
+    """The text encoding of a CSV roster."""
     roster_sheet: str | None = None
-    """The sheet of an xlsx roster, if several hold names."""
+    """Which sheet of an xlsx roster to read, if several sheets have names in them."""
     roster_columns: RosterColumns = written({})
     roster_keep: Several[str] = ()
-    """Names that are someone's, though they look like a row of totals or a comment."""
+    """Names that belong to real people, although they look like a row of totals or a comment."""
     draw: str | None = None
-    """Any text, such as dice thrown in public, from which seats are drawn. A new one draws anew."""
+    """Any text, such as the results of dice thrown in public, from which the seats are drawn by
+    lot. Changing it draws everyone's seat again.
+    """
     apart: str | None = None
-    """A column of the roster, like `region`. The draw parts those who have the same in it."""
+    """The heading of a column of the roster, like `region`.
+
+    The draw avoids giving neighbouring seats to people who have the same value in it.
+    """
     cpu: Millicores
-    """Of one seat."""
+    """The number of cores that one seat gets."""
     memory: Bytes
-    """Of one seat."""
+    """The memory that one seat gets."""
     disk: Bytes = written("20Gi")
-    """The size of a home. Only an NFS server that this program sets up enforces it."""
+    """The size of one home. The limit is enforced only on an NFS server that `olympiad` sets up."""
     image: Image = SEAT_IMAGE
-    """Jupyter's own, or one laid out like it."""
+    """The seats' container image: one of Jupyter's own, or [one like them](seat.md#the-image)."""
     pool: Several[Name] = ()
-    """The pools that take seats, in the order that they fill. Unset, those with GPUs, by name."""
+    """The pools on which seats run, in the order in which they are filled.
+
+    The default is the pools that have GPUs, in alphabetical order.
+    """
     shm: Bytes | None = None
-    """The size of `/dev/shm`, whose contents count as memory. Unset, a quarter of the memory."""
+    """The size of `/dev/shm`, whose contents count towards the seat's memory.
+
+    The default is a quarter of the memory.
+    """
     scratch: Bytes | None = None
-    """The size of `/tmp`, whose contents count as memory. Unset, an eighth of the memory."""
+    """The size of `/tmp`, whose contents count towards the seat's memory.
+
+    The default is an eighth of the memory.
+    """
     packages: Packages = ()
-    """Python packages besides the image's: a requirements file, or a list like `[timm]`."""
+    """Python packages to add to those of the image, as a requirements file or a list like `[timm]`.
+    """
     models: Several[Model] = ()
-    """Hugging Face models for every round, like `google-bert/bert-base-uncased@REVISION`."""
+    """Hugging Face models that seats can load in every round, like `google-bert/bert-base-uncased`.
+
+    You may add `@REVISION` to a name.
+    """
     env: Environment = written({})
-    """Variables of kernels and terminals. A value may be encrypted, or be `{column: HEADING}`."""
+    """Environment variables for kernels and terminals.
+
+    A value may be encrypted, or may be `{column: HEADING}` to take each seat's value from the
+    roster.
+    """
     ready_timeout: Duration = written("30m")
-    """How long a deployment waits for the seats."""
+    """How long a deployment waits for the seats to be ready before it fails."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -110,5 +142,9 @@ class Seats(Section):
 
     @property
     def threads(self) -> int:
-        """Rounded down: one thread too many has every parallel step wait on the throttle."""
+        """The number of threads that libraries in a seat should use.
+
+        It is rounded down, because with one thread too many every parallel step waits for the CPU
+        limit's throttle.
+        """
         return max(1, self.cpu // 1000)

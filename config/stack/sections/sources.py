@@ -24,34 +24,43 @@ Word = Annotated[str, AfterValidator(_word)]
 
 class Sources(Section):
     bundle: LocalFile | None = None
-    """A folder that `olympiad bundle` fills. With one, nothing is downloaded."""
+    """A folder that `olympiad bundle` fills with software, for a venue with no internet.
+
+    If this is set, a deployment downloads nothing.
+    """
     proxy: Url | None = None
-    """An HTTP proxy for the hosts."""
+    """An HTTP proxy through which the hosts download software."""
     no_proxy: Several[Word] = ()
-    """What is reached without it, besides private addresses."""
+    """Hosts, domains and networks that are reached without the proxy.
+
+    Private addresses always are.
+    """
     mirrors: dict[Word, Several[Url]] = written({})
-    """For each image registry, the addresses to try before it."""
+    """For each image registry, the addresses of mirrors to try before the registry itself."""
     registry_user: str | None = None
-    """If `seats.image` is private, the user at its registry. The password is `registrySecret`."""
+    """The user name at the registry of `seats.image`, if that image is private.
+
+    Set the password as the secret `registrySecret`.
+    """
 
     rke2: Url = "https://github.com/rancher/rke2/releases/download"
-    """RKE2's releases."""
+    """The address from which RKE2's releases are downloaded."""
     gpu_operator: Url = "https://helm.ngc.nvidia.com/nvidia"
-    """A Helm repository."""
+    """The Helm repository of the chart gpu-operator."""
     csi_driver_nfs: Url = (
         "https://raw.githubusercontent.com/kubernetes-csi/csi-driver-nfs/master/charts"
     )
-    """A Helm repository."""
+    """The Helm repository of the chart csi-driver-nfs."""
     cert_manager: Url = "https://charts.jetstack.io"
-    """A Helm repository."""
+    """The Helm repository of the chart cert-manager."""
     kube_prometheus_stack: Url = "https://prometheus-community.github.io/helm-charts"
-    """A Helm repository."""
+    """The Helm repository of the chart kube-prometheus-stack."""
     plugins: Url = "https://get.pulumi.com/releases/plugins"
-    """Pulumi's providers, for a bundle."""
+    """The address from which `olympiad bundle` downloads Pulumi's providers."""
 
     @property
     def direct(self) -> tuple[str, ...]:
-        """What is reached without the proxy."""
+        """The hosts, domains and networks that are reached without the proxy."""
         return (*_PRIVATE, *self.no_proxy)
 
     def is_proxied(self, host: str) -> bool:

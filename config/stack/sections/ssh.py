@@ -1,4 +1,4 @@
-"""How hosts are logged in to. ~/.ssh/config is not read."""
+"""The settings with which `olympiad` logs in to hosts. It does not read ~/.ssh/config."""
 
 from olympiad.config.stack.values.addresses import Host
 from olympiad.config.stack.values.fields import LocalFile, Port, Section, written
@@ -6,20 +6,20 @@ from olympiad.config.stack.values.fields import LocalFile, Port, Section, writte
 
 class Bastion(Section):
     host: Host
-    """A jump host, which takes the same key."""
+    """A jump host through which the hosts are reached. It must accept the same key."""
     user: str | None = None
-    """Unset, the same as on the hosts."""
+    """The user on the jump host. The default is the same user as on the hosts."""
     port: Port = 22
-    """Of its sshd."""
+    """The jump host's SSH port."""
 
 
 class Ssh(Section):
     user: str = "root"
-    """Root, or one with sudo that needs no password."""
+    """The user to log in as: root, or a user who can use sudo without a password."""
     port: Port = 22
-    """Of sshd."""
+    """The hosts' SSH port."""
     key: LocalFile | None = None
-    """A private key without a passphrase. Unset, the SSH agent is asked."""
+    """The file of a private key without a passphrase. If this is unset, your SSH agent is used."""
     known_hosts: LocalFile = written("known_hosts")
-    """The pinned host keys: Ed25519 or ECDSA."""
+    """The file with the hosts' pinned public keys, which must be Ed25519 or ECDSA keys."""
     bastion: Bastion | None = None

@@ -22,17 +22,19 @@ PlainPath = Annotated[RemoteFolder, AfterValidator(_plain)]
 
 class Nfs(Section):
     host: Host
-    """The NFS server."""
+    """The address or name of the NFS server."""
     path: PlainPath
-    """The share's folder there."""
+    """The share's folder on the NFS server."""
     existing: bool = False
-    """Whether it is already exported, and so is never logged in to."""
+    """Whether the folder is already exported. If so, `olympiad` never logs in to the server."""
     format: PlainPath | None = None
-    """A blank disk to format for it."""
+    """A blank disk, like `/dev/sdb`, to format and use for the share."""
     ssh: Ssh | None = None
-    """Unset, `cluster.rke2.ssh`."""
+    """How to log in to the NFS server. The default is `cluster.rke2.ssh`."""
     mounter: Literal["csi", "kubelet"] = "csi"
-    """Who mounts it: csi-driver-nfs, or the kubelet with the worker's own `mount.nfs`."""
+    """What mounts the share on the workers: the chart csi-driver-nfs (`csi`), or the kubelet with
+    the worker's own `mount.nfs` (`kubelet`).
+    """
 
     @model_validator(mode="after")
     def _hands_off(self) -> Self:
@@ -43,9 +45,9 @@ class Nfs(Section):
 
 class HostPath(Section):
     path: RemoteFolder
-    """A folder on the workers."""
+    """The share's folder on the workers."""
     shared: bool = False
-    """Whether every worker has the same filesystem mounted there."""
+    """Whether every worker has the same filesystem mounted at that path."""
 
 
 def _path_alone(value: object) -> object:
@@ -58,7 +60,10 @@ _OR_ITS_PATH = BeforeValidator(_path_alone, json_schema_input_type=HostPath | st
 class Storage(Section):
     nfs: Nfs | None = None
     host_path: Annotated[HostPath | None, _OR_ITS_PATH] = None
-    """Give this or `nfs`. It may be just the path."""
+    """A folder on the workers to use as the share.
+
+    Give either this or `nfs`. You may write just the path, as in `hostPath: /srv/olympiad`.
+    """
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

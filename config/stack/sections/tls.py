@@ -1,4 +1,7 @@
-"""`olympiad:tls`: the wildcard certificate. Supplied, from ACME, or else from a private CA."""
+"""`olympiad:tls`: the hall's wildcard certificate.
+
+The organiser supplies it, or it comes from an ACME issuer, or else from a private authority.
+"""
 
 from typing import Literal, Self
 
@@ -11,19 +14,19 @@ _NEEDED = {"route53": ("accessKeyId",), "rfc2136": ("nameserver", "keyName")}
 
 class Acme(Section):
     email: str
-    """Of the account."""
+    """The email address of your account with the issuer."""
     dns: Literal["cloudflare", "digitalocean", "rfc2136", "route53"]
-    """Who hosts the domain. Their token or key is `dnsSecret`."""
+    """The DNS provider that hosts the domain. Set its token or key as the secret `dnsSecret`."""
     server: Url = "https://acme-v02.api.letsencrypt.org/directory"
-    """The issuer's directory."""
+    """The URL of the issuer's ACME directory."""
     access_key_id: str | None = None
-    """For route53."""
+    """The AWS access key id, for `dns: route53`."""
     nameserver: Endpoint | None = None
-    """For rfc2136."""
+    """The `host:port` of the DNS server to update, for `dns: rfc2136`."""
     key_name: str | None = None
-    """For rfc2136."""
+    """The name of the TSIG key, for `dns: rfc2136`."""
     algorithm: Literal["HMACSHA256", "HMACSHA512"] = "HMACSHA256"
-    """For rfc2136."""
+    """The algorithm of the TSIG key, for `dns: rfc2136`."""
 
     @model_validator(mode="after")
     def _provider_has_what_it_needs(self) -> Self:
@@ -35,11 +38,16 @@ class Acme(Section):
 
 class Tls(Section):
     certificate: LocalFile | None = None
-    """A PEM chain for `*.<domain>`. Without this or `acme`, a private authority issues one."""
+    """A PEM file with your certificate for `*.<domain>` and its chain.
+
+    Without this or `acme`, the hall issues its own from a private authority.
+    """
     key: LocalFile | None = None
-    """Its PEM key, without a passphrase."""
+    """A PEM file with that certificate's private key, which must have no passphrase."""
     authority: LocalFile | None = None
-    """The PEM root that `olympiad check` trusts, if the certificate's is not a public one."""
+    """A PEM file with the root certificate that `olympiad check` should trust, if your certificate
+    is not from a public authority.
+    """
     acme: Acme | None = None
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""`olympiad:versions`: everything that is deployed, pinned."""
+"""`olympiad:versions`: the exact version of everything that is deployed."""
 
 import re
 from typing import Annotated
@@ -8,13 +8,13 @@ from pydantic import AfterValidator
 from olympiad.config.stack.values.fields import Image, Section
 
 SEAT_IMAGE = "quay.io/jupyter/pytorch-notebook:cuda12-2026-07-28"
-"""Overridden by seats.image."""
+"""The default of `seats.image`."""
 MARSHAL_IMAGE = (
     "docker.io/library/python:3.13.16-slim-trixie"
     "@sha256:70729b46c69b4f1e97c4822c1af3df53a1476cf5ddc6c087c0c10bc3a5678c2f"
 )
 PULUMI = "3.125.0"
-"""What is fetched for a machine that has none. One on PATH overrides it."""
+"""The version of Pulumi that is downloaded if there is no `pulumi` on PATH."""
 
 
 def _rke2(text: str) -> str:
@@ -36,16 +36,19 @@ Exact = Annotated[str, AfterValidator(_exact)]
 
 class Versions(Section):
     rke2: Annotated[str, AfterValidator(_rke2)] = "v1.36.3+rke2r1"
-    """v1.36 or later."""
+    """The release of RKE2. It must be v1.36 or later."""
     gpu_operator: Exact = "v26.7.0"
-    """Of the chart."""
+    """The version of the chart gpu-operator."""
     nvidia_driver: Exact = "595.91.07"
-    """The one that the operator installs."""
+    """The version of NVIDIA's driver that the GPU Operator installs."""
     csi_driver_nfs: Exact = "4.13.4"
-    """Of the chart."""
+    """The version of the chart csi-driver-nfs."""
     cert_manager: Exact = "v1.21.1"
-    """Of the chart."""
+    """The version of the chart cert-manager."""
     kube_prometheus_stack: Exact = "88.5.3"
-    """Of the chart."""
+    """The version of the chart kube-prometheus-stack."""
     marshal_image: Image = MARSHAL_IMAGE
-    """The image of gates, steward and wardens. It needs only Python 3.11 or later, and a shell."""
+    """The container image in which the hall's own services run.
+
+    It needs only a shell, and Python 3.11 or later with its module `bz2`.
+    """

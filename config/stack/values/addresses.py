@@ -13,12 +13,16 @@ DNS_LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 
 
 def address_of(host: str) -> IPv4Address | None:
-    """The host's address, unless it is given by name."""
+    """The host's IP address, or None if the host is given by name."""
     return IPv4Address(host) if re.fullmatch(r"[\d.]+", host) else None
 
 
 def node_name(host: str) -> str:
-    """What RKE2 calls the host. Its own hostname will not do: fresh machines often share one."""
+    """The host's name as a Kubernetes node.
+
+    The machine's own hostname is not used, because freshly installed machines often have the same
+    one.
+    """
     return f"node-{host.replace('.', '-')}" if address_of(host) else host
 
 
@@ -45,7 +49,10 @@ def _host(text: str) -> str:
 
 
 def _expand(pattern: str) -> Iterator[str]:
-    """Ansible's ranges: both ends count, and a leading zero fixes the width."""
+    """Expand ranges like `gpu[01:22]`, as Ansible does.
+
+    Both ends are included, and a leading zero pads every number to the same width.
+    """
     match = re.search(r"\[(\d{1,9}):(\d{1,9})\]", pattern)
     if not match:
         if "[" in pattern:

@@ -52,7 +52,11 @@ Environment = dict[
 
 
 def values_of(environment: Environment, cells: Mapping[str, str]) -> dict[str, str]:
-    """One seat's variables. `cells` are its roster row's, by the name of the variable."""
+    """The values of one seat's variables.
+
+    `cells` has the values that come from the seat's row of the roster, by variable. A variable
+    whose cell is empty is left out.
+    """
     return {
         name: cells[name] if each.column else each.value.get_secret_value()
         for name, each in sorted(environment.items())

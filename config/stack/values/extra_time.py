@@ -1,4 +1,4 @@
-"""A standing allowance of extra time, as it is written for a role or in the roster."""
+"""Reading an allowance of extra time, as it is written for a role or in the roster."""
 
 import re
 from collections.abc import Iterable
@@ -16,12 +16,16 @@ _LIKE_AN_ALLOWANCE = re.compile(
     r"\d\s*[%٪％]|^\+?0[.,]\d\d?$|^\+?(\d+\s*[hmмч]\W*)+$"
     r"|\d\s*(min|мин|мін|хв|dak|daq|dk\b|perc|phút|menit|λεπτ|دقيق|دقیق|דק|分|분|hour|час|std)"
 )
-"""A share, as typed or as a spreadsheet stores it, or a time in one of many languages."""
+"""Matches a percentage (`25%`, or `0.25` from a spreadsheet), or a time in one of many languages.
+"""
 _MOST_KINDS = 6
 
 
 def parse_extra_time(value: object) -> Allowance:
-    """`25%` of a round, or `30m`. A spreadsheet stores the first as 0.25."""
+    """Read a percentage of the round, like `25%`, or a fixed time, like `30m`.
+
+    `0.25` also means 25%, because that is how a spreadsheet stores it.
+    """
     text = "".join(str(value).casefold().split()).removeprefix("+").replace(",", ".")
     if text in _NONE:
         return Allowance()
@@ -41,7 +45,11 @@ def parse_extra_time(value: object) -> Allowance:
 
 
 def look_like_allowances(cells: Iterable[str]) -> bool:
-    """Whether a column may hold extra time. Allowances come in a few sizes, and scores in many."""
+    """Whether the cells of a column look like extra time.
+
+    A column of allowances has only a few different values, which tells it from a column of scores
+    in percent.
+    """
     values = {cell.casefold() for cell in cells} - {*_NONE}
     alike = [value for value in values if _LIKE_AN_ALLOWANCE.search(value[:200])]
     return 0 < len(alike) <= _MOST_KINDS and 2 * len(alike) >= len(values) - 1

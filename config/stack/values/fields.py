@@ -49,7 +49,10 @@ class Section(BaseModel):
 
 
 def written(value: object) -> Any:
-    """A default as it would stand in the stack file; it is validated like any other value."""
+    """Give a field a default that is written as it would be in the stack file, like `"20Gi"`.
+
+    The default is then validated and converted like any other value.
+    """
     return Field(default=value)
 
 
@@ -130,7 +133,7 @@ RemoteFolder = Annotated[PurePosixPath, AfterValidator(_folder)]
 LocalFile = Annotated[Path, BeforeValidator(local_file)]
 """A path on the organiser's machine, relative to the stack file."""
 Several = Annotated[tuple[T, ...], BeforeValidator(_in_a_list), _OneOrMore]
-"""A list, whose brackets may be left off round a single item."""
+"""A list. If it has only one item, the stack file may leave out the brackets."""
 Bytes = Annotated[int, BeforeValidator(parse_size, json_schema_input_type=str)]
 """A size, rounded down to whole mebibytes."""
 Millicores = Annotated[int, BeforeValidator(parse_cpu, json_schema_input_type=float | str)]

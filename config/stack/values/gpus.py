@@ -28,7 +28,10 @@ PCI_IDS = {
     "B200": {"2901"},
     "RTX-PRO-6000": {"2bb5"},
 }
-"""With the A800 and H800, which are cut in the same way."""
+"""The PCI device ids of each model.
+
+They include the A800 and H800, which have the same MIG profiles as the A100 and H100.
+"""
 
 _ALIASES = {
     "A30-24GB": "A30",
@@ -50,7 +53,10 @@ _NOT_THE_CHIP = re.compile(r"-(SXM\d?|PCIE|HBM\d?E?|ACTIVE|BLACKWELL|SERVER-EDIT
 
 
 def catalogue_spelling(model: str) -> str:
-    """It also knows the names that nvidia-smi prints."""
+    """Convert a model's name, such as one that nvidia-smi prints, to its name in `CATALOGUE`.
+
+    A name that is not known is returned in upper case.
+    """
     name = re.sub(r"[\s_-]+", "-", model.upper()).removeprefix("NVIDIA-").replace("-GB", "GB")
     bare = _NOT_THE_CHIP.sub("", name)
     return _ALIASES.get(bare, bare) if bare in _ALIASES or bare in CATALOGUE else name

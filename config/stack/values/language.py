@@ -1,4 +1,4 @@
-"""`event.language`, and the words for what is printed in it. They are those of the pages."""
+"""`event.language`, and the translations for printed slips, which are shared with the web pages."""
 
 import json
 from importlib.resources import files
@@ -12,7 +12,7 @@ _FOLDER = files("olympiad.marshal") / "web" / "languages"
 
 
 def words_in(language: str) -> dict[str, str]:
-    """What it lacks is said in English."""
+    """The texts of a language, by key. English is used for any text that the language lacks."""
     english, own = (
         json.loads((_FOLDER / f"{each}.json").read_bytes()) for each in ("en", language)
     )

@@ -43,7 +43,10 @@ def parse_duration(value: object) -> timedelta:
 
 
 def format_size(size: int) -> str:
-    """The API server's own spelling, so that what it stores never differs from what we sent."""
+    """Write a size exactly as the API server would.
+
+    What the server stores then never differs from what was sent.
+    """
     unit, factor = next(
         (unit, factor)
         for unit, factor in (("Ti", 2**40), ("Gi", GIB), ("Mi", MIB), ("Ki", 2**10), ("", 1))
@@ -62,7 +65,10 @@ def format_cpu(millicores: int) -> str:
 
 
 def seconds_in(text: str, *, zero: bool = False) -> float:
-    """A length of time that the staff typed, from a second to 30 days."""
+    """Convert a length of time that the staff typed, like `1h30m`, to seconds.
+
+    It must be between a second and 30 days. With `zero` it may also be 0.
+    """
     try:
         seconds = parse_duration(text).total_seconds()
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Packages and models in the bundle, from which a push needs no internet."""
+"""Putting the event's packages and models into the bundle, so that a push needs no internet."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,10 @@ from olympiad.staff.push.software.lock import Lock, LockedModel
 
 
 def gather_software(materials: Materials, bundle: Bundle, console: Console) -> None:
-    """The bundle must have the seats' image already: packages are chosen to fit it."""
+    """Download the packages and models that the bundle lacks.
+
+    The bundle must already have the seats' image, because packages are chosen to fit that image.
+    """
     lock = materials.lock(None)
     lock = lock.model_copy(update={"models": event_software.completed(lock.models, bundle.folder)})
     lock.save(materials.stack_file)

@@ -1,4 +1,4 @@
-"""An event's packages and models: keeping the lock up to date, and what the share needs of them."""
+"""Keeping an event's lock file up to date, and listing the software that the share should have."""
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping
@@ -23,7 +23,10 @@ from olympiad.staff.push.software.model_set import ModelSet
 
 @dataclass(frozen=True)
 class Supply:
-    """The packages, or one model. It is fetched only if the share's `marker` says another thing."""
+    """Something to put on the share: all the packages, or one model.
+
+    It is fetched only if the file `marker` on the share does not already hold `text`.
+    """
 
     label: str
     prefix: str
@@ -51,9 +54,11 @@ def is_locked(lock: Lock, event: Event, folder: Path) -> bool:
 
 
 def locked(lock: Lock, event: Event, folder: Path, access: Access | None) -> Lock:
-    """The lock, with what is new in the stack file. Only that needs the internet.
+    """Return the lock, updated with whatever is new in the stack file.
 
-    With no `access` and no bundle, packages for an image that is not yet known are left for later.
+    Only what is new needs the internet. Choosing packages needs the list of the image's own
+    packages. If that is not yet known, and there is no `access` or bundle to get it from, the
+    packages are left for later.
     """
     store = store_of(event)
     kept = {name: lock.models[name] for name in all_models(event) if name in lock.models}
@@ -74,9 +79,10 @@ def locked(lock: Lock, event: Event, folder: Path, access: Access | None) -> Loc
 
 
 def completed(pinned: Mapping[str, LockedModel], store: Path) -> dict[str, LockedModel]:
-    """The same commits, with the names and needs that an earlier release did not ask the hub for.
+    """Fill in the names and needs of models that an earlier release locked without them.
 
-    What the hub lacked is asked for again, since HF_TOKEN may have been set meanwhile.
+    Each model keeps its commit. A need that the hub did not have is asked for again, since HF_TOKEN
+    may have been set meanwhile.
     """
     found = dict(pinned)
     for name, each in pinned.items():
@@ -87,7 +93,7 @@ def completed(pinned: Mapping[str, LockedModel], store: Path) -> dict[str, Locke
 
 
 def model_sets(lock: Lock, event: Event) -> dict[str, ModelSet]:
-    """The models of every round, and those that each round adds, by their folder on the share."""
+    """The models of all rounds, and those that each round adds, by their folder on the share."""
     sets = {HUB: (common := ModelSet.of(lock, event.seats.models))}
     for each in event.rounds:
         in_the_round = ModelSet.of(lock, (*event.seats.models, *each.models))
@@ -118,7 +124,7 @@ def supplies(lock: Lock, event: Event, folder: Path) -> Iterator[Supply]:
 
 
 def store_of(event: Event) -> Path:
-    """Where downloads are kept."""
+    """The folder in which downloads are kept: the bundle, or else the cache."""
     return event.sources.bundle or cache_folder() / "software"
 
 

@@ -1,4 +1,7 @@
-"""The Python and the packages of the seats' image: asked of a pod, or read from an archive."""
+"""Finding out which Python and which packages the seats' image has.
+
+The answer comes from a pod that runs the image, or from the image's archive in the bundle.
+"""
 
 import json
 import re
@@ -46,7 +49,7 @@ async def in_the_hall(access: Access, image: str) -> ImageContents:
 
 
 def in_an_archive(archive: Path, image: str) -> ImageContents:
-    """Those of the first Python on the image's PATH."""
+    """Read from an image's archive the packages of the first Python on the image's PATH."""
     found: dict[str, tuple[re.Match[str], str]] = {}
     with tarfile.open(archive) as whole:
         manifest = _manifest(whole, json.load(_member(whole, "index.json")))
@@ -76,7 +79,11 @@ def _layer(blob: IO[bytes]) -> tuple[dict[str, tuple[re.Match[str], str]], tuple
 
 
 def _text(layer: tarfile.TarFile, member: tarfile.TarInfo, path: str) -> str:
-    """A hard link's content has gone by, but its folder is named for the package and version."""
+    """Read a package's metadata from a layer.
+
+    If the file is a hard link, the stream has already passed its content. The package's name and
+    version are then taken from the folder's name.
+    """
     if member.isfile() and (file := layer.extractfile(member)):
         return file.read().decode(errors="replace")
     name, version, *_ = (*path.split("/")[-2].rpartition(".")[0].split("-"), "")

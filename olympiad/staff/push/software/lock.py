@@ -1,4 +1,4 @@
-"""`<stack>.lock.json`: the exact packages and models that the stack file's names came to."""
+"""`<stack>.lock.json`: the exact versions that were chosen for the event's packages and models."""
 
 from pathlib import Path
 from posixpath import basename
@@ -16,7 +16,7 @@ class Installed(BaseModel):
     version: str
     extras: list[str] = []
     requires: list[str] = []
-    """What its extras need."""
+    """The requirements of the package's extras."""
 
 
 class ImageContents(BaseModel):
@@ -34,9 +34,12 @@ class Wheel(BaseModel):
     name: str
     version: str
     source: str | None = None
-    """Its path from the event folder, if it is a file there."""
+    """The wheel's path from the event folder, if it is a local file."""
     file: str
-    """The name of its file. Its address is not kept: that may hold a token, or be one network's."""
+    """The wheel's file name.
+
+    Its URL is not kept, because that may hold a token or work on only one network.
+    """
     sha256: str
     asked_for: bool = False
 
@@ -61,19 +64,22 @@ class LockedModel(BaseModel):
     commit: str
     files: list[str]
     name: str | None = None
-    """Its name on the hub. None if the hub has yet to be asked for that and for what it needs."""
+    """The model's present name on Hugging Face.
+
+    It is None if an earlier release locked the model, without asking for its name or its needs.
+    """
     code_only: bool = False
-    """Whether it is needed for its Python files alone."""
+    """Whether only the model's Python files are needed, and not its weights."""
     needs: dict[str, "LockedModel"] = {}
-    """The base models and the code that it is loaded with, by the names that it gives them."""
+    """The base models and code repositories that this model loads, by its names for them."""
     lacks: list[str] = []
-    """Those of them that the hub does not have."""
+    """The names of the needs that Hugging Face does not have."""
 
 
 class Lock(BaseModel):
     version: Literal[1] = 1
     models: dict[str, LockedModel] = {}
-    """By their names in the stack file."""
+    """The models, by their names in the stack file."""
     packages: LockedPackages | None = None
     image: ImageContents | None = None
 

@@ -10,18 +10,24 @@ _ADAPTER = "adapter_config.json"
 
 class Need(NamedTuple):
     model: str
-    """Its name, with `@revision` if one is asked for."""
+    """The repository's name, with `@revision` if a revision is asked for."""
     code_only: bool
-    """Whether its Python files will do, without its weights."""
+    """Whether only the repository's Python files are needed, and not its weights."""
 
 
 def may_name_others(file: str) -> bool:
-    """Whether this is the configuration of a model, an adapter, a tokenizer or a processor."""
+    """Whether a file may name other repositories.
+
+    That is so for the configuration of a model, an adapter, a tokenizer or a processor.
+    """
     return basename(file) == "config.json" or file.endswith("_config.json")
 
 
 def needs_in(file: str, content: bytes) -> Iterator[Need]:
-    """An adapter's base model, and the repositories from which `auto_map` takes code."""
+    """Yield the repositories that a configuration file names.
+
+    They are an adapter's base model, and those from which `auto_map` takes code.
+    """
     try:
         config = json.loads(content)
     except ValueError:
@@ -37,7 +43,11 @@ def needs_in(file: str, content: bytes) -> Iterator[Need]:
 
 
 def _texts(value: object) -> Iterator[str]:
-    """A tokenizer's entry is a pair, of its slow class and its fast one, and either may be null."""
+    """Yield every string in a JSON value.
+
+    An entry of `auto_map` is not always a string: a tokenizer's is a pair of its slow class and its
+    fast class, and either may be null.
+    """
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):

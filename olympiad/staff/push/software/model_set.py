@@ -1,4 +1,4 @@
-"""The models that a seat has at one time, and the other names that they answer to. Pure."""
+"""The models that a seat has at one time, and the other names by which they can be loaded. Pure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,15 +10,15 @@ from olympiad.staff.push.software.models import name_of
 @dataclass(frozen=True)
 class ModelSet:
     models: dict[str, LockedModel] = field(default_factory=dict)
-    """By the name that the stack file, or a model that needs it, gives."""
+    """The models, by the name that the stack file uses, or that the model which needs them uses."""
     aliases: dict[str, str] = field(default_factory=dict)
-    """The key in `models` that each other name stands for."""
+    """For each other name of a model, its key in `models`."""
 
     @classmethod
     def of(cls, lock: Lock, names: Sequence[str]) -> "ModelSet":
-        """The listed models and those that they need.
+        """The set of the listed models, and of the models that those need.
 
-        A need is met by a listed model, under any of its names and at the listed revision.
+        If a needed model is also listed, under any of its names, the listed revision is used.
         """
         listed = {name: lock.models[name] for name in names if name in lock.models}
         needs = (need for each in listed.values() for need in each.needs.items())
@@ -33,7 +33,7 @@ class ModelSet:
         return found
 
     def beyond(self, other: "ModelSet") -> "ModelSet":
-        """What this set has that the other does not."""
+        """The models and aliases that this set has and the other does not."""
         return ModelSet(
             {name: each for name, each in self.models.items() if other.models.get(name) != each},
             {it: name for it, name in self.aliases.items() if other.aliases.get(it) != name},

@@ -21,7 +21,7 @@ _FORMATS = (
     r"\.msgpack",
     r"\.onnx(_data)?",
 )
-"""Of weights, the best first."""
+"""The suffixes of the formats of weights, the preferred format first."""
 _NEVER = re.compile(r"(onnx|openvino|coreml)/.*|.*\.(ot|tflite|mlmodel)|\.git.*")
 _VARIANT = re.compile(r"[._-](fp16|fp32|bf16|non_ema)[.-]")
 
@@ -39,12 +39,16 @@ def name_of(model: str) -> str:
 
 
 def cache_name(model: str) -> str:
-    """Its folder in a Hugging Face cache."""
+    """The name of a model's folder in a Hugging Face cache."""
     return "models--" + name_of(model).replace("/", "--")
 
 
 def folder_name(model: str, kind: Literal["models", "code", "alias"]) -> str:
-    """Its folder on the share, which holds all of it, its code alone, or the name it stands for."""
+    """The name of a model's folder on the share.
+
+    Depending on `kind`, that folder holds the whole model, only its code, or the name of the model
+    that it is an alias of.
+    """
     return kind + cache_name(model).removeprefix("models")
 
 
@@ -66,7 +70,10 @@ def pin(model: str, store: Path, commit: str | None = None) -> LockedModel:
 
 
 def _look_up_need(need: Need) -> LockedModel | None:
-    """None if the hub lacks it. An adapter often names a folder of its author's machine."""
+    """Look up a model that another model needs, or return None if the hub does not have it.
+
+    That is common, because an adapter often names a folder on its author's machine as its base.
+    """
     with suppress(_NotOnTheHub):
         if is_a_model(need.model):
             found = _look_up(need.model)
@@ -96,7 +103,10 @@ def _needs_of(model: str, locked: LockedModel, store: Path) -> list[Need]:
 
 
 def needed(files: Sequence[str]) -> list[str]:
-    """All but a second copy of the weights. Each folder keeps the best format that it has."""
+    """Choose which of a model's files to download.
+
+    In each folder, only the best format of the weights is kept.
+    """
     usual = [file for file in files if not _NEVER.fullmatch(file)]
     ranks = {file: rank for file in usual if (rank := _rank(file))}
     best: dict[str, tuple[int, bool]] = {}
@@ -107,12 +117,12 @@ def needed(files: Sequence[str]) -> list[str]:
 
 
 def model_entries(model: str, locked: LockedModel) -> dict[str, str]:
-    """Where a bundle, or the download cache, has each file."""
+    """For each of a model's files, its path in a bundle or in the download cache."""
     return {file: f"models/{cache_name(model)}/{locked.commit}/{file}" for file in locked.files}
 
 
 def fetch_model(model: str, locked: LockedModel, store: Path) -> None:
-    """Download what `store` lacks. With nothing to get, no network is needed."""
+    """Download the model's files that `store` lacks. If it lacks none, no network is needed."""
     folder = store / "models" / cache_name(model) / locked.commit
     if missing := [file for file in locked.files if not (folder / file).exists()]:
         from huggingface_hub import hf_hub_download
@@ -123,7 +133,7 @@ def fetch_model(model: str, locked: LockedModel, store: Path) -> None:
 
 
 def model_files(model: str, locked: LockedModel, store: Path, prefix: str) -> dict[str, LocalFile]:
-    """The files under `prefix`, laid out as in a Hugging Face cache."""
+    """The model's files for a push, laid out under `prefix` as in a Hugging Face cache."""
     fetch_model(model, locked, store)
     files = {
         f"{prefix}/snapshots/{locked.commit}/{file}": local_file(
@@ -139,7 +149,10 @@ def model_files(model: str, locked: LockedModel, store: Path, prefix: str) -> di
 
 
 def _rank(file: str) -> tuple[int, bool] | None:
-    """None if it does not hold weights. Of `.bin` and `.pt` files, only some do."""
+    """Rank a file of weights, the best lowest, or return None if the file does not hold weights.
+
+    A `.bin` or `.pt` file counts as weights only if its name says so.
+    """
     name = file.rpartition("/")[2]
     for rank, suffix in enumerate(_FORMATS):
         if re.search(rf"{suffix}(\.index(\.\w+)?\.json)?$", name):

@@ -1,4 +1,4 @@
-"""The locked packages, fetched and unpacked on the laptop as they are to lie on the share."""
+"""Downloading the locked packages, and unpacking them in the layout that they have on the share."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -21,11 +21,14 @@ from olympiad.marshal.tasks.model.pushed import PACKAGES
 from olympiad.staff.push.software.lock import LockedPackages, Wheel
 
 Locate = Callable[[], Mapping[str, str]]
-"""Asks the package index for the wheels' addresses, by the names of their files."""
+"""A function that asks the package index for the wheels' URLs, and returns them by file name."""
 
 
 def listing(packages: LockedPackages) -> bytes:
-    """What the share keeps beside them, by which a push knows whether they are there."""
+    """The list of the packages that is kept on the share.
+
+    A push compares it, to learn whether the share already has these packages.
+    """
     wheels = (
         f"{each.name}=={each.version} --hash=sha256:{each.sha256}" for each in packages.wheels
     )
@@ -33,14 +36,17 @@ def listing(packages: LockedPackages) -> bytes:
 
 
 def wheel_entry(wheel: Wheel) -> str:
-    """Its place in a bundle, or in the download cache."""
+    """A wheel's path in a bundle or in the download cache."""
     return f"wheels/{wheel.file}"
 
 
 def fetch_wheels(
     packages: LockedPackages, folder: Path, store: Path, locate: Locate, console: Console
 ) -> list[Path]:
-    """The wheels' files. Those that `store` lacks are downloaded, and only they need the index."""
+    """Return the paths of the wheels, after downloading those that `store` lacks.
+
+    The package index is asked only if some are lacking.
+    """
     files = [folder / w.source if w.source else store / wheel_entry(w) for w in packages.wheels]
     missing = {
         file: wheel
@@ -83,7 +89,7 @@ def _fetch(downloader: Downloader, addresses: Mapping[str, str], file: Path, whe
 
 
 def _unpack(wheels: list[Path], python: str, into: Path) -> None:
-    """Laid out as Python's `user` scheme on Linux, whatever the laptop runs."""
+    """Install the wheels as in Python's `user` scheme on Linux, even on another system."""
     (prefix := into / "prefix").mkdir()
     library = prefix / f"lib/python{python}/site-packages"
     scheme = {"purelib": library, "platlib": library, "scripts": prefix / "bin", "data": prefix}

@@ -1,7 +1,7 @@
 """Reading `seats.packages`: requirements as pip, `pip freeze` and people write them.
 
-The result is one flat list that uv accepts. A line that cannot work is refused here, with its
-place and what to write, because uv would name only a temporary file.
+The result is one flat list that uv accepts. A line that cannot work is refused here, with its file,
+its number and what to write instead, because uv's message would name only a temporary file.
 """
 
 import json
@@ -30,10 +30,17 @@ _LONG = {
 _OPTION = re.compile(r"(?:^|\s+)(-[A-Za-z]|--[a-z-]+)[\s=]*")
 _INDEXES = ("--index-url", "--extra-index-url", "--find-links")
 _OF_AN_INSTALLATION = ("-U", "--upgrade", "-q", "--quiet", "--user", "--no-cache-dir")
-"""These come along when a `pip install` command is pasted, and do not affect what is chosen."""
+"""Options that are ignored.
+
+They appear when someone pastes a `pip install` command, and do not affect which versions are
+chosen.
+"""
 _PIP_INSTALL = re.compile(r"[!%]?(python3? -m |uv )?pip3? install\s+")
 _CONDA_BUILD = re.compile(r"file:.*(/(croots?|conda-bld|build_artifacts)/|_\d{10,}/work\b)")
-"""Where conda built a package, which `pip freeze` gives in place of its version."""
+"""Matches the folder in which conda built a package.
+
+`pip freeze` prints that instead of a version.
+"""
 _CONDA_LIST = re.compile(r"@EXPLICIT|[\w.-]+=[\w.!+*]+(=\S+)?|[\w.-]+\s+\d\S*(\s+\w\S*){0,2}")
 _ADDRESS = re.compile(
     r"(?:(?P<name>[\w.-]+(?:\[.*?\])?)\s*@\s*)?(?P<where>.+?)(?P<extras>\[[\w,. -]*\])?"
@@ -44,11 +51,11 @@ _ADDRESS = re.compile(
 @dataclass(frozen=True)
 class Line:
     text: str
-    """As uv is to read it."""
+    """The line as it is passed to uv."""
     requirement: Requirement | None = None
-    """None for an option."""
+    """The package that the line asks for, or None if the line is an option."""
     indexes: tuple[str, ...] = ()
-    """The options that were written beside it to say where it comes from."""
+    """The options on the same line that say which index the package comes from."""
     is_constraint: bool = False
 
 

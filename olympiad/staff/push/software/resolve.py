@@ -1,7 +1,8 @@
-"""From `seats.packages` to exact wheels, for the image's Python and beside what the image has.
+"""Choosing exact wheels for `seats.packages` that fit the image's Python and the image's packages.
 
-uv does the resolving. Each package of the image is offered to it as an empty wheel, the only
-version there is, so none is fetched again and a clash with one is a conflict like any other.
+uv does the resolving. Each package of the image is offered to uv as an empty wheel, and as the only
+version of that package. So none of them is downloaded again, and uv reports a clash with one like
+any other conflict.
 """
 
 import hashlib
@@ -37,14 +38,15 @@ from olympiad.staff.push.software.lock import (
 from olympiad.staff.push.software.requirements import BUILD_A_WHEEL, Line, Requirements
 
 PLATFORM = "x86_64-manylinux_2_34"
-"""Ubuntu 22.04, Debian 12, RHEL 9 and later."""
+"""The platform that wheels must suit. It matches Ubuntu 22.04, Debian 12, RHEL 9 and later."""
 _OUTPUT = "pylock.toml"
 
 
 def asked(seats: Seats, folder: Path) -> str:
     """A digest of the image's name, the requirements, and the files that they name or include.
 
-    It is stored in the lock, so a change to how it is made has every event resolved again.
+    The digest is stored in the lock file. So if the way it is computed changes, the packages of
+    existing events are resolved again, which needs the package index.
     """
     found = Requirements.read(seats.packages, folder)
     digest = hashlib.sha256("\n".join([seats.image, *found.text.splitlines()]).encode())
@@ -57,7 +59,7 @@ def asked(seats: Seats, folder: Path) -> str:
 
 
 def is_current(chosen: LockedPackages | None, seats: Seats, folder: Path) -> bool:
-    """Whether these were chosen for today's requirements, and no wheel's file has changed since."""
+    """Whether the packages fit the present requirements, and no local wheel has changed."""
     if not chosen or chosen.asked != asked(seats, folder):
         return False
     own = ((folder / each.source, each.sha256) for each in chosen.wheels if each.source)
@@ -67,7 +69,7 @@ def is_current(chosen: LockedPackages | None, seats: Seats, folder: Path) -> boo
 def resolve(
     seats: Seats, folder: Path, image: ImageContents, before: LockedPackages | None
 ) -> LockedPackages:
-    """Versions that were chosen `before` stay, where they can."""
+    """Choose wheels for the requirements, keeping the versions from `before` if they fit."""
     wanted = Requirements.read(seats.packages, folder)
     with TemporaryDirectory() as temporary:
         scratch, named = Path(temporary), wanted.names
@@ -81,7 +83,7 @@ def resolve(
 def addresses(
     seats: Seats, folder: Path, image: ImageContents, locked: LockedPackages
 ) -> dict[str, str]:
-    """Where this machine's package index has the locked wheels, by the names of their files."""
+    """Ask this machine's package index for the URLs of the locked wheels, by their file names."""
     wanted = Requirements.read(seats.packages, folder)
     wanted.lines += (Line(f"{w.name}=={w.version}", is_constraint=True) for w in locked.wheels)
     with TemporaryDirectory() as temporary:
@@ -91,7 +93,7 @@ def addresses(
 
 
 def _choose(wanted: Requirements, image: ImageContents, scratch: Path) -> list[Any]:
-    """The packages that uv lists in its pylock.toml, less the image's."""
+    """Run uv, and return the packages in its pylock.toml, except for those that the image has."""
     _require_no_clash(wanted, image)
     lines: dict[bool, list[str]] = {False: [], True: []}
     for line in wanted.lines:
@@ -113,7 +115,7 @@ def _choose(wanted: Requirements, image: ImageContents, scratch: Path) -> list[A
 
 
 def _by_version(needed: Requirement) -> Requirement:
-    """The same requirement, with the version of the wheel that it names in place of the wheel."""
+    """If the requirement names a wheel's file, return one for that wheel's version instead."""
     if not needed.url:
         return needed
     plain, version = copy(needed), parse_wheel_filename(file_name(needed.url))[1]
@@ -122,7 +124,10 @@ def _by_version(needed: Requirement) -> Requirement:
 
 
 def _require_no_clash(wanted: Requirements, image: ImageContents) -> None:
-    """Name all pins that the image rules out. `pip freeze` has dozens, and uv would name one."""
+    """Refuse versions that conflict with the image's packages, and list them all.
+
+    The output of `pip freeze` may have dozens of such pins, and uv would report only the first.
+    """
     clashes = [
         f"\n  {each.name}{each.specifier}, and the image has {name} {has.version}, "
         "which cannot be replaced"
@@ -181,7 +186,9 @@ def _empty_wheel(folder: Path, name: str, package: Installed) -> Path:
 
 
 def _preferences(before: LockedPackages) -> str:
-    """uv keeps to the versions that it finds in its output file."""
+    """A pylock.toml with the versions that were chosen before. uv prefers the versions that it
+    finds in its output file.
+    """
     return 'lock-version = "1.0"\ncreated-by = "olympiad"\n' + "".join(
         f'[[packages]]\nname = "{each.name}"\nversion = "{each.version}"\n'
         for each in before.wheels
@@ -193,7 +200,10 @@ def _files(package: Any) -> list[Any]:
 
 
 def _wheel(package: Any, asked_for: bool, scratch: Path, folder: Path) -> Wheel:
-    """Of several that fit, one that is compiled."""
+    """Pick the wheel to lock for a package.
+
+    If several fit, a compiled one is preferred to pure Python.
+    """
     files = {file_name(each.get("url") or each["path"]): each for each in _files(package)}
     if not (names := [name for name in files if name.endswith(".whl")]):
         raise BadInput(f"seats.packages: {package['name']} is not a wheel. {BUILD_A_WHEEL}")
