@@ -38,7 +38,10 @@ def rename(folder: Path, stack: str, seat: str, name: str) -> Person:
     deployed = SeatingFile.deployed(folder, stack).people()
     doubles = [one for one in doubles if len(doubles) == 1 or one.home not in deployed]
     if not was.present and len(doubles) != 1:
-        raise BadInput(f"{was.name} has left the roster, and it has no one newcomer called {name}")
+        raise BadInput(
+            f"{was.name} is no longer on the roster. They can be renamed only if the roster has "
+            f"exactly one new person called {name}, and it has {len(doubles)}"
+        )
     listed_as = (was.listed_as or was.name) if was.present else ""
     now = was.model_copy(update={"name": name, "listed_as": listed_as, "present": True})
     changed = {was.home: now} | {

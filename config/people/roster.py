@@ -150,13 +150,14 @@ def _details(row: Row, headings: Sequence[str]) -> dict[str, str]:
 
 def _of_marks(sheet: sheets.Sheet, rows: Sequence[Row], columns: Columns) -> Iterator[str]:
     marked = {
-        "Hidden": [row for row in rows if str(row.number) in sheet.hidden],
-        "Struck out": [row for row in rows if sheet.is_struck(row.number, columns.places["name"])],
+        "hidden": [row for row in rows if str(row.number) in sheet.hidden],
+        "struck out": [row for row in rows if sheet.is_struck(row.number, columns.places["name"])],
     }
+    advice = "To leave a row out, delete it."
     for how, found in marked.items():
         if found:
             who = listed(f"{row.name} (row {row.number})" for row in found)
-            yield f"{how} in the roster, yet read: {who}. To leave a row out, delete it."
+            yield f"These rows of the roster are {how}, but are still read: {who}. {advice}"
 
 
 def _csv(path: Path, encoding: str, chosen: Chosen) -> sheets.Grid:

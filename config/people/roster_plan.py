@@ -211,4 +211,4 @@ def _of_neighbours(apart: str | None, people: Iterable[Person], rows: dict[str, 
     cells = {one.seat: rows[one.home].cells.get(fold(apart), "") for one in people if one.present}
     pairs = side_by_side({seat: fold(cell) for seat, cell in cells.items()})
     which = listed((f"{seat} and {seat + 1} ({cells[seat]})" for seat in pairs), most=20)
-    return [f"Side by side, though of one {apart}: seats {which}."] if pairs else []
+    return [f"These neighbours have the same {apart}: seats {which}."] if pairs else []

@@ -107,7 +107,7 @@ def test_a_draw_parts_regions_and_says_where_it_could_not(planned):
     assert not side_by_side({n: regions[seat.name] for n, seat in enumerate(found.seats)})
     crowded = ("name,region", "A,X", "B,X", "C,X", "D,Y")
     warnings = planned(*crowded, seats_draw="other", seats_apart="region").warnings
-    assert re.search(r"of one region: seats \d and \d \(X\)\.", " ".join(warnings))
+    assert re.search(r"same region: seats \d and \d \(X\)\.", " ".join(warnings))
     with pytest.raises(BadInput, match="no column headed 'school'"):
         planned(*crowded, seats_draw="other", seats_apart="school")
 
@@ -150,8 +150,8 @@ def test_hidden_and_struck_rows_and_a_group_with_no_role_are_warned_of(planned, 
     sheet.row_dimensions[3].hidden, sheet["A4"].font = True, Font(strike=True)
     book.save(tmp_path / "roster.xlsx")
     said = "\n".join(planned().warnings)
-    assert "Hidden in the roster, yet read: Bob (row 3)." in said
-    assert "Struck out in the roster, yet read: Cat (row 4)." in said
+    assert "are hidden, but are still read: Bob (row 3)." in said
+    assert "are struck out, but are still read: Cat (row 4)." in said
     assert "жюри" in said
 
 

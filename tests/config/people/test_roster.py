@@ -196,7 +196,7 @@ def test_merges_and_hidden_rows_are_found_however_their_xml_is_laid_out(tmp_path
         <!-- <mergeCell ref="A2:A3"/> --><mergeCells><mergeCell\n  ref = "B2:B4"/></mergeCells>"""
     roster = read_roster(with_xml(tmp_path / "r.xlsx", b"</sheetData>", rest))
     assert [(row.name, row.group) for row in roster.rows] == [(name, "jury") for name in "ABC"]
-    assert "Hidden in the roster, yet read: C (row 4)." in roster.remarks[0]
+    assert "are hidden, but are still read: C (row 4)." in roster.remarks[0]
 
 
 def test_blank_rows_do_not_count_towards_a_limit_but_others_do(read):
