@@ -1,8 +1,6 @@
 """What `seat restore` says of the versions in a home's history."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from olympiad.marshal.history.model.requests import Version
 from olympiad.prose import local
 from olympiad.staff.collect.names import legible
 
@@ -14,8 +12,8 @@ def is_checkpoint(path: str) -> bool:
     return ".ipynb_checkpoints" in path.split("/")
 
 
-def describe(version: Mapping[str, Any], zone: str, name: str = "") -> str:
-    marks = [version["round"], *(mark for mark in ("blank", "deleted") if version[mark])]
+def describe(version: Version, zone: str, name: str = "") -> str:
+    marks = [version["round"], "blank" * version["blank"], "deleted" * version["deleted"]]
     columns = [version["id"], local(version["saved"], zone), f"{version['size']:>10} bytes", name]
     return "  ".join(filter(None, [*columns, ", ".join(filter(None, marks))]))
 

@@ -1,4 +1,4 @@
-"""A round's frozen work, as the models of Jupyter's contents API. gate/appeal.py asks for them."""
+"""A round's frozen work, as the models of Jupyter's contents API, for gates to serve in appeals."""
 
 import json
 import mimetypes
@@ -16,7 +16,7 @@ from olympiad.marshal.history.model.snapshot import File, Snapshot
 from olympiad.marshal.storage import share
 
 LARGEST = 16 * 2**20
-"""A file passes through a gate's memory."""
+"""A larger file is not shown, because each passes through a gate's memory."""
 
 Model = dict[str, Any]
 
@@ -24,7 +24,7 @@ Model = dict[str, Any]
 def model_of(
     state: State, seat: str, round: str, path: str, content: bool, type: str, format: str
 ) -> Model | None:
-    """None if there is no such file or folder. Hidden ones are left out, as in JupyterLab."""
+    """The model of a file or folder, or None if there is none. Hidden ones are left out."""
     started = next(each for each in state.clock(time.time()).started_rounds if each.name == round)
     home = share.place_of(seat, state).home
     if share.store_of(home).has(pin := share.pin_name(started, started.deadline(home))):
@@ -45,7 +45,7 @@ def model_of(
 
 @lru_cache(maxsize=128)
 def _pinned(home: str, pin: str) -> Snapshot:
-    """Every open page asks for its folder again and again."""
+    """The frozen work, kept in memory because every open page asks for its folder repeatedly."""
     return share.store_of(home).pinned(pin)
 
 

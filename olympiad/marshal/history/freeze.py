@@ -2,9 +2,8 @@
 
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import replace
 from math import inf
 
@@ -38,7 +37,7 @@ def frozen(
     place = share.place_at(home, state) if home else share.place_of(seat, state)
     if not started:
         with share.snapshotter(seat, place) as snapshotter:
-            with _unless_full():
+            with disk.unless_full():
                 return {"work": snapshotter.pin("collected", place.disk)}
             return {"work": Cut(snapshotter, "collected").in_place(place.disk, inf)}
     deadlines = {"work": started.deadline(place.home)}
@@ -56,7 +55,7 @@ def _frozen_at(
     if has_left or started in clock.started_rounds[clock.cleared :]:
         time.sleep(max(0, deadline + GRACE_SECONDS - time.time()))
         required = share.required_in(started, state)
-        with _unless_full():
+        with disk.unless_full():
             share.pin_deadline(seat, place, started, deadline, required)
         with share.snapshotter(seat, place, required) as snapshotter:
             if not store.has(name):
@@ -77,7 +76,7 @@ def await_cuts(seat: str | None = None) -> None:
 
     def cut(deadline: Deadline) -> None:
         time.sleep(max(0, deadline.due - time.time()))
-        with _unless_full():
+        with disk.unless_full():
             deadline.cut()
 
     def homes_of(some: Iterable[Future[None]]) -> dict[str, str]:
@@ -109,7 +108,7 @@ def await_cuts(seat: str | None = None) -> None:
 def archive(state: State, seat: str, now: float) -> list[str]:
     """Freeze and verify all that a reset would clear. Returns what could not be kept."""
     place = state.spec.places[seat]
-    with _unless_full():
+    with disk.unless_full():
         for each in deadlines_of(state, now):
             if each.seat == seat:
                 share.pin_deadline(seat, place, each.started, each.at, each.required)
@@ -128,12 +127,3 @@ def clear(state: State, seat: str) -> None:
         snapshotter.store.save(Snapshot(time.time(), seat))  # The next round owes this one nothing.
         # Only `--discard` leaves cuts that are not sealed.
         shutil.rmtree(snapshotter.store.folder / "cuts", ignore_errors=True)
-
-
-@contextmanager
-def _unless_full() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in disk.FULL:
-            raise

@@ -1,14 +1,12 @@
 """Emptying the homes between rounds.
 
-It is written in the record before it begins, which keeps every seat shut, and which lets the
-steward repeat one that was interrupted. Its order comes last, so the passwords change once.
+A reset is noted in the record before it begins. That keeps every seat shut, and lets the steward
+repeat a reset that was interrupted. Its order is given last, so that the passwords change once.
 """
 
-import fcntl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -22,15 +20,15 @@ from olympiad.marshal.hall.model.hall_spec import Place
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS, Object
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history import freeze
-from olympiad.marshal.history.entrants import with_leavers
+from olympiad.marshal.history.entrants import Recorded, with_leavers
 from olympiad.marshal.history.model.snapshot import GRACE_SECONDS
-from olympiad.marshal.journal.journal_queue import SCRATCH
+from olympiad.marshal.storage import share
 
 _STOP_SECONDS = 120
 
 
-def reset(discard: bool, **why: str) -> None:
-    """The command. If a reset is at work already, it waits for that one."""
+def reset(discard: bool, recorded: Recorded = dict, **why: str) -> None:
+    """Reset the homes for the staff. If a reset is under way already, wait for that one instead."""
     resets = record.fetch()[0].planned.resets
 
     def begin(state: State, now: float) -> State:
@@ -41,12 +39,12 @@ def reset(discard: bool, **why: str) -> None:
             raise Refused("a round might start before this ends; hold it with `round pause` first")
         return begun
 
-    with _alone():
-        _carry_out(record.change(begin))
+    with share.lock("reset"):
+        _carry_out(record.change(begin), recorded)
 
 
-def reset_if_due(seen: State) -> None:
-    """The steward's duty: the reset that a scheduled round asks for, or one that was abandoned."""
+def reset_if_due(seen: State, recorded: Recorded = dict) -> None:
+    """The steward's duty: do the reset that a scheduled round needs, or finish an abandoned one."""
 
     def is_due(state: State, now: float) -> bool:
         return not state.schedule.reset_failure and state.schedule.wants_reset(state.planned, now)
@@ -57,15 +55,8 @@ def reset_if_due(seen: State) -> None:
         return _begun(state, now, Reset(False, {"by": THE_SCHEDULE, "reason": ""}))
 
     if seen.schedule.reset or is_due(seen, time.time()):
-        with _alone():
-            _carry_out(record.change(begin))
-
-
-@contextmanager
-def _alone() -> Iterator[None]:
-    with (SCRATCH / "reset.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+        with share.lock("reset"):
+            _carry_out(record.change(begin), recorded)
 
 
 def _begun(state: State, now: float, reset: Reset) -> State:
@@ -80,11 +71,11 @@ def _ended(state: State, now: float, failure: str = "") -> State:
     return state.with_schedule(ended)
 
 
-def _carry_out(state: State) -> None:
+def _carry_out(state: State, recorded: Recorded) -> None:
     if not (reset := state.schedule.reset):
         return
     try:
-        state = with_leavers(state)
+        state = with_leavers(state, recorded)
         with ThreadPoolExecutor(8) as threads:
             _archive(state, reset, threads)
             # A gate of the release before takes no notice of a reset, and may have opened seats.

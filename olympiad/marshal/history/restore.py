@@ -1,36 +1,40 @@
-"""The commands that look into a home's history."""
+"""Listing the versions in a home's history, and restoring one."""
 
 from contextlib import suppress
 from itertools import count, groupby
 from pathlib import PurePosixPath
-from typing import Any
 
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.history import freeze
+from olympiad.marshal.history.model.requests import RecentFile, Version
 from olympiad.marshal.history.model.snapshot import NOT_COPIED, changed_at
 from olympiad.marshal.journal.journal_queue import submit
 from olympiad.marshal.journal.model.entries import FileRestored
 from olympiad.marshal.storage import fresh, homes, share
 
+_MOST_FILES, _MOST_VERSIONS = 100, 30
 
-def versions(seat: str) -> dict[str, list[dict[str, Any]]]:
-    """The versions of each file in a seat's history, in the order in which they were saved.
 
-    `round` is the last that had begun by then. A file that has gone ends as `deleted`.
-    """
+def versions(seat: str) -> dict[str, list[Version]]:
+    """The versions of each file in a seat's history, in the order in which they were saved."""
     state = record.fetch()[0]
-    saves: dict[str, dict[tuple[float, str], dict[str, Any]]] = {}
+    latest_first = state.recorded.started_rounds[::-1]
+    saves: dict[str, dict[tuple[float, str], Version]] = {}
     with share.snapshotter(seat, share.place_of(seat, state)) as snapshotter:
         present = {path for paths in homes.walk(snapshotter.home).files.values() for path in paths}
         for taken, path, file in snapshotter.store.every_file():
             saved, short = changed_at(file), file["sha256"][:8]
-            begun = [
-                started.name for started in state.recorded.started_rounds if started.start <= saved
-            ]
-            version = {"id": short, "taken": taken, "size": file["size"], "saved": saved}
-            version |= {"round": begun[-1] if begun else None, "blank": not file.get("good", True)}
-            saves.setdefault(path, {}).setdefault((saved, short), version | {"deleted": False})
+            version = Version(
+                id=short,
+                taken=taken,
+                size=file["size"],
+                saved=saved,
+                round=next((each.name for each in latest_first if each.start <= saved), None),
+                blank=not file.get("good", True),
+                deleted=False,
+            )
+            saves.setdefault(path, {}).setdefault((saved, short), version)
     found = {}
     for path, each in sorted(saves.items()):
         alike = groupby((each[key] for key in sorted(each)), lambda it: (it["id"], it["round"]))
@@ -39,10 +43,20 @@ def versions(seat: str) -> dict[str, list[dict[str, Any]]]:
     return found
 
 
+def recent_files(seat: str, since: float) -> list[RecentFile]:
+    """The files that were saved last, each with its latest versions. Hidden ones are left out."""
+    files = [
+        RecentFile(path=path, versions=recent[::-1][:_MOST_VERSIONS])
+        for path, every in versions(seat).items()
+        if "/." not in f"/{path}" and (recent := [it for it in every if it["saved"] >= since])
+    ]
+    return sorted(files, key=lambda file: -file["versions"][0]["saved"])[:_MOST_FILES]
+
+
 def restore(seat: str, path: str, version: str, since: float = 0, **why: str) -> str:
     """Write a version beside the original, as `a.restored-1.ipynb`. Returns that path.
 
-    One that was saved before `since` is not to be had.
+    A version that was saved before `since` is refused.
     """
     place, original = share.place_of(seat, record.fetch()[0]), PurePosixPath(path)
     freeze.await_cuts(seat)  # So that it cannot pass for work that was saved in time.
@@ -67,7 +81,7 @@ def restore(seat: str, path: str, version: str, since: float = 0, **why: str) ->
 
 
 def changed_since(time: float) -> list[str]:
-    """The seats whose homes hold a file that is newer."""
+    """The contestants' seats whose homes hold a file that has changed since that time."""
     places = record.fetch()[0].spec.timed
     listings = (
         (seat, homes.survey(fresh.path(share.HOMES / at.home))) for seat, at in places.items()

@@ -4,8 +4,8 @@ import ctypes
 import errno
 import fcntl
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +13,16 @@ FULL = (errno.ENOSPC, errno.EDQUOT)
 _FICLONE = 0x40049409
 _FEW, _MOST_AT_ONCE = 64, 2**30
 _libc = ctypes.CDLL(None, use_errno=True)
+
+
+@contextmanager
+def unless_full() -> Iterator[None]:
+    """Leave the block quietly if the share or a quota is full. Any other error is raised."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in FULL:
+            raise
 
 
 def clone(source: BinaryIO, target: BinaryIO) -> bool:

@@ -11,6 +11,7 @@ from olympiad.config.stack.event import Event
 from olympiad.errors import OlympiadError
 from olympiad.marshal.hall.model.destroy_guard import DESTROY_GUARD, RELEASED
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
+from olympiad.marshal.history.model.requests import ListChangedSeats
 from olympiad.prose import listed
 
 
@@ -45,4 +46,4 @@ async def uncollected(event: Event, access: Access) -> str | None:
         return listed(names)
     if clock.started_rounds or clock.rounds:
         return None
-    return listed(await marshal.ask_steward(access, "changed_since", time=clock.collected)) or None
+    return listed(await marshal.ask(access, ListChangedSeats(since=clock.collected))) or None

@@ -8,6 +8,7 @@ from olympiad.cluster.kube import Access
 from olympiad.deploy.downloads.bundle import checksum
 from olympiad.errors import OlympiadError
 from olympiad.marshal.clock.model.orders import Collected
+from olympiad.marshal.history.model.requests import ListChangedSeats
 from olympiad.staff.collect.manifest import SUMS
 from olympiad.staff.collect.participants import read_entrants
 from olympiad.staff.collect.verify import named_manifest
@@ -25,7 +26,7 @@ async def require_safe(access: Access, folders: Iterable[Path]) -> list[Path]:
         r.name: r.last for r in clock.started_rounds if r.name not in practice
     }
     if not clock.started_rounds and not clock.rounds:
-        changed = await marshal.ask_steward(access, "changed_since", time=clock.collected)
+        changed = await marshal.ask(access, ListChangedSeats(since=clock.collected))
         ends = {None: now if changed else 0} if changed or clock.collected else {}
 
     by_receipt = {checksum(each / SUMS): each for each in folders if (each / SUMS).is_file()}

@@ -126,18 +126,18 @@ def test_a_pod_is_given_two_minutes_to_stop(ended, monkeypatch, seconds, stops):
 
 def test_a_command_that_waited_for_another_reset_does_not_reset_again(ended, monkeypatch):
     def flock(file, how):
-        monkeypatch.setattr(reset, "fcntl", fcntl)
+        monkeypatch.setattr(share, "fcntl", fcntl)
         run()  # The other one, which has the lock first.
         write(ended.home, WORK)
 
-    monkeypatch.setattr(reset, "fcntl", SimpleNamespace(flock=flock, LOCK_EX=fcntl.LOCK_EX))
+    monkeypatch.setattr(share, "fcntl", SimpleNamespace(flock=flock, LOCK_EX=fcntl.LOCK_EX))
     run()
     assert (with_work(ended), resets(ended)) == (["home-1"], ["anna"])
 
 
 def test_no_second_reset_can_begin_while_one_archives(ended, monkeypatch):
     def stop_all(_places):
-        with (reset.SCRATCH / "reset.lock").open() as lock, pytest.raises(BlockingIOError):
+        with (share.SCRATCH / "reset.lock").open() as lock, pytest.raises(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
 
     monkeypatch.setattr(reset, "stop_all", stop_all)
