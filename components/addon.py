@@ -16,15 +16,17 @@ from olympiad.names import ADDON_NAMESPACE, APP_LABEL
 class AddonArgs:
     hall: Hall
     pod: core.PodSpecArgs
-    """It must listen on the ports that the stack file names."""
+    """The service's pod, which must listen on the ports that the stack file names."""
     replicas: int = 1
 
 
 class Addon(Component):
-    """A Deployment and its Service. Its name is that of a destination with `addon: true`."""
+    """A Deployment and its Service. The component's name must be that of an entry in
+    `network.allow` that has `addon: true`.
+    """
 
     NAMESPACE = ADDON_NAMESPACE
-    """Where its ConfigMaps, Secrets and claims belong."""
+    """The namespace in which the service's ConfigMaps, Secrets and claims belong."""
     deployment: apps.Deployment
     service: core.Service
 

@@ -13,7 +13,7 @@ class Rule(NamedTuple):
     resource: str
     operations: list[str]
     applies: Mapping[str, str]
-    """Conditions in CEL, by name."""
+    """The conditions under which the rule applies, as CEL expressions by name."""
     validation: admission.ValidationArgs
 
 

@@ -17,7 +17,7 @@ class BarrierArgs:
     connection: Connection
     plan: Plan
     uids: Sequence[pulumi.Input[str | None]]
-    """Of the objects that must be in place before the waiting starts."""
+    """The uids of the objects that must exist before the waiting starts."""
 
 
 class Barrier(Component):

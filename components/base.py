@@ -11,18 +11,24 @@ from olympiad.errors import OlympiadError
 from olympiad.names import MANAGER, OURS, PART_LABEL
 
 UNAWAITED = {"pulumi.com/skipAwait": "true"}
-"""The engine would wait for a few objects at a time. The barrier waits for all at once."""
+"""The annotation that keeps Pulumi from waiting for an object. It would wait for a few at a time,
+whereas the barrier waits for all at once.
+"""
 EXISTS = {
     "pulumi.com/waitFor": "jsonpath={.metadata.uid}",
     "pulumi.com/deletionPropagationPolicy": "background",  # Its pod may be on a dead worker.
 }
-"""For a Job. Unlike UNAWAITED, this has the old one go before a new one is made."""
+"""The annotations for a Job. Pulumi does not wait for it to finish but, unlike with `UNAWAITED`, it
+waits for the old Job to be gone before it makes a new one.
+"""
 ANEW_IF_STAMPED = pulumi.ResourceOptions(
     replace_on_changes=["metadata.annotations"], delete_before_replace=True
 )
-"""For a Job, too. It cannot be changed, so it is deleted before everything is applied again."""
+"""The options for a Job. A Job cannot be changed, so a new `STAMP` must replace it."""
 STAMP: ContextVar[str] = ContextVar("STAMP", default="")
-"""Every object bears it, so a new one has Pulumi apply them all again."""
+"""A value that every object has as an annotation. Changing it makes Pulumi apply every object
+again.
+"""
 
 
 class Component(pulumi.ComponentResource):
@@ -31,13 +37,17 @@ class Component(pulumi.ComponentResource):
         self._prerequisites = opts.depends_on if opts else None
 
     def child(self, *after: pulumi.Input[pulumi.Resource]) -> pulumi.ResourceOptions:
-        """Options for a child, which Pulumi would not make wait for what its parent waits for."""
+        """The options for a child resource. They pass on the component's prerequisites, which
+        Pulumi does not do by itself.
+        """
         inherited = pulumi.ResourceOptions(parent=self, depends_on=self._prerequisites)
         return inherited.merge(pulumi.ResourceOptions(depends_on=after))
 
 
 def owned_by(manager: str) -> dict[str, str]:
-    """Pulumi would make up a name, and after a killed run quarrel with its former self."""
+    """The annotations that give an object a fixed field manager. Pulumi would make up a new one
+    after a killed run, and then conflict with the old.
+    """
     stamp = {"olympiad/stamp": STAMP.get()} if STAMP.get() else {}
     return {MANAGER: manager, "pulumi.com/patchForce": "true", **stamp}
 
@@ -48,7 +58,9 @@ def meta(
     labels: Mapping[str, str] | None = None,
     annotations: Mapping[str, str] | None = None,
 ) -> ObjectMetaArgs:
-    """Names are fixed, never generated, so that a run that was killed can be repeated."""
+    """An object's metadata. Its name is fixed, never generated, so that a run that was killed can
+    be repeated.
+    """
     return ObjectMetaArgs(
         name=name,
         namespace=namespace,

@@ -17,7 +17,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class ConnectionArgs:
     kubeconfig: Path | pulumi.Output[str]
-    """A file of the organiser's, or the secret text that a server gave."""
+    """The kubeconfig: the organiser's own file, or the secret text that an RKE2 server gave."""
     context: str | None = None
 
 

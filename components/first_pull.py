@@ -29,7 +29,7 @@ class FirstPullArgs:
 
 class FirstPull(Component):
     done: pulumi.Input[pulumi.Resource]
-    """For the `depends_on` of what runs the image."""
+    """What every resource that runs the image must name in its `depends_on`."""
 
     def __init__(
         self, name: str, args: FirstPullArgs, opts: pulumi.ResourceOptions | None = None

@@ -1,4 +1,6 @@
-"""Every seat of a plan, and all that stands round them."""
+"""The hall: every seat of a plan, with the storage, network rules and services that the
+seats need.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -38,7 +40,9 @@ class HallArgs:
     keyring: Keyring
     dns_secret: str = field(repr=False)
     ground: Sequence[pulumi.Resource]
-    """What must be there first, and is removed last."""
+    """The resources that must exist before the hall, such as the cluster. They are removed after
+    it.
+    """
     wait: bool = True
     """Whether the deployment waits until the seats are ready."""
     registry_secret: str = field(default="", repr=False)

@@ -5,7 +5,7 @@ from pulumi_kubernetes.core import v1 as core
 from olympiad.marshal.recovery.model.marks import TAINT
 
 UID, GID = 1000, 100
-"""jovyan:users, as in Jupyter's own images."""
+"""The ids of the user jovyan and the group users, as in Jupyter's own images."""
 
 AS_CONTESTANT = core.PodSecurityContextArgs(
     run_as_non_root=True,
@@ -19,7 +19,9 @@ ON_GPU_NODES = [core.TolerationArgs(key="nvidia.com/gpu", operator="Exists", eff
 ALSO_WHEN_FENCED = [core.TolerationArgs(key=TAINT, operator="Exists", effect="NoSchedule")]
 
 NO_OTHER_GPUS = {"NVIDIA_VISIBLE_DEVICES": "void"}
-"""CUDA images set this to `all`, which NVIDIA's runtime would grant. A slice arrives by CDI."""
+"""The variable that hides a worker's other GPUs. CUDA images set it to `all`, which NVIDIA's
+runtime would grant. A seat's own slice arrives by CDI instead.
+"""
 
 
 def on_a_lost_worker(seconds: int | None) -> list[core.TolerationArgs]:

@@ -25,7 +25,7 @@ ASK_THE_GATE = Middleware(GATE, NAMESPACE)
 SEAT_ERRORS = Middleware("seat-errors", SYSTEM_NAMESPACE)
 """Puts the gate's page in the place of Traefik's, when a seat does not answer."""
 SEAT_AWAY = Middleware("seat-away", SYSTEM_NAMESPACE)
-"""Answers every request with that page."""
+"""The middleware that answers every request with the gate's page for a seat that is away."""
 
 
 class Service(NamedTuple):

@@ -14,7 +14,9 @@ class Turn:
     over: pulumi.Output[pulumi.Resource]
 
     def __init__(self, stand_in: pulumi.Resource) -> None:
-        """`stand_in` is recorded in their place, so choose what the waiters depend on anyway."""
+        """Pulumi records `stand_in` as the dependency in place of this turn's resources, so choose
+        something that the waiting resources depend on anyway.
+        """
         self._resources: list[pulumi.Resource] = []
 
         async def wait() -> pulumi.Resource:
@@ -25,5 +27,7 @@ class Turn:
         self.over = pulumi.Output.from_input(wait())
 
     def add(self, *resources: pulumi.Resource) -> None:
-        """Call it before the program returns, which is when the waiting begins."""
+        """Add resources to this turn. Do so before the program returns, which is when the waiting
+        begins.
+        """
         self._resources += resources

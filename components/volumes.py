@@ -15,14 +15,22 @@ from olympiad.names import NAMESPACE, POOL_LABEL
 NFS_CLASS = "olympiad-nfs"
 NFS_DRIVER = "nfs.csi.k8s.io"
 NFS_OPTIONS = ["nfsvers=4.1", "hard", "noatime"]
-"""`hard`: while the server is away a save waits, and does not fail."""
+"""The options of the seats' NFS mounts. With `hard`, a save waits while the server is away, and
+does not fail.
+"""
 STEWARD_NFS_OPTIONS = ["nfsvers=4", *NFS_OPTIONS[1:]]
-"""The latest that the server speaks. From 4.2 on, the server itself clones or copies a file."""
+"""The steward's mount uses the latest NFS version that the server speaks. From 4.2 on, the server
+can clone or copy a file by itself.
+"""
 TASKS_NFS_OPTIONS = [*NFS_OPTIONS, "lookupcache=positive"]
-"""Or a worker that looked for a round's tasks too early would miss them for up to a minute."""
+"""The mount of the tasks does not cache missing names. Otherwise a worker that looked for a round's
+tasks too early would miss them for up to a minute.
+"""
 
 _NOMINAL = "1Mi"
-"""A claim's size enforces nothing, and could not be changed afterwards."""
+"""The size that is written into a claim. It enforces nothing, and a real size could not be changed
+afterwards.
+"""
 
 
 class Claim(NamedTuple):
@@ -39,7 +47,9 @@ def claim_folder(
     namespace: str = NAMESPACE,
     options: Sequence[str] = tuple(NFS_OPTIONS),
 ) -> Claim:
-    """Deleting the claim, or its volume, leaves the folder as it is."""
+    """Make a volume and a claim for one folder of the share. Deleting either leaves the folder as
+    it is.
+    """
     path = str(storage.root / folder)
     server, by_the_kubelet = storage.nfs and storage.nfs.host, storage.mounter == "kubelet"
     # A volume's source cannot be edited, nor the volume deleted while it is mounted. With the

@@ -24,7 +24,9 @@ DEADLINE = timedelta(minutes=5)
 def keep_default_copy(
     connection: Connection, uid: pulumi.Input[str | None], event: Event, keyring: Keyring
 ) -> None:
-    """Set it up once the cluster has given some object this `uid`, and so never in a rendering."""
+    """Set up the default copy once the cluster has given some object this `uid`. A rendering gets
+    no uid, and so touches no host.
+    """
 
     async def work(_: object) -> None:
         if not pulumi.runtime.is_dry_run():
@@ -36,9 +38,9 @@ def keep_default_copy(
 
 
 async def set_up(event: Event, keyring: Keyring) -> list[str]:
-    """Have the default server make the copy, and no other. Returns warnings.
+    """Have the default server, and no other, make the copy, and return any warnings.
 
-    A server that made it under an earlier stack file keeps what it has, and is told where the
+    A server that made the copy under an earlier stack file keeps what it has. It is told where the
     share now is, so that a restore can use its copy.
     """
     key, chosen = scripts.derive_key(keyring), event.second_copy
@@ -62,7 +64,9 @@ async def set_up(event: Event, keyring: Keyring) -> list[str]:
 async def default_copies(
     event: Event, *, stop_others: bool = False
 ) -> tuple[dict[DefaultBackup, float], dict[str, str]]:
-    """The default copies that the servers hold, with their times; and why a server did not say."""
+    """Return the default copies that the servers hold, each with its time, and the reason for each
+    server that did not answer.
+    """
     held: dict[DefaultBackup, float] = {}
     silent: dict[str, str] = {}
 

@@ -30,7 +30,11 @@ class SshKey:
 
 
 def derive_key(keyring: Keyring) -> SshKey:
-    """ECDSA in PEM: OpenSSH's own format is salted, so each `up` would see another script."""
+    """The SSH key with which the backup host reaches the share.
+
+    It is ECDSA in PEM form, because OpenSSH's own form is salted, and so each `up` would see a
+    changed script.
+    """
     key = ec.derive_private_key(int(keyring.key("backup")[:62], 16), ec.SECP256R1())
     return SshKey(
         key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode(),
@@ -39,7 +43,7 @@ def derive_key(keyring: Keyring) -> SshKey:
 
 
 def command(backup: Backup) -> list[str]:
-    """What runs copy.sh on the backup host, less the action."""
+    """The command that runs copy.sh on the backup host. The caller adds the action."""
     return [_PROGRAM, str(backup.path / "olympiad-copy"), "share::"]
 
 
@@ -58,7 +62,9 @@ def source(event: Event, backup: Backup, key: SshKey) -> Script:
 
 
 def copier(event: Event, backup: Backup, key: SshKey) -> Script:
-    """On a server that is no longer the default host, it only lets a restore reach the share."""
+    """The script that sets up the backup host. On a server that no longer makes the default copy,
+    it only lets a restore reach the share.
+    """
     action = "pull-what-fits" if isinstance(backup, DefaultBackup) else "pull"
     host = backup.source_in(event.pools, event.storage).host
     ssh = event.logins[host]
@@ -82,6 +88,8 @@ def holder(backup: DefaultBackup, *, stop: bool = False, discard: bool = False) 
 
 
 def _package_values(event: Event, backup: Backup) -> dict[str, Value]:
-    """With no internet, the default copy does not hold each `up` while a package manager tries."""
+    """The values for installing rsync. With a bundle there is no internet, so the default copy does
+    not try, which would hold up each `up`.
+    """
     is_offline = isinstance(backup, DefaultBackup) and bool(event.sources.bundle)
     return {"offline": "y" * is_offline, **proxy_values(event)}

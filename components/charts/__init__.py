@@ -57,7 +57,9 @@ def install(
     namespace: str,
     *after: pulumi.Resource,
 ) -> helm.Release:
-    """A real release, because these charts have hooks."""
+    """Install a chart as a Helm release. Pulumi's `Chart` resource will not do, because these
+    charts have hooks.
+    """
     local = bundle.chart(chart) if bundle else None
     return helm.Release(
         name,

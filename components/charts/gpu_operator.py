@@ -58,7 +58,9 @@ def values(event: Event) -> dict[str, Any]:
 
 
 def node_labels(gpu: Gpu | None) -> dict[str, str]:
-    """What tells the operator how to treat a worker."""
+    """The node labels that tell the GPU Operator how to cut a worker's cards, and whether to
+    install its driver.
+    """
     if not gpu:
         return {}
     return {
@@ -72,7 +74,9 @@ def _slices(gpu: Gpu) -> dict[str, int]:
 
 
 def _layout(gpu: Gpu) -> str:
-    """Named for its contents: a card is cut anew only when the name on its node changes."""
+    """The name of a MIG layout, such as `3x2g.20gb`. It spells out the layout, because a card is
+    cut anew only when that name changes.
+    """
     return "".join(f"{count}x{profile}" for profile, count in _slices(gpu).items()) or _WHOLE
 
 

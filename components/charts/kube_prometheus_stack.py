@@ -22,7 +22,7 @@ _UNWATCHED = (
 
 
 def claim_name(program: str) -> str:
-    """The one that its StatefulSet looks for."""
+    """The name of the claim that the chart's StatefulSet for that program looks for."""
     return f"{_CLAIM}-{program}-{_NAME}-{program}-0"
 
 

@@ -29,7 +29,9 @@ from olympiad.marshal.hall.model.protocol import (
 class GradingArgs:
     plan: Plan
     after: Sequence[pulumi.Input[pulumi.Resource]] = ()
-    """What its bulky objects wait for: the templates, and the programs that they run."""
+    """What the large objects wait for. Those are the pod templates, and the ConfigMap of the
+    programs that they run.
+    """
 
 
 class Grading(Component):

@@ -1,4 +1,4 @@
-"""The pods that run and score a hand-in. The steward's grading/jobs.py adds each one's folders."""
+"""The pods that run and score a hand-in. marshal/grading/runs/jobs.py adds each one's folders."""
 
 from collections.abc import Mapping
 from importlib.resources import files
@@ -39,9 +39,10 @@ FILES = {name: settings.FILES[name] for name in _PLACES} | {
 def run(
     event: Event, seat: Seat, kind: str, common: Mapping[str, str], graded: str
 ) -> core.PodSpecArgs:
-    """The contestant's code runs in the first container, which can write nothing on the share.
+    """The pod that runs a hand-in.
 
-    The second starts when all of that has ended, and copies out what is to be kept.
+    The contestant's code runs in the first container, which can write nothing on the share. The
+    second starts when all of that code has ended, and copies out what is to be kept.
     """
     volumes, share = _volumes(seat, kind, common), resources_of(seat)
     volumes[_RECORD] = _on_the_workers_disk("record", "256Mi")
@@ -59,7 +60,9 @@ def run(
 def scorer(
     event: Event, seat: Seat, kind: str, common: Mapping[str, str], graded: str
 ) -> core.PodSpecArgs:
-    """It asks for no room, so that it fits on a worker that seats fill, and it has no GPU."""
+    """The pod that scores an output. It has no GPU, and reserves no CPU or memory, so that it fits
+    on a worker that is full of seats.
+    """
     volumes, share = _volumes(seat, kind, common), resources_of(seat)
     limits = {name: share[name] for name in ("cpu", "memory")}
     little = core.ResourceRequirementsArgs(requests=dict.fromkeys(limits, "0"), limits=limits)

@@ -49,7 +49,7 @@ class MonitoringArgs:
 
 class Monitoring(Component):
     grafana: dict[str, pulumi.Input[str]] | None = None
-    """Its address and login, unless the chart is someone else's."""
+    """Grafana's address and login, or None if the cluster's owner runs the monitoring chart."""
 
     def __init__(
         self, name: str, args: MonitoringArgs, opts: pulumi.ResourceOptions | None = None

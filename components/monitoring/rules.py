@@ -22,7 +22,9 @@ def rule_groups(event: Event) -> list[dict[str, Any]]:
 
 
 def _backup(event: Event) -> Iterator[Rule]:
-    """The steward does not know whether there is meant to be one."""
+    """The rule for the second copy's age, if the event has one. The steward reports an age either
+    way, since it does not know.
+    """
     if event.second_copy:
         yield {"record": "backup:age:seconds", "expr": "min(olympiad_backup_age_seconds)"}
 

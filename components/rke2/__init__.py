@@ -27,7 +27,7 @@ class Rke2NodeArgs:
     cluster: Rke2Args
     host: str
     after: tuple[pulumi.Resource, ...]
-    """What its RKE2 waits for. Its preparation waits for nothing."""
+    """What must be done before RKE2 starts on this host. Preparing the host waits for nothing."""
 
 
 class Rke2Node(Component):
@@ -56,7 +56,9 @@ class Rke2Node(Component):
 class Rke2Cluster(Component):
     kubeconfig: pulumi.Output[str]
     members: pulumi.Resource
-    """Done when the cluster's nodes are those of the stack file, with their labels."""
+    """The step that is done when the cluster's nodes are those of the stack file, with their
+    labels.
+    """
 
     def __init__(
         self, name: str, args: Rke2Args, opts: pulumi.ResourceOptions | None = None

@@ -81,7 +81,9 @@ def proxy_settings(event: Event) -> dict[str, str]:
 
 
 def _config(event: Event, keyring: Keyring, host: str) -> dict[str, Any]:
-    """The server to join and the node's address are added on the host; see join.sh."""
+    """A host's config.yaml, less the server to join and the node's address, which join.sh adds on
+    the host.
+    """
     if role_of(event, host) == "agent":  # It never holds the servers' token, which is admin.
         return {"node-name": node_name(host), "token": keyring.key("agent-token")}
     api = event.cluster.rke2 and event.cluster.rke2.api
@@ -103,7 +105,9 @@ def _config(event: Event, keyring: Keyring, host: str) -> dict[str, Any]:
 
 
 def _registries(event: Event) -> dict[str, Any]:
-    """Naming a registry, as "*" names all, has the nodes share its images with each other."""
+    """The contents of registries.yaml. The nodes share the images of every registry that it names,
+    and "*" names them all.
+    """
     mirrors = {name: {"endpoint": list(urls)} for name, urls in event.sources.mirrors.items()}
     return {"mirrors": {"*": {}, **mirrors}}
 

@@ -26,7 +26,9 @@ COMMON = {
     "/tasks": ("tasks", "marshal/released", TASKS_NFS_OPTIONS),
     "/opt/olympiad": ("software", "marshal/software", TASKS_NFS_OPTIONS),
 }
-"""By a seat's path: the claim's name, the folder of the share, and how it is mounted."""
+"""The folders that all seats mount, by their path in a seat. Each has its claim's name, its folder
+on the share, and its mount options.
+"""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ class Share(Component):
         return None
 
     def _storage_class(self, name: str, nfs: Nfs) -> None:
-        """Homes are bound by name. Any other claim gets a folder that it finds again by its own."""
+        """The storage class for the organiser's own claims. Each gets a folder that is named after
+        it, so that it finds its data again in a rebuilt cluster. Homes do not use it.
+        """
         StorageClass(
             name,
             metadata=meta(NFS_CLASS),

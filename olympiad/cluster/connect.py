@@ -9,7 +9,7 @@ from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.cluster import Rke2
 
 HEAD_START_SECONDS = 1.0
-"""Of each server over the next, so that a dead one costs no more than this."""
+"""Each server is asked this long before the next, so a dead server costs no more time than this."""
 _READY_SECONDS = 15
 
 
@@ -24,7 +24,7 @@ async def try_find_cluster(event: Event) -> Access | None:
 
 
 async def find_cluster(event: Event) -> Access | None:
-    """The cluster. None only if every server says that there is none."""
+    """Find the event's cluster. The result is None only if every server says that there is none."""
     cluster = event.cluster
     if cluster.kubeconfig:
         return Access.from_file(cluster.kubeconfig, cluster.context)
@@ -34,13 +34,17 @@ async def find_cluster(event: Event) -> Access | None:
 
 
 async def any_server(access: Access, rke2: Rke2 | None) -> Access:
-    """RKE2's servers all take the same login, and each has its address in its certificate."""
+    """Access through whichever server is ready. RKE2's servers all take the same login, and each
+    has its own address in its certificate.
+    """
     others = [f"https://{host}:6443" for host in rke2.servers[1:]] if rke2 else []
     return await first_ready([access, *map(access.at, others)]) if others else access
 
 
 async def first_ready(choices: Sequence[Access]) -> Access:
-    """The first server to be ready. If none is, the first, whose failure then explains itself."""
+    """The first server to say that it is ready. If none does, the first of the list is returned,
+    and using it gives the error.
+    """
 
     async def ready(turn: int, access: Access) -> Access:
         await asyncio.sleep(turn * HEAD_START_SECONDS)

@@ -22,10 +22,12 @@ from olympiad.marshal.hall.model.hall_spec import HallSpec
 @dataclass(frozen=True)
 class Hall:
     plan: Plan
-    """As deployed. If the cluster is away or has no hall, as the stack file has it."""
+    """The plan as it is deployed. If the cluster is away or has no hall, it is the stack file's
+    plan.
+    """
     access: Access
     wanted: Plan | None
-    """The stack file's, unless that or the roster has a mistake."""
+    """The stack file's plan, or None if the stack file or the roster has a mistake."""
     spec: HallSpec | None = None
     warnings: tuple[str, ...] = ()
 
@@ -64,7 +66,7 @@ def _despite(
 
 
 def _names_and_details(stack_file: Path) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
-    """Both by home, of everyone who ever had a seat."""
+    """The names and the details of everyone who ever had a seat, each by home."""
     people = SeatingFile.of(stack_file.parent, stack_name(stack_file)).people()
     names = {home: one.name for home, one in people.items()}
     return names, {home: one.details for home, one in people.items()}

@@ -19,7 +19,9 @@ _known: dict[str, tuple[User, float]] = {}
 
 
 def with_credentials(config: SingleConfig) -> SingleConfig:
-    """The command is run once for as long as its answer holds."""
+    """The config with the credentials that its `exec` command gives. The command runs again only
+    when those expire.
+    """
     if not (config.user and (plugin := config.user.exec)):
         return config
     if (key := repr((plugin, config.fname))) not in _known or time.time() > _known[key][1]:

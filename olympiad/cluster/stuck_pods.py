@@ -19,7 +19,11 @@ _EVERY_SECONDS = 3
 
 @contextmanager
 def force_deleting_stuck_pods(access: Access) -> Iterator[None]:
-    """Only while the hall is removed: at any other time a seat must wait for its fence."""
+    """Force the deletion of stuck pods while this context is open.
+
+    Use it only to remove the hall. At any other time a seat's pod must stay until its worker is
+    fenced.
+    """
     done = threading.Event()
 
     def keep_at_it() -> None:

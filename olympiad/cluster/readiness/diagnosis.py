@@ -14,11 +14,13 @@ _NO_IMAGE = {"ErrImageNeverPull", "ErrImagePull", "ImagePullBackOff", "InvalidIm
 class Holdup(NamedTuple):
     state: str
     cause: str | None = None
-    """What Kubernetes complains of. Without one, waiting should be enough."""
+    """What Kubernetes complains of. If it has no complaint, waiting should be enough."""
 
 
 WAITING = Holdup("waiting for spare room")
-"""A seat that is not guaranteed may stay so. Nothing waits for it."""
+"""The state of a seat on a borrowed place that has no room. It may stay so, and nothing waits for
+it.
+"""
 PULLING = Holdup("pulling the image or mounting")
 STRANDED = "stranded"
 CHOICES = """\

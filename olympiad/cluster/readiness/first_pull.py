@@ -1,4 +1,6 @@
-"""Waiting for the one worker that pulls the seats' image from its registry, aloud."""
+"""Waiting for the one worker that pulls the seats' image from its registry, and reporting its
+progress.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -19,7 +21,9 @@ _WHO = "the first pull of the seats' image"
 async def wait_for_first_pull(
     access: Access, patience: float, progress: Callable[[str], None], trouble: Callable[[str], None]
 ) -> None:
-    """The time of the pull itself is not taken from `patience`: containerd ends one that stalls."""
+    """Wait for the first pull. The pull's own time does not count against `patience`, since
+    containerd ends a pull that stalls.
+    """
     traffic, lookout, said, before = Traffic(access), Lookout(), None, monotonic()
     while True:
         try:

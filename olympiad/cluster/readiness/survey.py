@@ -45,7 +45,7 @@ class Survey:
     warnings: Sequence[Object]
     daemons: Sequence[Object] = ()
     gpu_pods: Sequence[Object] = ()
-    """The GPU Operator's."""
+    """The GPU Operator's pods."""
     pulls: Sequence[Object] = ()
     """The events by which a kubelet says that it begins to pull an image."""
 
@@ -60,7 +60,9 @@ class Survey:
         return {seat: holdup for seat, holdup in found.items() if holdup}
 
     def helpers(self, plan: Plan) -> Iterator[tuple[str, Holdup]]:
-        """What is not done of the work round the seats. Nodes outside the plan do not count."""
+        """The hall's other parts that are not ready, such as the steward, each with the reason.
+        Nodes outside the plan do not count.
+        """
         for pod in self._pods_of(FOLDER_MAKER):
             if pod["status"].get("phase") != "Succeeded":
                 yield "the job that makes the homes", self._pod(pod) or Holdup("running")

@@ -16,11 +16,11 @@ from olympiad.config.stack.values.quantities import MIB, rounded_size
 from olympiad.prose import counted
 
 EVERY_SECONDS = 10
-"""A kubelet's own figures are no fresher."""
+"""How often the traffic is read. A kubelet renews its figures no more often than this."""
 _WORTH_SAYING = 8 * MIB
 
 Counters = dict[str, int]
-"""By network interface."""
+"""The bytes that a node has received, by network interface."""
 
 
 class Traffic:
@@ -30,7 +30,9 @@ class Traffic:
         self._received: dict[str, int] = {}
 
     async def news(self, nodes: Collection[str]) -> str:
-        """What has arrived since each was first seen pulling, in words. Empty if none is now."""
+        """Say how much those nodes have received since each was first seen pulling. The text is
+        empty if no node is pulling.
+        """
         if nodes and monotonic() >= self._due:
             self._due = monotonic() + EVERY_SECONDS
             async with self._access.http() as http:

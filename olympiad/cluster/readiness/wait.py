@@ -1,4 +1,4 @@
-"""Waiting for the hall, aloud."""
+"""Waiting until the hall is ready, and reporting what holds it back."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ from olympiad.prose import counted, listed
 
 POLL_SECONDS = 2
 PATIENCE_SECONDS = 30
-"""Kubernetes complains of much that mends itself sooner than this."""
+"""A complaint is shown only after it has lasted this long, since most mend themselves sooner."""
 OPEN_SECONDS = 15
 """A seat or a worker that is open for so long fails the deployment: waiting will not mend it."""
 
@@ -61,7 +61,7 @@ async def wait_for_hall(
 
 
 class Lookout:
-    """Tells of each complaint once, when it has lasted."""
+    """This reports each of Kubernetes' complaints once, after it has lasted for a while."""
 
     def __init__(self) -> None:
         self._since: dict[tuple[str, str], float] = {}

@@ -14,7 +14,9 @@ _DRIVER, _UPGRADE = "nvidia-driver-ctr", "nvidia.com/gpu-driver-upgrade-state"
 def diagnose_worker(
     node: Object | None, gpu: Gpu | None, gpu_pods: Sequence[Object] = (), driver: str = ""
 ) -> Holdup | None:
-    """`driver` is the version that the operator has been asked for, if it is the hall's own."""
+    """Why a worker cannot take its seats, if it cannot. `driver` is the version that the hall's own
+    GPU Operator has been asked for.
+    """
     if node is None:
         return Holdup("not in the cluster", "restart RKE2 on it, or take it out of its pool")
     conditions = {each["type"]: each for each in node["status"].get("conditions", ())}
@@ -51,7 +53,9 @@ def diagnose_worker(
 
 
 def _driver_change(node: Object, pods: Sequence[Object], wanted: str) -> Holdup | None:
-    """Helm is done before the operator begins, and the old driver's slices count until then."""
+    """Why a worker does not have the wanted driver yet. Helm finishes before the operator begins
+    the change, and until then the old driver's slices look ready.
+    """
     state = node["metadata"].get("labels", {}).get(_UPGRADE)
     if state == "upgrade-failed":
         again = f"mend the cause, then label the node {_UPGRADE}=upgrade-required"

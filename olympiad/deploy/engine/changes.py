@@ -27,9 +27,8 @@ _VERBS = ("create", "update", "replace", "delete")
 
 
 def phase_of(urn: str) -> str | None:
-    """The phase of a resource's innermost component that has one.
-
-    What is in none of ours is the organiser's.
+    """The phase that a resource is shown under: that of its innermost component which has one. A
+    resource outside our components is the organiser's own.
     """
     kinds = urn.split("::")[2].split("$") if urn else []
     if kinds and not any(kind.startswith(("olympiad:", "pulumi:")) for kind in kinds):
@@ -42,10 +41,12 @@ def phase_of(urn: str) -> str | None:
 class Changes:
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     seats: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """By what happens to them."""
+    """The seats that the run touches, grouped by what happens to them."""
 
     def note(self, operation: str, urn: str, differing: Collection[str] = ()) -> None:
-        """`differing` are the paths that an update changes, if the engine has said."""
+        """Count one step of the engine. `differing` are the paths that an update changes, if the
+        engine has said.
+        """
         kind, name = urn.split("::")[2].rpartition("$")[2], urn.rpartition("::")[2]
         phase = phase_of(urn)
         if not phase or operation not in _VERBS or kind.startswith("olympiad:"):

@@ -25,9 +25,9 @@ _CLOCKS_DIFFER_SECONDS = 60
 
 
 def mark(event: Event, unsaved: Unsaved, charts: Collection[str], *, label: bool = True) -> bool:
-    """Remove what could not be applied again, and label every other object as unclaimed.
+    """Remove the objects that could not be applied again, and label every other as unclaimed.
 
-    `charts` are those that are still wanted. False if no cluster answers.
+    `charts` are the charts that are still wanted. The result is False if no cluster answers.
     """
     with suppress(ClusterAway):
         if access := asyncio.run(try_find_cluster(event)):
@@ -37,7 +37,9 @@ def mark(event: Event, unsaved: Unsaved, charts: Collection[str], *, label: bool
 
 
 def sweep(event: Event, hosts: Collection[str]) -> int:
-    """How many orphans there were. `hosts` are the workers that keep their labels."""
+    """Delete the objects that are still unclaimed, and return their number. `hosts` are the workers
+    that keep their labels.
+    """
     if not (access := asyncio.run(try_find_cluster(event))):
         raise ClusterAway("no server answers any longer; run this again")
     return asyncio.run(_sweep(access, hosts))
@@ -72,9 +74,10 @@ async def _sweep(access: Access, hosts: Collection[str]) -> int:
 
 
 async def _forget_release(cluster: Objects, name: str, since: float, *, uninstall: bool) -> None:
-    """Helm refuses a release that it knows and Pulumi does not, and one that is half installed.
+    """Delete Helm's records of a release, so that it installs again and takes over the objects that
+    are there.
 
-    Without its records it installs again, and takes over the objects that are there.
+    Helm would refuse a release that it knows and Pulumi does not, or one that is half installed.
     """
     listing = await cluster.send("GET", f"/api/v1/secrets?labelSelector=owner=helm,name={name}")
     records = [item | {"apiVersion": "v1", "kind": "Secret"} for item in listing["items"]]

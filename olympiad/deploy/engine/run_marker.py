@@ -20,7 +20,7 @@ class Unsaved:
     since: float
     charts: list[str]
     stamp: str = ""
-    """Set once plain Pulumi has begun to make up for them."""
+    """The new `STAMP` of the objects, once plain Pulumi has begun to make up for those runs."""
 
     @staticmethod
     def file(folder: Path, stack: str) -> Path:
@@ -67,7 +67,9 @@ class RunMarker:
         self._file.unlink()
 
     def clear_dead_locks(self, charts: Iterable[str]) -> bool:
-        """Whether there were any. A live one is an error."""
+        """Remove the locks of Pulumi runs that have ended, and return whether there were any. The
+        lock of a live run is an error.
+        """
         from olympiad.deploy.engine.locks import locks_on
 
         for lock in (locks := locks_on(self.workspace)):

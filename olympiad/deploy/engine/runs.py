@@ -24,7 +24,9 @@ _ONLY_SAYS_SO = (
     "an unhandled error occurred: program exited with non-zero exit code: 1",
 )
 _SAVE_ONCE = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
-"""Otherwise every step rewrites the whole state. orphans.py makes up for what a kill loses."""
+"""The variables that make Pulumi save its state once, and not at every step. If it is killed,
+orphans.py makes up for what was not saved.
+"""
 _FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "900MiB"}
 QUICK = _SAVE_ONCE | _FEWER_COLLECTIONS
 

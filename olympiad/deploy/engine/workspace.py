@@ -60,7 +60,9 @@ class Workspace:
         link_python(self.folder)
 
     def ask(self, *arguments: str, stdin: str = "") -> str:
-        """What it prints. A secret goes in `stdin`, which no list of processes shows."""
+        """Run a Pulumi command, and return what it printed. Pass a secret as `stdin`, which no list
+        of processes shows.
+        """
         done = subprocess.run(
             ["pulumi", *arguments, "--stack", self.name, "--non-interactive"],
             cwd=self.folder,
@@ -76,7 +78,9 @@ class Workspace:
     def follow(
         self, *arguments: str, hear: Callable[[EngineEvent], None], settings: Mapping[str, str]
     ) -> None:
-        """A run of the engine. `settings` are for its environment."""
+        """Run the engine, and pass each of its events to `hear`. `settings` are added to its
+        environment.
+        """
         streaming = {"PULUMI_ENABLE_STREAMING_JSON_PREVIEW": "true"}
         command = ["pulumi", *arguments, "--stack", self.name, "--non-interactive", "--json"]
         with TemporaryFile("w+", encoding="utf-8") as said:
@@ -146,7 +150,9 @@ class Workspace:
 
 
 def link_python(folder: Path, *, new: bool = False) -> None:
-    """Plain `pulumi` finds this package through .venv, which a reinstall or a move would break."""
+    """Point the event folder's .venv at this Python. Plain `pulumi` finds this package through that
+    link, which a reinstall or a move would break.
+    """
     link = folder / ".venv"
     if new or (link.is_symlink() and link.resolve() != Path(sys.prefix).resolve()):
         link.unlink(missing_ok=True)

@@ -23,8 +23,8 @@ _KILLED = (
 def catch_up(event: Event) -> None:
     """Have every object applied again, once.
 
-    Orphans are left. A program cannot know that it was run with `--target`, when all that was
-    passed over would look like one.
+    Orphans are not removed here. A program cannot know that it was run with `--target`, and then
+    every object that was passed over would look like an orphan.
     """
     file = Unsaved.file(Path.cwd(), pulumi.get_stack())
     if os.environ.get(MARKED) or not (unsaved := Unsaved.read(file)):

@@ -37,7 +37,9 @@ class Venue:
 
 
 def preflight(plan: Plan, keyring: Keyring) -> None:
-    """What only a deployment needs, and so `plan` and `render` do not ask for."""
+    """Check what only a deployment needs, such as the hosts' keys. `plan` and `render` do not ask
+    for these.
+    """
     cluster = plan.event.cluster
     for warning in plan.warnings:
         pulumi.warn(warning)

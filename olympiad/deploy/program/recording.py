@@ -35,7 +35,7 @@ class Resource:
 class Recording:
     resources: list[Resource] = field(default_factory=list)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Of the stack and of each component, by URN."""
+    """The outputs of the stack and of each component, by URN."""
 
 
 def record(program: Callable[[], object], *, preview: bool = False) -> Recording:
@@ -66,7 +66,9 @@ class _Echo(pulumi.runtime.Mocks):
 
 
 class _Recorder(mocks.MockMonitor):
-    """Pulumi's mocks are not told of parents, dependencies or what is secret. Their monitor is."""
+    """This records each resource. It replaces the mocks' monitor, because the mocks themselves are
+    not told of parents, dependencies or secrets.
+    """
 
     def __init__(self, recording: Recording) -> None:
         super().__init__(_Echo())

@@ -23,7 +23,9 @@ HEADER = "# Written by `olympiad render`, for review. Secrets are redacted, so d
 REDACTED = "(redacted)"
 _FOLDERS = ("charts", "hosts", "manifests")
 _NOT_TEXT = re.compile(r"(?i)[yn]|[-+]?(\d[\d_]*\.?|\.\d)[\d_]*(e[-+]?\d+)?|0o\d+")
-"""To Kubernetes, besides what PyYAML knows to quote."""
+"""The strings that Kubernetes would read as booleans or numbers, although PyYAML would leave them
+unquoted.
+"""
 
 
 class _Redacting(Keyring):
@@ -79,7 +81,7 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 class _Dumper(yaml.CSafeDumper):
-    """libyaml's, which is ten times as quick as one in Python."""
+    """A dumper on libyaml, which is ten times as quick as PyYAML's own."""
 
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
         if tag.endswith(":str"):
