@@ -83,12 +83,8 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
         )
         for folder, claim in claims.items()
     }
-    container = {
-        "ports": _ports(
-            {"metrics": METRICS_PORT, "api": Server.STEWARD, "heavy-api": Server.HEAVY}
-        ),
-        "startup_probe": _HAS_STARTED,
-    }
+    ports = {"metrics": METRICS_PORT, "api": Server.STEWARD, "heavy-api": Server.HEAVY}
+    container = {"ports": _ports(ports), "startup_probe": _HAS_STARTED}
     pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
     return apps.DeploymentSpecArgs(
         replicas=1,

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from functools import partial
 
@@ -9,6 +10,7 @@ import pytest
 
 from olympiad.components.marshal.code import config_map_name
 from olympiad.lab.commands import run
+from olympiad.marshal.hall.model.kube_objects import is_ready
 from tests.events import CHECKOUT
 from tests.lab.hall.hall import OLYMPIAD, Hall, new_cluster
 from tests.pdf import pages
@@ -98,3 +100,58 @@ def test_between_two_days_it_keeps_the_first_days_scores_and_the_second_days_sli
         hall.passwords = dict(re.findall(r"(seat-\d+).*?Password\s+(\S+)", slips, re.S))
         with hall.contestant("seat-02"):
             pass
+
+
+RESUMING = """
+from olympiad.marshal import kube
+kube._WATCH_SECONDS, asked, call = 1, [], kube.call
+kube.call = lambda method, path: asked.append("labelSelector" in path) or call(method, path)
+watch = kube._Watch("/api/v1/namespaces/olympiad/pods", "labelSelector=", lambda _: None)
+for version in (None, "as it is", "1", "as it is", "999999999"):
+    watch._version = watch._version if version == "as it is" else version
+    watch.run()
+    print("listed" if asked[-1] else "resumed" if watch._version else "gone")
+"""
+
+
+def test_no_update_of_the_marshal_leaves_an_orphan_or_a_pod_without_code(
+    supplies, beside_the_cache, tmp_path_factory
+):
+    def in_a_gate(name, *command):
+        return hall.lab.kubectl("exec", "-n", "olympiad-system", name, "--", *command)
+
+    def has_restarted(name):
+        pod = hall.get("pods", "olympiad-system")[name]
+        return pod["status"]["containerStatuses"][0]["restartCount"] and is_ready(pod)
+
+    with new_cluster(beside_the_cache / "upgrade", supplies, 1) as event:
+        hall, ours = Hall(event), config_map_name()
+        released(SECOND_RELEASE, event, tmp_path_factory.mktemp("old"))("up", "--yes")
+        hall.read_outputs()
+        before, passwords = identities(hall), hall.passwords
+
+        other = tmp_path_factory.mktemp("other")
+        shutil.copytree(CHECKOUT / "olympiad", other / "olympiad")
+        (other / "olympiad/marshal/more.py").touch()
+        with hall.doomed("env", f"PYTHONPATH={other}", *hall.command("up", "--yes")):
+            eventually(lambda: len(code_in(hall)) == 3, seconds=120)
+        hall.deploy()
+        assert code_in(hall) == [ours]
+        assert before.items() <= identities(hall).items()
+        assert hall.passwords == passwords
+        assert hall.olympiad("preview") == "Nothing changes.\n"
+        with hall.kernel("seat-01") as kernel:
+            assert "1" in kernel.run("import os; print(os.environ['OMP_NUM_THREADS'])")
+
+        pods = hall.get("pods", "olympiad-system")
+        gate = next(
+            n for n in hall.system("gate") if "deletionTimestamp" not in pods[n]["metadata"]
+        )
+        said = in_a_gate(gate, "python", "-c", RESUMING).split()
+        assert said == ["listed", "resumed", "gone", "listed", "listed"]
+
+        hall.lab.kubectl("delete", "configmap", "-n", "olympiad-system", ours)
+        hall.lab.kubectl("annotate", "pod", "-n", "olympiad-system", gate, "mount=again")
+        in_a_gate(gate, "sh", "-c", "kill 1")
+        eventually(lambda: has_restarted(gate), seconds=60)
+        print("ARCHIVE", in_a_gate(gate, "ls", "/opt/marshal"))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from olympiad.atomic_write import write_atomically
 from olympiad.deploy.engine.workspace import Workspace
 from olympiad.errors import OlympiadError
 
@@ -31,8 +32,7 @@ class Unsaved:
         return cls(**json.loads(file.read_text())) if file.exists() else None
 
     def write(self, file: Path) -> None:
-        (draft := file.with_suffix(".part")).write_text(json.dumps(asdict(self)))
-        draft.replace(file)
+        write_atomically(file, json.dumps(asdict(self)).encode())
 
 
 @dataclass(frozen=True)
