@@ -41,7 +41,9 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
     answers = core.HTTPGetActionArgs(path="/ready", port="http")
     container = {
         "ports": _ports({"http": GATE_PORT, "api": Server.GATE}),
-        "readiness_probe": core.ProbeArgs(http_get=answers, period_seconds=2, timeout_seconds=5),
+        "readiness_probe": core.ProbeArgs(
+            http_get=answers, period_seconds=1, timeout_seconds=5, failure_threshold=6
+        ),
         # It is asked for a moment after it is told to stop.
         "lifecycle": core.LifecycleArgs(
             pre_stop=core.LifecycleHandlerArgs(sleep=core.SleepActionArgs(seconds=3))
