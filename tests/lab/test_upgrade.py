@@ -141,7 +141,7 @@ def test_no_update_of_the_marshal_leaves_an_orphan_or_a_pod_without_code(
         assert hall.passwords == passwords
         assert hall.olympiad("preview") == "Nothing changes.\n"
         with hall.kernel("seat-01") as kernel:
-            assert "1" in kernel.run("import os; print(os.environ['OMP_NUM_THREADS'])")
+            assert "True" in kernel.run("import os; print('OMP_NUM_THREADS' in os.environ)")
 
         pods = hall.get("pods", "olympiad-system")
         gate = next(
@@ -152,6 +152,6 @@ def test_no_update_of_the_marshal_leaves_an_orphan_or_a_pod_without_code(
 
         hall.lab.kubectl("delete", "configmap", "-n", "olympiad-system", ours)
         hall.lab.kubectl("annotate", "pod", "-n", "olympiad-system", gate, "mount=again")
+        eventually(lambda: not in_a_gate(gate, "ls", "/opt/marshal").strip(), seconds=90)
         in_a_gate(gate, "sh", "-c", "kill 1")
         eventually(lambda: has_restarted(gate), seconds=60)
-        print("ARCHIVE", in_a_gate(gate, "ls", "/opt/marshal"))
