@@ -1,6 +1,7 @@
 """The failures that are explained to the user in words, never with a traceback."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,15 @@ class BadInput(OlympiadError):
     """What the user gave cannot be used."""
 
     exit_status = 2
+
+
+@contextmanager
+def file_errors(what: str) -> Iterator[None]:
+    """Report an `OSError` in the block as bad input, like `cannot write x: Permission denied`."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{what}: {error.strerror}") from None
 
 
 def first_line(error: BaseException) -> str:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from olympiad.atomic_write import write_atomically
 from olympiad.config.people.seating import Person, Seating
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 
 def deployed_folder(folder: Path, stack: str) -> Path:
@@ -74,8 +74,6 @@ class SeatingFile:
         return seating
 
     def write(self, seating: Seating) -> None:
-        try:
+        with file_errors(f"cannot record the seating in {self.path}"):
             self.path.parent.mkdir(exist_ok=True)
             write_atomically(self.path, f"{seating.model_dump_json(indent=1)}\n".encode())
-        except OSError as error:
-            raise BadInput(f"cannot record the seating in {self.path}: {error.strerror}") from None

@@ -12,7 +12,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from olympiad.errors import BadInput, InvalidRoster
+from olympiad.errors import BadInput, InvalidRoster, file_errors
 
 MAX_BYTES = 4 * 2**20
 MAX_ROWS, MAX_COLUMNS = 20_000, 1000
@@ -50,11 +50,8 @@ def is_workbook(path: Path) -> bool:
 def read_bytes(path: Path) -> bytes:
     if path.suffix.lower() in (".numbers", ".ods", ".xls"):
         raise BadInput(f"{path} is neither CSV nor xlsx; save it as one of those")
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"seats.roster: cannot read {path}: {error.strerror}") from None
+    with file_errors(f"seats.roster: cannot read {path}"), path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise BadInput(f"{path} is larger than 4 MiB, which is the limit")
     return data

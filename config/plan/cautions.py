@@ -8,7 +8,6 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from olympiad.config.stack.certificate import certificate_cautions
-from olympiad.config.stack.equal_seats import contestants_gpus
 from olympiad.config.stack.sections.roles import CONTESTANT
 from olympiad.config.stack.values.addresses import address_of
 from olympiad.prose import counted, listed
@@ -57,7 +56,7 @@ def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:
 
 
 def _of_roles(plan: Plan) -> Iterator[str]:
-    if len(kinds := contestants_gpus(plan)) > 1:
+    if len(kinds := plan.contestants_gpus) > 1:
         yield f"Seats are not equal: they get {listed(kinds)}. Set seats.pool to one kind."
     online = [role for role, spec in plan.roles.items() if spec.internet]
     if CONTESTANT in online:

@@ -8,11 +8,10 @@ from olympiad.config.people.seating import seat_id as seat_id
 from olympiad.config.people.seating_changes import Change
 from olympiad.config.plan.capacity import Allotment, Demand, Room, unnamed_demands
 from olympiad.config.plan.cautions import cautions
-from olympiad.config.stack.equal_seats import require_equal_seats
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.backup import backup_cautions
 from olympiad.config.stack.sections.pools import Gpu
-from olympiad.config.stack.sections.roles import RoleSpec
+from olympiad.config.stack.sections.roles import CONTESTANT, RoleSpec
 from olympiad.config.stack.sections.seats import MAX_SEATS
 from olympiad.config.stack.values.environment import values_of
 from olympiad.errors import BadInput, InvalidEvent, Problem
@@ -147,6 +146,11 @@ class Plan:
         return {seat.role: seat.spec for seat in self.seats}
 
     @property
+    def contestants_gpus(self) -> list[str]:
+        """The kinds of GPU that contestants get, in words."""
+        return sorted({str(s.gpu or "no GPU") for s in self.seats if s.role == CONTESTANT})
+
+    @property
     def allowances(self) -> dict[str, Allowance]:
         """The extra time of each timed seat that has any, by home."""
         return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
@@ -205,4 +209,11 @@ def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> P
         PoolPlan(room, allotment.guaranteed[name], allotment.borrowed[name])
         for name, room in allotment.rooms.items()
     )
-    return require_equal_seats(Plan(event, tuple(pools), tuple(map(seat, demands))))
+    plan = Plan(event, tuple(pools), tuple(map(seat, demands)))
+    if len(plan.contestants_gpus) > 1 and not plan.roles[CONTESTANT].each.pool:
+        what = (
+            f"contestants would get unequal GPUs: {listed(plan.contestants_gpus)}. Name the pools "
+            "of one kind here or, if you mean them to differ, all of them"
+        )
+        raise InvalidEvent([Problem("seats.pool", what)])
+    return plan

@@ -12,7 +12,7 @@ from olympiad.config.people.seating import Seating
 from olympiad.config.people.seating_file import SeatingFile, deployed_folder
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.stackfile import read_event, stack_name
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,10 @@ class LastDeployment:
         files = {self._fingerprints: json.dumps(fingerprints).encode()} if fingerprints else {}
         if seating and seating.people:
             SeatingFile.deployed(self.of.parent, stack_name(self.of)).write(seating)
-        try:
+        with file_errors(f"cannot write {self.stack_file}"):
             self.stack_file.parent.mkdir(exist_ok=True)
             for file, data in (files | {self.stack_file: stack_file}).items():
                 write_atomically(file, data)
-        except OSError as error:
-            raise BadInput(f"cannot write {self.stack_file}: {error.strerror}") from None
 
     def adopt(self) -> None:
         """Record the present stack file as the deployed one, unless one is recorded already.

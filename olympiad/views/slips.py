@@ -15,7 +15,7 @@ from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.roles import CONTESTANT
 from olympiad.config.stack.values.language import words_in
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.views.fonts import families, fonts_for
@@ -116,9 +116,7 @@ def _reads_from_the_right(name: str) -> bool:
 
 
 def _save_privately(file: Path, data: bytes) -> None:
-    try:
+    with file_errors(f"cannot write {file}"):
         if file.exists() and not file.read_bytes().startswith(b"%PDF"):
             raise BadInput(f"{file} is not a PDF, and was left alone")
         write_atomically(file, data, private=True)
-    except OSError as error:
-        raise BadInput(f"cannot write {file}: {error.strerror}") from None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olympiad.config.stack.sections.ssh import Ssh
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 from olympiad.prose import listed
 
 if TYPE_CHECKING:  # It is slow to import, and a cluster that exists has no use for it.
@@ -36,13 +36,11 @@ def pinned_key(ssh: Ssh, host: str, port: int) -> str | None:
 
 def pin(ssh: Ssh, host: str, port: int, key: "asyncssh.SSHKey") -> None:
     name = host if port == 22 else f"[{host}]:{port}"
-    try:
+    with file_errors(f"cannot write to {ssh.known_hosts}"):
         before = ssh.known_hosts.read_bytes() if ssh.known_hosts.exists() else b""
         gap = "\n" if before and not before.endswith(b"\n") else ""
         with ssh.known_hosts.open("a") as file:
             file.write(f"{gap}{name} {key.export_public_key().decode()}")
-    except OSError as error:
-        raise BadInput(f"cannot write to {ssh.known_hosts}: {error.strerror}") from None
 
 
 def key_trouble(ssh: Ssh) -> str | None:

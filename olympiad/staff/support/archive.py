@@ -7,7 +7,7 @@ from pathlib import Path
 
 from olympiad.cluster.kube import Access
 from olympiad.config.plan.seat_plan import Plan
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.errors import OlympiadError, file_errors
 from olympiad.staff.support import gather
 
 
@@ -33,10 +33,10 @@ def write_archive(
         except OlympiadError as error:
             lacks.append(f"{what}: {error}")
     files |= {"lacks.txt": "\n".join([*lacks, ""])} if lacks else {}
-    try:
-        with zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED) as archive:
-            for name, text in files.items():
-                archive.writestr(name, gather.scrubbed(text))
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+    with (
+        file_errors(f"cannot write {path}"),
+        zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for name, text in files.items():
+            archive.writestr(name, gather.scrubbed(text))
     return lacks

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from olympiad.atomic_write import write_atomically
 from olympiad.config.stack.stackfile import stack_name
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 
 class Installed(BaseModel):
@@ -95,12 +95,10 @@ class Lock(BaseModel):
 
     def save(self, stack_file: Path) -> None:
         file, text = lock_file(stack_file), self.model_dump_json(indent=1, exclude_none=True) + "\n"
-        try:
+        with file_errors(f"cannot write {file}"):
             is_kept = file.read_text("utf-8-sig") == text if file.exists() else self == Lock()
             if not is_kept:
                 write_atomically(file, text.encode())
-        except OSError as error:
-            raise BadInput(f"cannot write {file}: {error.strerror}") from None
 
 
 def lock_file(stack_file: Path) -> Path:

@@ -17,7 +17,7 @@ from urllib.request import url2pathname
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 BUILD_A_WHEEL = "Build one with `pip wheel`, and list its path."
 _LONG = {
@@ -91,10 +91,8 @@ class Requirements:
         if (key := (file.resolve(), is_constraint)) in self._read:
             return ""
         self._read.add(key)
-        try:
+        with file_errors(f"seats.packages: cannot read {file}"):
             data = file.read_bytes()
-        except OSError as error:
-            raise BadInput(f"seats.packages: cannot read {file}: {error.strerror}") from None
         self.files.append(file)
         # PowerShell writes `pip freeze > FILE` in UTF-16.
         text = data.decode(json.detect_encoding(data), "replace")
