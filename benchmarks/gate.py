@@ -12,9 +12,10 @@ from statistics import median
 
 from websockets.exceptions import ConnectionClosed
 
-from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
+from olympiad.cluster.orders import give_order
 from olympiad.lab.event import LabEvent
+from olympiad.marshal.clock.model.orders import Start
 from olympiad.staff.client.visit import Visit
 
 POLL_SECONDS = 0.2
@@ -49,7 +50,7 @@ def measure_latency(event: LabEvent, visit: Visit) -> None:
 def measure_round(event: LabEvent, visits: Mapping[str, Visit]) -> None:
     """Each seat asks five times a second until it is let in, then runs a cell to the end."""
     access = Access.from_file(event.lab.kubeconfig)
-    state, _ = asyncio.run(marshal.give(access, "start", "", round="benchmark", seconds=75))
+    state, _ = asyncio.run(give_order(access, Start(round="benchmark", seconds=75)))
     run = state.recorded.started_rounds[-1]
 
     def opens(visit: Visit) -> float:

@@ -20,11 +20,11 @@ def in_order(seats: Iterable[str]) -> list[str]:
     return sorted(seats, key=lambda seat: (seat.rpartition("-")[0], len(seat), seat))
 
 
-def printable(text: str) -> str:
+def printable(text: str, most: int = 300) -> str:
     """Shorten text and blank its control characters, so that what comes from a seat cannot steer
     the organiser's terminal.
     """
-    return "".join(each if each.isprintable() else " " for each in text[:300]).strip()
+    return "".join(each if each.isprintable() else " " for each in text[:most]).strip()
 
 
 def local(moment: float, timezone: str, form: str = "%Y-%m-%d %H:%M:%S") -> str:

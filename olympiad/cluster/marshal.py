@@ -1,13 +1,12 @@
 """Asking the marshal. Its commands run in its pods, through the API server, so it opens no port."""
 
-import asyncio
 import getpass
 import json
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from typing import Any, BinaryIO, TypedDict
 
 from lightkube.models.meta_v1 import ObjectMeta
 from lightkube.resources.core_v1 import ConfigMap
@@ -28,17 +27,21 @@ from olympiad.marshal.api.model.request import (
     Upload,
 )
 from olympiad.marshal.api.streams import in_thread
-from olympiad.marshal.clock.model.orders import TypedOrder
+from olympiad.marshal.clock.model.orders import TypedOrder, read_order
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.hall_spec import LaterRelease
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
 from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX, REFUSED_STATUS
 from olympiad.marshal.hall.model.state import LABEL, State
+from olympiad.marshal.journal.model.requests import ReadJournal
 from olympiad.marshal.journal.model.typed_entry import StaffAction
 from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE
 from olympiad.prose import printable
 
-_BRIEF_SECONDS = 5
+
+class Signature(TypedDict):
+    by: str
+    reason: str
 
 
 class Refusal(OlympiadError):
@@ -69,35 +72,9 @@ async def state_of(access: Access) -> State:
     return (await clock_of(access))[0]
 
 
-def signed(reason: str) -> dict[str, str]:
+def signed(reason: str) -> Signature:
     """What the journal is told of any staff action."""
     return {"by": getpass.getuser(), "reason": reason[:500]}
-
-
-async def give_order(
-    access: Access,
-    order: TypedOrder,
-    *,
-    wait: bool = True,
-    tell: Callable[[str], None] = lambda _: None,
-) -> tuple[State, float]:
-    """The state after an order, and the cluster's time. An error says whether it took effect."""
-    return await give(access, **{"reason": ""} | order.stored(), wait=wait, tell=tell)
-
-
-async def give(
-    access: Access,
-    kind: str,
-    reason: str,
-    *,
-    wait: bool = True,
-    tell: Callable[[str], None] = lambda _: None,
-    **details: object,
-) -> tuple[State, float]:
-    """`give_order`, for an order in its stored form."""
-    from olympiad.cluster.orders import place  # It is built on this module.
-
-    return await place(access, {"kind": kind, **signed(reason), **details}, wait=wait, tell=tell)
 
 
 async def ask(access: Access, request: Request[Reply], seconds: float | None = None) -> Reply:
@@ -129,6 +106,8 @@ def client(access: Access, pod: str | None = None) -> Client:
             return await in_thread(lambda: forward(access, name, request.server))
         except (ClusterAway, OSError) as error:
             raise NoAnswer(str(error)) from None
+        except OlympiadError as error:
+            raise HandlerFailed(str(error)) from None
 
     return Client(connect)
 
@@ -155,8 +134,22 @@ def _explained() -> Iterator[None]:
         yield
     except (Refused, NoAnswer) as error:
         kinds = {Refused: Refusal, NoAnswer: ClusterAway, HandlerFailed: OlympiadError}
-        lines = (printable(line.strip()) for line in str(error).splitlines()[:25])
-        raise kinds.get(type(error), Refusal)("\n  ".join(lines)) from None
+        raise kinds.get(type(error), Refusal)(as_shown(str(error))) from None
+
+
+def as_shown(message: str) -> str:
+    """The marshal's words, safe for a terminal. They may quote the names of contestants' files."""
+    return "\n  ".join(printable(line.strip(), 1000) for line in message.splitlines()[:25])
+
+
+async def give_order(access: Access, order: TypedOrder) -> tuple[State, float]:
+    return await give(access, **{"reason": ""} | order.stored(), wait=True, tell=lambda _: None)
+
+
+async def give(access: Access, wait: bool, tell: Any, **stored: Any) -> tuple[State, float]:
+    from olympiad.cluster import orders
+
+    return await orders.give_order(access, read_order(stored), wait=wait, tell=tell)
 
 
 async def ask_steward(
@@ -174,25 +167,14 @@ async def feed_steward(
     return _result(pod, *await execute(access, pod, _command(name, arguments), stdin))
 
 
-async def extra_time_owed(access: Access, state: State, now: float) -> dict[str, float] | None:
-    """The extra time proposed for each seat. None if the steward or the share is away."""
-    if not (started := state.clock(now).current):
-        return {}
-    with suppress(OlympiadError, TimeoutError):
-        asking = ask_steward(access, "owed", round=started.name)
-        return dict(await asyncio.wait_for(asking, _BRIEF_SECONDS))
-    return None
+async def read_journal(access: Access) -> bytes:
+    return await download(access, ReadJournal(), lambda journal: journal.read())
 
 
 async def record_action(access: Access, action: StaffAction) -> None:
-    """Put it into the journal, by way of the API server alone."""
-    await note(access, **{"reason": ""} | action.stored())
-
-
-async def note(access: Access, kind: str, reason: str, **details: object) -> None:
-    """`record_action`, for an entry in its stored form."""
+    """Put an entry into the journal by way of the API server alone, so that no share is needed."""
     name = f"{ENTRY_PREFIX}{uuid.uuid4().hex}"
-    entry = {"id": name, "kind": kind, "at": time.time(), **signed(reason), **details}
+    entry = {"id": name, "at": time.time(), **action.stored(), **signed(action.reason or "")}
     metadata = ObjectMeta(name=name, namespace=SYSTEM_NAMESPACE, labels={LABEL: "entry"})
     async with access.client() as client:
         await client.create(ConfigMap(metadata=metadata, data={"entry": json.dumps(entry)}))

@@ -1,129 +1,107 @@
 """Giving an order, and knowing afterwards whether it took effect."""
 
 import asyncio
-import json
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
-from math import inf
+from dataclasses import dataclass, replace
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
-from olympiad.marshal.clock.model.clock import Order
-from olympiad.marshal.clock.model.order_checks import awaited
+from olympiad.marshal.api.model.request import NoAnswer, Server
+from olympiad.marshal.clock.model.giving import CUT_SECONDS, NotCut, attempt
+from olympiad.marshal.clock.model.orders import TypedOrder
+from olympiad.marshal.clock.model.requests import AwaitCuts, GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.schedule import SEAT_WAIT_SECONDS
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.hall.model import seat_pods
-from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, SEAT_PODS
+from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.hall.model.state import RECORD, WITHDRAWN, State
-from olympiad.names import GATE
 from olympiad.prose import in_order, listed
 
 Tell = Callable[[str], None]
-Outcome = tuple[State, float]
-"""The state after an order, and the cluster's time."""
 
-BRIEF_SECONDS, LAST_GATE_SECONDS = 5, 45
-CUT_SECONDS, HASTY_CUT_SECONDS = 15 * 60, 30
+BRIEF_SECONDS, LAST_GATE_SECONDS, HASTY_CUT_SECONDS = 5, 45, 30
 POLL_SECONDS = 1.0
-_SILENT_FAILURES = {TimeoutError: "no gate answered", asyncio.CancelledError: "interrupted"}
+_REGARDLESS = "--no-wait goes on regardless"
 
 
-@dataclass
-class Courier:
-    """Takes one order to a gate, for those need no share. Its id makes it count once."""
+async def give_order(
+    access: Access, order: TypedOrder, *, wait: bool = True, tell: Tell = lambda _: None
+) -> tuple[State, float]:
+    """The state after an order, and the cluster's time. An error says whether it took effect.
 
-    access: Access
-    order: Order
-    in_doubt: bool = False
-    """A gate was asked and did not say, so it may have added the order, or may yet."""
-
-    async def send(self, **conditions: object) -> Outcome | None:
-        """Give the order to a gate. None if it is too early."""
-        *others, last = (await marshal.ready_pods(self.access, GATE))[:3]
-        for gate in others:
-            try:
-                return await self._ask(gate, conditions, BRIEF_SECONDS)
-            except marshal.Refusal:
-                raise
-            except (OlympiadError, TimeoutError):
-                continue  # Its worker, or the server that it asked, may have just died.
-        return await self._ask(last, conditions, LAST_GATE_SECONDS)
-
-    async def _ask(self, gate: str, conditions: Order, seconds: float) -> Outcome | None:
-        before, self.in_doubt = self.in_doubt, True
-        try:
-            asking = marshal.run(self.access, gate, "order", {**self.order, **conditions})
-            told = await asyncio.wait_for(asking, seconds)
-        except marshal.Refusal:
-            self.in_doubt = before
-            raise
-        if "not_yet" in told:
-            self.in_doubt = before
-            return None
-        return State.from_data(told | {RECORD: json.dumps(told["orders"])}), told["now"]
-
-    async def withdraw(self) -> Outcome | None:
-        """Withdraw the order, so that no gate can add it, however slow.
-
-        None if that was in time.
-        """
-        patch = {"metadata": {"annotations": {WITHDRAWN + self.order["id"]: ""}}}
-        await self.access.patch(f"{CONFIG_MAPS}/{RECORD}", patch)
-        state, now = await marshal.clock_of(self.access)
-        return (state, now) if state.has(self.order["id"]) else None
-
-
-async def place(access: Access, details: Order, *, wait: bool, tell: Tell) -> Outcome:
-    """An order that opens seats is held back until their last deadline is cut and, with `wait`,
-    until they are back, so that none of its time runs on a seat that nobody can use."""
-    courier = Courier(access, order := {"id": uuid.uuid4().hex, **details})
-    cut_as_of, patience = 0.0, time.monotonic() + SEAT_WAIT_SECONDS
+    An order that opens seats is held back until their last deadline is cut. With `wait` it is also
+    held back until they are ready, so that none of its time runs on a seat that nobody can use.
+    """
+    signed = replace(order, **marshal.signed(order.reason or ""))
+    courier = _Courier(access, GiveOrder(order=signed, id=uuid.uuid4().hex, wait=wait))
     try:
-        while not (outcome := await courier.send(wait=wait, cut_as_of=cut_as_of)):
-            if wait:
-                await _await_seats(access, order, patience, tell)
-            cut_as_of = await _await_cuts(access, order.get("seat"), wait, tell)
-        return outcome
-    except (OlympiadError, Refused, TimeoutError, asyncio.CancelledError) as error:
-        failure = _SILENT_FAILURES.get(type(error), str(error))
+        outcome = await courier.deliver(tell)
+        return outcome.state, outcome.now
+    except NotCut as error:
+        failure = f"{error}; {_REGARDLESS}"
+    except (OlympiadError, Refused, NoAnswer) as error:
+        failure = str(error)
+    except asyncio.CancelledError:
+        failure = "interrupted"
     try:
-        if courier.in_doubt and (outcome := await courier.withdraw()):
-            return outcome
+        if courier.in_doubt and (obeyed := await courier.withdraw()):
+            return obeyed
     except OlympiadError as error:
         doubt = "The order may have taken effect. See `olympiad round status` before you repeat it."
         raise OlympiadError(f"{error}\n{doubt}") from None
-    raise OlympiadError(f"{failure}\nThe order did not take effect.")
+    raise OlympiadError(f"{marshal.as_shown(failure)}\nThe order did not take effect.")
 
 
-async def _await_seats(access: Access, order: Order, patience: float, tell: Tell) -> None:
-    said = None
-    while True:
-        state, now = await marshal.clock_of(access)
-        pods = seat_pods.by_name(await access.read(SEAT_PODS))
-        if not (late := listed(in_order(awaited(order, state.at(now), pods, now)))):
-            return
-        if time.monotonic() > patience:
-            why = "`olympiad status` says why, and --no-wait goes on regardless"
-            raise OlympiadError(f"{late} did not come back; {why}")
-        if late != said:
-            tell(f"Waiting for {(said := late)}. The clock does not run yet.")
-        await asyncio.sleep(POLL_SECONDS)
+@dataclass
+class _Courier:
+    """Takes one order to a gate, since gates need no share. Its id makes it count once."""
 
+    access: Access
+    request: GiveOrder
+    in_doubt: bool = False
+    """Whether a gate was asked and did not answer, so that it may have added the order."""
 
-async def _await_cuts(access: Access, seat: str | None, wait: bool, tell: Tell) -> float:
-    """The time up to which no deadline holds the order back any longer."""
-    state, now = await marshal.clock_of(access)
-    try:
-        if state.clock(now).current:
-            cutting = marshal.ask_steward(access, "await_cuts", seat=seat)
-            await asyncio.wait_for(cutting, CUT_SECONDS if wait else HASTY_CUT_SECONDS)
-        return now
-    except (OlympiadError, TimeoutError) as error:
-        trouble = f"the work at the last deadline is not frozen: {str(error) or 'no answer'}"
-    if wait:
-        raise OlympiadError(f"{trouble}; --no-wait goes on regardless")
-    tell(f"Going on, although {trouble}.")
-    return inf
+    async def deliver(self, tell: Tell) -> Obeyed:
+        patience, said = time.monotonic() + SEAT_WAIT_SECONDS, ""
+        while True:
+            outcome = await attempt(self.request, self._ask_a_gate, self._ask_the_steward, tell)
+            if isinstance(outcome, Obeyed):
+                return outcome
+            if late := listed(in_order(outcome.seats)):
+                if time.monotonic() > patience:
+                    why = f"`olympiad status` says why, and {_REGARDLESS}"
+                    raise OlympiadError(f"{late} did not come back; {why}")
+                if late != said:
+                    tell(f"Waiting for {(said := late)}. The clock does not run yet.")
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def withdraw(self) -> tuple[State, float] | None:
+        """Make sure that no gate adds the order later. None if no gate has added it."""
+        patch = {"metadata": {"annotations": {WITHDRAWN + self.request.id: ""}}}
+        await self.access.patch(f"{CONFIG_MAPS}/{RECORD}", patch)
+        state, now = await marshal.clock_of(self.access)
+        return (state, now) if state.has(self.request.id) else None
+
+    async def _ask_a_gate(self, request: GiveOrder) -> Obeyed | NotYet:
+        """A gate that fails is passed over, since its worker may have just died."""
+        gates, failure = (await marshal.serving_pods(self.access, Server.GATE))[:3], ""
+        for gate in gates:
+            before, self.in_doubt = self.in_doubt, True
+            seconds = LAST_GATE_SECONDS if gate == gates[-1] else BRIEF_SECONDS
+            try:
+                outcome = await marshal.client(self.access, gate).ask(request, seconds)
+            except NoAnswer as error:
+                failure = str(error)
+                continue
+            except Refused:
+                self.in_doubt = before
+                raise
+            self.in_doubt = before
+            return outcome
+        raise NoAnswer(f"no gate answered: {failure}")
+
+    async def _ask_the_steward(self, request: AwaitCuts) -> None:
+        seconds = CUT_SECONDS if self.request.wait else HASTY_CUT_SECONDS
+        await marshal.client(self.access).ask(request, seconds)

@@ -9,7 +9,8 @@ from contextlib import contextmanager, nullcontext
 from rich.console import Console
 
 from olympiad.cluster.kube import Access
-from olympiad.cluster.marshal import clock_of, give_order
+from olympiad.cluster.marshal import clock_of
+from olympiad.cluster.orders import give_order
 from olympiad.config.stack.stackfile import read_plan
 from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.deploy.engine import runs

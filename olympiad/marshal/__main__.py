@@ -10,15 +10,11 @@ import signal
 import sys
 from typing import Any
 
-from olympiad.marshal.clock.ordering import order
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.protocol import REFUSED_STATUS
 
 
 def run_command(name: str, arguments: dict[str, Any]) -> object:
-    if name == "order":
-        return order(**arguments)
-
     from olympiad.marshal.api import commands
 
     return getattr(commands, name)(**arguments)
@@ -37,6 +33,10 @@ if __name__ == "__main__":
                 from olympiad.marshal import steward
 
                 steward.main()
+            case ["historian"]:
+                from olympiad.marshal.history import historian
+
+                historian.main()
             case ["warden"]:
                 from olympiad.marshal import warden
 

@@ -2,15 +2,23 @@
 
 import time
 from contextlib import contextmanager
+from functools import cache, partial
 
 from olympiad.marshal import kube
 from olympiad.marshal.api import service
 from olympiad.marshal.api.model.request import Server
+from olympiad.marshal.api.server import Api
+from olympiad.marshal.api.streams import start_thread
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall.floor import Floor
+from olympiad.marshal.hall.metrics import Metrics
 from olympiad.marshal.hall.model.kube_objects import OWN_PODS
 from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.history import historian, workers
+from olympiad.marshal.history.entrants import recorded_by
+from olympiad.marshal.history.routes import steward_routes
 from olympiad.marshal.journal.scribe import Scribe
+from olympiad.marshal.steward import start_duties
 from olympiad.marshal.storage import share
 from tests.marshal.served import own_pod, served
 
@@ -42,11 +50,20 @@ def running_steward(fake_api, monkeypatch, homes, own):
     for name, path in {"HOMES": homes, "OWN": own, "JOURNAL": own / "journal.jsonl"}.items():
         monkeypatch.setattr(share, name, path)
     steward = Steward()
-    floor = Floor(steward.view, steward.scribe.journal.entries)
+    floor = Floor(steward.view, steward.scribe.journal)
     with served(monkeypatch) as marshal_api:
         steward.api, steward.serve = marshal_api.apis[Server.STEWARD], marshal_api.serve
         steward.service = service.Service(steward.view, floor, steward.grading)
         steward.service.join(steward.api)
+        steward.serve(*steward_routes(steward.view, lambda: recorded_by(steward.grading)))
         kube.keep_doing(steward.write, 0.05)
         fake_api.put(OWN_PODS, own_pod("steward-1", "steward"))
         yield steward
+
+
+def start_the_real_steward(monkeypatch):
+    """All its duties, with the historian in this process too. Returns its API at once."""
+    monkeypatch.setattr(historian, "supervise", cache(historian._start))
+    monkeypatch.setattr(workers, "enable", lambda: None)
+    start_thread(partial(start_duties, api := Api(), Metrics()))
+    return api

@@ -7,7 +7,6 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from tornado.netutil import bind_sockets
 
-from olympiad.marshal.api.steward_client import keep_reporting
 from olympiad.marshal.clock.model.clock import start_order
 from olympiad.marshal.clock.notifier import SeatNotifier
 from olympiad.marshal.grading.hand_ins.relay import HandInRelay
@@ -15,6 +14,7 @@ from olympiad.marshal.hall import record
 from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.hall.model.keys import Keys
+from olympiad.marshal.hall.reporting import keep_reporting
 from olympiad.marshal.web.server import Gate, http_server
 from tests.waiting import eventually
 

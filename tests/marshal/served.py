@@ -12,6 +12,8 @@ from olympiad.marshal.api import steward_client
 from olympiad.marshal.api.client import Link
 from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.api.server import Api, ApiServer
+from olympiad.marshal.clock.model.requests import GiveOrder
+from olympiad.marshal.clock.ordering import give_order
 from tests.marshal.fake_api import pod
 
 
@@ -43,6 +45,7 @@ class Served:
 
     def __init__(self):
         self.apis = {server: Api(steward.ROUTES) for server in Server}
+        self.serve(GiveOrder.handled_by(give_order))
 
     def serve(self, *routes):
         """Answer these requests with these handlers from now on."""

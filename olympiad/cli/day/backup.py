@@ -18,6 +18,7 @@ def restore(
     It names what is not back, and then exits with 1.
     """
     import asyncio
+    from dataclasses import asdict
     from functools import partial
 
     from olympiad.prose import local
@@ -31,14 +32,14 @@ def restore(
     tell(f"The copy on {copy.backup.host} is of {local(copy.made, timezone)}.")
     if not yes:
         confirm("Restore it, and restart every seat?")
-    done = asyncio.run(restore(access, plan.event, copy.backup, reason, tell))
+    done, left_out = asyncio.run(restore(access, plan.event, copy.backup, reason, tell))
     if as_json:
-        print_json(done)
+        print_json(asdict(done) | {"left_out": left_out})
     else:
-        typer.echo("\n".join(backup.lines(done, timezone)))
+        typer.echo("\n".join(backup.lines(done, left_out, timezone)))
     tell("Waiting for the seats")
     asyncio.run(until_ready(access, [seat for seat in plan.seats if seat.spec.guaranteed]))
     tell("They are back. Run `olympiad push`: datasets, models and packages are not copied.")
     tell("`olympiad round status` shows the clock, and proposes extra time.")
-    is_whole = not done["left_out"] and not any(each["missing"] for each in done["seats"].values())
+    is_whole = not left_out and not any(each.missing for each in done.seats.values())
     raise typer.Exit(0 if is_whole else 1)

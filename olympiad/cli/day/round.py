@@ -82,14 +82,14 @@ def pause(
     reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
     """Stop the clock and shut everyone out. Kernels go on. Before a round, hold its start."""
-    give_order(cwd, stack, as_json, orders.Pause.kind, reason)
+    give_and_show(*chosen_cluster(cwd, stack), orders.Pause(reason=reason), as_json)
 
 
 def resume(
     reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
     """Go on after a pause."""
-    give_order(cwd, stack, as_json, orders.Resume.kind, reason)
+    give_and_show(*chosen_cluster(cwd, stack), orders.Resume(reason=reason), as_json)
 
 
 def extend(
@@ -128,7 +128,11 @@ def end(
     """End the round for everyone. Extra time ends too."""
     if not yes:
         confirm("End every contestant's kernels, and freeze their work?")
-    give_order(cwd, stack, as_json, orders.End.kind, reason, discard_time=discard_time or None)
+    give_and_show(
+        *chosen_cluster(cwd, stack),
+        orders.End(reason=reason, discard_time=discard_time or None),
+        as_json,
+    )
 
 
 def review(
@@ -186,18 +190,3 @@ def status(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> Non
     else:
         clock = clock_face.as_text(state, now, timezone)
         typer.echo("\n".join([clock, *clock_face.proposals(owed), *warnings]))
-
-
-def give_order(
-    cwd: Path,
-    stack: str | None,
-    as_json: bool,
-    kind: str,
-    reason: str,
-    seat: str | None = None,
-    **details: object,
-) -> None:
-    """Give an order by the name of its kind."""
-    plan, access = chosen_cluster(cwd, stack)
-    given = {"kind": kind, "reason": reason, "seat": seat and plan.seat(seat).id, **details}
-    give_and_show(plan, access, orders.read_order(given), as_json)

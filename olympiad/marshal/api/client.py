@@ -91,9 +91,10 @@ class Client:
     ) -> _T:
         def converse() -> _T:
             with closing(link):
-                (exchange := _Exchange(request, link)).send(write)
+                (exchange := _Exchange(request, link)).send(fields, write)
                 return take(exchange)
 
+        fields = codec.encode_request(request)  # Here, where its caller cannot change them.
         link = await self.connect(request)
         try:
             return await in_thread(converse)
@@ -107,7 +108,7 @@ class _Exchange:
         self.request, self.link = request, link
         self.response = HTTPResponse(link)  # type: ignore[arg-type]
 
-    def send(self, write: Callable[[BinaryIO], object] | None) -> None:
+    def send(self, fields: bytes, write: Callable[[BinaryIO], object] | None) -> None:
         """Send the request, and return when the marshal has begun to answer it with success."""
 
         def send_more(piece: bytes) -> None:
@@ -117,8 +118,7 @@ class _Exchange:
                 self.link.send(_chunk(piece))
 
         head = f"POST /{self.request.wire_name} HTTP/1.1\r\nHost: marshal\r\n"
-        start = f"{head}Transfer-Encoding: chunked\r\n\r\n".encode()
-        start += _chunk(codec.encode_request(self.request))
+        start = f"{head}Transfer-Encoding: chunked\r\n\r\n".encode() + _chunk(fields)
         with _on_the_link():
             self.link.send(start if write else start + _chunk(b""))
         if write:

@@ -7,6 +7,8 @@ from typing import Any, TypeVar, get_args, get_origin
 from cattrs.preconf.json import make_converter
 
 from olympiad.marshal.api.model.request import BaseRequest, Reply
+from olympiad.marshal.clock.model.orders import TypedOrder, read_order
+from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.hall.model.state import State
 
 _Asked = TypeVar("_Asked", bound=BaseRequest[Any])
@@ -18,6 +20,10 @@ _CONVERTER.register_structure_hook(bytes, lambda text, _: b64decode(text))
 _CONVERTER.register_structure_hook(type(None), lambda *_: None)
 _CONVERTER.register_unstructure_hook(State, lambda it: it.spec.to_data() | it.record_data())
 _CONVERTER.register_structure_hook(State, lambda data, _: State.from_data(data))
+_CONVERTER.register_unstructure_hook(TypedOrder, TypedOrder.stored)
+_CONVERTER.register_structure_hook(
+    TypedOrder, lambda it, _: (StartByHand.read if StartByHand.matches(it) else read_order)(it)
+)
 _STRICT = _CONVERTER.copy()
 _STRICT.forbid_extra_keys = True
 

@@ -11,9 +11,6 @@ _MODULES = {
     "history.freeze": "await_cuts",
     "history.reset": "reset",
     "history.restore": "changed_since restore versions",
-    "recovery.backup": "backup_status",
-    "recovery.second_copy": "restore_backup",
-    "storage.wipe": "is_retired wipe",
     "tasks.receive": "held_back_files pushed_files receive_push",
 }
 

@@ -18,6 +18,7 @@ from tornado import web
 from tornado.httpserver import HTTPServer
 from tornado.iostream import StreamClosedError
 from tornado.netutil import bind_sockets
+from tornado.tcpserver import TCPServer
 
 from olympiad.marshal.api import codec
 from olympiad.marshal.api.model.request import Download, Route, Upload
@@ -25,7 +26,7 @@ from olympiad.marshal.api.streams import CHUNK, in_thread, reader, start_thread,
 from olympiad.marshal.errors import Refused
 
 _T = TypeVar("_T")
-_ANOTHER_RELEASE = "the hall was deployed by another release; run `olympiad up`"
+ANOTHER_RELEASE = "the hall was deployed by another release; run `olympiad up`"
 
 
 class Api(web.Application):
@@ -37,7 +38,7 @@ class Api(web.Application):
         self.untyped: dict[str, Callable[..., object]] = {}
         self.before: Callable[[], None] = lambda: None
         """Called before each handler, in its thread."""
-        self.why_not = _ANOTHER_RELEASE
+        self.why_not = ANOTHER_RELEASE
         """What the sender of any other request is told."""
         self.start: Callable[[Callable[[], None]], None] = start_thread
         """Sets a handler going. It then runs to its end, even if its sender goes away."""
@@ -52,7 +53,7 @@ class ApiServer(HTTPServer):
         super().initialize(api, chunk_size=CHUNK, max_body_size=2**62)
 
 
-def serve_in_thread(server: HTTPServer, port: int, address: str = "") -> None:
+def serve_in_thread(server: TCPServer, port: int, address: str = "") -> None:
     """Serve from now on, in a process that has no event loop. The port is open on return."""
     sockets = bind_sockets(port, address, backlog=1024)
 
@@ -132,7 +133,7 @@ class _Exchange(web.RequestHandler):
         try:
             request = codec.decode_request(kind, line)
         except Exception as error:
-            raise Refused(f"{name} cannot be read ({error!r}): {_ANOTHER_RELEASE}") from None
+            raise Refused(f"{name} cannot be read ({error!r}): {ANOTHER_RELEASE}") from None
         if isinstance(request, Download):
             write_through(partial(handler, request), self._stream)
             return HTTPStatus.OK, b""

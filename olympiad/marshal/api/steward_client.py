@@ -21,7 +21,7 @@ from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.gate_view import View
 
 PORTS = {server: server.value for server in Server}
-_CONNECT_SECONDS, _REPORT_SECONDS = 2, 2
+_CONNECT_SECONDS = 2
 _AT_ONCE = 10
 
 StewardAway = NoAnswer
@@ -59,15 +59,3 @@ async def ask_steward(view: View, name: str, seconds: float = 60, **arguments: o
         return await ask(view, kind(**arguments), seconds)
     except HandlerFailed as error:
         raise Refused(str(error)) from None
-
-
-async def keep_reporting(view: View) -> None:
-    """Each gate knows only of the browsers and seats near it. The steward puts those together."""
-    while True:
-        await asyncio.sleep(_REPORT_SECONDS)
-        try:
-            told = {"seen": view.seen, "usage": view.usage, "browsers": view.browsers.stays}
-            news = await ask_steward(view, "report", 3, **told)
-            view.hand_ins = news or {}
-        except (StewardAway, Refused):
-            continue

@@ -5,52 +5,72 @@ from math import inf
 from typing import Any
 
 from olympiad.marshal import kube
+from olympiad.marshal.api.steward_client import ask
+from olympiad.marshal.api.streams import in_thread
 from olympiad.marshal.clock.model.clock import Order
+from olympiad.marshal.clock.model.giving import CUT_SECONDS, NotCut, attempt
 from olympiad.marshal.clock.model.order_checks import awaited, completed, deadlines_lifted
 from olympiad.marshal.clock.model.orders import Start, read_order
+from olympiad.marshal.clock.model.requests import GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
+from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model import seat_pods
 from olympiad.marshal.hall.model.isolation import Isolation, refusal
 from olympiad.marshal.hall.model.kube_objects import OWN_PODS, SEAT_PODS
 from olympiad.marshal.hall.model.state import SEATS_AWAITED, State
 
 
-class NotYet(Exception):
-    """The order would open seats that are not back, or whose last deadline may not be cut."""
+class _TooEarly(Exception):
+    def __init__(self, why: NotYet) -> None:
+        self.why = why
 
 
-def order(wait: bool = False, cut_as_of: float = inf, **given: Any) -> dict[str, Any]:
-    """The command. Given again with the same `id`, it is not obeyed twice.
+async def attempt_at_this_gate(view: View, request: GiveOrder) -> Obeyed | NotYet:
+    """One attempt, for the desk. While the steward is away, it is too early for a patient order."""
+    try:
+        return await attempt(
+            request,
+            lambda it: in_thread(lambda: give_order(it)),
+            lambda it: ask(view, it, CUT_SECONDS),
+        )
+    except NotCut:
+        return NotYet(time.time(), is_uncut=True)
 
-    No seat is reopened whose deadline is after `cut_as_of`, nor with `wait` one that is not back.
-    No round starts while a new pod's network is being tested. The answer is then `not_yet`, and
-    nothing has changed.
-    """
-    may_open = wait and read_order(given).opens_seats
+
+def give_order(request: GiveOrder) -> Obeyed | NotYet:
+    """Add an order to the record. No round starts while a new pod's network is being tested."""
+    given = request.order.stored() | {"id": request.id}
+    may_open = request.wait and request.order.opens_seats
     pods = seat_pods.by_name(kube.call("GET", SEAT_PODS, timeout=30)) if may_open else {}
     network = _isolation() if Start.matches(given) else None
 
     def obey(state: State, now: float) -> State:
-        if state.has(given["id"]):
+        if state.has(request.id):
             return state
         whole = completed(given, state, now)
         obeyed = state.obey(_if_closed(whole, network) if network else whole, now)
         closed = deadlines_lifted(state, obeyed, now)
-        uncut = any(deadline > cut_as_of for deadline in closed.values())
-        if uncut or (may_open and awaited(given, state, pods, now)):
-            raise NotYet
+        is_uncut = any(deadline > request.cut_as_of for deadline in closed.values())
+        if (seats := awaited(given, state, pods, now) if may_open else []) or is_uncut:
+            raise _TooEarly(NotYet(now, seats, is_uncut))
         return obeyed
 
     try:
-        state = record.change(obey, given["id"])
-    except NotYet:
+        return Obeyed(record.change(obey, request.id), time.time())
+    except _TooEarly as error:
         if any("nodeName" not in pod["spec"] for pod in pods.values()):
             record.annotate(SEATS_AWAITED, f"{time.time():.0f}")
-        return {"now": time.time(), "not_yet": True}
-    stored = state.spec.to_data() | state.record_data()
-    return {"now": time.time(), "orders": state.orders, **stored}
+        return error.why
+
+
+def order(wait: bool = False, cut_as_of: float = inf, **given: Any) -> dict[str, Any]:
+    typed = StartByHand.read(given) if Start.matches(given) else read_order(given)
+    told = give_order(GiveOrder(order=typed, id=given["id"], wait=wait, cut_as_of=cut_as_of))
+    if isinstance(told, NotYet):
+        return {"now": told.as_of, "not_yet": True}
+    return {"now": told.now, "orders": told.state.orders}
 
 
 def _isolation() -> Isolation:
@@ -64,7 +84,7 @@ def _if_closed(start: Order, network: Isolation) -> Order:
         although = network.trouble.partition(":")[0]
         return {**start, "reason": f"{order.reason} (although {although})"} if although else start
     if network.new and not (network.open or network.untested):
-        raise NotYet
+        raise _TooEarly(NotYet(time.time()))
     if network.trouble:
         raise Refused(refusal(network.trouble))
     return start

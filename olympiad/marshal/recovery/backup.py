@@ -4,14 +4,14 @@ The backup host copies the heartbeat with everything else, and sends it back whe
 So the copy's age is measured end to end, and by one clock.
 """
 
-import json
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
-from olympiad.marshal.journal.journal_queue import SCRATCH
-from olympiad.marshal.storage import share
+from olympiad.marshal.clock.model.blackout import with_blackout
+from olympiad.marshal.clock.model.clock import Order
+from olympiad.marshal.recovery.model.requests import BackupStatus, ReadBackupStatus
+from olympiad.marshal.storage import disk, share
 
 
 @dataclass(frozen=True)
@@ -26,28 +26,37 @@ class Heartbeat:
         self.receipt = Receipt()
 
     def beat(self) -> None:
+        """Return if the share has answered, even if only to say that it is full."""
+        try:
+            self._beat()
+        except OSError as error:
+            if error.errno not in disk.FULL:
+                raise
+
+    def _beat(self) -> None:
         (folder := share.OWN / "backup").mkdir(exist_ok=True)
-        (draft := folder / "heartbeat.part").write_text(f"{time.time():.3f}\n")
-        draft.replace(folder / "heartbeat")
+        disk.write_whole({folder / "heartbeat": f"{time.time():.3f}\n".encode()}, flush=False)
         with suppress(FileNotFoundError, ValueError):  # It may be half written.
             with (folder / "receipt").open(errors="replace") as file:
                 copied, trouble, _ = file.read(1000).split("\n")
-            self.note(Receipt(float(copied) if copied else None, trouble))
+            self.receipt = Receipt(float(copied) if copied else None, trouble)
 
-    def note(self, receipt: Receipt) -> None:
-        """Keep the latest receipt.
-
-        It is kept off the share, so that `status` can ask while that hangs.
-        """
-        self.receipt = receipt
-        (draft := SCRATCH / "receipt.part").write_text(json.dumps(asdict(receipt)))
-        draft.replace(SCRATCH / "receipt")
+    def status(self, _request: ReadBackupStatus) -> BackupStatus:
+        copied, trouble = self.receipt.copied, self.receipt.trouble
+        return BackupStatus(None if copied is None else time.time() - copied, trouble)
 
 
-def backup_status() -> dict[str, Any]:
-    """A command: the copy's `age` in seconds, if there is one, and any `trouble`."""
-    receipt = Receipt()
-    with suppress(FileNotFoundError):
-        receipt = Receipt(**json.loads((SCRATCH / "receipt").read_text()))
-    age = None if receipt.copied is None else time.time() - receipt.copied
-    return {"age": age, "trouble": receipt.trouble}
+def last_heartbeat() -> float | None:
+    """When a steward last ran on this share, if one has."""
+    file = share.OWN / "backup/heartbeat"
+    try:
+        return float(file.read_text())
+    except ValueError:  # The power went before it reached the disk.
+        return file.stat().st_mtime
+    except FileNotFoundError:
+        return None
+
+
+def with_the_outage(orders: list[Order]) -> list[Order]:
+    """The journal's orders, for a new cluster. The hall has been down since the last heartbeat."""
+    return list(with_blackout(orders, last_heartbeat() or time.time(), time.time()))

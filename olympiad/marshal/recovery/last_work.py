@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from typing import Any
 
 from olympiad.marshal.clock.model.orders import ResetHomes
 from olympiad.marshal.errors import Refused
@@ -10,13 +9,12 @@ from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history.model import differences
 from olympiad.marshal.history.model.snapshot import GRACE_SECONDS, Snapshot
 from olympiad.marshal.history.refill import refill
+from olympiad.marshal.recovery.model.requests import RestoredHome
 from olympiad.marshal.storage import fresh, share
 
 
-def restore_seat(state: State, seat: str) -> dict[str, Any]:
-    """Refill its home. Returns the time of the `snapshot`, how many `files` are back, what was
-    `renamed` to make way, and by path why something is `missing`.
-    """
+def restore_seat(state: State, seat: str) -> RestoredHome:
+    """Refill the seat's home."""
     place = state.spec.places[seat]
     if not (home := fresh.path(share.HOMES / place.home)).is_dir():
         raise Refused(f"the new share has no home for {seat}; run `olympiad up --afresh --no-wait`")
@@ -28,12 +26,8 @@ def restore_seat(state: State, seat: str) -> dict[str, Any]:
     missing = {
         path: last.notes[path] for path in never_kept if last.notes[path] != differences.RECOVERED
     }
-    return {
-        "snapshot": last.taken or None,
-        "files": len(last.files) - len(failed),
-        "renamed": renamed,
-        "missing": dict(sorted((missing | failed).items())),
-    }
+    missing = dict(sorted((missing | failed).items()))
+    return RestoredHome(last.taken or None, len(last.files) - len(failed), renamed, missing)
 
 
 def _frozen(state: State, seat: str) -> Snapshot | None:

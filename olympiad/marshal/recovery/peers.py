@@ -1,13 +1,16 @@
 """The wardens asking each other, directly, whether they hear from the API server."""
 
 import socket
-import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import NamedTuple
 
+from tornado.iostream import IOStream
+from tornado.tcpserver import TCPServer
+
 from olympiad.marshal import kube
+from olympiad.marshal.api.server import serve_in_thread
 from olympiad.marshal.hall.model.protocol import WARDEN_PORT
 
 PORT = WARDEN_PORT
@@ -49,11 +52,9 @@ def poll(peers: Mapping[str, Peer]) -> dict[str, bool]:
 
 
 def answer(in_touch: Callable[[], bool]) -> None:
-    listener = socket.create_server(("", PORT), backlog=1024)
+    class Answerer(TCPServer):
+        def handle_stream(self, stream: IOStream, _address: object) -> None:
+            with closing(stream), suppress(OSError):
+                stream.socket.send(b"y" if in_touch() else b"n")
 
-    def serve() -> None:
-        while True:
-            with suppress(OSError), listener.accept()[0] as link:
-                link.send(b"y" if in_touch() else b"n")
-
-    threading.Thread(target=serve, daemon=True).start()
+    serve_in_thread(Answerer(), PORT)

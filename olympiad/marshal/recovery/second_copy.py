@@ -1,16 +1,13 @@
-"""The command that makes a new share of the second copy, once that has arrived in `incoming/`.
+"""Making a new share of the second copy, once that has arrived in `incoming/`.
 
 A steward that starts and finds it there does nothing until this has removed it. So nothing else
-writes the journal or the history meanwhile, and a command that was cut off can be run again.
+writes the journal or the history meanwhile, and a restore that was cut off can be run again.
 """
 
 import shutil
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from olympiad.marshal import kube
 from olympiad.marshal.errors import Refused
@@ -19,8 +16,10 @@ from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
 from olympiad.marshal.hall.model.protocol import GRADING_FOLDER
 from olympiad.marshal.journal.journal_queue import SCRATCH
 from olympiad.marshal.journal.model.entries import BackupRestored
+from olympiad.marshal.recovery.backup import Heartbeat, Receipt
 from olympiad.marshal.recovery.last_work import restore_seat
 from olympiad.marshal.recovery.merge import merge_journal_and_record
+from olympiad.marshal.recovery.model.requests import RestoreBackup, RestoredShare
 from olympiad.marshal.storage import fresh, share
 
 
@@ -28,20 +27,20 @@ def is_pending() -> bool:
     return fresh.path(_incoming() / "complete").exists()
 
 
-@contextmanager
-def awaited() -> Iterator[None]:
-    """Keep a steward from its duties. The block ends when the restore has."""
-    (sign := _sign()).touch()
-    yield
+def stand_by(heartbeat: Heartbeat) -> None:
+    """If the second copy has arrived, keep a steward from its duties until it is restored."""
+    if not is_pending():
+        return
+    heartbeat.receipt = Receipt(trouble="the steward waits for `olympiad backup restore` to end")
+    _sign().touch()
+    (SCRATCH / "ready").touch()
     while is_pending():
         time.sleep(0.25)
-    sign.unlink()
+    _sign().unlink()
+    heartbeat.receipt = Receipt()
 
 
-def restore_backup(**why: str) -> dict[str, Any]:
-    """Returns when the copy was `made`, what was done for `seats`, and how many orders were
-    `dropped`.
-    """
+def restore_backup(request: RestoreBackup) -> RestoredShare:
     if not is_pending() or not _sign().exists():
         raise Refused("the steward does not have the new share yet; run `olympiad up --no-wait`")
     made = float((_incoming() / "complete").read_text())
@@ -60,12 +59,11 @@ def restore_backup(**why: str) -> dict[str, Any]:
     for pod in kube.call("GET", SEAT_PODS, timeout=30)["items"]:
         kube.delete_pod(SEAT_PODS, pod["metadata"], grace=0)  # It may hang on the old share.
 
-    journal.add(
-        [BackupRestored(since=made, **why).stored() | {"id": aside.name, "at": time.time()}]
-    )
+    entry = BackupRestored(since=made, by=request.by, reason=request.reason)
+    journal.add([entry.stored() | {"id": aside.name, "at": time.time()}])
     _put_in_place(share.JOURNAL.name, aside)  # Last: by this the backup host knows its share.
     shutil.rmtree(_incoming().rename(aside / "incoming"))
-    return {"made": made, "seats": done, "dropped": dropped}
+    return RestoredShare(made, done, dropped)
 
 
 def _put_in_place(name: str, aside: Path) -> None:

@@ -1,6 +1,5 @@
 """Emptying the share for good. The steward retires first, or it would write its journal again."""
 
-import fcntl
 import os
 import re
 import sys
@@ -9,7 +8,8 @@ from olympiad.marshal.hall import record
 from olympiad.marshal.history import reset
 from olympiad.marshal.journal.journal_queue import SCRATCH
 from olympiad.marshal.storage import fresh, homes, share
-from olympiad.marshal.tasks import mirror, receive
+from olympiad.marshal.storage.steward_lock import take_the_share
+from olympiad.marshal.tasks import manifest, mirror
 from olympiad.marshal.tasks.incoming import place_of
 from olympiad.marshal.tasks.model.pushed import DATASETS, MODELS
 
@@ -27,17 +27,13 @@ def retire_if_asked() -> None:
 
 
 def wipe(former: list[str]) -> list[str]:
-    """The command. `former` are the homes of people who have left. Returns what it emptied.
-
-    The share may be someone else's, so of the datasets and models only what was pushed goes.
-    """
-    places, pushed = record.fetch()[0].spec.places, receive.pushed_files()["files"]
+    """The share may be someone else's, so of the datasets and models only what was pushed goes."""
+    places, pushed = record.fetch()[0].spec.places, manifest.read()
     (SCRATCH / _RETIRED).touch()
-    with (share.OWN / "steward.lock").open("w") as lock:
-        fcntl.lockf(lock, fcntl.LOCK_EX)
+    take_the_share().close()
     emptied = []
     for area in (DATASETS, MODELS):
-        if paths := receive.within(area, list(pushed)):
+        if paths := [p.partition("/")[2] for p in pushed if p.startswith(f"{area}/")]:
             mirror.remove(place_of(area), paths)
             emptied.append(f"{area}: the files that were pushed ({len(paths)})")
 

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lightkube.resources.core_v1 import Pod
 
@@ -21,6 +21,7 @@ from olympiad.deploy.hosts.run import run_script
 from olympiad.deploy.hosts.script import Script, Value
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.hall.model.kube_objects import is_ready
+from olympiad.marshal.recovery.model.requests import RestoreBackup, RestoredShare
 from olympiad.names import APP_LABEL, STEWARD, SYSTEM_NAMESPACE
 
 _STEWARD_SECONDS = 300
@@ -53,8 +54,8 @@ async def prepare(plan: Plan) -> Copy:
 
 async def restore(
     access: Access, event: Event, backup: Backup, reason: str, tell: Callable[[str], None]
-) -> dict[str, Any]:
-    """Returns what steward/recovery.py reports, and what the copy `left_out` of marshal/.
+) -> tuple[RestoredShare, list[str]]:
+    """What the steward has restored, and what the copy had left out of the share's marshal/.
 
     The seats are then starting.
     """
@@ -64,13 +65,13 @@ async def restore(
     tell("Restarting the steward on the new share")
     await _replace_steward(access)
     tell("Refilling the homes")
-    done = await marshal.ask_steward(access, "restore_backup", None, **marshal.signed(reason))
+    done = await marshal.ask(access, RestoreBackup(**marshal.signed(reason)))
     if isinstance(now := event.second_copy, DefaultBackup) and now != backup:
         try:  # Its copy is of the empty new share, and it would refuse the restored one.
             await run_script(event.logins, holder(now, discard=True))
         except OlympiadError as error:
             tell(f"No new copy is made until {command(now)[1]} is deleted on {now.host}: {error}")
-    return {**done, "left_out": sorted(left_out)}
+    return done, sorted(left_out)
 
 
 async def _holders(event: Event) -> Sequence[Backup]:

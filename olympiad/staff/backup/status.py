@@ -1,12 +1,12 @@
 """How old the second copy is."""
 
-import asyncio
 from dataclasses import dataclass
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.errors import OlympiadError
+from olympiad.marshal.recovery.model.requests import ReadBackupStatus
 from olympiad.prose import printable
 
 PROMISED_SECONDS = 120
@@ -36,7 +36,7 @@ async def copy_status(access: Access, plan: Plan) -> CopyStatus | None:
     if not (backup := plan.event.second_copy):
         return None
     try:
-        told = await asyncio.wait_for(marshal.ask_steward(access, "backup_status"), 5)
-    except (OlympiadError, TimeoutError):
+        told = await marshal.ask(access, ReadBackupStatus(), seconds=5)
+    except OlympiadError:
         return CopyStatus(backup.host, None, "its age is unknown, as the steward does not answer")
-    return CopyStatus(backup.host, told["age"], printable(told["trouble"]) or None)
+    return CopyStatus(backup.host, told.age, printable(told.trouble) or None)

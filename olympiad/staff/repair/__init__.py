@@ -22,10 +22,12 @@ from olympiad.staff.repair.address import until_it_answers
 PATIENCE_SECONDS = 300
 
 
-async def restart(access: Access, seat: Seat, reason: str, kind: str = SeatRestart.kind) -> None:
+async def restart(
+    access: Access, seat: Seat, reason: str, kind: type[SeatRestart | SeatReset] = SeatRestart
+) -> None:
     """A new pod: no kernels, and an empty /tmp. It returns when that answers at its address."""
     old = await _pod(access, seat)
-    await marshal.note(access, kind, reason, seat=seat.id, home=seat.home)
+    await marshal.record_action(access, kind(seat=seat.id, home=seat.home, reason=reason))
     async with access.client() as client:
         await client.delete(Pod, old["metadata"]["name"], namespace=NAMESPACE)
     await until_ready(access, [seat])
@@ -61,7 +63,7 @@ async def reset(access: Access, seat: Seat, reason: str) -> list[str]:
         )
     if done.exit_code:
         raise OlympiadError(f"{seat.id} could not be reset: {done.stderr!s}")
-    await restart(access, seat, reason, SeatReset.kind)
+    await restart(access, seat, reason, SeatReset)
     return str(done.stdout or "").split()
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
+from olympiad.cluster.orders import give_order
 from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
 from olympiad.errors import BadInput
@@ -81,7 +81,7 @@ def clock_before_deployment(event: Event) -> Clock:
 
 async def reissue(access: Access, seat: Seat, keys: Keys, reason: str) -> tuple[str, list[str]]:
     """End a seat's logins. Returns its new password, and a warning if a reset will soon undo it."""
-    state, now = await marshal.give_order(access, Reissue(seat=seat.id, reason=reason))
+    state, now = await give_order(access, Reissue(seat=seat.id, reason=reason))
     place, clock, warnings = state.spec.places[seat.id], state.clock(now), []
     if place.timed and not clock.is_running(now) and clock.next and clock.needs_reset(clock.next):
         warnings.append(

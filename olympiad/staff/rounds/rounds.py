@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.cluster.orders import Tell
-from olympiad.errors import BadInput
+from olympiad.cluster.orders import Tell, give_order
+from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.clock.model.orders import Start, TypedOrder
+from olympiad.marshal.clock.model.requests import ReadOwedTime
 from olympiad.marshal.hall.model.state import State
 from olympiad.staff.rounds.starting import Prospect, reset_homes
 from olympiad.staff.rounds.warnings import clock_warnings
 
+_BRIEF_SECONDS = 5
 HOMES_ARE_CLEAR = (
     "The homes are clear, and the last round's slips no longer work. "
     "`olympiad slips` prints new ones."
@@ -32,7 +34,7 @@ async def obey(
     access: Access, order: TypedOrder, timezone: str, *, wait: bool = True, tell: Tell
 ) -> Reading:
     """Give an order. In mid-round, warnings about later rounds are left out."""
-    state, now = await marshal.give_order(access, order, wait=wait, tell=tell)
+    state, now = await give_order(access, order, wait=wait, tell=tell)
     matter = isinstance(order, Start) or not state.clock(now).is_running(now)
     return Reading(state, now, list(clock_warnings(state, now, timezone)) if matter else [])
 
@@ -56,7 +58,12 @@ async def reset(access: Access, reason: str, *, discard: bool, tell: Tell) -> No
 async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, float] | None]:
     """The clock, and the extra time that is proposed for each seat, if the steward answers."""
     (state, now), asked = await marshal.clock_of(access), time.monotonic()
-    owed = await marshal.extra_time_owed(access, state, now)
+    owed: dict[str, float] | None = {}
+    if started := state.clock(now).current:
+        try:
+            owed = await marshal.ask(access, ReadOwedTime(round=started.name), _BRIEF_SECONDS)
+        except OlympiadError:
+            owed = None
     now += time.monotonic() - asked
     return Reading(state, now, list(clock_warnings(state, now, timezone))), owed
 

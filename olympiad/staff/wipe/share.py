@@ -7,6 +7,7 @@ from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.errors import BadInput
 from olympiad.marshal.journal.model.entries import Wiped
+from olympiad.marshal.recovery.model.requests import IsRetired, Wipe
 
 
 async def keep_the_journal(access: Access, file: Path, reason: str) -> bool:
@@ -14,18 +15,17 @@ async def keep_the_journal(access: Access, file: Path, reason: str) -> bool:
 
     False if a wipe that was cut short has removed it already.
     """
-    if await marshal.ask_steward(access, "is_retired"):
+    if await marshal.ask(access, IsRetired()):
         return False
     await marshal.record_action(access, Wiped(reason=reason))
-    text = await marshal.ask_steward(access, "read_journal")
+    journal = await marshal.read_journal(access)
     try:
         file.touch(mode=0o600, exist_ok=False)
-        with file.open("w", encoding="utf-8", errors="surrogateescape", newline="") as stream:
-            stream.write(text)
+        file.write_bytes(journal)
     except OSError as error:
         raise BadInput(f"cannot write {file}, so nothing was wiped: {error.strerror}") from None
     return True
 
 
 async def empty_the_share(access: Access, homes: Iterable[str]) -> list[str]:
-    return list(await marshal.ask_steward(access, "wipe", former=list(homes)))
+    return await marshal.ask(access, Wipe(former=list(homes)))

@@ -3,13 +3,15 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
+from olympiad.cluster.orders import give_order
 from olympiad.config.plan.credentials import Keyring
 from olympiad.lab.layout import VENUE_HOST
-from olympiad.marshal.clock.model.orders import LAG_SECONDS
+from olympiad.marshal.clock.model.orders import LAG_SECONDS, ORDER_KINDS
+from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.clock.model.started_round import Phase
 from tests.lab.hall.hall import Hall
 from tests.waiting import eventually
@@ -35,8 +37,8 @@ class Contest(Hall):
 
     def give(self, kind, **details):
         """An order that only sets the scene, without the cost of a command."""
-        details |= {"carry_over": True} if kind == "start" else {}
-        state, now = run_aside(marshal.give(self._access, kind, "", **details))
+        of_kind = partial(StartByHand, carry_over=True) if kind == "start" else ORDER_KINDS[kind]
+        state, now = run_aside(give_order(self._access, of_kind(**details)))
         return state.clock(now)
 
     def running(self, seconds=None):

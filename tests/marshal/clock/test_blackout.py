@@ -1,7 +1,6 @@
 """A hall that was wholly down: what that does to the clock, and how it is told from less."""
 
 import os
-import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from olympiad.marshal.api.server import Api
 from olympiad.marshal.clock import witness
 from olympiad.marshal.clock.model.blackout import GAP_SECONDS, after_blackout, with_blackout
 from olympiad.marshal.clock.model.clock import Clock, start_order
@@ -28,10 +26,10 @@ from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.journal.model import journal
 from olympiad.marshal.journal.model.timeline import Timeline
-from olympiad.marshal.steward import Steward
 from olympiad.marshal.storage import share
 from olympiad.views import clock_face
 from tests.marshal.clock.test_seat_orders import order
+from tests.marshal.floor import start_the_real_steward
 from tests.waiting import eventually
 
 SPEC = HallSpec("", "", 443, {"s": Place("a", True, 2**20)}, (), Keeping(1, 2**20, 100))
@@ -271,7 +269,7 @@ def test_a_steward_that_comes_back_after_the_deadline_freezes_and_replaces_nothi
     else:
         hall.remove(record.CONFIG_MAPS, record.RECORD)
 
-    threading.Thread(target=Steward(Api()).start, daemon=True).start()
+    start_the_real_steward(monkeypatch)
     eventually(lambda: b"blackout" in share.JOURNAL.read_bytes() and share.store_of("a").latest())
     assert time_left() == pytest.approx(200, abs=0.01)
     assert journal.read(share.JOURNAL.read_bytes())[2]["since"] == pytest.approx(cut, abs=0.01)

@@ -7,6 +7,7 @@ import pytest
 
 from olympiad.marshal.hall import metrics
 from olympiad.marshal.recovery import backup
+from olympiad.marshal.recovery.model.requests import BackupStatus, ReadBackupStatus
 from olympiad.marshal.storage import share
 from olympiad.staff.backup.status import CopyStatus
 from tests.marshal.served import listening
@@ -45,7 +46,7 @@ def test_what_has_never_happened_grows_old_too(scrape, monkeypatch):
 def test_the_copys_age_is_that_of_the_heartbeat_that_came_back(fake_api, tmp_path, monkeypatch):
     monkeypatch.setattr(share, "OWN", tmp_path)
     (heartbeat := backup.Heartbeat()).beat()
-    assert backup.backup_status() == {"age": None, "trouble": ""}
+    assert heartbeat.status(ReadBackupStatus()) == BackupStatus(None, "")
     sent = (tmp_path / "backup/heartbeat").read_text()
     monkeypatch.setattr(time, "time", lambda: float(sent) + 50)
     for receipt in (
@@ -55,7 +56,7 @@ def test_the_copys_age_is_that_of_the_heartbeat_that_came_back(fake_api, tmp_pat
     ):  # The last two are passed over.
         (tmp_path / "backup/receipt").write_text(receipt)
         heartbeat.beat()
-        assert backup.backup_status() == {"age": 50, "trouble": "disk full"}
+        assert heartbeat.status(ReadBackupStatus()) == BackupStatus(50, "disk full")
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """A new share is made of a copy, in the steward's own process."""
 
 import shutil
-import threading
 import time
+from dataclasses import asdict
 
 import pytest
 
-from olympiad.marshal.api.server import Api
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
@@ -16,11 +15,13 @@ from olympiad.marshal.history.model import differences
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.journal.model import journal
-from olympiad.marshal.recovery import backup, second_copy
-from olympiad.marshal.steward import Steward
+from olympiad.marshal.recovery import second_copy
+from olympiad.marshal.recovery.model.requests import BackupStatus, ReadBackupStatus, RestoreBackup
 from olympiad.marshal.storage import share
+from tests.marshal.floor import start_the_real_steward
 from tests.waiting import eventually
 
+DRILL = RestoreBackup(by="organiser", reason="drill")
 PLACES = {"seat-01": Place("ann", True, 2**20), "jury-01": Place("jury", False, 2**20)}
 HALL_SPEC = HallSpec("Final", "hall.invalid", 443, PLACES, (), Keeping(1, 2**20, 100))
 
@@ -69,7 +70,7 @@ class Hall:
     def restore(self):
         self.send_the_copy()
         (journal_queue.SCRATCH / "standing-by").touch()
-        self.done = second_copy.restore_backup(by="organiser", reason="drill")
+        self.done = asdict(second_copy.restore_backup(DRILL))
         return self.done["seats"]["seat-01"]
 
     def files(self, home="ann"):
@@ -207,18 +208,21 @@ def test_one_that_failed_half_way_can_be_run_again(hall):
     assert hall.kinds().count("backup restore") == 1
 
 
-def test_the_steward_stands_by_until_it_is_done_and_then_goes_on(hall):
+def test_the_steward_stands_by_until_it_is_done_and_then_goes_on(hall, monkeypatch):
     hall.save({"a.py": "work"})
     hall.lose_the_share()
     hall.send_the_copy()
     with pytest.raises(Refused, match="does not have the new share"):
-        second_copy.restore_backup()
-    threading.Thread(target=Steward(Api()).start, daemon=True).start()
+        second_copy.restore_backup(DRILL)
+    api = start_the_real_steward(monkeypatch)
     eventually((journal_queue.SCRATCH / "ready").exists)
-    assert "waits for `olympiad backup restore`" in backup.backup_status()["trouble"]
+    status = api.routes[ReadBackupStatus.wire_name].handler(ReadBackupStatus())
+    assert "waits for `olympiad backup restore`" in status.trouble
     assert not (share.OWN / "history").exists()
-    second_copy.restore_backup()
+    second_copy.restore_backup(DRILL)
     eventually((share.OWN / "backup/heartbeat").exists)
     (hall.home / "b.py").write_text("more")
     eventually(lambda: share.store_of("ann").latest().files.keys() == {"a.py", "b.py"})
-    assert backup.backup_status() == {"age": None, "trouble": ""}
+    assert api.routes[ReadBackupStatus.wire_name].handler(ReadBackupStatus()) == BackupStatus(
+        None, ""
+    )

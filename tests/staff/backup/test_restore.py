@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from olympiad.errors import BadInput
+from olympiad.marshal.recovery.model.requests import RestoredHome, RestoredShare
 from olympiad.staff.backup.restore import prepare
 from olympiad.views import backup
 from tests.events import own_cluster, plan
@@ -21,8 +22,8 @@ def test_the_report_names_what_is_not_back_and_shows_file_names_as_text():
         "seat-100": {"snapshot": None, "files": 0, "renamed": [], "missing": {}},
         "seat-99": {"snapshot": 60, "files": 2, "renamed": ["a.py"], "missing": missing},
     }
-    done = {"seats": seats, "dropped": 1, "left_out": ["grading/runs/run-1", "tasks"]}
-    assert list(backup.lines(done, "Europe/Moscow")) == [
+    done = RestoredShare(0, {seat: RestoredHome(**each) for seat, each in seats.items()}, dropped=1)
+    assert list(backup.lines(done, ["grading/runs/run-1", "tasks"], "Europe/Moscow")) == [
         "seat-99: 2 files, as of 1970-01-01 03:01:00",
         "  written since the loss, and kept as: a.py",
         *(f"  NOT BACK: {number} .pt (too large)" for number in range(5)),

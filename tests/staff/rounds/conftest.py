@@ -19,12 +19,14 @@ from olympiad.errors import OlympiadError
 from olympiad.marshal import __main__ as commands
 from olympiad.marshal.api import commands as stewards_errands
 from olympiad.marshal.clock.model.clock import start_order
+from olympiad.marshal.clock.model.requests import ReadOwedTime
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS
 from olympiad.marshal.hall.model.state import RECORD
 from olympiad.marshal.history import freeze, reset
+from olympiad.marshal.history.routes import steward_routes
 from tests.events import SECRET, own_cluster, venue
 from tests.marshal.conftest import fake_api  # noqa: F401
 from tests.marshal.fake_api import FakeApi
@@ -121,9 +123,8 @@ def contest(fake_api, marshal_api, olympiad, tmp_path, monkeypatch):
     monkeypatch.setattr(orders, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(Workspace, "keyring", lambda _: Keyring(SECRET))
     monkeypatch.setattr("olympiad.deploy.engine.workspace.pulumi_root", lambda: None)
-    monkeypatch.setattr(stewards_errands, "owed", lambda round: {}, raising=False)
+    contest.serve(ReadOwedTime.handled_by(lambda _: {}), *steward_routes(None, dict))
     monkeypatch.setattr(stewards_errands, "floor", lambda: contest.floor)
-    monkeypatch.setattr(stewards_errands, "await_cuts", await_cuts, raising=False)
     monkeypatch.setattr(freeze, "await_cuts", await_cuts, raising=False)
     monkeypatch.setattr(freeze, "archive", lambda _, s, __: contest.share.append(("kept", s)) or [])
     monkeypatch.setattr(freeze, "clear", lambda _, seat: contest.share.append(("cleared", seat)))

@@ -13,8 +13,10 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.stackfile import read_plan
 from olympiad.deploy.program.guard import disturbance
 from olympiad.marshal import kube
+from olympiad.marshal.clock.model.orders import Extend, Start
+from olympiad.marshal.clock.model.requests import GiveOrder
 from olympiad.marshal.clock.model.schedule import Reset
-from olympiad.marshal.clock.ordering import order
+from olympiad.marshal.clock.ordering import give_order
 from olympiad.marshal.clock.scheduler import Scheduler
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
@@ -168,11 +170,11 @@ def test_the_steward_resets_for_a_scheduled_round_and_says_if_it_cannot(
     eventually(lambda: contest.state.recorded.next_start == contest.state.spec.rounds[1].start)
 
 
-@pytest.mark.parametrize("given", [{"kind": "start"}, {"kind": "extend", "seconds": 60}])
+@pytest.mark.parametrize("given", [Start(), Extend(seconds=60)])
 def test_no_seat_opens_while_a_reset_archives(contest, monkeypatch, given):
     def archive(*_):
         with pytest.raises(Refused, match="being reset"):
-            order(id="racing", **given)
+            give_order(GiveOrder(id="racing", order=given))
         return []
 
     monkeypatch.setattr(freeze, "archive", archive)

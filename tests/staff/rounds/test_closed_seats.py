@@ -11,7 +11,9 @@ from olympiad.cluster.readiness.survey import Survey
 from olympiad.config.stack.stackfile import read_plan
 from olympiad.errors import OlympiadError
 from olympiad.marshal import kube
-from olympiad.marshal.clock.ordering import order
+from olympiad.marshal.clock.model.orders import Start
+from olympiad.marshal.clock.model.requests import GiveOrder, NotYet
+from olympiad.marshal.clock.ordering import give_order
 from olympiad.marshal.clock.scheduler import Scheduler
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.isolation import CLOSED, NETWORK, OPEN, UNUSED
@@ -58,20 +60,24 @@ def test_a_worker_with_no_seat_counts_since_one_may_move_there(contest, result, 
     assert (done.status, "worker spare" in done.err) == (status, bool(status))
 
 
+def start():
+    return give_order(GiveOrder(id="1", order=Start()))
+
+
 def test_a_seat_that_is_down_does_not_count_but_a_hall_with_none_shown_does_not_start(contest):
     for seat in ("seat-01", "seat-02"):
         contest.api.put(SEAT_PODS, with_result(f"{seat}-0", "workstation", CLOSED, ready=False))
     with pytest.raises(Refused, match="no seat has been shown"):
-        order(id="1", kind="start")
+        start()
     seat_is(contest, CLOSED)
-    assert "orders" in order(id="1", kind="start")
+    assert start().state.has("1")
 
 
 def test_a_new_pod_is_waited_for_until_it_is_tested(contest):
     seat_is(contest, None, born=time.time() - 5)
-    assert order(id="1", kind="start")["not_yet"]
+    assert isinstance(start(), NotYet)
     seat_is(contest, CLOSED, born=time.time() - 5)
-    assert "orders" in order(id="1", kind="start")
+    assert start().state.has("1")
 
 
 def test_the_staff_can_go_on_but_the_journal_says_why_and_despite_what(contest):

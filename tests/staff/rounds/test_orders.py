@@ -4,17 +4,19 @@ import asyncio
 import json
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from olympiad.cluster import marshal, orders
-from olympiad.cluster.kube import ClusterAway
-from olympiad.errors import OlympiadError
-from olympiad.marshal.api import commands
-from olympiad.marshal.clock.ordering import order
+from olympiad.marshal.api.model.request import HandlerFailed, NoAnswer
+from olympiad.marshal.clock.model.orders import Extend
+from olympiad.marshal.clock.model.requests import AwaitCuts, GiveOrder
+from olympiad.marshal.clock.ordering import give_order
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, SEAT_PODS
 from olympiad.marshal.recovery.model.marks import SINCE
+from tests.waiting import eventually
 
 EXTEND = ("seat", "extend", "2", "1m", "--reason", "outage")
 
@@ -32,14 +34,17 @@ def when_waiting(monkeypatch):
 
 @pytest.fixture
 def gates(contest, monkeypatch):
-    """Have `behave(obey, gate, arguments)` stand between the command and the gates."""
-    run = marshal.run
+    """Have `behave(obey, gate, request)` stand between the command and the gates."""
+    client = marshal.client
 
     def gates(behave):
-        async def unreliable(access, gate, name, arguments):
-            return await behave(lambda: run(access, gate, name, arguments), gate, arguments)
+        def unreliable(access, gate=None):
+            def ask(request, seconds):
+                return behave(lambda: client(access, gate).ask(request, seconds), gate, request)
 
-        monkeypatch.setattr(marshal, "run", unreliable)
+            return SimpleNamespace(ask=ask) if gate else client(access)
+
+        monkeypatch.setattr(marshal, "client", unreliable)
 
     return gates
 
@@ -47,7 +52,7 @@ def gates(contest, monkeypatch):
 def test_an_order_whose_answer_is_lost_is_reported_as_given_and_counts_once(contest, gates):
     async def never_answer(obey, *_):
         await obey()
-        raise TimeoutError
+        raise NoAnswer
 
     gates(never_answer)
     done = contest("round", "start")
@@ -55,36 +60,29 @@ def test_an_order_whose_answer_is_lost_is_reported_as_given_and_counts_once(cont
     assert done.out.startswith("practice: starts in")
 
 
-def test_an_order_that_was_reported_as_not_given_is_not_obeyed_later(contest, gates, monkeypatch):
-    monkeypatch.setattr(orders, "BRIEF_SECONDS", 0.05)
-    monkeypatch.setattr(orders, "LAST_GATE_SECONDS", 0.05)
+def test_an_order_that_was_reported_as_not_given_is_not_obeyed_later(contest, monkeypatch):
+    monkeypatch.setattr(orders, "BRIEF_SECONDS", 0.5)
+    monkeypatch.setattr(orders, "LAST_GATE_SECONDS", 0.5)
     stuck = []
-
-    async def hang(_obey, _gate, arguments):
-        stuck.append(arguments)
-        await asyncio.sleep(60)
-
-    gates(hang)
+    contest.serve(GiveOrder.handled_by(lambda it: (stuck.append(it), contest.api.closed.wait())))
     done = contest("round", "start")
-    assert (done.status, done.err) == (
-        1,
-        "olympiad: no gate answered\nThe order did not take effect.\n",
-    )
+    assert (done.status, done.err.startswith("olympiad: no gate answered")) == (1, True)
+    assert done.err.endswith("\nThe order did not take effect.\n")
     with pytest.raises(Refused, match="withdrawn"):
-        order(**stuck[0])
+        give_order(eventually(lambda: stuck)[0])
     assert contest.kinds() == []
 
 
 def test_an_order_whose_fate_cannot_be_learnt_says_that(contest, gates):
     async def lose_the_cluster(*_):
         contest.api.failing = 503
-        raise ClusterAway("gone")
+        raise NoAnswer("gone")
 
     gates(lose_the_cluster)
     assert "may have taken effect" in contest("round", "start").err
 
 
-@pytest.mark.parametrize("failure", [TimeoutError(), ClusterAway(), OlympiadError("timed out")])
+@pytest.mark.parametrize("failure", [NoAnswer(), HandlerFailed("timed out")])
 def test_a_gate_that_fails_is_passed_over(contest, gates, failure):
     async def first_fails(obey, gate, _):
         if gate == "gate-1":
@@ -129,9 +127,9 @@ def test_extra_time_before_the_deadline_waits_for_nothing(contest):
 
 def test_a_deadline_that_passes_while_the_order_travels_holds_it_back(contest):
     contest.ran("practice", ended=1)
-    given = {"id": "1", "kind": "extend", "seconds": 60}
-    assert "not_yet" in order(cut_as_of=time.time() - 2, **given)
-    assert "orders" in order(cut_as_of=time.time(), **given)
+    given = {"id": "1", "order": Extend(seconds=60)}
+    assert give_order(GiveOrder(cut_as_of=time.time() - 2, **given)).is_uncut
+    assert give_order(GiveOrder(cut_as_of=time.time(), **given)).state.has("1")
 
 
 def test_a_seat_that_never_comes_is_named_and_can_be_left_behind(contest, monkeypatch):
@@ -154,11 +152,11 @@ def test_the_hall_does_not_wait_for_a_stranded_seat_but_its_own_extra_time_does(
     assert [contest(*EXTEND).status, contest("round", "start").status] == [1, 0]
 
 
-def test_no_seat_is_reopened_uncut_unless_the_staff_say_so(contest, monkeypatch):
-    def fail(seat):
-        raise OlympiadError("the share is away")
+def test_no_seat_is_reopened_uncut_unless_the_staff_say_so(contest):
+    def fail(_):
+        raise OSError("the share is away")
 
-    monkeypatch.setattr(commands, "await_cuts", fail)
+    contest.serve(AwaitCuts.handled_by(fail))
     contest.ran("practice", ended=30)
     contest.replace_pods()
     assert "not frozen: the share is away" in contest(*EXTEND).err

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from olympiad.marshal.clock.model import seat_orders
+from olympiad.marshal.clock.model.clock_state import ClockState
 from olympiad.marshal.clock.model.started_round import (
     LEAD_SECONDS,
     Appeal,
@@ -13,12 +14,10 @@ from olympiad.marshal.clock.model.started_round import (
     Phase,
     StartedRound,
 )
+from olympiad.marshal.clock.model.typed_order import AnyClock
 from olympiad.marshal.clock.model.typed_order import TypedOrder as TypedOrder
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.journal.model.typed_entry import kinds_among
-
-if TYPE_CHECKING:
-    from olympiad.marshal.clock.model.clock import Clock
 
 THE_SCHEDULE = "the schedule"
 """The `by` of an order that nobody gave by hand."""
@@ -45,11 +44,11 @@ class Start(TypedOrder):
     allowances: Mapping[str, float] | None = None
     """The seconds of extra time that contestants have from the start, by home."""
 
-    def check(self, clock: "Clock", now: float) -> None:
+    def check(self, clock: ClockState, now: float) -> None:
         clock.require_idle(now)
         clock.require_no_stopped_clock()
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         clock.require_idle(now)
         if any(started.name == self.round for started in clock.started_rounds):
             raise Refused(f"{self.round} has been run; to go on with it, extend it")
@@ -69,11 +68,11 @@ class Pause(TypedOrder):
     kind = "pause"
     sentence = "Paused"
 
-    def check(self, clock: "Clock", now: float) -> None:
+    def check(self, clock: ClockState, now: float) -> None:
         if not clock.is_running(now) and clock.next_start is None:
             raise Refused("no round is running, or due to start by itself")
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if not clock.is_running(now):
             return replace(clock, held=True)
         if (started := clock.latest()).paused is not None:
@@ -96,7 +95,7 @@ class Blackout(TypedOrder):
     holds: bool | None = None
     """Whether it holds a scheduled start whose time has come."""
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.paused is not None:
             started = clock.latest()
             earliest = self.paused if started.paused is None else min(self.paused, started.paused)
@@ -115,7 +114,7 @@ class Resume(TypedOrder):
     kind = "resume"
     sentence = "Resumed"
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         clock = replace(clock, blackout=None)
         if clock.held and not clock.is_running(now):
             return replace(clock, held=False, free_since=now + LEAD_SECONDS)
@@ -136,7 +135,7 @@ class Extend(TypedOrder):
     home: str | None = None
     """That seat's home, which the cluster fills in."""
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         started = clock.latest().noting(self.seconds, self.home)
 
         def extended(deadline: float) -> float:
@@ -159,7 +158,7 @@ class Shorten(TypedOrder):
     seat: str | None = None
     home: str | None = None
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         started, whose = clock.running(now), self.seat or "everyone"
         if self.seconds > (given := started.given.get(self.home or "", 0)):
             raise Refused(f"only an extension can be taken back, and {whose} has {_minutes(given)}")
@@ -182,11 +181,11 @@ class End(TypedOrder):
     effect.
     """
 
-    def check(self, clock: "Clock", now: float) -> None:
+    def check(self, clock: ClockState, now: float) -> None:
         if not self.discard_time:
             clock.require_no_stopped_clock()
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         is_only_stopped = clock.stopped_seats and not clock.is_running(now)
         clock = clock.without_stopped(clock.sanctions, now)
         if is_only_stopped:
@@ -208,7 +207,7 @@ class Review(TypedOrder):
     work instead.
     """
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         clock.require_idle(now)
         started, until = clock.current, now + self.seconds
         if not self.round or (started and started.name == self.round):
@@ -226,13 +225,13 @@ class ResetHomes(TypedOrder):
     kind = "reset"
     sentence = "Homes archived and cleared"
 
-    def check(self, clock: "Clock", now: float) -> None:
+    def check(self, clock: ClockState, now: float) -> None:
         if not clock.is_running(now) and clock.phase(now) is Phase.WAITING:
             raise Refused("no round has run in these homes")
         clock.require_idle(now)
         clock.require_no_stopped_clock()
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         clock.require_idle(now)
         return replace(clock.after_resets(clock.resets + 1), cleared=len(clock.started_rounds))
 
@@ -248,11 +247,11 @@ class Collected(TypedOrder):
     discard_time: bool | None = None
     """Whether that round's stopped clocks lose their time."""
 
-    def check(self, clock: "Clock", now: float) -> None:
+    def check(self, clock: ClockState, now: float) -> None:
         if clock.current and clock.current.name == self.round and not self.discard_time:
             clock.require_no_stopped_clock()
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if clock.current and clock.current.name == self.round:
             clock = clock.without_stopped(clock.sanctions, now)
         started_rounds = (

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from olympiad.marshal.clock.model.started_round import Desk, Phase, Sanction
-from olympiad.marshal.clock.model.typed_order import TypedOrder
+from olympiad.marshal.clock.model.typed_order import AnyClock, TypedOrder
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.venue import parse_ip
-
-if TYPE_CHECKING:
-    from olympiad.marshal.clock.model.clock import Clock
 
 _LONGEST_DESK = 60
 _T = TypeVar("_T")
@@ -36,7 +33,7 @@ class Reissue(SeatOrder):
     The cluster sets it for contestants. Orders that the first release stored do not have it.
     """
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.until_reset:
             return replace(clock, lapsing_reissues=self._one_more(clock.lapsing_reissues))
         return replace(clock, reissues=self._one_more(clock.reissues))
@@ -53,7 +50,7 @@ class LogOut(SeatOrder):
     for_contestants = False
     session: str | None = None
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         ended = *clock.logouts.get(self.home, ()), self.session or ""
         return replace(clock, logouts={**clock.logouts, self.home: ended})
 
@@ -78,7 +75,7 @@ class Move(SeatOrder):
             raise Refused(str(error)) from None
         return cls(seat=seat, desk=desk, ip=bound, reason=reason)
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         moves = clock.moves(self.home) + 1
         return replace(
             clock, desks={**clock.desks, self.home: Desk(self.desk, self.ip or "", moves)}
@@ -90,7 +87,7 @@ class Suspend(SeatOrder):
     sentence = "Suspended, with its clock {clock}"
     stop_clock: bool = False
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if earlier := clock.sanctions.get(self.home):
             raise Refused(f"{self.seat} is already {earlier.phase}")
         if self.stop_clock:
@@ -108,7 +105,7 @@ class Readmission(SeatOrder):
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return False
 
-    def lifting(self, clock: "Clock", phase: Phase) -> "Clock":
+    def lifting(self, clock: AnyClock, phase: Phase) -> AnyClock:
         if not (sanction := clock.sanctions.get(self.home)) or sanction.phase is not phase:
             instead = f", but {sanction.phase}" if sanction else ""
             raise Refused(f"{self.seat} is not {phase}{instead}")
@@ -119,7 +116,7 @@ class ResumeSeat(Readmission):
     kind = "seat resume"
     sentence = "Suspension ended"
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         clock = self.lifting(clock, Phase.SUSPENDED)
         if not (started := clock.current) or self.home not in started.stopped:
             return clock
@@ -133,7 +130,7 @@ class Disqualify(SeatOrder):
     sentence = "Disqualified"
     spans_rounds = True
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.home in clock.disqualified:
             raise Refused(f"{self.seat} is already disqualified")
         clock = clock.without_stopped([self.home], now)
@@ -146,7 +143,7 @@ class Reinstate(Readmission):
     sentence = "Disqualification undone"
     spans_rounds = True
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         return self.lifting(clock, Phase.DISQUALIFIED)
 
 

@@ -1,11 +1,12 @@
 """The base of every kind of order: a journal entry that changes the clock."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, TypeVar
 
+from olympiad.marshal.clock.model.clock_state import ClockState
 from olympiad.marshal.journal.model.typed_entry import StaffAction
 
-if TYPE_CHECKING:
-    from olympiad.marshal.clock.model.clock import Clock
+AnyClock = TypeVar("AnyClock", bound=ClockState)
+"""An order gives back the kind of clock that it was given."""
 
 
 class TypedOrder(StaffAction):
@@ -22,14 +23,14 @@ class TypedOrder(StaffAction):
     reset.
     """
 
-    def check(self, clock: "Clock", now: float) -> None:
+    def check(self, clock: ClockState, now: float) -> None:
         """Raise `Refused` if this order must not be given now.
 
         An order that is already recorded is never checked again, since the stack file may have
         changed.
         """
 
-    def apply(self, clock: "Clock", now: float) -> "Clock":
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
         """Return the clock after this order, or raise `Refused`."""
         raise NotImplementedError
 

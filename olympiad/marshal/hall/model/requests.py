@@ -1,0 +1,25 @@
+"""The requests about the seats as they run."""
+
+from olympiad.marshal.api.model.request import Request
+from olympiad.marshal.hall.model.browsers import Stay
+
+Usage = dict[str, float | list[int]]
+"""A seat's own report: times such as `idle`, and pairs of use and limit such as `memory`."""
+
+
+class ReportSeats(Request[dict[str, str]]):
+    """What one gate knows of the seats and browsers near it, by seat.
+
+    The reply has, for each of those seats, a word that changes when its hand-ins have news.
+    """
+
+    seen: dict[str, float]
+    """When its browser last asked the gate for the time."""
+    usage: dict[str, Usage]
+    browsers: dict[str, dict[str, Stay]]
+
+
+class RestartSeat(Request[None]):
+    seat: str
+    by: str
+    reason: str
