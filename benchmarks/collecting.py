@@ -1,8 +1,12 @@
-"""How long `collect` takes, beside `tar | sha256sum` of the same homes.
+"""How long `collect` takes, beside `tar` by SSH with `sha256sum`, for the same four homes.
 
-usage: sudo .venv/bin/python benchmarks/collecting.py [SEATS [MIB [FILES]]]
+usage: sudo .venv/bin/python benchmarks/collecting.py [large | small]...
 
-Each home has MIB of weights and FILES files of 2 kB. The disk needs room for three times all that.
+large  Each home has 256 MiB of weights and 2,000 files of 2 kB.
+small  Each home has 25,000 files of 2 kB.
+
+Both tools leave the files unpacked. `sha256sum` reads the tar as it arrives, so it gives one sum
+for all, where `collect` checks and lists one for each file.
 """
 
 import os
@@ -12,14 +16,15 @@ import time
 from pathlib import Path
 from statistics import median
 
-from rig import OLYMPIAD, Cost, cost, new_event
+from programs import sshd
+from rig import OLYMPIAD, Command, Cost, cost, new_event
 
 from olympiad.lab.event import LabEvent
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 
-RUNS = 3
-HASH = 'tar -cf - -C "$1" . | sha256sum'
-KEEP = 'mkdir kept && tar -cf - -C "$1" . | tee >(tar -xf - -C kept) | sha256sum'
+SEATS, RUNS = 4, 3
+CASES = {"large": (256, 2000), "small": (0, 25_000)}
+BY_SSH = 'mkdir kept && $0 127.0.0.1 tar -cf - -C "$1" . | tee >(tar -xf - -C kept) | sha256sum'
 
 
 def fill(home: Path, mebibytes: int, files: int) -> None:
@@ -31,25 +36,28 @@ def fill(home: Path, mebibytes: int, files: int) -> None:
         (folder / f"{number}.png").write_bytes(os.urandom(2000))
 
 
-def play_a_round(event: LabEvent, mebibytes: int, files: int) -> None:
+def put_away(event: LabEvent) -> None:
+    """Nothing is deleted between runs, since ext4 makes files slowly just after many have gone."""
+    (event.folder / "kept").rename(event.folder / f"done-{time.time()}")
+
+
+def play_a_round(event: LabEvent, case: str) -> None:
     """It returns when the steward has frozen every home."""
-    event.set(rounds=[{"name": "day", "duration": "1h"}], history={"every": "2m"})
-    cost(event, [*OLYMPIAD, "up", "--yes"])
-    cost(event, [*OLYMPIAD, "round", "start"])
+    cost(event, [*OLYMPIAD, "round", "start", case])
     for home in (event.lab.share / "homes").iterdir():
-        fill(home, mebibytes, files)
+        for old in [home / "data", home / "weights.pt"]:
+            shutil.rmtree(old) if old.is_dir() else old.unlink(missing_ok=True)
+        fill(home, *CASES[case])
     cost(event, [*OLYMPIAD, "round", "end", "--yes"])
     time.sleep(LEAD_SECONDS + 1)
     first = cost(event, [*OLYMPIAD, "collect", "kept"])
-    shutil.rmtree(event.folder / "kept")
-    print(f"at once, while the homes were being frozen: {first.seconds:.1f} s", flush=True)
+    put_away(event)
+    print(f"{case}, while the homes were being frozen: {first.seconds:.1f} s", flush=True)
 
 
-def compare(event: LabEvent) -> None:
-    homes = event.lab.share / "homes"
-    commands: dict[str, list[str | Path]] = {
-        "tar | sha256sum": ["bash", "-c", HASH, "bash", homes],
-        "the same, and unpacked": ["bash", "-c", KEEP, "bash", homes],
+def compare(event: LabEvent, ssh: str) -> None:
+    commands: dict[str, Command] = {
+        "tar by SSH": ["bash", "-o", "pipefail", "-c", BY_SSH, ssh, event.lab.share / "homes"],
         "olympiad collect": [*OLYMPIAD, "collect", "kept"],
     }
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
@@ -57,17 +65,20 @@ def compare(event: LabEvent) -> None:
         for name, command in commands.items():
             os.sync()  # Or one would pay for what the last has written.
             costs[name].append(cost(event, command))
-            shutil.rmtree(event.folder / "kept", ignore_errors=True)
-    plain = median(each.seconds for each in costs["tar | sha256sum"])
+            put_away(event)
+    plain = median(each.seconds for each in costs["tar by SSH"])
     for name, runs in costs.items():
         seconds = ", ".join(f"{each.seconds:.1f}" for each in runs)
         ratio, memory = median(each.seconds for each in runs) / plain, max(m for _, m in runs)
-        print(f"{name:24} {seconds} s: {ratio:.2f} times, in {memory / 2**20:.0f} MiB")
+        print(f"  {name:17} {seconds} s: {ratio:.2f} times, in {memory >> 20} MiB", flush=True)
 
 
 if __name__ == "__main__":
-    given = [int(each) for each in sys.argv[1:]]
-    seats, mebibytes, files = [*given, *(8, 1024, 2000)[len(given) :]]
-    with new_event(seats) as event:
-        play_a_round(event, mebibytes, files)
-        compare(event)
+    cases = sys.argv[1:] or [*CASES]
+    with sshd() as login, new_event(SEATS) as hall:
+        rounds = [{"name": each, "duration": "1h", "reset": False} for each in cases]
+        hall.set(rounds=rounds, history={"every": "10m"})
+        cost(hall, [*OLYMPIAD, "up", "--yes"])
+        for each in cases:
+            play_a_round(hall, each)
+            compare(hall, login)

@@ -39,7 +39,8 @@ def collect(
     """
     import asyncio
 
-    from olympiad.staff.collect.collect import collect, key_file
+    from olympiad.staff.collect.anonymous import key_file
+    from olympiad.staff.collect.collect import collect
     from olympiad.views import collection
     from olympiad.views.progress import collecting
 

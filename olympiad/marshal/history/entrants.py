@@ -57,18 +57,3 @@ def with_leavers(state: State, recorded: Recorded) -> State:
     }
     places = {label: share.place_at(home, state) for home, label in labels(left | here).items()}
     return replace(state, spec=replace(state.spec, places=places))
-
-
-def entrants() -> list[dict[str, object]]:
-    from olympiad.marshal.grading.model.gradebook import Gradebook
-    from olympiad.marshal.grading.recorder import Recorder
-    from olympiad.marshal.journal.model import journal
-
-    data = share.JOURNAL.read_bytes() if fresh.path(share.JOURNAL).exists() else b""
-    book = Gradebook(entries := journal.examine(data).entries)
-    Recorder(entries, book.rounds, lambda e: book.add(e.stored())).catch_up(record.fetch()[0], {})
-    known = {
-        name: Entrants(name, bool(it.practice), it.seats, frozenset(it.starters))
-        for name, it in book.rounds.items()
-    }
-    return [vars(it) | {"starters": [*it.starters]} for it in list_entrants(lambda: known)]

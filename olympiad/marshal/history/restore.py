@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.history import freeze
-from olympiad.marshal.history.model.requests import RecentFile, Version
+from olympiad.marshal.history.model.requests import RecentFile, RestoreFile, Version
 from olympiad.marshal.history.model.snapshot import NOT_COPIED, changed_at
 from olympiad.marshal.journal.journal_queue import submit
 from olympiad.marshal.journal.model.entries import FileRestored
@@ -53,16 +53,13 @@ def recent_files(seat: str, since: float) -> list[RecentFile]:
     return sorted(files, key=lambda file: -file["versions"][0]["saved"])[:_MOST_FILES]
 
 
-def restore(seat: str, path: str, version: str, since: float = 0, **why: str) -> str:
-    """Write a version beside the original, as `a.restored-1.ipynb`. Returns that path.
-
-    A version that was saved before `since` is refused.
-    """
+def restore(asked: RestoreFile) -> str:
+    seat, path, version = asked.seat, asked.path, asked.version
     place, original = share.place_of(seat, record.fetch()[0]), PurePosixPath(path)
     freeze.await_cuts(seat)  # So that it cannot pass for work that was saved in time.
     with share.snapshotter(seat, place) as snapshotter:
         files = (file for _, name, file in snapshotter.store.every_file() if name == path)
-        held = (file["sha256"] for file in files if changed_at(file) >= since)
+        held = (file["sha256"] for file in files if changed_at(file) >= asked.since)
         if not (sha256 := next((each for each in held if each[:8] == version), None)):
             raise Refused(f"{path} has no version {version}")
         if not snapshotter.store.content(sha256).exists():
@@ -76,7 +73,7 @@ def restore(seat: str, path: str, version: str, since: float = 0, **why: str) ->
             except OSError as error:
                 raise Refused(f"{copy} could not be written: {error.strerror}") from None
     which = {"path": path, "version": version, "copy": copy, "sha256": sha256}
-    submit(FileRestored(seat=seat, home=place.home, **which, **why))
+    submit(FileRestored(seat=seat, home=place.home, **which, by=asked.by, reason=asked.reason))
     return copy
 
 

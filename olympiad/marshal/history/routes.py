@@ -4,18 +4,15 @@ import json
 
 from olympiad.marshal.api.model.request import Route
 from olympiad.marshal.hall.steward_view import View
-from olympiad.marshal.history import appeal, entrants, reset, restore
+from olympiad.marshal.history import appeal, entrants, export, reset, restore
 from olympiad.marshal.history.model import requests
 
 ROUTES = [
+    requests.ExportWork.handled_by(export.export_work),
     requests.ListChangedSeats.handled_by(lambda it: restore.changed_since(it.since)),
     requests.ListRecentFiles.handled_by(lambda it: restore.recent_files(it.seat, it.since)),
     requests.ListVersions.handled_by(lambda it: restore.versions(it.seat)),
-    requests.RestoreFile.handled_by(
-        lambda it: restore.restore(
-            it.seat, it.path, it.version, it.since, by=it.by, reason=it.reason
-        )
-    ),
+    requests.RestoreFile.handled_by(restore.restore),
 ]
 
 

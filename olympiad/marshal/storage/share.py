@@ -1,8 +1,9 @@
 """Where things are on the share, as the steward mounts it."""
 
 import fcntl
+import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,13 +54,13 @@ def snapshotter(
         yield _snapshotter(seat, place, required)
 
 
-@contextmanager
-def open_content(home: str, file: File) -> Iterator[BinaryIO]:
-    """The bytes of one of a snapshot's files."""
-    stored = Path(file.get("kept_at") or store_of(home).content(file["sha256"]))
-    path = file.get("in_home")
-    with homes.reading(HOMES / home, path) if path else stored.open("rb") as stream:
-        yield stream
+def open_content(home: str, file: File) -> AbstractContextManager[BinaryIO]:
+    """Open one of a snapshot's files. It is in the store, unless the share had no room for it."""
+    if path := file.get("in_home"):
+        return homes.reading(HOMES / home, path)
+    # Making the `Path` would take longer than reading a small file.
+    stored = file.get("kept_at") or f"{OWN}/history/{home}/contents/{file['sha256']}"
+    return open(stored, "rb", io.DEFAULT_BUFFER_SIZE)  # noqa: PTH123
 
 
 def required_in(started: StartedRound | None, state: State) -> Sequence[str]:

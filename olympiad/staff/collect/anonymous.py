@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from posixpath import splitext
 
+from olympiad.atomic_write import write_atomically
 from olympiad.config.plan.credentials import Keyring
 from olympiad.marshal.history.model.snapshot import Snapshot
 from olympiad.staff.collect.participants import Participant
@@ -59,8 +60,7 @@ def key_file(folder: Path) -> Path:
 
 
 def write_key(path: Path, people: Mapping[str, Participant]) -> None:
-    path.touch(mode=0o600)
-    path.write_bytes(key_text(people))
+    write_atomically(path, key_text(people), private=True)
 
 
 def key_text(people: Mapping[str, Participant]) -> bytes:

@@ -14,15 +14,14 @@ from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.clock.model.orders import Collected
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS, StartedRound
+from olympiad.marshal.grading.model.round_record import homes_meant
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.model import journal
 from olympiad.marshal.journal.model.chain import Chain, Flaw, Harm
 from olympiad.marshal.journal.model.timeline import Timeline
 from olympiad.prose import listed
-from olympiad.staff.collect.anonymous import anonymous_id, write_key
-from olympiad.staff.collect.anonymous import key_file as key_file
+from olympiad.staff.collect.anonymous import anonymous_id, key_file, write_key
 from olympiad.staff.collect.draft import drafting
-from olympiad.staff.collect.fetch import AT_ONCE as AT_ONCE
 from olympiad.staff.collect.fetch import Fetcher, Job
 from olympiad.staff.collect.findings import Brief
 from olympiad.staff.collect.hand_ins import receipts
@@ -46,7 +45,7 @@ class Collection:
     receipt: str
     """The SHA-256 of its list of checksums."""
     flaws: Sequence[Flaw] = ()
-    """The journal's."""
+    """What is wrong with the journal."""
     unrecorded: str | None = None
     """Why the hall could not be told of it, if it could not."""
 
@@ -69,12 +68,14 @@ async def collect(
     only: Sequence[str] = (),
     discard_time: bool = False,
 ) -> Collection:
-    """The folder appears when it is whole. With a keyring, entrants get ids that derive from it.
+    """Collect a round's work into `folder`, which appears only when it is whole.
 
-    It has everyone who entered the round, whether or not they are still on the roster. `progress`
-    is called with their number as each is done, and `received` with the bytes that arrive. A
-    collection of `only` some seats does not count as the round's. Any other closes the round, and
-    so needs `discard_time` while a clock is stopped.
+    The collection has everyone who entered the round, whether or not they are still on the roster.
+    With an `anonymous` keyring, they get ids that derive from it. `progress` is called with the
+    number of entrants as each is done, and `received` with the bytes that arrive.
+
+    A collection of `only` some seats does not count as the round's. Any other closes the round, and
+    so needs `discard_time` while a suspended seat still has time on its clock.
     """
     if folder.exists() or (anonymous and key_file(folder).exists()):
         raise BadInput(f"{folder} or its key exists, and a collection is never overwritten")
@@ -147,7 +148,7 @@ async def collect(
 
 
 async def _clock_after_an_end(access: Access) -> tuple[State, float]:
-    """`round end` returns a moment before it takes effect."""
+    """The state and the time, once a `round end` that was given just now has taken effect."""
     state, now = await marshal.clock_of(access)
     if (started := state.clock(now).current) and 0 < started.last - now <= LEAD_SECONDS + 1:
         await asyncio.sleep(started.last - now + 1)  # The cluster's time is read in whole seconds.
@@ -164,7 +165,7 @@ async def _fetch_all(fetcher: Fetcher, jobs: Mapping[str, Job]) -> dict[str, Ent
 
 
 async def _journal(access: Access) -> tuple[bytes, Chain]:
-    data = (await marshal.ask_steward(access, "read_journal")).encode(errors="surrogateescape")
+    data = await marshal.read_journal(access)
     try:
         return data, journal.examine(data)
     except journal.Broken as error:
@@ -184,7 +185,7 @@ def _chosen(clock: Clock, name: str | None) -> StartedRound | None:
 def _require_over(
     clock: Clock, started: StartedRound | None, only: Sequence[Participant], now: float
 ) -> None:
-    """A seat that is shut can be taken as it is, by itself, while the others work on."""
+    """Refuse a round that is still running, unless `only` seats that are shut were asked for."""
     if not started or started.last <= now:
         return
     working = [
@@ -200,7 +201,7 @@ def _require_over(
 def _mark_sanction(
     entrant: Entrant, clock: Clock, started: StartedRound | None, home: str, anonymous: bool
 ) -> None:
-    """A reason might say who it is."""
+    """Flag a suspension or disqualification. Its reason could name them, so is not anonymous."""
     if not (sanction := clock.sanctions.get(home)):
         return
     left = started and started.stopped.get(home)
@@ -212,10 +213,10 @@ def _mark_sanction(
 def _meant(
     given: str, everyone: Sequence[Participant], state: State, people: People
 ) -> list[Participant]:
-    """Whoever had that seat in the round or has it now, or has that code or name."""
+    """The entrants who had that seat in the round or have it now, or have that code or name."""
     today = state.spec.places.get(who := seat_or_home(given, people))
-    homes = (who, today and today.home)
-    if not (meant := [each for each in everyone if each.seat == who or each.home in homes]):
+    homes = homes_meant(who, {each.home: each.seat for each in everyone}, state.spec.places)
+    if not (meant := [each for each in everyone if each.home in homes]):
         why = "rounds do not apply to" if today and not today.timed else "the round did not have"
         raise BadInput(f"--seat: {why} {who}; it had {listed(each.id for each in everyone)}")
     return meant

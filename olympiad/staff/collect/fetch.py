@@ -5,17 +5,19 @@ import tarfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import BinaryIO
 
+from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
 from olympiad.marshal.clock.model.started_round import StartedRound
-from olympiad.staff.collect.download import download
+from olympiad.marshal.history.model.requests import ExportWork
 from olympiad.staff.collect.draft import FULL, Draft
 from olympiad.staff.collect.findings import Brief
 from olympiad.staff.collect.manifest import Entrant
 from olympiad.staff.collect.names import legible
 from olympiad.staff.collect.participants import Participant
-from olympiad.staff.collect.unpack import Unpacker
+from olympiad.staff.collect.unpack import unpack
 
 AT_ONCE = 4
 
@@ -28,7 +30,10 @@ class Job:
 
     @property
     def fingerprint(self) -> str | None:
-        """Fetching twice on the same terms gives the same. A home taken as it is has none."""
+        """The terms on which the work is fetched. A later run on the same terms need not fetch it.
+
+        A home that is taken as it is now has none, since it may have changed.
+        """
         if not (started := self.started):
             return None
         home = self.who.home
@@ -60,7 +65,7 @@ class Fetcher:
                     entrants[called] = Entrant(error="\n".join(map(legible, why.splitlines())))
                 self.done()
 
-        with ThreadPoolExecutor(AT_ONCE) as threads:  # None outlives this, to write in a draft.
+        with ThreadPoolExecutor(AT_ONCE) as threads:  # On leaving, none still writes the draft.
             try:
                 async with asyncio.TaskGroup() as workers:
                     for _ in range(AT_ONCE):
@@ -76,16 +81,19 @@ class Fetcher:
         ):
             return known
         await aside(threads, draft.forget, called)
-        which: dict[str, object] = {"seat": job.who.seat, "home": job.who.home}
-        which["round"] = job.started and job.started.name
-        if also := [entry["sha256"] for entry in job.brief.restores if "sha256" in entry]:
-            which["also"] = also
-        if hand_ins := job.brief.hand_ins:
-            which["hand_ins"] = {folder: entry["id"] for folder, entry in hand_ins.items()}
-        unpacker = Unpacker(draft.collection / called, self.received)
-        with unpacker.sink as sink:
-            await download(self.access, sink, **which)
-        entrant = await aside(threads, unpacker.finish, job.brief)
+        request = ExportWork(
+            seat=job.who.seat,
+            home=job.who.home,
+            round=job.started.name if job.started else None,
+            also=[entry["sha256"] for entry in job.brief.restores if "sha256" in entry],
+            hand_ins={folder: entry["id"] for folder, entry in job.brief.hand_ins.items()},
+        )
+
+        def read(stream: BinaryIO) -> Entrant:
+            folder = draft.collection / called
+            return threads.submit(unpack, stream, folder, job.brief, self.received).result()
+
+        entrant = await marshal.download(self.access, request, read)
         if job.fingerprint and not entrant.error:
             await aside(threads, draft.remember, called, job.fingerprint, entrant)
         return entrant

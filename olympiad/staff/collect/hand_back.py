@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from olympiad.atomic_write import replacing
 from olympiad.errors import BadInput
 from olympiad.marshal.hall.model.protocol import HAND_INS
 from olympiad.staff.collect.manifest import WORK
@@ -58,11 +59,9 @@ def _parcels(collections: Sequence[Path]) -> dict[str, _Parcel]:
 
 
 def _write(archive: Path, parcel: _Parcel) -> None:
-    draft = archive.with_suffix(".part")
-    try:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as out:
-            for name, file in sorted(parcel.files.items()):
-                out.write(file, name)
-        draft.replace(archive)
-    finally:
-        draft.unlink(missing_ok=True)
+    with (
+        replacing(archive, private=True) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as out,
+    ):
+        for name, file in sorted(parcel.files.items()):
+            out.write(file, name)

@@ -3,29 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
-
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.config.people.roster import fold
 from olympiad.config.people.seating import Person, seat_id
 from olympiad.errors import BadInput
 from olympiad.marshal.grading.model.round_record import labels
+from olympiad.marshal.history.model.requests import Entrants, ListEntrants
 from olympiad.prose import in_order
 
 People = Mapping[str, Person]
 """Everyone who was ever on the roster, by home."""
-
-
-class Entrants(BaseModel):
-    """What the hall has recorded of one round or, in an event without rounds, of the homes."""
-
-    round: str | None
-    practice: bool
-    seats: dict[str, str]
-    """By home."""
-    starters: frozenset[str]
-    """The fingerprints of the files that were handed out."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +27,12 @@ class Participant:
 
 
 async def read_entrants(access: Access) -> dict[str | None, Entrants]:
-    """By round."""
-    told = map(Entrants.model_validate, await marshal.ask_steward(access, "entrants"))
-    return {each.round: each for each in told}
+    """The entrants of each round that has begun, by the round's name."""
+    return {each.round: each for each in await marshal.ask(access, ListEntrants())}
 
 
 def participants(seats: Mapping[str, str], people: People) -> list[Participant]:
-    """Those who had these seats, which are by home, in the order of the seats."""
+    """The participants in the order of their seats. `seats` gives the seat of each home."""
     found = {}
     for home, label in labels(seats).items():
         one = people.get(home)

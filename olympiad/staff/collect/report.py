@@ -24,12 +24,6 @@ class Report:
     """Why its times may be wrong."""
 
 
-def write_report(collection: Path, folder: Path) -> dict[str, float]:
-    """Returns the seconds that each seat lost."""
-    seats = make_report(collection, folder).seats
-    return {seat: length(timeline.lost) for seat, timeline in seats.items()}
-
-
 def make_report(collection: Path, folder: Path) -> Report:
     """Write a collection's report.
 

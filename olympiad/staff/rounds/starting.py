@@ -11,6 +11,7 @@ from olympiad.marshal.clock.model.order_checks import round_to_start
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.history.model.requests import ClearHomes
 from olympiad.staff.rounds.warnings import unknown_starts
 
 _NOTICE_SECONDS = 10
@@ -41,7 +42,7 @@ async def prospect(access: Access, order: StartByHand) -> Prospect:
 
 async def reset_homes(access: Access, reason: str, *, discard: bool) -> None:
     try:
-        await marshal.ask_steward(access, "reset", None, discard=discard, **marshal.signed(reason))
+        await marshal.ask(access, ClearHomes(discard=discard, **marshal.signed(reason)))
     except ClusterAway as error:
         doubt = "A reset that has begun goes on by itself; `olympiad round status` shows it."
         raise OlympiadError(f"{error}\n{doubt}") from None

@@ -38,7 +38,7 @@ def with_work(ended):
 
 
 def run(discard=False):
-    reset.reset(discard, by="anna", reason="")
+    reset.reset(discard, dict, by="anna", reason="")
 
 
 def resets(ended):
@@ -158,10 +158,10 @@ def schedule(ended, seconds, **more):
 
 
 def test_the_steward_resets_when_it_is_due_and_the_hall_then_counts_as_busy(ended):
-    reset.reset_if_due(schedule(ended, 3600))
+    reset.reset_if_due(schedule(ended, 3600), dict)
     assert_untouched(ended)
     began = time.time()
-    reset.reset_if_due(schedule(ended, 600))
+    reset.reset_if_due(schedule(ended, 600), dict)
     assert (with_work(ended), resets(ended)) == ([], [THE_SCHEDULE])
     assert record.fetch()[0].schedule.busy_at >= began
 
@@ -169,7 +169,7 @@ def test_the_steward_resets_when_it_is_due_and_the_hall_then_counts_as_busy(ende
 def test_the_steward_discards_nothing_and_the_staff_can_then_try_again(ended):
     too_large(ended.home)
     with pytest.raises(Refused):
-        reset.reset_if_due(schedule(ended, 600))
+        reset.reset_if_due(schedule(ended, 600), dict)
     assert_untouched(ended)
     assert "'sparse'" in record.fetch()[0].schedule.reset_failure
     run(discard=True)
@@ -180,7 +180,7 @@ def test_the_steward_asks_nothing_of_the_cluster_when_no_reset_is_due_or_one_has
     for seconds, failure in ((3600, ""), (600, "the share was full")):
         seen = schedule(ended, seconds, reset_failure=failure)
         ended.api.requests.clear()
-        reset.reset_if_due(seen)
+        reset.reset_if_due(seen, dict)
         assert ended.api.requests == []
 
 
@@ -195,11 +195,11 @@ def test_an_earlier_failure_is_not_shown_while_a_reset_is_tried_again(ended, mon
 def test_the_steward_goes_by_the_record_and_not_by_what_it_last_saw(ended):
     seen = schedule(ended, 600)
     schedule(ended, 3600)
-    reset.reset_if_due(seen)
+    reset.reset_if_due(seen, dict)
     assert_untouched(ended)
 
 
 def test_an_abandoned_reset_is_finished_as_it_was_asked_for_though_another_is_due(ended):
     too_large(ended.home)
-    reset.reset_if_due(schedule(ended, 600, reset=Reset(True, {"by": "anna", "reason": ""})))
+    reset.reset_if_due(schedule(ended, 600, reset=Reset(True, {"by": "anna", "reason": ""})), dict)
     assert (with_work(ended), resets(ended)) == ([], ["anna"])

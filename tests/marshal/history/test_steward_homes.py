@@ -12,6 +12,7 @@ from olympiad.marshal.hall import record
 from olympiad.marshal.history import cutter, freeze, restore, snapshots, store
 from olympiad.marshal.history.historian import Historian
 from olympiad.marshal.history.model.differences import differences
+from olympiad.marshal.history.model.requests import RestoreFile
 from olympiad.marshal.storage import disk, share
 from olympiad.views.history import describe, is_checkpoint
 from tests.marshal.homes import moment, notebook, spec, started, texts, write
@@ -54,6 +55,10 @@ def hall(fake_api, tmp_path, monkeypatch):
     monkeypatch.setattr(share, "HOMES", tmp_path / "homes")
     monkeypatch.setattr(share, "OWN", tmp_path / "marshal")
     return Hall(fake_api, seats=3)
+
+
+def restored(path, version):
+    return restore.restore(RestoreFile(seat="seat-01", path=path, version=version, by="anna"))
 
 
 def test_a_freeze_that_fails_is_journalled_once_and_tried_again(hall, monkeypatch):
@@ -121,17 +126,17 @@ def test_versions_are_listed_as_they_were_saved_with_their_round_and_fate(hall):
 def test_a_version_can_be_restored_twice_under_names_that_tell_nothing(hall):
     hall.save({"out/a.csv": "good"})
     version = restore.versions("seat-01")["out/a.csv"][0]["id"]
-    copies = [restore.restore("seat-01", "out/a.csv", version) for _ in range(2)]
+    copies = [restored("out/a.csv", version) for _ in range(2)]
     assert copies == ["out/a.restored-1.csv", "out/a.restored-2.csv"]
     assert {(hall.home / copy).read_text() for copy in copies} == {"good"}
     eventually(lambda: sorted(each["copy"] for each in hall.api.entries) == copies)
     with pytest.raises(Refused, match="has no version 0"):
-        restore.restore("seat-01", "out/a.csv", "0")
+        restored("out/a.csv", "0")
 
 
 def test_a_restore_after_the_deadline_leaves_the_frozen_work_as_it_was(hall):
     hall.save({"a": "good"})
     hall.end()
-    restore.restore("seat-01", "a", restore.versions("seat-01")["a"][0]["id"])
+    restored("a", restore.versions("seat-01")["a"][0]["id"])
     kept = eventually(hall.is_frozen)
     assert (texts(hall.store, kept.files), list(differences(kept))) == ({"a": "good"}, [])

@@ -1,24 +1,21 @@
 """A hall whose share is a folder, and whose steward is called with no cluster between."""
 
-import io
-import json
 import time
-from contextlib import redirect_stdout
 from pathlib import Path
 
 from olympiad.config.plan.credentials import Keyring
-from olympiad.errors import OlympiadError
-from olympiad.marshal.api import commands
+from olympiad.marshal import steward
 from olympiad.marshal.clock.model.clock import ORDERS, start_order
-from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.history.model.requests import ExportWork
+from olympiad.marshal.history.routes import steward_routes
 from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.storage import share
 from tests.events import SECRET, plan
 
 FIRST_RELEASE = Path(__file__).parent / "first_release"
-"""What the first release wrote after two rounds with no reset: a collection, a page, an export."""
+"""What the first release wrote after two rounds with no reset: a collection and a page."""
 ROUNDS = [{"name": name, "duration": "10m", "required": ["solution.py"]} for name in ("one", "two")]
 
 
@@ -32,7 +29,7 @@ class Hall:
         self.journal, self.began = Journal(share.JOURNAL), time.time() - 5000
         self.exported, self.given, self.people = [], [], {}
         self.before = lambda name, seat: None
-        """Called before each errand, which it may make fail."""
+        """Called before each request, which it may make fail."""
         api.deploy(self.spec)
 
     def home(self, number):
@@ -72,21 +69,21 @@ class Hall:
     async def clock_of(self, access):
         return record.fetch()[0], time.time()
 
-    async def give(self, access, kind, reason, **details):
-        self.given.append(kind)
+    async def give_order(self, access, order):
+        self.given.append(order.kind)
 
-    async def download(self, access, into, **arguments):
-        await self.ask_steward(access, "export", into, **arguments)
+    async def serving_pods(self, access, server):
+        return ["steward"]
 
-    async def ask_steward(self, access, name, into=None, **arguments):
-        self.before(name, arguments.get("seat"))
-        self.exported += [arguments["seat"]] if name == "export" else []
-        try:
-            with redirect_stdout(io.TextIOWrapper(io.BytesIO())) as printed:
-                result = getattr(commands, name)(**json.loads(json.dumps(arguments)))
-        except (Refused, OSError) as error:
-            raise OlympiadError(str(error)) from None
-        data = printed.buffer.getvalue()
-        for start in range(0, len(data), 1000):  # Never in step with a tar's blocks.
-            into.write(data[start : start + 1000])
-        return json.loads(json.dumps(result))
+    def routes(self):
+        """The steward's own, each of which first calls `before`."""
+
+        def watched(kind, handler):
+            def handle(request, *body):
+                self.before(kind.wire_name, getattr(request, "seat", None))
+                self.exported += [request.seat] if kind is ExportWork else []
+                return handler(request, *body)
+
+            return kind.handled_by(handle)
+
+        return [watched(*each) for each in (*steward.ROUTES, *steward_routes(None, dict))]

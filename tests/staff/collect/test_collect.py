@@ -10,13 +10,11 @@ from types import SimpleNamespace
 import pytest
 from filelock import FileLock
 
-from olympiad.errors import OlympiadError
 from olympiad.marshal.hall import record
 from olympiad.marshal.storage import share
 from olympiad.staff.collect.manifest import Manifest
-from olympiad.staff.collect.unpack import Unpacker, unpack
+from olympiad.staff.collect.unpack import unpack
 from olympiad.staff.collect.verify import verify
-from tests.staff.collect.hall import FIRST_RELEASE
 
 DAY = Path("day")
 
@@ -184,7 +182,7 @@ def fail_from(hall, seat, error):
 
 def interrupt(hall, olympiad):
     hall.freeze()
-    fail_from(hall, "seat-03", OlympiadError("the steward is not running"))
+    fail_from(hall, "seat-03", OSError("the steward is not running"))
     done = olympiad("collect", DAY)
     hall.before, hall.exported = lambda *_: None, []
     return done
@@ -220,7 +218,7 @@ def test_a_seat_that_fails_is_tried_once_more_and_stops_no_other(over, olympiad,
             raise left.pop()
 
     over.freeze()
-    left, over.before = [OlympiadError("out of memory")] * failures, before
+    left, over.before = [OSError("out of memory")] * failures, before
     done = olympiad("collect", DAY)
     assert (done.status, "seat-02 FAILED: out of memory" in done.out) == (status, bool(status))
     assert (held(DAY / "seat-03"), verify(DAY).faults) == ({"work/solution.py": "answer 3"}, [])
@@ -238,13 +236,13 @@ def test_a_round_that_is_extended_meanwhile_is_not_sealed(over, olympiad):
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(over, olympiad, monkeypatch):
-    def finish(self, brief, real=Unpacker.finish):
-        if self._folder.name == "seat-03":
+    def until_full(stream, folder, *more):
+        if folder.name == "seat-03":
             raise OSError(errno.ENOSPC, "No space left on device")
-        return real(self, brief)
+        return unpack(stream, folder, *more)
 
     over.freeze()
-    monkeypatch.setattr(Unpacker, "finish", finish)
+    monkeypatch.setattr("olympiad.staff.collect.fetch.unpack", until_full)
     done = olympiad("collect", DAY)
     assert (done.status, names()) == (1, [])
     assert "day: No space left on device. Nothing was kept; make room" in done.err
@@ -271,14 +269,6 @@ def test_the_journal_is_collected_as_it_is_and_its_flaws_told(over, olympiad, li
     assert (DAY / "journal.jsonl").read_bytes() == data
     pages = [page.read_text() for page in Path().glob("day-report/*")]
     assert [words in page for page in pages] == ([] if status else [True] * 4)
-
-
-def test_the_first_releases_steward_is_understood(tmp_path):
-    with (FIRST_RELEASE / "seat-03.tar").open("rb") as archive:
-        files, flags = unpack(archive, tmp_path, ["solution.py"])
-    assert files == Manifest.read(FIRST_RELEASE / "day-2").entrants["seat-03"].files
-    assert held(tmp_path) == dict.fromkeys(files, "print(3)\n")
-    assert flags[0] == "solution.py: required, but missing; near matches: Solution.py"
 
 
 def test_a_collection_just_after_round_end_waits_for_that_to_take_effect(hall, olympiad):

@@ -61,13 +61,13 @@ def test_a_scheduled_start_and_its_reset_wait_and_status_says_why(contest, reset
     rounds = Round("practice", 3600), Round("day", 600, start=due, reset=reset)
     contest.api.deploy(replace(contest.state.spec, rounds=rounds), None)
     record.change(lambda state, _: state.with_schedule(Schedule(known={"day": due})))
-    reset_if_due(contest.state)
+    reset_if_due(contest.state, dict)
     assert (contest.state.clock(time.time()).current.name, contest.share) == ("practice", [])
     said = contest("round", "status").out
     assert REFUSAL in said
     assert "or after the stopped clocks have run" in said
 
     contest("round", "end", "--yes", "--discard-time")
-    reset_if_due(contest.state)
+    reset_if_due(contest.state, dict)
     assert bool(contest.share) == reset
     assert contest.state.recorded.next_start >= contest.api.orders[2]["at"] + LEAD_SECONDS

@@ -9,7 +9,7 @@ from olympiad.marshal.api.model.request import Download, HeavyRequest, Request
 INDEX = "snapshots"
 """The name of the first member of an export's tar."""
 TAR_BUFFER = 2**16
-"""`tarfile` copies its whole buffer for each header, so a larger one slows small files."""
+"""`tarfile` copies each piece several times, which is quickest while it fits the CPU's cache."""
 
 
 class Version(TypedDict):
@@ -113,8 +113,10 @@ class ReadFrozen(Request[str | None]):
 class ExportWork(Download):
     """A seat's frozen work, as a tar.
 
-    Its first member is `INDEX`: the snapshots as JSON, by part. Each other member is one content,
-    under its SHA-256. A content that the share has lost is left out.
+    Its first member is `INDEX`: the snapshots as JSON, by part. Each other member holds one large
+    content or many small ones, end to end, because `tarfile` takes longer over a member than it
+    takes to copy a small file. The member's name lists them, as `SHA256:SIZE SHA256:SIZE`. A content
+    that the share has lost is left out.
     """
 
     seat: str
