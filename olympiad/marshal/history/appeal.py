@@ -85,7 +85,7 @@ def _content(home: str, file: File, kind: str, format: str) -> Model:
 
 
 def _joined(part: dict[str, Any]) -> dict[str, Any]:
-    """A notebook's file has text as lists of lines, and JupyterLab wants it whole."""
+    """Join the lines of a notebook's texts. Its file has lists, and JupyterLab wants strings."""
 
     def is_text(key: str) -> bool:
         return key in ("source", "text") or key.startswith(("text/", "image/"))

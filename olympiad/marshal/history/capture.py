@@ -15,22 +15,26 @@ from olympiad.marshal.storage import disk, fresh, homes
 
 SOURCES = (".ipynb", ".py", ".pyx", ".sh", ".r", ".R", ".jl", ".c", ".cc", ".cpp", ".cu", ".h")
 _FIRST, _QUICK = 500, 2**24
-"""So many files of each kind are looked at before the rest. A file of this size copies at once."""
+"""The first 500 precious files and 500 others are copied before the rest are looked at. Among them,
+files of up to 16 MiB go ahead of larger ones, since they copy at once.
+"""
 
 Copier = Callable[[str, BinaryIO, int, bool], File]
-"""Given a path, its open file, its size, and whether it may use the share's reserve."""
+"""A function that copies one file. It is given the path, the open file, its size, and whether it
+may use the share's reserve.
+"""
 
 
 @dataclass(frozen=True)
 class Limits:
     size: int
-    """For the precious files together, and as much again for the others."""
+    """The most bytes of precious files to keep. The other files get as much again."""
     file_size: float = inf
-    """Not for notebooks."""
+    """The size of the largest file to keep. It does not apply to notebooks."""
     files: float = inf
-    """Of those that are not precious."""
+    """The most files to keep, not counting the precious ones."""
     seconds: float = inf
-    """After which only the first files are copied. The next pass goes on from there."""
+    """After this long, no more files are copied. The next snapshot goes on from there."""
     urgent: bool = False
     required: Sequence[str] = ()
 
@@ -45,7 +49,7 @@ class Found:
     files: dict[str, File] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     folders: dict[str, list[float]] = field(default_factory=dict)
-    """The ctime and mtime of each."""
+    """The ctime and mtime of each folder."""
     left_out: dict[str, list[int]] = field(default_factory=dict)
     """The stamps of the files that the share had no room for."""
 
@@ -54,7 +58,7 @@ class Capture:
     def __init__(
         self, home: Path, limits: Limits, copier: Copier, known: Iterable[Snapshot | None] = ()
     ) -> None:
-        """A file that is unchanged since one of the `known` is not read."""
+        """A file that has not changed since one of the `known` snapshots is not read again."""
         self._home, self._limits, self._copier, self._known = home, limits, copier, known
         self._room = {True: limits.size, False: limits.size}
 
@@ -77,7 +81,7 @@ class Capture:
         return found
 
     def complete(self, found: Found) -> None:
-        """Try again what there was no room for."""
+        """Try again to copy the files that the share had no room for, if they are unchanged."""
         tree, waiting, found.left_out = homes.walk(self._home), found.left_out, {}
         listed = tree.facts(path for path in waiting if path.rpartition("/")[0] in tree.folders)
         for path, stamp in waiting.items():
@@ -88,7 +92,7 @@ class Capture:
                 found.notes.setdefault(path, "gone before there was room")
 
     def _turns(self, tree: homes.Tree) -> Iterator[list[str]]:
-        """A fair sample of the home, then the other precious files, then the rest."""
+        """The paths in three batches: some of every folder, the other precious files, the rest."""
         precious: dict[str, list[str]] = {folder: [] for folder in tree.files}
         others: dict[str, list[str]] = {folder: [] for folder in tree.files}
         for folder, paths in tree.files.items():
@@ -145,7 +149,9 @@ def _stamp(facts: os.stat_result) -> list[int]:
 
 
 def _by_stamp(known: Iterable[Snapshot | None]) -> dict[tuple[object, ...], File]:
-    """The known files by stamp and name, not path: a folder that is renamed is not read again."""
+    """The known files by stamp and name. The path is left out, so that the files of a folder that
+    was renamed are not read again.
+    """
     tables = (table for each in known if each for table in (each.aside, each.files))
     return {
         (path.rpartition("/")[2], *file["stamp"]): file

@@ -29,18 +29,18 @@ class _Record:
 class Cut:
     snapshotter: Snapshotter
     name: str
-    """Of the pin that it becomes."""
+    """The name under which its snapshot is pinned when it is sealed."""
 
     @property
     def is_made(self) -> bool:
-        """Whether it is cut or sealed.
+        """Whether the home has been cut, whether or not the cut is sealed yet.
 
-        In this order, because a seal pins before it removes the record.
+        The record is looked for first, because a seal pins the snapshot before it removes that.
         """
         return fresh.path(self._file).exists() or self.snapshotter.store.has(self.name)
 
     def make(self, budget: int, deadline: float) -> None:
-        """What the share has no room for is left to the seal."""
+        """Copy what has changed. A file that the share has no room for is left to the seal."""
         (drafts := self._drafts).begin()
         try:
             skew = self.snapshotter.store.skew()
@@ -67,8 +67,9 @@ class Cut:
         self._drafts.discard()
 
     def in_place(self, budget: int, deadline: float) -> Snapshot:
-        """The snapshot, on a share with no room to seal it: what is not in the store is read in the
-        home.
+        """The snapshot that a seal would make, for a share that has no room to seal it.
+
+        A file that is not in the store is marked `in_home`, and is later read where it lies.
         """
         capture = self.snapshotter.capture(budget, leave_in_home)
         record = self._read() if self._file.exists() else None
@@ -102,5 +103,5 @@ class Cut:
 
 
 def unsealed(store: Store) -> list[str]:
-    """The names of its cuts that are made, but not sealed."""
+    """The names of a home's cuts that are made, but not sealed."""
     return [file.parent.name for file in fresh.path(store.folder / "cuts").glob("*/cut.json")]

@@ -30,7 +30,7 @@ class Drafts:
         self.folder.mkdir(parents=True)
 
     def copy(self, path: str, source: BinaryIO, size: int, urgent: bool) -> File:
-        """Clone or copy one file. Nothing is known of it until it is described."""
+        """Clone or copy one file. Its hash and size are left for `describe` to add."""
         draft = self.folder / _name(path)
         try:
             with draft.open("wb") as target:
@@ -52,7 +52,7 @@ class Drafts:
                     file |= _describe(path, draft)
 
     def moves(self, files: Mapping[str, File]) -> dict[Path, Path]:
-        """Where in the store each draft that is still here belongs."""
+        """For each draft that has not been moved yet, the path in the store to move it to."""
         (self.store.folder / "contents").mkdir(exist_ok=True)
         here = {draft.name for draft in self.folder.iterdir()}
         names = ((_name(path), file) for path, file in files.items())

@@ -48,7 +48,9 @@ def frozen(
 def _frozen_at(
     state: State, seat: str, place: Place, started: StartedRound, deadline: float
 ) -> Snapshot:
-    """A home that no reset has cleared since can still be frozen as of a deadline that is past."""
+    """A home's snapshot as of a deadline. If it was not frozen then, it is frozen now, as long as
+    no reset has cleared it.
+    """
     clock = state.clock(time.time())
     store, name = share.store_of(place.home), share.pin_name(started, deadline)
     has_left = place not in state.spec.places.values() and not store.has(name)
@@ -106,7 +108,7 @@ def await_cuts(seat: str | None = None) -> None:
 
 @in_a_worker
 def archive(state: State, seat: str, now: float) -> list[str]:
-    """Freeze and verify all that a reset would clear. Returns what could not be kept."""
+    """Freeze and verify all that a reset would clear. Returns a line for each loss."""
     place = state.spec.places[seat]
     with disk.unless_full():
         for each in deadlines_of(state, now):

@@ -1,7 +1,8 @@
-"""From a home as it was found to the snapshot that counts: the rules for lateness and damage. Pure.
+"""The rules for late and damaged files, which turn a home as it was found into a snapshot. Pure.
 
-Lateness goes by ctime, which no contestant can set. A file's moves when it is written or renamed.
-A folder's moves when it is renamed, or when an entry comes or goes; only that moves its mtime too.
+Lateness goes by ctime, which no contestant can set. A file's ctime moves when the file is written
+or renamed. A folder's ctime moves when the folder is renamed, and when an entry comes or goes. Only
+the latter moves its mtime too, which tells the two apart.
 """
 
 from collections.abc import Container, Iterator, Mapping
@@ -14,7 +15,11 @@ _NOT_SEEN = ("unreadable", "no room", "not yet copied", "gone before there was r
 
 
 def judge(found: Found, last: Snapshot | None, now: Snapshot, cutoff: float = inf) -> Snapshot:
-    """Fill `now`. The `last` snapshot by `cutoff` stands in for what cannot be had as it was."""
+    """Fill the empty snapshot `now` with the files that count, and return it.
+
+    Where a file changed after `cutoff`, is damaged or could not be read, its version in the `last`
+    snapshot stands in for it.
+    """
     before = last.files if last else {}
     now.files, now.notes = dict(found.files), dict(found.notes)
     late = {path for path, (ctime, _) in found.folders.items() if ctime > cutoff}
@@ -52,7 +57,9 @@ def judge(found: Found, last: Snapshot | None, now: Snapshot, cutoff: float = in
 
 
 def _moved(now: Snapshot, found: Found, late: set[str]) -> set[str]:
-    """The folders that were renamed late. Notes them, and the doubts about the others."""
+    """Return the folders that were renamed late, and note them in `now`. The other `late` folders
+    are noted there as doubts.
+    """
     for path in late:
         ctime, mtime = found.folders[path]
         if not path or path.rpartition("/")[0] not in late:
@@ -65,13 +72,13 @@ def _moved(now: Snapshot, found: Found, late: set[str]) -> set[str]:
 
 
 def _clashing(stand_ins: Mapping[str, File], files: Mapping[str, File]) -> list[str]:
-    """The stand-ins where a file has made way for a folder of the same name, or the reverse."""
+    """The stand-ins that cannot be used, because a file has become a folder or the reverse."""
     folders = {above for path in files for above in _above(path)} if stand_ins else set()
     return [path for path in stand_ins if path in folders or _is_within(path, files)]
 
 
 def _above(path: str) -> Iterator[str]:
-    """The folders that it is in, the nearest first."""
+    """The folders that contain a path, the nearest first."""
     while path:
         yield (path := path.rpartition("/")[0])
 

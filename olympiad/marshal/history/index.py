@@ -19,10 +19,10 @@ from olympiad.marshal.storage import disk
 
 TABLES = ("files", "aside", "notes", "doubts")
 _ROWS_A_PAGE = 128
-"""On average."""
+"""The average number of rows in a page."""
 
 Table = dict[str, Any]
-"""By path."""
+"""One of a snapshot's tables: a row for each path."""
 
 
 class Damaged(OSError):
@@ -32,7 +32,7 @@ class Damaged(OSError):
 @dataclass(frozen=True)
 class Index:
     folder: Path
-    """Of the pages, each under its SHA-256."""
+    """The folder of the pages. Each is named by its SHA-256."""
 
     def write(self, path: Path, taken: float, seat: str, tables: Mapping[str, Table]) -> None:
         pages = {
@@ -46,7 +46,7 @@ class Index:
         disk.write_whole({path: json.dumps(head).encode()})
 
     def read(self, path: Path) -> dict[str, Any]:
-        """A snapshot, with its tables whole."""
+        """Read a snapshot's fields, and put each table together from its pages."""
         head = self.head(path)
         for name, pages in head.pop("pages").items():
             head[name] = {key: row for page in pages for key, row in self.page(page).items()}

@@ -16,7 +16,10 @@ from olympiad.marshal.storage import disk, homes
 
 
 def refill(home: Path, store: Store, snapshot: Snapshot) -> tuple[list[str], dict[str, str]]:
-    """Returns the new names of what was in the way, and by path why a file is not back."""
+    """Write the snapshot's files into the home, and rename whatever is in their way.
+
+    Returns the new names of what was renamed, and the reason for each path that was not written.
+    """
     renamed: list[str] = []
     failed = {}
     for path, file in snapshot.files.items():

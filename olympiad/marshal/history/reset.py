@@ -65,7 +65,9 @@ def _begun(state: State, now: float, reset: Reset) -> State:
 
 
 def _ended(state: State, now: float, failure: str = "") -> State:
-    """A failure is kept only where the steward would otherwise try again at once."""
+    """The state once a reset has ended. The reason for a failure is kept only if the schedule wants
+    a reset, so that the steward does not try again at once.
+    """
     kept = failure if state.schedule.wants_reset(state.planned, now) else ""
     ended = replace(state.schedule, reset=None, reset_failure=kept, busy_at=now)
     return state.with_schedule(ended)

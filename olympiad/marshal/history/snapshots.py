@@ -15,7 +15,7 @@ from olympiad.marshal.history.model.snapshot import GRACE_SECONDS, Snapshot
 from olympiad.marshal.history.store import Store
 
 MOST_WATCHED = 20_000
-"""Between deadlines, the files of a home that are watched, besides the precious ones."""
+"""The most files of a home that are kept between deadlines, not counting the precious ones."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Snapshotter:
     home: Path
     store: Store
     required: Sequence[str] = ()
-    """Patterns of paths. With notebooks and sources, these are the precious files."""
+    """The patterns of the round's required files. Like notebooks and sources, they are precious."""
 
     def take(self, budget: int, largest: int, seconds: float = inf) -> list[str]:
-        """Add to the history, if something has changed. Returns what there was no room for."""
+        """Add a snapshot if something has changed. Returns the paths that there was no room for."""
         latest = self.store.latest()
         # Half, to leave room for a past.
         limits = Limits(budget // 2, largest, MOST_WATCHED, seconds, required=self.required)

@@ -20,9 +20,9 @@ from olympiad.marshal.storage import disk, fresh
 
 MOST_SNAPSHOTS = 200
 _RESERVE = 2**30
-"""Left free on the share, for the homes. What is urgent may use all but a 64th of it."""
+"""The bytes of the share that are left free for the homes. Urgent copies may use all but 16 MiB."""
 _TICK = 0.01
-"""File times move in steps of up to this."""
+"""The times of files move in steps of up to this many seconds."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,11 @@ class Store:
             return hashlib.file_digest(file, "sha256").hexdigest() == sha256
 
     def skew(self) -> float:
-        """How far the share's clock is ahead of this one: the least that a write's time allows."""
+        """How many seconds the share's clock is ahead of this one.
+
+        It touches a folder, and returns the smallest difference that explains the folder's new
+        time.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         before = time.time()
         os.utime(self.folder)
@@ -114,7 +118,9 @@ class Store:
         return replace(snapshot, files=files, aside=aside, notes=notes)
 
     def note_what_is_absent(self) -> None:
-        """Mend the frozen work and the last snapshot, after a restore from a partial copy."""
+        """After a restore from a partial copy, note the missing contents in the pinned snapshots
+        and in the last one.
+        """
         for path in (*self._pins(), *self._unpinned()[-1:]):
             for snapshot in self._load([path]):
                 if (mended := self.without_absent(snapshot)) != snapshot:

@@ -50,7 +50,10 @@ def thin(
     budget: int,
     most: int,
 ) -> None:
-    """Until few enough are left, drop the one whose loss leaves the least gap for its age."""
+    """Delete snapshots until at most `most` are left, within `budget` bytes. The pinned ones stay.
+
+    Each time, the one goes whose loss leaves the shortest gap in the history for its age.
+    """
     folders = {contents: _sizes(contents), index.folder: _sizes(index.folder)}
     sizes = {str(path): path.stat().st_size for path in take}
     sizes |= folders[contents] | folders[index.folder]
@@ -94,7 +97,9 @@ def _contents(files: Iterable[dict[str, str]]) -> list[str]:
 
 
 def _sizes(folder: Path) -> dict[str, int]:
-    """A dot begins the name that NFS gives to a deleted file that is still being read."""
+    """The size of each file in a folder. Names that begin with a dot are left out: NFS gives one to
+    a deleted file that is still being read.
+    """
     if not folder.exists():
         return {}
     with os.scandir(folder) as entries:

@@ -26,7 +26,7 @@ def unless_full() -> Iterator[None]:
 
 
 def clone(source: BinaryIO, target: BinaryIO) -> bool:
-    """Whether the filesystem made the two share their blocks, which takes no time and no room."""
+    """Try to make `target` share the blocks of `source`, which takes no time and no room."""
     try:
         fcntl.ioctl(target, _FICLONE, source.fileno())
     except OSError:

@@ -39,7 +39,7 @@ def path(path: Path) -> Path:
 
 
 def _ask_the_server(folder: int, name: str | os.PathLike[str], flags: int) -> None:
-    """The answer goes into the kernel's cache. An error is left for the call that follows."""
+    """Refresh the kernel's cache of a file's attributes. The next call reports any error."""
     _libc.statx(
         folder, os.fsencode(name), flags | _AT_STATX_FORCE_SYNC, _STATX_BASIC_STATS, _unread
     )

@@ -22,11 +22,11 @@ from olympiad.marshal.storage import fresh
 
 TASKS_LINK = "tasks"
 MOST_ENTRIES, MOST_DEPTH = 1_000_000, 32
-"""Notebooks, sources and required files do not count towards the first."""
+"""The most files that are kept of a home, not counting precious ones, and the deepest folder."""
 MOST_NAMES = 5_000_000
-"""Past this, a home is not even listed. A quota of 40 GiB allows about as many."""
+"""The listing of a home stops after this many names. A quota of 40 GiB allows about as many."""
 _GONE = (errno.ENOENT, errno.ENXIO, errno.ENOTDIR, errno.ELOOP, errno.EISDIR, errno.ESTALE)
-"""What was listed a moment ago has been deleted or replaced."""
+"""The errors which mean that something was deleted or replaced after it was listed."""
 _REBUILDABLE = (".cache", ".conda", ".local/lib", ".nv", ".triton")
 _DELETED_BUT_OPEN = re.compile(r"\.nfs[0-9a-f]{24}")
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -38,16 +38,16 @@ class Unreadable(OSError):
 
 @dataclass
 class Tree:
-    """A home's names. Listing them is cheap; asking the server about each file is not."""
+    """The names in a home. Listing them is cheap, unlike asking the server about each file."""
 
     home: Path
     files: dict[str, list[str]] = field(default_factory=dict)
-    """Paths by folder, the shallowest first. The home itself is ""."""
+    """The paths of the files by folder, the shallowest first. The home's own path is empty."""
     folders: dict[str, os.stat_result] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
-    """Why something is not among the files."""
+    """By path, why something is not among the files."""
     has_shifted: bool = False
-    """Whether something was not, when it was opened, what had been listed."""
+    """Whether something was deleted or replaced between being listed and being opened."""
 
     def facts(self, paths: Iterable[str]) -> dict[str, os.stat_result]:
         """The attributes of those paths that are still files."""
@@ -64,7 +64,7 @@ class Tree:
 
     @contextmanager
     def noting(self, path: str) -> Iterator[None]:
-        """What its owner has done to `path` is noted. A fault of the share's is raised."""
+        """Note an error at `path` that the home's owner caused. One of the share's is raised."""
         try:
             yield
         except OSError as error:
@@ -109,7 +109,7 @@ def _sort(
 
 
 def _is_handed_out(home: Path, path: str, entry: os.DirEntry[str]) -> bool:
-    """Whether it is one of the links that a seat is given: to the tasks, or to one's data."""
+    """Whether an entry is one of the links that a seat is given, to the tasks or their data."""
     if entry.name != "data" or not entry.is_symlink():
         return path == TASKS_LINK
     with suppress(OSError):
@@ -121,7 +121,7 @@ def _is_handed_out(home: Path, path: str, entry: os.DirEntry[str]) -> bool:
 class Listing:
     files: dict[str, os.stat_result] = field(default_factory=dict)
     folders: dict[str, float] = field(default_factory=dict)
-    """When each last changed."""
+    """The ctime of each folder."""
     notes: dict[str, str] = field(default_factory=dict)
 
 
@@ -163,7 +163,7 @@ def write_new(home: Path, path: str, source: Path) -> None:
 
 
 def clear(home: Path) -> None:
-    """Empty a home in which nothing runs. These programs manage any depth; Python's do not."""
+    """Empty a home in which nothing runs. `rm` manages any depth, which `shutil` does not."""
     subprocess.run(["chmod", "-R", "u+rwX", home], check=False)
     each = ("-mindepth", "1", "-maxdepth", "1")
     subprocess.run(["find", home, *each, "-exec", "rm", "-rf", "{}", "+"], check=False)
@@ -173,7 +173,10 @@ def clear(home: Path) -> None:
 
 @contextmanager
 def open_folder(home: Path, path: str, *, make: bool = False) -> Iterator[int]:
-    """Opening each step makes an NFS client ask the server whether its entries have changed."""
+    """Open a folder of a home step by step, following no link, and yield its descriptor.
+
+    Opening each step also makes an NFS client ask the server whether its entries have changed.
+    """
     folder = os.open(home, _FOLDER)
     try:
         for name in filter(None, path.split("/")):

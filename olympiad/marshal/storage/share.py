@@ -37,7 +37,7 @@ def place_at(home: str, state: State) -> Place:
 
 
 def homes_with_history() -> set[str]:
-    """Every home that was ever in the hall. The folder of homes itself cannot be listed."""
+    """Every home that was ever in the hall. The steward cannot list the folder of homes itself."""
     return {each.name for each in fresh.path(OWN / "history").glob("*")}
 
 

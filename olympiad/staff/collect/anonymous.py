@@ -19,9 +19,10 @@ _RESET = re.compile(r"\.before-reset-\d{8}T\d{6}Z")
 
 
 def disguised(work: Snapshot) -> Snapshot:
-    """Names from `seat restore` and `seat reset` match lines of the journal.
+    """Rename the files that `seat restore` and `seat reset` made, which would identify the seat.
 
-    A restored copy is named as Jupyter names a copy. What a reset set aside goes back in its place.
+    A restored copy is named as Jupyter names a copy: `a.restored-1.py` becomes `a-Copy1.py`. What a
+    reset set aside goes back in its place.
     """
     by_path = {name: each for name, each in vars(work).items() if isinstance(each, dict)}
     paths = set().union(*by_path.values())

@@ -25,18 +25,19 @@ class Brief:
 
     required: tuple[str, ...] = ()
     start: float | None = None
-    """Of its round."""
+    """When the round began."""
     restores: Sequence[Entry] = ()
-    """Those that came after its deadline."""
+    """The files that the staff restored after the seat's deadline."""
     anonymous: bool = False
     hand_ins: Mapping[str, Entry] = field(default_factory=dict)
-    """Their receipts, by folder."""
+    """The receipts of the seat's hand-ins, by folder."""
     starters: Sequence[str] = ()
     """The fingerprints of the files that were handed out."""
 
     def predates(self, file: File) -> bool:
-        """Whether a file is older, by its change time, which no contestant can set and unzipping
-        does not keep.
+        """Whether a file is older than the round.
+
+        This goes by its change time, which no contestant can set and which unzipping does not keep.
         """
         changed = changed_at(file) if "stamp" in file else inf
         return self.start is not None and changed < self.start - GRACE_SECONDS
@@ -50,10 +51,11 @@ def judge(
     copies: Container[str] = (),
     untouched: Container[str] = (),
 ) -> Entrant:
-    """An entrant with nothing but its flags.
+    """A seat's entry in the manifest, with its flags but without its files.
 
-    `spoilt` are those of files that did not arrive, and `copies` the late restores that did.
-    `untouched` are the paths of required files that are still as they were handed out.
+    `spoilt` are the flags of the files that did not arrive. `copies` are the paths of the late
+    restores that did arrive. `untouched` are the paths of the required files that are still as they
+    were handed out.
     """
     own = dict.fromkeys(differences(work))
     differing = {f"{legible(path) or 'the home'}: {words}": loss for path, words, loss in own}
@@ -84,7 +86,9 @@ def _oddities(work: Snapshot) -> Iterator[str]:
 
 
 def _older(work: Snapshot, brief: Brief) -> Iterator[str]:
-    """Hidden files are settings, and are marked in the manifest alone."""
+    """Flag the files that are older than the round. Hidden files are usually settings, so only the
+    manifest marks those.
+    """
     paths = [p for p, file in work.files.items() if brief.predates(file) and not is_hidden(p)]
     paths.sort(key=lambda path: (not path.endswith((".ipynb", ".py")), path.count("/"), path))
     for path in paths[:_MOST_OLDER]:

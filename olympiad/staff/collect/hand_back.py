@@ -18,11 +18,11 @@ from olympiad.staff.collect.verify import named_manifest, require_outside_collec
 class _Parcel:
     label: str = ""
     files: dict[str, Path] = field(default_factory=dict)
-    """By their paths in the archive."""
+    """The person's files, by their paths in the archive."""
 
 
 def hand_back(collections: Sequence[Path], folder: Path) -> list[Path]:
-    """Returns the archives. People are matched by their homes, as seats may be drawn anew."""
+    """Write the archives and return them. People are matched by home, since seats can change."""
     require_outside_collections(folder)
     parcels = _parcels(collections)
     labels = [parcel.label for parcel in parcels.values()]

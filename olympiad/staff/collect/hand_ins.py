@@ -10,7 +10,10 @@ from olympiad.staff.collect.manifest import File
 
 
 def receipts(journal: Iterable[Entry], round: str | None) -> dict[str, dict[str, Entry]]:
-    """By home, and by a folder like `spirals/2`. One from a frozen home is in `work/` already."""
+    """The receipts of a round's hand-ins, by home and then by a folder such as `spirals/2`.
+
+    A hand-in that was taken from a frozen home is left out, since its files are in `work/`.
+    """
     found: dict[str, dict[str, Entry]] = {}
     for entry in filter(HandedIn.matches, journal):
         if entry["round"] == round and entry["number"]:

@@ -1,4 +1,4 @@
-"""What a collection says of itself."""
+"""A collection's manifest, which lists each entrant's files and flags."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from olympiad.errors import BadInput
 
 MANIFEST, SUMS, JOURNAL = "manifest.json", "SHA256SUMS", "journal.jsonl"
 WORK, NOMINAL, ASIDE, NOMINAL_ASIDE = "work", "nominal", "set-aside", "nominal-set-aside"
-"""The folders in an entrant's."""
+"""The folders that an entrant's folder can have."""
 _UNMET = re.compile(r": required, but (missing|empty or damaged)$")
 _LACK = re.compile(r": (too large;|too many files;|too deep;|could not be read,) [^:]*$")
 
@@ -32,7 +32,7 @@ class Entrant(BaseModel):
     home: str | None = None
     deadline: float | None = None
     files: dict[str, File] = {}
-    """By their paths in the entrant's folder."""
+    """The files, by their paths in the entrant's folder."""
     flags: list[str] = []
     """What the jury should look at."""
     unmet: list[str] = []
@@ -59,7 +59,7 @@ class Entrant(BaseModel):
 
     @property
     def notes(self) -> list[str]:
-        """The other flags."""
+        """The flags that are neither `unmet` nor `lacks`."""
         graver = {*self.unmet, *self.lacks}
         return [flag for flag in self.flags if flag not in graver]
 
@@ -72,7 +72,7 @@ class Manifest(BaseModel):
     collected: float
     anonymous: bool
     entrants: dict[str, Entrant]
-    """By the name of their folder: the seat, or an anonymous id."""
+    """The entrants by the name of their folder, which is the seat or an anonymous id."""
     partial: bool = False
     """Whether only some seats were asked for."""
     details_chosen: bool = False

@@ -21,9 +21,10 @@ def legible(path: str) -> str:
 
 
 def portable(paths: Iterable[str]) -> dict[str, str]:
-    """Ordinary ones stay as they are. No two clash, even where case does not count.
+    """A safe name for each path. An ordinary path, such as `data/a.csv`, stays as it is.
 
-    Nor do a file `out` and a folder `out/`, which a snapshot that was rolled back may both have.
+    No two names clash, even on a disk that ignores case. Nor do a file `out` and a folder `out/`,
+    which one snapshot can both have when an earlier version stands in for a late one.
     """
     files, owners = set(paths), dict[str, str]()
 
@@ -57,7 +58,7 @@ def _safe(name: str) -> str:
 
 
 def _marked(safe: str, original: str) -> str:
-    """A name with a mark of its own. No safe name has `%~`, so this one is nobody else's."""
+    """A short name with a hash of the original in it. No other name has `%~`, so none clashes."""
     path = PurePosixPath(safe)
     mark = hashlib.sha256(_bytes(original)).hexdigest()[:16]
     return f"{path.stem[:20]}%~{mark}{path.suffix[:8]}".rstrip(". ")

@@ -19,7 +19,8 @@ People = Mapping[str, Person]
 @dataclass(frozen=True)
 class Participant:
     id: str
-    """The name of their folder or page. It is their seat, unless someone else had that later."""
+    """The name of their folder or page. It is their seat, unless someone else had that seat later.
+    """
     seat: str
     home: str
     name: str | None = None

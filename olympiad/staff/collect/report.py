@@ -1,4 +1,4 @@
-"""A page for the hall and one for each seat, each whole in itself, from a collection alone."""
+"""The report: a page for the hall and one for each seat, made from a collection alone."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -14,14 +14,14 @@ from olympiad.staff.collect.templates import templates
 from olympiad.staff.collect.verify import require_outside_collections, verify
 
 _OUR_PAGES = b'<p class="quiet">From the collection of '
-"""Every page has had these words, in every release."""
+"""Every release has put these words on each page, so they show which files may be replaced."""
 
 
 @dataclass(frozen=True)
 class Report:
     seats: dict[str, Timeline]
     cautions: list[str]
-    """Why its times may be wrong."""
+    """The reasons why the report's times may be wrong."""
 
 
 def make_report(collection: Path, folder: Path) -> Report:

@@ -24,7 +24,10 @@ def unmet(
     is_older: Callable[[File], bool],
     untouched: Container[str] = (),
 ) -> Iterator[str]:
-    """A flag for each pattern that no work of their own matches. An `untouched` starter is none."""
+    """A flag for each required pattern that none of the contestant's own work matches.
+
+    A starter that is still `untouched` does not count as their work.
+    """
     found = {pattern: [p for p in work.files if matches(p, pattern)] for pattern in required}
     answers = {path for paths in found.values() for path in paths}
     for pattern, paths in found.items():

@@ -14,7 +14,7 @@ _REPEATED = {name for name, kind in KINDS.items() if kind.repeats}
 
 @dataclass
 class Line:
-    """An entry, or several that say the same one after another."""
+    """One line of a report: an entry, or several in a row that say the same."""
 
     at: float
     seat: str
@@ -26,7 +26,7 @@ class Line:
 
 
 def duration(seconds: float) -> str:
-    """Hours, minutes and seconds: a report's one unit."""
+    """A length of time as a report always gives it, such as `1:05:30`."""
     minutes, seconds = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 

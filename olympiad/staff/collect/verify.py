@@ -29,7 +29,7 @@ class Verification:
     """Lines of the journal that could not be read when it was collected."""
     litter: list[str] = field(default_factory=list)
     digits: int = 0
-    """How many of the receipt's were compared."""
+    """How many digits of the receipt were compared."""
 
     @property
     def is_intact(self) -> bool:
@@ -38,7 +38,10 @@ class Verification:
 
 
 def verify(folder: Path, receipt: str | None = None) -> Verification:
-    """Whoever changed a file could have changed its checksum too. The receipt rules that out."""
+    """Check a collection against its own checksums, and those against the receipt if one is given.
+
+    Without the receipt, someone who changed both a file and its checksum goes unnoticed.
+    """
     digits = "" if receipt is None else _digits(receipt)
     try:
         lines = (folder / SUMS).read_bytes().decode(errors="replace").removesuffix("\n").split("\n")
@@ -107,7 +110,9 @@ def _of_files(found: Mapping[str, Path], sums: Mapping[str, str]) -> Iterator[st
 
 
 def _of_contents(folder: Path, sums: Mapping[str, str]) -> tuple[list[str], list[str]]:
-    """The faults, and the journal's damage."""
+    """Check the manifest, the journal and the hand-ins. Returns the faults, and the lines of the
+    journal that were damaged.
+    """
     manifest, faults, damage = Manifest.read(folder), [], list[str]()
     listed = {
         _same(f"{called}/{path}"): file.sha256
@@ -132,5 +137,5 @@ def _of_contents(folder: Path, sums: Mapping[str, str]) -> tuple[list[str], list
 
 
 def _same(path: str) -> str:
-    """A Mac may respell accents as it copies."""
+    """One spelling of a path's accents, because a Mac may change that as it copies."""
     return unicodedata.normalize("NFC", path)

@@ -26,12 +26,12 @@ _MEANINGS = {
     ),
 }
 _MOST_NAMED = 20
-"""More files of one folder with one note are counted, and not named."""
+"""When more files of one folder than this have the same note, they are counted and not named."""
 
 
 class Difference(NamedTuple):
     path: str
-    """A file or a folder. The home itself is ""."""
+    """The path of a file or a folder. It is empty for the home itself."""
     words: str
     is_loss: bool
     """Whether the snapshot lacks something that was saved in time, or may lack it."""

@@ -115,13 +115,13 @@ class ExportWork(Download):
 
     Its first member is `INDEX`: the snapshots as JSON, by part. Each other member holds one large
     content or many small ones, end to end, because `tarfile` takes longer over a member than it
-    takes to copy a small file. The member's name lists them, as `SHA256:SIZE SHA256:SIZE`. A content
-    that the share has lost is left out.
+    takes to copy a small file. The member's name lists them, as `SHA256:SIZE SHA256:SIZE`. A
+    content that the share has lost is left out.
     """
 
     seat: str
     home: str
-    """That of whoever had the seat in the round."""
+    """The home of whoever had the seat in that round."""
     round: str | None
     """With None, the home is taken as it is now."""
     also: Sequence[str] = ()

@@ -18,7 +18,9 @@ LOSSES = (
 )
 """The notes that mean that some of a contestant's data was not kept."""
 File = dict[str, Any]
-"""Its `sha256`, `size` and `mtime`, and a `stamp` that changes when it does: inode, size, ctime."""
+"""A file's `sha256`, `size` and `mtime`, and its `stamp`: the inode, size and ctime. Any change to
+the file changes the stamp.
+"""
 
 
 def changed_at(file: File) -> float:
@@ -33,16 +35,16 @@ def changed_at(file: File) -> float:
 @dataclass
 class Snapshot:
     taken: float
-    """When it was finished."""
+    """When the snapshot was finished."""
     seat: str
     files: dict[str, File] = field(default_factory=dict)
     aside: dict[str, File] = field(default_factory=dict)
-    """What was there instead of the file that is kept: a late one, or a damaged notebook."""
+    """The late files and damaged notebooks, which an earlier version replaces in `files`."""
     notes: dict[str, str] = field(default_factory=dict)
-    """Where it differs from the home as it was found. `differences.py` has their meanings."""
+    """By path, how the snapshot differs from the home as found. See `differences.py`."""
     version: int = VERSION
     doubts: dict[str, str] = field(default_factory=dict)
-    """Where it may differ from the home as it was at the deadline."""
+    """By path, how the snapshot may differ from the home as it was at the deadline."""
 
     @property
     def contents(self) -> set[str]:
