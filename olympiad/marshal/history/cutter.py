@@ -155,6 +155,7 @@ class Cutter:
 
 @in_a_worker
 def seal_cuts(seat: str, place: Place) -> None:
-    with share.snapshotter(seat, place) as snapshotter:
-        for name in cut.unsealed(snapshotter.store):
+    """It locks the home only if it has a cut, as a snapshot that finds it locked is skipped."""
+    for name in cut.unsealed(share.store_of(place.home)):
+        with share.snapshotter(seat, place) as snapshotter:
             cut.Cut(snapshotter, name).seal()

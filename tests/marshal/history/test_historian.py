@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,6 +57,13 @@ def test_the_others_are_sealed_while_one_seal_waits(hall):
     with share.lock("home-1"):
         eventually(lambda: hall.is_frozen() or frozen_homes() == ["home-2", "home-3"])
     eventually(hall.is_frozen)
+
+
+def test_looking_for_cuts_to_seal_does_not_lock_a_home_that_has_none(hall, monkeypatch):
+    locked = []
+    monkeypatch.setattr(share, "lock", lambda name, **_: locked.append(name) or nullcontext())
+    cutter.seal_cuts("seat-01", hall.spec.places["seat-01"])
+    assert locked == []
 
 
 def test_the_others_get_snapshot_after_snapshot_while_one_takes_for_ever(hall, block):
