@@ -1,10 +1,12 @@
 """A home and its history in a temporary folder."""
 
+import hashlib
 import json
 import time
 
 from olympiad.marshal.clock.model.clock import start_order
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
+from olympiad.marshal.storage import disk
 
 MUCH = 10**7
 _FILE_CLOCK = 5
@@ -23,6 +25,12 @@ def write(home, files):
 
 def texts(store, files):
     return {path: store.content(file["sha256"]).read_text() for path, file in files.items()}
+
+
+def put(store, data):
+    """Add a content to a history. Returns its SHA-256 and size."""
+    disk.write_whole({store.content(sha256 := hashlib.sha256(data).hexdigest()): data})
+    return sha256, len(data)
 
 
 def moment():

@@ -79,8 +79,10 @@ def restore(asked: RestoreFile) -> str:
 
 def changed_since(time: float) -> list[str]:
     """The contestants' seats whose homes hold a file that has changed since that time."""
-    places = record.fetch()[0].spec.timed
-    listings = (
-        (seat, homes.survey(fresh.path(share.HOMES / at.home))) for seat, at in places.items()
-    )
-    return [seat for seat, it in listings if any(f.st_ctime > time for f in it.files.values())]
+
+    def has_changed(home: str) -> bool:
+        tree = homes.walk(fresh.path(share.HOMES / home))
+        folders = map(tree.facts, tree.files.values())
+        return any(file.st_ctime > time for each in folders for file in each.values())
+
+    return [seat for seat, at in record.fetch()[0].spec.timed.items() if has_changed(at.home)]

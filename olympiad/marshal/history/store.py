@@ -10,13 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
-from typing import BinaryIO
 
 from olympiad.marshal.history import thinning
 from olympiad.marshal.history.index import TABLES, Damaged, Index
 from olympiad.marshal.history.model.snapshot import NOT_COPIED, File, Snapshot
 from olympiad.marshal.recovery.move_log import MoveLog
-from olympiad.marshal.storage import disk, fresh
+from olympiad.marshal.storage import fresh
 
 MOST_SNAPSHOTS = 200
 _RESERVE = 2**30
@@ -39,13 +38,6 @@ class Store:
 
     def content(self, sha256: str) -> Path:
         return self.folder / "contents" / sha256
-
-    def put(self, source: BinaryIO, most: int) -> tuple[str, int]:
-        """Add a content from a stream, up to `most` bytes. Returns its SHA-256 and size."""
-        self.need_room(most, urgent=False)
-        sha256 = hashlib.sha256(data := source.read(most)).hexdigest()
-        disk.write_whole({self.content(sha256): data})
-        return sha256, len(data)
 
     def need_room(self, size: int, *, urgent: bool) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

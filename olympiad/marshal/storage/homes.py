@@ -117,21 +117,6 @@ def _is_handed_out(home: Path, path: str, entry: os.DirEntry[str]) -> bool:
     return False
 
 
-@dataclass
-class Listing:
-    files: dict[str, os.stat_result] = field(default_factory=dict)
-    folders: dict[str, float] = field(default_factory=dict)
-    """The ctime of each folder."""
-    notes: dict[str, str] = field(default_factory=dict)
-
-
-def survey(home: Path) -> Listing:
-    """Every file, as the server has it now."""
-    tree = walk(home)
-    files = tree.facts(path for paths in tree.files.values() for path in paths)
-    return Listing(files, {path: each.st_ctime for path, each in tree.folders.items()}, tree.notes)
-
-
 @contextmanager
 def reading(home: Path, path: str) -> Iterator[BinaryIO]:
     parent, _, name = path.rpartition("/")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from olympiad.cluster import marshal
+from olympiad.cluster import marshal, orders
 from olympiad.cluster.kube import Access
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan
@@ -141,7 +141,7 @@ async def collect(
     try:
         if not only and not any(entrant.error for entrant in entrants.values()):
             order = Collected(round=name, receipt=receipt, discard_time=discard_time or None)
-            await marshal.give_order(access, order)
+            await orders.give_order(access, order)
     except OlympiadError as error:
         return Collection(manifest, receipt, chain.flaws, str(error))
     return Collection(manifest, receipt, chain.flaws)

@@ -196,7 +196,7 @@ def test_a_deadline_that_passes_during_a_restore_gets_the_last_snapshot(hall, mo
     monkeypatch.setattr(last_work, "time", clock)
     monkeypatch.setattr(last_work, "refill", slowly)
     told = last_work.restore_seat(hall.state, "seat-01")
-    assert (told["snapshot"], told["files"]) == (taken, 1)
+    assert (told.snapshot, told.files) == (taken, 1)
     pinned = hall.store.pinned(share.pin_name(run, run.deadline()))
     assert texts(hall.store, pinned.files) == {"a": "work"}
     assert pinned.notes == {"": differences.RECOVERED}
@@ -205,7 +205,7 @@ def test_a_deadline_that_passes_during_a_restore_gets_the_last_snapshot(hall, mo
 def test_a_restore_names_what_the_copy_lacks_and_needs_a_home(hall):
     hall.save({"a": "work", "b": "not copied"})
     hall.store.content(hall.store.latest().files["b"]["sha256"]).unlink()
-    assert list(last_work.restore_seat(hall.state, "seat-01")["missing"]) == ["b"]
+    assert list(last_work.restore_seat(hall.state, "seat-01").missing) == ["b"]
     assert list(hall.store.latest().files) == ["a"]
     (share.HOMES / "home-2").rmdir()
     with pytest.raises(Refused, match="no home for seat-02"):
@@ -243,7 +243,7 @@ def test_a_file_that_cannot_be_put_back_is_not_counted(hall, monkeypatch):
     hall.save({"a": "one", "b": "two"})
     monkeypatch.setattr(last_work, "refill", lambda *_: ({}, {"b": "no room"}))
     told = last_work.restore_seat(hall.state, "seat-01")
-    assert (told["files"], told["missing"]) == (1, {"b": "no room"})
+    assert (told.files, told.missing) == (1, {"b": "no room"})
 
 
 def test_a_round_that_was_reset_since_the_copy_is_frozen_from_its_last_snapshot(hall):

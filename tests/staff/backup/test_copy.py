@@ -5,13 +5,13 @@ import shutil
 import subprocess
 import time
 from importlib.resources import files
-from io import BytesIO
 
 import pytest
 
 from olympiad.marshal.history.model.snapshot import Snapshot
 from olympiad.marshal.history.store import Store
 from olympiad.marshal.journal.journal_file import Journal
+from tests.marshal.homes import put
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("rsync") and shutil.which("flock")), reason="needs rsync and flock"
@@ -38,7 +38,7 @@ class Pair:
 
     def save(self, text, pin=None):
         time.sleep(0.002)  # Snapshots are named by the millisecond.
-        sha256, size = self.store.put(BytesIO(text.encode()), 100)
+        sha256, size = put(self.store, text.encode())
         file = {"sha256": sha256, "size": size, "mtime": 0, "stamp": [0, 0, 0]}
         self.store.save(Snapshot(time.time(), "seat-01", {"a.py": file}), pin)
 

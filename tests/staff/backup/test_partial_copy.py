@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import time
 from importlib.resources import files
-from io import BytesIO
 
 import pytest
 
@@ -14,6 +13,7 @@ from olympiad.config.stack.sections.backup import DISK_PARTS, FREE_PARTS
 from olympiad.config.stack.values.quantities import MIB
 from olympiad.marshal.history.capture import SOURCES
 from olympiad.marshal.history.model.snapshot import Snapshot
+from tests.marshal.homes import put
 from tests.staff.backup.test_copy import Pair, pytestmark  # noqa: F401
 
 DISK = 80 * MIB
@@ -42,7 +42,7 @@ class Small(Pair):
         table = {}
         for name, size in sizes.items():
             data = name.encode().ljust(int(size * MIB))
-            sha256, size = self.store.put(BytesIO(data), len(data))
+            sha256, size = put(self.store, data)
             self.names[sha256] = name
             table[name.partition("@")[0]] = {"mtime": 0, "sha256": sha256, "size": size}
         self.store.save(Snapshot(time.time(), "seat-01", table), pin)

@@ -1,7 +1,7 @@
 import pytest
 
 from olympiad.cli.afterwards import evidence
-from olympiad.cluster import marshal
+from olympiad.cluster import marshal, orders
 from olympiad.marshal.storage import share
 from tests.marshal.conftest import fake_api  # noqa: F401
 from tests.staff.collect.hall import Hall
@@ -14,8 +14,9 @@ def hall(fake_api, marshal_api, tmp_path, monkeypatch):
     monkeypatch.setattr(share, "OWN", tmp_path / "share/marshal")
     monkeypatch.setattr(share, "JOURNAL", tmp_path / "share/marshal/journal.jsonl")
     hall = Hall(fake_api)
-    for name in ("serving_pods", "give_order", "clock_of"):
+    for name in ("serving_pods", "clock_of"):
         monkeypatch.setattr(marshal, name, getattr(hall, name))
+    monkeypatch.setattr(orders, "give_order", hall.give_order)
     marshal_api.serve(*hall.routes())
     monkeypatch.setattr(evidence, "chosen_cluster", lambda *_: (hall.plan, None))
     monkeypatch.setattr(evidence, "chosen_people", lambda *_: hall.people)

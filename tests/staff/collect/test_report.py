@@ -61,7 +61,7 @@ def test_anyones_text_stays_text_and_a_flood_is_one_line(hall, olympiad):
 
 
 def test_a_report_says_so_if_damage_took_its_rounds_start(hall, olympiad, monkeypatch):
-    monkeypatch.setattr("olympiad.marshal.history.export._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("olympiad.marshal.journal.routes._PATIENCE_SECONDS", 0)
     hall.start()
     hall.freeze()
     share.JOURNAL.write_bytes(share.JOURNAL.read_bytes()[:-9] + b"\0")

@@ -56,7 +56,7 @@ def test_a_link_or_a_wrong_content_costs_its_files_and_no_others(tmp_path, conte
     assert entrant.error == "the share has lost or damaged 2 files"
 
 
-@pytest.mark.parametrize("length", [0, 100, 2562])
+@pytest.mark.parametrize("length", [0, 100, 1538])
 def test_a_tar_that_is_cut_short_is_an_error(tmp_path, length):
     with pytest.raises(tarfile.TarError):
         unpacked(tar_of({"a": GOOD}, (GOOD, b"good"))[:length], tmp_path)
