@@ -128,18 +128,12 @@ class HallSpec:
 
     @classmethod
     def loads(cls, text: str) -> "HallSpec":
+        import cattrs  # Not at the top, since reading a stack file has no use for it.
+
         raw = {"version": 1} | json.loads(text)
         if raw["version"] > VERSION:
             raise LaterRelease("a later release of olympiad deployed this hall; use that one")
-        raw["places"] = {seat: from_json(Place, place) for seat, place in raw["places"].items()}
-        raw["rounds"] = tuple(
-            from_json(Round, each | {"required": tuple(each.get("required", ()))})
-            for each in raw["rounds"]
-        )
-        raw |= {name: tuple(raw.get(name, ())) for name in ("practice", "login_from")}
-        allowances = raw.get("allowances", {}).items()
-        raw["allowances"] = {home: from_json(Allowance, each) for home, each in allowances}
-        return from_json(cls, raw | {"keeping": from_json(Keeping, raw["keeping"])})
+        return cattrs.structure(raw, cls)
 
     def to_data(self) -> dict[str, str]:
         """The data of the ConfigMap.
