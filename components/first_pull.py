@@ -8,16 +8,15 @@ from dataclasses import dataclass
 
 import pulumi
 from pulumi_kubernetes.batch import v1 as batch
-from pulumi_kubernetes.core import v1 as core
-from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
 from olympiad.cluster.kube import Access
 from olympiad.cluster.readiness.first_pull import wait_for_first_pull
 from olympiad.components.base import ANEW_IF_STAMPED, EXISTS, Component, meta
 from olympiad.components.cluster import Connection
+from olympiad.components.pods import until_done
 from olympiad.components.seat_image import idle_pod
 from olympiad.config.stack.event import Event
-from olympiad.names import APP_LABEL, FIRST_PULL, SYSTEM_NAMESPACE
+from olympiad.names import FIRST_PULL, SYSTEM_NAMESPACE
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,10 @@ class FirstPull(Component):
         super().__init__(name, opts)
         pod = idle_pod(args.event, FIRST_PULL, seconds=0)
         pod.restart_policy = "OnFailure"
-        labelled = ObjectMetaArgs(labels={APP_LABEL: FIRST_PULL})
         job = batch.Job(
             name,
             metadata=meta(FIRST_PULL, SYSTEM_NAMESPACE, annotations=EXISTS),
-            spec=batch.JobSpecArgs(
-                backoff_limit=1000,  # The GPU Operator may reboot its worker.
-                template=core.PodTemplateSpecArgs(metadata=labelled, spec=pod),
-            ),
+            spec=until_done(FIRST_PULL, pod),
             opts=self.child().merge(ANEW_IF_STAMPED),
         )
 

@@ -1,8 +1,12 @@
 """Settings that the hall's pods share."""
 
+from pulumi_kubernetes.apps import v1 as apps
+from pulumi_kubernetes.batch import v1 as batch
 from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 
 from olympiad.marshal.recovery.model.marks import TAINT
+from olympiad.names import APP_LABEL
 
 UID, GID = 1000, 100
 """The ids of the user jovyan and the group users, as in Jupyter's own images."""
@@ -53,3 +57,25 @@ def nodes_with(label: str) -> core.NodeSelectorArgs:
 
 def environment(values: dict[str, str]) -> list[core.EnvVarArgs]:
     return [core.EnvVarArgs(name=name, value=value) for name, value in values.items()]
+
+
+def labelled(app: str, pod: core.PodSpecArgs) -> core.PodTemplateSpecArgs:
+    return core.PodTemplateSpecArgs(metadata=ObjectMetaArgs(labels={APP_LABEL: app}), spec=pod)
+
+
+def on_each_node(
+    app: str, template: core.PodTemplateSpecArgs, **pace: int | str
+) -> apps.DaemonSetSpecArgs:
+    """A DaemonSet. `pace` has the settings of its rolling update."""
+    return apps.DaemonSetSpecArgs(
+        selector=LabelSelectorArgs(match_labels={APP_LABEL: app}),
+        template=template,
+        update_strategy=apps.DaemonSetUpdateStrategyArgs(
+            rolling_update=apps.RollingUpdateDaemonSetArgs(**pace)
+        ),
+    )
+
+
+def until_done(app: str, pod: core.PodSpecArgs) -> batch.JobSpecArgs:
+    """A Job that goes on trying, since the share may be late or the GPU Operator reboot a node."""
+    return batch.JobSpecArgs(backoff_limit=1000, template=labelled(app, pod))

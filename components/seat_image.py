@@ -3,7 +3,6 @@
 import pulumi
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
-from pulumi_kubernetes.meta.v1 import LabelSelectorArgs, ObjectMetaArgs
 
 from olympiad.components import pods
 from olympiad.components.base import UNAWAITED, Component, meta
@@ -11,7 +10,7 @@ from olympiad.components.workers import ON_ANY_WORKER
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.images import docker_config
 from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE
-from olympiad.names import APP_LABEL, IMAGE_KEEPER, NAMESPACE, SYSTEM_NAMESPACE
+from olympiad.names import IMAGE_KEEPER, NAMESPACE, SYSTEM_NAMESPACE
 
 _PULL_SECRET = "registry"
 
@@ -49,18 +48,13 @@ def image_keeper(
     A kubelet deletes an image that nothing uses, and a seat that moves to a spare worker cannot
     wait for it to be pulled.
     """
-    labels = {APP_LABEL: IMAGE_KEEPER}
     pod = idle_pod(event, IMAGE_KEEPER, 2**31 - 1)
     pod.tolerations = [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED]
-    all_at_once = apps.RollingUpdateDaemonSetArgs(max_unavailable="100%")
+    template = pods.labelled(IMAGE_KEEPER, pod)
     return apps.DaemonSet(
         f"{name}-{IMAGE_KEEPER}",
         metadata=meta(IMAGE_KEEPER, SYSTEM_NAMESPACE, annotations=UNAWAITED),
-        spec=apps.DaemonSetSpecArgs(
-            selector=LabelSelectorArgs(match_labels=labels),
-            template=core.PodTemplateSpecArgs(metadata=ObjectMetaArgs(labels=labels), spec=pod),
-            update_strategy=apps.DaemonSetUpdateStrategyArgs(rolling_update=all_at_once),
-        ),
+        spec=pods.on_each_node(IMAGE_KEEPER, template, max_unavailable="100%"),
         opts=owner.child(*after),
     )
 

@@ -32,7 +32,7 @@ _PLACES = {f"seat_{name}.py": f"seat_{name}.py" for name in _OF_A_SEAT}
 _PLACES["sitecustomize.py"] = "site/sitecustomize.py"
 _OWN = ("keep_output", "run_hand_in", "run_notebook", "run_record", "run_watchers", "score_output")
 FILES = {name: settings.FILES[name] for name in _PLACES} | {
-    f"{name}.py": (files("olympiad.runner") / f"{name}.py").read_text() for name in _OWN
+    f"{name}.py": (files("olympiad.runner") / f"{name}.py").read_text("utf-8") for name in _OWN
 }
 
 

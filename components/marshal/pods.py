@@ -54,7 +54,7 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
         "tolerations": [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
     }
     template = _template(GATE, image, revision, {"/run/marshal": key}, container, pod)
-    return _on_each(GATE, template, max_surge="100%", max_unavailable=0)
+    return pods.on_each_node(GATE, template, max_surge="100%", max_unavailable=0)
 
 
 def warden(image: str) -> apps.DaemonSetSpecArgs:
@@ -73,7 +73,7 @@ def warden(image: str) -> apps.DaemonSetSpecArgs:
         "tolerations": [*pods.ON_GPU_NODES, *pods.ALSO_WHEN_FENCED],
     }
     template = _template(WARDEN, image, "", volumes, container, pod)
-    return _on_each(WARDEN, template, max_unavailable="100%")
+    return pods.on_each_node(WARDEN, template, max_unavailable="100%")
 
 
 def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
@@ -98,18 +98,6 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
 
 def _ports(by_name: Mapping[str, int]) -> list[core.ContainerPortArgs]:
     return [core.ContainerPortArgs(name=name, container_port=int(n)) for name, n in by_name.items()]
-
-
-def _on_each(
-    app: str, template: core.PodTemplateSpecArgs, **pace: int | str
-) -> apps.DaemonSetSpecArgs:
-    return apps.DaemonSetSpecArgs(
-        selector=LabelSelectorArgs(match_labels={APP_LABEL: app}),
-        template=template,
-        update_strategy=apps.DaemonSetUpdateStrategyArgs(
-            rolling_update=apps.RollingUpdateDaemonSetArgs(**pace)
-        ),
-    )
 
 
 def _template(

@@ -5,11 +5,10 @@ from importlib.resources import files
 
 from pulumi_kubernetes.batch import v1 as batch
 from pulumi_kubernetes.core import v1 as core
-from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
 from olympiad.components import pods
 from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.names import APP_LABEL, FOLDER_MAKER
+from olympiad.names import FOLDER_MAKER
 
 
 def folder_maker(share: core.VolumeArgs, homes: Sequence[str], image: str) -> batch.JobSpecArgs:
@@ -41,9 +40,4 @@ def folder_maker(share: core.VolumeArgs, homes: Sequence[str], image: str) -> ba
         tolerations=pods.ON_GPU_NODES,
         volumes=[share],
     )
-    return batch.JobSpecArgs(
-        backoff_limit=1000,  # It waits for the share for as long as the seats do.
-        template=core.PodTemplateSpecArgs(
-            metadata=ObjectMetaArgs(labels={APP_LABEL: FOLDER_MAKER}), spec=pod
-        ),
-    )
+    return pods.until_done(FOLDER_MAKER, pod)
