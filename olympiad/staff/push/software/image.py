@@ -16,11 +16,10 @@ from typing import IO, Any
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from olympiad.cluster.exec import execute
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
 from olympiad.marshal.hall.model.kube_objects import OWN_PODS, is_ready
-from olympiad.names import APP_LABEL, IMAGE_KEEPER
+from olympiad.names import APP_LABEL, IMAGE_KEEPER, SYSTEM_NAMESPACE
 from olympiad.staff.push.software.lock import ImageContents, Installed
 
 _ASK = """
@@ -39,10 +38,14 @@ async def in_the_hall(access: Access, image: str) -> ImageContents:
     pods = (await access.read(f"{OWN_PODS}?labelSelector={APP_LABEL}={IMAGE_KEEPER}"))["items"]
     for pod in pods:
         if is_ready(pod) and pod["spec"]["containers"][0]["image"] == image:
-            done = await execute(access, pod["metadata"]["name"], ["python", "-I", "-c", _ASK])
-            if done.status:
-                raise OlympiadError(f"{image} cannot list its packages: {done.stderr}")
-            return _contents(image, *json.loads(done.stdout))
+            name, ask = pod["metadata"]["name"], ["python", "-I", "-c", _ASK]
+            async with access.client() as client:
+                done = await client.exec(
+                    name, namespace=SYSTEM_NAMESPACE, command=ask, stdout=True, stderr=True
+                )
+            if done.exit_code:
+                raise OlympiadError(f"{image} cannot list its packages: {done.stderr!s}")
+            return _contents(image, *json.loads(done.stdout or ""))
     raise OlympiadError(
         f"packages are chosen to fit {image}, which no worker runs yet; run `olympiad up`"
     )
