@@ -26,6 +26,7 @@ from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Roun
 from olympiad.marshal.hall.model.keys import FIRST, Keys
 from olympiad.marshal.hall.model.protocol import COOKIE
 from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.messages.model.board import config_map
 from olympiad.marshal.web.server import Gate, http_server, shorten_pauses
 
 KEYS, SECONDS = Keys("secret"), 20
@@ -38,8 +39,10 @@ def serve(seats: list[str], port: Connection) -> None:
         places = {seat: Place(seat, True, 0) for seat in seats}
         spec = HallSpec("Final", "hall.test", 443, places, (), Keeping(1, 1, 1))
         view.state = State(spec, (start_order(Round("final", 3600), time.time(), 0),))
+        said = []
         for number in range(50):
-            view.add_message(view.board.announce(f"Number {number}", None, "jury", time.time()))
+            said.append(view.messages.board.announce(f"Number {number}", None, "jury", time.time()))
+        view.messages.hear({each["id"]: config_map(each) for each in said})
         (socket,) = bind_sockets(0, "127.0.0.1")
         http_server(gate).add_socket(socket)
         shorten_pauses()

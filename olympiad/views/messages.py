@@ -1,12 +1,12 @@
 """The queue of questions and calls, for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from olympiad.marshal.messages.model.board import StaffTicket
 from olympiad.prose import local
 
 
-def lines(tickets: Sequence[dict[str, Any]], timezone: str) -> Iterator[str]:
+def lines(tickets: Sequence[StaffTicket], timezone: str) -> Iterator[str]:
     for each in tickets:
         about = f"about {each['task']}" if "task" in each else each.get("why", "")
         taken = f"taken by {each['claimed']}" if each["claimed"] and not each["answers"] else ""

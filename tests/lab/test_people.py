@@ -147,7 +147,7 @@ def run_cell(page, source, output):
 
 def moving(day, old):
     deadline = day.clock()["round"]["deadline"]
-    day.at_the_desk(ANNA, "Move", **{"The new desk": "spare 1"})
+    day.at_the_desk(ANNA, "Move", **{"The new location": "spare 1"})
     expect(old.get_by_role("heading", name=re.compile("logged out|your slip"))).to_be_visible()
     old.close()
     day.contest.olympiad("seat", "move", 1, "spare 2")

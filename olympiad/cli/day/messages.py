@@ -1,9 +1,15 @@
+import getpass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from olympiad.cli.options import Cwd, Json, Stack, chosen_cluster, print_json
+from olympiad.errors import BadInput
+
+if TYPE_CHECKING:
+    from olympiad.cluster.kube import Access
+    from olympiad.marshal.api.model.request import GateRequest, Reply
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="At most 1,000 characters.")]
 
@@ -15,13 +21,11 @@ def announce(
     cwd: Cwd = Path(),
 ) -> None:
     """Show a message at every seat and on the wall."""
-    import asyncio
-
-    from olympiad.staff.rounds import messages
+    from olympiad.marshal.messages.model.requests import Announce
 
     plan, access = chosen_cluster(cwd, stack)
     chosen = None if seat is None else plan.seat(seat).id
-    asyncio.run(messages.announce(access, text, chosen))
+    _ask(access, Announce(text=text, seat=chosen, by=getpass.getuser()))
     typer.echo(f"Announced to {chosen or 'all'}.")
 
 
@@ -32,14 +36,11 @@ def questions(
     as_json: Json = False,
 ) -> None:
     """List the contestants' questions and calls that wait for an answer."""
-    import asyncio
-
-    from olympiad.staff.rounds.messages import read_board
+    from olympiad.marshal.messages.model.requests import ListTickets
     from olympiad.views.messages import lines
 
     plan, access = chosen_cluster(cwd, stack)
-    board, _ = asyncio.run(read_board(access))
-    tickets = [each.for_staff() for each in board.tickets.values() if every or not each.answers]
+    tickets = _ask(access, ListTickets(answered_too=every))
     if as_json:
         print_json({"questions": [{"id": each["ticket"], **each} for each in tickets]})
     else:
@@ -59,9 +60,20 @@ def answer(
 
     yes, no, statement, 'no comment', unclear and done are shown in the contestant's language.
     """
+    from olympiad.marshal.messages.model.requests import AnswerTicket
+
+    request = AnswerTicket(ticket=ticket, text=text, to_all=to_all, by=getpass.getuser())
+    said = _ask(chosen_cluster(cwd, stack)[1], request)
+    typer.echo(f"Answered {said.ticket}, to {said.seat or 'all'}.")
+
+
+def _ask(access: "Access", request: "GateRequest[Reply]") -> "Reply":
+    """Ask a gate. Its refusal means that the text or the ticket was wrong."""
     import asyncio
 
-    from olympiad.staff.rounds import messages
+    from olympiad.cluster import marshal
 
-    said = asyncio.run(messages.answer(chosen_cluster(cwd, stack)[1], ticket, text, to_all=to_all))
-    typer.echo(f"Answered {said['ticket']}, to {said.get('seat', 'all')}.")
+    try:
+        return asyncio.run(marshal.ask(access, request))
+    except marshal.Refusal as refusal:
+        raise BadInput(str(refusal)) from None

@@ -16,8 +16,8 @@ from olympiad.marshal.hall.model.kube_objects import (
 )
 from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.journal import journal_queue
-from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.messages.model.board import MESSAGES, Board, messages_in
+from olympiad.marshal.messages.board_keeper import BoardKeeper
+from olympiad.marshal.storage import disk
 
 
 class View:
@@ -36,35 +36,13 @@ class View:
         """What this worker's seats last said of their use."""
         self.hand_ins: dict[str, str] = {}
         """By seat, the steward's word that changes when there is news of its hand-ins."""
-        self._messages: dict[str, Entry] = {}
-        self._board: tuple[object, object, Board] | None = None
+        self.messages = BoardKeeper(lambda: self.state)
         self._kept = journal_queue.SCRATCH / "state.json"
         with suppress(FileNotFoundError):
             self.state = State.of(json.loads(self._kept.read_text()))
         kube.follow(CONFIG_MAPS, self._hear_state, f"{LABEL}=state")
         kube.follow(SEAT_PODS, self._hear_pods, fields=f"spec.nodeName={worker}")
         kube.follow(OWN_PODS, self._hear_steward, "app.kubernetes.io/name=steward")
-        kube.follow(CONFIG_MAPS, self._hear_messages, MESSAGES)
-
-    @property
-    def board(self) -> Board:
-        if not (state := self.state):
-            raise OSError("the marshal has not started yet")
-        messages, made = self._messages, self._board
-        if not made or made[0] is not state or made[1] is not messages:
-            made = self._board = state, messages, Board(state, messages.values())
-        return made[2]
-
-    def add_message(self, message: Entry) -> None:
-        """One that this gate has just sent, which the API server will tell it of in a moment."""
-        self._messages = self._messages | {message["id"]: message}
-
-    def _hear_messages(self, config_maps: dict[str, Object]) -> None:
-        known = self._messages  # They never change, so only the new ones are parsed.
-        new = messages_in(each for name, each in config_maps.items() if name not in known)
-        kept = {name: each for name, each in known.items() if name in config_maps}
-        if new or len(kept) < len(known):
-            self._messages = kept | {each["id"]: each for each in new}
 
     def _hear_steward(self, pods: dict[str, Object]) -> None:
         ready = (pod["status"].get("podIP") for pod in pods.values() if is_ready(pod))
@@ -74,8 +52,7 @@ class View:
         self.state = State.of(config_maps)
         self.destroy_guard = config_maps.get(DESTROY_GUARD)
         try:
-            (draft := self._kept.with_suffix(".part")).write_text(json.dumps(config_maps))
-            draft.replace(self._kept)
+            disk.write_whole({self._kept: json.dumps(config_maps).encode()}, flush=False)
         except OSError:  # The disk is full. After a restart, an older state would be a wrong one.
             self._kept.unlink(missing_ok=True)
 

@@ -15,7 +15,7 @@ from tornado.httpserver import HTTPServer
 
 IDLE_SECONDS, OLDEST_SECONDS = 2, 1
 UNUSED_SECONDS = 10
-"""For a connection's first request, which may be late because either end was starved of CPU.
+"""How long to wait for a connection's first request, which is late if either end lacks CPU.
 
 If a connection closes under a request, Traefik sends it again, unless it was the first: that gets
 a 500.

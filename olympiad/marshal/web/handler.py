@@ -14,6 +14,7 @@ from olympiad.marshal.hall.model.keys import Keys
 from olympiad.marshal.hall.model.protocol import BROWSER_COOKIE, COOKIE
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.outbox import Outbox
+from olympiad.marshal.web.desk.roster import Roster
 from olympiad.marshal.web.seat import door
 from olympiad.marshal.web.seat.door import Answer
 from olympiad.marshal.web.seat.log_out import LogOuts
@@ -28,6 +29,8 @@ class Gate:
     throttle: Throttle = field(default_factory=Throttle)
     last_login: dict[tuple[str, str], float] = field(default_factory=dict)
     outbox: Outbox = field(default_factory=Outbox)
+    roster: Roster | None = None
+    """What the desks were last shown, kept until the clock or the seats change."""
 
     def __post_init__(self) -> None:
         self.log_outs = LogOuts(self.view)
@@ -64,7 +67,7 @@ class Page(web.RequestHandler):
 
     @cached_property
     def asked(self) -> door.Request:
-        """Traefik sets these headers, whatever the client sent."""
+        """The browser's request, from headers that Traefik sets whatever the client sent."""
         headers = self.request.headers
         return door.Request(
             method=headers.get("X-Forwarded-Method", str(self.request.method)),
@@ -85,7 +88,7 @@ class Page(web.RequestHandler):
         self.set_cookie("language", self.language, secure=True, samesite="Lax")
 
     def words_if_lacking(self) -> dict[str, Any]:
-        """A page asks every second, and says which language's words it has."""
+        """The reader's language, with its texts unless the page says that it has them."""
         has_them = self.get_argument("words", "") == self.language
         return {"language": self.language} | ({} if has_them else {"words": WORDS[self.language]})
 
@@ -94,14 +97,17 @@ class Page(web.RequestHandler):
         return door.answer(self.asked, self.place, clock, self.gate.keys, self.now, venue)
 
     def note_browser(self) -> None:
-        """For a request that was let in. A program, which keeps no cookie, goes by its address."""
+        """Note which browser is using the seat, so that a shared slip is noticed.
+
+        A program that keeps no cookie is known by its address.
+        """
         if not door.is_staff(self.asked, self.place, self.gate.keys):
             browser = (self.get_cookie(BROWSER_COOKIE) or self.asked.address)[:40]
             self.gate.view.browsers.note(self.seat, browser, self.asked.address, self.now)
 
     def require_the_venue(self) -> None:
         if not door.is_in_the_venue(self.asked, self.state.spec.login_from):
-            self.show("outside.html", 403, address=self.asked.address)
+            self.show("shared/outside.html", 403, address=self.asked.address)
             raise web.Finish
 
     def show(self, template: str, status: int = 200, **values: Any) -> None:
@@ -119,12 +125,14 @@ class Page(web.RequestHandler):
     def ask_to_log_in(self, status: int = 200, trouble: str = "", seat: str = "") -> None:
         action = self.state.spec.url(LOGIN_HOST)
         address = self.asked.address
-        self.show("login.html", status, trouble=trouble, seat=seat, action=action, address=address)
+        self.show(
+            "seat/login.html", status, trouble=trouble, seat=seat, action=action, address=address
+        )
 
     def send_away(self, seat: str) -> None:
-        """From the wrong desk, or from outside the venue."""
+        """Refuse a login that comes from the wrong location, or from outside the venue."""
         is_bound = self.state.clock(self.now).ip_of(self.place)
         self.ask_to_log_in(403, "elsewhere" if is_bound else "outside", seat)
 
     def write_error(self, status_code: int, **_: Any) -> None:
-        self.show("closed.html", status_code)
+        self.show("shared/closed.html", status_code)

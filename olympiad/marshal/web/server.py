@@ -13,7 +13,7 @@ from olympiad.marshal.clock.model.started_round import Phase
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, WALL_HOST
 from olympiad.marshal.hall.model.protocol import COOKIE, PREFIX
 from olympiad.marshal.web.connections import IDLE_SECONDS, CloseOldConnections, PatientAtFirst
-from olympiad.marshal.web.desk.desk import Desk, DeskApi
+from olympiad.marshal.web.desk.desk import Desk, DeskAction, DeskNow
 from olympiad.marshal.web.handler import Gate, Page
 from olympiad.marshal.web.seat.appeal import Frozen, detour
 from olympiad.marshal.web.seat.door import Answer, is_stopping
@@ -23,11 +23,14 @@ from olympiad.marshal.web.seat.panel import THE_CONTESTANT, History, Messages
 from olympiad.marshal.web.wall.wall import Wall, WallNow, clock_face
 from olympiad.marshal.web.words import WORDS
 
-__all__ = ["Gate", "application", "http_server", "shorten_pauses"]
+__all__ = ["Gate", "http_server", "shorten_pauses"]
 
-_PAGES = str(Path(__file__).with_name("pages"))
+_PAGES = str(Path(__file__).parent)
+_SCRIPT_OR_STYLE = r"((?:[a-z]+/)+[a-z_]+\.(?:css|js))"
+"""The only files that are served. Their folders also hold the gate's Python and its templates."""
+_LAB = f"{PREFIX}/seat/lab/lab.js"
 _NOT_THE_SEATS = "X-Olympiad-Gate"
-"""Marks an answer that the gate gave in a seat's place. pages/requests.js reads it."""
+"""Marks an answer that the gate gave in a seat's place. seat/lab/requests.js reads it."""
 
 
 def http_server(gate: Gate) -> HTTPServer:
@@ -37,7 +40,10 @@ def http_server(gate: Gate) -> HTTPServer:
 
 
 def shorten_pauses() -> None:
-    """Search for garbage seldom. Requests leave next to none, and wait while a search runs."""
+    """Make Python collect garbage seldom.
+
+    Requests leave almost none, and all of them wait while it is collected.
+    """
     gc.freeze()
     gc.set_threshold(50_000)
 
@@ -45,14 +51,17 @@ def shorten_pauses() -> None:
 def application(gate: Gate) -> web.Application:
     handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login}
     own = {"login": Enter, "wait": Wait, "now": Now, "messages": Messages, "history": History}
-    own |= {"desk": DeskApi, "wall": WallNow, "hand-ins": HandIns, "frozen/(.*)": Frozen}
+    own |= {"hand-ins": HandIns, "frozen/(.*)": Frozen}
+    own |= {"desk": DeskAction, "desk/now": DeskNow, "wall": WallNow}
     handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
     return web.Application(
         [
             (_FrontPageOf(DESK_HOST), Desk, {"gate": gate}),
             (_FrontPageOf(WALL_HOST), Wall, {"gate": gate}),
             *((path, handler, {"gate": gate}) for path, handler in handlers.items()),
-            (rf"{PREFIX}/(\w+\.(?:css|js))", Static, {"path": _PAGES}),
+            (f"{PREFIX}/{_SCRIPT_OR_STYLE}", Static, {"path": _PAGES}),
+            # Seats add this address to JupyterLab's page, and are not restarted to change it.
+            (rf"{PREFIX}/lab\.js", web.RedirectHandler, {"url": _LAB, "permanent": False}),
         ],
         transforms=[CloseOldConnections],
         template_path=_PAGES,
@@ -80,7 +89,10 @@ class Ready(Page):
 
 
 class Ask(Page):
-    """Traefik's question. Anything but a 200 goes back to the browser."""
+    """Answers Traefik, which asks whether each request may reach its seat.
+
+    A 200 lets the request through. Traefik sends any other answer to the browser.
+    """
 
     async def get(self) -> None:
         answer = self.answer()
@@ -92,7 +104,7 @@ class Ask(Page):
                     await self.gate.log_outs.give(order)
             self.redirect(f"{self.asked.origin}{PREFIX}/wait")
         elif answer is Answer.YES and self.asked.is_a_page and self._is_stopping():
-            self.show("wait.html", 503, seat=self.seat, phase="away")
+            self.show("seat/wait.html", 503, seat=self.seat, phase="away")
         elif answer is Answer.YES:
             self.note_browser()
             if address := detour(self):
@@ -120,7 +132,7 @@ class Away(Ask):
         if self.seat not in self.state.spec.places:
             raise web.HTTPError(404)
         if self.asked.is_a_page:
-            self.show("wait.html", 503, seat=self.seat, phase="away")
+            self.show("seat/wait.html", 503, seat=self.seat, phase="away")
         else:
             self.refuse(503, "away")
 
@@ -137,11 +149,11 @@ class Wait(Page):
             case _ if phase in (Phase.OPEN, Phase.RUNNING, Phase.REVIEW):
                 self.redirect("/lab")
             case _:
-                self.show("wait.html", seat=self.seat, phase=phase)
+                self.show("seat/wait.html", seat=self.seat, phase=phase)
 
 
 class Now(Page):
-    """What pages/clock.js asks every second."""
+    """What shared/clock.js asks every second."""
 
     def get(self) -> None:
         if (answer := self.answer()) in (Answer.WHO, Answer.ELSEWHERE):
@@ -155,6 +167,6 @@ class Now(Page):
             home += f"/{appeal}"
         told = clock_face(self.state, self.now, place.home, place.timed)
         # When this or the round changes, an open page holds files that are not the new round's.
-        told |= {"home": home, "board": view.board.version(place.home)}
+        told |= {"home": home, "board": view.messages.board.version(place.home)}
         told |= {"handIns": view.hand_ins.get(self.seat)}
         self.write(told | self.words_if_lacking())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 SINGLY = 5
-"""So many of a seat's get an entry each, at once."""
+"""A seat's first refusals, up to this many, each get a journal entry at once."""
 _FIRST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 60, 3600
 _MOST_ADDRESSES = 5
 

@@ -6,7 +6,11 @@ BURST, SECONDS_EACH = 5, 10
 
 
 class Throttle:
-    """Kept for each address and seat, so that another's guesses never shut a contestant out."""
+    """Allows a burst of tries, and then one every ten seconds.
+
+    Tries are counted for each address and seat, so that someone else's guesses never shut a
+    contestant out.
+    """
 
     def __init__(self) -> None:
         self._paid_at: dict[Hashable, float] = {}

@@ -24,21 +24,24 @@ _PATIENCE_SECONDS = 120
 @dataclass(frozen=True)
 class Expected:
     packages: Mapping[str, tuple[str, bool]] | None = None
-    """The version of each, and whether it was asked for by name. None if the event has none."""
+    """Each package's version, and whether it was asked for by name. None if there are none."""
     models: Mapping[str, tuple[str, list[str]]] | None = None
-    """The commit and files of each that can be read just now."""
+    """The commit and the files of each model that seats may read just now."""
     sizes: Mapping[str, int] | None = None
-    """Of a sample of the files in /datasets and /models. None if there is nothing to push."""
+    """The sizes of some files in /datasets and /models. None if there is nothing to push."""
     lag: str | None = None
     """How the share is behind the event folder."""
     unknown: str | None = None
-    """Why the two could not be compared."""
+    """Why the share could not be compared with the event folder."""
     rounds: tuple[str, ...] = ()
     begun: frozenset[str] | None = field(default_factory=frozenset)
     """The rounds whose tasks are out. None if the clock cannot be read."""
 
     def arguments(self, seat: Seat) -> dict[str, tuple[object, ...]]:
-        """By probe. A seat is never told the name of a model that it may not read yet."""
+        """The arguments of each probe.
+
+        A seat is never told the name of a model that it may not read yet.
+        """
         return {
             "packages": (self.packages or {},),
             "models": ({} if seat.spec.internet else self.models or {},),
@@ -47,7 +50,7 @@ class Expected:
         }
 
     def early(self, seat: Seat, rounds: list[str]) -> list[str]:
-        """Those of these rounds that a seat should not be able to read."""
+        """The rounds among `rounds` whose tasks this seat should not be able to read yet."""
         is_the_jurys = seat.role == JURY and not seat.spec.timed
         return [] if is_the_jurys else [name for name in rounds if name not in (self.begun or ())]
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # They are slow to import, and the command's help lists the r
 
 MOST_SKEW_SECONDS = 2
 SLOW = 1.3
-"""Times as long as its peers take."""
+"""A seat is slow if it takes more than this many times as long as its peers."""
 _NO_API = unchecked("the API server did not answer")
 
 
@@ -41,14 +41,14 @@ class Row:
     name: str
     remedy: str
     verdict: Callable[["Findings", "Seat", Any], Verdict | None] = lambda *_: PASSED
-    """Given what its probe found. None if the row does not apply to that seat."""
+    """Judges what the probe found. It returns None if the row does not apply to that seat."""
     probe: str | None = None
-    """The function of inside/ that it reads."""
+    """The name of the function in inside/ whose result the row judges."""
     risk: Risk = Risk.NONE
     is_step: bool = False
     """Whether it is a step of getting into the seat. Those cannot be waived."""
     applies: Callable[["Expected"], bool] = lambda _: True
-    """Whether the event has what it is about."""
+    """Whether the row applies to this event. For example, `models` needs some models."""
 
 
 def _gpu(findings: "Findings", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
@@ -276,10 +276,9 @@ ROWS = (
         probe="speed",
     ),
 )
-"""In the order in which they are shown."""
+"""Every row, in the order in which they are shown."""
 
 REMEDIES = {row.name: row.remedy for row in ROWS}
-STEPS = tuple(row.name for row in ROWS if row.is_step)
 WAIVABLE = [row.name for row in ROWS if not row.is_step]
 PROBES = {row.name: row.probe for row in sorted(ROWS, key=lambda row: row.risk) if row.probe}
 """The probe of each row that has one, in the order in which they run."""

@@ -17,7 +17,7 @@ class Targets:
     closed: dict[str, Target]
     allowed: dict[str, Target]
     untried: list[str]
-    """Allowed, but with no one port to connect to."""
+    """The allowed destinations that cannot be tried, since they are UDP or whole networks."""
 
 
 def targets_of(event: Event, seat: Seat, hall: Survey | None) -> Targets:

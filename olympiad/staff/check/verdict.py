@@ -15,13 +15,13 @@ class Verdict:
     outcome: Outcome
     why: str | None = None
     follows: bool = False
-    """From an earlier row's failure."""
+    """Whether the row went unchecked only because an earlier row failed."""
 
 
 PASSED = Verdict(Outcome.PASSED)
 SKIPPED = Verdict(Outcome.UNCHECKED, "skipped")
 Verdicts = dict[str, dict[str, Verdict]]
-"""By seat and row. A row that does not apply to a seat is left out."""
+"""The verdicts by seat and then by row. A row that does not apply to a seat is left out."""
 
 
 def failed(why: str) -> Verdict:

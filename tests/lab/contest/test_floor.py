@@ -24,7 +24,8 @@ def test_a_question_reaches_the_cli_and_the_desk_which_outlives_the_steward(runn
 
         def seat():
             boris.request("GET", "/_olympiad/now")
-            return (desk.request("GET", "/_olympiad/desk").json()["seats"] or {}).get(BORIS, {})
+            floor = desk.request("GET", "/_olympiad/desk/now").json()["changes"]["floor"]
+            return floor["patches"][0].get(BORIS, {}) if floor else {}
 
         boris.request("POST", "/_olympiad/messages", json={"text": "Можно?"}).raise_for_status()
         (asked,) = running.json("questions")["questions"]

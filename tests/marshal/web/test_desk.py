@@ -1,8 +1,10 @@
 """The desk, the panel's requests and the wall, over HTTP, with the steward's real service."""
 
+import re
 import time
 import uuid
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx2
@@ -13,6 +15,8 @@ from olympiad.marshal.hall.model.keys import FIRST
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT_PODS
 from olympiad.marshal.hall.model.protocol import COOKIE, DESK_COOKIE
 from olympiad.marshal.messages.model.board import MESSAGES
+from olympiad.marshal.web import server
+from olympiad.marshal.web.desk import feed
 from olympiad.marshal.web.desk.actions import ACTIONS
 from olympiad.marshal.web.seat.login import seat_meant
 from tests.marshal.floor import STAFF, Steward, running_steward
@@ -37,6 +41,7 @@ def soon(condition):
 
 @pytest.fixture
 def hall(fake_api, monkeypatch, tmp_path):
+    monkeypatch.setattr(feed, "FRESH_SECONDS", 0)
     fake_api.deploy(SPEC)
     for seat, place in PLACES.items():
         (tmp_path / "homes" / place.home).mkdir(parents=True)
@@ -51,10 +56,16 @@ def hall(fake_api, monkeypatch, tmp_path):
             sent = {"X-Forwarded-Host": f"{host}.hall.test", "Cookie": cookie} | dict(headers)
             return http.request("POST" if body else "GET", path, headers=sent, **body)
 
-        def desk(login, action=None, headers=(), **given):
+        def desk(login, action=None, headers=(), query="", **given):
             body = {"json": {"action": action, "id": uuid.uuid4().hex, **given}} if action else {}
             cookie = f"{DESK_COOKIE}={KEYS.desk_cookie(login, 'a', {})}"
-            return request("desk", "/_olympiad/desk", cookie, headers, **body)
+            path = "/_olympiad/desk" if action else f"/_olympiad/desk/now?{query}"
+            return request("desk", path, cookie, headers, **body)
+
+        def shown(part):
+            """The whole of the roster, the board or the floor."""
+            changes = desk("ida").json()["changes"][part]
+            return changes and changes["patches"][0]
 
         def seat(name, page, issue=FIRST, **given):
             cookie = f"{COOKIE}={KEYS.cookie(PLACES[name].home, issue)}"
@@ -81,12 +92,12 @@ def test_a_login_needs_its_own_password_in_either_layout_and_guessing_is_slowed(
 def test_no_contestants_login_or_page_reaches_the_desk(hall, fake_api):
     theirs = KEYS.cookie("anna", FIRST)
     for cookie in ("", f"{COOKIE}={theirs}", f"{DESK_COOKIE}=cho:{theirs}", f"{DESK_COOKIE}=cho:"):
-        assert hall.request("desk", "/_olympiad/desk", cookie).status_code == 403
+        assert hall.request("desk", "/_olympiad/desk/now", cookie).status_code == 403
     for foreign in ({"Origin": "https://seat-01.hall.test"}, {"Sec-Fetch-Site": "same-site"}):
         assert hall.desk("cho", "announce", foreign, text="Hello").status_code == 403
         assert hall.desk("cho", None, foreign).status_code == 403
     chiefs = f"{DESK_COOKIE}={KEYS.desk_cookie('cho', 'a', {})}"
-    assert hall.request("seat-01", "/_olympiad/desk", chiefs).status_code == 404
+    assert hall.request("seat-01", "/_olympiad/desk/now", chiefs).status_code == 404
     assert not fake_api.items(CONFIG_MAPS, MESSAGES)
 
     fake_api.deploy(replace(SPEC, staff={"ida": "invigilator"}), None)
@@ -175,7 +186,7 @@ def test_an_order_waits_for_the_seats_counts_once_and_meets_the_clocks_guards(ha
 
 def test_the_map_shows_time_lost_until_it_is_granted(hall):
     def seat():
-        return hall.desk("ida").json()["seats"]["seat-01"]
+        return hall.shown("floor")["seat-01"]
 
     start = hall.gate.start().current.start
     down = {
@@ -197,7 +208,7 @@ def test_the_chief_restarts_a_seat_and_gives_a_new_password(hall, fake_api):
     hall.desk("cho", "restart", seat="seat-02", reason="stuck").raise_for_status()
     assert not fake_api.get(SEAT_PODS, "seat-02-0")
     assert soon(lambda: hall.steward.journal("seat restart"))[0]["by"] == "cho"
-    soon(lambda: hall.desk("ida").json()["seats"]["seat-02"]["down"])
+    soon(lambda: hall.shown("floor")["seat-02"]["down"])
 
     told = hall.desk("cho", "reissue", seat="seat-01").json()["result"]
     assert told == {"password": KEYS.password("anna", (0, 1))}
@@ -207,11 +218,11 @@ def test_the_chief_restarts_a_seat_and_gives_a_new_password(hall, fake_api):
 def test_with_the_steward_away_the_clock_and_the_queue_work(hall, fake_api):
     hall.gate.start()
     fake_api.remove(OWN_PODS, "steward-1")
-    soon(lambda: hall.desk("cho").json()["seats"] is None)
+    soon(lambda: hall.shown("floor") is None)
     hall.seat("seat-01", "messages", call="fault").raise_for_status()
     hall.desk("cho", "pause").raise_for_status()
     assert hall.desk("cho", "restart", seat="seat-01").status_code == 503
-    assert [each["why"] for each in hall.desk("ida").json()["tickets"]] == ["fault"]
+    assert [each["why"] for each in hall.shown("board")["tickets"].values()] == ["fault"]
 
 
 def test_a_contestant_restores_their_own_file_but_nothing_from_before_a_reset(hall):
@@ -267,3 +278,35 @@ def test_the_wall_needs_no_login_and_has_nothing_of_any_one_seat(hall):
 )
 def test_a_seat_is_understood_as_people_type_it(typed, seat):
     assert seat_meant(typed) == seat
+
+
+def test_a_desk_is_sent_only_what_has_changed(hall):
+    def changes(since):
+        query = "&".join(f"{name}={each['version']}" for name, each in since.items())
+        return hall.desk("ida", query=query).json()["changes"]
+
+    def patches(found):
+        return {name: each["patches"] for name, each in found.items() if each["patches"]}
+
+    hall.seat("seat-01", "messages", call="water")
+    whole = changes({})
+    assert patches(whole).keys() == {"roster", "board", "floor"}
+    assert patches(changes(whole)) == {}
+    hall.seat("seat-02", "messages", call="fault")
+    hall.fake_api.seat("seat-02", ready=False, worker="far away")
+    news = soon(lambda: "floor" in (found := patches(changes(whole))) and found)
+    assert news.pop("floor") == [{"seat-02": {"down": True}}]
+    assert [list(patch["tickets"]) for patch in news.pop("board")] == [["2-1"]]
+    assert not news
+
+
+def test_only_scripts_and_styles_are_served_and_every_one_that_is_named_is(hall):
+    folder = Path(server.__file__).parent
+    for file in (each for each in folder.rglob("*") if each.is_file()):
+        status = hall.http.get(f"/_olympiad/{file.relative_to(folder)}").status_code
+        assert status == (200 if file.suffix in (".css", ".js") else 404), file
+        if file.suffix in (".html", ".js"):
+            for address in re.findall(r'/_olympiad/[\w/]+\.(?:css|js)(?=")', file.read_text()):
+                assert hall.http.get(address).status_code == 200, address
+    added_by_seats = hall.http.get("/_olympiad/lab.js", follow_redirects=True)
+    assert added_by_seats.content == (folder / "seat/lab/lab.js").read_bytes()

@@ -88,11 +88,15 @@ def laptop(gate, http):
 
 @pytest.fixture
 def full_disk(monkeypatch):
-    def refuse(path, _):
+    plain = Path.open
+
+    def refuse(path, mode="r", *more, **options):
+        if "w" not in mode:
+            return plain(path, mode, *more, **options)
         path.touch()
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    return lambda: monkeypatch.setattr(Path, "write_text", refuse)
+    return lambda: monkeypatch.setattr(Path, "open", refuse)
 
 
 def journal(fake_api, count):

@@ -64,13 +64,13 @@ def test_from_outside_the_venue_no_slip_cookie_desk_or_wall_works_but_the_staffs
 def test_a_move_logs_the_old_desk_out_and_binds_the_new_one_with_the_same_slip(venue):
     venue.gate.start()
     venue.deploy(places=PLACES | {"seat-01": replace(PLACES["seat-01"], ip="192.0.2.7")})
-    assert "give the new desk's address" in venue.order("move", desk="spare")["error"]
-    assert "not an IPv4 address" in venue.order("move", desk="spare", ip="there")["error"]
-    venue.order("move", desk="spare", ip="198.51.100.9")
+    assert "give the new desk's address" in venue.order("move", location="spare")["error"]
+    assert "not an IPv4 address" in venue.order("move", location="spare", ip="there")["error"]
+    venue.order("move", location="spare", ip="198.51.100.9")
     assert venue.ask(**INSIDE).status_code == venue.log_in(INSIDE).status_code == 403
     cookie = venue.log_in(OUTSIDE).headers.get_list("Set-Cookie")[0].partition(";")[0]
     assert venue.ask(cookie, **OUTSIDE).status_code == 200
-    assert venue.desk("ida").json()["people"]["seat-01"] == {"desk": "spare", "ip": "198.51.100.9"}
+    assert venue.shown("roster")["people"]["seat-01"] == {"location": "spare", "ip": "198.51.100.9"}
 
 
 def test_a_suspended_seat_is_shut_told_to_stop_and_replaced_before_it_resumes(venue, fake_api):
@@ -99,7 +99,7 @@ def test_two_browsers_on_one_slip_reach_the_desk_and_the_journal(venue, monkeypa
     for name in "abab":
         venue.request("seat-01", "/_olympiad/now", f"{ANNAS}; {BROWSER_COOKIE}={name}", INSIDE)
     assert soon(lambda: venue.steward.journal("two browsers"))[0]["addresses"] == ["192.0.2.7"] * 2
-    anna, boris = venue.desk("ida").json()["seats"].values()
+    anna, boris = venue.shown("floor").values()
     assert (len(anna["browsers"]), boris["browsers"], boris["loggedIn"]) == (2, [], None)
     assert anna["loggedIn"] <= anna["seen"]
 

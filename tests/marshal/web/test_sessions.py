@@ -45,7 +45,7 @@ class Desk:
         return cookie_of(self.hall.request("desk", "/", data=form))
 
     def role(self, cookie):
-        return self.hall.request("desk", "/_olympiad/desk", cookie).json().get("role")
+        return self.hall.request("desk", "/_olympiad/desk/now", cookie).json().get("role")
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def test_a_language_has_every_word_with_the_same_blanks(language):
 
 
 def test_every_word_that_a_page_names_exists():
-    text = "".join(each.read_text() for each in (GATE / "pages").iterdir())
+    text = "".join(each.read_text() for each in GATE.rglob("*") if each.suffix in (".html", ".js"))
     named = set(re.findall(r"""(?:word\(|section\(|words\[)["']([\w -]+)["'][,)\]]""", text))
     named |= {*(f"call {why}" for why in CALLS), *(f"stock {name}" for name in STOCK_ANSWERS)}
     assert len(named) > 60

@@ -4,12 +4,14 @@ from olympiad.config.stack.values.quantities import GIB
 from olympiad.staff.check.findings import Findings
 from olympiad.staff.check.judge import judge
 from olympiad.staff.check.observe import Observation
-from olympiad.staff.check.rows import PROBES, STEPS
+from olympiad.staff.check.rows import PROBES, ROWS
 from olympiad.staff.check.run import Checked, decision
 from olympiad.staff.check.targets import targets_of
 from olympiad.staff.check.verdict import Outcome
 from tests.events import plan
 from tests.staff.check.fake_cuda import SLICE
+
+STEPS = [row.name for row in ROWS if row.is_step]
 
 
 def judged(changes=None, skip=(), gpu=None, **first):

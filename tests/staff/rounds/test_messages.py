@@ -2,10 +2,16 @@
 
 import json
 import time
+from unittest.mock import patch
+
+import pytest
 
 from olympiad.config.plan.credentials import Keyring
+from olympiad.marshal import kube
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
-from olympiad.marshal.messages.model.board import MESSAGES, Board, config_map, messages_in
+from olympiad.marshal.messages.board_keeper import BoardKeeper
+from olympiad.marshal.messages.model.board import MESSAGES, Board, messages_in
+from olympiad.marshal.messages.model.requests import Announce
 from olympiad.staff.collect.sentences import sentence
 from tests.events import SECRET
 from tests.pdf import pages
@@ -15,11 +21,20 @@ def board_of(contest):
     return Board(contest.state, messages_in(contest.api.items(CONFIG_MAPS, MESSAGES)))
 
 
-def test_a_question_is_listed_as_text_and_answered(contest):
+@pytest.fixture
+def keeper(contest):
+    """A gate's board. It hears of a message only when the test has posted that through it."""
+    with patch.object(kube, "follow"):
+        keeper = BoardKeeper(lambda: contest.state)
+    contest.serve(*keeper.routes)
+    return keeper
+
+
+def test_a_question_is_listed_as_text_and_answered(contest, keeper):
     assert contest("questions").out == "Nobody is waiting.\n"
     text = "May I {use}\x1b[2J it?\n2-1  10:00  seat-02  call"
     asked = board_of(contest).ask("seat-01", text, "one", time.time())
-    contest.api.put(CONFIG_MAPS, config_map(asked))
+    keeper.post(asked)
     heading, *lines = contest("questions").out.splitlines()
     assert heading.split()[:1] + heading.split()[2:] == [
         "1-1",
@@ -39,13 +54,20 @@ def test_a_question_is_listed_as_text_and_answered(contest):
     assert board_of(contest).seen_by(boris)["announcements"][0]["stock"] == "yes"
 
 
-def test_an_announcement_goes_to_all_or_to_one_seat(contest):
+def test_an_announcement_goes_to_all_or_to_one_seat(contest, keeper):
     contest("announce", "Всем \udcff")
     contest("announce", "To Boris", "--seat", "2")
     for bad in (["?" * 1001], [" "], ["Hello", "--seat", "9"], ["Hello", "--seat", ""]):
         assert contest("announce", *bad).status == 2
     said = [(each["text"], each.get("seat")) for each in board_of(contest).announcements]
     assert said == [("Всем", None), ("To Boris", "seat-02")]
+
+
+def test_an_announcement_that_reaches_two_gates_is_made_once(contest, keeper):
+    request = Announce(text="Hello", seat=None, by="cho")
+    keeper.announce(request)
+    keeper.announce(request)
+    assert len(board_of(contest).announcements) == 1
 
 
 def test_the_staffs_slips_are_apart_from_the_contestants(contest):

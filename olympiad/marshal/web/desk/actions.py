@@ -1,19 +1,18 @@
 """What the staff can do at the desk, and the least role that may. To add one, add it to `ACTIONS`.
 
-Orders go through `marshal.orders.order`, as the CLI's do, and so meet the same guards.
+An order takes the same path as one from the command line, and so meets the same guards.
 """
 
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
-from olympiad.marshal.api.steward_client import StewardAway, ask_steward
-from olympiad.marshal.clock import ordering
-from olympiad.marshal.clock.model.clock import Clock
+from olympiad.marshal.api.model.changes import JsonObject
+from olympiad.marshal.api.model.request import Reply, Request
+from olympiad.marshal.api.steward_client import ask, ask_steward
 from olympiad.marshal.clock.model.order_checks import round_to_start
 from olympiad.marshal.clock.model.orders import (
     End,
@@ -25,6 +24,7 @@ from olympiad.marshal.clock.model.orders import (
     Start,
     TypedOrder,
 )
+from olympiad.marshal.clock.model.requests import GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.seat_orders import (
     Disqualify,
     Move,
@@ -34,14 +34,28 @@ from olympiad.marshal.clock.model.seat_orders import (
     SeatOrder,
     Suspend,
 )
+from olympiad.marshal.clock.ordering import attempt_at_this_gate
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.hall_spec import CHIEF, INVIGILATOR, JURY
-from olympiad.marshal.journal.model.entries import Call
+from olympiad.marshal.hall.model.requests import RestartSeat
+from olympiad.marshal.history.model.requests import (
+    ClearHomes,
+    ListRecentFiles,
+    RecentFile,
+    RestoreFile,
+)
 from olympiad.marshal.messages.model.board import Declined
+from olympiad.marshal.messages.model.requests import Announce, AnswerTicket
 from olympiad.marshal.web.json_page import JsonPage
+from olympiad.marshal.web.model.requests import FollowStandings
 
 MOST_MINUTES = 24 * 60
 _LONG_SECONDS = 15 * 60
+
+
+class _Signature(TypedDict):
+    by: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -53,7 +67,7 @@ class Staff:
     page: JsonPage
 
     @property
-    def signed(self) -> dict[str, str]:
+    def signed(self) -> _Signature:
         return {"by": self.login, "reason": self.page.given("reason")[:500]}
 
     @property
@@ -62,70 +76,56 @@ class Staff:
             raise Refused(f"{seat or 'that seat'} is not in the hall")
         return seat
 
+    async def ask(self, request: Request[Reply]) -> Reply:
+        return await ask(self.page.gate.view, request, _LONG_SECONDS)
+
     async def ask_steward(self, name: str, **arguments: object) -> Any:
         return await ask_steward(self.page.gate.view, name, _LONG_SECONDS, **arguments)
 
 
 async def _claim(staff: Staff) -> None:
-    page = staff.page
-    ticket, instead_of = _ticket(staff), page.given("insteadOf")
-    await page.publish(page.gate.view.board.claim(ticket, staff.login, page.now, instead_of))
+    page, keeper = staff.page, staff.page.gate.view.messages
+    keeper.board.require_right_to(ticket := page.given("ticket"), staff.role)
+    claim = keeper.board.claim(ticket, staff.login, page.now, page.given("insteadOf"))
+    await asyncio.to_thread(keeper.post, claim)
 
 
 async def _answer(staff: Staff) -> None:
-    page, ticket = staff.page, _ticket(staff)
+    page, keeper = staff.page, staff.page.gate.view.messages
+    keeper.board.require_right_to(ticket := page.given("ticket"), staff.role)
     text, to_all = page.given("text"), page.given("to") == "all"
-    await page.publish(
-        page.gate.view.board.answer(ticket, text, staff.login, page.now, to_all=to_all)
-    )
-
-
-def _ticket(staff: Staff) -> str:
-    """An invigilator takes calls, and leaves questions to the jury."""
-    asked = staff.page.gate.view.board.ticket(staff.page.given("ticket")).asked
-    if staff.role == INVIGILATOR and not Call.matches(asked):
-        raise Declined("not allowed", "questions are for the jury")
-    return str(asked["ticket"])
+    request = AnswerTicket(ticket=ticket, text=text, to_all=to_all, by=staff.login)
+    await asyncio.to_thread(keeper.answer, request)
 
 
 async def _announce(staff: Staff) -> None:
     page = staff.page
-    seat = staff.seat if page.given("seat") else None
-    await page.publish(
-        page.gate.view.board.announce(page.given("text"), seat, staff.login, page.now)
-    )
+    request = Announce(text=page.given("text"), seat=page.given("seat") or None, by=staff.login)
+    await asyncio.to_thread(page.gate.view.messages.announce, request)
 
 
-async def _give(order: TypedOrder, staff: Staff) -> dict[str, Any]:
-    """One try. While it is `waiting` the page repeats it, and its id makes it count once."""
+async def _give(order: TypedOrder, staff: Staff) -> Obeyed | NotYet:
+    """Try an order once. The page repeats it while it waits, and its id makes it count once."""
     page = staff.page
     if not re.fullmatch(r"[\w-]{16,64}", id := page.given("id"), re.ASCII):
         raise Refused("an order needs an id")
-    wait = not page.given("regardless")
-    given: dict[str, Any] = order.stored() | staff.signed | {"id": f"desk-{id}", "wait": wait}
-    told = await asyncio.to_thread(ordering.order, cut_as_of=0, **given)
-    if "not_yet" in told:
-        cut_as_of = told["now"]
-        try:
-            await staff.ask_steward("await_cuts", seat=given.get("seat"))
-        except StewardAway:
-            cut_as_of = 0 if wait else inf
-        told = await asyncio.to_thread(ordering.order, cut_as_of=cut_as_of, **given)
-    return {"waiting": True} if "not_yet" in told else {"orders": told["orders"]}
+    signed, wait = replace(order, **staff.signed), not page.given("regardless")
+    request = GiveOrder(order=signed, id=f"desk-{id}", wait=wait)
+    return await attempt_at_this_gate(page.gate.view, request)
 
 
 async def _order(order: TypedOrder, staff: Staff) -> dict[str, bool]:
-    return {"waiting": "waiting" in await _give(order, staff)}
+    return {"waiting": isinstance(await _give(order, staff), NotYet)}
 
 
 async def _start(staff: Staff) -> dict[str, bool]:
-    """The page names the round that it showed, and says whether it was told of the reset."""
+    """Start the round that the page showed. Homes are emptied only if the page warned of that."""
     page, name = staff.page, staff.page.given("round")
     state = page.state.at(page.now)
     if not state.has(f"desk-{page.given('id')}"):
         round = round_to_start({"round": name}, state, page.now)
         if state.planned.needs_reset(round) and page.given("reset"):
-            await staff.ask_steward("reset", discard=False, **staff.signed)
+            await staff.ask(ClearHomes(discard=False, **staff.signed))
     return await _order(Start(round=name), staff)
 
 
@@ -164,7 +164,7 @@ async def _suspend(staff: Staff) -> dict[str, bool]:
 
 async def _move(staff: Staff) -> dict[str, bool]:
     return await _order(
-        Move.to(staff.seat, staff.page.given("desk"), staff.page.given("ip")), staff
+        Move.to(staff.seat, staff.page.given("location"), staff.page.given("ip")), staff
     )
 
 
@@ -173,30 +173,37 @@ def _require_a_reason(staff: Staff) -> None:
         raise Declined("no reason", "give a reason")
 
 
-async def _reissue(staff: Staff) -> dict[str, str]:
+async def _reissue(staff: Staff) -> JsonObject:
     place = staff.page.state.spec.places[staff.seat]
-    clock = Clock.of((), (await _give(Reissue(seat=staff.seat), staff))["orders"])
-    issue = clock.issue(place.home, place.timed)
+    if isinstance(outcome := await _give(Reissue(seat=staff.seat), staff), NotYet):
+        return {"waiting": True}
+    issue = outcome.state.recorded.issue(place.home, place.timed)
     return {"password": staff.page.gate.keys.password(place.home, issue)}
 
 
 async def _restart(staff: Staff) -> None:
-    await staff.ask_steward("restart", seat=staff.seat, **staff.signed)
+    await staff.ask(RestartSeat(seat=staff.seat, **staff.signed))
 
 
-async def _history(staff: Staff) -> Any:
-    return await staff.ask_steward("history", seat=staff.seat)
+async def _history(staff: Staff) -> list[RecentFile]:
+    return await staff.ask(ListRecentFiles(seat=staff.seat))
 
 
 async def _restore(staff: Staff) -> dict[str, Any]:
     page, place = staff.page, staff.page.state.spec.places[staff.seat]
-    which = {"seat": staff.seat, "path": page.given("path"), "version": page.given("version")}
-    copy = await staff.ask_steward("restore", **which, **staff.signed)
+    path, version = page.given("path"), page.given("version")
+    copy = await staff.ask(RestoreFile(seat=staff.seat, path=path, version=version, **staff.signed))
     started = page.state.clock(page.now).current
     return {
         "copy": copy,
         "late": bool(place.timed and started and started.deadline(place.home) < page.now),
     }
+
+
+async def _standings(staff: Staff) -> JsonObject:
+    page = staff.page
+    request = FollowStandings(round=page.given("round"), since=page.given("since"))
+    return vars(await ask(page.gate.view, request))
 
 
 async def _grading(request: str, staff: Staff, *, takes: tuple[str, ...], signed: bool) -> Any:
@@ -224,7 +231,7 @@ ACTIONS = {
     "claim": Action(INVIGILATOR, _claim),
     "answer": Action(INVIGILATOR, _answer),
     "announce": Action(JURY, _announce),
-    "standings": _about_grading(JURY, "standings", "round", signed=False),
+    "standings": Action(JURY, _standings),
     "inspect": _about_grading(JURY, "inspect", "round", "seat", "task", signed=False),
     "rerun": _about_grading(JURY, "rerun", "round", "seat", "task", "number"),
     "count": _about_grading(JURY, "count", "round", "seat", "task", "number"),

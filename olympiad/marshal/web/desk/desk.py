@@ -1,4 +1,4 @@
-"""The staff's desk: logging in, and what it shows. desk_actions.py has what it can do."""
+"""The staff's desk: logging in, and what it shows. actions.py has what it can do."""
 
 import secrets
 from contextlib import suppress
@@ -7,18 +7,20 @@ from typing import Any
 
 from tornado import web
 
-from olympiad.marshal.api.steward_client import StewardAway, ask_steward
-from olympiad.marshal.clock.model.clock import Clock
+from olympiad.marshal.api.model.request import NoAnswer
+from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.seat_orders import LogOut
-from olympiad.marshal.hall.model.hall_spec import DESK_HOST, STAFF_ROLES, Place
+from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.hall_spec import DESK_HOST, STAFF_ROLES
 from olympiad.marshal.hall.model.keys import desk_home, same
 from olympiad.marshal.hall.model.protocol import DESK_COOKIE
-from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.model.entries import DeskLogin
 from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.web.desk.actions import ACTIONS, Staff
+from olympiad.marshal.web.desk.roster import Roster
 from olympiad.marshal.web.handler import Page
 from olympiad.marshal.web.json_page import JsonPage
+from olympiad.marshal.web.model.requests import FollowFloor
 from olympiad.marshal.web.seat.login import typed_password
 from olympiad.marshal.web.wall.wall import clock_face
 from olympiad.marshal.web.words import WORDS
@@ -35,7 +37,7 @@ class AtTheDesk(Page):
 
     @cached_property
     def session(self) -> tuple[str, str] | None:
-        """The cookie's login and the id of its session, unless either has been ended."""
+        """The staff login and session id in the cookie, or None if it is false or ended."""
         cookie, clock = self.get_cookie(DESK_COOKIE) or "", self.state.recorded
         name, session, *_ = *cookie.split(":"), ""
         if name not in self.state.spec.staff or session in clock.logouts.get(desk_home(name), ()):
@@ -52,9 +54,9 @@ class Desk(AtTheDesk):
     def get(self) -> None:
         self.remember_language()
         if self.login:
-            self.show("desk.html")
+            self.show("desk/desk.html")
         else:
-            self.show("desk_login.html", trouble="", name=self.get_argument("name", "")[:60])
+            self.show("desk/login.html", trouble="", name=self.get_argument("name", "")[:60])
 
     async def post(self) -> None:
         gate, name = self.gate, self.get_body_argument("name", "")[:60].lower()
@@ -68,10 +70,10 @@ class Desk(AtTheDesk):
         who = self.asked.address, "desk", is_known and name
         right = gate.keys.desk_password(name, reissues)
         if gate.throttle.wait(who, self.now):
-            return self.show("desk_login.html", 429, trouble="slow", name=name)
+            return self.show("desk/login.html", 429, trouble="slow", name=name)
         if not (same(typed_password(self), right.replace("-", "")) and is_known):
             gate.throttle.failed(who, self.now)
-            return self.show("desk_login.html", 403, trouble="desk wrong", name=name)
+            return self.show("desk/login.html", 403, trouble="desk wrong", name=name)
         gate.outbox.add(**DeskLogin(by=name, address=self.asked.address).stored())
         cookie = gate.keys.desk_cookie(name, secrets.token_hex(8), reissues)
         self.set_cookie(DESK_COOKIE, cookie, httponly=True, secure=True, samesite="Strict")
@@ -88,11 +90,19 @@ class DeskApi(AtTheDesk, JsonPage):
         self._may = [name for name, each in ACTIONS.items() if STAFF_ROLES.index(each.role) <= rank]
         self._staff = Staff(self.login, role, self)
 
+
+class DeskNow(DeskApi):
+    """What a desk asks every second, naming its versions of the roster, board and floor."""
+
     async def get(self) -> None:
-        state, board, seats = self.state, self.gate.view.board, None
-        with suppress(StewardAway):
-            seats = await ask_steward(self.gate.view, "floor", 3)
+        floor = None
+        with suppress(NoAnswer, Refused):
+            floor = await ask(self.gate.view, FollowFloor(since=self.get_argument("floor", "")), 3)
+        state = self.state
         clock = state.clock(self.now)
+        if not (roster := self.gate.roster) or roster.clock is not clock:
+            roster = self.gate.roster = Roster(state.spec, clock)
+        board = self.gate.view.messages.board.changes(self.get_argument("board", ""))
         upcoming = state.at(self.now).planned.next
         told: dict[str, Any] = {"me": self.login, "role": self._staff.role, "may": self._may}
         told |= {
@@ -110,44 +120,20 @@ class DeskApi(AtTheDesk, JsonPage):
                 "name": upcoming.name,
                 "resets": clock.needs_reset(upcoming),
             },
-            "places": sorted(state.spec.places, key=_in_order),
-            "seats": seats,
-            "people": _people(state, clock),
             "canExtend": bool(clock.current),
             "rounds": [started.name for started in clock.started_rounds],
             "given": clock.current.given.get("", 0) if clock.current else 0,
-            "tickets": [each.for_staff() for each in board.tickets.values()],
-            "announcements": [
-                {name: each.get(name) for name in ("at", "by", "seat", "text")}
-                for each in board.announcements
-            ],
+            "changes": {
+                "roster": vars(roster.changes(self.get_argument("roster", ""))),
+                "board": vars(board),
+                "floor": floor and vars(floor),
+            },
         }
         self.write(told | self.words_if_lacking())
 
+
+class DeskAction(DeskApi):
     async def post(self) -> None:
         if (action := self.given("action")) not in self._may:
             raise Declined("not allowed", WORDS["en"]["not allowed"])
         self.write({"result": await ACTIONS[action].do(self._staff)})
-
-
-def _people(state: State, clock: Clock) -> dict[str, dict[str, object]]:
-    """By seat, what needs no steward. A seat with nothing to say is left out."""
-
-    def of(seat: str, place: Place) -> dict[str, object]:
-        sanction, desk = clock.sanctions.get(place.home), clock.desks.get(place.home)
-        told = {
-            "details": state.spec.details.get(seat),
-            "sanction": sanction and sanction.phase,
-            "why": sanction and sanction.reason,
-            "desk": desk and desk.name,
-            "ip": clock.ip_of(place),
-            "given": clock.current and clock.current.given.get(place.home),
-        }
-        return {name: value for name, value in told.items() if value}
-
-    return {seat: told for seat, place in state.spec.places.items() if (told := of(seat, place))}
-
-
-def _in_order(seat: str) -> tuple[bool, str, int, str]:
-    """The roster's seats first, and seat-99 before seat-100."""
-    return not seat.startswith("seat-"), seat.rpartition("-")[0], len(seat), seat

@@ -12,6 +12,7 @@ from olympiad.marshal.web.model.requests import FollowFloor, FollowStandings
 
 _MOST_ROUNDS = 16
 _USAGE_STEP = 2**30 / 10
+_TIMES = ("loggedIn", "seen", "saved")
 
 
 class DeskFeeds:
@@ -30,7 +31,7 @@ class DeskFeeds:
 
 def _as_shown(seat: JsonObject) -> JsonObject:
     """Round a seat's figures as the desk does, or every seat would change every second."""
-    times = {name: seat[name] and seat[name] // 60 * 60 for name in ("seen", "saved")}
+    times = {name: seat[name] and seat[name] // 60 * 60 for name in _TIMES}
     usage = {
         name: [round(round(used / _USAGE_STEP) * _USAGE_STEP), limit]
         for name, (used, limit) in seat["usage"].items()

@@ -3,15 +3,17 @@
 The seat serves the page, and its requests for files are sent here. Nothing is written to a home.
 """
 
+import json
 import mimetypes
 from base64 import b64decode
 from urllib.parse import quote
 
 from tornado import web
 
-from olympiad.marshal.api.steward_client import ask_steward
+from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.protocol import PREFIX
+from olympiad.marshal.history.model.requests import ReadFrozen
 from olympiad.marshal.web.handler import Page
 from olympiad.marshal.web.json_page import JsonPage
 from olympiad.marshal.web.seat import door
@@ -43,30 +45,30 @@ class Frozen(JsonPage):
         if route.startswith(_FILES):
             return await self._file(route.removeprefix(_FILES))
         path = f"{route}/".removeprefix(_CONTENTS).strip("/")
-        asked = {name: self.get_argument(name, "") for name in ("type", "format")}
-        model = await self._model(path, content=self.get_argument("content", "1") == "1", **asked)
+        type, format = self.get_argument("type", ""), self.get_argument("format", "")
+        model = await self._model(path, self.get_argument("content", "1") == "1", type, format)
         if not model and not path.endswith("/checkpoints"):
             raise web.HTTPError(404)
         self.set_header("Content-Type", "application/json")
         return self.write(model or "[]")
 
     async def _file(self, path: str) -> None:
-        model = await self._model(path, content=True, type="file", format="base64")
+        model = json.loads(await self._model(path, True, "file", "base64") or "null")
         if not model or model["type"] != "file":
             raise web.HTTPError(404)
         self.set_header("Content-Type", mimetypes.guess_type(path)[0] or "text/plain")
         self.set_header("Content-Security-Policy", "sandbox")
         self.write(b64decode(model["content"]))
 
-    async def _model(self, path: str, **how: object) -> dict[str, str] | None:
-        which = {"seat": self.seat, "round": _round(self), "path": path}
-        model: dict[str, str] | None = await ask_steward(
-            self.gate.view, "frozen", 60, **which, **how
+    async def _model(self, path: str, content: bool, type: str, format: str) -> str | None:
+        round = _round(self) or ""
+        request = ReadFrozen(
+            seat=self.seat, round=round, path=path, content=content, type=type, format=format
         )
-        return model
+        return await ask(self.gate.view, request)
 
     def write_error(self, status_code: int, **more: object) -> None:
-        """As JupyterLab reads one. It shows the `message`."""
+        """Answer in the form of JupyterLab's own errors, so that it shows the `message`."""
         match more.get("exc_info"):
             case (_, Refused() | OSError() as error, _):
                 self.set_status(409)

@@ -15,9 +15,12 @@ from olympiad.marshal.hall.model.protocol import STAFF_HEADER
 from olympiad.marshal.hall.model.venue import is_among
 
 LAST_SAVE_SECONDS = 1.8
-"""After a deadline, for the page's last save. The steward's grace is longer, so that it counts."""
+"""For how long after a deadline the page may still save.
+
+The steward waits longer than this before it cuts the home, so that the last save counts.
+"""
 PAUSE_SAVE_SECONDS = 10
-"""After a pause, which a page hears of only once it has begun."""
+"""For how long after a pause the page may still save. It learns of a pause only afterwards."""
 
 _A_FILE = re.compile(r"/api/contents/[^?]")
 _NOT_THE_HOME = re.compile(r"/lab/api/(settings|workspaces)/")
@@ -27,7 +30,7 @@ class Answer(Enum):
     YES = 200
     WHO = 403
     ELSEWHERE = 421
-    """The seat is bound to another desk, or the request is from outside the venue."""
+    """The seat is bound to another address, or the request is from outside the venue."""
     NOT_NOW = 423
 
 
@@ -36,14 +39,14 @@ class Request:
     method: str
     uri: str
     origin: str
-    """The seat's own."""
+    """The address of the seat that the request is for, such as https://seat-07.hall.example."""
     address: str
     cookie: str
     headers: Mapping[str, str]
 
     @property
     def is_a_page(self) -> bool:
-        """The browser is to show it, in a window of its own."""
+        """Whether the browser is loading a whole page, and not a script, picture or frame."""
         return self.method == "GET" and self.headers.get("Sec-Fetch-Dest") == "document"
 
     @property
@@ -65,7 +68,7 @@ class Request:
 
     @property
     def is_part_of_a_save(self) -> bool:
-        """JupyterLab looks at a file before and after it writes it."""
+        """Whether it writes a file, or is the look that JupyterLab takes before and after."""
         to_a_file = all(map(_A_FILE.match, (self.uri, self.path)))
         is_plain = "Sec-WebSocket-Key" not in self.headers and not self.is_a_page
         return to_a_file and is_plain and self.method in ("GET", "PUT")
@@ -89,7 +92,7 @@ def has_just_closed(place: Place, clock: Clock, now: float) -> bool:
 
 
 def is_stopping(place: Place, clock: Clock, now: float) -> bool:
-    """Whether its server is about to end, and so would leave a new page half loaded."""
+    """Whether the seat's server is about to end, and so would leave a new page half loaded."""
     since = now - clock.current.deadline(place.home) if clock.current and place.timed else -1
     return 0 <= since < LAST_SAVE_SECONDS + 1
 
@@ -107,11 +110,11 @@ def is_staff(request: Request, place: Place, keys: Keys) -> bool:
 
 
 def is_in_the_venue(request: Request, venue: Sequence[str]) -> bool:
-    """`venue` is `network.loginFrom`."""
+    """Whether the request comes from `venue`, the addresses of `network.loginFrom`."""
     return not venue or is_among(request.address, venue)
 
 
-def is_at_the_desk(
+def is_at_its_location(
     request: Request, place: Place, clock: Clock, keys: Keys, venue: Sequence[str]
 ) -> bool:
     ip = clock.ip_of(place)
@@ -123,7 +126,7 @@ def answer(
 ) -> Answer:
     if request.is_foreign or not same(request.cookie, password_of(place, clock, keys)[1]):
         return Answer.WHO
-    if not is_at_the_desk(request, place, clock, keys, venue):
+    if not is_at_its_location(request, place, clock, keys, venue):
         return Answer.ELSEWHERE
     phase = phase_of(place, clock, now)
     if phase in (Phase.OPEN, Phase.RUNNING) or is_staff(request, place, keys):

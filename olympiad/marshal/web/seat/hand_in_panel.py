@@ -14,7 +14,11 @@ from olympiad.marshal.web.words import WORDS
 
 
 def id_of_press(home: str, press: str) -> str:
-    """A hand-in's id. A contestant chooses that of the press, so it is hashed with their home."""
+    """The id of the hand-in that a press makes.
+
+    A contestant's browser chooses the id of the press, so it is hashed with their home. Nobody can
+    then name another's hand-in.
+    """
     return f"hand-in-{hashlib.sha256(ascii((home, press)).encode()).hexdigest()[:20]}"
 
 
@@ -34,7 +38,10 @@ async def listing(view: View, seat: str, words: Mapping[str, str]) -> dict[str, 
 
 class HandIns(AtTheSeat):
     async def get(self) -> None:
-        """With `press`, how that one ended: its seat may have stopped before it could say."""
+        """List the seat's hand-ins, or with `press` say how that press of the button ended.
+
+        The seat may have stopped at its deadline before it could tell the page.
+        """
         view, words = self.gate.view, WORDS[self.language]
         if press := self.get_argument("press", ""):
             told = await ask_steward(view, "outcome", 10, id=id_of_press(self.place.home, press))

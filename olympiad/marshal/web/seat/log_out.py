@@ -12,7 +12,7 @@ from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model.state import State
 
 MOST_OF_A_SEAT = 10
-"""So many are recorded for a seat, and as many again after each reset: the record holds 1 MiB."""
+"""The most log-outs that are recorded for one seat between resets: the record holds only 1 MiB."""
 _WAIT_SECONDS = 2
 
 
@@ -22,7 +22,10 @@ class LogOuts:
         kube.keep_doing(self._record, pause=0.05)
 
     async def give(self, order: LogOut) -> None:
-        """Wait a moment for it to take effect. It is repeated until the API server takes it."""
+        """Record a log-out, and wait a moment for it to take effect.
+
+        A thread repeats it until the API server has taken it.
+        """
         if order not in self._waiting:
             self._waiting.append(order)
         heard, until = self._view.state, time.time() + _WAIT_SECONDS
@@ -34,7 +37,8 @@ class LogOuts:
             clock, order = state.recorded, self._waiting[0]
             so_far = len(clock.logouts.get(order.home, ())) if order.seat else 0
             is_wanted = so_far < MOST_OF_A_SEAT * (clock.resets + 1)
-            return order.stored() if is_wanted else None
+            # Contestants must not fill the record, which would block the staff's orders.
+            return order.stored() if is_wanted and not (order.seat and state.is_crowded) else None
 
         while self._waiting:
             record.give(unless_too_many)

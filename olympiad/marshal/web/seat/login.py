@@ -23,7 +23,10 @@ def typed_password(page: Page) -> str:
 
 
 def seat_meant(typed: str) -> str:
-    """The id in `7`, `Seat 07`, `место №7` or `jury-1`, in either layout, or empty."""
+    """The seat id that a contestant meant, or an empty string.
+
+    `7`, `Seat 07` and `место №7` all mean seat-07, in either keyboard layout.
+    """
     text = typed.lower().strip()
     for words in WORDS.values():
         text = re.sub(rf"^{re.escape(words['seat'].lower())}(?=[\s№#-]*[0-9]+$)", "", text)
@@ -32,7 +35,10 @@ def seat_meant(typed: str) -> str:
 
 
 class Login(Page):
-    """The hall's one address. It keeps no login: the browser repeats the form to the seat's own."""
+    """The login form at the hall's common address.
+
+    It sets no cookie. It redirects the browser to send the same form to the seat's own address.
+    """
 
     def get(self) -> None:
         self.ask_to_log_in(seat=self.get_argument("seat", "")[:60])
@@ -61,7 +67,7 @@ class Login(Page):
         ):
             self.count_refusal(entries.WrongPassword.kind)
             self.ask_to_log_in(403, "wrong", typed)
-        elif not door.is_at_the_desk(self.asked, self.place, clock, gate.keys, venue):
+        elif not door.is_at_its_location(self.asked, self.place, clock, gate.keys, venue):
             self.count_refusal(entries.WrongDesk.kind)
             self.send_away(typed)
         else:

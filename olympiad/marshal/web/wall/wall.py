@@ -10,7 +10,7 @@ from olympiad.marshal.web.handler import Page
 def clock_face(
     state: State, now: float, home: str | None = None, timed: bool = True
 ) -> dict[str, Any]:
-    """A home's phase and countdown, or without one the hall's."""
+    """The phase and the countdown of one home, or of the whole hall if no home is given."""
     clock = state.clock(now)
     phase, started = clock.phase(now, home) if timed else Phase.OPEN, clock.current
     start = started.start if started and now < started.start else clock.next_start
@@ -34,13 +34,12 @@ class Wall(Page):
     def get(self) -> None:
         self.require_the_venue()
         self.remember_language()
-        self.show("wall.html")
+        self.show("wall/wall.html")
 
 
 class WallNow(Page):
     def get(self) -> None:
         self.require_the_venue()
-        public = [each for each in self.gate.view.board.announcements if "home" not in each]
-        latest = {"at": public[-1]["at"], "text": public[-1]["text"]} if public else None
+        latest = self.gate.view.messages.board.for_the_wall()
         told = clock_face(self.state, self.now) | {"announcement": latest}
         self.write(told | self.words_if_lacking())

@@ -101,7 +101,7 @@ def _compute(call: Any, device: ctypes.c_int) -> float:
 
 
 def _compute_with_pytorch() -> None:
-    """The image's build may not suit this driver or this card."""
+    """Compute with PyTorch too, since the image's build may not suit this driver or card."""
     if find_spec("torch"):
         ones = import_module("torch").ones(64, 64, device="cuda")
         if (ones @ ones).sum().item() != 64**3:

@@ -11,7 +11,7 @@ _NOT_LIBRARIES = ("bin", "docs", "examples", "test", "tests")
 
 
 def packages(wanted: dict[str, tuple[str, bool]]) -> None:
-    """Each has its version, and those that were asked for by name can be imported."""
+    """Check that each package has its version, and that those asked for by name import."""
     modules = []
     for name, (version, is_asked_for) in wanted.items():
         try:
@@ -44,7 +44,7 @@ def models(wanted: dict[str, tuple[str, list[str]]]) -> None:
 
 
 def data(sizes: dict[str, int]) -> list[str]:
-    """The files that it lacks, or has with another size."""
+    """The files that the seat lacks, or has with another size."""
 
     def has(path: str) -> bool:
         try:
@@ -59,7 +59,7 @@ def data(sizes: dict[str, int]) -> list[str]:
 
 
 def tasks(rounds: list[str]) -> dict[str, list[str]]:
-    """The `rounds` that it can list or reach by name, and any `secrets` of the jury's."""
+    """The `rounds` that the seat can list or open, and any `secrets` of the jury's it can read."""
     top = Path("/tasks")
     listed = {each.name for each in top.iterdir()}
     roundabout = (top / ".." / folder for folder in ("staged", "preview", "pushed"))

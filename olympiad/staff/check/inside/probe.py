@@ -49,7 +49,7 @@ def home() -> None:
 
 
 def quota() -> int:
-    """A folder with a project quota has it as the size of its filesystem."""
+    """The size of the home's filesystem. Under a project quota, that is the quota."""
     found = os.statvfs(Path.home())
     return found.f_blocks * found.f_frsize
 
@@ -100,7 +100,10 @@ def reach(targets: dict[str, tuple[str, str, int]]) -> list[str]:
 
 
 def speed() -> float:
-    """Seconds for a fixed piece of work. The best of many short runs: some are interrupted."""
+    """The seconds that a fixed piece of work takes.
+
+    It is the best of many short runs, since some are interrupted.
+    """
     times = []
     for _ in range(21):
         start = time.perf_counter()

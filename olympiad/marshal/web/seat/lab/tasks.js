@@ -1,0 +1,100 @@
+// The round's tasks, inside JupyterLab: opening their statements, and telling of corrections.
+// seat_tasks.py is the other end.
+
+import { clock } from "../../shared/clock.js";
+import { button, element, redraw } from "../../shared/dom.js";
+import { word } from "../../shared/words.js";
+import { setBanners, storageKey } from "../banners.js";
+import { offerTasks } from "../panel.js";
+import { openWidgets } from "./widgets.js";
+
+/** @type {Record<string, string>} */
+const VIEWERS = { md: "Markdown Preview", pdf: "PDF", html: "HTML Viewer", ipynb: "Notebook" };
+
+export const taskList = element("ul");
+
+/**
+ * @param {Lab} app @param {SeatRound[]} rounds
+ * @param {string} server When the seat's server started. A new one has forgotten what was open.
+ */
+export async function showTasks(app, rounds, server) {
+  const tasks = rounds.flatMap((round) => round.tasks);
+  /** @param {SeatTask} task */
+  const line = (task) =>
+    element("li", [
+      button(task.name, () => open(app, task), "link"),
+      button(word("folder"), () => app.commands.execute("filebrowser:go-to-path", { path: task.folder }), "link"),
+    ]);
+  redraw(taskList, tasks, () => (tasks.length ? tasks.map(line) : [word("none yet")]));
+  offerTasks(tasks.map((task) => task.name));
+  const own = rounds.filter((round) => round.isOwn);
+  setBanners("tasks", [...tasks.flatMap(newsOf), ...own.flatMap(correctionsOf)]);
+
+  for (const round of own) {
+    if (hasChanged(`opened/${round.name}`, server)) {
+      await app.commands.execute("filebrowser:refresh");
+      for (const task of round.tasks) await open(app, task);
+      if (round.tasks.length > 1) await open(app, round.tasks[0]);
+    }
+    if (hasChanged(`corrections/${round.name}`, `${round.corrections.length}`) && round.corrections.length) {
+      for (const { context } of openWidgets(app)) {
+        if (context?.path.startsWith(`tasks/${round.name}/`) && !context.model.dirty) context.revert();
+      }
+    }
+  }
+}
+
+/** @param {SeatTask} task @returns {Banner[]} */
+function newsOf({ name, trouble, beside }) {
+  if (trouble) return [{ text: word("no starter", { task: name, why: trouble }) }];
+  return beside.map((file) => ({ id: `beside/${file}`, kind: "news", text: word("new starter", { file }) }));
+}
+
+/** @param {SeatRound} round @returns {Banner[]} */
+function correctionsOf({ name, corrections }) {
+  return corrections.map((paths, number) => {
+    const files = paths.slice(0, 5).join(", ") + (paths.length > 5 ? ", …" : "");
+    return { id: `correction/${name}/${number}`, kind: "news", text: word("corrected", { files }) };
+  });
+}
+
+/**
+ * Open the statement in the page's language, such as statement.ru.md, or else the one that names none.
+ * @param {Lab} app @param {SeatTask} task
+ */
+function open(app, { statements }) {
+  /** @param {string} wanted */
+  const inLanguage = (wanted) => statements.find((path) => languageOf(path) === wanted);
+  const path = inLanguage(clock.said.language) ?? inLanguage("") ?? statements.at(0);
+  if (!path) return;
+  return app.commands.execute("docmanager:open", { path, factory: VIEWERS[path.replace(/.*\./, "").toLowerCase()] });
+}
+
+/** @param {string} path */
+const languageOf = (path) => path.replace(/.*\//, "").split(".").slice(1, -1).join();
+
+/** Call this often, since the contestant opens statements too. @param {Lab} app */
+export function dressStatements(app) {
+  for (const { context, content, node, title } of openWidgets(app)) {
+    if (!context?.path.startsWith("tasks/")) continue;
+    // Every statement has the same name, so lab.css adds its task's. Renaming the tab would rename the file.
+    const tab = document.querySelector(`.lm-TabBar-tab[data-id="${CSS.escape(node.id)}"] .lm-TabBar-tabLabel`);
+    if (tab instanceof HTMLElement && title.label.startsWith("statement.")) {
+      tab.dataset.task = context.path.split("/").at(-2);
+    }
+    // JupyterLab shows HTML with no origin, so the gate would refuse its pictures. A task's HTML is
+    // given the seat's origin instead, for as long as it may run no scripts.
+    if (content?.sandbox?.length === 0) {
+      const { url } = content;
+      content.sandbox = ["allow-same-origin"];
+      if (url) content.url = url; // Setting it loads the page again.
+    }
+  }
+}
+
+/** Whether the value has changed since this browser last asked, in this home. @param {string} name @param {string} value */
+function hasChanged(name, value) {
+  const before = localStorage.getItem(storageKey(name));
+  localStorage.setItem(storageKey(name), value);
+  return before !== value;
+}

@@ -1,0 +1,88 @@
+// What the gate last said about the round, and the countdown that runs between its answers.
+// The page only shows the time. The gate decides who is let in.
+
+const OPEN = ["open", "running", "review"];
+
+/** The browser's own `fetch`. In JupyterLab, requests.js replaces the global one with one that waits. */
+export const plainFetch = window.fetch.bind(window);
+
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
+export const clock = {
+  /** @type {Said} Its phase is empty until the gate has answered once. */
+  said: { phase: "", seconds: null, round: null, isAppeal: false, now: 0, timezone: "UTC", language: "", words: {} },
+  loggedOut: false,
+  /** When the countdown reaches zero, by `performance.now()`. The laptop's own date does not matter. */
+  zeroAt: 0,
+  heardAt: 0,
+
+  get secondsLeft() {
+    const { phase, seconds } = this.said;
+    if (seconds === null || phase === "paused") return seconds;
+    return Math.max(0, this.zeroAt - performance.now()) / 1000;
+  },
+
+  /** The phase is "over" as soon as the countdown ends, without waiting for the gate's next answer. */
+  get phase() {
+    if (this.loggedOut) return "out";
+    return this.said.phase === "running" && this.secondsLeft === 0 ? "over" : this.said.phase;
+  },
+
+  get isOutOfTouch() {
+    return performance.now() - this.heardAt > 10_000;
+  },
+
+  /** The cluster's time, in seconds since 1970. */
+  get now() {
+    return this.said.now + (performance.now() - this.heardAt) / 1000;
+  },
+
+  get isOpen() {
+    return OPEN.includes(this.phase);
+  },
+};
+
+/**
+ * Ask the gate every second, and once more at zero, for as long as the page is open.
+ * @param {string} source The address to ask, below /_olympiad/.
+ * @param {() => unknown} heard Called after each answer.
+ * @param {() => Record<string, string>} query More arguments for each question.
+ */
+export async function follow(source, heard, query = () => ({})) {
+  for (;;) {
+    const given = new URLSearchParams({ words: clock.said.language, ...query() });
+    // While the gate is away, the countdown goes on. A fault in `heard` is logged, and ends nothing.
+    await ask(`/_olympiad/${source}?${given}`).then(() => queueMicrotask(heard), console.debug);
+    const left = clock.said.phase === "paused" ? 0 : clock.zeroAt - performance.now();
+    await sleep(left > 0 ? Math.min(1000, left + 20) : 1000);
+  }
+}
+
+/** @param {string} path */
+async function ask(path) {
+  const askedAt = performance.now();
+  const answer = await plainFetch(path, { signal: AbortSignal.timeout(5000) });
+  if (answer.status === 403 || answer.status === 421) {
+    clock.loggedOut = true;
+    return;
+  }
+  if (!answer.ok) throw new Error(answer.statusText);
+  /** @type {Said} */
+  const said = { words: clock.said.words, ...(await answer.json()) };
+  // The gate read its clock at some time between the question and the answer. If the countdown
+  // that we had fits that span it is kept, so that a slow answer does not make it jump.
+  const [earliest, latest] = [askedAt, performance.now()].map((at) => at + (said.seconds ?? 0) * 1000);
+  const zeroAt = Math.min(Math.max(clock.zeroAt, earliest), latest);
+  Object.assign(clock, { said, zeroAt, loggedOut: false, heardAt: performance.now() });
+}
+
+/** @returns {Promise<string | undefined>} When the seat's server started, or nothing if it does not answer. */
+export async function serverStart() {
+  try {
+    const answer = await plainFetch("/api/status", { signal: AbortSignal.timeout(5000) });
+    return (await answer.json()).started;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,45 @@
+// Texts, times and figures as the pages show them, in the reader's language.
+
+import { clock } from "./clock.js";
+import { part, say } from "./dom.js";
+
+/** @param {Child[]} parts */
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+/**
+ * A text in the page's language, with its {blanks} filled in. After an upgrade, the gate may name
+ * one that this page has not been sent. Its name is then shown.
+ * @param {string} name @param {object} values
+ */
+export function word(name, values = {}) {
+  return (clock.said.words[name] ?? name).replace(/{(\w+)}/g, (_, key) => Reflect.get(values, key));
+}
+
+/** In the event's time zone, whatever the laptop's. @param {number} at @param {"short" | "medium"} timeStyle */
+export function timeOfDay(at, timeStyle = "short") {
+  return new Date(at * 1000).toLocaleTimeString("en-GB", { timeZone: clock.said.timezone, timeStyle });
+}
+
+/** Show the countdown. If `bare`, show its digits and no label. */
+export function drawTime({ bare = false } = {}) {
+  const { phase, round, isAppeal } = clock.said;
+  const left = clock.secondsLeft;
+  const counting = phase === "running" || phase === "paused";
+  if (left === null) {
+    say("time", phase === "review" && !bare ? dotted(isAppeal && round, word("review")) : "");
+  } else {
+    const whole = Math.ceil(left);
+    const rest = new Date(whole * 1000).toISOString().slice(13, 19);
+    const label = bare ? "" : `${word(counting ? "left" : "starts in")} `;
+    say("time", `${label}${Math.floor(whole / 3600)}${rest}`);
+  }
+  part("time").classList.toggle("soon", counting && left !== null && left < 300);
+}
+
+/** @param {Ending} ending */
+export function verdictOf({ verdict, error, cell }) {
+  return word(`verdict ${verdict}`) + (error ? `: ${error}` : "") + (cell ? ` ${word("in cell", { cell })}` : "");
+}
+
+/** @param {number} bytes */
+export const gibibytes = (bytes) => (bytes / 2 ** 30).toFixed(1);
