@@ -1,0 +1,141 @@
+// What the gate tells the desk. In whatever arrives as `Changes`, a null field is left out.
+
+/** The fields of an action. */
+type Given = Record<string, string | undefined>;
+
+interface Changes {
+  since: string;
+  version: string;
+  patches: object[];
+}
+
+interface SaidToDesk extends Said {
+  me: string;
+  role: "invigilator" | "jury" | "chief";
+  may: string[];
+  isRunning: boolean;
+  isPaused: boolean;
+  isDue: boolean;
+  canExtend: boolean;
+  stopped: string[];
+  blackout: { since: number; until: number } | null;
+  notClosed: string | null;
+  next: { name: string; resets: boolean } | null;
+  rounds: string[];
+  given: number;
+  changes: { roster: Changes; board: Changes; floor: Changes | null };
+}
+
+interface Person {
+  details?: string;
+  sanction?: "suspended" | "disqualified";
+  why?: string;
+  location?: string;
+  ip?: string;
+  given?: number;
+}
+
+interface Roster {
+  places: string[];
+  people: Record<string, Person>;
+}
+
+interface StaffAnswer {
+  by: string;
+  text: string;
+  stock?: string;
+  to_all?: boolean;
+}
+
+interface Ticket extends Asked {
+  seat: string;
+  claimed?: string;
+  answers: StaffAnswer[];
+}
+
+interface StaffBoard {
+  tickets: Record<string, Ticket>;
+  announcements: Record<string, { at: number; by: string; seat?: string; text: string }>;
+}
+
+interface SeatOnTheMap {
+  down: boolean;
+  worker?: string;
+  loggedIn?: number;
+  seen?: number;
+  saved?: number;
+  browsers: string[];
+  present: boolean;
+  working: boolean;
+  usage: Usage;
+  near: string[];
+  timed: boolean;
+  extra: number;
+  lost: number;
+  owed: number;
+}
+
+interface Whose {
+  seat: string;
+  home: string;
+  task: string;
+}
+
+interface HandInLine extends Whose, Ending {
+  number: number;
+  live: number | null;
+  final: number | null;
+  detail: string | null;
+  worker: string | null;
+  seconds: number | null;
+  limit: number;
+}
+
+type Mark = [verdict: string, raw: number | null, points: number | null, flags: string[]];
+
+interface StandingsRow {
+  seat: string;
+  home: string;
+  rank?: number;
+  total?: number;
+  unranked?: string;
+  details: string;
+  marks: Mark[];
+}
+
+interface Standings {
+  round: string;
+  rounds: string[];
+  tasks: string[];
+  isScaled: boolean[];
+  /** The homes, the best first. */
+  order: string[];
+  rows: Record<string, StandingsRow>;
+  isGrading: boolean;
+  verdicts: Record<string, number>;
+  holdup?: string;
+  running: HandInLine[];
+  faults: HandInLine[];
+  notTaken: (Whose & { found: string })[];
+}
+
+interface Ruling {
+  by: string;
+  reason: string;
+}
+
+interface InspectedHandIn extends HandInLine {
+  at: number;
+  sha256: string;
+  counts: boolean;
+  log: string;
+}
+
+interface Inspection {
+  attempts: InspectedHandIn[];
+  verdict: string;
+  points: number | null;
+  detail: string | null;
+  overruled: (Ruling & { score: number }) | null;
+  counted: Ruling | null;
+}

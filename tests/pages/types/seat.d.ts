@@ -1,0 +1,133 @@
+// What the gate and the seat's server tell a contestant's page and the wall.
+
+/** What may be put into an element. Whatever is false, null or empty is left out. */
+type Child = Node | string | number | false | null | undefined;
+
+/** The gate's answer to the question that every page asks each second. */
+interface Said {
+  phase: string;
+  seconds: number | null;
+  round: string | null;
+  isAppeal: boolean;
+  now: number;
+  timezone: string;
+  language: string;
+  words: Record<string, string>;
+  /** To a seat: it changes when the files that an open page holds are no longer the home's. */
+  home?: string;
+  /** To a seat: the versions of its messages and of its hand-ins. */
+  board?: string;
+  handIns?: string | null;
+  /** To the wall. */
+  announcement?: { at: number; text: string } | null;
+}
+
+interface Banner {
+  text: string;
+  /** A banner that has an id stays until it is dismissed, and the browser then remembers that. */
+  id?: string;
+  kind?: "alarm" | "warning" | "news";
+  title?: string;
+  choices?: [label: string, action: () => unknown][];
+}
+
+/** An announcement or an answer. */
+interface Notice {
+  id: string;
+  at: number;
+  text: string;
+  stock?: string;
+  question?: string;
+  task?: string;
+  personal?: boolean;
+}
+
+interface Asked {
+  ticket: string;
+  kind: "question" | "call";
+  at: number;
+  task?: string;
+  text?: string;
+  why?: string;
+}
+
+interface OwnTicket extends Asked {
+  claimed: boolean;
+  answers: Notice[];
+}
+
+interface OwnBoard {
+  announcements: Notice[];
+  tickets: OwnTicket[];
+}
+
+/** How a hand-in's run ended. */
+interface Ending {
+  verdict: string;
+  error: string | null;
+  cell: number | null;
+}
+
+interface Attempt extends Ending {
+  number: number;
+  at: number;
+  sha256: string;
+  live: string | null;
+  message: string | null;
+}
+
+interface Declined {
+  at: number;
+  refusal: string;
+}
+
+/** A hand-in that has no receipt yet. If it is `inDoubt`, no gate is known to have it. */
+interface Delayed {
+  waiting: string;
+  inDoubt?: boolean;
+}
+
+interface TaskAttempts {
+  name: string;
+  title: string | null;
+  files: string[];
+  left: number;
+  chosen: number | null;
+  counts: number | null;
+  attempts: Attempt[];
+  declined: Declined[];
+}
+
+interface Version {
+  id: string;
+  saved: number;
+  size: number;
+  deleted?: boolean;
+}
+
+interface FileHistory {
+  path: string;
+  versions: Version[];
+}
+
+interface Restored {
+  copy: string;
+  late?: boolean;
+}
+
+type Usage = Partial<Record<"memory" | "disk" | "gpu", [used: number, limit: number]>> & { memoryKills?: number };
+
+interface SeatTask {
+  name: string;
+  folder: string;
+  statements: string[];
+  beside: string[];
+  trouble?: string;
+}
+
+interface SeatRound {
+  name: string;
+  isOwn: boolean;
+  tasks: SeatTask[];
+  corrections: string[][];
+}
