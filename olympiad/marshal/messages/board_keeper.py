@@ -73,7 +73,7 @@ class BoardKeeper:
 
     def _post_once(self, message: Entry, id: str) -> None:
         with suppress(Declined):
-            self.post(message | {"id": ENTRY_PREFIX + id})
+            self.post({**message, "id": ENTRY_PREFIX + id})
 
     def hear(self, config_maps: dict[str, Object]) -> None:
         with self._changing:
