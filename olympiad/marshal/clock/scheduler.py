@@ -16,7 +16,7 @@ from olympiad.marshal.history.model.snapshot import GRACE_SECONDS
 class Scheduler:
     def __init__(self, view: View) -> None:
         self._view, self._thread = view, ThreadPoolExecutor(1)
-        self._cuts: dict[float, Future[bool]] = {}
+        self._cuts: dict[float, Future[None]] = {}
         """The waits for each round's cut, by that round's last deadline."""
 
     def watch(self) -> None:

@@ -9,7 +9,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import BinaryIO
+from itertools import chain
+from typing import Any, BinaryIO
 
 from olympiad.marshal.grading import folders
 from olympiad.marshal.hall import record
@@ -34,14 +35,13 @@ def export_work(asked: ExportWork, out: BinaryIO) -> None:
     for each in parts.values():
         files |= {file["sha256"]: file for file in (*each.aside.values(), *each.files.values())}
 
-    def add(name: str, content: BinaryIO, size: int) -> None:
-        (member := tarfile.TarInfo(name)).size = size
-        tar.addfile(member, _Padded(content))
-
-    with tarfile.open(mode="w|", fileobj=out, bufsize=TAR_BUFFER, copybufsize=TAR_BUFFER) as tar:
-        add(INDEX, io.BytesIO(index := json.dumps(parts, default=vars).encode()), len(index))
-        for name, content, size in _members(asked.home, files):
-            add(name, content, size)
+    index = json.dumps(parts, default=vars).encode()
+    members = chain([(INDEX, io.BytesIO(index), len(index))], _members(asked.home, files))
+    sizes: dict[str, Any] = {"bufsize": TAR_BUFFER, "copybufsize": TAR_BUFFER}
+    with tarfile.open(mode="w|", fileobj=out, **sizes) as tar:
+        for name, content, size in members:
+            (member := tarfile.TarInfo(name)).size = size
+            tar.addfile(member, _Padded(content))
 
 
 def _members(home: str, files: Mapping[str, File]) -> Iterator[tuple[str, BinaryIO, int]]:
@@ -75,7 +75,7 @@ class _Padded:
 
     file: BinaryIO
 
-    def read(self, size: int, /) -> bytes:
+    def read(self, size: int = TAR_BUFFER, /) -> bytes:
         return self.file.read(size).ljust(size, b"\0")
 
 

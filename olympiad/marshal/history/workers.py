@@ -22,7 +22,8 @@ from typing import ParamSpec, TypeVar
 
 from olympiad.marshal.journal import journal_queue
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 _MOST_IDLE = 12
 _BRIEF_SECONDS = 1

@@ -146,7 +146,8 @@ class ClockState:
 
         Work in the new round could otherwise overwrite files that have not been copied yet.
         """
-        return bool(self.current and home in self.uncut and self.uncut[home] != self.current.name)
+        round = self.uncut.get(home or "")
+        return bool(round and self.current and round != self.current.name)
 
     def phase(self, now: float, home: str | None = None) -> Phase:
         if sanction := self.sanctions.get(home or ""):
