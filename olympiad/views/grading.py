@@ -1,23 +1,25 @@
 """Grading's progress, an author's trials and the results, for a terminal."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
+from olympiad.marshal.grading.model import replies
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.prose import printable
-from olympiad.staff.grading import grade
 from olympiad.staff.results.table import Results
 
 
 @contextmanager
 def progress_bar(console: Console) -> Iterator[Callable[[int, int, str], None]]:
-    """What to call with how many are done, of how many, and a note. A log gets a line a change."""
+    """Gives a function to call with how many are done, of how many, and a note.
+
+    If the console is not a terminal, it gets a line for each change in place of a bar.
+    """
     columns = BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
@@ -33,7 +35,7 @@ def progress_bar(console: Console) -> Iterator[Callable[[int, int, str], None]]:
         yield show
 
 
-def counts(progress: grade.Progress) -> tuple[int, int, str]:
+def counts(progress: replies.Progress) -> tuple[int, int, str]:
     verdicts = progress["verdicts"]
     total, running = sum(verdicts.values()), verdicts.get("running", 0)
     needed = progress["seatsNeeded"] and f"on spare places only, since {progress['seatsNeeded']}"
@@ -41,23 +43,23 @@ def counts(progress: grade.Progress) -> tuple[int, int, str]:
     return total - running - verdicts.get(Verdict.WAITING, 0), total, note
 
 
-def of_grading(progress: grade.Progress) -> Iterator[str]:
+def of_grading(progress: replies.Progress) -> Iterator[str]:
     for each in progress["faults"]:
         cause = printable((each["detail"] or "").strip().rpartition("\n")[2])
         yield f"For the jury: {each['seat']}, {each['task']}, hand-in {each['number']}: {cause}"
-    for each in progress["notTaken"]:
-        cause = printable(each["detail"])
-        yield f"For the jury: {each['seat']}, {each['task']}, frozen home not graded: {cause}"
+    for home in progress["notTaken"]:
+        cause = printable(home["detail"] or home["found"])
+        yield f"For the jury: {home['seat']}, {home['task']}, frozen home not graded: {cause}"
     if progress["holdup"]:
         yield f"Some hand-ins wait: {printable(progress['holdup'])}"
     tally = ", ".join(f"{count} {verdict}" for verdict, count in progress["verdicts"].items())
     yield f"{progress['round']}: {tally or 'nothing to grade'}"
 
 
-def of_figures(mark: Mapping[str, Any]) -> str:
+def of_figures(mark: replies.Figures) -> str:
     """One entrant's outcome in one task, like `raw 0.7, 50 points`."""
-    score = mark["verdict"] if mark["raw"] is None else f"raw {_figure(mark['raw'])}"
-    return score + (f", {_figure(mark['points'])} points" if mark["points"] is not None else "")
+    score = mark.verdict if mark.raw is None else f"raw {_figure(mark.raw)}"
+    return score + (f", {_figure(mark.points)} points" if mark.points is not None else "")
 
 
 def show_results(results: Results, console: Console) -> None:

@@ -12,9 +12,9 @@ from rich.text import Text
 from olympiad.cluster.readiness.diagnosis import CHOICES, STRANDED, WAITING
 from olympiad.config.stack.sections.roles import CONTESTANT
 from olympiad.config.stack.values.quantities import rounded_size
+from olympiad.marshal.hall.model.floor import Attendance
 from olympiad.prose import listed, local
 from olympiad.staff.backup.status import CopyStatus
-from olympiad.staff.rounds.attendance import Attendance
 from olympiad.staff.rounds.status import READY, SeatStatus, Use
 
 _NEARLY_FULL = 0.9

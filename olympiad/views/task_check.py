@@ -7,8 +7,8 @@ from rich.table import Table
 from rich.text import Text
 
 from olympiad.marshal.grading.model.grading_entries import BadOutput
+from olympiad.marshal.grading.model.replies import Trial
 from olympiad.prose import printable
-from olympiad.staff.grading.task_check import Trial
 
 _NEAR_THE_LIMIT = 0.8
 

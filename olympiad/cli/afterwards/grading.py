@@ -36,12 +36,14 @@ def grade(
     """
     import asyncio
 
-    from olympiad.staff.grading import grade, requests
+    from olympiad.cluster import marshal
+    from olympiad.marshal.grading.model.requests import StopGrading
+    from olympiad.staff.grading import grade
     from olympiad.views import grading
 
     _, access = chosen_cluster(cwd, stack)
     if stop:
-        stopped = asyncio.run(requests.order(access, "stop_grading", reason))
+        stopped = asyncio.run(marshal.ask(access, StopGrading(**marshal.signed(reason))))
         said = f"Stopped grading {listed(stopped)}." if stopped else "Nothing is being graded."
         return print_json({"stopped": stopped}) if as_json else typer.echo(said)
     try:
@@ -52,7 +54,7 @@ def grade(
         typer.echo("It goes on. `olympiad grade --stop` gives the seats back.", err=True)
         raise
     if as_json:
-        print_json(rounds[-1] | {"earlier": rounds[:-1]})
+        print_json({**rounds[-1], "earlier": rounds[:-1]})
     else:
         typer.echo("\n".join(line for each in rounds for line in grading.of_grading(each)))
     raise typer.Exit(wait and not all(map(grade.is_done, rounds)))

@@ -1,13 +1,17 @@
 """The jury's commands for appeals. Each names the round and the person that it applied to."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from olympiad.cli.options import Cwd, Stack, Yes, chosen_cluster, chosen_people, confirm
 from olympiad.errors import BadInput
 from olympiad.prose import counted
+
+if TYPE_CHECKING:
+    from olympiad.marshal.grading.model.replies import Ruling
+    from olympiad.marshal.grading.model.requests import RulingRequest
 
 Round = Annotated[
     str, typer.Option(help="Needless if only one round has that task.", show_default=False)
@@ -29,12 +33,17 @@ def rerun(
     cwd: Cwd = Path(),
 ) -> None:
     """Have a task's hand-ins run again, or one of them. The old results are kept."""
+    from olympiad.cluster.marshal import signed
+    from olympiad.marshal.grading.model.requests import RerunHandIns
+
     if number is not None and not seat:
         raise BadInput("--number needs --seat")
-    about, told = _rule(cwd, stack, "rerun", reason, seat, task=task, number=number, round=round)
+    who = _seat_or_home(cwd, stack, seat) if seat else ""
+    request = RerunHandIns(task=task, round=round, seat=who, number=number, **signed(reason))
+    about, told = _rule(cwd, stack, request)
     typer.echo(
-        f"{about}: {counted(told['count'], 'hand-in')} to be graded again. "
-        f"`olympiad grade --round {told['round']}` sees that done."
+        f"{about}: {counted(told.count, 'hand-in')} to be graded again. "
+        f"`olympiad grade --round {told.round}` sees that done."
     )
 
 
@@ -50,10 +59,15 @@ def count(
     cwd: Cwd = Path(),
 ) -> None:
     """Make another of someone's hand-ins count, or what their home held at their deadline."""
+    from olympiad.cluster.marshal import signed
+    from olympiad.marshal.grading.model.requests import CountHandIn
+
     if not number.isdecimal() and number not in ("frozen", "withdrawn"):
         raise BadInput(f"give a hand-in's number, `frozen` or `withdrawn`, and not {number!r}")
     which = int(number) if number.isdecimal() else 0 if number == "frozen" else number
-    _show(*_rule(cwd, stack, "count", reason, seat, task=task, number=which, round=round))
+    who = _seat_or_home(cwd, stack, seat)
+    request = CountHandIn(task=task, round=round, seat=who, number=which, **signed(reason))
+    _show(*_rule(cwd, stack, request))
 
 
 def overrule(
@@ -70,12 +84,20 @@ def overrule(
 
     It asks first if the score is far outside the task's scale.
     """
-    given = {"task": task, "score": score, "round": round}
-    about, told = _rule(cwd, stack, "overrule", reason, seat, **given, sure=yes)
-    if "doubted" in told:
-        typer.echo(f"{about}: {told['doubted']}", err=True)
+    from dataclasses import replace
+
+    from olympiad.cluster.marshal import signed
+    from olympiad.marshal.grading.model.requests import OverruleScore
+
+    who = _seat_or_home(cwd, stack, seat)
+    request = OverruleScore(
+        task=task, round=round, seat=who, score=score, sure=yes, **signed(reason)
+    )
+    about, told = _rule(cwd, stack, request)
+    if told.doubted:
+        typer.echo(f"{about}: {told.doubted}", err=True)
         confirm("Give it all the same?")
-        about, told = _rule(cwd, stack, "overrule", reason, seat, **given, sure=True)
+        about, told = _rule(cwd, stack, replace(request, sure=True))
     _show(about, told)
 
 
@@ -88,30 +110,35 @@ def annul(
     cwd: Cwd = Path(),
 ) -> None:
     """Take a task that has been set out of the results, for everyone. Nothing is deleted."""
-    about, _ = _rule(cwd, stack, "annul", reason, "", task=task, undo=undo, round=round)
+    from olympiad.cluster.marshal import signed
+    from olympiad.marshal.grading.model.requests import AnnulTask
+
+    about, _ = _rule(cwd, stack, AnnulTask(task=task, round=round, undo=undo, **signed(reason)))
     typer.echo(f"{about} {'counts again' if undo else 'no longer counts'}.")
 
 
-def _rule(
-    cwd: Path, stack: str | None, request: str, reason: str, who: str, **arguments: object
-) -> tuple[str, dict[str, Any]]:
+def _seat_or_home(cwd: Path, stack: str | None, who: str) -> str:
+    from olympiad.staff.collect.participants import seat_or_home
+
+    return seat_or_home(who, chosen_people(cwd, stack))
+
+
+def _rule(cwd: Path, stack: str | None, request: "RulingRequest") -> tuple[str, "Ruling"]:
     """Give a ruling. Returns what it was about, in words, and the steward's answer."""
     import asyncio
 
-    from olympiad.staff.collect.participants import seat_or_home
-    from olympiad.staff.grading import requests
+    from olympiad.cluster import marshal
 
-    _, access = chosen_cluster(cwd, stack)
-    people = chosen_people(cwd, stack)
-    arguments |= {"seat": seat_or_home(who, people)} if who else {}
-    told = asyncio.run(requests.order(access, request, reason, **arguments))
-    name = f" {people[told['home']].name}" if told.get("home") in people else ""
-    return f"{told['round']}/{told['task']}" + (f", {told['seat']}{name}" if who else ""), told
+    (_, access), people = chosen_cluster(cwd, stack), chosen_people(cwd, stack)
+    told = asyncio.run(marshal.ask(access, request))
+    name = f" {people[told.home].name}" if told.home in people else ""
+    return f"{told.round}/{told.task}" + (f", {told.seat}{name}" if told.seat else ""), told
 
 
-def _show(about: str, told: dict[str, Any]) -> None:
+def _show(about: str, told: "Ruling") -> None:
     from olympiad.views.grading import of_figures
 
-    typer.echo(f"{about}: now {of_figures(told['after'])}; was {of_figures(told['before'])}.")
-    if told["after"]["raw"] is None and told["after"]["verdict"] == "waiting":
-        typer.echo(f"`olympiad grade --round {told['round']}` grades it.")
+    if (after := told.after) and told.before:
+        typer.echo(f"{about}: now {of_figures(after)}; was {of_figures(told.before)}.")
+        if after.raw is None and after.verdict == "waiting":
+            typer.echo(f"`olympiad grade --round {told.round}` grades it.")

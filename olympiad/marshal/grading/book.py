@@ -1,8 +1,9 @@
-"""The steward's gradebook, which holds nothing that the journal does not, and the tasks' rules."""
+"""The steward's gradebook, and the rules of the tasks that are on the share."""
 
 import threading
 import time
 import uuid
+from itertools import product
 
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.grading.model.gradebook import Gradebook
@@ -15,20 +16,35 @@ _STALL_SECONDS = 10
 
 
 class Book(Gradebook):
+    """A gradebook that holds only what is in the journal, because it writes there first."""
+
     def __init__(self, journal: Journal) -> None:
         super().__init__(journal.entries)
         self.lock = threading.RLock()
-        """Held by whoever reads or writes more than one thing."""
+        """Whoever reads or writes more than one thing holds this, and only briefly."""
         self.tasks = read_rules()
         self.journal = journal
         self._read_at = self._steady_since = time.time()
 
     def write(self, entry: TypedEntry, id: str = "", at: float = 0) -> None:
-        """It is on the share's disk when this returns."""
-        stored = {"id": id or uuid.uuid4().hex, "at": at or time.time(), **entry.stored()}
+        """Add an entry. It is on the share's disk when this returns."""
+        stored = {"id": (id := id or uuid.uuid4().hex), "at": at or time.time(), **entry.stored()}
         with self.lock:
             self.journal.add([stored])
-            self.add(stored)
+            self.add(self.journal.get(id) or stored)  # The journal's own takes no more memory.
+
+    def summarise(self, round: str) -> list[TaskRules]:
+        """Bring the summaries of a round's ranked tasks up to date, and return those tasks.
+
+        After a correction that is slow, so it takes the lock for one entrant at a time. Call it
+        before reading a whole table under the lock.
+        """
+        with self.lock:
+            tasks = self.ranked_tasks(round)
+        for rules, home in product(tasks, self.rounds[round].seats):
+            with self.lock:
+                self.summary(rules, home)
+        return tasks
 
     def follow_the_tasks(self) -> None:
         if (tasks := read_rules()) != self.tasks:

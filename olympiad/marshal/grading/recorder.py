@@ -1,11 +1,13 @@
 """The steward's duty to write each round's record into the journal."""
 
+import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.model.grading_entries import TRIALS, HandedIn
 from olympiad.marshal.grading.model.round_record import (
     Entered,
@@ -14,53 +16,54 @@ from olympiad.marshal.grading.model.round_record import (
     StartersRecorded,
 )
 from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.model.entries import Login
-from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.journal.model.typed_entry import TypedEntry
 from olympiad.marshal.storage import fresh, share
 from olympiad.marshal.tasks.mirror import listing
 from olympiad.marshal.tasks.model.pushed import TASKS
 from olympiad.marshal.tasks.model.starters import fingerprint
-from olympiad.marshal.tasks.model.task_rules import MOST_FILES, TaskKey, TaskRules
+from olympiad.marshal.tasks.model.task_rules import MOST_FILES, TaskRules
 from olympiad.marshal.tasks.release import CORRECTIONS
 
 
 class Recorder:
-    """It adds to the records, and never takes anything out of one.
+    """Keeps the rounds' records up to date. It never takes anything out of one.
 
     A round that no steward watched, as in a hall of an earlier release, gets its record from the
     traces that it left in the journal and in the homes' history.
     """
 
-    def __init__(
-        self,
-        journal: Sequence[Entry],
-        records: Mapping[str, RoundRecord],
-        write: Callable[[TypedEntry], None],
-    ) -> None:
-        self._journal, self._records, self._write = journal, records, write
+    def __init__(self, view: View, book: Book) -> None:
+        self._view, self._book, self._lock = view, book, threading.Lock()
+        self._records, self._write = book.rounds, book.write
         self._closed: set[tuple[str, float]] = set()
         self._corrected: dict[str, object] = {}
 
-    def catch_up(self, state: State, tasks: Mapping[TaskKey, TaskRules]) -> None:
-        clock = state.clock(now := time.time())
-        for started in (each for each in clock.started_rounds if each.start <= now):
-            record = self._records[started.name]
-            if now < started.last:
-                timed = state.spec.timed.items()
-                self._enter(
-                    state, started, {p.home: s for s, p in timed if now < started.deadline(p.home)}
-                )
-            elif (started.name, started.last) not in self._closed:
-                traced = self._traced(
-                    state, started, is_cleared=started in clock.started_rounds[: clock.cleared]
-                )
-                self._enter(state, started, traced | record.seats)
-                self._closed.add((started.name, started.last))
-            for rules in (each for each in tasks.values() if each.round == started.name):
-                self._record_rules(record, replace(rules, files=""))
-            if now < started.last or started.name not in self._corrected:
-                self._record_starters(started.name)
+    def catch_up(self) -> None:
+        """Bring the records up to date with the hall and with the last push."""
+        with self._lock:
+            self._book.follow_the_tasks()
+            state = self._view.state
+            clock = state.clock(now := time.time())
+            for number, started in enumerate(clock.started_rounds):
+                if started.start <= now:
+                    self._record(state, started, now, is_cleared=number < clock.cleared)
+
+    def _record(self, state: State, started: StartedRound, now: float, *, is_cleared: bool) -> None:
+        record = self._records[started.name]
+        if now < started.last:
+            timed = state.spec.timed.items()
+            self._enter(
+                state, started, {p.home: s for s, p in timed if now < started.deadline(p.home)}
+            )
+        elif (started.name, started.last) not in self._closed:
+            traced = self._traced(state, started, is_cleared=is_cleared)
+            self._enter(state, started, traced | record.seats)
+            self._closed.add((started.name, started.last))
+        for rules in self._book.of_round(started.name):
+            self._record_rules(record, replace(rules, files=""))
+        if now < started.last or started.name not in self._corrected:
+            self._record_starters(started.name)
 
     def _enter(self, state: State, started: StartedRound, seats: Mapping[str, str]) -> None:
         record = self._records[started.name]
@@ -88,13 +91,12 @@ class Recorder:
             self._corrected[round] = version
 
     def _traced(self, state: State, started: StartedRound, *, is_cleared: bool) -> dict[str, str]:
-        """The seats, by home, of those who show traces of having been in a round that is over."""
+        """The seats, by home, of those who left traces in a finished round but are not recorded."""
         timed = {place.home: seat for seat, place in state.spec.timed.items()}
-        known, active = set(), {}
-        for entry in self._journal:
-            if (home := entry.get("home", TRIALS)) != TRIALS and entry["at"] < started.deadline(
-                home
-            ):
+        known, active, recorded = set(), {}, {TRIALS, *self._records[started.name].seats}
+        for entry in self._book.journal.entries:
+            home = entry.get("home", TRIALS)
+            if home not in recorded and entry["at"] < started.deadline(home):
                 known.add(home)
                 is_at_work = HandedIn.matches(entry) or (Login.matches(entry) and home in timed)
                 if is_at_work and entry["at"] >= started.start:
@@ -118,7 +120,7 @@ class Recorder:
 
 
 def _fingerprints(round: Path) -> Iterator[str]:
-    """Those of the files that seats copy into the homes. A statement that is a notebook is one."""
+    """The fingerprints of what seats copy into homes: starters, and notebook statements."""
     for task in fresh.path(round).glob("*/"):
         paths = sorted(listing(task / "starter"), key=lambda path: path.count("/"))[:MOST_FILES]
         for file in (*(task / "starter" / p for p in paths), *task.glob("[sS]tatement.*ipynb")):

@@ -1,14 +1,18 @@
 """All of the steward's grading, put together: its duties, and the requests that it answers."""
 
 from collections.abc import Callable
+from typing import Any
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.folders import discard_drafts
 from olympiad.marshal.grading.hand_ins.contestants import Contestants
 from olympiad.marshal.grading.jury.jury import Jury
 from olympiad.marshal.grading.jury.lookup import Lookup
+from olympiad.marshal.grading.jury.reports import Reports
 from olympiad.marshal.grading.jury.rulings import Rulings
 from olympiad.marshal.grading.jury.trials import Trials
+from olympiad.marshal.grading.model import requests
+from olympiad.marshal.grading.recorder import Recorder
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.journal_file import Journal
@@ -17,19 +21,65 @@ from olympiad.marshal.journal.journal_file import Journal
 class Grading:
     def __init__(self, view: View, journal: Journal) -> None:
         discard_drafts()
-        self.book = Book(journal)
-        self.grader = Grader(view, self.book)
-        self.contestants = Contestants(view, self.book, self.grader)
-        self.lookup = lookup = Lookup(view, self.book)
-        self.recorder = lookup
-        jury = Jury(lookup, self.grader, self.contestants.take_delayed)
-        self.requests = self.contestants.requests | jury.requests | Rulings(lookup).requests
-        self.requests |= Trials(view, self.book, self.grader).requests
-        self.duties: list[tuple[Callable[[], None], float]] = [
-            (lookup.catch_up, 0.5),
-            (self.contestants.take_delayed, 0.5),
-            (self.grader.make_views, 0.5),
-            (self.grader.budget.enforce, 2),
-            (self.grader.look, 0.2),
+        self.book = book = Book(journal)
+        self.recorder = Recorder(view, book)
+        self.grader = grader = Grader(view, book)
+        self.contestants = contestants = Contestants(view, book, grader)
+        lookup, trials = Lookup(view, book), Trials(view, book, grader)
+        reports = Reports(lookup, grader, self._catch_up)
+        jury, rulings = Jury(lookup, reports, self._catch_up), Rulings(lookup, self._catch_up)
+        self.standings = reports.standings
+        self.routes = [
+            requests.TakeHandIn.handled_by(contestants.hand_in),
+            requests.GetOutcome.handled_by(lambda it: contestants.outcome(it.id)),
+            requests.GetHandInRules.handled_by(lambda _: contestants.hand_in_rules()),
+            requests.ListAttempts.handled_by(lambda it: contestants.attempts(it.seat)),
+            requests.ChooseHandIn.handled_by(contestants.choose),
+            requests.ListRoundsToGrade.handled_by(lambda _: jury.rounds_to_grade()),
+            requests.StartGrading.handled_by(jury.start_grading),
+            requests.StopGrading.handled_by(jury.stop_grading),
+            requests.CompleteRecords.handled_by(lambda _: jury.complete_records()),
+            requests.GetProgress.handled_by(lambda it: reports.progress(it.round)),
+            requests.InspectWork.handled_by(reports.inspect),
+            requests.RerunHandIns.handled_by(rulings.rerun),
+            requests.CountHandIn.handled_by(rulings.count),
+            requests.OverruleScore.handled_by(rulings.overrule),
+            requests.AnnulTask.handled_by(rulings.annul),
+            requests.StartTrials.handled_by(trials.start),
+            requests.FollowTrials.handled_by(trials.follow),
         ]
-        self.grader.follow()
+        self.requests = self._untyped()
+        self.duties: list[tuple[Callable[[], None], float]] = [
+            (self.recorder.catch_up, 0.5),
+            (contestants.take_delayed, 0.5),
+            (grader.make_views, 0.5),
+            (grader.budget.enforce, 2),
+            (grader.look, 0.2),
+        ]
+        grader.follow()
+
+    def _catch_up(self) -> None:
+        """Journal all that is pending, so that the jury decides nothing without it."""
+        self.recorder.catch_up()
+        self.contestants.take_delayed()
+
+    def _untyped(self) -> dict[str, Callable[..., object]]:
+        import json
+
+        from olympiad.marshal.api.codec import encode_reply
+
+        def answer(kind: Any) -> Callable[..., object]:
+            return lambda **it: json.loads(encode_reply(kind, dict(self.routes)[kind](kind(**it))))
+
+        kinds = {
+            "inspect": requests.InspectWork,
+            "rerun": requests.RerunHandIns,
+            "count": requests.CountHandIn,
+            "overrule": requests.OverruleScore,
+            "grade": requests.StartGrading,
+            "stop_grading": requests.StopGrading,
+            "attempts": requests.ListAttempts,
+            "outcome": requests.GetOutcome,
+            "choose": requests.ChooseHandIn,
+        }
+        return {name: answer(it) for name, it in kinds.items()} | {"standings": self.standings}

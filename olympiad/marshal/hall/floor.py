@@ -2,17 +2,16 @@
 
 import threading
 import time
-from collections.abc import Sequence
 from typing import Any
 
 from olympiad.marshal.hall.model.browsers import PRESENT_SECONDS, Browsers
+from olympiad.marshal.hall.model.floor import Attendance, GetAttendance, SeatOnFloor
 from olympiad.marshal.hall.model.kube_objects import is_ready
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.journal.journal_queue import submit
 from olympiad.marshal.journal.model.entries import HomeExposed, Login, TwoBrowsers
-from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.journal.model.round_log import TIME_KINDS
 from olympiad.marshal.journal.model.timeline import length, timelines
 from olympiad.marshal.messages.model.board import last_reset
@@ -25,21 +24,21 @@ _SHARING_SECONDS = 15 * 60
 
 
 class Floor:
-    def __init__(self, view: View, journal: Journal | Sequence[Entry]) -> None:
-        self._view = view
-        select = journal.of_kinds if isinstance(journal, Journal) else lambda *_: journal
-        self._journal, self._times = select(Login.kind, HomeExposed.kind), select(*TIME_KINDS)
+    def __init__(self, view: View, journal: Journal) -> None:
+        self._view, self._times = view, journal.of_kinds(*TIME_KINDS)
+        self._logins, self._exposures = map(journal.of_kinds, (Login.kind, HomeExposed.kind))
         self._seen: dict[str, float] = {}
         self._usage: dict[str, dict[str, Any]] = {}
         self._saved: dict[str, float] = {}
         self._browsers, self._noted, self._noting = Browsers(), dict[str, float](), threading.Lock()
         self._losses: tuple[object, dict[str, tuple[float, float]]] = (None, {})
         self._reckoning = threading.Lock()
+        self.routes = [GetAttendance.handled_by(lambda _: self.attendance(view.state))]
 
     def report(
         self, seen: dict[str, float], usage: dict[str, dict[str, Any]], browsers: dict[str, Any]
     ) -> None:
-        """A gate's word on when it last heard from each browser, and on its worker's seats."""
+        """Take in when a gate last heard from each browser, and what its worker's seats use."""
         for seat, at in seen.items():
             self._seen[seat] = max(at, self._seen.get(seat, 0))
         for seat, told in usage.items():
@@ -57,38 +56,48 @@ class Floor:
             self._noted[seat] = now
             submit(TwoBrowsers(seat=seat, home=place.home, addresses=addresses))
 
-    def seats(self) -> dict[str, dict[str, Any]]:
-        state, now = self._view.state, time.time()
-        losses, started = self._lost_and_owed(now), state.clock(now).current
-        logins = {entry["home"]: entry["at"] for entry in self._journal if Login.matches(entry)}
+    def attendance(self, state: State) -> dict[str, Attendance]:
+        now = time.time()
+        logins = {entry["home"]: entry["at"] for entry in self._logins}
+        exposures = {it["home"]: it for it in self._exposures}
         found, reset_at = {}, last_reset(state)
-        exposed = {it["home"]: it for it in self._journal if HomeExposed.matches(it)}
+        for seat, place in state.spec.places.items():
+            since, exposure = reset_at * place.timed, exposures.get(place.home)
+            times = logins.get(place.home), self._seen.get(seat), self._saved.get(seat)
+            logged_in, seen, saved = (at if at and at > since else None for at in times)
+            exposed = exposure["why"] if exposure and exposure["at"] > since else None
+            browsers = self._browsers.at_once(seat, now)
+            found[seat] = Attendance(logged_in, seen, saved, browsers, exposed)
+        return found
+
+    def seats(self) -> dict[str, SeatOnFloor]:
+        state, now = self._view.state, time.time()
+        attendance = self.attendance(state)
+        losses, started, found = self._lost_and_owed(now), state.clock(now).current, {}
         for seat, place in state.spec.places.items():
             pod, usage = self._view.seat_pods.get(f"{seat}-0", {}), self._usage.get(seat, {})
             usage = usage if usage.get("at", 0) > now - _FRESH_SECONDS else {}
             limits = {name: usage[name] for name in ("memory", "disk", "gpu") if usage.get(name)}
-            lost, owed = losses.get(seat, (0, 0))
-            times = {"seen": self._seen.get(seat), "saved": self._saved.get(seat)}
-            times["loggedIn"], since = logins.get(place.home), reset_at * place.timed
-            found[seat] = {
-                "down": not (pod and is_ready(pod)) or SINCE in marks_on(pod),
-                "worker": pod.get("spec", {}).get("nodeName"),
-                **{name: at if at and at > since else None for name, at in times.items()},
-                "browsers": self._browsers.at_once(seat, now),
-                "present": self._seen.get(seat, 0) > now - PRESENT_SECONDS,
-                "working": usage.get("idle", _WORKING_SECONDS) < _WORKING_SECONDS,
-                "usage": limits,
+            (lost, owed), there = losses.get(seat, (0, 0)), attendance[seat]
+            extra = started.own.get(place.home, started.nominal) - started.nominal if started else 0
+            found[seat] = SeatOnFloor(
+                down=not (pod and is_ready(pod)) or SINCE in marks_on(pod),
+                worker=pod.get("spec", {}).get("nodeName"),
+                loggedIn=there.logged_in,
+                seen=there.seen,
+                saved=there.saved,
+                browsers=there.browsers,
+                exposed=there.exposed,
+                present=self._seen.get(seat, 0) > now - PRESENT_SECONDS,
+                working=usage.get("idle", _WORKING_SECONDS) < _WORKING_SECONDS,
+                usage=limits,
                 # A framework may take all of a GPU's memory on purpose.
-                "near": [n for n, (a, b) in limits.items() if a > b * _NEARLY_FULL and n != "gpu"],
-                "timed": place.timed,
-                "extra": round(started.own[place.home] - started.nominal)
-                if started and place.home in started.own
-                else 0,
-                "lost": round(lost),
-                "owed": owed,
-            }
-            if (entry := exposed.get(place.home)) and entry["at"] > since:
-                found[seat]["exposed"] = entry["why"]
+                near=[n for n, (a, b) in limits.items() if a > b * _NEARLY_FULL and n != "gpu"],
+                timed=place.timed,
+                extra=round(extra),
+                lost=round(lost),
+                owed=owed,
+            )
         return found
 
     def owed(self, state: State, round: str) -> dict[str, float]:
@@ -97,7 +106,7 @@ class Floor:
         return {seat: seconds for seat, line in lines.items() if (seconds := line.owed)}
 
     def _lost_and_owed(self, now: float) -> dict[str, tuple[float, float]]:
-        """It takes a pass over the journal, so one reckoning serves every desk for a while."""
+        """Each seat's lost and owed seconds. They are computed once for every desk for a while."""
         state = self._view.state
         if not (started := state.clock(now).current):
             return {}

@@ -1,6 +1,7 @@
 """How an entry gets to the journal when the share, or the API server, may be away.
 
-It waits on this pod's own disk for the API server, and there, as a ConfigMap, for the steward.
+An entry waits on this pod's own disk until the API server takes it. It then waits there, as a
+ConfigMap, until the steward has written it.
 """
 
 import json
@@ -16,9 +17,10 @@ from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
 from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.hall.model.state import LABEL
 from olympiad.marshal.journal.model.typed_entry import TypedEntry
+from olympiad.marshal.storage import disk
 
 SCRATCH = Path("/var/marshal")
-"""It outlives the container, but not the pod."""
+"""A folder that outlives the container, but not the pod."""
 
 
 def submit(entry: TypedEntry) -> None:
@@ -29,7 +31,7 @@ def submit(entry: TypedEntry) -> None:
 def submit_stored(kind: str, **fields: object) -> None:
     """Queue an entry in its stored form, which may have an `id` and an `at` of its own.
 
-    An OSError if neither the disk nor the API server takes it.
+    Raises an OSError if neither the disk nor the API server takes it.
     """
     name, text = compose(kind, fields)
     if keep(name, text):
@@ -46,13 +48,10 @@ def compose(kind: str, fields: Mapping[str, object]) -> tuple[str, str]:
 
 
 def keep(name: str, text: str) -> bool:
-    """Put it where `send_what_waits` finds it. False if the disk is full."""
-    draft = SCRATCH / f"{name}.part"
+    """Put an entry where `send_what_waits` finds it. Returns False if the disk is full."""
     try:
-        draft.write_text(text)
-        draft.replace(draft.with_suffix(".json"))
+        disk.write_whole({SCRATCH / f"{name}.json": text.encode()}, flush=False)
     except OSError:
-        draft.unlink(missing_ok=True)
         return False
     return True
 

@@ -1,14 +1,14 @@
 """Grading with the whole hall."""
 
 from collections.abc import Callable
-from typing import Any
 
+from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.jury_entries import Finding
+from olympiad.marshal.grading.model.replies import Progress
+from olympiad.marshal.grading.model.requests import GetProgress, ListRoundsToGrade, StartGrading
 from olympiad.staff.grading import requests
-
-Progress = dict[str, Any]
 
 
 async def grade(
@@ -16,10 +16,11 @@ async def grade(
 ) -> list[Progress]:
     """Grade that round or, if none is named, every round that still needs it.
 
-    Returns when it has ended, or was stopped. It goes on whatever becomes of this process.
+    Returns when grading has ended or was stopped. The steward goes on even if this process ends.
     """
-    rounds = [round] if round else await requests.ask(access, "ungraded")
-    begun = [await requests.order(access, "grade", reason, round=each) for each in rounds]
+    rounds = [round] if round else await marshal.ask(access, ListRoundsToGrade())
+    signed = marshal.signed(reason)
+    begun = [await marshal.ask(access, StartGrading(round=each, **signed)) for each in rounds]
     return [await _followed(access, each, show) for each in begun] if wait else begun
 
 
@@ -32,7 +33,7 @@ def is_done(progress: Progress) -> bool:
 async def _followed(
     access: Access, progress: Progress, show: Callable[[Progress], None]
 ) -> Progress:
-    news = requests.watch(access, "progress", round=progress["round"])
+    news = requests.watch(access, GetProgress(round=progress["round"]))
     while progress["isGrading"]:
         show(progress)
         progress = await anext(news)

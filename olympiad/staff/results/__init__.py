@@ -9,12 +9,14 @@ from olympiad.config.stack.event import About
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
+from olympiad.marshal.grading.model.requests import CompleteRecords
 from olympiad.marshal.grading.model.standings import seats_of, standings
+from olympiad.marshal.journal.model import journal
+from olympiad.marshal.journal.model.requests import ReadJournal
 from olympiad.marshal.tasks.model.task_rules import TaskKey
 from olympiad.prose import listed
 from olympiad.staff.collect.anonymous import anonymous_id
 from olympiad.staff.collect.participants import People, participants
-from olympiad.staff.grading.requests import read_gradebook
 from olympiad.staff.results import pages, sheets
 from olympiad.staff.results.cautions import cautions
 from olympiad.staff.results.files import fetch_files
@@ -41,7 +43,8 @@ async def rank(
     `edited` are the tasks that differ between the event folder and the share, and `practice` the
     rounds that the stack file now has for practice.
     """
-    book, pushed = await read_gradebook(access)
+    pushed = await marshal.ask(access, CompleteRecords())
+    book = Gradebook((await marshal.download(access, ReadJournal(), journal.examine)).entries)
     state, now = await marshal.clock_of(access)
     clock = state.clock(now)
     started_rounds = _chosen(book, clock.started_rounds, rounds)

@@ -2,42 +2,20 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
+from olympiad.marshal.hall.model.floor import Attendance, GetAttendance
 from olympiad.marshal.hall.model.state import State
 
 _PATIENCE_SECONDS = 5
 
 
-@dataclass(frozen=True)
-class Attendance:
-    """Times are since the last reset, and None if there is none."""
-
-    logged_in: float | None
-    seen: float | None
-    saved: float | None
-    browsers: list[str]
-    """Their addresses, if several are in use at once."""
-    exposed: str | None = None
-    """What the worker that it has moved from could still write to, if anything."""
-
-
 async def attendance(access: Access) -> dict[str, Attendance] | None:
-    """None if the steward does not answer."""
+    """The attendance by seat, or None if the steward does not answer."""
     with suppress(OlympiadError, TimeoutError):
-        seats: dict[str, Any] = await asyncio.wait_for(
-            marshal.ask_steward(access, "floor"), _PATIENCE_SECONDS
-        )
-        return {
-            seat: Attendance(
-                told["loggedIn"], told["seen"], told["saved"], told["browsers"], told.get("exposed")
-            )
-            for seat, told in seats.items()
-        }
+        return await asyncio.wait_for(marshal.ask(access, GetAttendance()), _PATIENCE_SECONDS)
     return None
 
 

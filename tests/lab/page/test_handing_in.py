@@ -36,7 +36,7 @@ def finish(book, number, **result):
 def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, pictures):
     book, home = steward.grading.book, seat.server.home
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
-    kube.keep_doing(steward.grading.lookup.catch_up, 0.1)
+    kube.keep_doing(steward.grading.recorder.catch_up, 0.1)
     panel = tab.page.locator("#olympiad-hand-ins")
     hand_in = panel.get_by_role("button", name="Hand in")
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from olympiad.marshal.clock.model.clock import start_order
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.intake import hand_in
+from olympiad.marshal.grading.model.requests import TakeHandIn
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history.cut import Cut
@@ -154,10 +155,10 @@ def handed_in():
     (book := Book(Journal(share.JOURNAL))).tasks = {rules.key: rules}
     spec = HallSpec("", "", 0, {"seat-01": Place("seat-01", True, MUCH)}, (), Keeping(1, 1, 1))
     state = State(spec, (start_order(Round("day", 3600), time.time(), 0),))
-    hand_in(book, state, "seat-01", "one", "first", time.time())
+    hand_in(book, state, TakeHandIn(seat="seat-01", task="one", id="first", at=time.time()))
     (folder / "a.py").write_text("NEW")
     (folder / "b.py").write_text("NEW")
-    hand_in(book, state, "seat-01", "one", "second", time.time())
+    hand_in(book, state, TakeHandIn(seat="seat-01", task="one", id="second", at=time.time()))
     copies = Path("/other/marshal/grading/hand-ins")
     return {str(each.relative_to(copies)): each.read_text() for each in copies.glob("*/*")}
 

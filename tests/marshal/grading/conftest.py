@@ -1,26 +1,22 @@
 """The steward's own grading on a share in a folder, with a test in the place of the kubelets."""
 
-import io
 import json
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
-from olympiad.marshal import __main__ as commands
+from olympiad.marshal.api.codec import encode_reply
 from olympiad.marshal.grading import book
+from olympiad.marshal.grading.model.requests import GetProgress, ListAttempts, TakeHandIn
 from olympiad.marshal.grading.runs.grader import JOBS, PODS, TEMPLATES
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.protocol import SCORER, run_template
 from olympiad.marshal.history import freeze
-from olympiad.staff.collect import fetch
 from olympiad.staff.grading import requests
-from olympiad.staff.results import files
 from tests.marshal.fake_api import timestamp
 from tests.marshal.floor import running_steward
 from tests.staff.push.conftest import hall, write  # noqa: F401
@@ -61,8 +57,13 @@ class Graded:
         self.settle()
         return done
 
-    def ask(self, request, **arguments):
-        return json.loads(json.dumps(self.grading.requests[request](**arguments)))
+    def ask(self, request):
+        """The reply as JSON, from the steward's own handler."""
+        kind = type(request)
+        return json.loads(encode_reply(kind, dict(self.grading.routes)[kind](request)))
+
+    def progress(self):
+        return self.ask(GetProgress())
 
     def push(self, files, task="one", reason="", round="practice"):
         write(self.hall.folder / "tasks" / round / task, files)
@@ -129,29 +130,29 @@ class Graded:
     def hand_in(self, seat=ANNA, files=None, task="one", **how):
         write(self.home(seat) / task, {"a.ipynb": "mine"} if files is None else files)
         asked = {"seat": seat, "task": task, "id": f"hand-in-{uuid.uuid4().hex}", "at": time.time()}
-        told = self.ask("hand_in", **asked | how)
+        told = self.ask(TakeHandIn(**asked | how))
         self.settle()
         return told
 
     def attempts(self, seat=ANNA):
-        return self.ask("attempts", seat=seat)[0]
+        return self.ask(ListAttempts(seat=seat))[0]
 
     def settle(self):
         """Until the steward has heard all, and has nothing more to do."""
         for _ in range(20):
-            before = len(self.api.changes), len(self.grading.book.entries)
+            before = len(self.api.changes), self.grading.book.revision
             for name in {p["metadata"]["name"] for p in self.api.items(PODS)} - {*self.jobs}:
                 self.api.remove(PODS, name)
             eventually(self._has_heard, 10, 0.005)
             for duty, _pause in self.grading.duties:
                 duty()
-            if before == (len(self.api.changes), len(self.grading.book.entries)):
+            if before == (len(self.api.changes), self.grading.book.revision):
                 return
         raise AssertionError("the steward does not come to rest")
 
     def restart_the_steward(self):
         self.grading = Grading(self.steward.view, self.steward.scribe.journal)
-        self.steward.service._requests |= self.grading.requests
+        self.steward.serve(*self.grading.routes)
         self.settle()
 
     @property
@@ -200,14 +201,6 @@ class Graded:
 @pytest.fixture
 def graded(hall, fake_api, monkeypatch):
     """The practice round runs, with the task `one`. Anna and Boris leave one place spare."""
-
-    async def download(_access, into, name="export", /, **arguments):
-        with redirect_stdout(SimpleNamespace(buffer=(out := io.BytesIO()))):
-            commands.run_command(name, arguments)
-        into.write(out.getvalue())
-
-    for module in (fetch, files):
-        monkeypatch.setattr(module, "download", download)
     monkeypatch.setattr(book, "_STALL_SECONDS", 3600)  # A busy machine is no stalled share.
     monkeypatch.setattr(freeze, "GRACE_SECONDS", 0)
     monkeypatch.setattr(requests, "POLL_SECONDS", 0.02)

@@ -39,7 +39,7 @@ def test_an_exception_is_an_invalid_output_where_the_scorer_works_on_a_solution(
     assert told(graded) == ("invalid output", message, 2)
     assert len(hand_in(graded, MISHEADED, BORIS)) == 2  # The solutions are not tried again.
     assert told(graded, BORIS) == ("invalid output", message, 2)
-    assert graded.ask("progress")["verdicts"] == {"invalid output": 2}
+    assert graded.progress()["verdicts"] == {"invalid output": 2}
 
 
 def test_the_verdict_waits_for_the_solutions_even_across_a_new_steward(graded):
@@ -59,7 +59,7 @@ def test_damaged_answers_are_the_jurys_fault_though_a_poor_output_scores(graded)
     hand_in(graded, "", BORIS)
     hand_in(graded, RIGHT)
     assert (told(graded, BORIS)[0], told(graded)) == ("scored", ("fault", None, 3))
-    assert "JSONDecodeError" in graded.ask("progress")["faults"][0]["detail"]
+    assert "JSONDecodeError" in graded.progress()["faults"][0]["detail"]
     graded.push({"jury/answers/labels": '["a", "b"]'})
     kubelet.work(graded)
     assert told(graded) == ("scored", None, 2)

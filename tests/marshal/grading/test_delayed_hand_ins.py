@@ -17,6 +17,7 @@ import pytest
 from olympiad.marshal.clock import notifier
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.hand_ins import intake, relay
+from olympiad.marshal.grading.model.requests import GetHandInRules, GetOutcome
 from olympiad.marshal.hall.model.protocol import COOKIE
 from olympiad.marshal.web.seat.door import password_of
 from olympiad.seat.seat_staging import stage
@@ -107,7 +108,7 @@ def seat(graded, monkeypatch):
     with seat, running_gate() as seat.gate:
         threading.Thread(target=seat.serve_forever, args=[0.02], daemon=True).start()
         asked, rules = [], graded.grading.contestants.hand_in_rules
-        graded.steward.service._requests["hand_in_rules"] = lambda: asked.append(1) or rules()
+        graded.steward.serve(GetHandInRules.handled_by(lambda _: asked.append(1) or rules()))
         soon(lambda: len(asked) > 1)
         yield seat
         seat.shutdown()
@@ -189,7 +190,7 @@ def test_one_that_waits_outlives_its_gate_its_seat_and_its_deadline(seat):
     seat.graded.end()
     seat.graded.restart_the_steward()  # The gate never finds it again.
     assert seat.kept() == [PRESSED]
-    assert seat.graded.ask("outcome", id=relay.id_of_press(seat.home.name, id))["number"] == 1
+    assert seat.graded.ask(GetOutcome(id=relay.id_of_press(seat.home.name, id)))["number"] == 1
 
 
 def test_a_steward_that_hangs_is_waited_for_and_takes_it_once(seat, monkeypatch):

@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 from olympiad.marshal.clock import ordering
+from olympiad.marshal.clock.model.requests import GiveOrder, NotYet
+from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
 from olympiad.marshal.hall.model.protocol import HALL_PRIORITY, SPARE_PRIORITY
 from tests.marshal.fake_api import timestamp
@@ -127,7 +129,7 @@ def test_a_fault_of_ours_is_tried_again_and_then_put_before_the_jury(graded, sta
         graded.report(**status)
         assert verdict(graded) == expected
     assert (graded.attempts()["left"], graded.jobs) == (3, {})
-    assert [each["seat"] for each in graded.ask("progress")["faults"]] == [ANNA]
+    assert [each["seat"] for each in graded.progress()["faults"]] == [ANNA]
     graded.end()
     graded("grade", "--no-wait")
     assert len(graded.whose()) == 1
@@ -192,7 +194,7 @@ def test_grade_takes_the_hall_marks_frozen_homes_and_repeats_nothing(graded):
     graded.hand_in()
     write(graded.home(BORIS), {"one/a.ipynb": "never handed in"})
     assert not graded.jobs
-    assert "no place is spare, and a round is running" in graded.ask("progress")["holdup"]
+    assert "no place is spare, and a round is running" in graded.progress()["holdup"]
     assert "still running" in graded("grade").err
 
     graded.end()
@@ -203,9 +205,9 @@ def test_grade_takes_the_hall_marks_frozen_homes_and_repeats_nothing(graded):
     for name in graded.whose():
         graded.runs(name)
         graded.scores(1)
-    assert not graded.ask("progress")["isGrading"]
+    assert not graded.progress()["isGrading"]
     graded("grade", "--no-wait")
-    assert (graded.jobs, graded.ask("progress")["verdicts"]) == ({}, {"scored": 3})
+    assert (graded.jobs, graded.progress()["verdicts"]) == ({}, {"scored": 3})
 
 
 @pytest.mark.parametrize("need", ["stop", "extend", "review", "waiting order"])
@@ -220,9 +222,8 @@ def test_the_seats_are_given_back_as_soon_as_they_are_needed(graded, need):
         assert "Stopped grading practice" in graded("grade", "--stop").out
     elif need == "waiting order":
         graded.api.put(SEAT_PODS, graded.api.seat(ANNA, ready=False) | {"spec": {}})
-        assert ordering.order(wait=True, id="1", kind="start", round="day", carry_over=True)[
-            "not_yet"
-        ]
+        order = GiveOrder(order=StartByHand(round="day", carry_over=True), id="1", wait=True)
+        assert isinstance(ordering.give_order(order), NotYet)
         time.sleep(0.2)
         graded.settle()
     else:
@@ -243,4 +244,4 @@ def test_the_jury_can_have_one_hand_in_or_a_task_run_again_but_must_say_why(grad
     graded.runs()
     assert graded.steward.journal("run")[-1]["reason"].endswith("ordered it: a slow worker")
     assert "2 hand-ins" in graded("rerun", "one", "--reason", "a new package").out
-    assert graded.ask("progress")["verdicts"] == {"waiting": 2}
+    assert graded.progress()["verdicts"] == {"waiting": 2}

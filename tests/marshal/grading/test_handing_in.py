@@ -6,6 +6,7 @@ import time
 import pytest
 
 from olympiad.marshal.grading.hand_ins import budget, intake
+from olympiad.marshal.grading.model.requests import ChooseHandIn, InspectWork
 from olympiad.marshal.journal.model import journal
 from tests.marshal.grading.conftest import ANNA, BORIS, ended
 from tests.staff.push.conftest import read, write
@@ -43,6 +44,7 @@ def test_what_cannot_be_handed_in_is_named_and_uses_no_attempt(graded, files, wo
     assert graded.hand_in(files=files if word == "missing" else files | {"src/z.py": ""}) == {
         "declined": f"hand-in {word}",
         "what": what,
+        "at": None,
     }
     assert (kept(graded), graded.attempts()["attempts"]) == ([], [])
 
@@ -106,9 +108,9 @@ def test_what_counts_is_their_choice_or_the_best_live_score_or_the_last(graded, 
         graded.runs()
         graded.scores(live, final)
     assert graded.attempts()["counts"] == best
-    graded.ask("choose", seat=ANNA, task="one", number="3")
+    graded.ask(ChooseHandIn(seat=ANNA, task="one", number="3"))
     assert graded.attempts()["counts"] == 3
-    graded.ask("choose", seat=ANNA, task="one", number="")
+    graded.ask(ChooseHandIn(seat=ANNA, task="one", number=""))
     assert graded.attempts()["counts"] == best
 
 
@@ -126,7 +128,7 @@ def test_a_contestant_is_told_nothing_that_their_code_or_the_final_score_could_s
         {"verdict": "error", "error": "Exception"},
         {"verdict": "error", "error": "KeyError", "cell": 2},
     ]
-    seen = graded.ask("inspect", seat=ANNA, task="one")["attempts"]
+    seen = graded.ask(InspectWork(seat=ANNA, task="one"))["attempts"]
     assert (seen[0]["final"], seen[1]["detail"]) == (0.777, "hidden 1101")
 
 

@@ -48,7 +48,7 @@ def test_someone_who_is_replaced_after_a_round_stays_in_it_and_the_reserve_stays
     graded.grade()
     assert graded.table() == [(1, "Boris", 75, ""), (2, "Anna", 25, "")]
     assert graded.results()["final"]
-    assert graded.ask("standings")["rows"][0]["home"] != graded.home(BORIS).name
+    assert graded.grading.standings()["rows"][0]["home"] != graded.home(BORIS).name
 
     assert graded("collect", collection := graded.hall.folder / "day").status == 0
     assert read(collection / BORIS / "work") == {"one/a.ipynb": "his"}

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from olympiad.marshal.grading.model.requests import ChooseHandIn
 from tests.marshal.grading.conftest import ANNA, BORIS, SCALED, TASK
 from tests.staff.push.conftest import write
 from tests.staff.rounds.conftest import DAY, PRACTICE
@@ -50,7 +51,7 @@ def test_a_score_far_outside_the_scale_is_asked_about(graded, score, worth, monk
 def test_the_jury_can_count_another_hand_in_over_the_contestants_own_choice(graded):
     graded.graded(0.25)
     graded.graded(0.5)
-    graded.ask("choose", seat=ANNA, task="one", number="1")
+    graded.ask(ChooseHandIn(seat=ANNA, task="one", number="1"))
     write(graded.home(ANNA), {"one/a.ipynb": "saved last"})
     assert "frozen only at its deadline" in graded("count", 1, "one", "frozen", *WHY).err
     graded.end()

@@ -21,7 +21,7 @@ class Journal:
     """Everyone's seat is called as their home is. Tasks run nothing, and are scored as they are."""
 
     def __init__(self, *homes, **tasks):
-        self.book, self._ids = Gradebook(), count()
+        self.book, self.entries, self._ids = Gradebook(), [], count()
         self.add("entrants", seats={home: home for home in homes}, practice=False)
         for name, settings in tasks.items():
             self.set(TaskRules("day", name, **{"submit": ("a",)} | settings))
@@ -29,6 +29,7 @@ class Journal:
     def add(self, kind, **fields):
         entry = {"id": f"e{next(self._ids)}", "at": 1, "kind": kind, "round": "day"} | fields
         self.book.add(entry)
+        self.entries.append(entry)
         return entry["id"]
 
     def set(self, rules):
@@ -182,7 +183,7 @@ def test_the_frozen_home_counts_only_for_someone_who_handed_in_nothing_or_on_the
     first, second = (journal.hand_in("a", score, number=0) for score in (0.25, 0.5))
 
     def now():
-        superseded = [id for id, it in book.hand_ins.items() if book.is_superseded(it)]
+        superseded = [id for id, it in book.hand_ins.items() if it not in book.candidates(*whose)]
         return (mark := journal.mark("a")).points, mark.flags, superseded
 
     journal.found("a", "work", hand_in=second)
@@ -248,7 +249,7 @@ def test_a_record_is_read_back_from_the_journal_and_lists_what_changed():
     journal.add("starters", fingerprints=["f"])
     for kind, task in (("annul", "one"), ("annul", "two"), ("annul undone", "one")):
         journal.add(kind, task=task)
-    book = Gradebook([{"kind": "login"}, *journal.book.entries])
+    book = Gradebook([{"kind": "login"}, *journal.entries])
     assert [(each.name, each.target) for each in book.ranked_tasks("day")] == [("one", 2)]
     assert [each["kind"] for each in book.rounds["day"].changes] == [
         "task rules",

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from olympiad.marshal.grading.model.replies import Trial
+from olympiad.marshal.grading.model.requests import StartTrials
 from olympiad.staff.grading import requests
 from olympiad.staff.grading.task_check import judge
 from tests.marshal.grading import kubelet
@@ -78,7 +80,7 @@ def test_the_trials_are_the_starter_and_each_solution_laid_over_it_one_at_a_time
     spec = graded.hall.contest.state.spec
     graded.api.deploy(replace(spec, spare=dict.fromkeys(spec.spare, 5)), None)
     seen = {}
-    for trial in graded.ask("check_tasks")[:4]:
+    for trial in graded.ask(StartTrials())[:4]:
         graded.settle()
         (name,) = graded.whose()
         order = kubelet.order_of(graded, name)
@@ -92,13 +94,12 @@ def test_the_trials_are_the_starter_and_each_solution_laid_over_it_one_at_a_time
         "two": ("a.ipynb", {"a.ipynb": "starter", "src/b.py": "b"}),
     }
     graded.push({"jury/data/test": "mended"})
-    assert (graded.whose(), graded.ask("progress")["verdicts"]) == ({}, {})
+    assert (graded.whose(), graded.progress()["verdicts"]) == ({}, {})
 
 
 def trial(name, final=None, **more):
-    about = {"round": "day", "task": "one", "trial": name, "sign": 1, "baseline": None}
-    verdict = {"verdict": "fault" if final is None else "scored", "final": final}
-    return about | verdict | {"is_bad_output": name.endswith("output")} | more
+    verdict, is_bad = "fault" if final is None else "scored", name.endswith("output")
+    return Trial("day", "one", name, verdict, final=final, is_bad_output=is_bad, **more)
 
 
 SOLUTIONS = [trial("starter", 0.5), trial("best", 0.9)]

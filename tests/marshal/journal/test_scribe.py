@@ -1,17 +1,21 @@
 import errno
+import io
 import json
 import time
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 
 from olympiad.marshal.clock.model.clock import Clock, start_order
 from olympiad.marshal.hall import record
+from olympiad.marshal.hall.floor import Floor
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.hall.model.state import LABEL
-from olympiad.marshal.history import export
 from olympiad.marshal.journal.model import journal
+from olympiad.marshal.journal.model.requests import ReadJournal
+from olympiad.marshal.journal.routes import read_journal
 from olympiad.marshal.journal.scribe import Scribe
 from olympiad.marshal.storage import share
 
@@ -47,21 +51,23 @@ def test_a_steward_starts_on_a_damaged_order_and_takes_it_again_from_the_record(
         Clock.of((), Scribe().past_orders()).started_rounds == Clock.of((), ORDERS).started_rounds
     )
 
-    sent = json.loads(json.dumps(export.read_journal())).encode(errors="surrogateescape")
-    assert sent == path.read_bytes()
-    assert sent.startswith(damaged)
+    read_journal(ReadJournal(), sent := io.BytesIO())
+    assert sent.getvalue() == path.read_bytes()
+    assert sent.getvalue().startswith(damaged)
 
 
 def test_extra_time_is_proposed_and_no_longer_owed_from_the_moment_it_is_given(path, fake_api):
     scribe = Scribe()
     arrive(fake_api, "down", START + 100)
     arrive(fake_api, "up", START + 170)
+    floor = Floor(SimpleNamespace(), scribe.journal)
     scribe.write(record.fetch()[0])
-    assert (journal.read(path.read_bytes())[-1]["seconds"], export.owed("day")) == (120, {"s": 120})
+    assert journal.read(path.read_bytes())[-1]["seconds"] == 120
+    assert floor.owed(record.fetch()[0], "day") == {"s": 120}
     fake_api.deploy(
         HALL_SPEC, [*ORDERS, {"id": "x", "kind": "extend", "at": time.time(), "seconds": 70}]
     )
-    assert export.owed("day") == {}
+    assert floor.owed(record.fetch()[0], "day") == {}
 
 
 def test_a_steward_starts_on_a_full_share_and_no_entry_is_lost(path, fake_api):

@@ -1,11 +1,9 @@
 import time
 
-from olympiad.marshal.api import commands, loopback
 from tests.marshal.grading.conftest import BORIS, graded, hall  # noqa: F401
 
 
-def test_status_names_a_home_that_its_old_worker_can_still_write_to(graded, monkeypatch):
-    monkeypatch.setattr(commands, "floor", loopback.floor)
+def test_status_names_a_home_that_its_old_worker_can_still_write_to(graded):
     assert "old worker" not in graded("status").out
     about = {"seat": BORIS, "home": graded.home(BORIS).name, "why": "'~/big.pt'"}
     entry = {"id": "1", "at": time.time(), "kind": "home exposed"} | about

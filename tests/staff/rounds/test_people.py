@@ -3,6 +3,7 @@
 import json
 import re
 
+from olympiad.marshal.hall.model.floor import Attendance, GetAttendance
 from tests.pdf import pages
 from tests.staff.rounds.conftest import DAY, PRACTICE
 
@@ -66,9 +67,8 @@ def test_the_clock_and_status_show_what_has_befallen_people(contest):
     assert "add --yes" in contest("seat", "disqualify", "2", "--reason", "x").err
     assert contest("seat", "move", "1", "x", "--ip", "1.2.3").status == 2
 
-    nobody = {"loggedIn": None, "seen": None, "saved": None, "browsers": []}
-    anna = {"loggedIn": 3600, "seen": 5400, "saved": 7200, "browsers": ["a", "b"]}
-    contest.floor |= {"seat-01": anna, "seat-02": nobody}
+    anna, nobody = Attendance(3600, 5400, 7200, ["a", "b"]), Attendance(None, None, None, [])
+    contest.serve(GetAttendance.handled_by(lambda _: {"seat-01": anna, "seat-02": nobody}))
     status = contest("status").out
     assert re.search(r"seat-01.* 01:30 +02:00", status)
     assert "seat-01: moved to spare 2; in 2 browsers at once, from a, b" in status

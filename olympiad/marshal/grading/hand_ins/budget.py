@@ -5,12 +5,12 @@ files of runs that do not count are dropped. model/grading_budget.py has the amo
 """
 
 import shutil
-from collections import defaultdict
 from contextlib import suppress
 
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.model import grading_budget
+from olympiad.marshal.grading.model.gradebook import Changes, Whose
 from olympiad.marshal.grading.model.grading_budget import SMALL_HAND_IN
 from olympiad.marshal.grading.model.grading_entries import Ran
 from olympiad.marshal.grading.model.hand_in import HandIn
@@ -19,7 +19,7 @@ from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.storage import disk, fresh, share
 from olympiad.marshal.tasks.mirror import listing
-from olympiad.marshal.tasks.model.task_rules import MOST_ATTEMPTS, TaskKey, TaskRules
+from olympiad.marshal.tasks.model.task_rules import MOST_ATTEMPTS, TaskRules
 
 _NOTE = "dropped.txt"
 _WHY = b"This run's files were dropped to save room on the share, while it did not count.\n"
@@ -55,31 +55,43 @@ class RunBudget:
         self._view, self._book = view, book
         self._sizes: dict[str, int] = {}
         """What dropping each finished run would free."""
-        self._entries_seen = 0
+        self._changes = Changes(book)
+        self._held: dict[Whose, int | None] = {}
+        """The bytes that each entrant's runs of each task take. None if they must be added up."""
         self.runs_at_once = 1
-        """For one home, with those that wait to be scored. Each may bring the largest output."""
+        """How many runs one home may have under way or waiting to be scored. Any of them may leave
+        the largest output that is allowed."""
 
     def enforce(self) -> None:
-        """The steward's duty."""
-        free, book = free_bytes(), self._book
+        """Drop the files of runs that do not count, wherever an entrant is over the budget."""
+        free, book, spec = free_bytes(), self._book, self._view.state.spec
         self.runs_at_once = max(1, free // 4 // grading_budget.LARGEST_RUN)
         with book.lock:
-            if self._entries_seen == (entries := len(book.entries)):
-                return
-            every = list(book.hand_ins.values())
-        runs: dict[tuple[TaskKey, str], dict[str, HandIn]] = defaultdict(dict)
-        for each in every:
-            for entry in filter(Ran.matches, list(each.history)):
-                runs[each.task, each.receipt.home][entry["id"]] = each
-        for (task, home), own in runs.items():
-            if rules := book.tasks.get(task):
-                most = _allowance(grading_budget.for_runs(rules), free, book, self._view.state.spec)
-                if (excess := sum(map(self._size, own)) - most) > 0:
-                    self._free(excess, self._droppable(rules, home, own))
-        self._entries_seen = entries
+            self._held |= dict.fromkeys(self._changes.take(tasks := book.tasks))
+        if None not in self._held.values():
+            return
+        most = {
+            task: _allowance(grading_budget.for_runs(rules), free, book, spec)
+            for task, rules in tasks.items()
+        }
+        for whose, held in self._held.items():
+            task, home = whose
+            if task not in tasks:
+                self._held[whose] = 0
+            elif held is None or held > most[task]:
+                runs = self._runs(whose)
+                if (excess := sum(map(self._size, runs)) - most[task]) > 0:
+                    self._free(excess, self._droppable(tasks[task], home, runs))
+                self._held[whose] = sum(map(self._size, runs))
+
+    def _runs(self, whose: Whose) -> dict[str, HandIn]:
+        """The hand-in of each run that an entrant's work has had, by the run's id."""
+        with self._book.lock:
+            every = self._book.hand_ins_of(whose)
+            return {it["id"]: each for each in every for it in each.history if Ran.matches(it)}
 
     def _droppable(self, rules: TaskRules, home: str, runs: dict[str, HandIn]) -> list[str]:
-        """Runs that were made again since come first, and then the largest."""
+        """The runs whose files may go: first those that were repeated, and then the largest."""
         with self._book.lock:
             counts = self._book.counting(rules, home)
             latest = {run for run, each in runs.items() if (each.run(rules) or {}).get("id") == run}

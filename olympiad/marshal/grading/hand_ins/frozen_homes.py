@@ -30,7 +30,7 @@ _DECLINED = {
 }
 
 
-class NotTaken(Exception):
+class NoHandIn(Exception):
     """A frozen home gave no hand-in."""
 
     def __init__(self, found: Finding, detail: str | None = None) -> None:
@@ -58,7 +58,7 @@ class FrozenHome:
         finding = partial(HomeExamined, **self._about(rules), terms=terms(rules, deadline))
         try:
             book.write(finding(found=Finding.WORK, hand_in=self._hand_in(rules, by_the_jury=False)))
-        except NotTaken as why:
+        except NoHandIn as why:
             book.write(finding(found=why.found, detail=why.detail))
 
     def hand_in_for_the_jury(self, rules: TaskRules) -> str:
@@ -66,7 +66,7 @@ class FrozenHome:
         try:
             whole = replace(rules, size=share.place_at(self.home, self.state).disk)
             return self._hand_in(whole, by_the_jury=True)
-        except NotTaken as why:
+        except NoHandIn as why:
             raise Refused(f"the frozen home has no hand-in of {rules.name}: {why}") from None
 
     def _hand_in(self, rules: TaskRules, *, by_the_jury: bool) -> str:
@@ -78,9 +78,9 @@ class FrozenHome:
             return self._store(rules, files)
         except Declined as why:
             found, words = _DECLINED.get(why.args[0], (Finding.LOST, f"{why.args[0]}: {{}}"))
-            raise NotTaken(found, words.format(why)) from None
+            raise NoHandIn(found, words.format(why)) from None
         except (FileNotFoundError, Refused, Unreadable) as error:
-            raise NotTaken(Finding.LOST, f"the share does not have it: {error}") from None
+            raise NoHandIn(Finding.LOST, f"the share does not have it: {error}") from None
 
     def _files(self, rules: TaskRules) -> dict[str, File]:
         start, every = f"{rules.name}/", self._work.files
@@ -94,7 +94,7 @@ class FrozenHome:
             holds_one = any(each.startswith(f"{path}/".lstrip("/")) for each in folders)
             top, _, inside = path.partition("/")
             if is_loss and (holds_one or (top == rules.name and rules.select([inside]))):
-                raise NotTaken(Finding.LOST, f"{path or 'the home'}: {words}")
+                raise NoHandIn(Finding.LOST, f"{path or 'the home'}: {words}")
 
     def _require_own_work(self, files: Mapping[str, File]) -> None:
         """A starter is not their work, and nor is a file that an earlier round left."""
@@ -105,8 +105,8 @@ class FrozenHome:
                 if fingerprint(path, content) not in self.book.rounds[self.started.name].starters:
                     return
         if not self.has_logged_in:
-            raise NotTaken(Finding.ABSENT)
-        raise NotTaken(Finding.STARTER if recent else Finding.NOTHING)
+            raise NoHandIn(Finding.ABSENT)
+        raise NoHandIn(Finding.STARTER if recent else Finding.NOTHING)
 
     def _store(self, rules: TaskRules, files: Mapping[str, File]) -> str:
         """The same files make the same hand-in, which is then not graded a second time."""
@@ -122,7 +122,7 @@ class FrozenHome:
         )
         kept = hand_in_files.store_files(id, rules, sources)
         if kept[0] != sha256:
-            raise NotTaken(Finding.LOST, "its files are damaged on the share")
+            raise NoHandIn(Finding.LOST, "its files are damaged on the share")
         receipt = hand_in_files.receipt_entry(rules, seat, self.home, 0, *kept)
         self.book.write(receipt, id, self.started.deadline(self.home))
         return id
@@ -138,8 +138,8 @@ class FrozenHome:
 
 
 def homes_logged_in(book: Book, state: State, started: StartedRound) -> set[str]:
-    """Those who came to a round. A login lasts until the next reset, so an earlier one counts."""
+    """The homes that came to a round. A login lasts until a reset, so an earlier one may count."""
     resets = (order["at"] for order in state.orders if ResetHomes.matches(order))
     since = max((at for at in resets if at <= started.start), default=0)
-    logins = filter(Login.matches, book.journal.entries)
+    logins = book.journal.of_kinds(Login.kind)
     return {each["home"] for each in logins if since <= each["at"] < started.deadline(each["home"])}

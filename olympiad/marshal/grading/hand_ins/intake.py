@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.budget import largest_hand_in
@@ -16,6 +16,8 @@ from olympiad.marshal.grading.hand_ins.hand_in_files import (
     require_complete,
     store_files,
 )
+from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.grading.model.requests import TakeHandIn
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.messages.model.board import Declined
@@ -26,21 +28,12 @@ STAGING = ".cache/hand-ins"
 """In a home, where its seat puts a hand-in's files aside. No snapshot holds `.cache`."""
 
 
-def hand_in(
-    book: Book,
-    state: State,
-    seat: str,
-    task: str,
-    id: str,
-    at: float,
-    saved: float | None = None,
-    staged: Mapping[str, Any] | None = None,
-) -> None:
+def hand_in(book: Book, state: State, request: TakeHandIn) -> HandIn:
     """Copy a task's files out of a home, as they were when the contestant pressed the button.
 
-    `at` is that time by the gate's clock. `HandInDelayed` explains `saved` and `staged`. The caller
-    holds the home's lock on hand-ins.
+    The caller holds the home's lock on hand-ins.
     """
+    seat, task, id, at, staged = request.seat, request.task, request.id, request.at, request.staged
     place, clock = share.place_of(seat, state), state.clock(time.time())
     started = next(
         (each for each in reversed(clock.started_rounds[clock.cleared :]) if each.start <= at), None
@@ -54,7 +47,7 @@ def hand_in(
         raise Declined("hand-in used up", "")
     store, home = share.store_of(place.home), fresh.path(share.HOMES / place.home)
     store.need_room(most := largest_hand_in(book, state.spec, rules, place.home), urgent=True)
-    folder, cutoff = rules.name, saved or at
+    folder, cutoff = rules.name, request.saved or at
     if staged and staged["submit"] == list(rules.submit) and _is_a_folder(home, f"{STAGING}/{id}"):
         # Nobody's work goes on in the copy, so there is room for clocks that differ a little.
         folder, cutoff = f"{STAGING}/{id}", staged["at"] + GRACE_SECONDS
@@ -67,12 +60,14 @@ def hand_in(
         raise
     number = len(book.made(rules.key, place.home)) + 1
     book.write(receipt_entry(rules, seat, place.home, number, *kept), id, at)
+    return book.hand_ins[id]
 
 
 def _unchanged(home: Path, folder: str, rules: TaskRules, cutoff: float) -> Mapping[str, Opener]:
     """A folder's files. Reading them declines the hand-in if anything changed after `cutoff`.
 
-    That goes by ctime, which no contestant can set. A folder's tells of a deletion or a swap.
+    Changes are told by ctime, which no contestant can set. A folder's ctime shows that a file in
+    it was deleted or swapped.
     """
 
     @contextmanager
@@ -99,7 +94,7 @@ def _unchanged(home: Path, folder: str, rules: TaskRules, cutoff: float) -> Mapp
 
 
 def _is_a_folder(home: Path, path: str) -> bool:
-    """Whether it is one, and is reached through no link."""
+    """Whether the path is a folder that is reached through no link."""
     with (
         suppress(FileNotFoundError, NotADirectoryError, PermissionError),
         homes.open_folder(home, path),

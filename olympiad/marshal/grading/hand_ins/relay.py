@@ -7,31 +7,35 @@ goes to it by way of the journal as well, and is taken however long that lasts.
 """
 
 import asyncio
+import hashlib
 import json
 import time
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError
 
-from olympiad.marshal.api.steward_client import StewardAway, ask_steward
+from olympiad.marshal.api.model.request import HandlerFailed, NoAnswer
+from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.clock import phase_of
 from olympiad.marshal.clock.model.started_round import Phase
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.grading.model.delayed_entries import HandInDeclined, HandInDelayed
+from olympiad.marshal.grading.model.delayed_entries import HandInDeclined, HandInDelayed, Staged
+from olympiad.marshal.grading.model.replies import Attempt, HandInRules, NotTaken
+from olympiad.marshal.grading.model.requests import GetHandInRules, ListAttempts, TakeHandIn
 from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model.hall_spec import SEAT_PORT, Place
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.marshal.journal.outbox import Outbox
-from olympiad.marshal.web.seat.hand_in_panel import id_of_press, listing, worded
 from olympiad.marshal.web.throttle import Throttle
 from olympiad.marshal.web.words import WORDS
 
 MOST_AT_ONCE, PATIENCE_SECONDS = 20, 10
 _RULES_SECONDS = 1
 _BAD_ANSWER = (OSError, HTTPClientError, KeyError, RecursionError, TypeError, ValueError)
-"""Whatever listens in a seat may be a contestant's."""
+"""A contestant can put a program of their own on the seat's port, so any answer is possible."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Press:
     address: str
     place: Place
     wish: str
-    """Its id in the seat."""
+    """The id that the seat gave this press."""
     task: str
     language: str
     at: float
@@ -52,7 +56,7 @@ class Press:
         return id_of_press(self.place.home, self.wish)
 
     @property
-    def about(self) -> dict[str, Any]:
+    def about(self) -> dict[str, str]:
         return {"seat": self.seat, "home": self.place.home, "task": self.task}
 
     @property
@@ -65,15 +69,15 @@ class HandInRelay:
         self._view, self._keys, self._outbox, self._throttle = view, keys, Outbox(), Throttle()
         self._http = AsyncHTTPClient(force_instance=True, max_clients=1024, max_body_size=2**14)
         self._under_way: dict[str, dict[str, asyncio.Task[None]]] = {}
-        self._rules: dict[str, Any] = {}
+        self._rules: dict[str, HandInRules] = {}
 
     async def run(self) -> None:
         await asyncio.gather(self._follow_the_seats(), self._follow_the_rules())
 
     async def _follow_the_rules(self) -> None:
         while True:
-            with suppress(StewardAway, Refused):
-                self._rules = await ask_steward(self._view, "hand_in_rules", 3)
+            with suppress(NoAnswer, Refused):
+                self._rules = await ask(self._view, GetHandInRules(), 3)
             await asyncio.sleep(_RULES_SECONDS)
 
     async def _follow_the_seats(self) -> None:
@@ -111,17 +115,21 @@ class HandInRelay:
     async def _serve(self, press: Press, earlier: set[asyncio.Task[None]]) -> None:
         saves = await self._ask_seat(press, "POST")
         try:
-            if press.task:
-                told = await self._take(press, saves, earlier)
-            else:
-                told = await listing(self._view, press.seat, press.words)
-        except StewardAway:
-            told = {"refusal": press.words["not through"]}
-        except Refused as refusal:
+            if not press.task:
+                tasks = await listing(self._view, press.seat, press.words)
+                await self._ask_seat(press, "PUT", answer=tasks)
+                return
+            told = await self._take(press, saves, earlier)
+        except (HandlerFailed, Refused) as refusal:
             told = _declined("failed", str(refusal))
+        except NoAnswer:
+            await self._ask_seat(press, "PUT", answer={"refusal": press.words["not through"]})
+            return
         await self._answer(press, told)
 
-    async def _take(self, press: Press, saves: Any, earlier: set[asyncio.Task[None]]) -> Any:
+    async def _take(
+        self, press: Press, saves: dict[str, Any], earlier: set[asyncio.Task[None]]
+    ) -> Attempt | NotTaken:
         clock = state.clock(press.at) if (state := self._view.state) else None
         if not (
             clock and clock.current and phase_of(press.place, clock, press.at) is Phase.RUNNING
@@ -131,50 +139,57 @@ class HandInRelay:
         if isinstance(unsaved := saves.get("unsaved"), list) and unsaved:
             return _declined("unsaved", ", ".join(map(str, unsaved))[:500])
         if saves and (rules := self._rules.get(f"{clock.current.name}/{press.task}")):
-            said = await self._ask_seat(press, "PATCH", name=press.id, **rules)
-            staged = {"at": time.time(), "submit": rules["submit"]} if said.get("staged") else None
+            said = await self._ask_seat(press, "PATCH", name=press.id, **asdict(rules))
+            staged = Staged(at=time.time(), submit=rules.submit) if said.get("staged") else None
             saved = time.time() if not said and self._has_stopped(press) else saved
         elif not saves and not self._has_stopped(press):
             return _declined("unsaved", f"{press.task}/")
-        return await self._hand_in(press, earlier, saved=saved, staged=staged)
+        return await self._hand_in(press, earlier, saved, staged)
 
     def _has_stopped(self, press: Press) -> bool:
         """Whether its deadline has come. A seat then saves and ends, and its last save is taken."""
         started = state.clock(time.time()).current if (state := self._view.state) else None
         return bool(started and started.deadline(press.place.home) <= time.time())
 
-    async def _hand_in(self, press: Press, earlier: set[asyncio.Task[None]], **how: Any) -> Any:
-        """It waits for the seat's `earlier` ones, so that they are numbered in their order."""
+    async def _hand_in(
+        self, press: Press, earlier: set[asyncio.Task[None]], saved: float, staged: Staged | None
+    ) -> Attempt | NotTaken:
+        """Ask the steward after the seat's `earlier` hand-ins, so that they keep their order."""
+        seat, home, task = press.seat, press.place.home, press.task
+        request = TakeHandIn(
+            seat=seat, home=home, task=task, id=press.id, at=press.at, saved=saved, staged=staged
+        )
 
-        async def ask(*, delayed: bool) -> Any:
+        async def send(*, delayed: bool) -> Attempt | NotTaken:
             if earlier and self._view.steward:
                 await asyncio.wait(earlier)
-            asked = press.about | how | {"id": press.id, "at": press.at, "delayed": delayed}
-            return await ask_steward(self._view, "hand_in", 60, **asked)
+            return await ask(self._view, replace(request, delayed=delayed))
 
-        with suppress(StewardAway, TimeoutError):
-            return await asyncio.wait_for(ask(delayed=False), PATIENCE_SECONDS)
-        self._outbox.add(**HandInDelayed(**press.about, hand_in=press.id, **how).entry(press.at))
-        word = "hand-in delayed" if how["staged"] else "hand-in delayed in place"
+        with suppress(NoAnswer, TimeoutError):
+            return await asyncio.wait_for(send(delayed=False), PATIENCE_SECONDS)
+        delayed = HandInDelayed(**press.about, hand_in=press.id, saved=saved, staged=staged)
+        self._outbox.add(**delayed.entry(press.at))
+        word = "hand-in delayed" if staged else "hand-in delayed in place"
         await self._ask_seat(press, "PUT", answer={"waiting": press.words[word]})
         while True:
-            with suppress(StewardAway, Refused):  # Only what the journal has is its outcome now.
-                return await ask(delayed=True)
+            with suppress(NoAnswer, Refused):  # Only what the journal has is its outcome now.
+                return await send(delayed=True)
             await asyncio.sleep(1)
 
-    async def _answer(self, press: Press, told: Any) -> None:
-        """A refusal that nobody was there to hear is journalled, and so reaches the panel."""
+    async def _answer(self, press: Press, told: Attempt | NotTaken) -> None:
+        """Tell the seat. A refusal that nobody heard is journalled, and so reaches the panel."""
         said = await self._ask_seat(press, "PUT", answer=worded(told, press.words))
-        is_unheard = press.task and "declined" in told and not said.get("heard")
-        if is_unheard and not self._throttle.wait(press.seat, now := time.time()):
+        if not (isinstance(told, NotTaken) and press.task) or said.get("heard"):
+            return
+        if not self._throttle.wait(press.seat, now := time.time()):
             self._throttle.failed(press.seat, now)
-            why = {"why": told["declined"], "what": told["what"]}
+            why = {"why": told.declined, "what": told.what}
             self._outbox.add(
                 **HandInDeclined(**press.about, hand_in=press.id, **why).entry(press.at)
             )
 
     async def _ask_seat(self, press: Press, method: str, **body: object) -> dict[str, Any]:
-        """Its answer about that press, or an empty one if it gives none."""
+        """The seat's answer about that press, or an empty one if it gives none."""
         with suppress(*_BAD_ANSWER):
             return {**await self._call(press.address, press.place, method, id=press.wish, **body)}
         return {}
@@ -192,5 +207,28 @@ class HandInRelay:
         return json.loads(answer.body)
 
 
-def _declined(why: str, what: str = "") -> dict[str, str]:
-    return {"declined": f"hand-in {why}", "what": what}
+def id_of_press(home: str, press: str) -> str:
+    """A hand-in's id. A contestant chooses the id of the press, so it is hashed with their home."""
+    return f"hand-in-{hashlib.sha256(ascii((home, press)).encode()).hexdigest()[:20]}"
+
+
+def worded(told: Attempt | NotTaken, words: Mapping[str, str]) -> dict[str, object]:
+    """The steward's answer as a seat or a panel gets it, with a refusal in the reader's words."""
+    if isinstance(told, Attempt):
+        return asdict(told)
+    return {"refusal": words[told.declined].format(what=told.what), "at": told.at}
+
+
+async def listing(view: View, seat: str, words: Mapping[str, str]) -> dict[str, object]:
+    """A seat's tasks and hand-ins, as its panel and `submit` get them."""
+    tasks = await ask(view, ListAttempts(seat=seat), 10)
+    return {
+        "tasks": [
+            asdict(task) | {"declined": [worded(each, words) for each in task.declined]}
+            for task in tasks
+        ]
+    }
+
+
+def _declined(why: str, what: str = "") -> NotTaken:
+    return NotTaken(f"hand-in {why}", what)

@@ -1,14 +1,11 @@
 """Which round, task and entrant a request of the jury's means. An unclear one is refused."""
 
-import threading
 import time
 
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.model.round_record import homes_meant
-from olympiad.marshal.grading.model.standings import Mark, mark
-from olympiad.marshal.grading.recorder import Recorder
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -16,21 +13,19 @@ from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 class Lookup:
     def __init__(self, view: View, book: Book) -> None:
-        self._view, self.book, self._lock = view, book, threading.Lock()
-        self._recorder = Recorder(book.journal.entries, book.rounds, book.write)
+        self._view, self.book = view, book
 
     @property
     def state(self) -> State:
         return self._view.state
 
-    def catch_up(self) -> None:
-        """Bring the rounds' records up to date with the hall and with the last push."""
-        with self._lock:
-            self.book.follow_the_tasks()
-            self._recorder.catch_up(self.state, self.book.tasks)
-
     def started_rounds(self) -> dict[str, StartedRound]:
-        return {started.name: started for started in self.state.clock(time.time()).started_rounds}
+        return {each.name: each for each in self.state.clock(time.time()).started_rounds}
+
+    def graded_rounds(self) -> list[StartedRound]:
+        """The rounds that have begun and have a task to rank."""
+        with self.book.lock:
+            return [it for it in self.started_rounds().values() if self.book.ranked_tasks(it.name)]
 
     def started(self, round: str) -> StartedRound:
         """The round of that name, or with an empty name the latest."""
@@ -44,20 +39,12 @@ class Lookup:
 
         A bare name is enough if only one round has it, not counting those for practice.
         """
-        self.catch_up()
         within, _, name = task.removeprefix("tasks/").strip("/").rpartition("/")
         if within and round not in ("", within):
             raise Refused(f"{task} is not in the round {round}")
-        started_rounds = (
-            [self.started(within or round)]
-            if within or round
-            else [*self.started_rounds().values()]
-        )
-        every = [
-            (it, started)
-            for started in started_rounds
-            for it in self.book.rounds[started.name].tasks.values()
-        ]
+        named = within or round
+        rounds = [self.started(named)] if named else self.started_rounds().values()
+        every = [(it, each) for each in rounds for it in self.book.rounds[each.name].tasks.values()]
         found = [(rules, started) for rules, started in every if rules.name == name]
         found = [it for it in found if not self.book.rounds[it[1].name].practice] or found
         names = ", ".join("/".join(rules.key) for rules, _ in found or every) or "none"
@@ -68,7 +55,7 @@ class Lookup:
         return found[0]
 
     def home(self, who: str, started: StartedRound) -> str:
-        """The entrant with that home, or with that seat then or now."""
+        """The home of the one entrant who has that home, or had or has that seat."""
         meant = homes_meant(who, self.book.rounds[started.name].seats, self.state.spec.places)
         if not meant:
             raise Refused(f"{who} had no part in {started.name}")
@@ -78,6 +65,3 @@ class Lookup:
                 f"or the name of the one that you mean, or their home: {', '.join(meant)}"
             )
         return meant[0]
-
-    def mark(self, rules: TaskRules, started: StartedRound, home: str) -> Mark:
-        return mark(self.book, rules, started, home, is_alone=False)

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from math import isfinite
-from typing import Any
 
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.errors import Refused
@@ -16,108 +15,103 @@ from olympiad.marshal.grading.jury.lookup import Lookup
 from olympiad.marshal.grading.model.grading_entries import Overruled, Rerun
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.jury_entries import Counted
+from olympiad.marshal.grading.model.replies import Figures, Ruling
+from olympiad.marshal.grading.model.requests import (
+    WITHDRAWN,
+    AnnulTask,
+    CountHandIn,
+    OverruleScore,
+    RerunHandIns,
+    RulingRequest,
+)
 from olympiad.marshal.grading.model.round_record import Annulled, AnnulmentUndone
-from olympiad.marshal.grading.model.standings import points
+from olympiad.marshal.grading.model.standings import mark, points
 from olympiad.marshal.tasks.model.task_rules import TaskRules
-
-WITHDRAWN = "withdrawn"
 
 
 class Rulings:
-    """`seat` is an entrant's seat or home, and `task` is like `spirals` or `day-1/spirals`."""
+    def __init__(self, lookup: Lookup, catch_up: Callable[[], None]) -> None:
+        self._lookup, self._book, self._catch_up = lookup, lookup.book, catch_up
 
-    def __init__(self, lookup: Lookup) -> None:
-        self._lookup, self._book = lookup, lookup.book
-        self.requests: dict[str, Callable[..., object]] = {
-            each.__name__: each for each in (self.annul, self.count, self.overrule, self.rerun)
-        }
-
-    def rerun(
-        self, task: str, seat: str = "", number: int | None = None, round: str = "", **why: str
-    ) -> dict[str, Any]:
-        """Have one hand-in graded again, by default the one that counts. With no seat, all are."""
-        (rules, started), book = self._lookup.task(task, round), self._book
-        about = {"round": started.name, "task": rules.name}
-        if not seat:
-            book.write(Rerun(**about, what="every hand-in", **_with_a_reason(why)))
+    def rerun(self, request: RerunHandIns) -> Ruling:
+        (rules, started), book = self._task(request), self._book
+        if not request.seat:
+            book.write(Rerun(**_signed(request, rules), what="every hand-in"))
             with book.lock:
-                seats = book.rounds[started.name].seats
-                return about | {"count": sum(len(book.candidates(rules.key, h)) for h in seats)}
-        about = self._about(rules, started, seat)
-        made = self._hand_in(rules, about, number)
+                homes = book.rounds[started.name].seats
+                count = sum(len(book.candidates(rules.key, home)) for home in homes)
+            return Ruling(*rules.key, count=count)
+        seat, home = self._entrant(request.seat, started)
+        made = self._hand_in(rules, seat, home, request.number)
         what = f"hand-in {made.receipt.number}"
-        book.write(Rerun(**about, hand_in=made.id, what=what, **_with_a_reason(why)))
-        return about | {"count": 1}
+        book.write(
+            Rerun(**_signed(request, rules), seat=seat, home=home, hand_in=made.id, what=what)
+        )
+        return Ruling(*rules.key, seat, home, count=1)
 
-    def count(
-        self, seat: str, task: str, number: int | str, round: str = "", **why: str
-    ) -> dict[str, Any]:
-        """Make that hand-in count. Number 0 is the frozen home, and `withdrawn` undoes this."""
-        (rules, started), book = self._lookup.task(task, round), self._book
-        about, why = self._about(rules, started, seat), _with_a_reason(why)
-        before, id = self._figures(rules, started, about["home"]), None
+    def count(self, request: CountHandIn) -> Ruling:
+        (rules, started), book, number = self._task(request), self._book, request.number
+        (seat, home), signed = self._entrant(request.seat, started), _signed(request, rules)
+        before, id = self._figures(rules, started, home), None
         if number == 0:
-            if time.time() < started.deadline(about["home"]):
-                raise Refused(f"the home of {about['seat']} is frozen only at its deadline")
-            frozen = FrozenHome(book, self._lookup.state, started, about["home"])
-            id = frozen.hand_in_for_the_jury(rules)
+            if time.time() < started.deadline(home):
+                raise Refused(f"the home of {seat} is frozen only at its deadline")
+            id = FrozenHome(book, self._lookup.state, started, home).hand_in_for_the_jury(rules)
         elif number != WITHDRAWN:
-            id = self._hand_in(rules, about, number).id
-        elif not book.ruled(rules.key, about["home"]):
-            raise Refused(f"the jury has chosen no hand-in of {about['seat']} in {rules.name}")
-        book.write(Counted(**about, number=number, hand_in=id, **why))
-        return about | {"before": before, "after": self._figures(rules, started, about["home"])}
+            id = self._hand_in(rules, seat, home, number).id
+        elif not book.ruled(rules.key, home):
+            raise Refused(f"the jury has chosen no hand-in of {seat} in {rules.name}")
+        book.write(Counted(**signed, seat=seat, home=home, number=number, hand_in=id))
+        after = self._figures(rules, started, home)
+        return Ruling(*rules.key, seat, home, before=before, after=after)
 
-    def overrule(
-        self, seat: str, task: str, score: str, round: str = "", sure: object = False, **why: str
-    ) -> dict[str, Any]:
-        """Give a raw score. One that looks like a slip is `doubted`, unless they are `sure`."""
-        (rules, started), book = self._lookup.task(task, round), self._book
-        about, why = self._about(rules, started, seat), _with_a_reason(why)
-        before, given = self._figures(rules, started, about["home"]), _score(score)
+    def overrule(self, request: OverruleScore) -> Ruling:
+        (rules, started), book = self._task(request), self._book
+        (seat, home), signed = self._entrant(request.seat, started), _signed(request, rules)
+        before, given = self._figures(rules, started, home), _score(request.score)
         if isinstance(given, str):
-            if not book.overruled(rules.key, about["home"]):
-                raise Refused(f"the jury has given {about['seat']} no score for {rules.name}")
-        elif not sure and (doubt := self._doubt(rules, started, given)):
-            return about | {"doubted": doubt}
-        book.write(Overruled(**about, score=given, **why))
-        return about | {"before": before, "after": self._figures(rules, started, about["home"])}
+            if not book.overruled(rules.key, home):
+                raise Refused(f"the jury has given {seat} no score for {rules.name}")
+        elif not request.sure and (doubt := self._doubt(rules, started, given)):
+            return Ruling(*rules.key, seat, home, doubted=doubt)
+        book.write(Overruled(**signed, seat=seat, home=home, score=given))
+        after = self._figures(rules, started, home)
+        return Ruling(*rules.key, seat, home, before=before, after=after)
 
-    def annul(self, task: str, round: str = "", undo: bool = False, **why: str) -> dict[str, str]:
-        """Take a task out of the results, or put it back."""
-        rules, started = self._lookup.task(task, round)
-        about = {"round": started.name, "task": rules.name}
+    def annul(self, request: AnnulTask) -> Ruling:
+        (rules, started), undo = self._task(request), request.undo
         if undo != (rules.name in self._book.rounds[started.name].annulled):
             raise Refused(f"{started.name}/{rules.name} is {'not' if undo else 'already'} annulled")
-        self._book.write((AnnulmentUndone if undo else Annulled)(**about, **_with_a_reason(why)))
-        return about
+        self._book.write((AnnulmentUndone if undo else Annulled)(**_signed(request, rules)))
+        return Ruling(*rules.key)
 
-    def _about(self, rules: TaskRules, started: StartedRound, who: str) -> dict[str, str]:
+    def _task(self, request: RulingRequest) -> tuple[TaskRules, StartedRound]:
+        self._catch_up()
+        return self._lookup.task(request.task, request.round)
+
+    def _entrant(self, who: str, started: StartedRound) -> tuple[str, str]:
+        """The seat that the entrant had in the round, and their home."""
         home = self._lookup.home(who, started)
-        seat = self._book.rounds[started.name].seats[home]
-        return {"seat": seat, "home": home, "round": started.name, "task": rules.name}
+        return self._book.rounds[started.name].seats[home], home
 
-    def _hand_in(self, rules: TaskRules, about: dict[str, str], number: int | str | None) -> HandIn:
+    def _hand_in(self, rules: TaskRules, seat: str, home: str, number: int | str | None) -> HandIn:
         with self._book.lock:
-            every = {
-                it.receipt.number: it for it in self._book.candidates(rules.key, about["home"])
-            }
-            counts = self._book.counting(rules, about["home"])
-        if not (made := counts if number is None else every.get(int(number))):
-            numbers = ", ".join(map(str, every)) or "none"
-            raise Refused(f"{about['seat']} has no such hand-in of {rules.name}; it has {numbers}")
+            every = {str(it.receipt.number): it for it in self._book.candidates(rules.key, home)}
+            counts = self._book.counting(rules, home)
+        if not (made := counts if number is None else every.get(str(number))):
+            numbers = ", ".join(every) or "none"
+            raise Refused(f"{seat} has no such hand-in of {rules.name}; it has {numbers}")
         return made
 
-    def _figures(self, rules: TaskRules, started: StartedRound, home: str) -> dict[str, Any]:
+    def _figures(self, rules: TaskRules, started: StartedRound, home: str) -> Figures:
         with self._book.lock:
-            mark = self._lookup.mark(rules, started, home)
-        return {"verdict": mark.verdict, "raw": mark.raw, "points": mark.points}
+            outcome = mark(self._book, rules, started, home)
+        return Figures(outcome.verdict, outcome.raw, outcome.points)
 
     def _doubt(self, rules: TaskRules, started: StartedRound, raw: float) -> str | None:
         """A score is doubted if it is far outside the task's scale and every score in the task."""
-        with self._book.lock:
-            homes = self._book.rounds[started.name].seats
-            scores = [self._lookup.mark(rules, started, home).raw for home in homes]
+        homes = self._book.rounds[started.name].seats
+        scores = [self._figures(rules, started, home).raw for home in homes]
         known = [each for each in (rules.baseline, rules.target, *scores) if each is not None]
         if not known:
             return None
@@ -131,10 +125,11 @@ class Rulings:
         )
 
 
-def _with_a_reason(why: dict[str, str]) -> dict[str, str]:
-    if not why.get("reason", "").strip():
+def _signed(request: RulingRequest, rules: TaskRules) -> dict[str, str]:
+    """The fields that every ruling's entry has."""
+    if not request.reason.strip():
         raise Refused("give a reason, for the journal")
-    return why
+    return {"round": rules.round, "task": rules.name, "by": request.by, "reason": request.reason}
 
 
 def _score(text: str) -> float | str:

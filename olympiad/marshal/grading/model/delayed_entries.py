@@ -1,9 +1,16 @@
 """The journal's entries on a hand-in that could not be answered at once."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 from olympiad.marshal.journal.model.entries import AboutSeat
 from olympiad.marshal.journal.model.typed_entry import TypedEntry, kinds_among
+
+
+class Staged(TypedDict):
+    """A seat has put a copy of a hand-in's files aside, `at` that time and by those patterns."""
+
+    at: float
+    submit: list[str]
 
 
 class AboutPress(AboutSeat):
@@ -13,9 +20,13 @@ class AboutPress(AboutSeat):
     hand_in: str
     """The id that the hand-in has if it is taken."""
 
+    @classmethod
+    def id_for(cls, hand_in: str) -> str:
+        """The id of that hand-in's entry of this kind, by which the journal takes it only once."""
+        return f"{hand_in}-{cls.kind.split()[-1]}"
+
     def entry(self, at: float) -> dict[str, Any]:
-        """The stored form, with an id that makes the journal take it once."""
-        return self.stored() | {"id": f"{self.hand_in}-{self.kind.split()[-1]}", "at": at}
+        return self.stored() | {"id": self.id_for(self.hand_in), "at": at}
 
 
 class HandInDelayed(AboutPress):
@@ -23,15 +34,14 @@ class HandInDelayed(AboutPress):
     sentence = "{task}: handed in while the steward did not answer"
     saved: float
     """When the seat's tabs had saved. Nothing that was written later is taken."""
-    staged: dict[str, Any] | None = None
-    """If the seat has put a copy aside: `at` what time, and by which `submit` patterns."""
+    staged: Staged | None = None
 
 
 class HandInDeclined(AboutPress):
     kind = "hand-in declined"
     sentence = "{task}: not taken, and no attempt used ({why}: {what})"
     why: str
-    """The key of its words in gate/languages."""
+    """The key of its words in web/languages."""
     what: str
 
 

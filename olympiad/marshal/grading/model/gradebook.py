@@ -1,7 +1,13 @@
-"""The gradebook: each round's record, hand-ins and rulings, as a fold over the journal. Pure."""
+"""The gradebook: each round's record, hand-ins and rulings, as a fold over the journal. Pure.
+
+Nearly every entry is about one entrant's work on one task. The gradebook notes which work each
+entry changed, so that its readers need not look at the rest again: see `Changes` and `Summary`.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 from olympiad.marshal.grading.model import grading_entries as kinds
 from olympiad.marshal.grading.model import jury_entries, round_record
@@ -13,13 +19,23 @@ from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 Whose = tuple[TaskKey, str]
-"""A task and a home."""
+"""A task and a home, which together name one entrant's work on one task."""
 _KINDS = {*kinds.KINDS, *jury_entries.KINDS, *round_record.KINDS}
+
+
+class Summary(NamedTuple):
+    """How one entrant's candidates for one task stand under one version of the task."""
+
+    by_verdict: Mapping[Verdict, Sequence[HandIn]]
+    """It has only the verdicts that some candidate has."""
+    best: HandIn | None
+    """The best by live score, or else the last that was scored, or else the last."""
 
 
 class Gradebook:
     def __init__(self, journal: Iterable[Entry] = ()) -> None:
-        self.entries: list[Entry] = []
+        self.revision = 0
+        """How many entries have been added."""
         self.rounds = defaultdict[str, RoundRecord](RoundRecord)
         self.hand_ins: dict[str, HandIn] = {}
         self.choices: dict[Whose, int | str] = {}
@@ -29,25 +45,37 @@ class Gradebook:
         self.findings: dict[Whose, Entry] = {}
         """What was found when their frozen home was last examined."""
         self.grading: dict[str, bool] = {}
-        """By each round that `grade` was run for, whether that is still at work."""
+        """For each round that `grade` was started for, whether that is still at work."""
         self.last_run: dict[str, int] = {}
-        """By home, the place among the entries of its latest run."""
-        self.changes = Counter[str]()
-        """By home."""
+        """By home, the revision at which its latest run ended."""
+        self.entries_about = Counter[str]()
+        """By home. Those that are about no home are counted under the empty name."""
+        self.changed: dict[Whose, int] = {}
+        """The revision at which each work last changed. The latest change is last."""
         self._made: dict[Whose, list[HandIn]] = {}
+        self._frozen: dict[Whose, list[HandIn]] = {}
+        self._summaries: dict[Whose, tuple[object, Summary]] = {}
         for entry in journal:
             if entry["kind"] in _KINDS:
                 self.add(entry)
 
     def add(self, entry: Entry) -> None:
-        self.entries.append(entry)
+        self.revision += 1
         task, home = (entry["round"], entry.get("task", "")), entry.get("home", "")
-        self.changes[home] += 1
+        self.entries_about[home] += 1
+        changed = [(task, home)] if home else []
         match entry["kind"]:
+            case kinds.Ran.kind | kinds.Scored.kind | kinds.Interrupted.kind:
+                if known := self.hand_ins.get(entry["hand_in"]):  # Damage may have taken it.
+                    known.history.append(entry)
+                    changed = [known.whose]
+                    if kinds.Ran.matches(entry):
+                        self.last_run[home] = self.revision
             case kinds.HandedIn.kind:
                 new = HandIn(entry["id"], entry["at"], kinds.HandedIn.read(entry))
                 self.hand_ins[new.id] = new
-                self._made.setdefault((task, home), []).append(new)
+                shelf = self._frozen if new.is_frozen else self._made
+                shelf.setdefault(new.whose, []).append(new)
             case kinds.Chosen.kind:
                 self.choices[task, home] = entry["number"]
             case kinds.Overruled.kind:
@@ -56,40 +84,54 @@ class Gradebook:
                 self.countings.setdefault((task, home), []).append(entry)
             case HomeExamined.kind:
                 self.findings[task, home] = entry
-            case kind if kind in round_record.KINDS:
-                self.rounds[task[0]].add(entry)
             case kinds.Rerun.kind:
-                for each in self.hand_ins.values():
-                    if each.task == task and entry.get("hand_in", each.id) == each.id:
+                changed = changed or [whose for whose in self.changed if whose[0] == task]
+                for each in self.hand_ins_of(*changed):
+                    if entry.get("hand_in", each.id) == each.id:
                         each.valid_from = len(each.history)
                         each.history.append(entry)
-            case kinds.GradingBegun.kind | kinds.GradingEnded.kind:
-                self.grading[task[0]] = begins = kinds.GradingBegun.matches(entry)
-                for each in self.hand_ins.values():
-                    if begins and each.receipt.round == task[0]:
-                        each.faults_from = len(each.history)
-            case _ if known := self.hand_ins.get(entry["hand_in"]):  # Damage may have taken it.
-                known.history.append(entry)
-                if kinds.Ran.matches(entry):
-                    self.last_run[home] = len(self.entries)
+            case kinds.GradingBegun.kind:
+                self.grading[task[0]] = True
+                changed = [whose for whose in self.changed if whose[0][0] == task[0]]
+                for each in self.hand_ins_of(*changed):
+                    each.faults_from = len(each.history)
+            case kinds.GradingEnded.kind:
+                self.grading[task[0]] = False
+            case _:
+                self.rounds[task[0]].add(entry)
+        for whose in changed:
+            self.changed.pop(whose, None)
+            self.changed[whose] = self.revision
 
-    def made(self, task: TaskKey, home: str) -> list[HandIn]:
-        """What they handed in themselves."""
-        return [each for each in self._made.get((task, home), ()) if not each.is_frozen]
+    def made(self, task: TaskKey, home: str) -> Sequence[HandIn]:
+        """The hand-ins that the entrant made themselves."""
+        return self._made.get((task, home), ())
 
-    def from_frozen_home(self, task: TaskKey, home: str) -> list[HandIn]:
-        """All that was ever taken from their home, at one deadline or another."""
-        return [each for each in self._made.get((task, home), ()) if each.is_frozen]
+    def from_frozen_home(self, task: TaskKey, home: str) -> Sequence[HandIn]:
+        """Every hand-in that was ever taken from their home, at one deadline or another."""
+        return self._frozen.get((task, home), ())
+
+    def hand_ins_of(self, *works: Whose) -> Iterator[HandIn]:
+        for whose in works:
+            yield from (*self.made(*whose), *self.from_frozen_home(*whose))
 
     def candidates(self, task: TaskKey, home: str) -> list[HandIn]:
-        """Those, or else the work in their frozen home; and whatever the jury chose to count."""
+        """The hand-ins that may count, and so are graded.
+
+        Those are the entrant's own or, if they made none, the latest from their frozen home. One
+        that the jury chose is always among them.
+        """
         found = self.hand_ins.get(self.findings.get((task, home), {}).get("hand_in", ""))
-        own, ruled = self.made(task, home) or [*filter(None, [found])], self.ruled(task, home)
+        own, ruled = [*(self.made(task, home) or filter(None, [found]))], self.ruled(task, home)
         return [ruled, *own] if ruled and ruled not in own else own
 
-    def is_superseded(self, made: HandIn) -> bool:
-        """Whether it came from a frozen home, and something later has taken its place."""
-        return made.is_frozen and made not in self.candidates(made.task, made.receipt.home)
+    def summary(self, rules: TaskRules, home: str) -> Summary:
+        """It is computed again only when that work, or the task's grading, has changed."""
+        whose = rules.key, home
+        key = self.changed.get(whose), rules.run, rules.data, rules.scorer, rules.better
+        if not (known := self._summaries.get(whose)) or known[0] != key:
+            known = self._summaries[whose] = key, _summarise(self.candidates(*whose), rules)
+        return known[1]
 
     def being_graded(self) -> list[str]:
         """The rounds that `grade` is at work on."""
@@ -101,8 +143,9 @@ class Gradebook:
         return max(0, rules.attempts - used)
 
     def chosen(self, task: TaskKey, home: str) -> HandIn | None:
-        number = self.choices.get((task, home))
-        return next((each for each in self.made(task, home) if each.receipt.number == number), None)
+        """The hand-in that the entrant chose to count."""
+        made = self.made(task, home) if (number := self.choices.get((task, home))) else ()
+        return next((each for each in made if each.receipt.number == number), None)
 
     def ruled(self, task: TaskKey, home: str) -> HandIn | None:
         """The hand-in that the jury chose to count."""
@@ -110,24 +153,14 @@ class Gradebook:
         return self.hand_ins.get(given[-1].get("hand_in", "")) if given else None
 
     def counting(self, rules: TaskRules, home: str) -> HandIn | None:
-        """The hand-in that counts.
-
-        It is the jury's choice, or else their own, or else the best by live score, or else the
-        last that was scored, or else the last.
-        """
-
-        def merit(each: HandIn) -> tuple[bool, float, bool, int]:
-            result = each.result(rules) or {}
-            live = result.get("live")
-            is_scored = "final" in result
-            return live is not None, rules.sign * (live or 0), is_scored, each.receipt.number
-
-        best = max(self.candidates(rules.key, home), key=merit, default=None)
-        return self.ruled(rules.key, home) or self.chosen(rules.key, home) or best
+        """The hand-in that counts: the jury's choice, or else the entrant's, or else the best."""
+        task = rules.key
+        return self.ruled(task, home) or self.chosen(task, home) or self.summary(rules, home).best
 
     def tasks_handed_in(self, round: str) -> set[str]:
         """The round's tasks for which any entrant has a hand-in."""
-        return {task[1] for task, home in self._made if task[0] == round and home != kinds.TRIALS}
+        every = self._made.keys() | self._frozen.keys()
+        return {task[1] for task, home in every if task[0] == round and home != kinds.TRIALS}
 
     def ranked_tasks(self, round: str) -> list[TaskRules]:
         """The round's tasks that have a column in the results, in the order of their names."""
@@ -140,5 +173,30 @@ class Gradebook:
         ]
 
     def overruled(self, task: TaskKey, home: str) -> Entry | None:
+        """The entry with the jury's own score, unless there is none or it was withdrawn."""
         given = self.overrulings.get((task, home))
         return given[-1] if given and not isinstance(given[-1]["score"], str) else None
+
+
+class Changes:
+    """Tells one reader of a gradebook whose work has changed since that reader last asked."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self._book, self._revision = book, 0
+        self._context: object = None
+
+    def take(self, context: object) -> list[Whose]:
+        """`context` is whatever else the reader depends on. If it differs, all work has changed."""
+        since, changed = self._revision if context == self._context else 0, self._book.changed
+        self._revision, self._context = self._book.revision, context
+        return list(takewhile(lambda whose: changed[whose] > since, reversed(changed)))
+
+
+def _summarise(candidates: Sequence[HandIn], rules: TaskRules) -> Summary:
+    by_verdict, merits = dict[Verdict, list[HandIn]](), {}
+    for each in candidates:
+        result = each.result(rules) or {}
+        by_verdict.setdefault(Verdict(result.get("verdict", Verdict.WAITING)), []).append(each)
+        live, is_scored = result.get("live"), "final" in result
+        merits[each] = live is not None, rules.sign * (live or 0), is_scored, each.receipt.number
+    return Summary(by_verdict, max(merits, key=merits.__getitem__, default=None))

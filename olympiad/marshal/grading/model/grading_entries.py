@@ -6,11 +6,13 @@ from olympiad.marshal.journal.model.entries import AboutSeat
 from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, kinds_among
 
 TRIALS = "/task check"
-"""Stands for a home, for an author's trials. No home has a slash in its name."""
+"""An author's trials are recorded under this home. No real home has a slash in its name."""
 TASK_CHECK, SCORER_CHECK = "task check", "scorer check"
-"""In the place of a trial's seat: whether an author asked for it, or the steward needed it."""
+"""A trial is recorded under one of these seats: an author asked for it, or the steward did."""
 STARTER = "starter"
 """The name of the trial of a task's starter."""
+NOT_TRIED, DECLINED = "not tried", "declined"
+"""The verdicts of a trial that could not be handed in. Only the second fails `task check`."""
 
 
 class BadOutput(StrEnum):
@@ -29,7 +31,7 @@ class Verdict(StrEnum):
     NO_OUTPUT = "no output"
     INVALID_OUTPUT = "invalid output"
     FAULT = "fault"
-    """The hall's or the task's, and so for the jury."""
+    """The hall or the task failed, and not the contestant. The jury must look at it."""
     RAN = "ran"
     """It left an output, which is scored next."""
     WAITING = "waiting"
@@ -39,7 +41,7 @@ class AboutAttempt(AboutSeat):
     round: str
     task: str
     number: int
-    """Among that home's hand-ins of that task, from 1. One from a frozen home is 0."""
+    """Counts that home's hand-ins of that task, from 1. A hand-in from a frozen home has 0."""
 
 
 class HandedIn(AboutAttempt):
@@ -59,7 +61,7 @@ class HandedIn(AboutAttempt):
 
 class AboutHandIn(AboutAttempt):
     hand_in: str
-    """The id of its entry."""
+    """The id of the hand-in's own entry."""
 
 
 class Chosen(AboutSeat):
@@ -68,19 +70,19 @@ class Chosen(AboutSeat):
     round: str
     task: str
     number: int | str
-    """A hand-in's, or `the best`."""
+    """A hand-in's number, or `the best`."""
 
 
 class JobResult(AboutHandIn):
-    """Its id is its Job's name."""
+    """How a run or a scoring ended. The entry's id is the name of its Job."""
 
     verdict: str
     digest: str
-    """The task's `data` or `scorer` when it began."""
+    """The task's `data` digest for a run, or its `scorer` digest for a score, when it began."""
     worker: str | None = None
     seconds: float | None = None
     detail: str | None = None
-    """For the jury alone."""
+    """What went wrong. Only the jury sees this, since it may show the hidden data."""
     message: str | None = None
     """What the contestant is told of an invalid output."""
     reason: str | None = None
@@ -104,7 +106,7 @@ class Scored(JobResult):
     live: float | None = None
     final: float | None = None
     rejection: str | None = None
-    """For a fault, its `message` if the scorer is later shown to work."""
+    """For a fault, what becomes the `message` if the scorer is later shown to work."""
 
 
 class Interrupted(AboutHandIn):
@@ -112,7 +114,7 @@ class Interrupted(AboutHandIn):
     sentence = "{task}, hand-in {number}, was interrupted: {why}"
     why: str
     counts: bool
-    """Towards giving up. Making way for a seat does not."""
+    """Whether it counts as a failed try. Making way for a seat does not."""
 
 
 class Rerun(StaffAction):
@@ -122,7 +124,7 @@ class Rerun(StaffAction):
     task: str
     what: str
     hand_in: str | None = None
-    """None for all."""
+    """None means every hand-in of the task."""
     seat: str | None = None
     home: str | None = None
 

@@ -21,7 +21,7 @@ from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class HandIn:
     id: str
     at: float
@@ -29,13 +29,17 @@ class HandIn:
     history: list[Entry] = field(default_factory=list)
     """Its results, interruptions and reruns."""
     valid_from: int = 0
-    """Where in the history the last rerun is."""
+    """The place in the history of the last rerun. No result before it stands."""
     faults_from: int = 0
-    """A fault before this place is tried again."""
+    """A fault before this place in the history is tried again, since `grade` has begun since."""
 
     @property
     def task(self) -> TaskKey:
         return self.receipt.round, self.receipt.task
+
+    @property
+    def whose(self) -> tuple[TaskKey, str]:
+        return self.task, self.receipt.home
 
     @property
     def is_frozen(self) -> bool:
@@ -51,20 +55,21 @@ class HandIn:
         return bool(rules.run) and not self.receipt.is_bad_output
 
     def run(self, rules: TaskRules) -> Entry | None:
-        return self._latest(Ran, digest=rules.data) if self.needs_a_run(rules) else None
+        """The entry of the run that stands under those rules, if there is one."""
+        return self._latest(Ran, rules.data) if self.needs_a_run(rules) else None
 
     def result(self, rules: TaskRules) -> Entry | None:
         """The entry that has its verdict. None while it waits."""
         run = self.run(rules)
         if self.needs_a_run(rules) and (not run or run["verdict"] != Verdict.RAN):
             return run
-        return self._latest(Scored, digest=rules.scorer, of=run["id"] if run else self.id)
+        return self._latest(Scored, rules.scorer, of=run["id"] if run else self.id)
 
     def verdict(self, rules: TaskRules) -> Verdict:
         return Verdict(result["verdict"]) if (result := self.result(rules)) else Verdict.WAITING
 
     def score(self, rules: TaskRules, part: str) -> float | None:
-        """Its `live` or its `final` one."""
+        """Its score, where `part` is `live` or `final`."""
         return (self.result(rules) or {}).get(part)
 
     def next_step(self, rules: TaskRules) -> "Step | None":
@@ -74,10 +79,10 @@ class HandIn:
         scores = run["id"] if run else None if self.needs_a_run(rules) else self.id
         return Step(self, rules, scores, len(self.history))
 
-    def _latest(self, kind: type[JobResult], **fields: str) -> Entry | None:
+    def _latest(self, kind: type[JobResult], digest: str, of: str | None = None) -> Entry | None:
         for place in reversed(range(self.valid_from, len(self.history))):
             entry = self.history[place]
-            if kind.matches(entry) and fields.items() <= entry.items():
+            if entry["kind"] == kind.kind and entry["digest"] == digest and entry.get("of") == of:
                 is_retried = entry["verdict"] == Verdict.FAULT and place < self.faults_from
                 return None if is_retried else entry
         return None
@@ -92,7 +97,7 @@ class Step:
     scores: str | None
     """The id of what it scores. None for a run."""
     after: int
-    """How long the hand-in's history is."""
+    """How long the hand-in's history was when this step became due."""
 
     @property
     def kind(self) -> type[Ran] | type[Scored]:
@@ -104,9 +109,14 @@ class Step:
 
     @cached_property
     def name(self) -> str:
-        """Its Job's. A new steward works out the same, and so takes up the Jobs that it finds."""
+        """Its Job's name. A new steward computes the same, and so takes up the Jobs it finds."""
         unique = f"{self.hand_in.id}/{self.after}/{self.digest}/{self.scores}"
         return f"{self.kind.kind}-{hashlib.sha256(unique.encode()).hexdigest()[:20]}"
+
+    @cached_property
+    def turn(self) -> tuple[bool, float]:
+        """Its order among one home's steps: first what has never had a result, oldest first."""
+        return bool(self.reason), self.hand_in.at
 
     @property
     def failures(self) -> int:

@@ -24,9 +24,9 @@ class Mark:
     """One entrant's outcome in one task."""
 
     verdict: str
-    """That of the hand-in that counts or, if there is none, what their frozen home held."""
+    """The verdict of the hand-in that counts or, with none, what their frozen home held."""
     is_settled: bool
-    """Whether nothing that waits, for a slice or for the jury, could change it."""
+    """False while it could be changed by a hand-in that waits to be graded, or for the jury."""
     hand_in: HandIn | None = None
     raw: float | None = None
     points: float | None = None
@@ -49,7 +49,7 @@ class Standing:
 
 def standings(
     book: Gradebook,
-    started_rounds: Sequence[StartedRound],
+    rounds: Sequence[StartedRound],
     disqualified: Container[str] = (),
     order: Callable[[str], str] | None = None,
 ) -> list[Standing]:
@@ -58,11 +58,9 @@ def standings(
     Equal totals share a rank, and the next ranks are skipped. Those who have no rank come last.
     Equals are listed by seat or, with `order`, by what that gives for each home.
     """
-    tasks = [
-        (rules, started) for started in started_rounds for rules in book.ranked_tasks(started.name)
-    ]
+    tasks = [(rules, started) for started in rounds for rules in book.ranked_tasks(started.name)]
     rows = []
-    for home, seat in seats_of(book, started_rounds).items():
+    for home, seat in seats_of(book, rounds).items():
         marks = [
             mark(book, rules, started, home, is_alone=len(tasks) == 1) for rules, started in tasks
         ]
@@ -77,10 +75,10 @@ def standings(
     return rows
 
 
-def seats_of(book: Gradebook, started_rounds: Sequence[StartedRound]) -> Mapping[str, str]:
+def seats_of(book: Gradebook, rounds: Sequence[StartedRound]) -> Mapping[str, str]:
     """The latest seat of everyone who entered any of the rounds, by home, the earliest first."""
     seats: dict[str, str] = {}
-    for started in started_rounds:
+    for started in rounds:
         for home, seat in book.rounds[started.name].seats.items():
             seats.pop(home, None)
             seats[home] = seat
@@ -105,9 +103,9 @@ def terms(rules: TaskRules, deadline: float) -> str:
 
 
 def mark(
-    book: Gradebook, rules: TaskRules, started: StartedRound, home: str, *, is_alone: bool
+    book: Gradebook, rules: TaskRules, started: StartedRound, home: str, *, is_alone: bool = False
 ) -> Mark:
-    """`is_alone` says whether the task is the only one in its table."""
+    """One entrant's outcome. `is_alone` says whether the task is the only one in its table."""
     if home not in book.rounds[started.name].seats:
         return Mark(NOT_ENTERED, is_settled=True, points=points(rules, None, is_alone=is_alone))
     task, counts = rules.key, book.counting(rules, home)
@@ -115,12 +113,12 @@ def mark(
     finding = book.findings.get((task, home), {})
     found = Finding(finding.get("found", Finding.NOTHING))
 
-    deciding = [*filter(None, [ruled or book.chosen(task, home)])] or book.candidates(task, home)
-    is_open = any(each.verdict(rules) in (Verdict.WAITING, Verdict.FAULT) for each in deciding)
+    picked = ruled or book.chosen(task, home)
+    verdicts = [picked.verdict(rules)] if picked else book.summary(rules, home).by_verdict
+    is_open = Verdict.WAITING in verdicts or Verdict.FAULT in verdicts
     if not (ruled or book.made(task, home)):
-        is_open |= found is Finding.LOST or finding.get("terms") != terms(
-            rules, started.deadline(home)
-        )
+        is_examined = finding.get("terms") == terms(rules, started.deadline(home))
+        is_open |= found is Finding.LOST or not is_examined
     raw = overruled["score"] if overruled else counts.score(rules, "final") if counts else None
     holds = {
         "frozen home": counts.is_frozen if counts else found.is_work_not_taken,

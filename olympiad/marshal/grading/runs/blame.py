@@ -5,12 +5,13 @@ verdict rests on what the same scorer makes of other outputs, above all the refe
 Where those have not been tried, they are tried now, and the verdict waits for them.
 """
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.jury.solutions import solutions_of, take_solution
+from olympiad.marshal.grading.model.gradebook import Changes
 from olympiad.marshal.grading.model.grading_entries import (
     SCORER_CHECK,
     STARTER,
@@ -18,10 +19,11 @@ from olympiad.marshal.grading.model.grading_entries import (
     Scored,
     Verdict,
 )
-from olympiad.marshal.grading.model.hand_in import HandIn, Step
+from olympiad.marshal.grading.model.hand_in import Step
 from olympiad.marshal.grading.runs.endings import Outcome
+from olympiad.marshal.grading.runs.queue import is_trial_due
 from olympiad.marshal.messages.model.board import Declined
-from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 _UNPROVEN = " (score.py has scored no reference solution; see `olympiad task check`)"
 
@@ -54,12 +56,13 @@ class Evidence:
 
 
 class Blame:
-    def __init__(self, book: Book, due: Callable[[], Mapping[str, Step]]) -> None:
-        self._book, self._due = book, due
-        self._known: tuple[int, dict[TaskRules, Evidence]] = (0, {})
-        self._reviewed = 0
+    def __init__(self, book: Book) -> None:
+        self._book, self._changes = book, Changes(book)
+        self._unreviewed = defaultdict[TaskKey, set[str]](set)
+        """By task, the homes whose work has changed since its faults were last reviewed."""
+        self._reviewed: object = None
         self._asked: set[str] = set()
-        """The Jobs for whose sake the solutions have been looked for."""
+        """The Jobs whose rejected output has already had the solutions tried."""
 
     def decide(self, step: Step, end: Outcome) -> Outcome | None:
         """The outcome to record for a scoring that has a `rejection`, or None if it must wait."""
@@ -85,51 +88,52 @@ class Blame:
 
     def review_faults(self) -> None:
         """Turn a fault into an invalid output once the scorer has been shown to work."""
-        with self._book.lock:
-            if self._reviewed == len(self._book.entries):
+        with (book := self._book).lock:
+            if self._reviewed == (now := (book.revision, tasks := book.tasks)):
                 return
-            for each in self._book.hand_ins.values():
-                last = each.history[-1] if each.history else {}
-                rules = self._book.tasks.get(each.task)
-                if "rejection" in last and rules and each.result(rules) is last:
-                    verdict = self._evidence(rules).verdict(is_deliberate=False)
-                    if verdict is Verdict.INVALID_OUTPUT:
-                        known = self._known[1]
-                        self._book.write(_as_invalid(Scored.read(last)))
-                        self._known = len(self._book.entries), known  # That is no new evidence.
-            self._reviewed = len(self._book.entries)
+            for task, home in self._changes.take(tasks):
+                self._unreviewed[task].add(home)
+            pending = [
+                tasks[task] for task, homes in self._unreviewed.items() if homes and task in tasks
+            ]
+        for rules in pending:
+            if self._evidence(rules).verdict(is_deliberate=False) is Verdict.INVALID_OUTPUT:
+                for home in [*self._unreviewed[rules.key]]:
+                    self._review(rules, home)
+        self._reviewed = now
+
+    def _review(self, rules: TaskRules, home: str) -> None:
+        with (book := self._book).lock:
+            for each in book.summary(rules, home).by_verdict.get(Verdict.FAULT, ()):
+                if "rejection" in (last := each.history[-1]) and each.result(rules) is last:
+                    book.write(_as_invalid(Scored.read(last)))
+            self._unreviewed[rules.key].discard(home)
 
     def _evidence(self, rules: TaskRules) -> Evidence:
-        with self._book.lock:
-            if self._known[0] != len(self._book.entries):
-                self._known = len(self._book.entries), {}
-            if rules not in self._known[1]:
-                self._known[1][rules] = self._gather(rules)
-            return self._known[1][rules]
-
-    def _gather(self, rules: TaskRules) -> Evidence:
-        found = Evidence()
-        for each in self._book.hand_ins.values():
-            if each.task != rules.key or each.receipt.is_bad_output:
-                continue
-            is_scored = (verdict := each.verdict(rules)) is Verdict.SCORED
-            found.scored_any |= is_scored
-            if each.receipt.trial:
-                found.is_awaited |= self._is_due(each, rules)
-            if each.receipt.trial not in (None, STARTER):
-                result = each.result(rules)
-                has_crashed = bool(result and "rejection" in result)
-                is_refused = verdict is Verdict.INVALID_OUTPUT and Scored.matches(result or {})
-                found.scored_a_reference |= is_scored
-                found.crashed_on_a_reference |= has_crashed
-                found.rejected_a_reference |= has_crashed or is_refused
+        with (book := self._book).lock:
+            found = Evidence()
+            for each in book.made(rules.key, TRIALS):
+                if each.receipt.is_bad_output:
+                    continue
+                is_scored = (verdict := each.verdict(rules)) is Verdict.SCORED
+                found.scored_any |= is_scored
+                found.is_awaited |= is_trial_due(each, rules)
+                if each.receipt.trial != STARTER:
+                    result = each.result(rules)
+                    has_crashed = bool(result and "rejection" in result)
+                    is_refused = verdict is Verdict.INVALID_OUTPUT and Scored.matches(result or {})
+                    found.scored_a_reference |= is_scored
+                    found.crashed_on_a_reference |= has_crashed
+                    found.rejected_a_reference |= has_crashed or is_refused
+            found.scored_any = found.scored_any or any(
+                Verdict.SCORED in book.summary(rules, home).by_verdict
+                for task, home in reversed(book.changed)
+                if task == rules.key and home != TRIALS
+            )
         return found
 
-    def _is_due(self, trial: HandIn, rules: TaskRules) -> bool:
-        return bool((step := trial.next_step(rules)) and step.name in self._due())
-
     def _try_the_solutions(self, rules: TaskRules) -> None:
-        """Those that have no result with this version of the task."""
+        """Hand in the solutions that have no result with this version of the task."""
         with self._book.lock:
             trials = self._book.made(rules.key, TRIALS)
             tried = {

@@ -7,7 +7,7 @@ import time
 from math import inf
 
 _OUTAGE_SECONDS = 45
-"""A watch lists its objects every 20 s, so a longer silence means that the API server is away."""
+"""A watch reports at least every 20 s, so a longer silence means that the API server is away."""
 _CATCH_UP_SECONDS = 120
 """When it is back, kubelets need a while to report what ended meanwhile."""
 

@@ -6,7 +6,7 @@ It remembers nothing that matters: the journal says what is done, and a Job's na
 import time
 from collections import Counter
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from urllib.error import HTTPError
 
 from olympiad.marshal import kube
@@ -27,6 +27,7 @@ from olympiad.marshal.grading.runs.blame import Blame
 from olympiad.marshal.grading.runs.endings import Interruption, Outcome, ending
 from olympiad.marshal.grading.runs.freshness import Freshness
 from olympiad.marshal.grading.runs.jobs import avoided_by, job_for
+from olympiad.marshal.grading.runs.placement import SCORERS_LINE, Line
 from olympiad.marshal.grading.runs.refusals import Refusals
 from olympiad.marshal.grading.runs.views import ViewMaker
 from olympiad.marshal.hall.model.kube_objects import Object
@@ -40,7 +41,7 @@ PODS, TEMPLATES = (f"/api/v1/namespaces/{GRADING_NAMESPACE}/{k}" for k in ("pods
 MOST_TRIES = 3
 _SHARE_MAY_CAUSE = (Verdict.TIMED_OUT, Verdict.ERROR, Verdict.NO_OUTPUT)
 _ECHO_SECONDS = 30
-"""For a Job that was made to show in the watch."""
+"""How long a Job that was just made may take to show in the watch."""
 
 
 class Grader:
@@ -48,18 +49,18 @@ class Grader:
         self._view, self._book, self._views = view, book, ViewMaker()
         self._heard: dict[str, dict[str, Object]] = {}
         self._freshness = Freshness()
-        self.blame, self._refusals = Blame(book, self.due), Refusals()
+        self.blame, self._refusals = Blame(book), Refusals()
+        self._queue = queue.Queue(book)
         self.budget = budget.RunBudget(view, book)
         self._held: set[str] = set()
         """The scorers' Jobs that have ended, and whose verdicts wait for a reference solution."""
         self._made: dict[str, float] = {}
         self._deleted: set[str] = set()
-        self._due: tuple[object, dict[str, Step]] = (None, {})
         self._needed: str | None = None
         self._considered: object = None
         self._lack = ""
         self.running: dict[str, str] = {}
-        """By the id of a hand-in whose Job has a worker, that worker."""
+        """The worker of each hand-in whose Job has been placed, by the hand-in's id."""
         self.holdup = ""
         """Why something waits, if it is not just for its turn."""
 
@@ -79,11 +80,12 @@ class Grader:
             self._views.remove_all_but(tasks)
 
     def due(self) -> dict[str, Step]:
-        book, started = self._book, self._view.state.clock(time.time()).current
-        with book.lock:
-            if self._due[0] != (key := (len(book.entries), book.tasks, started and started.name)):
-                self._due = key, queue.due(book, book.tasks, started.name if started else None)
-            return self._due[1]
+        """The steps that wait or are under way, by the names of their Jobs."""
+        state = self._view.state
+        current = state.clock(time.time()).current
+        context = state.spec, bool(self._needed)
+        self._queue.refresh(current.name if current else None, self._line, context)
+        return self._queue.due
 
     def why_seats_are_needed(self) -> str | None:
         is_awaited = (now := time.time()) < self._view.seats_awaited + SEAT_WAIT_SECONDS
@@ -99,11 +101,11 @@ class Grader:
         self._deleted &= {job["metadata"]["uid"] for job in jobs.values()}
         soon = time.monotonic() - _ECHO_SECONDS
         self._made = {name: at for name, at in self._made.items() if name not in jobs and at > soon}
-        running, unplaced, self._held = {}, [], set()
+        due, running, unplaced, self._held = self.due(), {}, [], set()
         for name, job in jobs.items():
             if (uid := job["metadata"]["uid"]) in self._deleted:
                 continue
-            step, pod = self.due().get(name), pods.get(uid)
+            step, pod = due.get(name), pods.get(uid)
             has_ended = step and self._has_ended(step, job, pod, as_of)
             if not step or has_ended or self._is_misplaced(step, job, pod):
                 self._delete(job)
@@ -120,7 +122,10 @@ class Grader:
         self._end_what_is_done()
 
     def _has_ended(self, step: Step, job: Object, pod: Object | None, as_of: float) -> bool:
-        """Record its end, if it has one. What an outage of the API server ends was not a try."""
+        """Record the Job's end, if it has ended.
+
+        An interruption during an outage of the API server does not count as a try.
+        """
         if not (end := ending(step, job, pod, as_of)):
             return False
         worker = pod["spec"].get("nodeName") if pod else None
@@ -156,7 +161,7 @@ class Grader:
                 self._book.write(entry, step.name)
 
     def _is_misplaced(self, step: Step, job: Object, pod: Object | None) -> bool:
-        """Whether it has a seat's place that is needed again, or waits where it need not."""
+        """Whether the Job holds a place that a seat needs again, or waits on outdated terms."""
         has = job["spec"]["template"]["spec"]["priorityClassName"]
         is_placed = bool(pod and pod["spec"].get("nodeName"))
         if not is_placed and avoided_by(job) != self._refusals.avoided(self._lane(step)):
@@ -170,41 +175,41 @@ class Grader:
     def _lane(self, step: Step) -> str:
         return placement.lane(self._view.state.spec, step)
 
+    def _line(self, step: Step) -> Line:
+        return Line(self._lane(step), self._priority(step))
+
     def _start_what_has_room(self, existing: set[str]) -> None:
         due, spec, at_once = self.due(), self._view.state.spec, self.budget.runs_at_once
-        has_views = [self._views.has(rules) for rules in self._book.tasks.values()]
-        now = self._due[0], existing, self._held, spec, self._needed, has_views, at_once
+        ready = {key for key, rules in self._book.tasks.items() if self._views.has(rules)}
+        now = self._queue.version, existing, self._held, self._needed, ready, at_once
         if self._considered == now:
-            return  # With thousands waiting, it is not worked out for nothing.
-
-        @cache
-        def room(lane: str, priority: str) -> int:
-            is_whole = priority == HALL_PRIORITY
-            return queue.places(spec, lane, whole_hall=is_whole) if lane else queue.SCORERS
+            return  # While a task's views are being made, all its steps would be gone through.
 
         under_way = [due[name] for name in existing - self._held if name in due]
-        waiting = [step for name, step in due.items() if name not in existing]
         taken, lack = Counter(map(self._lane, under_way)), ""
-        outputs = Counter(
-            step.hand_in.receipt.home
-            for name, step in due.items()
-            if step.scores or name in existing
-        )
+        ahead = Counter(step.hand_in.receipt.home for step in under_way)
+        runs = Counter(step.hand_in.receipt.home for step in under_way if not step.scores)
         # One at a time, so that a trial is not credited with the files that another one opens.
         watched = {step.rules.key for step in under_way if _is_watched(step)}
-        for step in queue.in_turn(self._book, waiting, under_way):
-            home, lane = step.hand_in.receipt.home, self._lane(step)
-            if not (places := room(lane, priority := self._priority(step))):
+        unscored = self._queue.lines.get(SCORERS_LINE, {})
+
+        def is_full(lane: str, home: str) -> bool:
+            """Whether the output of one more run might not fit into the home's budget."""
+            return bool(lane) and runs[home] + len(unscored.get(home, ())) >= at_once
+
+        # A line that may use only the spare places has its pick before one that has the hall.
+        for line in sorted(self._queue.lines, key=lambda line: line.priority == HALL_PRIORITY):
+            lane, is_whole = line.lane, line.priority == HALL_PRIORITY
+            if not (places := queue.places(spec, lane, whole_hall=is_whole)):
                 lack = f"no place is spare, and {self._needed or '`olympiad grade` is not at work'}"
-            elif (not step.scores and outputs[home] >= at_once) or (
-                _is_watched(step) and step.rules.key in watched
-            ):
-                continue
-            elif taken[lane] < places and self._views.has(step.rules):
-                taken[lane] += 1
-                outputs[home] += not step.scores
-                watched |= {step.rules.key} if _is_watched(step) else set()
-                self._create(step, priority)
+            waiting = self._queue.in_turn(line, existing, ahead, partial(is_full, lane))
+            while taken[lane] < places and (step := next(waiting, None)):
+                is_watched = _is_watched(step)
+                if step.rules.key in ready and not (is_watched and step.rules.key in watched):
+                    taken[lane] += 1
+                    runs[step.hand_in.receipt.home] += not step.scores
+                    watched |= {step.rules.key} if is_watched else set()
+                    self._create(step, line.priority)
         self._considered, self._lack = now, lack
 
     def _create(self, step: Step, priority: str) -> None:
@@ -248,14 +253,15 @@ class Grader:
             if error.code not in (404, 409):
                 raise
         self._deleted.add(uid)
-        latest = (entry for entry in reversed(self._book.entries) if entry["id"] == name)
-        if name.startswith(Ran.kind) and not Ran.matches(next(latest, {"kind": ""})):
+        entry = self._book.journal.get(name)
+        if name.startswith(Ran.kind) and not (entry and Ran.matches(entry)):
             budget.empty(name)  # It has no result, so nothing else would ever remove its files.
 
     def _end_what_is_done(self) -> None:
         with self._book.lock:
+            self.due()
             for round in self._book.being_graded():
-                if not any(step.rules.round == round for step in self.due().values()):
+                if not self._queue.has_any_of(round):
                     self._book.write(GradingEnded(round=round))
 
 

@@ -1,11 +1,22 @@
 """Where a step's Job runs: on which kind of place, and whether it may displace a seat. Pure."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from olympiad.marshal.grading.model.grading_entries import TASK_CHECK
 from olympiad.marshal.grading.model.hand_in import Step
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Place
 from olympiad.marshal.hall.model.protocol import HALL_PRIORITY, SCORER, SPARE_PRIORITY, run_template
+
+
+class Line(NamedTuple):
+    """The steps that compete for the same places wait in the same line."""
+
+    lane: str
+    priority: str
+
+
+SCORERS_LINE = Line("", SPARE_PRIORITY)
 
 
 def lane(spec: HallSpec, step: Step) -> str:
@@ -28,7 +39,7 @@ def priority(spec: HallSpec, step: Step, grading: Mapping[str, bool]) -> str:
 
 
 def _place(spec: HallSpec, step: Step) -> Place:
-    """Its own seat's. A trial, and someone who has left the hall, get a contestant's."""
+    """The place of its own seat. A trial, or someone who has left, gets a contestant's place."""
     about = step.hand_in.receipt
     if (own := spec.places.get(about.seat)) and own.timed and own.home == about.home:
         return own

@@ -72,6 +72,7 @@ class RoundLog:
             for order, clock in history
             if clock.current and clock.current.name == round
         ]
+        """The round as each order left it, from its start."""
         self._first, self._last, self._next_start = self._bounds(history)
 
         self._entries = defaultdict[str | None, list[Entry]](list)

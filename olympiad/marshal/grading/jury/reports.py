@@ -1,0 +1,175 @@
+"""What the staff may read of grading: its progress, the standings, and one entrant's hand-ins.
+
+Desks ask for the first two every few seconds, so those read each entrant's `Summary` and never go
+through all the hand-ins.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from operator import attrgetter
+
+from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.grading import folders
+from olympiad.marshal.grading.jury.lookup import Lookup
+from olympiad.marshal.grading.model import replies
+from olympiad.marshal.grading.model.grading_entries import TRIALS, Verdict
+from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.grading.model.jury_entries import Finding
+from olympiad.marshal.grading.model.requests import InspectWork
+from olympiad.marshal.grading.model.round_record import labels
+from olympiad.marshal.grading.model.standings import Standing, mark, standings
+from olympiad.marshal.grading.runs.grader import Grader
+from olympiad.marshal.hall.model.protocol import LOG
+from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
+
+_MOST_LISTED, _LOG_BYTES = 100, 4000
+
+
+class Reports:
+    def __init__(self, lookup: Lookup, grader: Grader, catch_up: Callable[[], None]) -> None:
+        self._lookup, self._book = lookup, lookup.book
+        self._grader, self._catch_up = grader, catch_up
+
+    def progress(self, round: str) -> replies.Progress:
+        book, name = self._book, self._lookup.started(round).name
+        verdicts, faults, waiting = Counter[str](), list[HandIn](), set[TaskKey]()
+        tasks = {rules.key: rules for rules in book.summarise(name)}
+        with book.lock:
+            for task, home in book.changed:
+                if task in tasks and home != TRIALS:
+                    by_verdict = book.summary(tasks[task], home).by_verdict
+                    for verdict, hand_ins in by_verdict.items():
+                        verdicts[verdict] += len(hand_ins)
+                    faults += by_verdict.get(Verdict.FAULT, ())
+                    if Verdict.WAITING in by_verdict:
+                        waiting.add(task)
+            running = [
+                each
+                for each in map(book.hand_ins.__getitem__, self._grader.running)
+                if each.task in tasks
+                and each.receipt.home != TRIALS
+                and each in book.candidates(*each.whose)
+            ]
+            verdicts.subtract(each.verdict(tasks[each.task]) for each in running)
+            gone = ", ".join(sorted(task for _, task in waiting - book.tasks.keys()))
+            lacking = gone and f"the share lacks {gone}: push it, or annul it"
+            return replies.Progress(
+                round=name,
+                isGrading=book.grading.get(name, False),
+                verdicts=dict(sorted((verdicts + Counter(running=len(running))).items())),
+                holdup=(lacking or self._grader.holdup) if verdicts[Verdict.WAITING] else "",
+                seatsNeeded=self._grader.why_seats_are_needed(),
+                running=self._lines(running, tasks),
+                faults=self._lines(faults, tasks),
+                notTaken=[
+                    replies.UngradedHome(
+                        seat=finding["seat"],
+                        home=home,
+                        task=finding["task"],
+                        found=finding["found"],
+                        detail=finding.get("detail"),
+                    )
+                    for (task, home), finding in book.findings.items()
+                    if task in tasks
+                    and Finding(finding["found"]).is_work_not_taken
+                    and not (book.candidates(task, home) or book.overruled(task, home))
+                ],
+            )
+
+    def table(self, started: StartedRound) -> list[Standing]:
+        self._book.summarise(started.name)
+        with self._book.lock:
+            return standings(self._book, [started], self._lookup.state.planned.disqualified)
+
+    def standings(self, round: str = "") -> replies.Standings | replies.NoStandings:
+        """The desk's table of that round or, with none named, of the latest that has one."""
+        if not (rounds := [each.name for each in self._lookup.graded_rounds()]):
+            return replies.NoStandings(rounds=[])
+        book, started = self._book, self._lookup.started(round or rounds[-1])
+        progress, spec = self.progress(started.name), self._lookup.state.spec
+        with book.lock:
+            table, tasks = self.table(started), book.ranked_tasks(started.name)
+            seats = labels(book.rounds[started.name].seats)
+        details = {spec.places[seat].home: text for seat, text in spec.details.items()}
+        rows = [
+            replies.Row(
+                seat=seats[row.home],
+                home=row.home,
+                details=details.get(row.home, ""),
+                rank=row.rank,
+                unranked=row.unranked,
+                total=row.total,
+                marks=[replies.Cell(it.verdict, it.raw, it.points, it.flags) for it in row.marks],
+            )
+            for row in table
+        ]
+        names, is_scaled = [it.name for it in tasks], [it.target is not None for it in tasks]
+        return replies.Standings(
+            rounds=rounds, tasks=names, isScaled=is_scaled, rows=rows, **progress
+        )
+
+    def inspect(self, request: InspectWork) -> replies.Inspection:
+        self._catch_up()
+        (rules, started), book = self._lookup.task(request.task, request.round), self._book
+        whose = rules.key, (home := self._lookup.home(request.seat, started))
+        with book.lock:
+            made, outcome = book.candidates(*whose), mark(book, rules, started, home)
+            overruled = book.overruled(*whose)
+            counted = book.countings[whose][-1] if book.ruled(*whose) else None
+        return replies.Inspection(
+            attempts=[
+                replies.InspectedHandIn(
+                    **self._line(each, rules),
+                    at=each.at,
+                    sha256=each.receipt.sha256,
+                    counts=each is outcome.hand_in,
+                    log=_end_of_log(each, rules),
+                )
+                for each in made
+            ],
+            verdict=outcome.verdict,
+            points=outcome.points,
+            detail=None if made else book.findings.get(whose, {}).get("detail"),
+            overruled=replies.JurysScore(**_reason(overruled), score=overruled["score"])
+            if overruled
+            else None,
+            counted=_reason(counted) if counted else None,
+        )
+
+    def _lines(
+        self, hand_ins: list[HandIn], tasks: Mapping[TaskKey, TaskRules]
+    ) -> list[replies.HandInLine]:
+        """The earliest of them, since a broken scorer may leave thousands of faults."""
+        earliest = sorted(hand_ins, key=attrgetter("at"))[:_MOST_LISTED]
+        return [self._line(each, tasks[each.task]) for each in earliest]
+
+    def _line(self, made: HandIn, rules: TaskRules) -> replies.HandInLine:
+        run, result = made.run(rules) or {}, made.result(rules) or {}
+        return replies.HandInLine(
+            seat=made.receipt.seat,
+            home=made.receipt.home,
+            task=made.receipt.task,
+            number=made.receipt.number,
+            verdict=made.verdict(rules),
+            live=result.get("live"),
+            final=result.get("final"),
+            error=result.get("error"),
+            cell=result.get("cell"),
+            detail=result.get("detail"),
+            worker=self._grader.running.get(made.id) or (run or result).get("worker"),
+            seconds=run.get("seconds"),
+            limit=rules.seconds,
+        )
+
+
+def _reason(entry: Entry) -> replies.Reason:
+    return replies.Reason(by=entry.get("by"), reason=entry.get("reason"))
+
+
+def _end_of_log(made: HandIn, rules: TaskRules) -> str:
+    with suppress(FileNotFoundError):
+        if run := made.run(rules):
+            return (folders.of_run(run["id"]) / LOG).read_text(errors="replace")[-_LOG_BYTES:]
+    return ""

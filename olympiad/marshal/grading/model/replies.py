@@ -1,0 +1,211 @@
+"""What the steward answers about grading.
+
+The typed dictionaries reach the desk's page or `--json` as they are, and so have their names.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypedDict
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A hand-in as its contestant may see it. It must never say more of the hidden data."""
+
+    number: int
+    at: float
+    sha256: str
+    verdict: str
+    live: str | None
+    error: str | None
+    cell: int | None
+    message: str | None
+
+
+@dataclass(frozen=True)
+class NotTaken:
+    """A press of the button that made no hand-in, and used no attempt."""
+
+    declined: str
+    """The key of the reason's words in web/languages."""
+    what: str = ""
+    """The file or the limit that those words name."""
+    at: float | None = None
+    """When the button was pressed, if the journal has this."""
+
+
+@dataclass(frozen=True)
+class TaskAttempts:
+    name: str
+    title: str
+    files: tuple[str, ...]
+    left: int
+    chosen: int | None
+    counts: int | None
+    attempts: list[Attempt]
+    declined: list[NotTaken]
+
+
+@dataclass(frozen=True)
+class HandInRules:
+    """Which files a seat must put aside at the press of the button, and their largest size."""
+
+    submit: list[str]
+    size: int
+
+
+class HandInLine(TypedDict):
+    """A hand-in as the jury sees it."""
+
+    seat: str
+    home: str
+    task: str
+    number: int
+    verdict: str
+    live: float | None
+    final: float | None
+    error: str | None
+    cell: int | None
+    detail: str | None
+    worker: str | None
+    seconds: float | None
+    limit: float
+
+
+class UngradedHome(TypedDict):
+    """A frozen home that may hold work, of which no hand-in could be made."""
+
+    seat: str
+    home: str
+    task: str
+    found: str
+    detail: str | None
+
+
+class Progress(TypedDict):
+    round: str
+    isGrading: bool
+    verdicts: dict[str, int]
+    """How many hand-ins have each verdict. Those at work are counted as `running`."""
+    holdup: str
+    """Why hand-ins wait, if it is not just for their turn."""
+    seatsNeeded: str | None
+    """Why grading may not take the seats' places just now."""
+    running: list[HandInLine]
+    faults: list[HandInLine]
+    notTaken: list[UngradedHome]
+
+
+class Cell(NamedTuple):
+    verdict: str
+    raw: float | None
+    points: float | None
+    flags: tuple[str, ...]
+
+
+class Row(TypedDict):
+    seat: str
+    home: str
+    details: str
+    rank: int | None
+    unranked: str | None
+    total: float | None
+    marks: list[Cell]
+
+
+class NoStandings(TypedDict):
+    rounds: list[str]
+    """The rounds that have a table."""
+
+
+class Standings(NoStandings, Progress):
+    tasks: list[str]
+    isScaled: list[bool]
+    rows: list[Row]
+
+
+class InspectedHandIn(HandInLine):
+    at: float
+    sha256: str
+    counts: bool
+    log: str
+
+
+class Reason(TypedDict):
+    by: str | None
+    reason: str | None
+
+
+class JurysScore(Reason):
+    score: float
+
+
+class Inspection(TypedDict):
+    attempts: list[InspectedHandIn]
+    verdict: str
+    points: float | None
+    detail: str | None
+    """Why their frozen home was not graded, if they have no hand-in."""
+    overruled: JurysScore | None
+    counted: Reason | None
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One entrant's outcome in one task."""
+
+    verdict: str
+    raw: float | None
+    points: float | None
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What a ruling applied to, and what it changed."""
+
+    round: str
+    task: str
+    seat: str = ""
+    home: str = ""
+    count: int = 0
+    """How many hand-ins are to be graded again."""
+    before: Figures | None = None
+    after: Figures | None = None
+    doubted: str | None = None
+    """Why the score looks like a slip. If so, it was not given."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One of a task's own files, or a bad output, that `task check` has handed in."""
+
+    round: str
+    task: str
+    trial: str
+    verdict: str
+    id: str | None = None
+    """The id of its hand-in. None if it could not be handed in."""
+    is_bad_output: bool = False
+    live: float | None = None
+    final: float | None = None
+    seconds: float | None = None
+    limit: float | None = None
+    cell: int | None = None
+    detail: str | None = None
+    message: str | None = None
+    """What a contestant would be told of an invalid output."""
+    read_hidden: bool | None = None
+    """Whether its run opened a file of the hidden data."""
+    namesake: str | None = None
+    """One of its own files that has the name of a hidden one, and may have been read instead."""
+    sign: int = 1
+    """-1 if a lower score is better."""
+    baseline: float | None = None
+    problem: str | None = None
+    """Why it fails the check. The steward leaves this for the command to fill in."""
+
+
+@dataclass(frozen=True)
+class TrialsProgress:
+    trials: list[Trial]
+    left: int
+    holdup: str
