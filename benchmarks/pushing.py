@@ -1,22 +1,23 @@
-"""How long `push` takes, beside rsync over SSH and rsync from folder to folder.
+"""How long `push` takes, beside rsync over SSH.
 
-usage: sudo .venv/bin/python benchmarks/pushing.py [MIB [FILES]]
+usage: sudo .venv/bin/python benchmarks/pushing.py [large] [small] [mixed]
 
-It sends MIB in four large files, and then FILES of 2 kB. Each tool is timed until its copy is on
-disk. It needs Debian's openssh-server.
+`large` is 2 GiB in four files, `small` is 100,000 files of 2 kB, and `mixed` is 10,000 files of
+widely differing sizes. All bytes are random, so nothing can be compressed. Each tool is timed until
+its copy is on the disk, and then again with nothing changed.
 """
 
 import os
-import shutil
-import socket
-import subprocess
+import random
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from statistics import mean
 
+import psutil
+from programs import require, sshd
 from rig import OLYMPIAD, Command, cost, new_event
 
 from olympiad.lab.event import LabEvent
@@ -24,36 +25,50 @@ from olympiad.lab.event import LabEvent
 RUNS = 2
 
 
-def large(mebibytes: int, folder: Path) -> None:
+def large(folder: Path) -> None:
     for number in range(4):
         with (folder / f"{number}.bin").open("wb") as file:
-            file.writelines(os.urandom(2**20) for _ in range(mebibytes // 4))
+            file.writelines(os.urandom(2**20) for _ in range(512))
 
 
-def small(files: int, folder: Path) -> None:
-    for number in range(files):
+def small(folder: Path) -> None:
+    for number in range(100_000):
         (inner := folder / str(number // 1000)).mkdir(exist_ok=True)
         (inner / f"{number}.png").write_bytes(os.urandom(2000))
 
 
-@contextmanager
-def sshd(folder: Path) -> Iterator[str]:
-    """A server on the loopback, and the command that logs in to it."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    subprocess.run(
-        ["ssh-keygen", "-q", "-N", "", "-t", "ed25519", "-f", folder / "key"], check=True
-    )
-    Path("/run/sshd").mkdir(exist_ok=True)
-    options = (f"AuthorizedKeysFile={folder}/key.pub", "StrictModes=no", "ListenAddress=127.0.0.1")
-    command = ["/usr/sbin/sshd", "-D", "-f", "/dev/null", "-p", str(port), "-h", f"{folder}/key"]
-    with subprocess.Popen([*command, *(f"-o{each}" for each in options)]) as server:
-        time.sleep(1)
-        try:
-            trust = f"-o StrictHostKeyChecking=no -o UserKnownHostsFile={folder}/known"
-            yield f"ssh -q -F /dev/null -p {port} -i {folder}/key {trust}"
-        finally:
-            server.terminate()
+def mixed(folder: Path) -> None:
+    """About 1 GiB. Half of the files are under 8 kB, and the largest have tens of megabytes."""
+    chance = random.Random(0)
+    for number in range(10_000):
+        (inner := folder / f"{number % 7}/{number % 90}").mkdir(parents=True, exist_ok=True)
+        (inner / f"{number}.npy").write_bytes(os.urandom(int(chance.lognormvariate(9, 2.25))))
+
+
+def cpu_seconds() -> Counter[str]:
+    """The CPU time so far of the processes between `olympiad push` and the steward, by name."""
+    found = Counter[str]()
+    for each in psutil.process_iter(["name"]):
+        with suppress(psutil.NoSuchProcess):
+            if each.info["name"] in ("kube-apiserver", "kubelet", "containerd"):
+                found[each.info["name"]] += sum(each.cpu_times()[:2])
+            elif "olympiad.marshal" in each.cmdline():
+                found["the marshal"] += sum(each.cpu_times()[:4])
+    found["the command"] += sum(psutil.Process().cpu_times()[2:4])
+    return found
+
+
+def start_afresh(event: LabEvent, name: str) -> None:
+    """Move the last run's files aside. After deleting many, ext4 would be slow to make new ones."""
+    (aside := event.folder / "aside" / name).mkdir(parents=True)
+    share = event.lab.share
+    old = [event.folder / "datasets", event.folder / "copy", share / "marshal/pushed"]
+    for number, path in enumerate([*share.glob("datasets/*"), *filter(Path.exists, old)]):
+        path.rename(aside / str(number))
+    for path in aside.glob("**/*"):
+        if path.stat().st_size > 2**20:  # Large files would crowd the memory and the disk.
+            path.unlink()
+    (event.folder / "datasets").mkdir()
 
 
 def compare(event: LabEvent, ssh: str, fill: Callable[[Path], None]) -> None:
@@ -61,29 +76,32 @@ def compare(event: LabEvent, ssh: str, fill: Callable[[Path], None]) -> None:
     rsync = ["sh", "-c", 'rsync -a --delete "$@" && sync -f copy', "sh"]
     commands: dict[str, Command] = {
         "rsync over SSH": [*rsync, "-e", ssh, "datasets/", f"127.0.0.1:{copy}"],
-        "rsync, folder to folder": [*rsync, "datasets/", copy],
         "olympiad push": [*OLYMPIAD, "push"],
     }
-    for _ in range(RUNS):
-        source.mkdir(exist_ok=True)
+    seconds: dict[str, list[float]] = {name: [] for name in commands}
+    for run in range(RUNS):
+        start_afresh(event, f"{fill.__name__}-{run}")
         fill(source)
-        for name, command in commands.items():
-            shutil.rmtree(copy, ignore_errors=True)
+        for name in sorted(commands, reverse=bool(run % 2)):
             os.sync()  # Or one would pay for what the last has written.
-            first, again = cost(event, command), cost(event, command)
+            before, first = cpu_seconds(), cost(event, commands[name])
+            again = cost(event, commands[name])
+            seconds[name].append(first.seconds)
             times = f"{first.seconds:5.1f} s, unchanged {again.seconds:4.1f} s"
-            print(f"  {name:24} {times}, in {first.memory / 2**20:.0f} MiB", flush=True)
-        shutil.rmtree(source)
-        source.mkdir()
-        cost(event, commands["olympiad push"])
+            print(f"  {name:16} {times}, in {first.memory / 2**20:.0f} MiB", flush=True)
+            if name == "olympiad push":
+                used = (f"{who} {it:.1f}" for who, it in (cpu_seconds() - before).items())
+                print(f"    CPU seconds of both: {', '.join(used)}")
+    print(f"  {mean(seconds['olympiad push']) / mean(seconds['rsync over SSH']):.2f} times")
 
 
 if __name__ == "__main__":
-    given = [int(each) for each in sys.argv[1:]]
-    mebibytes, files = [*given, *(2048, 100_000)[len(given) :]]
-    with new_event(1) as event, sshd(event.folder) as ssh:
+    kinds = {each.__name__: each for each in (large, small, mixed)}
+    if not kinds.keys() >= {*sys.argv[1:]}:
+        sys.exit(__doc__)
+    require("rsync")
+    with sshd() as ssh, new_event(1) as event:
         cost(event, [*OLYMPIAD, "up", "--yes"])
-        print(f"{mebibytes} MiB in four files")
-        compare(event, ssh, partial(large, mebibytes))
-        print(f"{files} files of 2 kB")
-        compare(event, ssh, partial(small, files))
+        for kind in sys.argv[1:] or kinds:
+            print(kind)
+            compare(event, ssh, kinds[kind])

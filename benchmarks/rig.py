@@ -85,7 +85,7 @@ def cost(event: LabEvent, command: Command) -> Cost:
     process = psutil.Popen(
         command, cwd=event.folder, env=env, stdout=PIPE, stderr=STDOUT, text=True
     )
-    threading.Thread(target=weigh).start()
+    threading.Thread(target=weigh, daemon=True).start()  # It must not outlive a Ctrl-C.
     said = process.communicate()[0]
     ended.set()
     if process.returncode:

@@ -14,7 +14,7 @@ from olympiad.config.tasks.task_layout import (
     composed,
     layout_problems,
     misspelt_starters,
-    publishable,
+    refuse_leaks,
 )
 from olympiad.config.tasks.task_settings import read_settings
 from olympiad.errors import BadInput
@@ -37,7 +37,8 @@ class Contents(NamedTuple):
 
 def with_tasks(plan: Plan, folder: Path) -> Plan:
     """The plan, with the folder's tasks and what is odd about them."""
-    _, tasks, doubts = read_contents(plan.event, folder, by_content=True)
+    files, tasks, doubts = read_contents(plan.event, folder)
+    refuse_leaks(files, None)
     if unscaled := lacking_a_scale(plan.event, tasks):
         raise BadInput(unscaled)
     timed = {seat.pool for seat in plan.seats if seat.spec.timed}
@@ -50,10 +51,10 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
     return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
 
 
-def read_contents(event: Event, folder: Path, *, by_content: bool) -> Contents:
+def read_contents(event: Event, folder: Path) -> Contents:
     """The tasks, datasets and models, with warnings. What is wrong is refused.
 
-    Only `by_content` are data files opened, to find copies of the jury's and Git LFS pointers.
+    No data file is opened. `refuse_leaks` does that, to find copies of the jury's files.
     """
     files, guard = task_files(event, folder), leak_guard(folder)
     contents = {
@@ -67,14 +68,20 @@ def read_contents(event: Event, folder: Path, *, by_content: bool) -> Contents:
         *_doubts(order, {path.split("/", 2)[1] for path in files}, contents),
         *_of_grading(tasks, contents),
     ]
+    del contents  # It has a second copy of every path.
     for area in sorted(areas_in(folder) - {TASKS}):
         files |= files_in(folder / area, area, guard)
+    for hidden in refuse_leaks(files, ()):
+        del files[hidden]
     in_order = tuple(sorted(tasks, key=lambda task: order.index(task.round)))
-    return Contents(publishable(files, by_content=by_content), in_order, doubts)
+    return Contents(files, in_order, doubts)
 
 
 def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
-    """A request for the `baseline` and `target` of each task whose points are added to others'."""
+    """A message that asks for `baseline` and `target`, if a task lacks them and needs them.
+
+    A task needs them when its points are added to those of another task.
+    """
     graded = [task.rules for task in tasks if task.rules and task.rules.submit]
     practice = {each.name for each in event.rounds if each.practice}
     tables = [rules.round if rules.round in practice else "" for rules in graded]
@@ -105,7 +112,9 @@ def task_files(event: Event, folder: Path) -> dict[str, LocalFile]:
     for each in _rounds_in(folder):
         require_round(event, each.name)
         files |= files_in(each, f"{TASKS}/{each.name}", guard)
-    return composed({p: file for p, file in files.items() if not p.split("/")[2].startswith(".")})
+    for path in [it for it in files if "/." in it and it.split("/")[2].startswith(".")]:
+        del files[path]
+    return composed(files)
 
 
 def require_round(event: Event, name: str) -> None:

@@ -1,16 +1,19 @@
 """Refusing an event folder that would show seats the wrong files, or grade on the wrong ones."""
 
-import hashlib
-import io
-from collections.abc import Iterable, Iterator, Mapping
-from posixpath import dirname
-from unicodedata import normalize
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from unicodedata import is_normalized, normalize
 
-from olympiad.config.tasks.local_files import LocalFile
+from olympiad.config.tasks.local_files import LocalFile, opened, reading
 from olympiad.errors import BadInput
 from olympiad.marshal.tasks.model.jury_copies import Files
-from olympiad.marshal.tasks.model.public_files import PUBLIC_LIST, UNLISTED, described, held_back
-from olympiad.marshal.tasks.model.pushed import JURY_FOLDER
+from olympiad.marshal.tasks.model.public_files import (
+    PUBLIC_LIST,
+    UNLISTED,
+    described,
+    held_back,
+    to_open_after,
+)
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, folder_of
 from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskRules
 
 _MOST_SHOWN = 10
@@ -26,38 +29,26 @@ ADVICE = (
 )
 
 
-def publishable(files: Mapping[str, LocalFile], *, by_content: bool) -> dict[str, LocalFile]:
-    """The files, less hidden ones like `.gitignore` that nobody named. A leak is refused.
+def refuse_leaks(files: Mapping[str, LocalFile], changed: Collection[str] | None) -> set[str]:
+    """Refuse files that seats must not see. Returns hidden ones to leave out, like `.gitignore`.
 
-    Only `by_content` is a data set read, which can take long.
+    Reading a data set can take long, so only the `changed` files are opened, with any others that
+    their change could have made a leak. None stands for all of them.
     """
     sizes = {path: file.size for path, file in files.items()}
-    try:
-        held = held_back(Files(sizes, lambda path: opened(files[path])), by_content=by_content)
-        for path in (path for path in sizes if by_content and sizes[path] in _LFS_SIZES):
-            with opened(files[path]) as file:
-                require_no_lfs_pointer(path, file.read())
-    except OSError as error:
-        raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
+    with reading():
+        to_open = None if changed is None else to_open_after(changed)
+        held = held_back(Files(sizes, lambda path: opened(files[path])), to_open)
+        for path in sizes if changed is None else changed:
+            if sizes.get(path, 0) in _LFS_SIZES:
+                with opened(files[path], buffering=0) as file:
+                    require_no_lfs_pointer(path, file.read(len(_LFS_POINTER)))
     wrong = {path: why for path, why in held.items() if why != UNLISTED or "/." not in path}
     if lines := described(wrong):
         rest = [f"and {len(lines) - _MOST_SHOWN} more"] * (len(lines) > _MOST_SHOWN)
         heading = "these files could show contestants what they must not see:"
         raise BadInput("\n  ".join([heading, *lines[:_MOST_SHOWN], *rest]) + f"\n{ADVICE}")
-    return {path: file for path, file in files.items() if path not in held}
-
-
-def opened(file: LocalFile) -> io.BytesIO | io.BufferedReader:
-    source = file.source
-    return io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb")  # noqa: PTH123
-
-
-def sha256_of(file: LocalFile) -> str:
-    try:
-        with opened(file) as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
-    except OSError as error:
-        raise BadInput(f"cannot read {error.filename}: {error.strerror}") from None
+    return {*held}
 
 
 def require_no_lfs_pointer(path: str, start: bytes) -> None:
@@ -65,8 +56,10 @@ def require_no_lfs_pointer(path: str, start: bytes) -> None:
         raise BadInput(f"{path} is a Git LFS pointer; run `git lfs pull`")
 
 
-def composed(files: Mapping[str, LocalFile]) -> dict[str, LocalFile]:
+def composed(files: dict[str, LocalFile]) -> dict[str, LocalFile]:
     """The files with their names in NFC, as a keyboard types them. macOS often stores NFD."""
+    if all(is_normalized("NFC", path) for path in files):
+        return files
     found: dict[str, LocalFile] = {}
     for path, file in files.items():
         if found.setdefault(name := normalize("NFC", path), file) is not file:
@@ -77,7 +70,7 @@ def composed(files: Mapping[str, LocalFile]) -> dict[str, LocalFile]:
 def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
     """What is wrong with the names in a task's folder. `inside` are the paths of its files."""
     entries = _with_folders(inside)
-    for path in sorted(entries):
+    for path in sorted(each for each in entries if each.count("/") < 2):
         name, _, rest = path.lower().partition("/")
         if not rest and path != SETTINGS and _is_meant_as_settings(name) and SETTINGS not in inside:
             yield f"{place}/{path} is not read, so the task would not be graded; call it {SETTINGS}"
@@ -89,7 +82,7 @@ def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
         is_a_task = rest == SETTINGS or (rest.startswith("statement.") and "/" not in rest)
         if is_a_task and name != JURY_FOLDER and not any("/" not in each for each in inside):
             yield (
-                f"{place}/{dirname(path)} is a task inside a task, as if it was unzipped one "
+                f"{place}/{folder_of(path)} is a task inside a task, as if it was unzipped one "
                 f"level too deep; move what it holds up into {place}"
             )
     if "starter/data" in entries and "data" in entries:
@@ -100,8 +93,10 @@ def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
         yield f"{place}/data must be a folder"
     if {"starter/data", f"{JURY_FOLDER}/data"} <= entries:
         yield f"{place}: jury/data is laid over data, so move starter/data there"
-    public = {path.casefold(): path for path in entries if path.startswith("data/")}
-    for hidden in sorted(path for path in entries if path.startswith(f"{JURY_FOLDER}/data/")):
+    overlay = sorted(path for path in entries if path.startswith(f"{JURY_FOLDER}/data/"))
+    letters = {path.partition("/")[2].casefold() for path in overlay}
+    public = {path.casefold(): path for path in entries if path.casefold() in letters}
+    for hidden in overlay:
         own = hidden.partition("/")[2]
         other = own if own in entries else public.get(own.casefold())
         if other and (other != own or (other in inside) != (hidden in inside)):
@@ -113,7 +108,7 @@ def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
 
 
 def misspelt_starters(rules: TaskRules, inside: set[str]) -> Iterator[str]:
-    """Names in task.yaml that the starter has only in other letter case, which Linux minds."""
+    """Sentences about names in task.yaml that the starter has only in other letter case."""
     starter = _with_folders(p.partition("/")[2] for p in inside if p.startswith("starter/"))
     by_letters = {path.casefold(): path for path in starter}
     for name in filter(None, (rules.run, *rules.submit)):
@@ -131,5 +126,5 @@ def _with_folders(paths: Iterable[str]) -> set[str]:
         step = path
         while step and step not in found:
             found.add(step)
-            step = dirname(step)
+            step = folder_of(step)
     return found

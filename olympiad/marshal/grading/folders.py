@@ -9,6 +9,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from olympiad.marshal.hall.model.protocol import GRADING_FOLDER, HAND_INS, RUNS
@@ -32,7 +33,7 @@ def of_view(name: str) -> Path:
 
 
 def discard_drafts() -> None:
-    """Those that the last steward left."""
+    """Delete the drafts that the last steward left."""
     shutil.rmtree(root() / "drafts", ignore_errors=True)
 
 
@@ -42,7 +43,8 @@ def whole(folder: Path) -> Iterator[Path]:
     (draft := root() / "drafts" / uuid.uuid4().hex).mkdir(parents=True)
     try:
         yield draft
-        disk.sync([path for path in draft.rglob("*") if path.is_file()])
+        files = (path for path in draft.rglob("*") if path.is_file())
+        disk.sync([*islice(files, 1000)])  # For so many it flushes the whole filesystem.
         folder.parent.mkdir(exist_ok=True)
         shutil.rmtree(fresh.path(folder), ignore_errors=True)
         draft.rename(folder)

@@ -1,23 +1,34 @@
-"""Where a push's files wait until all have arrived. One that was cut off carries on from here."""
+"""Where a push's files wait until all have arrived. One that was cut off carries on from here.
+
+A log names each file that has arrived whole, with its hash, and each large file that was begun.
+"""
 
 import hashlib
+import io
 import json
 import os
 import secrets
 import shutil
 import threading
+from collections import deque
+from collections.abc import Container, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.storage import disk, fresh, share
 from olympiad.marshal.tasks import mirror
-from olympiad.marshal.tasks.model.pushed import AREAS, Part, Pushed, line
+from olympiad.marshal.tasks.model.packs import Pack, Piece
+from olympiad.marshal.tasks.model.pushed import AREAS, Pushed, folder_of
 
-CHUNK = 2**20
 _HIDDEN = ".incoming"
+_WRITERS = 8
+"""On NFS each small file waits for the server's disk, so several packs are written at once."""
+_WRITE_BACK = 2**25
+"""The disk is set to work after so many bytes of a large file, and not only at the end."""
 
 
 def place_of(area: str) -> Path:
@@ -32,16 +43,16 @@ class Incoming:
         self._noting = threading.Lock()
 
     def folder(self, area: str) -> Path:
-        """It is on the area's own mount, so that a rename puts it in place.
+        """The folder in which an area's files wait, on the area's mount so that a rename suffices.
 
-        Where seats mount that too, it has a secret name in a folder that cannot be listed.
+        Where seats have that mount too, it has a secret name in a folder that cannot be listed.
         """
         if place_of(area).is_relative_to(share.OWN):
             return self._own / "incoming" / area
         return place_of(area) / _HIDDEN / self._secret
 
     def arrived(self) -> dict[str, tuple[Pushed, int]]:
-        """What an earlier push left, and how many bytes of each. One with no hash is not whole."""
+        """The files that an earlier push left, with their sizes so far. A part has no hash."""
         found = {}
         for path, file in self._logged().items():
             with suppress(OSError):
@@ -51,7 +62,7 @@ class Incoming:
         return found
 
     def placed(self) -> dict[str, Pushed]:
-        """What a push that died while it put files in place had moved already."""
+        """The files that an earlier push had already moved into place when it died."""
         found = {}
         for path, file in self._logged().items():
             area, _, rest = path.partition("/")
@@ -61,41 +72,26 @@ class Incoming:
                         found[path] = file
         return found
 
-    def keep_only(self, paths: set[str]) -> dict[str, Pushed]:
-        """Clear out all but those. Returns the whole ones."""
-        kept = {path: file for path, (file, _) in self.arrived().items() if path in paths}
-        # The log is written first: a file that it names and that is not here counts as placed.
-        disk.write_whole({self._log: b"".join(line([p, *file]) for p, file in kept.items())})
-        for area in AREAS:
-            there = mirror.listing(self.folder(area))
-            mirror.remove(self.folder(area), (p for p in there if f"{area}/{p}" not in kept))
-        return {path: file for path, file in kept.items() if file.sha256}
-
-    def write_small(self, files: list[tuple[Part, bytes, str]]) -> dict[str, Pushed]:
-        """Store whole files, each with the hash that it should have."""
-        done = {}
-        for part, data, sha256 in files:
-            with self._open(part) as file:
-                file.write(data)
-            done[part.path] = self._verified(part, hashlib.sha256(data).hexdigest(), sha256)
-        self._note(done)
-        return done
-
-    def write_large(self, part: Part, stream: BinaryIO) -> Pushed:
-        """Store the rest of a file, as the stream brings it."""
-        self._note({part.path: Pushed(part.size, part.stamp, part.executable)})
-        digest = hashlib.sha256()
-        with self._open(part) as file:
-            while (had := file.tell()) < part.offset and (
-                chunk := file.read(min(CHUNK, part.offset - had))
-            ):
-                digest.update(chunk)
-            for start in range(part.offset, part.size, CHUNK):
-                digest.update(chunk := read_exactly(stream, min(CHUNK, part.size - start)))
-                file.write(chunk)
-        done = self._verified(part, digest.hexdigest(), json.loads(stream.readline()))
-        self._note({part.path: done})
-        return done
+    def receive(self, paths: list[str], packs: Iterator[Pack]) -> dict[str, Pushed]:
+        """Store the packs. Returns those of `paths` that are now whole and match their hashes."""
+        files = dict.fromkeys(paths, Pushed(0, 0, False))
+        files |= self._keep_only(files)
+        writing: deque[Future[dict[str, Pushed]]] = deque()
+        with ThreadPoolExecutor(_WRITERS) as threads:
+            for pack in packs:
+                if stray := next((it.path for it in pack[0] if it.path not in files), None):
+                    raise Refused(f"{stray} was sent, but is not among the push's changes")
+                if (first := pack[0][0]).length < first.size:
+                    files |= self._write_large(first, chain([pack], packs))
+                    continue
+                writing.append(threads.submit(self._write_small, *pack))
+                if len(writing) > _WRITERS:
+                    files |= writing.popleft().result()
+            for each in writing:
+                files |= each.result()
+        for path in [path for path, file in files.items() if not file.sha256]:
+            del files[path]
+        return files
 
     def flush(self) -> None:
         for area in AREAS:
@@ -119,6 +115,44 @@ class Incoming:
     def _folders(self) -> dict[str, str]:
         return {area: str(self.folder(area)) for area in AREAS}
 
+    def _keep_only(self, paths: Container[str]) -> dict[str, Pushed]:
+        """Delete what an earlier push left, except for these files. Returns what is kept."""
+        kept = {path: file for path, (file, _) in self.arrived().items() if path in paths}
+        # The log is written first: a file that it names and that is not here counts as placed.
+        disk.write_whole({self._log: _lines(kept)})
+        for area in AREAS:
+            there = mirror.listing(self.folder(area))
+            mirror.remove(self.folder(area), (p for p in there if f"{area}/{p}" not in kept))
+        return kept
+
+    def _write_small(self, pieces: list[Piece], data: bytes) -> dict[str, Pushed]:
+        done, rest = {}, memoryview(data)
+        for piece in pieces:
+            content, rest = rest[: piece.length], rest[piece.length :]
+            with self._open(piece) as file:
+                _write(file, content)
+            done[piece.path] = self._verified(piece, hashlib.sha256(content).hexdigest())
+        self._note(done)
+        return done
+
+    def _write_large(self, first: Piece, packs: Iterator[Pack]) -> dict[str, Pushed]:
+        """Store a file from its first piece on, which follows what an earlier push left of it."""
+        self._note({first.path: Pushed(first.size, first.stamp, first.executable)})
+        with self._open(first) as file:
+            file.truncate(first.offset)
+            digest = hashlib.file_digest(file, "sha256")
+            for (piece,), data in packs:
+                digest.update(data)
+                _write(file, memoryview(data))
+                if piece.sha256:
+                    break
+                if piece.offset % _WRITE_BACK < piece.length:
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            else:
+                return {}
+        self._note(done := {first.path: self._verified(piece, digest.hexdigest())})
+        return done
+
     def _logged(self) -> dict[str, Pushed]:
         logged = {}
         with suppress(FileNotFoundError), fresh.path(self._log).open("rb") as lines:
@@ -129,39 +163,41 @@ class Incoming:
         return logged
 
     def _path(self, path: str) -> str:
-        """As text, which for many small files is quicker than a `Path`."""
+        """Where a file waits. It is text, which for many small files is quicker than a `Path`."""
         area, _, rest = path.partition("/")
         return f"{self._folders[area]}/{rest}"
 
-    def _open(self, part: Part) -> BinaryIO:
-        path = self._path(part.path)
-        if (parent := path.rpartition("/")[0]) not in self._made:
-            top = self.folder(part.path.partition("/")[0]).parent
+    def _open(self, piece: Piece) -> io.FileIO:
+        path = self._path(piece.path)
+        if (parent := folder_of(path)) not in self._made:
+            top = self.folder(piece.path.partition("/")[0]).parent
             top.mkdir(0o311 if top.name == _HIDDEN else 0o755, parents=True, exist_ok=True)
             Path(parent).mkdir(parents=True, exist_ok=True)
             self._made.add(parent)
-        flags = os.O_RDWR | os.O_CREAT | (0 if part.offset else os.O_TRUNC)
-        mode = 0o555 if part.executable else 0o444
+        flags = os.O_RDWR | os.O_CREAT | (0 if piece.offset else os.O_TRUNC)
+        mode = 0o555 if piece.executable else 0o444
         try:
-            return os.fdopen(os.open(path, flags, mode), "r+b")
+            descriptor = os.open(path, flags, mode)
         except PermissionError:  # An earlier push began it.
             Path(path).chmod(0o644)
-            descriptor = os.open(path, flags)
-            os.fchmod(descriptor, mode)
-            return os.fdopen(descriptor, "r+b")
+            os.fchmod(descriptor := os.open(path, flags), mode)
+        return io.FileIO(descriptor, "r+")
 
-    def _verified(self, part: Part, found: str, sha256: str) -> Pushed:
-        if found != sha256:
-            Path(self._path(part.path)).unlink()
-            raise Refused(f"{part.path} arrived damaged; run `olympiad push` again")
-        return Pushed(part.size, part.stamp, part.executable, sha256)
+    def _verified(self, piece: Piece, sha256: str) -> Pushed:
+        if sha256 != piece.sha256:
+            Path(self._path(piece.path)).unlink()
+            raise Refused(f"{piece.path} arrived damaged; run `olympiad push` again")
+        return Pushed(piece.size, piece.stamp, piece.executable, piece.sha256)
 
     def _note(self, files: dict[str, Pushed]) -> None:
         with self._noting, self._log.open("ab") as log:
-            log.write(b"".join(line([path, *file]) for path, file in files.items()))
+            log.write(_lines(files))
 
 
-def read_exactly(stream: BinaryIO, size: int) -> bytes:
-    if len(data := stream.read(size)) < size:
-        raise Refused("the push was cut off")
-    return data
+def _lines(files: dict[str, Pushed]) -> bytes:
+    return "".join(f"{json.dumps([path, *file])}\n" for path, file in files.items()).encode()
+
+
+def _write(file: io.FileIO, content: memoryview) -> None:
+    while content:
+        content = content[file.write(content) :]

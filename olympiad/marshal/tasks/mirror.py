@@ -1,7 +1,7 @@
 """Making one folder of the share hold the same files as another.
 
-A pushed file is never changed in place, so the two share it as a hard link, which takes no room.
-One that was put there by hand is copied.
+A pushed file is never changed in place, so the two folders share it as a hard link, which takes no
+room. A file that was put on the share by hand is copied.
 """
 
 import filecmp
@@ -10,11 +10,12 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from olympiad.marshal.storage import disk, fresh
+from olympiad.marshal.tasks.model.pushed import folder_of
 
 Listing = dict[str, tuple[int, int]]
 """The size and mtime of each file, by path."""
@@ -24,15 +25,15 @@ def listing(folder: Path, is_left_out: Callable[[str], bool] = lambda _: False) 
     """The files, as the server has them now. Links are followed, and a broken one is skipped."""
 
     def walk(prefix: str, above: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, int]]]:
-        for name in os.listdir(folder / prefix):  # noqa: PTH208
-            if is_left_out(path := prefix + name):
+        for entry in _entries(folder / prefix):
+            if is_left_out(path := prefix + entry.name):
                 continue
             try:
-                facts = fresh.stat(folder / path)
+                facts = fresh.stat(entry)
             except OSError as error:
-                if not (folder / path).is_symlink():
+                if not entry.is_symlink():
                     raise
-                logging.info("%s is left out: %s", folder / path, error.strerror)
+                logging.info("%s is left out: %s", entry.path, error.strerror)
                 continue
             if stat.S_ISREG(facts.st_mode):
                 yield path, (facts.st_size, facts.st_mtime_ns)
@@ -42,15 +43,35 @@ def listing(folder: Path, is_left_out: Callable[[str], bool] = lambda _: False) 
     return dict(walk("", (folder.stat().st_ino,))) if fresh.path(folder).is_dir() else {}
 
 
+def is_linked(source: Path, target: Path) -> bool:
+    """Whether two folders hold hard links to the same files and nothing else, at any depth.
+
+    It asks for no file's attributes, since a listing has the inode numbers. That makes it about
+    twenty times quicker than comparing two results of `listing`.
+    """
+
+    def inodes(folder: Path) -> dict[str, int]:
+        """A folder has the number 0, since it cannot be a link."""
+        entries = _entries(folder)
+        return {it.name: 0 if it.is_dir(follow_symlinks=False) else it.inode() for it in entries}
+
+    with suppress(FileNotFoundError, NotADirectoryError):
+        found = inodes(source)
+        folders = (name for name, inode in found.items() if not inode)
+        return found == inodes(target) and all(is_linked(source / f, target / f) for f in folders)
+    return False
+
+
 def mirror(
-    source: Path, wanted: Listing, target: Path, drafts: Path, spared: str = ""
+    source: Path, wanted: Listing, target: Path, drafts: Path, spared: Collection[str]
 ) -> list[str]:
     """Make `target` hold the `wanted` files of `source`. Returns those whose content changed.
 
-    All are made in `drafts` first, and then moved in together. What is unchanged is not touched,
-    so a program that is reading it, or has it as its folder, goes on.
+    New files are made in `drafts` first, and then moved in together. What is unchanged is not
+    touched, so a program that is reading it, or has it as its folder, goes on. The files and
+    folders of `target` that are `spared` are not looked at.
     """
-    had, draft = listing(target, lambda path: path == spared), drafts / uuid.uuid4().hex
+    had, draft = listing(target, spared.__contains__), drafts / uuid.uuid4().hex
     new = [path for path, stamp in wanted.items() if had.get(path) != stamp]
     gone = [path for path in had if path not in wanted]
     changed = [
@@ -59,10 +80,7 @@ def mirror(
         if path not in had or not filecmp.cmp(source / path, target / path, shallow=False)
     ]
     try:
-        for folder in {draft, *((draft / path).parent for path in new)}:
-            folder.mkdir(parents=True, exist_ok=True)
-        for path in new:
-            link_or_copy(source / path, draft / path)
+        link_all(source, new, draft)
         remove(target, gone)
         move_in(draft, target)
     finally:
@@ -91,14 +109,27 @@ def remove(root: Path, paths: Iterable[str]) -> None:
                 shutil.rmtree(root / folder)
 
 
-def link_or_copy(source: Path, target: Path) -> None:
-    """A hard link to a file that cannot change, and a copy of any other."""
-    facts = source.stat()
+def link_all(source: Path, paths: Collection[str], target: Path) -> None:
+    """Give `target` these files of `source`: a hard link to a read-only one, else a copy."""
+    for folder in {"", *map(folder_of, paths)}:
+        (target / folder).mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        _link_or_copy(f"{source}/{path}", f"{target}/{path}")
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """The paths are text, which for many files is much quicker than a `Path`."""
+    if stat.S_ISLNK((facts := os.lstat(source)).st_mode):
+        facts = os.lstat(source := os.path.realpath(source))
     if facts.st_uid == os.getuid() and not facts.st_mode & 0o222:
         with suppress(OSError):  # Not every filesystem has hard links.
-            return target.hardlink_to(source.resolve() if source.is_symlink() else source)
-    with source.open("rb") as old, target.open("wb") as new:
+            return os.link(source, target)
+    with Path(source).open("rb") as old, Path(target).open("wb") as new:
         disk.copy(old, new, facts.st_size)
-    target.chmod(0o755 if facts.st_mode & 0o100 else 0o644)
-    os.utime(target, ns=(facts.st_atime_ns, facts.st_mtime_ns))
-    return None
+    Path(target).chmod(0o755 if facts.st_mode & 0o100 else 0o644)
+    return os.utime(target, ns=(facts.st_atime_ns, facts.st_mtime_ns))
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        yield from entries

@@ -1,47 +1,67 @@
 """What seats may see of a round's folder on the share. model/public_files.py has the rules."""
 
 import os
-from functools import cache
+from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from olympiad.marshal.tasks import manifest
 from olympiad.marshal.tasks.mirror import Listing, listing
 from olympiad.marshal.tasks.model.jury_copies import Files
 from olympiad.marshal.tasks.model.public_files import held_back, is_clutter
-from olympiad.marshal.tasks.model.pushed import TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.pushed import TASKS, folder_of, is_the_jurys
 
-_judged: dict[Path, tuple[Listing, dict[str, str]]] = {}
-"""Files are read again only when the folder has changed."""
-
-
-def public_listing(round: Path) -> Listing:
-    return sorted_out(round)[0]
+_judged: dict[tuple[Path, frozenset[str]], tuple[int, dict[str, str] | None]] = {}
+"""The last result of `_judge`, with a hash of its listing. Files are read only after a change."""
 
 
-def sorted_out(round: Path) -> tuple[Listing, dict[str, str]]:
-    """The public files, and why each other one outside `jury/` is held back.
+class Selection(NamedTuple):
+    public: Listing
+    held: dict[str, str]
+    """Why each other file outside `jury/` is held back. These paths are as in a push."""
+    skipped: frozenset[str]
+    """The folders that were not looked into."""
 
-    The latter are named as in a push.
+
+def select(round: Path, skipped: Collection[str] = ()) -> Selection:
+    """Sort a round's files into those that seats get and those that are held back.
+
+    `skipped` are tasks' data folders that the caller need not hear of. They are passed over if all
+    the rest is as it was pushed and none of it is held back. Otherwise they are looked into as
+    well, since a jury's file that was added by hand may have a copy there.
     """
 
     def is_left_out(path: str) -> bool:
         is_closed = is_the_jurys(path) and not os.access(round / path, os.R_OK)
-        return is_closed or is_clutter(path.rpartition("/")[2])
+        return is_closed or path in skipped or is_clutter(path.rpartition("/")[2])
 
     there, start = listing(round, is_left_out), f"{TASKS}/{round.name}/"
-    seen, held = _judged.get(round, (None, {}))
-    if seen != there:
-        _judged[round] = there, (held := held_back(_files(round, start, there)))
-    public = (path for path in there if not is_the_jurys(path) and start + path not in held)
-    return {path: there[path] for path in public}, held
+    key, seen = (round, frozenset(skipped)), sum(map(hash, there.items()))
+    if key not in _judged or _judged[key][0] != seen:
+        _judged[key] = seen, _judge(round, start, there, is_partial=bool(skipped))
+    if (held := _judged[key][1]) is None:
+        return select(round)
+    for path in [path for path in there if is_the_jurys(path) or start + path in held]:
+        del there[path]
+    return Selection(there, held, key[1])
 
 
-def _files(round: Path, start: str, there: Listing) -> Files:
-    pushed, written = cache(manifest.read), manifest.written()
+def _judge(round: Path, start: str, there: Listing, *, is_partial: bool) -> dict[str, str] | None:
+    """The files to hold back, or None if a partial listing does not suffice to tell."""
+    folders, written = {folder_of(start + path) for path in there}, manifest.written()
+    listed = {each.path: each for each in manifest.folders() if each.path in folders}
+    pushed_in = lru_cache(16)(lambda folder: listed[folder].files() if folder in listed else {})
 
     def known_sha256(path: str) -> str:
-        file, (size, mtime) = pushed().get(path), there[path.removeprefix(start)]
+        file, (size, mtime) = pushed_in(folder_of(path)).get(path), there[path.removeprefix(start)]
         return file.sha256 if file and file.size == size and mtime <= written else ""
 
+    def opened(path: str) -> BinaryIO:
+        return (round / path.removeprefix(start)).open("rb")
+
     sizes = {start + path: size for path, (size, _) in there.items()}
-    return Files(sizes, lambda path: (round / path.removeprefix(start)).open("rb"), known_sha256)
+    if is_partial and not all(map(known_sha256, sizes)):
+        return None
+    held = held_back(Files(sizes, opened, known_sha256))
+    return None if is_partial and held else held

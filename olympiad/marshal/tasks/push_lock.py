@@ -18,7 +18,10 @@ from olympiad.marshal.journal import journal_queue
 
 @contextmanager
 def latest_push() -> Iterator[Callable[[], None]]:
-    """Gives a function to call once all has arrived. From then on, this push is not stopped."""
+    """Hold the lock, and give a function to call when all files have arrived.
+
+    Until that call, a later push stops this one with SIGTERM.
+    """
     scratch = journal_queue.SCRATCH
     with (scratch / "push.lock").open("w") as lock, (scratch / "push.pid").open("a+") as receiver:
 
@@ -30,7 +33,7 @@ def latest_push() -> Iterator[Callable[[], None]]:
             while not _take(lock, receiver):
                 time.sleep(0.1)
             yield received
-        except SystemExit:  # SIGTERM raises it. Ending with status 0 would tell the laptop nothing.
+        except SystemExit:  # SIGTERM raises it, and the laptop must be told why.
             raise Refused(
                 "this push was stopped, since another began or the steward is restarting. "
                 "Run it again when the other has ended"
@@ -38,7 +41,10 @@ def latest_push() -> Iterator[Callable[[], None]]:
 
 
 def _take(lock: TextIO, receiver: TextIO) -> bool:
-    """`receiver` has the process id of the push that holds the lock, while it may be stopped."""
+    """Try to take the lock, and stop its holder if that is still receiving.
+
+    The file `receiver` has the holder's process id for as long as the holder may be stopped.
+    """
     with _alone(receiver):
         receiver.seek(0)
         other = receiver.read()

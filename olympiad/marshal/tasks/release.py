@@ -20,13 +20,13 @@ from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.journal.model.entries import TasksCorrected, TasksReleased
 from olympiad.marshal.storage import disk, fresh
-from olympiad.marshal.tasks.mirror import Listing, listing, mirror, remove
+from olympiad.marshal.tasks.mirror import is_linked, listing, mirror, remove
 from olympiad.marshal.tasks.model.public_files import described
-from olympiad.marshal.tasks.model.pushed import ROUND_MODELS
-from olympiad.marshal.tasks.public import sorted_out
+from olympiad.marshal.tasks.model.pushed import ROUND_MODELS, TASKS, within
+from olympiad.marshal.tasks.public import Selection, select
 
 CORRECTIONS = ".corrections.json"
-"""In a round's folder, the paths that each correction changed. Seats watch it."""
+"""A file in a released round that lists the paths of each correction. Seats watch it."""
 
 
 class Tasks:
@@ -34,12 +34,12 @@ class Tasks:
         self._given, self._staged, self._released, self._preview, self._drafts, self._withdrawn = (
             own / name for name in ("tasks", "staged", "released", "preview", "drafts", "withdrawn")
         )
-        # Each has a file for a round. One that an earlier release staged is not `ready`.
+        # Each of these folders has a file for a round. A round is `ready` once a push has judged
+        # its files. One that an earlier release staged is not.
         self._ready, self._unfinished, self._held = (
             own / "pushed" / name for name in ("ready", "unfinished", "held-back")
         )
         self._vetted: set[str] = set()
-        self._seen: dict[Path, Listing] = {}
         self._next_look = 0.0
 
     def hand_out(self, state: State) -> None:
@@ -78,11 +78,14 @@ class Tasks:
         self._next_look = time.time() + 4 * (time.time() - now)  # Each file is a question.
 
     def stage(self, round: str) -> bool:
-        """Whether it has any."""
+        """Make a round's tasks ready for their release. Returns whether it has any."""
         return self._follow(round, self._staged)
 
     def release(self, round: str) -> bool:
-        """Whether they appeared just now. Those that were pushed are ready, and only renamed."""
+        """Show a round's tasks to the seats. Returns whether they appeared just now.
+
+        Tasks that were pushed are staged already, and only their folder is renamed.
+        """
         staged, released = self._staged / round, self._released / round
         if fresh.path(released).exists():
             return False
@@ -101,7 +104,7 @@ class Tasks:
                 self._withdraw(folder)
 
     def begin_push(self, rounds: Iterable[str], reason: str) -> None:
-        """Until each is published, seats get nothing more of it: the push may die halfway."""
+        """Mark rounds as unfinished. Seats get no more of one until it is published."""
         earlier = self.unfinished()
         reasons = {self._unfinished / name: reason or earlier.get(name, "") for name in rounds}
         disk.write_whole({file: json.dumps(text).encode() for file, text in reasons.items()})
@@ -111,31 +114,32 @@ class Tasks:
         return _by_round(self._unfinished)
 
     def held_back(self, rounds: Iterable[str]) -> list[str]:
-        """What was last found in the rounds' folders that seats do not get, in sentences."""
+        """Sentences about the files that seats do not get, as the last look found them."""
         found = _by_round(self._held)
         return [sentence for name in rounds for sentence in found.get(name, ())]
 
     def take_back(self, paths: list[str]) -> None:
-        """Take files, named with their round, out of every seat's view, while `locked`."""
+        """Take files, named with their round, out of every seat's view. Hold `locked`."""
         for folder in (self._staged, self._released, self._preview):
             remove(folder, paths)
 
     def publish(self, round: str, state: State, **why: str) -> list[str]:
-        """Pass a push on to the seats, while `locked`. Returns what it corrected in their sight."""
+        """Pass a push on to the seats. Returns the released files that changed. Hold `locked`."""
         changed = self._publish(round, state, why)
+        disk.write_whole({self._ready / round: b""})
         (self._unfinished / round).unlink(missing_ok=True)
         return changed
 
     def _publish(self, round: str, state: State, why: dict[str, str]) -> list[str]:
-        wanted = self._public(round)
         if state.spec.has_a_jury:
-            self._correct(round, wanted, self._preview)
+            self._correct(round, self._select(round, self._preview), self._preview)
         if not fresh.path(self._released / round).exists():
-            self._mirror(round, wanted, self._staged)
-            disk.write_whole({self._ready / round: b""})
+            self._mirror(round, self._select(round, self._staged), self._staged)
             return []
+        wanted = self._select(round, self._released)
         if (started := state.clock(time.time()).current) and started.name != round:
-            wanted = {path: file for path, file in wanted.items() if not _is_a_model(path)}
+            public = {path: file for path, file in wanted.public.items() if not _is_a_model(path)}
+            wanted = wanted._replace(public=public)
         if changed := self._correct(round, wanted, self._released):
             files = ", ".join(changed[:20]) + f" and {len(changed) - 20} more" * (len(changed) > 20)
             journal_queue.submit(TasksCorrected(round=round, files=files, **why))
@@ -143,56 +147,57 @@ class Tasks:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps a release from meeting a push that is half in place."""
+        """A lock that keeps a round from being released while a push is half in place."""
         with (journal_queue.SCRATCH / "tasks.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
     def _follow(self, round: str, into: Path) -> bool:
-        """The lock is taken only if there is something to do, so that no release waits for it."""
+        """Mirror a round's public files into a folder. Returns whether there are any.
+
+        The lock is taken only if there is something to do, so that no release waits for it.
+        """
         if self._is_unfinished(round):
             return False
-        target, wanted = into / round, self._public(round)
-        if wanted != self._seen.get(target) or not fresh.path(target).exists():
-            self._seen[target] = listing(target, lambda path: path == CORRECTIONS)
-        if wanted != self._seen[target]:
+        wanted = self._select(round, into)
+        if wanted.public != listing(into / round, {CORRECTIONS, *wanted.skipped}.__contains__):
             with self.locked():
                 if self._is_unfinished(round):
                     return False
                 if into == self._preview or not fresh.path(self._released / round).exists():
-                    self._mirror(round, wanted := self._public(round), into)
-            self._seen[target] = wanted
-        return bool(wanted)
+                    self._mirror(round, wanted := self._select(round, into), into)
+        return bool(wanted.public or wanted.skipped)
 
-    def _public(self, round: str) -> Listing:
-        return self._sorted_out(round)[0]
-
-    def _sorted_out(self, round: str) -> tuple[Listing, dict[str, str]]:
-        public, held = sorted_out(self._given / round)
-        file, told = self._held / round, described(held)[:20]
+    def _select(self, round: str, into: Path) -> Selection:
+        """The round's public files, less the data folders that `into` already has as they are."""
+        given, is_ready = self._given / round, fresh.path(self._ready / round).exists()
+        data = [f"{task.name}/data" for task in fresh.path(given).glob("*/") if is_ready]
+        found = select(given, [it for it in data if is_linked(given / it, into / round / it)])
+        file, told = self._held / round, described(found.held)[:20]
         if told != (json.loads(file.read_text()) if fresh.path(file).exists() else []):
             with suppress(OSError):  # A full share must not stop a release.
                 disk.write_whole({file: json.dumps(told).encode()})
-        return public, held
+        return found
 
     def _vet(self, round: str) -> None:
-        """An earlier release may have let out what this one holds back."""
-        if self._sorted_out(round)[1]:
+        """Take back any file that an earlier release of olympiad let out and this one would not."""
+        if self._select(round, self._released).held:
             with self.locked():
-                remove(self._released, (p.partition("/")[2] for p in self._sorted_out(round)[1]))
+                remove(self._released, within(TASKS, self._select(round, self._released).held))
         self._vetted.add(round)
 
     def _is_unfinished(self, round: str) -> bool:
         return fresh.path(self._unfinished / round).exists()
 
-    def _mirror(self, round: str, wanted: Listing, into: Path) -> list[str]:
+    def _mirror(self, round: str, wanted: Selection, into: Path) -> list[str]:
         into.mkdir(exist_ok=True)
-        changed = mirror(self._given / round, wanted, into / round, self._drafts, CORRECTIONS)
-        if not wanted and into == self._staged:
+        spared = {CORRECTIONS, *wanted.skipped}
+        changed = mirror(self._given / round, wanted.public, into / round, self._drafts, spared)
+        if not (wanted.public or wanted.skipped) and into == self._staged:
             self._withdraw(into / round)
         return changed
 
-    def _correct(self, round: str, wanted: Listing, into: Path) -> list[str]:
+    def _correct(self, round: str, wanted: Selection, into: Path) -> list[str]:
         file, is_first = into / round / CORRECTIONS, not fresh.path(into / round).exists()
         if (changed := self._mirror(round, wanted, into)) and not is_first:
             earlier = json.loads(file.read_text()) if fresh.path(file).exists() else []
@@ -200,7 +205,7 @@ class Tasks:
         return changed
 
     def _withdraw(self, folder: Path) -> None:
-        """It goes at once, and is deleted at leisure."""
+        """Move a folder out of sight in one step. `prepare` deletes it later."""
         if folder.exists():
             self._withdrawn.mkdir(exist_ok=True)
             folder.rename(self._withdrawn / uuid.uuid4().hex)

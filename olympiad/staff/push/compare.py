@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.cluster.marshal import ask_steward
 from olympiad.config.stack.event import Event
-from olympiad.config.tasks.local_files import LocalFile, files_in
+from olympiad.config.tasks.local_files import LocalFile, files_in, sha256_of
 from olympiad.config.tasks.task_folders import areas_in, lacking_a_scale, read_contents
-from olympiad.config.tasks.task_layout import composed, sha256_of
+from olympiad.config.tasks.task_layout import composed
 from olympiad.errors import BadInput
 from olympiad.marshal.tasks.model.ended_rounds import (
     Spared,
@@ -23,47 +23,35 @@ from olympiad.marshal.tasks.model.ended_rounds import (
     path_of,
     spare,
 )
-from olympiad.marshal.tasks.model.pushed import TASKS, Changes, Pushed
+from olympiad.marshal.tasks.model.pushed import TASKS, Changes, by_folder, fingerprint, folder_of
+from olympiad.marshal.tasks.model.requests import Survey, SurveyShare
 from olympiad.marshal.tasks.model.task_rules import RULES_FILE, SETTINGS, TaskKey
 from olympiad.staff.push.software.event_software import Supply, is_software
 
 
-@dataclass(frozen=True)
-class Share:
-    files: Mapping[str, Pushed]
-    """Those that were pushed."""
-    arrived: Mapping[str, tuple[Pushed, int]]
-    """What a push that did not end has left, with how many bytes of each."""
-    free: int
-    damaged: Mapping[str, str]
-    """The hashes that files were pushed with, if they have since been lost or changed there."""
-    ended: list[str]
-    """The rounds that have."""
-    is_unfinished: bool
-    """Whether a push died while it put files in place."""
-    held_back: list[str]
-    """What its rounds' folders hold that seats do not get, in sentences."""
-    revision: str | None
-    """None if the hall has yet to be upgraded to a release that tells this and the four above."""
+class Share(Survey):
+    """The steward's survey of the share, with the questions that a push asks of it."""
 
     @classmethod
-    async def read(cls, access: Access) -> "Share":
-        told = await ask_steward(access, "pushed_files")
-        return cls(
-            {path: Pushed(*file) for path, file in told["files"].items()},
-            {path: (Pushed(*file), size) for path, (file, size) in told["arrived"].items()},
-            told["free"],
-            told.get("damaged", {}),
-            told.get("ended", []),
-            told.get("unfinished", False),
-            told.get("held_back", []),
-            told.get("revision"),
-        )
+    async def read(cls, access: Access, areas: set[str], files: Mapping[str, LocalFile]) -> "Share":
+        """Survey these areas. Of a folder that matches the laptop's `files`, only that is told."""
+
+        def facts(path: str) -> tuple[str, int, int | str, bool]:
+            file = files[path]
+            return path, file.size, file.stamp or sha256_of(file), file.executable
+
+        folders = {name: fingerprint(map(facts, it)) for name, it in by_folder(files).items()}
+        return cls(**vars(await marshal.ask(access, SurveyShare(areas=areas, folders=folders))))
+
+    def paths(self, local: Iterable[str]) -> Iterator[str]:
+        """The paths of all pushed files, given those that the survey was made with."""
+        yield from self.files
+        yield from (path for path in local if folder_of(path) in self.matching)
 
     def differs(self, path: str, file: LocalFile) -> bool:
         """Whether the file has other bytes than the one that was pushed."""
         if not (had := self.files.get(path)) or had.size != file.size:
-            return True
+            return folder_of(path) not in self.matching
         is_untouched = had.stamp == file.stamp and isinstance(file.source, str)
         return not is_untouched and sha256_of(file) != (had.sha256 or self.damaged.get(path))
 
@@ -80,12 +68,12 @@ class Wanted:
 
     files: dict[str, LocalFile] = field(default_factory=dict)
     areas: set[str] = field(default_factory=set)
-    """Those that the event folder has. Another is left as it is: this may be a second laptop."""
+    """The areas that the event folder has. Any other is left alone, as for a second laptop."""
     doubts: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, event: Event, folder: Path, *, by_content: bool = False) -> "Wanted":
-        files, tasks, doubts = read_contents(event, folder, by_content=by_content)
+    def read(cls, event: Event, folder: Path) -> "Wanted":
+        files, tasks, doubts = read_contents(event, folder)
         for rules in (task.rules for task in tasks if task.rules):
             text = json.dumps(asdict(rules)).encode()
             files[path_of(rules.key, RULES_FILE)] = LocalFile(text, len(text), 0)
@@ -94,9 +82,14 @@ class Wanted:
 
 
 def changes(wanted: Wanted, share: Share, spared: Iterable[Supply], reason: str) -> Spared:
-    """A file is read only if it has its old size and a new stamp. `spared` is left as it is."""
+    """Work out a push. It leaves the files of the `spared` packages and models as they are.
+
+    A file is read only if it has its old size and a new stamp.
+    """
     found, prefixes = Changes(), tuple(f"{each.prefix}/" for each in spared)
     for path, file in wanted.files.items():
+        if folder_of(path) in share.matching:
+            continue
         had = share.files.get(path)
         if (
             not (had and had.sha256)
@@ -108,7 +101,7 @@ def changes(wanted: Wanted, share: Share, spared: Iterable[Supply], reason: str)
             found.restamp[path] = file.stamp
     found.remove = [
         path
-        for path in sorted(share.files.keys() - wanted.files.keys())
+        for path in sorted(path for path in share.files if path not in wanted.files)
         if (is_software(path) or path.partition("/")[0] in wanted.areas)
         and not path.startswith(prefixes)
     ]
@@ -116,7 +109,7 @@ def changes(wanted: Wanted, share: Share, spared: Iterable[Supply], reason: str)
     def differs(path: str) -> bool:
         return share.differs(path, wanted.files[path])
 
-    return spare(found, share.files, share.ended, reason, differs)
+    return spare(found, share.paths(wanted.files), share.ended, reason, differs)
 
 
 async def tasks_that_differ(folder: Path, access: Access) -> list[TaskKey]:
@@ -125,21 +118,23 @@ async def tasks_that_differ(folder: Path, access: Access) -> list[TaskKey]:
     A task that the event folder no longer has, whole and readable, is not among them. Nothing
     else in the folder is read, so a fault in it cannot hold up the results.
     """
-    share = await Share.read(access)
-    return sorted(await asyncio.to_thread(list, _differing(folder, share)))
-
-
-def _differing(folder: Path, share: Share) -> Iterator[TaskKey]:
-    pushed = by_task(share.files)
+    files: dict[str, LocalFile] = {}
     for settings in (folder / TASKS).glob(f"[!.]*/[!.]*/{SETTINGS}"):
         with suppress(BadInput):
             place = settings.parent.relative_to(folder).as_posix()
-            files = composed(files_in(settings.parent, place))
-            for task, inside in by_task(files).items():
-                deciding = {*filter(decides_points, inside)}
-                paths = (path_of(task, each) for each in deciding)
-                if not is_gone(pushed[task], inside) and (
-                    deciding != {*filter(decides_points, pushed[task])}
-                    or any(share.differs(path, files[path]) for path in paths)
-                ):
-                    yield task
+            files |= composed(await asyncio.to_thread(files_in, settings.parent, place))
+    share = await Share.read(access, {TASKS}, files)
+    return sorted(await asyncio.to_thread(list, _differing(files, share)))
+
+
+def _differing(files: Mapping[str, LocalFile], share: Share) -> Iterator[TaskKey]:
+    pushed = by_task(share.paths(files))
+    for task, inside in by_task(files).items():
+        deciding = {*filter(decides_points, inside)}
+        paths = (path_of(task, each) for each in deciding)
+        with suppress(BadInput):
+            if not is_gone(pushed[task], inside) and (
+                deciding != {*filter(decides_points, pushed[task])}
+                or any(share.differs(path, files[path]) for path in paths)
+            ):
+                yield task

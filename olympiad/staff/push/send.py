@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -14,25 +15,29 @@ from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.quantities import GIB, rounded_size
 from olympiad.config.tasks.local_files import LocalFile
 from olympiad.config.tasks.task_folders import areas_in
-from olympiad.config.tasks.task_layout import ADVICE
+from olympiad.config.tasks.task_layout import ADVICE, refuse_leaks
 from olympiad.errors import OlympiadError
 from olympiad.marshal.tasks.model.ended_rounds import Spared, path_of
-from olympiad.marshal.tasks.model.pushed import Changes
+from olympiad.marshal.tasks.model.packs import write_push
+from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, TASKS, Changes
+from olympiad.marshal.tasks.model.requests import ListHeldBack, Push
 from olympiad.prose import counted, listed, printable
 from olympiad.staff.push.compare import Share, Wanted, changes
 from olympiad.staff.push.software import event_software
 from olympiad.staff.push.software.lock import Lock, lock_file
-from olympiad.staff.push.stream import parts_to_send, stream
+from olympiad.staff.push.stream import offsets_to_send, packs
 
 RESERVE = GIB
 """A push leaves this much of the share free, for the homes and the journal."""
 
 Meter = Callable[[int], AbstractContextManager[Callable[[int], None]]]
-"""Given the bytes to send, shows progress, and gives what moves that on."""
+"""Is given the number of bytes to send, shows progress, and gives a function to advance it."""
 
 
 @dataclass
 class Difference:
+    """How the share differs from the event folder, and what a push would do about it."""
+
     share: Share
     wanted: Wanted
     spared: Spared
@@ -42,7 +47,7 @@ class Difference:
     is_locked: bool
     """Whether the lock has all the packages and models that the stack file names."""
     corrected: dict[str, list[str]] = field(default_factory=dict)
-    """After a push, what it changed of rounds that had started."""
+    """After a push, the files that it changed in each round that had started."""
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.pending or self.share.is_unfinished)
@@ -87,7 +92,7 @@ class Materials:
 
     @property
     def exist(self) -> bool:
-        """With a lock, there may be something to take off the share."""
+        """Whether there is anything to push. A lock file counts: it may mean a removal."""
         named = self.event.seats.packages or event_software.all_models(self.event)
         return bool(named or areas_in(self.folder) or lock_file(self.stack_file).exists())
 
@@ -101,22 +106,26 @@ class Materials:
     async def compare(
         self, access: Access, lock: Lock, reason: str = "", *, by_content: bool = False
     ) -> Difference:
-        """It downloads and changes nothing. `by_content`, it checks all that `plan` does."""
-        reading = asyncio.to_thread(Wanted.read, self.event, self.folder, by_content=by_content)
-        share, wanted = await asyncio.gather(Share.read(access), reading)
+        """Work out a push, without downloading or changing anything.
+
+        With `by_content` it also opens the files that changed, and refuses what `plan` would.
+        """
+        wanted = await asyncio.to_thread(Wanted.read, self.event, self.folder)
+        share = await Share.read(access, wanted.areas | {TASKS, PACKAGES, HUB}, wanted.files)
         supplies = list(event_software.supplies(lock, self.event, self.folder))
         found = await asyncio.to_thread(changes, wanted, share, supplies, reason)
+        if by_content and found.changes:
+            refuse_leaks(wanted.files, [*found.changes.put, *found.changes.remove])
         pending = [each for each in supplies if not share.has(each)]
         is_locked = event_software.is_locked(lock, self.event, self.folder)
         return Difference(share, wanted, found, pending, is_locked)
 
     async def warning(self, access: Access, seconds: float) -> str | None:
-        """That the share is behind, or could not be compared in time, or holds files back."""
+        """A warning if the share is behind, holds files back, or cannot be compared in time."""
         if not self.exist:
-            with suppress(OlympiadError, TimeoutError):  # Tasks may have been put there by hand.
+            with suppress(OlympiadError):  # Tasks may have been put there by hand.
                 if self.event.rounds:
-                    asking = marshal.ask_steward(access, "held_back_files")
-                    return _of_held_files(await asyncio.wait_for(asking, seconds))
+                    return _of_held_files(await marshal.ask(access, ListHeldBack(), seconds))
             return None
         try:
             found = await asyncio.wait_for(
@@ -130,8 +139,8 @@ class Materials:
         return held_back(found.share)
 
     def prepare(self) -> None:
-        """Refuse what is wrong with them, as far as can be told with no hall."""
-        Wanted.read(self.event, self.folder, by_content=True)
+        """Refuse what is wrong with the event's files, as far as can be told with no hall."""
+        refuse_leaks(Wanted.read(self.event, self.folder).files, None)
         self.lock(None)
 
     def push(self, access: Access, reason: str, console: Console, meter: Meter) -> Difference:
@@ -162,16 +171,14 @@ def _of_held_files(sentences: list[str]) -> str | None:
 
 def _send(access: Access, found: Difference, reason: str, meter: Meter) -> dict[str, list[str]]:
     files, share = found.wanted.files, found.share
-    if not share.revision:
-        raise OlympiadError("the hall has an earlier release of olympiad; run `olympiad up` first")
-    parts = list(parts_to_send(found.changes, files, share.arrived))
-    size = sum(part.size - part.offset for part in parts)
+    offsets = offsets_to_send(found.changes.put, files, share.arrived)
+    size = sum(files[path].size - offset for path, offset in offsets.items())
     if size > max(share.free - RESERVE, share.free // 2):
         raise OlympiadError(
             f"{rounded_size(size)} are to be pushed, and the share has {rounded_size(share.free)} "
             "free, which would leave too little for the homes. Nothing was pushed"
         )
     with meter(size) as sent:
-        pieces = stream(found.changes, parts, files, sent)
-        told = marshal.signed(reason) | {"revision": share.revision}
-        return dict(asyncio.run(marshal.feed_steward(access, "receive_push", pieces, **told)))
+        write = partial(write_push, changes=found.changes, packs=packs(offsets, files, sent))
+        request = Push(revision=share.revision, **marshal.signed(reason))
+        return asyncio.run(marshal.upload(access, request, write))

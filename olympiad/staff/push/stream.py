@@ -1,68 +1,75 @@
-"""A push as the bytes that the steward reads. marshal/model/push.py has the format."""
+"""Reading the files of a push into packs. marshal/tasks/model/packs.py describes those."""
 
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 
-from olympiad.config.tasks.local_files import LocalFile, local_file
-from olympiad.config.tasks.task_layout import opened, require_no_lfs_pointer
-from olympiad.errors import BadInput, OlympiadError
-from olympiad.marshal.tasks.model.pushed import Changes, Part, Pushed, line
-
-_CHUNK = 2**20
-
-
-def parts_to_send(
-    changes: Changes, files: Mapping[str, LocalFile], arrived: Mapping[str, tuple[Pushed, int]]
-) -> Iterator[Part]:
-    """The files to put, less what has `arrived` of them already."""
-    for path in changes.put:
-        file, (had, size) = files[path], arrived.get(path, (None, 0))
-        facts = file.size, file.stamp, file.executable
-        if not had or had[:3] != facts or isinstance(file.source, bytes):
-            yield Part(path, *facts, 0)
-        elif not had.sha256:
-            yield Part(path, *facts, size)
+from olympiad.config.tasks.local_files import LocalFile, opened, reading, stamp_of
+from olympiad.config.tasks.task_layout import require_no_lfs_pointer
+from olympiad.errors import OlympiadError
+from olympiad.marshal.tasks.model.packs import PACK_BYTES, PACK_FILES, Pack, Piece
+from olympiad.marshal.tasks.model.pushed import Pushed
 
 
-def stream(
-    changes: Changes, parts: list[Part], files: Mapping[str, LocalFile], sent: Callable[[int], None]
-) -> Iterator[bytes]:
-    """In pieces of about a megabyte, however small the files."""
-    piece, size = [line(vars(changes))], 0
-    for part in parts:
-        piece.append(line(part))
-        digest = hashlib.sha256()
-        for start, chunk in _chunks(part, files[part.path]):
-            digest.update(chunk)
-            if start >= part.offset:
-                piece.append(chunk)
-                if (size := size + len(chunk)) >= _CHUNK or len(piece) > 3000:
-                    yield b"".join(piece)
-                    sent(size)
-                    piece, size = [], 0
-        piece.append(line(digest.hexdigest()))
-    yield b"".join([*piece, line(None)])
-    sent(size)
+def offsets_to_send(
+    paths: list[str], files: Mapping[str, LocalFile], arrived: Mapping[str, tuple[Pushed, int]]
+) -> dict[str, int]:
+    """The byte from which each file must be sent. One that has arrived whole is left out."""
+    offsets = dict.fromkeys(paths, 0)
+    for path in arrived.keys() & offsets.keys():
+        file, (had, size) = files[path], arrived[path]
+        if had[:3] == file[1:] and not isinstance(file.source, bytes):
+            if had.sha256:
+                del offsets[path]
+            else:
+                offsets[path] = size
+    return offsets
 
 
-def _chunks(part: Part, file: LocalFile) -> Iterator[tuple[int, bytes]]:
-    """A file from its first byte, with a chunk that starts at the part's offset."""
-    try:
-        with opened(file) as content:
-            for first, end in ((0, part.offset), (part.offset, part.size)):
-                for start in range(first, end, _CHUNK):
-                    if len(chunk := content.read(size := min(_CHUNK, end - start))) < size:
-                        raise _changed(part)
-                    require_no_lfs_pointer(part.path, b"" if start else chunk)
-                    yield start, chunk
-            if isinstance(source := file.source, str) and (
-                local_file(source, os.fstat(content.fileno())).stamp != file.stamp
+def packs(
+    offsets: Mapping[str, int], files: Mapping[str, LocalFile], sent: Callable[[int], None]
+) -> Iterator[Pack]:
+    """`sent` is told the number of bytes in each pack, when the next is asked for."""
+    for pieces, data in _packs(offsets, files):
+        if pieces:
+            yield pieces, data
+            sent(len(data))
+
+
+def _packs(offsets: Mapping[str, int], files: Mapping[str, LocalFile]) -> Iterator[Pack]:
+    pieces, contents, size = list[Piece](), list[bytes](), 0
+    with reading():
+        for path, offset in offsets.items():
+            for piece, content in _pieces(path, files[path], offset):
+                if piece.length < piece.size:
+                    yield pieces, b"".join(contents)
+                    yield [piece], content
+                else:
+                    pieces.append(piece)
+                    contents.append(content)
+                    if len(pieces) < PACK_FILES and (size := size + piece.length) < PACK_BYTES:
+                        continue
+                    yield pieces, b"".join(contents)
+                pieces, contents, size = [], [], 0
+    yield pieces, b"".join(contents)
+
+
+def _pieces(path: str, file: LocalFile, offset: int) -> Iterator[tuple[Piece, bytes]]:
+    """A file's pieces from `offset` on. The bytes before that are only read for the hash."""
+    digest, start, sha256 = hashlib.sha256(), 0, ""
+    with opened(file, buffering=0) as source:
+        while not sha256:
+            length = min(PACK_BYTES, (offset if start < offset else file.size) - start)
+            digest.update(content := source.read(length))
+            require_no_lfs_pointer(path, b"" if start else content)
+            is_last = start >= offset and start + len(content) == file.size
+            if (length and not content) or (
+                is_last
+                and isinstance(file.source, str)
+                and stamp_of(os.fstat(source.fileno())) != file.stamp
             ):
-                raise _changed(part)
-    except OSError as error:
-        raise BadInput(f"cannot read {part.path}: {error.strerror}") from None
-
-
-def _changed(part: Part) -> OlympiadError:
-    return OlympiadError(f"{part.path} changed while it was being sent; push again")
+                raise OlympiadError(f"{path} changed while it was being sent; push again")
+            sha256 = digest.hexdigest() if is_last else ""
+            if start >= offset:
+                yield Piece(path, start, len(content), *file[1:], sha256), content
+            start += len(content)

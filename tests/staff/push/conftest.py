@@ -4,7 +4,6 @@ import io
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -14,7 +13,6 @@ from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.storage import share
-from olympiad.marshal.tasks import receive
 from olympiad.marshal.tasks.release import Tasks
 from tests.staff.rounds.conftest import Contest, contest, fake_api  # noqa: F401
 
@@ -71,14 +69,14 @@ def hall(contest, tmp_path_factory, monkeypatch):
         (root / folder).mkdir(parents=True)
     hall = Hall(contest, root, Tasks(root / "marshal"), [])
 
-    async def feed_steward(access, name, stdin, **arguments):
-        hall.sent = len(data := b"".join(stdin))
+    async def upload(access, request, write, upload=marshal.upload):
+        write(body := io.BytesIO())
+        hall.sent = len(data := body.getvalue())
         data = hall.in_transit(data) if hall.in_transit else data
-        monkeypatch.setattr(receive.sys, "stdin", SimpleNamespace(buffer=io.BytesIO(data)))
-        return await marshal.run(access, "steward", name, arguments)
+        return await upload(access, request, lambda file: file.write(data))
 
     monkeypatch.setattr(share, "OWN", root / "marshal")
-    monkeypatch.setattr(marshal, "feed_steward", feed_steward)
+    monkeypatch.setattr(marshal, "upload", upload)
     monkeypatch.setattr(journal_queue, "submit", lambda entry: hall.journal.append(entry.stored()))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     return hall

@@ -122,8 +122,8 @@ def test_up_corrects_nothing_and_adds_no_graded_task(ended, monkeypatch):
 
 @pytest.mark.parametrize("files", [*CORRECTIONS, {"..": None}], ids=lambda f: next(iter(f)))
 def test_the_steward_refuses_a_laptop_that_knows_of_no_ended_round(ended, monkeypatch, files):
-    async def unaware(access, read=compare.Share.read):
-        return replace(await read(access), ended=[])
+    async def unaware(*asked, read=compare.Share.read):
+        return replace(await read(*asked), ended=[])
 
     monkeypatch.setattr(compare.Share, "read", unaware)
     before = on_the_share(ended)

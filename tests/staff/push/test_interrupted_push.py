@@ -1,5 +1,6 @@
 """A push that dies while it puts files in place, and two pushes at once."""
 
+import io
 import shutil
 import subprocess
 import sys
@@ -11,10 +12,10 @@ from types import SimpleNamespace
 import pytest
 
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.hall.model.protocol import REFUSED_STATUS
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.tasks import manifest, push_lock
-from olympiad.marshal.tasks.model.pushed import Changes, Part, line
+from olympiad.marshal.tasks.model.packs import PACK_BYTES, Piece, write_push
+from olympiad.marshal.tasks.model.pushed import Changes
 from olympiad.marshal.tasks.release import Tasks
 from olympiad.staff.push import compare
 from tests.staff.push.conftest import read, write
@@ -66,7 +67,7 @@ def half_placed(hall):
     hall.push(GOOD)
     write(hall.folder, OOPS)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(manifest, "write", lambda _: sys.exit())
+        patch.setattr(manifest, "update", lambda *_: sys.exit())
         assert hall("push").status == 1
     assert (hall.share / "marshal/tasks/day/a/data/oops.csv").exists()
     return hall
@@ -95,16 +96,16 @@ def test_one_that_died_under_the_last_release_is_cleared_up_too(half_placed):
     half_placed.tasks.prepare(half_placed.contest.state)
     for path in OOPS:
         (half_placed.folder / path).unlink()
-    half_placed.in_transit = lambda data: data[:-3]
+    half_placed.in_transit = lambda data: data[:300]
     assert "cut off" in half_placed("push").err
     half_placed.start("day")
     assert read(half_placed.released) == SEEN
 
 
 def test_a_push_that_was_worked_out_before_another_ended_is_refused(hall, monkeypatch):
-    async def overtaken(access, read=compare.Share.read):
-        share = await read(access)
-        manifest.write({})
+    async def overtaken(*asked, read=compare.Share.read):
+        share = await read(*asked)
+        manifest.update({}, Changes())
         return share
 
     hall.push(GOOD)
@@ -115,25 +116,30 @@ def test_a_push_that_was_worked_out_before_another_ended_is_refused(hall, monkey
 
 
 STEWARD = """
-import runpy, sys
+import signal, sys
 from pathlib import Path
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.storage import share
+from olympiad.marshal.tasks.model.requests import Push
+from olympiad.marshal.tasks.receive import receive_push
 journal_queue.SCRATCH, share.OWN = Path(sys.argv.pop()), Path(sys.argv.pop())
-runpy.run_module("olympiad.marshal", run_name="__main__")
+signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+receive_push(Push(revision="", by="staff", reason=""), sys.stdin.buffer)
 """
 
 
 def test_a_push_whose_laptop_is_silent_gives_way_and_is_told_so(hall):
-    command = [sys.executable, "-c", STEWARD, "receive_push", "{}"]
-    command += [hall.share / "marshal", journal_queue.SCRATCH]
+    command = [sys.executable, "-c", STEWARD, hall.share / "marshal", journal_queue.SCRATCH]
+    starts = range(0, 4 * PACK_BYTES, PACK_BYTES)
+    pieces = [Piece("datasets/big", start, PACK_BYTES, 2**30, 1, False, "") for start in starts]
+    packs = [([piece], bytes(PACK_BYTES)) for piece in pieces]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as first:
-        first.stdin.write(line(vars(Changes(["datasets/big"]))))
-        first.stdin.write(line(Part("datasets/big", 2**22, 0, False, 0)) + b"half")
+        write_push(body := io.BytesIO(), Changes(["datasets/big"]), packs)
+        first.stdin.write(body.getvalue()[: 3 * PACK_BYTES])
         first.stdin.flush()
         eventually(lambda: list((hall.share / "datasets").rglob("big")), seconds=60)
         hall.push(GOOD)
-        assert first.wait(60) == REFUSED_STATUS
+        assert first.wait(60) == 1
         assert b"stopped, since another began" in first.stderr.read()
     assert read(hall.share / "datasets") == {"x": "1"}
 

@@ -5,13 +5,16 @@ import os
 import random
 import shutil
 import stat
+import tarfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from olympiad.marshal.storage import share, wipe
-from olympiad.marshal.tasks import receive
+from olympiad.marshal.tasks.model.packs import PACK_BYTES, PACK_FILES, write_push
+from olympiad.marshal.tasks.model.pushed import Changes
+from olympiad.staff.push import send, stream
 from tests.staff.push.conftest import read, write
 
 LARGE = random.Random(0).randbytes(5 * 2**20 + 17)
@@ -34,7 +37,7 @@ def test_only_what_changed_is_sent_and_a_dry_run_sends_nothing(hall):
     assert (hall.share / "datasets/a.csv").read_text() == "1"
 
     assert "1 added, 1 changed, 1 removed" in hall.push()
-    assert hall.sent < 1000
+    assert hall.sent <= tarfile.RECORDSIZE
     assert {each.name for each in (hall.share / "datasets").iterdir()} == {
         each.name for each in (hall.folder / "datasets").iterdir()
     }
@@ -91,7 +94,7 @@ def test_a_file_that_was_lost_or_changed_on_the_share_is_sent_again(hall):
     assert {f"datasets/{p}": text for p, text in read(hall.share / "datasets").items()} == files
 
 
-@pytest.mark.parametrize("cut", [300, 2**20, 4 * 2**20, -3])
+@pytest.mark.parametrize("cut", [0, 300, 1024, 2**20, 4 * 2**20, -tarfile.RECORDSIZE - 2048])
 def test_a_push_that_is_cut_off_shows_nothing_and_carries_on(hall, cut):
     hall.push({"datasets/a": "old"})
     write(hall.folder, {"datasets/a": "new", "datasets/big": LARGE, "datasets/z": "last"})
@@ -100,11 +103,13 @@ def test_a_push_that_is_cut_off_shows_nothing_and_carries_on(hall, cut):
     assert "cut off" in done.err
     visible = {each.name for each in (hall.share / "datasets").iterdir()} - {".incoming"}
     assert (visible, (hall.share / "datasets/a").read_text()) == ({"a"}, "old")
-    assert not (hall.share / "datasets/.incoming").stat().st_mode & (stat.S_IRUSR | stat.S_IROTH)
+    if cut not in range(1025):
+        waiting = hall.share / "datasets/.incoming"
+        assert not waiting.stat().st_mode & (stat.S_IRUSR | stat.S_IROTH)
 
     hall.in_transit = None
     hall.push()
-    assert hall.sent < len(LARGE) - (cut % len(LARGE)) + 2**20 + 1000
+    assert hall.sent < len(LARGE) - (cut % len(LARGE)) + 2**20 + 3 * tarfile.RECORDSIZE
     assert (hall.share / "datasets/big").read_bytes() == LARGE
     assert {each.name for each in (hall.share / "datasets").iterdir()} == {"a", "big", "z"}
 
@@ -132,9 +137,7 @@ def test_a_file_that_arrives_damaged_is_never_put_in_place(hall, content):
 
 def test_a_push_that_would_fill_the_share_is_refused(hall, monkeypatch):
     real = os.statvfs(hall.share)
-    monkeypatch.setattr(
-        receive.os, "statvfs", lambda _: os.statvfs_result([*real[:4], 9, *real[5:]])
-    )
+    monkeypatch.setattr(os, "statvfs", lambda _: os.statvfs_result([*real[:4], 9, *real[5:]]))
     write(hall.folder, {"datasets/big": LARGE})
     assert "too little for the homes" in hall("push").err
     assert hall.sent == 0
@@ -171,3 +174,36 @@ def test_a_wipe_leaves_of_the_share_only_empty_folders_and_data_that_was_not_pus
     assert read(hall.share) == {"datasets/theirs": "kept"}
     assert {f"homes/{anna}", "marshal/tasks"} < set(emptied)
     assert wipe.is_retired()
+
+
+@pytest.mark.parametrize("path", ["datasets/../homes/a", "homes/a", "datasets//a"])
+def test_the_steward_writes_nothing_outside_the_areas(hall, monkeypatch, path):
+    def misled(body, changes, packs):
+        write_push(body, Changes(remove=[path]), [])
+
+    write(hall.share, {"homes/a": "work"})
+    write(hall.folder, {"datasets/a": "1"})
+    monkeypatch.setattr(send, "write_push", misled)
+    assert "is not in an area of the share" in hall("push").err
+    assert read(hall.share / "homes") == {"a": "work"}
+
+
+@pytest.mark.parametrize("text", ["", "longer than it was", "same size"])
+def test_a_file_that_changes_while_it_is_sent_is_not_put_in_place(hall, monkeypatch, text):
+    def meddling(*arguments):
+        write(hall.folder, {"datasets/a": text})
+        os.utime(hall.folder / "datasets/a", (1, 1))
+        return stream.packs(*arguments)
+
+    write(hall.folder, {"datasets/a": "the first"})
+    monkeypatch.setattr(send, "packs", meddling)
+    assert "datasets/a changed while it was being sent" in hall("push").err
+    assert not read(hall.share / "datasets")
+
+
+def test_files_of_every_size_around_a_packs_arrive_whole(hall):
+    sizes = [0, 1, *(PACK_BYTES * times + more for times in (1, 2) for more in (-1, 0, 1)), 0]
+    files = {f"{number}.bin": LARGE[number : number + size] for number, size in enumerate(sizes)}
+    files |= {f"many/{number}": str(number).encode() for number in range(2 * PACK_FILES + 1)}
+    hall.push({f"datasets/{name}": content for name, content in files.items()})
+    assert {name: (hall.share / "datasets" / name).read_bytes() for name in files} == files

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from olympiad.marshal.grading.model.hand_in import Step
-from olympiad.marshal.grading.runs.views import Views
+from olympiad.marshal.grading.runs.views import Views, mounts_of
 from olympiad.marshal.hall.model.kube_objects import Object
 from olympiad.marshal.hall.model.protocol import HAND_INS, RUNS
 
@@ -20,10 +20,7 @@ def job_for(step: Step, template: Object, priority: str, avoided: Sequence[str])
     """`avoided` are the workers that it must not be placed on."""
     pod, rules, views = copy.deepcopy(template["template"]), step.rules, Views.of(step.rules)
     spec, handed_in = pod["spec"], f"{HAND_INS}/{step.hand_in.id}"
-    task = {
-        f"/tasks/{rules.round}": f"views/{views.round}",
-        f"/tasks/{rules.round}/{rules.name}/data": f"views/{views.data}",
-    }
+    task = {path: f"views/{view}" for path, view in mounts_of(rules).items()}
     order = {"round": rules.round, "task": rules.name, "output": rules.output}
     order["run"] = step.hand_in.receipt.run or rules.run
     if step.scores:

@@ -1,4 +1,4 @@
-"""What a push must leave as it is, so that the points of a round that has ended stay. Pure.
+"""The changes that a push must leave out, so that an ended round keeps its points. Pure.
 
 The laptop leaves these changes out and says so. The steward refuses a push that still has them.
 """
@@ -14,16 +14,19 @@ from olympiad.marshal.tasks.model.task_rules import RULES_FILE, SETTINGS, TaskKe
 
 @dataclass
 class Spared:
-    """Tasks are by round and name. The files that lie loose in a round have the empty name."""
+    """A push, split into the changes to make and the tasks of ended rounds that it concerns.
+
+    A task is named by its round and its name. The files loose in a round have the empty name.
+    """
 
     kept: list[TaskKey] = field(default_factory=list)
-    """Those that the event folder no longer has, or not with all their parts."""
+    """The tasks that the event folder no longer has, or not with all their parts."""
     withheld: list[TaskKey] = field(default_factory=list)
-    """Those with a change to what decides points, which needs a reason."""
+    """The tasks with a change to what decides points, for which no reason was given."""
     regraded: list[TaskKey] = field(default_factory=list)
-    """Those with such a change, and a reason."""
+    """The tasks with such a change, for which a reason was given."""
     changes: Changes = field(default_factory=Changes)
-    """What is left to do."""
+    """The changes that remain without those of the kept and the withheld tasks."""
 
 
 def ended_rounds(clock: Clock, now: float) -> set[str]:
@@ -32,13 +35,13 @@ def ended_rounds(clock: Clock, now: float) -> set[str]:
 
 
 def decides_points(inside: str) -> bool:
-    """Whether a file of a graded task does, by its path in the task."""
+    """Whether a file of a graded task can change its points, given its path in the task."""
     is_idle = inside == RULES_FILE or inside.startswith(f"{JURY_FOLDER}/solutions/")
     return inside == SETTINGS or (inside.startswith(("data/", f"{JURY_FOLDER}/")) and not is_idle)
 
 
 def by_task(paths: Iterable[str]) -> defaultdict[TaskKey, set[str]]:
-    """The paths inside each task."""
+    """Group the paths in `tasks/` by their task, and make them relative to it."""
     tasks = defaultdict[TaskKey, set[str]](set)
     for path in paths:
         if path.startswith(f"{TASKS}/"):
@@ -68,15 +71,24 @@ def spare(
     reason: str,
     differs: Callable[[str], bool],
 ) -> Spared:
-    """Split a push. `differs` says whether a file to put has other bytes than were pushed.
+    """Take out of a push what must not be done to the `ended` rounds.
 
-    One that has the same mends the share's, and needs no reason.
+    `differs` says whether a file to put has other bytes than were pushed before. A file with the
+    same bytes only mends the share's copy, and needs no reason.
     """
-    had, put, removed = by_task(pushed), by_task(changes.put), by_task(changes.remove)
+
+    def in_rounds(rounds: Iterable[str], paths: Iterable[str]) -> defaultdict[TaskKey, set[str]]:
+        starts = tuple(f"{TASKS}/{round}/" for round in rounds)
+        return by_task(path for path in paths if path.startswith(starts))
+
+    put, removed = in_rounds(ended, changes.put), in_rounds(ended, changes.remove)
+    if not (put or removed):
+        return Spared(changes=changes)
+    had = in_rounds({round for round, _ in (*put, *removed)}, pushed)
     after = {task: had[task] - removed[task] | put[task] for task in {*had, *put, *removed}}
     left = {round for (round, name), paths in after.items() if paths and not name.startswith(".")}
     spared, untouched = Spared(), set[str]()
-    for task in sorted(each for each in after if each[0] in ended and put[each] | removed[each]):
+    for task in sorted(each for each in after if put[each] | removed[each]):
         changed = (
             inside
             for inside in put[task] | removed[task]

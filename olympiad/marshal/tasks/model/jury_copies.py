@@ -18,7 +18,7 @@ from olympiad.marshal.tasks.model.pushed import TASKS, is_the_jurys
 
 PICTURE = re.compile(r"(?i)[^.].*\.(png|jpe?g|gif|svg|webp|avif|bmp)")
 MOST_UNPACKED = 2**28
-"""A compressed tar has no index, and an archive in another is read into memory."""
+"""The largest compressed tar, which has no index, or nested archive that is looked into."""
 _JURY = re.compile(r"(?i)(?<![a-z])jury(?![a-z])")
 _ARCHIVE = re.compile(r"(?i)(?<!\.pth)\.(zip|tar|tar\.\w+|t[gx]z|tbz2?|7z|rar)$")
 _LEAST_TELLING = 12
@@ -33,7 +33,7 @@ class Files(NamedTuple):
     sizes: Mapping[str, int]
     open: Callable[[str], IO[bytes]]
     known_sha256: Callable[[str], str] = lambda _: ""
-    """Empty if the file must be read for it."""
+    """Gives a file's hash if that is known without reading it, and otherwise the empty string."""
 
 
 def jury_folder_in(folder: str, is_for_a_picture: bool) -> str | None:
@@ -48,7 +48,7 @@ def jury_folder_in(folder: str, is_for_a_picture: bool) -> str | None:
 
 
 class JuryCopies:
-    """Files are hashed only where a public one has the size of one of the jury's."""
+    """Finds copies of the jury's files. It hashes only files with the size of one of those."""
 
     def __init__(self, files: Files) -> None:
         self._files, self._by_size = files, defaultdict[int, list[str]](list)
@@ -59,12 +59,20 @@ class JuryCopies:
                 self._by_size[size].append(path)
 
     def found_in(self, path: str, is_named: Callable[[str], bool]) -> str | None:
-        """What is wrong with a file. Naming it excuses all but a whole jury's folder in it."""
+        """What is wrong with a file, if anything.
+
+        Naming it in `public.txt` excuses everything but an archive with a jury's folder in it.
+        """
         size = self._files.sizes[path]
-        secret = self._twin(path, size, partial(self._files.open, path), self._sha256)
-        if secret and not is_named(path):
-            return f"is a copy of {secret}"
-        if not _ARCHIVE.search(path) or not size or (size > MOST_UNPACKED and is_named(path)):
+        if size in self._by_size:
+            secret = self._twin(path, size, partial(self._files.open, path), self._sha256)
+            if secret and not is_named(path):
+                return f"is a copy of {secret}"
+        if (
+            not _ARCHIVE.search(path, path.rfind("/"))
+            or not size
+            or (size > MOST_UNPACKED and is_named(path))
+        ):
             return None
         with self._files.open(path) as file:
             try:
@@ -102,9 +110,10 @@ class JuryCopies:
         return {_identity(path, size, self._sha256(path)): path for path in paths}
 
     def _is_secret(self, path: str) -> bool:
-        """Hidden data and a solution may repeat some files of what they are laid over, not all.
+        """Whether a copy of this file of the jury's must not be public.
 
-        Other folders of the jury's are for keeping things, such as the author's originals.
+        Hidden data may repeat some files of `data/`, and a solution some of the starter, but not
+        all of them. The jury's other folders are for keeping things, like an author's originals.
         """
         parts = path.split("/")
         task, inside = "/".join(parts[:3]), parts[3 if is_the_jurys(parts[2]) else 4 :]

@@ -9,7 +9,7 @@ import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
@@ -17,11 +17,11 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from olympiad.marshal.tasks.model.jury_copies import PICTURE, Files, JuryCopies, jury_folder_in
-from olympiad.marshal.tasks.model.pushed import ROUND_MODELS, TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, ROUND_MODELS, TASKS, is_the_jurys
 from olympiad.marshal.tasks.model.task_rules import SETTINGS
 
 PUBLIC_LIST = "public.txt"
-"""In a round, a task, `datasets/` or `models/`: the names of what else is public there."""
+"""A file in a round, a task, `datasets/` or `models/` that names what else is public there."""
 UNLISTED = "is not among the files that seats get"
 _MOST_TEXT = 2**26
 _CLUTTER = re.compile(
@@ -38,14 +38,15 @@ _TELLING = re.compile(r"(?i)jury|solution|answer|editorial|label|truth|secret|hi
 
 
 def is_clutter(name: str) -> bool:
-    """Whether it is something that systems and editors leave behind."""
+    """Whether a file or folder of that name is something that systems and editors leave behind."""
     return bool(_CLUTTER.fullmatch(name))
 
 
-def held_back(files: Files, *, by_content: bool = True) -> dict[str, str]:
-    """Why seats must not see each of the files that they would get for lying outside `jury/`.
+def held_back(files: Files, to_open: Container[str] | None = None) -> dict[str, str]:
+    """The files outside `jury/` that seats must not see, each with the reason.
 
-    Only `by_content` are copies of the jury's files looked for, and archives opened.
+    Of the files that are public by their names, only those `to_open` are compared with the jury's,
+    or looked into if they are archives. None stands for all of them.
     """
     listed, copies, jury_folder = _Listed(files), JuryCopies(files), cache(jury_folder_in)
     held = {}
@@ -54,14 +55,30 @@ def held_back(files: Files, *, by_content: bool = True) -> dict[str, str]:
         if area == TASKS and (is_the_jurys(rest[1]) or rest[1].startswith(f"{ROUND_MODELS}/")):
             continue
         folder, _, name = path.rpartition("/")
-        jury = jury_folder(folder, bool(PICTURE.fullmatch(name)))
+        jury = jury_folder(folder, False) and jury_folder(folder, bool(PICTURE.fullmatch(name)))
+        is_listed = area != TASKS or listed.has(path)
+        is_opened = to_open is None or path in to_open or not is_listed
         if jury and jury not in listed.names and jury not in listed.with_statement:
             held[path] = f"is in {jury}, which looks like a jury's folder"
-        elif by_content and (why := copies.found_in(path, listed.is_named)):
+        elif is_opened and (why := copies.found_in(path, listed.is_named)):
             held[path] = why
-        elif area == TASKS and not listed.has(path):
+        elif not is_listed:
             held[path] = UNLISTED
     return held
+
+
+def to_open_after(changed: Collection[str]) -> Container[str] | None:
+    """The files to open after a change to a folder that had passed `held_back`, or None for all.
+
+    A new statement cannot make another file a copy of the jury's. A new answer can, and so can a
+    change to the data or the starter that the jury's files may repeat, or to a `public.txt`.
+    """
+    for path in changed:
+        area, _, *inside = path.lower().split("/", 4)
+        is_compared = area == TASKS and {JURY_FOLDER, "data", "starter"} & {*inside[:2]}
+        if is_compared or path.endswith(f"/{PUBLIC_LIST}"):
+            return None
+    return {*changed}
 
 
 def described(held: Mapping[str, str]) -> list[str]:
@@ -110,6 +127,7 @@ class _Listed:
         )
 
     def has(self, path: str) -> bool:
+        """Whether a file in `tasks/` is public."""
         parts = path.split("/")
         if len(parts) == 3:
             is_usual = _DOCUMENT.fullmatch(name := parts[2]) or _STATEMENT.fullmatch(name)

@@ -1,11 +1,11 @@
-"""What `olympiad push` and the steward say to each other, and where pushed files go.
+"""The files that `olympiad push` sends, and where they go on the share.
 
-A file is named by its area and its path there, like `datasets/mnist/train.csv`. A push is one
-stream: a `Changes`, then for each file a `Part`, its bytes and its SHA-256. Each but the bytes is a
-line of JSON.
+A file is named by its area and its path in that area, like `datasets/mnist/train.csv`.
 """
 
-import json
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,9 +17,9 @@ AREAS = {
     PACKAGES: "marshal/software/python",
     HUB: "marshal/software/hub",
 }
-"""The folder of the share that holds each."""
+"""The folder of the share that holds each area."""
 ROUND_MODELS = ".models"
-"""In a round's folder, the Hugging Face models that are its own."""
+"""The folder, inside a round's folder, with the Hugging Face models of that round alone."""
 JURY_FOLDER = "jury"
 
 
@@ -28,23 +28,15 @@ class Pushed(NamedTuple):
 
     size: int
     stamp: int
-    """It changes whenever the file does."""
+    """A number that changes whenever the laptop's file does. It is 0 for a generated file."""
     executable: bool
     sha256: str = ""
 
 
-class Part(NamedTuple):
-    """The bytes of a file from `offset` on."""
-
-    path: str
-    size: int
-    stamp: int
-    executable: bool
-    offset: int
-
-
 @dataclass
 class Changes:
+    """What a push does to the share: the files that it adds or replaces, and removes."""
+
     put: list[str] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
     restamp: dict[str, int] = field(default_factory=dict)
@@ -54,8 +46,31 @@ class Changes:
         return bool(self.put or self.remove)
 
 
-def line(value: object) -> bytes:
-    return json.dumps(value).encode() + b"\n"
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def by_folder(paths: Iterable[str]) -> defaultdict[str, list[str]]:
+    folders = defaultdict[str, list[str]](list)
+    for path in paths:
+        folders[folder_of(path)].append(path)
+    return folders
+
+
+def within(folder: str, paths: Iterable[str]) -> list[str]:
+    """The paths that lie below a folder, relative to it."""
+    start = f"{folder}/"
+    return [path[len(start) :] for path in paths if path.startswith(start)]
+
+
+def fingerprint(files: Iterable[tuple[str, int, int | str, bool]]) -> str:
+    """A short hash of the files directly in one folder, which both ends can work out unread.
+
+    Each file is given by its path, size, stamp and whether it is executable. A generated file has
+    its SHA-256 in place of the stamp. A folder with the same fingerprint on the laptop and on the
+    share is not compared any further.
+    """
+    return hashlib.sha256(ascii(sorted(files)).encode()).hexdigest()[:32]
 
 
 def is_the_jurys(path: str) -> bool:

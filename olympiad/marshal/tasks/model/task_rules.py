@@ -10,7 +10,7 @@ from olympiad.marshal.hall.model.hall_spec import from_json
 
 SETTINGS = "task.yaml"
 RULES_FILE = "jury/.task.json"
-"""In a task's folder on the share. A push writes it, since the steward reads no YAML."""
+"""A task's rules as JSON, in its folder on the share. The steward cannot read YAML."""
 MOST_ATTEMPTS, MOST_FILES = 100, 1000
 TaskKey = tuple[str, str]
 """A round and a task's name."""
@@ -35,11 +35,15 @@ class TaskRules:
     data: str = ""
     """A digest of all that a run's result depends on. The steward adds this and what follows."""
     scorer: str = ""
-    """The same for a score."""
+    """A digest of all that a score depends on."""
     files: str = ""
-    """A digest of the whole round's files."""
+    """Digests of the round's files, which name the views of them that a Job mounts.
+
+    Each task with a large data folder adds `/<task>/<digest of its data>` to the digest of the
+    rest, so that a change to the rest leaves the view of that data as it is.
+    """
     reason: str = ""
-    """That of the push which last changed `data` or `scorer`."""
+    """The reason that was given for the last push that changed these rules."""
 
     @property
     def key(self) -> TaskKey:
@@ -48,6 +52,12 @@ class TaskRules:
     @property
     def sign(self) -> int:
         return 1 if self.better == "higher" else -1
+
+    @property
+    def large_data(self) -> dict[str, str]:
+        """The digest of each large data folder of the round, by its task's name."""
+        parts = self.files.split("/")
+        return dict(zip(parts[1::2], parts[2::2], strict=True))
 
     def select(self, paths: Iterable[str]) -> list[str]:
         """Those paths of a task's folder that a hand-in holds. A folder stands for all in it."""
@@ -72,7 +82,7 @@ class TaskRules:
 
 
 def matches(path: str, pattern: str) -> bool:
-    """Checkpoints, and the other hidden copies that tools make, match only if asked for."""
+    """Whether a path fits a pattern. A hidden path, like a checkpoint, fits only a hidden one."""
     return fnmatchcase(path, pattern) and (is_hidden(pattern) or not is_hidden(path))
 
 
@@ -81,6 +91,8 @@ def is_hidden(path: str) -> bool:
 
 
 def hash_of_files(sums: Mapping[str, str]) -> str:
-    """A receipt's hash, from each file's. `sha256sum FILES | sha256sum` gives the same."""
-    listing = "".join(f"{sums[path]}  {path}\n" for path in sorted(sums))
-    return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
+    """One hash of many files, from their own. `sha256sum FILES | sha256sum` gives the same."""
+    digest = hashlib.sha256()
+    for path in sorted(sums):
+        digest.update(f"{sums[path]}  {path}\n".encode(errors="surrogateescape"))
+    return digest.hexdigest()
