@@ -5,45 +5,60 @@ usage: python -m olympiad.lab.machine.init API_FD HTTPS_FD
 The two sockets were opened on the host's loopback. They stay there, though this process is not.
 """
 
-import asyncio
+import os
 import socket
+import subprocess
 import sys
-from collections.abc import Iterable
-from contextlib import closing, suppress
-from functools import partial
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.resources import files
 
 from olympiad.lab.layout import CONTROL, WORKERS
 
 
-async def main(api: socket.socket, https: socket.socket) -> int:
-    await asyncio.start_server(partial(_forward, [CONTROL], 6443), sock=api)
-    await asyncio.start_server(partial(_forward, WORKERS.values(), 443), sock=https)
-    boot = await asyncio.create_subprocess_exec("bash", str(files(__package__) / "boot.sh"))
-    return await boot.wait()
+def main(api: socket.socket, https: socket.socket) -> int:
+    _in_thread(_accept, api, [CONTROL], 6443)
+    _in_thread(_accept, https, WORKERS.values(), 443)
+    return subprocess.call(["bash", str(files(__package__) / "boot.sh")])
 
 
-async def _forward(
-    hosts: Iterable[str], port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-) -> None:
-    """Forward a connection to the first of the hosts that answers, as a load balancer would."""
-    with closing(writer):
+def _in_thread(work: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()
+
+
+def _accept(listener: socket.socket, hosts: Iterable[str], port: int) -> None:
+    while True:
+        with suppress(ConnectionError):
+            _in_thread(_forward, listener.accept()[0], hosts, port)
+
+
+def _forward(client: socket.socket, hosts: Iterable[str], port: int) -> None:
+    """Connect the client to the first of the hosts that answers, as a load balancer would."""
+    with client:
         for host in hosts:
-            try:
-                back, forth = await asyncio.wait_for(asyncio.open_connection(host, port), 2)
-            except OSError:
-                continue
-            with closing(forth):
-                await asyncio.gather(_copy(reader, forth), _copy(back, writer))
-            return
+            with suppress(OSError), socket.create_connection((host, port), 2) as server:
+                for end in (client, server):
+                    end.settimeout(None)
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                (back := threading.Thread(target=_copy, args=(server, client), daemon=True)).start()
+                _copy(client, server)
+                back.join()
+                return
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with closing(writer), suppress(OSError):
-        while data := await reader.read(2**18):
-            writer.write(data)
-            await writer.drain()
+def _copy(source: socket.socket, sink: socket.socket) -> None:
+    """The kernel moves the bytes. A venue has no such relay, so it must not slow a benchmark."""
+    out, into = os.pipe()
+    with suppress(OSError):
+        while left := os.splice(source.fileno(), into, 2**20):
+            while left:
+                left -= os.splice(out, sink.fileno(), left)
+    with suppress(OSError):
+        sink.shutdown(socket.SHUT_RDWR)
+    os.close(out)
+    os.close(into)
 
 
 if __name__ == "__main__":
-    sys.exit(asyncio.run(main(*(socket.socket(fileno=int(fd)) for fd in sys.argv[1:]))))
+    sys.exit(main(*(socket.socket(fileno=int(fd)) for fd in sys.argv[1:])))

@@ -1,12 +1,22 @@
 """What a seat can reach. Each closed destination is first shown to answer a pod with no policy."""
 
+import asyncio
 import json
 from importlib.resources import files
 
 import pytest
 
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
+from olympiad.errors import OlympiadError
 from olympiad.lab.layout import CONTROL, VENUE_HOST, WORKERS
 from olympiad.lab.supplies.images import SEAT_IMAGE
+from olympiad.marshal.api.model.request import Server
+from olympiad.marshal.clock.model.orders import Resume
+from olympiad.marshal.clock.model.requests import GiveOrder
+from olympiad.marshal.journal.model import journal
+from olympiad.marshal.journal.model.requests import ReadJournal
+from olympiad.marshal.recovery.model.requests import IsRetired
 from tests.lab.hall.hall import ALLOWED_PORT
 
 pytestmark = pytest.mark.lab
@@ -75,6 +85,30 @@ def test_only_the_ingress_reaches_a_seat(hall, seats, from_an_open_pod):
         with hall.kernel(seat) as kernel:
             reached = json.loads(kernel.run(probe(targets)))
         assert reached == {target: target == seat for target in seats}
+
+
+def test_the_staff_and_the_gates_can_ask_the_marshal_and_nobody_else(
+    hall, kernel, from_an_open_pod
+):
+    access = Access.from_file(hall.lab.kubeconfig)
+    assert asyncio.run(marshal.ask(access, IsRetired())) is False
+    assert journal.read(asyncio.run(marshal.read_journal(access)))
+    with pytest.raises(marshal.Refusal, match="no round is running"):
+        asyncio.run(marshal.ask(access, GiveOrder(order=Resume(), id="unheard-of")))
+
+    own = hall.get("pods", "olympiad-system")
+    gate, steward = (own[hall.system(app)[0]]["status"]["podIP"] for app in ("gate", "steward"))
+    ports = {it.name: ("tcp", gate if it is Server.GATE else steward, it.value) for it in Server}
+    closed = dict.fromkeys(ports, False)
+    assert from_an_open_pod(ports) == json.loads(kernel.run(probe(ports))) == closed
+    in_a_gate = ("exec", "-n", "olympiad-system", hall.system("gate")[0], "--", "python", "-c")
+    reached = json.loads(hall.lab.kubectl(*in_a_gate, probe(ports)))
+    assert reached == {"STEWARD": True, "HEAVY": True, "GATE": False}
+
+    address = f"http://{steward}:{Server.HEAVY.value}/{ReadJournal.wire_name}"
+    fetch = f"import urllib.request as it; it.urlopen({address!r}, b'{{}}')"
+    with pytest.raises(OlympiadError, match="409"):
+        hall.lab.kubectl(*in_a_gate, fetch)
 
 
 def test_no_name_is_looked_up(kernel, hall, from_an_open_pod):
