@@ -1,4 +1,4 @@
-"""Asking the marshal. Its commands run in its pods, through the API server, so it opens no port."""
+"""Asking the marshal from the staff's laptop, and reading its clock from the API server."""
 
 import getpass
 import json
@@ -45,7 +45,11 @@ class Signature(TypedDict):
 
 
 class Refusal(OlympiadError):
-    """A command said no, and changed nothing."""
+    """The marshal said no, and changed nothing."""
+
+
+class EarlierRelease(OlympiadError):
+    """The hall's marshal cannot be asked until `olympiad up` has replaced it."""
 
 
 async def read_clock(access: Access) -> tuple[State | None, float]:
@@ -73,7 +77,7 @@ async def state_of(access: Access) -> State:
 
 
 def signed(reason: str) -> Signature:
-    """What the journal is told of any staff action."""
+    """Who did something and why, for the journal."""
     return {"by": getpass.getuser(), "reason": reason[:500]}
 
 
@@ -101,13 +105,8 @@ def client(access: Access, pod: str | None = None) -> Client:
     """The marshal's client, by way of the API server. It asks `pod`, or else the first."""
 
     async def connect(request: BaseRequest[Any]) -> Link:
-        try:
-            name = pod or (await serving_pods(access, request.server))[0]
-            return await in_thread(lambda: forward(access, name, request.server))
-        except (ClusterAway, OSError) as error:
-            raise NoAnswer(str(error)) from None
-        except OlympiadError as error:
-            raise HandlerFailed(str(error)) from None
+        name = pod or (await serving_pods(access, request.server))[0]
+        return await in_thread(lambda: forward(access, name, request.server))
 
     return Client(connect)
 
@@ -119,8 +118,20 @@ async def serving_pods(access: Access, server: Server) -> list[str]:
     if not (ready := [pod for pod in pods if is_ready(pod)]):
         raise OlympiadError(f"the {app} is not running; `olympiad up` says why")
     if not (current := [pod["metadata"]["name"] for pod in ready if server in _ports_of(pod)]):
-        raise OlympiadError("this hall was deployed by an earlier release; run `olympiad up`")
+        raise EarlierRelease(
+            "this hall was deployed by an earlier release; run `olympiad up`. "
+            "While a round is running, go on with that release instead"
+        )
     return current
+
+
+async def release_warnings(access: Access) -> list[str]:
+    """For a command that does without the steward's answer: whether `up` would bring it back."""
+    try:
+        await serving_pods(access, Server.STEWARD)
+    except OlympiadError as error:
+        return [str(error)] if isinstance(error, EarlierRelease) else []
+    return []
 
 
 def _ports_of(pod: Object) -> list[int]:

@@ -92,7 +92,7 @@ class _Courier:
             seconds = LAST_GATE_SECONDS if gate == gates[-1] else BRIEF_SECONDS
             try:
                 outcome = await marshal.client(self.access, gate).ask(request, seconds)
-            except NoAnswer as error:
+            except (NoAnswer, OlympiadError) as error:
                 failure = str(error)
                 continue
             except Refused:
@@ -104,4 +104,7 @@ class _Courier:
 
     async def _ask_the_steward(self, request: AwaitCuts) -> None:
         seconds = CUT_SECONDS if self.request.wait else HASTY_CUT_SECONDS
-        await marshal.client(self.access).ask(request, seconds)
+        try:
+            await marshal.ask(self.access, request, seconds)
+        except OlympiadError as error:
+            raise NoAnswer(str(error)) from None

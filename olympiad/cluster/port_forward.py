@@ -15,8 +15,9 @@ from typing import Any
 
 import httpcore2
 
-from olympiad.cluster.kube import Access, ClusterAway
+from olympiad.cluster.kube import Access
 from olympiad.marshal.api.client import Link
+from olympiad.marshal.api.model.request import NoAnswer
 from olympiad.marshal.hall.model.kube_objects import OWN_PODS
 
 _UPGRADE = {
@@ -35,14 +36,15 @@ PING_SECONDS, _MOST_PINGS = 20, 6
 
 def forward(access: Access, pod: str, port: int) -> Link:
     """Connect to a pod's port. This blocks."""
-    with ExitStack() as resources:
-        with access.explained():
-            http = resources.enter_context(access.blocking_http())
-            asking = http.stream("POST", f"{OWN_PODS}/{pod}/portforward", headers=_UPGRADE)
+    with access.explained(), ExitStack() as resources:
+        http = resources.enter_context(access.blocking_http())
+        asking = http.stream("POST", f"{OWN_PODS}/{pod}/portforward", headers=_UPGRADE)
+        try:
             if (answer := resources.enter_context(asking)).status_code != 101:
-                why = answer.read().decode(errors="replace")[:500].strip()
-                raise ClusterAway(f"the cluster did not let us through to {pod}: {why}")
-        (tunnel := _Tunnel(answer.extensions["network_stream"])).open(port)
+                raise ConnectionError(answer.read().decode(errors="replace"))
+            (tunnel := _Tunnel(answer.extensions["network_stream"])).open(port)
+        except OSError as error:
+            raise NoAnswer(f"the cluster did not forward a port of {pod}: {error}") from None
         tunnel.resources = resources.pop_all()
         return tunnel
 

@@ -7,9 +7,9 @@ import socket
 import ssl
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 import pytest
@@ -20,23 +20,28 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from lightkube.resources.core_v1 import ConfigMap
 
 from olympiad.cluster.kube import Access
+from olympiad.cluster.port_forward import forward
 from olympiad.errors import OlympiadError
 from olympiad.lab.authority import issue
+from tests.cluster.kubelet import DATA, Kubelet
 
 NAME = "api.cluster.test"
 
 
-class Api(BaseHTTPRequestHandler):
-    def do_GET(self):
+class Api(Kubelet):
+    def who(self):
         who = {"token": self.headers["Authorization"] or "", "certificate": ""}
         who["certificate"] = "shown" if self.connection.getpeercert() else ""
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body := json.dumps({"data": who}).encode())))
-        self.end_headers()
-        self.wfile.write(body)
+        return json.dumps({"data": who}).encode()
 
-    def log_message(self, *_):
-        pass
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(self.who())))
+        self.end_headers()
+        self.wfile.write(self.who())
+
+    def converse(self):
+        self.send(DATA, self.who())
 
 
 class Proxy(StreamRequestHandler):
@@ -85,7 +90,7 @@ def api(tmp_path):
 
 @pytest.fixture
 def seen(api, tmp_path):
-    """Who the server takes us for, by both of our clients."""
+    """Who the server takes us for, by each of our clients."""
 
     def seen(user, **cluster):
         cluster = {
@@ -104,6 +109,8 @@ def seen(api, tmp_path):
             async with access.client() as client:
                 told = (await client.get(ConfigMap, "a", namespace="b")).data
             assert told == (await access.read("/api"))["data"]
+            with closing(forward(access, "steward-1", 1)) as link:
+                assert told == json.loads(link.receive())["data"]
             return told
 
         return asyncio.run(ask(Access.from_file(tmp_path / "config")))

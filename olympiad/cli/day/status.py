@@ -50,7 +50,7 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     """Whether that is still the hall that is deployed."""
     import asyncio
 
-    from olympiad.cluster.marshal import read_clock
+    from olympiad.cluster.marshal import read_clock, release_warnings
     from olympiad.staff.backup.status import copy_status
     from olympiad.staff.rounds.attendance import attendance, remarks
     from olympiad.staff.rounds.status import hall_status
@@ -60,6 +60,7 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     seats = asyncio.run(hall_status(hall.access, hall.plan))
     (state, now), warnings = asyncio.run(read_clock(hall.access)), list(hall.warnings)
     warnings += clock_warnings(state, now, hall.plan.event.about.timezone) if state else ()
+    warnings += asyncio.run(release_warnings(hall.access))
     warnings += [behind] if behind else ()
     copy = asyncio.run(copy_status(hall.access, hall.plan))
     present = asyncio.run(attendance(hall.access)) if state else None

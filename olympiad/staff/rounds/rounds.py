@@ -65,7 +65,8 @@ async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, floa
         except OlympiadError:
             owed = None
     now += time.monotonic() - asked
-    return Reading(state, now, list(clock_warnings(state, now, timezone))), owed
+    warnings = [*await marshal.release_warnings(access), *clock_warnings(state, now, timezone)]
+    return Reading(state, now, warnings), owed
 
 
 def check_name(name: str | None) -> None:
