@@ -51,8 +51,11 @@ def is_on(lab: Lab, worker: str) -> bool:
 
 @contextmanager
 def stopped(lab: Lab, program: str) -> Iterator[None]:
-    """Stop the one process of the lab whose command line matches, and let it go on afterwards."""
-    (pid,) = run(*inside(lab, "pgrep", "--full", program)).split()
+    """Stop the lab's process whose command line matches, and let it go on afterwards.
+
+    The processes that it has forked match too, so the oldest is taken.
+    """
+    (pid,) = run(*inside(lab, "pgrep", "--oldest", "--full", program)).split()
     run(*inside(lab, "kill", "-STOP", pid))
     try:
         yield

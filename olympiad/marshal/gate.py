@@ -33,11 +33,8 @@ async def main() -> None:
     Witness(lambda: hears_a_seat(view)).start(patience=5)
     kube.keep_doing(GuardKeeper(view).keep, pause=0.5)
     # Only Kubernetes' port-forward reaches the loopback, so only the staff can give orders here.
-    routes = [
-        GiveOrder.handled_by(give_order),
-        *getattr(getattr(view, "messages", 0), "routes", ()),
-    ]
-    ApiServer(Api(routes)).listen(Server.GATE, "127.0.0.1")
+    routes = [GiveOrder.handled_by(give_order), *view.messages.routes]
+    ApiServer(Api(routes)).listen(Server.GATE.value, "127.0.0.1")
     http_server(Gate(view, keys)).listen(PORT)
     IsolationProver(view, keys, os.environ["WORKER"], os.environ["POD_IP"]).start()
     shorten_pauses()

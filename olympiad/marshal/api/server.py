@@ -55,7 +55,7 @@ class ApiServer(HTTPServer):
 
 def serve_in_thread(server: TCPServer, port: int, address: str = "") -> None:
     """Serve from now on, in a process that has no event loop. The port is open on return."""
-    sockets = bind_sockets(port, address, backlog=1024)
+    sockets = bind_sockets(int(port), address, backlog=1024)
 
     async def serve() -> None:
         server.add_sockets(sockets)

@@ -39,7 +39,7 @@ def test_a_hall_that_was_wholly_down_comes_back_paused_and_no_other(supplies, be
 
         # Only the steward and the API server are away, and the steward starts anew.
         hall.olympiad("round", "start", "trial", "--for", "1h")
-        steward = hall.run_inside("pgrep", "--full", "^python -m olympiad.marshal steward")
+        steward = hall.run_inside("pgrep", "-of", "^python -m olympiad.marshal steward")
         with stopped(lab, "^kube-apiserver"):
             hall.run_inside("kill", "-KILL", steward.strip())
             time.sleep(GAP_SECONDS + 5)

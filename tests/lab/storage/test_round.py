@@ -22,16 +22,20 @@ from olympiad.cluster.kube import Access
 from olympiad.components.marshal.hall_spec import hall_spec_of
 from olympiad.components.workstation.pod import pod_spec
 from olympiad.config.plan.credentials import Keyring
-from olympiad.errors import OlympiadError
+from olympiad.marshal.api.client import Link
+from olympiad.marshal.api.model.request import Server
+from olympiad.marshal.clock.model.orders import End, Extend, Start
+from olympiad.marshal.clock.model.requests import GiveOrder
 from olympiad.marshal.hall.model.kube_objects import OWN_PODS
+from olympiad.marshal.history.model.requests import ClearHomes, ListVersions
 from olympiad.names import GATE, STEWARD, WARDEN
-from olympiad.staff.collect import fetch
 from olympiad.staff.collect.collect import collect
 from olympiad.staff.push.send import Materials
 from tests.events import SECRET, plan
 from tests.lab.storage.clients import PYTHON, QUOTA
 from tests.lab.storage.share import AS_SEAT
-from tests.marshal.fake_api import FakeApi, pod
+from tests.marshal.fake_api import FakeApi
+from tests.marshal.served import own_pod
 from tests.staff.push.conftest import write
 from tests.waiting import eventually
 
@@ -57,32 +61,16 @@ class Hall:
             )
         )
 
-    async def run(self, _access, _pod, name, arguments, into=None, stdin=b""):
-        """In place of the API server's exec."""
-        line = f"{PYTHON} in_the_pod.py 6443 {name} {shlex.quote(json.dumps(arguments))}"
-        command = [*self.machine.login(), line]
-        done = await asyncio.to_thread(subprocess.run, command, input=stdin, capture_output=True)
-        if done.returncode:
-            raise OlympiadError(done.stderr.decode())
-        return into.write(done.stdout) if into else json.loads(done.stdout or "null")
-
-    async def feed_steward(self, access, name, stdin, **arguments):
-        return await self.run(access, STEWARD, name, arguments, stdin=b"".join(stdin))
-
     def push(self, folder, files):
         write(folder, files)
         materials = Materials(PLAN.event, folder / "Pulumi.test.yaml")
         return materials.push(self.access, "", Console(), lambda _: nullcontext(lambda _: None))
 
-    async def download(self, access, into, **arguments):
-        await self.run(access, STEWARD, "export", arguments, into)
+    def ask(self, request):
+        return asyncio.run(marshal.ask(self.access, request))
 
-    def ask_steward(self, name, **arguments):
-        return asyncio.run(marshal.ask_steward(self.access, name, **arguments))
-
-    def order(self, kind, **details):
-        self.ask_steward("order", id=f"{kind}-{time.time()}", kind=kind, by="chief", **details)
-        return asyncio.run(marshal.state_of(self.access)).recorded.current
+    def order(self, order):
+        return self.ask(GiveOrder(order=order, id=f"{time.time()}")).state.recorded.current
 
     def now(self):
         return float(self.machine.run("date +%s.%N"))
@@ -129,29 +117,35 @@ def jupyterlab(clients):
 
 @pytest.fixture
 def hall(clients, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    def forward(_access, _pod, server):
+        """SSH forwards the ports here, in place of Kubernetes."""
+        near = heavy if server is Server.HEAVY else light
+        return Link(socket.create_connection(("127.0.0.1", near)))
+
+    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
+    port, light, heavy = (each.getsockname()[1] for each in listeners)
+    for each in listeners:
+        each.close()
     machine, server = clients.machine, FakeApi()
     clients.empty()
     clients.copy_in(Path(__file__).parent, ["in_the_pod.py"], "/opt/marshal")
     machine.run("printf token >/var/marshal/token; rm -f /var/marshal/ready")
     server.deploy(hall_spec_of(PLAN, Keyring(SECRET)))
     for app in (GATE, STEWARD, WARDEN):
-        server.put(OWN_PODS, pod(app, app))
+        server.put(OWN_PODS, own_pod(app, app))
     tunnels = [f"-R6443:127.0.0.1:{server.server_port}", f"-L{port}:127.0.0.1:8888"]
+    tunnels += [f"-L{light}:127.0.0.1:{Server.STEWARD}", f"-L{heavy}:127.0.0.1:{Server.HEAVY}"]
     login = {"Authorization": "token token"}
     with (
         subprocess.Popen(machine.login("-N", *tunnels, shared=False)) as ssh,
         httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=login, timeout=120) as web,
     ):
         hall = Hall(machine, server, web)
-        monkeypatch.setattr(marshal, "run", hall.run)
-        monkeypatch.setattr(marshal, "feed_steward", hall.feed_steward)
-        monkeypatch.setattr(fetch, "download", hall.download)
+        monkeypatch.setattr(marshal, "forward", forward)
         try:
             with (
                 service(machine, "seat", jupyterlab(clients)),
-                service(machine, "steward", f"{PYTHON} in_the_pod.py 6443 steward"),
+                service(machine, "steward", f"{PYTHON} in_the_pod.py steward"),
             ):
                 started = "test -e /var/marshal/ready && curl -fs 127.0.0.1:8888/api"
                 eventually(lambda: machine.attempt(started).returncode == 0, 300, pause=2)
@@ -169,7 +163,7 @@ def push_and_correct(hall, folder, tasks):
         "",
         "1d",
     )
-    hall.order("start")
+    hall.order(Start())
     assert eventually(tasks) == "one"
     notice = {"cuts": 0, "revision": 0, "until": None}
     notice["handOut"] = {"rounds": ["one"], "from": 0, "until": None, "byRound": False}
@@ -197,7 +191,7 @@ def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
 
     hall.save("answer", "OLD").raise_for_status()
     hall.in_seat(2, "printf OLD >answer")
-    eventually(lambda: all("answer" in hall.ask_steward("versions", seat=s.id) for s in PLAN.seats))
+    eventually(lambda: all("answer" in hall.ask(ListVersions(seat=s.id)) for s in PLAN.seats))
 
     hall.in_seat(1, f"head -c {QUOTA} /dev/zero | dd of=filler bs=1M conv=fsync || true")
     assert hall.save("answer", "x" * 2**22).is_error
@@ -205,9 +199,9 @@ def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
     hall.jupyter.delete("/api/contents/filler").raise_for_status()
     eventually(lambda: hall.save("answer", "second").is_success)
 
-    hall.order("end")  # Then the time is given back, to have deadlines that are near.
-    hall.order("extend", seconds=NEAR)
-    deadline = hall.order("extend", seat="seat-02", seconds=3600).nominal
+    hall.order(End())  # Then the time is given back, to have deadlines that are near.
+    hall.order(Extend(seconds=NEAR))
+    deadline = hall.order(Extend(seat="seat-02", seconds=3600)).nominal
     notice = {"cuts": 0, "revision": 1, "until": deadline}
     hall.jupyter.put("/olympiad/terms", json=notice).raise_for_status()
     time.sleep(max(0, deadline - 3 - hall.now()))
@@ -218,7 +212,7 @@ def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
     eventually(lambda: hall.machine.attempt("systemctl is-active seat").returncode)
     eventually(lambda: hall.in_seat(2, "ls /share/marshal/history/seat-02/pinned || true"))
     hall.in_seat(2, "printf EXTRA >answer")
-    ended = hall.order("end")
+    ended = hall.order(End())
     eventually(lambda: min(hall.now(), time.time()) > ended.last)
     first = {
         "seat-01/work/answer": "NEW",
@@ -227,12 +221,12 @@ def test_two_rounds_give_the_jury_the_right_bytes(hall, tmp_path):
     }
     assert hall.collect(tmp_path / "one", "one") == (first, {})
 
-    hall.ask_steward("reset", discard=False, by="chief", reason="")
+    hall.ask(ClearHomes(discard=False, by="chief", reason=""))
     assert [hall.in_seat(number, "ls -A") for number in (1, 2)] == ["", ""]
-    hall.order("start")
+    hall.order(Start())
     eventually(lambda: tasks() == "two")
     hall.in_seat(1, "printf two >answer")
-    ended = hall.order("end")
+    ended = hall.order(End())
     eventually(lambda: min(hall.now(), time.time()) > ended.last)
     work, flags = hall.collect(tmp_path / "two", "two")
     assert (work, list(flags)) == ({"seat-01/work/answer": "two"}, ["seat-02"])

@@ -160,12 +160,12 @@ def test_the_steward_resets_for_a_scheduled_round_and_says_if_it_cannot(
     eventually(lambda: contest.state.schedule.known)
     monkeypatch.setattr(freeze, "archive", lambda *_: ["'sparse' is too large"])
     with pytest.raises(Refused):
-        reset_if_due(contest.state)
-    reset_if_due(contest.state)  # It is not tried again, which would stop the seats over and over.
+        reset_if_due(contest.state, dict)
+    reset_if_due(contest.state, dict)  # Another try would stop the seats over and over.
     assert "'sparse' is too large" in contest("round", "status").out
     assert (contest.state.recorded.next_start, cleared(contest)) == (None, [])
 
-    reset(discard=True, by="staff", reason="")
+    reset(True, dict, by="staff", reason="")
     assert cleared(contest) == CLEARED
     eventually(lambda: contest.state.recorded.next_start == contest.state.spec.rounds[1].start)
 
@@ -179,7 +179,7 @@ def test_no_seat_opens_while_a_reset_archives(contest, monkeypatch, given):
 
     monkeypatch.setattr(freeze, "archive", archive)
     contest.ran("practice", ended=30)
-    reset(discard=False, by="staff", reason="")
+    reset(False, dict, by="staff", reason="")
     assert contest.kinds() == ["start", "reset"]
 
 
@@ -193,7 +193,7 @@ def test_a_round_that_an_older_gate_started_meanwhile_is_not_wiped(contest, monk
     monkeypatch.setattr(freeze, "archive", archive)
     contest.ran("practice", ended=30)
     with pytest.raises(Refused, match="day is still running"):
-        reset(discard=False, by="staff", reason="")
+        reset(False, dict, by="staff", reason="")
     assert (cleared(contest), contest.state.schedule.reset) == ([], None)
 
 
@@ -204,7 +204,7 @@ def test_a_reset_at_the_deadline_stops_no_seat_before_its_last_save(contest, mon
     )
     contest.ran("practice", ended=0.1)
     deadline = contest.state.planned.current.last
-    reset(discard=False, by="staff", reason="")
+    reset(False, dict, by="staff", reason="")
     assert stops[0] >= deadline + GRACE_SECONDS
 
 
@@ -213,7 +213,7 @@ def test_a_reset_whose_process_died_is_finished_by_the_steward(contest):
     begun = replace(contest.state.schedule, reset=Reset(False, {"by": "anna", "reason": "why"}))
     record.change(lambda state, _: state.with_schedule(begun))
     assert "being reset" in contest("round", "start").err
-    reset_if_due(contest.state)
+    reset_if_due(contest.state, dict)
     assert (cleared(contest), contest.api.orders[-1]["by"]) == (CLEARED, "anna")
     assert contest("round", "start").status == 0
 
@@ -225,4 +225,4 @@ def test_a_reset_does_not_delay_a_scheduled_start_unasked(contest, steward):
     steward()
     eventually(lambda: contest.state.schedule.known)
     with pytest.raises(Refused, match="hold it with `round pause`"):
-        reset(discard=False, by="staff", reason="")
+        reset(False, dict, by="staff", reason="")

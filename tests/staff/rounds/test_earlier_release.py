@@ -7,7 +7,7 @@ from tests.marshal.fake_api import pod
 
 
 @pytest.mark.parametrize(
-    "command", ["round pause", "round status", "status", "restore 1", "round reset --yes"]
+    "command", ["round pause", "round status", "status", "seat restore 1", "round reset --yes"]
 )
 def test_a_command_says_to_deploy_first_and_changes_nothing(contest, command):
     contest.ran("practice", ended=-60)
