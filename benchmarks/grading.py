@@ -5,8 +5,10 @@ usage: sudo .venv/bin/python benchmarks/grading.py
 Six seats leave three places spare. The notebooks sleep, since the lab's workers share two cores.
 """
 
+import asyncio
 import json
 import re
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,18 +17,15 @@ from typing import Any
 
 from rig import OLYMPIAD, await_answer, cost, logins, new_event
 
+from olympiad.cluster import marshal
+from olympiad.cluster.kube import Access
 from olympiad.lab.event import LabEvent
+from olympiad.marshal.grading.model.replies import NotTaken
+from olympiad.marshal.grading.model.requests import TakeHandIn
 from olympiad.staff.client.visit import Visit
 
 SEATS, PARALLEL, WAVES, SECONDS, QUEUED = 6, 3, 3, 60, 5000
 TASKS = [f"task-{number}" for number in range(10)]
-_FILL = """
-import time
-from olympiad.marshal.api.grading_commands import grading
-for n in range({queued}):
-    which = {{"seat": f"seat-0{{n % {seats} + 1}}", "task": {tasks}[n // {seats} % len({tasks})]}}
-    assert "number" in grading("hand_in", **which, id=f"hand-in-{{n}}", at=time.time())
-"""
 
 
 def notebook(seconds: int) -> str:
@@ -82,6 +81,14 @@ def load(event: LabEvent, visit: Visit, label: str) -> None:
     print(f"{label}: {median(times):.1f} ms by the gate, {rate:.1f} API requests/s, {jobs} Jobs")
 
 
+async def fill_the_queue(access: Access) -> None:
+    for number in range(QUEUED):
+        seat, task = f"seat-0{number % SEATS + 1}", TASKS[number // SEATS % len(TASKS)]
+        request = TakeHandIn(seat=seat, task=task, id=f"hand-in-{number}", at=time.time())
+        if isinstance(told := await marshal.ask(access, request), NotTaken):
+            sys.exit(f"a hand-in was not taken: {told}")
+
+
 def main() -> None:
     with new_event(SEATS) as event:
         event.set(rounds=[{"name": "day", "duration": "5h"}])
@@ -104,9 +111,8 @@ def main() -> None:
         print(f"{PARALLEL * WAVES} notebooks: nbconvert {theirs:.1f} s, graded {ours:.1f} s")
 
         load(event, visits[0], "Nothing queued")
-        fill = _FILL.format(queued=QUEUED, seats=SEATS, tasks=TASKS)
-        steward = ("exec", "-n", "olympiad-system", "deployment/steward", "--")
-        took = timed(lambda: event.lab.kubectl(*steward, "python", "-c", fill))
+        access = Access.from_file(event.lab.kubeconfig)
+        took = timed(lambda: asyncio.run(fill_the_queue(access)))
         print(f"{QUEUED} hand-ins taken in {took:.0f} s")
         load(event, visits[0], f"{QUEUED} queued")
 

@@ -108,9 +108,8 @@ class Recorder:
         frozen = {}
         for home in sorted({*timed, *share.homes_with_history()}):
             store, deadline = share.store_of(home), started.deadline(home)
-            pin = (
-                store.pinned(name) if store.has(name := share.pin_name(started, deadline)) else None
-            )
+            name = share.pin_name(started, deadline)
+            pin = store.pinned(name) if store.has(name) else None
             if pin or (home in timed and not is_cleared):
                 frozen[home] = pin.seat if pin else timed[home]
             if store.latest(by=deadline) or (pin and pin.files):

@@ -13,7 +13,7 @@ _MOST_IN_MEMORY = 10_000
 class Outbox:
     def __init__(self) -> None:
         self.tally = Tally()
-        """For what anyone in the hall can cause at will."""
+        """It merges the entries that anyone in the hall can cause at will."""
         self._new: deque[tuple[str, str]] = deque(maxlen=_MOST_IN_MEMORY)
         kube.keep_doing(self._send, pause=0.05)
 

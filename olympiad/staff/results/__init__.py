@@ -47,23 +47,21 @@ async def rank(
     book = Gradebook((await marshal.download(access, ReadJournal(), journal.examine)).entries)
     state, now = await marshal.clock_of(access)
     clock = state.clock(now)
-    started_rounds = _chosen(book, clock.started_rounds, rounds)
-    everyone = {each.home: each for each in participants(seats_of(book, started_rounds), people)}
+    chosen = _chosen(book, clock.started_rounds, rounds)
+    everyone = {each.home: each for each in participants(seats_of(book, chosen), people)}
     ids = {home: each.id for home, each in everyone.items()}
-    if anonymous:  # Equals are put in the order of their ids, or theirs would give away the seats.
-        names = "+".join(started.name for started in started_rounds)
+    if anonymous:  # Equals are listed by id, since the order of the seats would say who is who.
+        names = "+".join(each.name for each in chosen)
         ids = {home: anonymous_id(anonymous, names, home) for home in ids}
-    rows = standings(
-        book, started_rounds, clock.disqualified, order=ids.__getitem__ if anonymous else None
-    )
-    results = Results(about, now, book, started_rounds, rows, everyone, ids, bool(anonymous))
+    rows = standings(book, chosen, clock.disqualified, order=ids.__getitem__ if anonymous else None)
+    results = Results(about, now, book, chosen, rows, everyone, ids, bool(anonymous))
     practice = {*practice} - {*rounds}
     results.cautions += cautions(results, clock, pushed=pushed, edited=edited, practice=practice)
     return results
 
 
 async def write_results(results: Results, access: Access, folders: Folders) -> None:
-    """It replaces earlier results in those folders, and no other file."""
+    """Write the results. They replace earlier results in those folders, and no other file."""
     with folders.drafts(results) as (public, jury):
         await fetch_files(access, results, jury)
         sheets.write(results, public, jury)
@@ -74,18 +72,12 @@ def _chosen(
     book: Gradebook, every: Sequence[StartedRound], names: Sequence[str]
 ) -> list[StartedRound]:
     """A practice round is ranked only if it is named, or if no other has been run."""
-    started_rounds = [
-        started
-        for started in every
-        if book.rounds[started.name].tasks or book.tasks_handed_in(started.name)
-    ]
-    if {*names} - {started.name for started in started_rounds}:
-        graded = listed(started.name for started in started_rounds) or "none"
-        raise BadInput(f"--round: those that were run with graded tasks: {graded}")
-    if not started_rounds:
+    graded = [it for it in every if book.rounds[it.name].tasks or book.tasks_handed_in(it.name)]
+    if {*names} - {each.name for each in graded}:
+        known = listed(each.name for each in graded) or "none"
+        raise BadInput(f"--round: those that were run with graded tasks: {known}")
+    if not graded:
         raise NothingToRank("no round with a graded task has been run")
     if names:
-        return [started for started in started_rounds if started.name in names]
-    return [
-        started for started in started_rounds if not book.rounds[started.name].practice
-    ] or started_rounds
+        return [each for each in graded if each.name in names]
+    return [each for each in graded if not book.rounds[each.name].practice] or graded

@@ -18,8 +18,9 @@ def cautions(
     edited: Collection[TaskKey],
     practice: Collection[str],
 ) -> Iterator[str]:
-    """`pushed` are the tasks on the share, and `edited` those that differ in the event folder.
+    """Each reason for which the results are not final.
 
+    `pushed` are the tasks on the share, and `edited` those that differ in the event folder.
     `practice` are the rounds that the stack file now has for practice.
     """
     for started in results.started_rounds:

@@ -35,10 +35,10 @@ class Results:
     people: dict[str, Participant]
     """By home."""
     ids: dict[str, str]
-    """By home, what each is called here."""
+    """By home, what each entrant is called in these results."""
     anonymous: bool
     cautions: list[str] = field(default_factory=list)
-    """Why they are not final."""
+    """The reasons for which the results are not final."""
 
     @property
     def rounds(self) -> list[str]:
@@ -94,7 +94,7 @@ class Results:
 
     @cached_property
     def _columns(self) -> dict[str, str]:
-        """By the roster's heading. One that we use ourselves is told apart."""
+        """The column of each of the roster's headings. `total` becomes `total (roster)`."""
         ours = re.compile(rf"{_OURS}|.* (raw|points)")
         headings = headings_of(self.people.values())
         return {each: each + " (roster)" * bool(ours.fullmatch(each)) for each in headings}
@@ -115,7 +115,7 @@ class Results:
     def sources(self) -> Iterator[dict[str, Cell]]:
         """A row for each figure, for the jury.
 
-        An anonymous one has no time, hash or worker, since each of those could say who it is.
+        An anonymous row has no time, hash or worker, since each of those could say who it is.
         """
         for row in self.rows:
             for rules, mark in self.marks(row):

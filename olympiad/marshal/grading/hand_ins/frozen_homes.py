@@ -88,7 +88,7 @@ class FrozenHome:
         return {path: files[path] for path in rules.select(files)}
 
     def _require_all_kept(self, rules: TaskRules) -> None:
-        """A loss matters if it is of a file that is handed in, or of a folder that may hold one."""
+        """Raise if the hall lost a file that would be handed in, or a folder that may hold one."""
         for path, words, is_loss in differences(self._work):
             folders = (f"{rules.name}/{each}/" for each in rules.submit)
             holds_one = any(each.startswith(f"{path}/".lstrip("/")) for each in folders)
@@ -97,7 +97,7 @@ class FrozenHome:
                 raise NoHandIn(Finding.LOST, f"{path or 'the home'}: {words}")
 
     def _require_own_work(self, files: Mapping[str, File]) -> None:
-        """A starter is not their work, and nor is a file that an earlier round left."""
+        """Raise if every file is a starter, or was left by an earlier round."""
         start = self.started.start + share.store_of(self.home).skew() - GRACE_SECONDS
         recent = {path: file for path, file in files.items() if changed_at(file) >= start}
         for path, file in recent.items():

@@ -35,10 +35,8 @@ def hand_in(book: Book, state: State, request: TakeHandIn) -> HandIn:
     """
     seat, task, id, at, staged = request.seat, request.task, request.id, request.at, request.staged
     place, clock = share.place_of(seat, state), state.clock(time.time())
-    started = next(
-        (each for each in reversed(clock.started_rounds[clock.cleared :]) if each.start <= at), None
-    )
-    if not (started and place.timed and at < started.deadline(place.home)):
+    begun = (each for each in reversed(clock.started_rounds[clock.cleared :]) if each.start <= at)
+    if not ((started := next(begun, None)) and place.timed and at < started.deadline(place.home)):
         raise Declined("hand-in closed", "")
     if not (rules := book.tasks.get((started.name, task))) or not rules.submit:
         names = (each.name for each in book.of_round(started.name) if each.submit)

@@ -132,10 +132,8 @@ class Reports:
             verdict=outcome.verdict,
             points=outcome.points,
             detail=None if made else book.findings.get(whose, {}).get("detail"),
-            overruled=replies.JurysScore(**_reason(overruled), score=overruled["score"])
-            if overruled
-            else None,
-            counted=_reason(counted) if counted else None,
+            overruled=_note(overruled) if overruled else None,
+            counted=_note(counted) if counted else None,
         )
 
     def _lines(
@@ -164,8 +162,8 @@ class Reports:
         )
 
 
-def _reason(entry: Entry) -> replies.Reason:
-    return replies.Reason(by=entry.get("by"), reason=entry.get("reason"))
+def _note(entry: Entry) -> replies.JuryNote:
+    return {"by": entry.get("by"), "reason": entry.get("reason"), "score": entry.get("score")}
 
 
 def _end_of_log(made: HandIn, rules: TaskRules) -> str:

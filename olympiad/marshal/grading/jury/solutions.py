@@ -34,7 +34,7 @@ _MOST_WATCHED = 50
 class Solution:
     name: str
     files: Mapping[str, Path]
-    """The starter's, with its own laid over them."""
+    """The starter's files, with the solution's own laid over them."""
     run: str | None = None
     """The file to run, if it is a script where the task runs a notebook, or the reverse."""
 
@@ -60,7 +60,7 @@ def solutions_of(rules: TaskRules) -> list[Solution]:
 def take_solution(
     book: Book, rules: TaskRules, solution: Solution, by: str, hidden: list[str] | None = None
 ) -> str:
-    """Hand it in, and return its id. It is declined where a contestant's would be."""
+    """Hand in a solution and return its id. It is declined as a contestant's hand-in would be."""
     paths = [*rules.select(solution.files), *filter(None, [solution.run])]
     sources: Mapping[str, Opener] = {it: partial(_opened, solution.files[it]) for it in paths}
     if not solution.run:

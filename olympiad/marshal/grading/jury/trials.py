@@ -72,9 +72,7 @@ class Trials:
             return trial
         made, rules = self._book.hand_ins[trial.id], self._book.rules((trial.round, trial.task))
         run, result = made.run(rules) or {}, made.result(rules) or {}
-        told: dict[str, Any] = {
-            **{name: result.get(name) for name in ("live", "final", "cell", "detail", "message")},
-            **{name: run.get(name) for name in ("seconds", "read_hidden")},
-        }
-        verdict, scale = made.verdict(rules), {"sign": rules.sign, "baseline": rules.baseline}
-        return replace(trial, verdict=verdict, limit=rules.seconds, **told | scale)
+        told: dict[str, Any] = {"sign": rules.sign, "baseline": rules.baseline}
+        told |= {name: result.get(name) for name in ("live", "final", "cell", "detail", "message")}
+        told |= {name: run.get(name) for name in ("seconds", "read_hidden")}
+        return replace(trial, verdict=made.verdict(rules), limit=rules.seconds, **told)

@@ -15,12 +15,12 @@ _LARGE_HAND_INS = 10
 
 
 def for_hand_ins(rules: TaskRules) -> int:
-    """Ten of the largest size, for a task that allows so many."""
+    """Room for ten hand-ins of the largest size, or for fewer if the task allows fewer."""
     return min(rules.attempts, _LARGE_HAND_INS) * rules.size
 
 
 def for_runs(rules: TaskRules) -> int:
-    """The run that counts, and one that may replace it."""
+    """Room for the run that counts, and for one that may replace it."""
     return 2 * LARGEST_RUN if rules.run else 0
 
 

@@ -12,7 +12,7 @@ class Finding(StrEnum):
     WORK = "work"
     NOTHING = "nothing"
     ABSENT = "absent"
-    """It holds no work, and they never logged in."""
+    """The home holds no work, and its entrant never logged in."""
     STARTER = "starter only"
     INCOMPLETE = "incomplete"
     TOO_LARGE = "too large"

@@ -1,6 +1,6 @@
 """What the steward answers about grading.
 
-The typed dictionaries reach the desk's page or `--json` as they are, and so have their names.
+The typed dictionaries reach the desk's page or `--json` as they are, so their keys are camel case.
 """
 
 from dataclasses import dataclass
@@ -130,13 +130,12 @@ class InspectedHandIn(HandInLine):
     log: str
 
 
-class Reason(TypedDict):
+class JuryNote(TypedDict):
+    """Who gave a ruling that still stands, and why."""
+
     by: str | None
     reason: str | None
-
-
-class JurysScore(Reason):
-    score: float
+    score: float | None
 
 
 class Inspection(TypedDict):
@@ -145,8 +144,8 @@ class Inspection(TypedDict):
     points: float | None
     detail: str | None
     """Why their frozen home was not graded, if they have no hand-in."""
-    overruled: JurysScore | None
-    counted: Reason | None
+    overruled: JuryNote | None
+    counted: JuryNote | None
 
 
 @dataclass(frozen=True)

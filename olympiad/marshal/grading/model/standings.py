@@ -59,16 +59,14 @@ def standings(
     Equals are listed by seat or, with `order`, by what that gives for each home.
     """
     tasks = [(rules, started) for started in rounds for rules in book.ranked_tasks(started.name)]
-    rows = []
+    rows, is_alone = [], len(tasks) == 1
     for home, seat in seats_of(book, rounds).items():
-        marks = [
-            mark(book, rules, started, home, is_alone=len(tasks) == 1) for rules, started in tasks
-        ]
+        marks = [mark(book, rules, started, home, is_alone=is_alone) for rules, started in tasks]
         is_absent = all(m.verdict in (ABSENT, NOT_ENTERED) and m.raw is None for m in marks)
         unranked = DISQUALIFIED if home in disqualified else ABSENT if is_absent else None
         rows.append(Standing(seat, home, marks, _total(marks), unranked))
     rows.sort(key=lambda row: (*_place(row), order(row.home) if order else row.seat.zfill(99)))
-    if len(tasks) == 1 or any(rules.target is not None for rules, _ in tasks):
+    if is_alone or any(rules.target is not None for rules, _ in tasks):
         first: dict[float | None, int] = {}
         for place, row in enumerate(rows, 1):
             row.rank = None if row.unranked else first.setdefault(row.total, place)

@@ -40,8 +40,9 @@ class Evidence:
     """Whether the starter or a reference solution is still being tried."""
 
     def verdict(self, *, is_deliberate: bool) -> Verdict | None:
-        """None while it must wait. A `raise ValueError` in score.py is deliberate.
+        """The verdict on a rejected output, or None while that must wait for a trial.
 
+        A rejection is deliberate if score.py raised ValueError.
         A score of another output is weaker proof than a reference's: a broken scorer may return 0
         for a poor output before it reads the answers.
         """

@@ -16,7 +16,7 @@ from olympiad.marshal.hall.model.kube_objects import Object
 SETUP_SECONDS = 90
 """What a run's container may take beyond the limit, to copy, and to start and stop its kernel."""
 SILENCE_SECONDS = 180
-"""Beyond the limit, before a run that has not ended is ended. By then a lost worker is known."""
+"""How long past its limit a silent run is left. By then a lost worker would have been noticed."""
 STALL_SECONDS = 10
 """A worker or a share that stands still for longer than this may have caused a time-out."""
 STUCK_SECONDS = 15 * 60
@@ -25,7 +25,7 @@ _ERRORS = {
     *("CalledProcessError", "DeadKernelError", "KeyboardInterrupt", "LinAlgError", "NotANotebook"),
     *("StdinNotImplementedError", "SystemExit", "UsageError"),
 }
-"""The types that a contestant is told. The name of one of their own could spell the hidden data."""
+"""The exceptions that a contestant is told by name. Their own could spell the hidden data."""
 _OF_A_RUN = (Verdict.RAN, Verdict.TIMED_OUT, Verdict.OUT_OF_MEMORY, Verdict.ERROR)
 _MOST_CELLS, _LONGEST_DETAIL = 10_000, 2000
 
@@ -45,13 +45,13 @@ class Outcome:
     verdict: Verdict
     began: float
     fields: dict[str, Any] = field(default_factory=dict)
-    """More of its journal entry's."""
+    """Further fields of its journal entry."""
 
 
 def ending(
     step: Step, job: Object, pod: Object | None, now: float
 ) -> Outcome | Interruption | None:
-    """None while it goes on.
+    """How the Job ended, or None while it goes on.
 
     Up to the time `now`, the Job and its pod are known to have been as they are given here.
     """
@@ -129,7 +129,7 @@ def _run(step: Step, end: Object, kept: Object, began: float) -> Outcome | Inter
 
 
 def _score(report: Object, began: float) -> Outcome:
-    """Only the task's own code has run in this pod."""
+    """A scorer's outcome. Its report is trusted, since only the task's own code ran there."""
     if "verdict" not in report:
         return Outcome(Verdict.FAULT, began, {"detail": "score.py ended its process"})
     names = ("live", "final", "message", "rejection", "detail", "seconds")
@@ -137,7 +137,10 @@ def _score(report: Object, began: float) -> Outcome:
 
 
 def _crash(step: Step, end: Object, began: float) -> Outcome | Interruption:
-    """A container that failed. A run writes `begun` just before the contestant's first line."""
+    """The ending of a container that failed.
+
+    A run writes `begun` just before the contestant's first line.
+    """
     why = f"{end.get('reason')}, exit status {end['exitCode']}"
     if end.get("reason") not in ("Error", "OOMKilled"):  # As when its worker was restarted.
         return Interruption(why)
@@ -168,7 +171,7 @@ def _state(status: Object, containers: str) -> Object:
 
 
 def _details(state: Object) -> Object:
-    """Whether it is waiting, running or terminated."""
+    """The details of a container's state, whether that is waiting, running or terminated."""
     return next(iter(state.values()), {})
 
 

@@ -258,6 +258,7 @@ class Grader:
             budget.empty(name)  # It has no result, so nothing else would ever remove its files.
 
     def _end_what_is_done(self) -> None:
+        self.due()  # If a task has just been corrected, that is slow, and must not hold the lock.
         with self._book.lock:
             self.due()
             for round in self._book.being_graded():

@@ -17,7 +17,8 @@ class _Refusal(NamedTuple):
 
 
 class Refusals:
-    """A `lane` is a pool's runs, or the scorers. A worker that has no slice can still score."""
+    """Refusals are kept by lane, which is one pool's runs or the scorers, since a worker with no
+    sound GPU slice can still score."""
 
     def __init__(self) -> None:
         self._last: dict[tuple[str, str], _Refusal] = {}

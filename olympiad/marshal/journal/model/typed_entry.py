@@ -19,7 +19,7 @@ class TypedEntry:
     repeats: ClassVar[bool] = False
     """Whether a report gives several in a row as one line."""
     looks_back: ClassVar[bool] = False
-    """Whether, between two rounds, it belongs to the earlier."""
+    """Whether an entry that is made between two rounds belongs to the earlier round."""
     spans_rounds: ClassVar[bool] = False
     """Whether it belongs to every round."""
 
@@ -32,7 +32,7 @@ class TypedEntry:
 
     @classmethod
     def read(cls, entry: Mapping[str, Any]) -> Self:
-        """Parse a stored entry. A TypeError if that lacks a field that has no default."""
+        """Parse a stored entry. Raises TypeError if a field with no default is missing."""
         return cls(**{each.name: entry[each.name] for each in fields(cls) if each.name in entry})
 
     @classmethod
