@@ -4,14 +4,13 @@ import getpass
 import json
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, TypedDict
 
 from lightkube.models.meta_v1 import ObjectMeta
 from lightkube.resources.core_v1 import ConfigMap
 
-from olympiad.cluster.exec import execute
 from olympiad.cluster.kube import Access, ClusterAway, Object
 from olympiad.cluster.port_forward import forward
 from olympiad.errors import OlympiadError
@@ -27,11 +26,10 @@ from olympiad.marshal.api.model.request import (
     Upload,
 )
 from olympiad.marshal.api.streams import in_thread
-from olympiad.marshal.clock.model.orders import TypedOrder, read_order
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.hall_spec import LaterRelease
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_ready
-from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX, REFUSED_STATUS
+from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.journal.model.requests import ReadJournal
 from olympiad.marshal.journal.model.typed_entry import StaffAction
@@ -153,31 +151,6 @@ def as_shown(message: str) -> str:
     return "\n  ".join(printable(line.strip(), 1000) for line in message.splitlines()[:25])
 
 
-async def give_order(access: Access, order: TypedOrder) -> tuple[State, float]:
-    return await give(access, **{"reason": ""} | order.stored(), wait=True, tell=lambda _: None)
-
-
-async def give(access: Access, wait: bool, tell: Any, **stored: Any) -> tuple[State, float]:
-    from olympiad.cluster import orders
-
-    return await orders.give_order(access, read_order(stored), wait=wait, tell=tell)
-
-
-async def ask_steward(
-    access: Access, name: str, into: BinaryIO | None = None, **arguments: object
-) -> Any:
-    """Run one of steward/commands.py in the steward's pod, and return its result."""
-    return await run(access, (await ready_pods(access, STEWARD))[0], name, arguments, into)
-
-
-async def feed_steward(
-    access: Access, name: str, stdin: Iterable[bytes], **arguments: object
-) -> Any:
-    """`ask_steward`, for a command that reads a stream."""
-    pod = (await ready_pods(access, STEWARD))[0]
-    return _result(pod, *await execute(access, pod, _command(name, arguments), stdin))
-
-
 async def read_journal(access: Access) -> bytes:
     return await download(access, ReadJournal(), lambda journal: journal.read())
 
@@ -189,40 +162,3 @@ async def record_action(access: Access, action: StaffAction) -> None:
     metadata = ObjectMeta(name=name, namespace=SYSTEM_NAMESPACE, labels={LABEL: "entry"})
     async with access.client() as client:
         await client.create(ConfigMap(metadata=metadata, data={"entry": json.dumps(entry)}))
-
-
-async def ready_pods(access: Access, app: str) -> list[str]:
-    pods = (await access.read(f"{OWN_PODS}?labelSelector={APP_LABEL}={app}"))["items"]
-    if names := [pod["metadata"]["name"] for pod in pods if is_ready(pod)]:
-        return names
-    raise OlympiadError(f"the {app} is not running; `olympiad up` says why")
-
-
-async def run(
-    access: Access,
-    pod: str,
-    name: str,
-    arguments: object,
-    into: BinaryIO | None = None,
-) -> Any:
-    async with access.client() as client:
-        done = await client.exec(
-            pod,
-            namespace=SYSTEM_NAMESPACE,
-            command=_command(name, arguments),
-            stdout=into or True,
-            stderr=True,
-        )
-    return _result(pod, done.exit_code, done.stdout, str(done.stderr))
-
-
-def _command(name: str, arguments: object) -> list[str]:
-    return ["python", "-m", "olympiad.marshal", name, json.dumps(arguments)]
-
-
-def _result(pod: str, status: int, stdout: str | bytes | None, stderr: str) -> Any:
-    if status:
-        lines = stderr.splitlines() or [f"{pod} ended with status {status}"]
-        kind = Refusal if status == REFUSED_STATUS else OlympiadError
-        raise kind("\n  ".join(map(printable, lines[-25:])))
-    return json.loads(stdout) if stdout else None

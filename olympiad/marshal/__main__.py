@@ -1,24 +1,14 @@
-"""usage: python -m olympiad.marshal gate | steward | warden | COMMAND JSON
+"""usage: python -m olympiad.marshal gate | steward | warden
 
-A command takes its arguments as a JSON object, and prints its result as JSON.
+The steward also starts `historian` in its own pod.
 """
 
 import asyncio
-import json
 import logging
 import signal
 import sys
-from typing import Any
 
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.hall.model.protocol import REFUSED_STATUS
-
-
-def run_command(name: str, arguments: dict[str, Any]) -> object:
-    from olympiad.marshal.api import commands
-
-    return getattr(commands, name)(**arguments)
-
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -41,11 +31,7 @@ if __name__ == "__main__":
                 from olympiad.marshal import warden
 
                 warden.main()
-            case [name, arguments]:
-                if (result := run_command(name, json.loads(arguments))) is not None:
-                    print(json.dumps(result))
-    except Refused as refusal:
-        print(refusal, file=sys.stderr)
-        sys.exit(REFUSED_STATUS)
-    except OSError as error:
+            case _:  # An earlier release's commands still try to run here.
+                sys.exit("this hall was deployed by a later release of olympiad; use that one")
+    except (Refused, OSError) as error:
         sys.exit(str(error))

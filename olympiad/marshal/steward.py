@@ -3,16 +3,12 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from math import inf
 
 from olympiad.marshal import kube
 from olympiad.marshal.api.forking import start_forking
-from olympiad.marshal.api.model.request import Route, Server
+from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.api.server import ANOTHER_RELEASE, Api, ApiServer, serve_in_thread
-from olympiad.marshal.api.service import Service
-from olympiad.marshal.clock.model.requests import AwaitCuts
 from olympiad.marshal.clock.scheduler import Scheduler
 from olympiad.marshal.clock.timekeeper import Timekeeper
 from olympiad.marshal.clock.witness import Witness
@@ -22,37 +18,20 @@ from olympiad.marshal.hall.metrics import Metrics
 from olympiad.marshal.hall.model.protocol import METRICS_PORT
 from olympiad.marshal.hall.staff import StaffLogins
 from olympiad.marshal.hall.steward_view import View
-from olympiad.marshal.history import entrants, freeze, historian, workers
+from olympiad.marshal.history import entrants, historian, workers
 from olympiad.marshal.history.reset import reset_if_due
-from olympiad.marshal.history.routes import steward_routes
 from olympiad.marshal.journal.journal_queue import SCRATCH, send_what_waits
 from olympiad.marshal.journal.scribe import Scribe
 from olympiad.marshal.recovery import inodes, second_copy
 from olympiad.marshal.recovery.backup import Heartbeat, last_heartbeat, with_the_outage
 from olympiad.marshal.recovery.model.requests import (
-    IsRetired,
     ReadBackupStatus,
-    RestoreBackup,
-    Wipe,
 )
 from olympiad.marshal.recovery.mover import Mover
+from olympiad.marshal.routes import ROUTES, routes_on_duty
 from olympiad.marshal.storage import share, wipe
 from olympiad.marshal.storage.steward_lock import take_the_share
 from olympiad.marshal.tasks.release import Tasks
-
-ROUTES: list[Route] = [
-    AwaitCuts.handled_by(lambda request: freeze.await_cuts(request.seat)),
-    IsRetired.handled_by(lambda _: wipe.is_retired()),
-    RestoreBackup.handled_by(second_copy.restore_backup),
-    Wipe.handled_by(lambda request: wipe.wipe(request.former)),
-]
-ROUTES += [
-    route
-    for subject in ("grading", "history", "journal", "messages", "tasks")
-    if find_spec(name := f"olympiad.marshal.{subject}.routes")
-    for route in import_module(name).ROUTES
-]
-"""The requests that need nothing of the steward's memory."""
 
 
 def main() -> None:
@@ -117,6 +96,6 @@ def start_duties(api: Api, metrics: Metrics) -> None:
     ):
         kube.keep_doing(partial(when_sure, duty), pause)
     api.before, api.why_not = witness.await_certainty, ANOTHER_RELEASE
-    api.add(steward_routes(view, recorded))
-    Service(view, floor, grading).join(api)
+    api.add(routes_on_duty(view, floor, grading))
+    api.untyped = getattr(grading, "requests", {})
     (SCRATCH / "ready").touch()

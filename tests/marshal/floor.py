@@ -1,11 +1,10 @@
-"""The steward's service and scribe beside a real gate, on a share in a folder of this machine."""
+"""The steward's requests and scribe beside a real gate, on a share in a folder of this machine."""
 
 import time
 from contextlib import contextmanager
 from functools import cache, partial
 
 from olympiad.marshal import kube
-from olympiad.marshal.api import service
 from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.api.server import Api
 from olympiad.marshal.api.streams import start_thread
@@ -18,6 +17,7 @@ from olympiad.marshal.history import historian, workers
 from olympiad.marshal.history.entrants import recorded_by
 from olympiad.marshal.history.routes import steward_routes
 from olympiad.marshal.journal.scribe import Scribe
+from olympiad.marshal.routes import routes_on_duty
 from olympiad.marshal.steward import start_duties
 from olympiad.marshal.storage import share
 from tests.marshal.served import own_pod, served
@@ -52,10 +52,11 @@ def running_steward(fake_api, monkeypatch, homes, own):
     steward = Steward()
     floor = Floor(steward.view, steward.scribe.journal)
     with served(monkeypatch) as marshal_api:
-        steward.api, steward.serve = marshal_api.apis[Server.STEWARD], marshal_api.serve
-        steward.service = service.Service(steward.view, floor, steward.grading)
-        steward.service.join(steward.api)
+        steward.serve = marshal_api.serve
+        steward.serve(*routes_on_duty(steward.view, floor, steward.grading))
+        # Tests replace the grading, as a restart would.
         steward.serve(*steward_routes(steward.view, lambda: recorded_by(steward.grading)))
+        marshal_api.apis[Server.STEWARD].untyped = getattr(steward.grading, "requests", {})
         kube.keep_doing(steward.write, 0.05)
         fake_api.put(OWN_PODS, own_pod("steward-1", "steward"))
         yield steward

@@ -7,13 +7,13 @@ from anyio.from_thread import start_blocking_portal
 from tornado.netutil import bind_sockets
 
 from olympiad.cluster import marshal
-from olympiad.marshal import steward
 from olympiad.marshal.api import steward_client
 from olympiad.marshal.api.client import Link
 from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.api.server import Api, ApiServer
 from olympiad.marshal.clock.model.requests import GiveOrder
 from olympiad.marshal.clock.ordering import give_order
+from olympiad.marshal.routes import ROUTES
 from tests.marshal.fake_api import pod
 
 
@@ -44,7 +44,7 @@ class Served:
     """Heavy requests get a thread here and not a process, so that a test's patches reach them."""
 
     def __init__(self):
-        self.apis = {server: Api(steward.ROUTES) for server in Server}
+        self.apis = {server: Api(ROUTES) for server in Server}
         self.serve(GiveOrder.handled_by(give_order))
 
     def serve(self, *routes):

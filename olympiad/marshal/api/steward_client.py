@@ -24,8 +24,6 @@ PORTS = {server: server.value for server in Server}
 _CONNECT_SECONDS = 2
 _AT_ONCE = 10
 
-StewardAway = NoAnswer
-
 
 async def ask(view: View, request: Request[Reply], seconds: float = 60) -> Reply:
     """The steward's reply. Raises `Refused` if it said no, or else `NoAnswer`."""

@@ -1,8 +1,6 @@
 """Taking an order from the staff. It is timed in the cluster, and so not by a laptop."""
 
 import time
-from math import inf
-from typing import Any
 
 from olympiad.marshal import kube
 from olympiad.marshal.api.steward_client import ask
@@ -10,7 +8,7 @@ from olympiad.marshal.api.streams import in_thread
 from olympiad.marshal.clock.model.clock import Order
 from olympiad.marshal.clock.model.giving import CUT_SECONDS, NotCut, attempt
 from olympiad.marshal.clock.model.order_checks import awaited, completed, deadlines_lifted
-from olympiad.marshal.clock.model.orders import Start, read_order
+from olympiad.marshal.clock.model.orders import Start
 from olympiad.marshal.clock.model.requests import GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.errors import Refused
@@ -63,14 +61,6 @@ def give_order(request: GiveOrder) -> Obeyed | NotYet:
         if any("nodeName" not in pod["spec"] for pod in pods.values()):
             record.annotate(SEATS_AWAITED, f"{time.time():.0f}")
         return error.why
-
-
-def order(wait: bool = False, cut_as_of: float = inf, **given: Any) -> dict[str, Any]:
-    typed = StartByHand.read(given) if Start.matches(given) else read_order(given)
-    told = give_order(GiveOrder(order=typed, id=given["id"], wait=wait, cut_as_of=cut_as_of))
-    if isinstance(told, NotYet):
-        return {"now": told.as_of, "not_yet": True}
-    return {"now": told.now, "orders": told.state.orders}
 
 
 def _isolation() -> Isolation:

@@ -1,6 +1,5 @@
-"""An event folder whose cluster is the fake API, and whose errands run in this process."""
+"""An event folder whose cluster is the fake API, and whose marshal answers in this process."""
 
-import asyncio
 import json
 import time
 import uuid
@@ -9,19 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from olympiad.cluster import marshal, orders
+from olympiad.cluster import orders
 from olympiad.components.marshal.hall_spec import hall_spec_of
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.last_deployment import LastDeployment
 from olympiad.config.stack.stackfile import read_plan
 from olympiad.deploy.engine.workspace import Workspace
-from olympiad.errors import OlympiadError
-from olympiad.marshal import __main__ as commands
-from olympiad.marshal.api import commands as stewards_errands
 from olympiad.marshal.clock.model.clock import start_order
 from olympiad.marshal.clock.model.requests import ReadOwedTime
-from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
+from olympiad.marshal.hall.model.floor import GetAttendance
 from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS
 from olympiad.marshal.hall.model.state import RECORD
@@ -46,8 +42,6 @@ class Contest:
     """Takes routes, such as `ListVersions.handled_by(fake)`, in place of the real ones."""
     share: list = field(default_factory=list)
     """What was done to the homes, in order."""
-    floor: dict = field(default_factory=dict)
-    """What the steward says of each seat."""
 
     def __call__(self, *arguments):
         return self.command(*arguments, "-C", self.folder)
@@ -103,29 +97,18 @@ def contest(fake_api, marshal_api, olympiad, tmp_path, monkeypatch):
     for name, app in (("gate-1", "gate"), ("gate-2", "gate"), ("steward-1", "steward")):
         fake_api.put(OWN_PODS, own_pod(name, app))
 
-    async def run(_access, _pod, name, arguments, _into=None):
-        try:
-            return json.loads(
-                json.dumps(await asyncio.to_thread(commands.run_command, name, arguments))
-            )
-        except Refused as refusal:
-            raise marshal.Refusal(str(refusal)) from None
-        except OSError as error:  # As in a pod. Most of these tests have no share.
-            raise OlympiadError(str(error)) from None
-
     def await_cuts(seat=None):
         contest.share.append(("cut", seat))
 
     def stop_all(_places):
         contest.replace_pods()
 
-    monkeypatch.setattr(marshal, "run", run)
     monkeypatch.setattr(orders, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(Workspace, "keyring", lambda _: Keyring(SECRET))
     monkeypatch.setattr("olympiad.deploy.engine.workspace.pulumi_root", lambda: None)
     contest.serve(ReadOwedTime.handled_by(lambda _: {}), *steward_routes(None, dict))
-    monkeypatch.setattr(stewards_errands, "floor", lambda: contest.floor)
-    monkeypatch.setattr(freeze, "await_cuts", await_cuts, raising=False)
+    contest.serve(GetAttendance.handled_by(lambda _: {}))
+    monkeypatch.setattr(freeze, "await_cuts", await_cuts)
     monkeypatch.setattr(freeze, "archive", lambda _, s, __: contest.share.append(("kept", s)) or [])
     monkeypatch.setattr(freeze, "clear", lambda _, seat: contest.share.append(("cleared", seat)))
     monkeypatch.setattr(reset, "stop_all", stop_all)

@@ -14,10 +14,6 @@ PROBE_PORT = 8083
 
 ENTRY_PREFIX = "entry-"
 """The start of the name of each ConfigMap that holds an entry on its way to the journal."""
-REFUSED_STATUS = 3
-"""The exit status of a command that was refused. After any other failure, it may have been done."""
-INDEX = "snapshots"
-"""The name of the first member of an export."""
 
 GRADING_FOLDER, HAND_INS, RUNS = "grading", "hand-ins", "runs"
 """A folder of the share's marshal/, and two in it. The second is also a part of an export."""
