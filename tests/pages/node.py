@@ -22,6 +22,9 @@ def npm(*arguments, **options):
     if not installed.exists() or installed.read_bytes() != lock.read_bytes():
         subprocess.run(["npm", "ci"], check=True, **where)
         installed.write_bytes(lock.read_bytes())
+        if (owner := CHECKOUT.stat()).st_uid != os.geteuid():  # Under sudo, it stays its owner's.
+            ids = f"{owner.st_uid}:{owner.st_gid}"
+            subprocess.run(["chown", "-R", ids, installed.parent], check=True)
     return subprocess.run(["npm", *arguments], **where, **options)
 
 
