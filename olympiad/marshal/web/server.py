@@ -17,9 +17,8 @@ from olympiad.marshal.web.desk.desk import Desk, DeskAction, DeskNow
 from olympiad.marshal.web.handler import Gate, Page
 from olympiad.marshal.web.seat.appeal import Frozen, detour
 from olympiad.marshal.web.seat.door import Answer, is_stopping
-from olympiad.marshal.web.seat.hand_in_panel import HandIns
 from olympiad.marshal.web.seat.login import Enter, Login
-from olympiad.marshal.web.seat.panel import THE_CONTESTANT, History, Messages
+from olympiad.marshal.web.seat.panel import THE_CONTESTANT, HandIns, History, Messages
 from olympiad.marshal.web.wall.wall import Wall, WallNow, clock_face
 from olympiad.marshal.web.words import WORDS
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from olympiad.marshal.api.model.changes import JsonObject
 from olympiad.marshal.api.model.request import Reply, Request
-from olympiad.marshal.api.steward_client import ask, ask_steward
+from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.order_checks import round_to_start
 from olympiad.marshal.clock.model.orders import (
     End,
@@ -36,6 +36,15 @@ from olympiad.marshal.clock.model.seat_orders import (
 )
 from olympiad.marshal.clock.ordering import attempt_at_this_gate
 from olympiad.marshal.errors import Refused
+from olympiad.marshal.grading.model.requests import (
+    WITHDRAWN,
+    CountHandIn,
+    InspectWork,
+    OverruleScore,
+    RerunHandIns,
+    StartGrading,
+    StopGrading,
+)
 from olympiad.marshal.hall.model.hall_spec import CHIEF, INVIGILATOR, JURY
 from olympiad.marshal.hall.model.requests import RestartSeat
 from olympiad.marshal.history.model.requests import (
@@ -56,6 +65,12 @@ _LONG_SECONDS = 15 * 60
 class _Signature(TypedDict):
     by: str
     reason: str
+
+
+class _Work(TypedDict):
+    seat: str
+    task: str
+    round: str
 
 
 @dataclass(frozen=True)
@@ -79,8 +94,12 @@ class Staff:
     async def ask(self, request: Request[Reply]) -> Reply:
         return await ask(self.page.gate.view, request, _LONG_SECONDS)
 
-    async def ask_steward(self, name: str, **arguments: object) -> Any:
-        return await ask_steward(self.page.gate.view, name, _LONG_SECONDS, **arguments)
+    @property
+    def work(self) -> _Work:
+        """Whose work a ruling is about. The steward checks it, since it knows leavers too."""
+        if not (seat := self.page.given("seat")):
+            raise Refused("say which seat")
+        return {"seat": seat, "task": self.page.given("task"), "round": self.page.given("round")}
 
 
 async def _claim(staff: Staff) -> None:
@@ -201,25 +220,33 @@ async def _restore(staff: Staff) -> dict[str, Any]:
 
 
 async def _standings(staff: Staff) -> JsonObject:
-    page = staff.page
-    request = FollowStandings(round=page.given("round"), since=page.given("since"))
-    return vars(await ask(page.gate.view, request))
+    round, since = staff.page.given("round"), staff.page.given("since")
+    return vars(await staff.ask(FollowStandings(round=round, since=since)))
 
 
-async def _grading(request: str, staff: Staff, *, takes: tuple[str, ...], signed: bool) -> Any:
-    """One of the requests in steward/grading/jury.py or rulings.py."""
-    given: dict[str, object] = {name: staff.page.given(name) for name in takes}
-    if "seat" in given and not given["seat"]:  # The steward knows those who have left, too.
-        raise Refused("say which seat")
-    if "number" in given and (request, given["number"]) != ("count", "withdrawn"):
-        if not re.fullmatch("[0-9]{1,4}", number := staff.page.given("number")):
-            raise Refused("say which hand-in")
-        given["number"] = int(number)
-    return await staff.ask_steward(request, **given, **(staff.signed if signed else {}))
+async def _rerun(staff: Staff) -> None:
+    await staff.ask(RerunHandIns(number=_number(staff), **staff.work, **staff.signed))
 
 
-def _about_grading(role: str, request: str, *takes: str, signed: bool = True) -> "Action":
-    return Action(role, partial(_grading, request, takes=takes, signed=signed))
+async def _count(staff: Staff) -> None:
+    number = WITHDRAWN if staff.page.given("number") == WITHDRAWN else _number(staff)
+    await staff.ask(CountHandIn(number=number, **staff.work, **staff.signed))
+
+
+def _number(staff: Staff) -> int:
+    if not re.fullmatch("[0-9]{1,4}", number := staff.page.given("number")):
+        raise Refused("say which hand-in")
+    return int(number)
+
+
+async def _overrule(staff: Staff) -> JsonObject:
+    score, sure = staff.page.given("score"), bool(staff.page.given("sure"))
+    ruling = await staff.ask(OverruleScore(score=score, sure=sure, **staff.work, **staff.signed))
+    return {"doubted": ruling.doubted}
+
+
+async def _grade(staff: Staff) -> None:
+    await staff.ask(StartGrading(round=staff.page.given("round"), **staff.signed))
 
 
 class Action(NamedTuple):
@@ -232,12 +259,12 @@ ACTIONS = {
     "answer": Action(INVIGILATOR, _answer),
     "announce": Action(JURY, _announce),
     "standings": Action(JURY, _standings),
-    "inspect": _about_grading(JURY, "inspect", "round", "seat", "task", signed=False),
-    "rerun": _about_grading(JURY, "rerun", "round", "seat", "task", "number"),
-    "count": _about_grading(JURY, "count", "round", "seat", "task", "number"),
-    "overrule": _about_grading(JURY, "overrule", "round", "seat", "task", "score", "sure"),
-    "grade": _about_grading(CHIEF, "grade", "round"),
-    "stop grading": _about_grading(CHIEF, "stop_grading"),
+    "inspect": Action(JURY, lambda staff: staff.ask(InspectWork(**staff.work))),
+    "rerun": Action(JURY, _rerun),
+    "count": Action(JURY, _count),
+    "overrule": Action(JURY, _overrule),
+    "grade": Action(CHIEF, _grade),
+    "stop grading": Action(CHIEF, lambda staff: staff.ask(StopGrading(**staff.signed))),
     "start": Action(CHIEF, _start),
     "pause": Action(CHIEF, partial(_order, Pause())),
     "resume": Action(CHIEF, partial(_order, Resume())),

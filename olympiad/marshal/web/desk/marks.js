@@ -25,10 +25,10 @@ export async function inspect(round, { seat, home, task }, changed) {
   const send = (action, given) =>
     reason.reportValidity() &&
     attempt(dialog, outcome, async () => {
-      /** @type {{ doubted?: string }} */
+      /** @type {{ doubted: string | null } | null} */
       const told = await act(action, { ...whose, ...given, reason: reason.value });
-      doubted = told.doubted ? given.score : undefined;
-      if (told.doubted) throw new Error(`${told.doubted} ${word("overrule again")}`);
+      doubted = told?.doubted ? given.score : undefined;
+      if (told?.doubted) throw new Error(`${told.doubted} ${word("overrule again")}`);
       changed();
       await load();
       return word("stock done");

@@ -1,4 +1,4 @@
-"""What a contestant's panel asks of the gate: messages, and the home's history."""
+"""What a contestant's panel asks of the gate: messages, the home's history and hand-ins."""
 
 import asyncio
 
@@ -7,10 +7,13 @@ from tornado import web
 from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.clock import phase_of
 from olympiad.marshal.clock.model.started_round import Phase
+from olympiad.marshal.grading.hand_ins.relay import id_of_press, listing, worded
+from olympiad.marshal.grading.model.requests import ChooseHandIn, GetOutcome
 from olympiad.marshal.history.model.requests import ListRecentFiles, RestoreFile
 from olympiad.marshal.messages.model.board import Declined, last_reset
 from olympiad.marshal.web.json_page import JsonPage
 from olympiad.marshal.web.seat.door import Answer
+from olympiad.marshal.web.words import WORDS
 
 THE_CONTESTANT = "the contestant"
 
@@ -19,6 +22,14 @@ class AtTheSeat(JsonPage):
     def prepare(self) -> None:
         if (answer := self.answer()) in (Answer.WHO, Answer.ELSEWHERE):
             raise web.HTTPError(answer.value)
+
+    def require_a_turn(self, what: str, *phases: Phase) -> None:
+        """Refuse outside these phases, and if the seat has asked for `what` too often."""
+        if phase_of(self.place, self.state.clock(self.now), self.now) not in phases:
+            raise Declined("refused", "the round is not running")
+        if self.gate.throttle.wait(who := (what, self.seat), self.now):
+            raise Declined("too soon", "wait ten seconds")
+        self.gate.throttle.failed(who, self.now)
 
 
 class Messages(AtTheSeat):
@@ -45,12 +56,7 @@ class History(AtTheSeat):
 
     def prepare(self) -> None:
         super().prepare()
-        phase = phase_of(self.place, self.state.clock(self.now), self.now)
-        if phase not in (Phase.OPEN, Phase.RUNNING):
-            raise Declined("refused", "the round is not running")
-        if self.gate.throttle.wait(who := ("history", self.seat), self.now):
-            raise Declined("too soon", "wait ten seconds")  # Each look holds up its snapshots.
-        self.gate.throttle.failed(who, self.now)
+        self.require_a_turn("history", Phase.OPEN, Phase.RUNNING)  # A look holds up snapshots.
         self._since = last_reset(self.state) * self.place.timed
 
     async def get(self) -> None:
@@ -63,3 +69,25 @@ class History(AtTheSeat):
             seat=self.seat, path=path, version=version, since=self._since, by=THE_CONTESTANT
         )
         self.write({"copy": await ask(self.gate.view, request)})
+
+
+class HandIns(AtTheSeat):
+    """A seat's hand-ins. They are made by way of the seat: see grading/hand_ins/relay.py."""
+
+    async def get(self) -> None:
+        """List them, or with `press` say how that press of the button ended.
+
+        The seat may have stopped at its deadline before it could tell the page.
+        """
+        view, words = self.gate.view, WORDS[self.language]
+        if press := self.get_argument("press", ""):
+            told = await ask(view, GetOutcome(id=id_of_press(self.place.home, press)), 10)
+            self.write(worded(told, words) if told else {})
+        else:
+            self.write(await listing(view, self.seat, words))
+
+    async def post(self) -> None:
+        self.require_a_turn("choice", Phase.RUNNING)  # Each choice is a line of the journal.
+        choice = ChooseHandIn(seat=self.seat, task=self.given("task"), number=self.given("number"))
+        await ask(self.gate.view, choice, 30)
+        await self.get()
