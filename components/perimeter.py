@@ -135,7 +135,7 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
 
 
 def _addons_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
-    """Which seats may reach an add-on is for their own policies to say."""
+    """An add-on admits every seat. The seats' own policies decide which of them may send to it."""
     seats = _pods(NAMESPACE, APP_LABEL, [WORKSTATION])
     for name, addon in args.event.addons.items():
         its_pods = LabelSelectorArgs(match_labels={APP_LABEL: name})

@@ -36,7 +36,7 @@ class ClusterAway(OlympiadError):
 class Access:
     config: SingleConfig = field(repr=False)
     server_name: str | None = None
-    """The name that the server's certificate has, if that is not its address's."""
+    """The name in the server's certificate, if that differs from the host in its address."""
     proxy: str | None = field(default=None, repr=False)
 
     @classmethod
@@ -66,7 +66,7 @@ class Access:
         raise BadInput(f"cluster.context: must be one of {listed(whole.contexts)}")
 
     def trust(self) -> ssl.SSLContext:
-        """With the client's certificate, if it has one."""
+        """The TLS settings, with the client's certificate if the kubeconfig has one."""
         config = with_credentials(self.config)
         trust = client_adapter.verify_cluster(
             config.cluster, config.user or User(), config.abs_file
@@ -81,14 +81,14 @@ class Access:
         return trust
 
     def _transport(self, kind: Any = httpx2.AsyncHTTPTransport) -> Any:
-        """None leaves it to the client, which then heeds the environment's proxy."""
+        """With None the client makes its own transport, which heeds the environment's proxy."""
         if self.server_name or self.proxy:
             return kind(verify=self.trust(), proxy=self.proxy)
         return None
 
     @asynccontextmanager
     async def http(self) -> AsyncIterator[httpx2.AsyncClient]:
-        """An HTTP client for the API server, for what lightkube has no word for."""
+        """An HTTP client for the API server, for requests that lightkube has no method for."""
         with self.explained():
             how = client_adapter.ConnectionParams(transport=self._transport())
             async with client_adapter.AsyncClient(with_credentials(self.config), how) as http:
@@ -105,7 +105,7 @@ class Access:
     async def read_dated(self, path: str) -> tuple[Any, float]:
         """An object and the cluster's time.
 
-        That is this machine's, which is finer, unless it is wrong.
+        The server gives only whole seconds, so this machine's time is used if the two agree.
         """
         async with self.http() as http:
             answer = (await http.get(path, timeout=_DATED_SECONDS)).raise_for_status()

@@ -97,5 +97,4 @@ def start_duties(api: Api, metrics: Metrics) -> None:
         kube.keep_doing(partial(when_sure, duty), pause)
     api.before, api.why_not = witness.await_certainty, ANOTHER_RELEASE
     api.add(routes_on_duty(view, floor, grading))
-    api.untyped = getattr(grading, "requests", {})
     (SCRATCH / "ready").touch()

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import cache, partial
 
 from olympiad.marshal import kube
-from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.api.server import Api
 from olympiad.marshal.api.streams import start_thread
 from olympiad.marshal.grading.service import Grading
@@ -56,7 +55,6 @@ def running_steward(fake_api, monkeypatch, homes, own):
         steward.serve(*routes_on_duty(steward.view, floor, steward.grading))
         # Tests replace the grading, as a restart would.
         steward.serve(*steward_routes(steward.view, lambda: recorded_by(steward.grading)))
-        marshal_api.apis[Server.STEWARD].untyped = getattr(steward.grading, "requests", {})
         kube.keep_doing(steward.write, 0.05)
         fake_api.put(OWN_PODS, own_pod("steward-1", "steward"))
         yield steward

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from http.client import HTTPException, HTTPResponse
+from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Any, BinaryIO, TypeVar
 
 from olympiad.marshal.api import codec
@@ -28,6 +28,7 @@ from olympiad.marshal.api.streams import CHUNK, in_thread, reader, write_through
 from olympiad.marshal.errors import Refused
 
 _T = TypeVar("_T")
+_ENDING_SECONDS = 5
 
 
 class Link:
@@ -71,17 +72,17 @@ class Client:
     async def ask(self, request: Request[Reply], seconds: float | None = None) -> Reply:
         try:
             async with asyncio.timeout(seconds):
-                return await self._exchange(request, _Exchange.reply)
+                return await self._exchange(request, lambda it: it.reply(type(request)))
         except TimeoutError:
             raise NoAnswer(f"there was no answer within {seconds} s") from None
 
     async def upload(self, request: Upload[Reply], write: Callable[[BinaryIO], object]) -> Reply:
         """`write` runs in a thread, and is given the request's body as a file."""
-        return await self._exchange(request, _Exchange.reply, write)
+        return await self._exchange(request, lambda it: it.reply(type(request)), write)
 
     async def download(self, request: Download, read: Callable[[BinaryIO], _T]) -> _T:
         """`read` runs in a thread, and is given the reply as a file. Its result is returned."""
-        return await self._exchange(request, lambda exchange: exchange.stream(read))
+        return await self._exchange(request, lambda it: it.stream(read))
 
     async def _exchange(
         self,
@@ -91,24 +92,27 @@ class Client:
     ) -> _T:
         def converse() -> _T:
             with closing(link):
-                (exchange := _Exchange(request, link)).send(fields, write)
+                (exchange := _Exchange(link)).send(request.wire_name, fields, write)
                 return take(exchange)
 
         fields = codec.encode_request(request)  # Here, where its caller cannot change them.
         link = await self.connect(request)
+        conversation = asyncio.create_task(in_thread(converse))
         try:
-            return await in_thread(converse)
+            return await asyncio.shield(conversation)
         except asyncio.CancelledError:
             link.interrupt()
+            with suppress(Exception):  # The caller may next remove the files that it was writing.
+                await asyncio.wait_for(conversation, _ENDING_SECONDS)
             raise
 
 
 class _Exchange:
-    def __init__(self, request: BaseRequest[Any], link: Link) -> None:
-        self.request, self.link = request, link
+    def __init__(self, link: Link) -> None:
+        self.link = link
         self.response = HTTPResponse(link)  # type: ignore[arg-type]
 
-    def send(self, fields: bytes, write: Callable[[BinaryIO], object] | None) -> None:
+    def send(self, name: str, fields: bytes, write: Callable[[BinaryIO], object] | None) -> None:
         """Send the request, and return when the marshal has begun to answer it with success."""
 
         def send_more(piece: bytes) -> None:
@@ -117,7 +121,7 @@ class _Exchange:
                     raise _Answered
                 self.link.send(_chunk(piece))
 
-        head = f"POST /{self.request.wire_name} HTTP/1.1\r\nHost: marshal\r\n"
+        head = f"POST /{name} HTTP/1.1\r\nHost: marshal\r\n"
         start = f"{head}Transfer-Encoding: chunked\r\n\r\n".encode() + _chunk(fields)
         with _on_the_link():
             self.link.send(start if write else start + _chunk(b""))
@@ -132,10 +136,10 @@ class _Exchange:
             why = self.response.read().decode(errors="replace")
         raise Refused(why) if self.response.status == HTTPStatus.CONFLICT else HandlerFailed(why)
 
-    def reply(self) -> Any:
+    def reply(self, kind: type[BaseRequest[Reply]]) -> Reply:
         with _on_the_link():
             data = self.response.read()
-        return codec.decode_reply(type(self.request), data)
+        return codec.decode_reply(kind, data)
 
     def stream(self, read: Callable[[BinaryIO], _T]) -> _T:
         def receive() -> bytes:
@@ -156,5 +160,9 @@ def _chunk(data: bytes) -> bytes:
 def _on_the_link() -> Iterator[None]:
     try:
         yield
+    except IncompleteRead:
+        raise NoAnswer(
+            "the marshal's reply broke off; `olympiad support` gathers its log"
+        ) from None
     except (OSError, HTTPException) as error:
         raise NoAnswer(f"the connection to the marshal broke off: {error}") from None

@@ -35,11 +35,10 @@ class Api(web.Application):
     def __init__(self, routes: Iterable[Route] = ()) -> None:
         super().__init__([(r"/(\w+)", _Exchange, {"api": self})], log_function=lambda _: None)
         self.routes: dict[str, Route] = {}
-        self.untyped: dict[str, Callable[..., object]] = {}
         self.before: Callable[[], None] = lambda: None
         """Called before each handler, in its thread."""
         self.why_not = ANOTHER_RELEASE
-        """What the sender of any other request is told."""
+        """What the sender of a request that has no route is told."""
         self.start: Callable[[Callable[[], None]], None] = start_thread
         """Sets a handler going. It then runs to its end, even if its sender goes away."""
         self.add(routes)
@@ -67,6 +66,8 @@ def serve_in_thread(server: TCPServer, port: int, address: str = "") -> None:
 @web.stream_request_body
 class _Exchange(web.RequestHandler):
     """One request. The event loop moves its bytes, and its own thread runs its handler."""
+
+    SUPPORTED_METHODS = ("POST",)
 
     def initialize(self, api: Api) -> None:
         self._api, self._loop = api, asyncio.get_running_loop()
@@ -121,11 +122,6 @@ class _Exchange(web.RequestHandler):
     def _handle(self, name: str, body: BinaryIO) -> tuple[int, bytes]:
         self._api.before()
         if not (route := self._api.routes.get(name)):
-            if name in self._api.untyped:
-                import json
-
-                told = self._api.untyped[name](**json.loads(body.readline()))
-                return HTTPStatus.OK, json.dumps(told).encode()
             return HTTPStatus.NOT_FOUND, self._api.why_not.encode()
         (kind, handler), line = route, body.readline()
         if kind.staff_only and not ip_address(str(self.request.remote_ip)).is_loopback:

@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import types
 from contextlib import AsyncExitStack
 from functools import cache
 from typing import Any
@@ -10,14 +9,12 @@ from typing import Any
 from olympiad.marshal.api.client import Client, Link
 from olympiad.marshal.api.model.request import (
     BaseRequest,
-    HandlerFailed,
     NoAnswer,
     Reply,
     Request,
     Server,
 )
 from olympiad.marshal.api.streams import in_thread
-from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.gate_view import View
 
 PORTS = {server: server.value for server in Server}
@@ -48,12 +45,3 @@ async def ask(view: View, request: Request[Reply], seconds: float = 60) -> Reply
 def _turns(_view: View, _name: str) -> asyncio.Semaphore:
     """A gate sends only a few requests of one kind at once, however often a page asks."""
     return asyncio.Semaphore(_AT_ONCE)
-
-
-async def ask_steward(view: View, name: str, seconds: float = 60, **arguments: object) -> Any:
-    fields = {"__annotations__": dict.fromkeys(arguments, Any)}
-    kind = types.new_class(name, (Request[Any],), exec_body=lambda body: body.update(fields))
-    try:
-        return await ask(view, kind(**arguments), seconds)
-    except HandlerFailed as error:
-        raise Refused(str(error)) from None

@@ -10,6 +10,10 @@ from typing import Any, BinaryIO, TypeVar
 CHUNK = 2**20
 _T = TypeVar("_T")
 
+# Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise it gets
+# fresh pages for every chunk, which costs an upload a second of CPU for each GiB.
+bytes(8 * CHUNK)
+
 
 def start_thread(job: Callable[[], None]) -> None:
     """A pool would fill up with threads that hang on the share, and Python would wait for them."""

@@ -15,7 +15,7 @@ class Metrics:
     def measure(
         self, seats: Iterable[str], looked_at: Mapping[str, float], copied: float | None
     ) -> None:
-        """What has never happened counts from when this steward could first have seen it."""
+        """A home that has no snapshot yet counts its age from when this steward first saw it."""
         now = time.time()
         self._since = {seat: self._since.get(seat, now) for seat in seats}
         snapshots = {

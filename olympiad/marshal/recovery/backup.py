@@ -17,7 +17,7 @@ from olympiad.marshal.storage import disk, share
 @dataclass(frozen=True)
 class Receipt:
     copied: float | None = None
-    """The copy has all that the share had by then."""
+    """The copy has everything that the share had at this time."""
     trouble: str = ""
 
 

@@ -21,11 +21,11 @@ _SLICES = "/apis/discovery.k8s.io/v1/namespaces/olympiad-system/endpointslices"
 class Peer(NamedTuple):
     address: str
     ready: bool
-    """As Kubernetes sees it."""
+    """Whether Kubernetes counts that warden's pod as ready."""
 
 
 def find() -> dict[str, Peer]:
-    """Every warden by its worker, this one too."""
+    """All wardens, including this one, by the names of their workers."""
     listing = kube.call("GET", f"{_SLICES}?labelSelector=kubernetes.io/service-name=warden")
     return {
         each["nodeName"]: Peer(each["addresses"][0], each["conditions"]["ready"])
@@ -36,7 +36,7 @@ def find() -> dict[str, Peer]:
 
 
 def poll(peers: Mapping[str, Peer]) -> dict[str, bool]:
-    """Whether each is in touch, of those that answer at once."""
+    """By worker, whether its warden hears from the API server. A silent one is left out."""
 
     def ask(peer: Peer) -> bytes:
         with (

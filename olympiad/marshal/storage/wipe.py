@@ -21,7 +21,7 @@ def is_retired() -> bool:
 
 
 def retire_if_asked() -> None:
-    """The steward's duty. Starting afresh ends all its threads at once, and keeps its pod."""
+    """The steward starts its program afresh, which ends all its threads and keeps its pod."""
     if is_retired():
         os.execv(sys.executable, sys.orig_argv)
 

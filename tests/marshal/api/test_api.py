@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tarfile
 import threading
+import time
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -226,6 +227,27 @@ def test_a_download_that_breaks_off_is_not_taken_for_whole(api, wanted):
     api.add([Fetch.handled_by(lambda _, out: write_and_fail(out))])
     with pytest.raises(NoAnswer):
         asyncio.run(api.client.download(Fetch(), lambda stream: stream.read(wanted)))
+
+
+def test_a_download_that_is_cancelled_has_stopped_reading_when_its_caller_goes_on(api):
+    def read(stream):
+        try:
+            reading.set()
+            stream.read()
+        finally:
+            time.sleep(0.1)
+            ended.set()
+
+    async def cancel():
+        download = asyncio.create_task(api.client.download(Fetch(), read))
+        await asyncio.to_thread(reading.wait, 30)
+        download.cancel()
+        await asyncio.wait([download])
+        return download.cancelled(), ended.is_set()
+
+    reading, ended = threading.Event(), threading.Event()
+    api.add([Fetch.handled_by(lambda _, out: (out.write(bytes(3 * MIB)), ended.wait(30)))])
+    assert asyncio.run(cancel()) == (True, True)
 
 
 def test_what_is_for_the_staff_is_refused_from_any_address_but_the_pods_own(api, monkeypatch):

@@ -1,9 +1,9 @@
-"""The names, ports and codes by which the marshal is reached."""
+"""The names and ports by which the marshal is reached."""
 
 COOKIE = "__Host-olympiad"
 """The login cookie. Its prefix makes browsers refuse it from any page but that seat's own."""
 BROWSER_COOKIE = "__Host-olympiad-browser"
-"""It tells two browsers on one slip apart, and lets nobody in."""
+"""This cookie tells apart two browsers that use one login. It lets nobody in."""
 DESK_COOKIE = "__Host-olympiad-desk"
 PREFIX = "/_olympiad"
 """The path that leads to the gate, on a seat's own hostname."""
@@ -16,14 +16,14 @@ ENTRY_PREFIX = "entry-"
 """The start of the name of each ConfigMap that holds an entry on its way to the journal."""
 
 GRADING_FOLDER, HAND_INS, RUNS = "grading", "hand-ins", "runs"
-"""A folder of the share's marshal/, and two in it. The second is also a part of an export."""
+"""Grading's folder in the share's marshal/, and two folders inside it."""
 LOG = "log.txt"
-"""In a run's folder."""
+"""The name of the log in a grading run's folder."""
 GRADING_NAMESPACE = "olympiad-grading"
 SPARE_PRIORITY, HALL_PRIORITY = "olympiad-grading-spare", "olympiad-grading-hall"
 """The priority classes of a Job that gives way to every seat, and of one that displaces seats."""
 SCORER = "scorer"
-"""The name of a PodTemplate. Those of runs are named by `run_template`."""
+"""The name of the scorers' PodTemplate. `run_template` names those of grading runs."""
 
 
 def run_template(role: str, pool: str) -> str:
