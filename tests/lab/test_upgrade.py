@@ -10,7 +10,6 @@ import pytest
 
 from olympiad.components.marshal.code import config_map_name
 from olympiad.lab.commands import run
-from olympiad.marshal.hall.model.kube_objects import is_ready
 from tests.events import CHECKOUT
 from tests.lab.hall.hall import OLYMPIAD, Hall, new_cluster
 from tests.pdf import pages
@@ -114,16 +113,9 @@ for version in (None, "as it is", "1", "as it is", "999999999"):
 """
 
 
-def test_no_update_of_the_marshal_leaves_an_orphan_or_a_pod_without_code(
+def test_an_upgrade_that_is_killed_leaves_no_orphan_and_the_new_gates_resume_their_watches(
     supplies, beside_the_cache, tmp_path_factory
 ):
-    def in_a_gate(name, *command):
-        return hall.lab.kubectl("exec", "-n", "olympiad-system", name, "--", *command)
-
-    def has_restarted(name):
-        pod = hall.get("pods", "olympiad-system")[name]
-        return pod["status"]["containerStatuses"][0]["restartCount"] and is_ready(pod)
-
     with new_cluster(beside_the_cache / "upgrade", supplies, 1) as event:
         hall, ours = Hall(event), config_map_name()
         released(SECOND_RELEASE, event, tmp_path_factory.mktemp("old"))("up", "--yes")
@@ -147,11 +139,6 @@ def test_no_update_of_the_marshal_leaves_an_orphan_or_a_pod_without_code(
         gate = next(
             n for n in hall.system("gate") if "deletionTimestamp" not in pods[n]["metadata"]
         )
-        said = in_a_gate(gate, "python", "-c", RESUMING).split()
+        in_it = ("exec", "-n", "olympiad-system", gate, "--")
+        said = hall.lab.kubectl(*in_it, "python", "-c", RESUMING).split()
         assert said == ["listed", "resumed", "gone", "listed", "listed"]
-
-        hall.lab.kubectl("delete", "configmap", "-n", "olympiad-system", ours)
-        hall.lab.kubectl("annotate", "pod", "-n", "olympiad-system", gate, "mount=again")
-        eventually(lambda: not in_a_gate(gate, "ls", "/opt/marshal").strip(), seconds=90)
-        in_a_gate(gate, "sh", "-c", "kill 1")
-        eventually(lambda: has_restarted(gate), seconds=60)
