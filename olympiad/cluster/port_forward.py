@@ -38,7 +38,7 @@ def forward(access: Access, pod: str, port: int) -> Link:
     """Connect to a pod's port. This blocks."""
     with access.explained(), ExitStack() as resources:
         http = resources.enter_context(access.blocking_http())
-        asking = http.stream("POST", f"{OWN_PODS}/{pod}/portforward", headers=_UPGRADE)
+        asking = http.stream("POST", f"{OWN_PODS}/{pod}/portforward", headers=_UPGRADE, timeout=30)
         try:
             if (answer := resources.enter_context(asking)).status_code != 101:
                 raise ConnectionError(answer.read().decode(errors="replace"))

@@ -19,14 +19,13 @@ from olympiad.marshal.hall.gate_view import View
 
 PORTS = {server: server.value for server in Server}
 _CONNECT_SECONDS = 2
-_AT_ONCE = 10
 
 
 async def ask(view: View, request: Request[Reply], seconds: float = 60) -> Reply:
     """The steward's reply. Raises `Refused` if it said no, or else `NoAnswer`."""
 
     async def connect(_: BaseRequest[Any]) -> Link:
-        await turn.enter_async_context(_turns(view, request.wire_name))
+        await turn.enter_async_context(_turns(view, request.wire_name, vars(request).get("seat")))
         if not view.steward:
             raise NoAnswer("the steward is not running")
         address = view.steward, PORTS[request.server]
@@ -42,6 +41,9 @@ async def ask(view: View, request: Request[Reply], seconds: float = 60) -> Reply
 
 
 @cache
-def _turns(_view: View, _name: str) -> asyncio.Semaphore:
-    """A gate sends only a few requests of one kind at once, however often a page asks."""
-    return asyncio.Semaphore(_AT_ONCE)
+def _turns(_view: View, _name: str, seat: str | None) -> asyncio.Semaphore:
+    """A gate sends only a few requests of one kind at once, however often a page asks.
+
+    Each seat has turns of its own, so one whose home is slow holds up no other.
+    """
+    return asyncio.Semaphore(3 if seat else 10)
