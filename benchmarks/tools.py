@@ -28,13 +28,18 @@ def kubectl(event: LabEvent) -> Command:
 
 
 def helm(event: LabEvent) -> Command:
+    """kubectl applies the marshal's archive, since a release has 1 MiB and would hold it twice."""
     folder = write_objects(event)
     objects = json.loads((folder / "all.json").read_text())["items"]
+    (archive,) = (each for each in objects if "binaryData" in each)
+    objects.remove(archive)
+    (folder / "archive.json").write_text(json.dumps(archive))
     (templates := folder / "hall/templates").mkdir(parents=True)
     (templates / "all.yaml").write_text('{{ .Files.Get "objects" }}')
     (folder / "hall/objects").write_text(_documents(objects))
     (folder / "hall/Chart.yaml").write_text("{apiVersion: v2, name: hall, version: 1.0.0}")
-    return [_peers() / "helm", "upgrade", "--install", "hall", folder / "hall"]
+    both = '"$0" upgrade --install hall "$1/hall"; kubectl apply --server-side -f "$1/archive.json"'
+    return ["sh", "-ec", both, _peers() / "helm", folder]
 
 
 def ansible_task(event: LabEvent) -> Command:
