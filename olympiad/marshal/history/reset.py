@@ -27,7 +27,7 @@ from olympiad.marshal.storage import share
 _STOP_SECONDS = 120
 
 
-def reset(discard: bool, recorded: Recorded = dict, **why: str) -> None:
+def reset(discard: bool, recorded: Recorded, **why: str) -> None:
     """Reset the homes for the staff. If a reset is under way already, wait for that one instead."""
     resets = record.fetch()[0].planned.resets
 
@@ -43,7 +43,7 @@ def reset(discard: bool, recorded: Recorded = dict, **why: str) -> None:
         _carry_out(record.change(begin), recorded)
 
 
-def reset_if_due(seen: State, recorded: Recorded = dict) -> None:
+def reset_if_due(seen: State, recorded: Recorded) -> None:
     """The steward's duty: do the reset that a scheduled round needs, or finish an abandoned one."""
 
     def is_due(state: State, now: float) -> bool:
