@@ -77,7 +77,7 @@ if __name__ == "__main__":
     cases = sys.argv[1:] or [*CASES]
     with sshd() as login, new_event(SEATS) as hall:
         rounds = [{"name": each, "duration": "1h", "reset": False} for each in cases]
-        hall.set(rounds=rounds, history={"every": "10m"})
+        hall.set(rounds=rounds, history={"every": "2m"})
         cost(hall, [*OLYMPIAD, "up", "--yes"])
         for each in cases:
             play_a_round(hall, each)
