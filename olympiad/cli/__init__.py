@@ -38,17 +38,17 @@ from olympiad.errors import OlympiadError
 
 app = typer.Typer(
     help="A hall of equal, isolated JupyterLab workstations for an onsite AI olympiad.",
-    epilog="Start with `olympiad init DIR`. Exit status: 0 good, 1 it failed, 2 bad input.",
+    epilog="Start with `olympiad init DIR`. Exit status: 0 success, 1 failure, 2 bad input.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # They would print local variables, secrets among them.
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
-tasks = typer.Typer(help="Write a task, and try it.", no_args_is_help=True)
-rounds = typer.Typer(help="Run a round.", no_args_is_help=True)
-seats = typer.Typer(help="Help one seat.", no_args_is_help=True)
-logins = typer.Typer(help="Help one login of the desk.", no_args_is_help=True)
-nodes = typer.Typer(help="Take a worker out of service, or back.", no_args_is_help=True)
-backups = typer.Typer(help="Use the second copy.", no_args_is_help=True)
+tasks = typer.Typer(help="Create a task, or test its grading.", no_args_is_help=True)
+rounds = typer.Typer(help="Start, pause, extend or end a round.", no_args_is_help=True)
+seats = typer.Typer(help="Restart, extend, move or suspend one seat.", no_args_is_help=True)
+logins = typer.Typer(help="Manage the logins of the staff's web page.", no_args_is_help=True)
+nodes = typer.Typer(help="Take a worker out of service, or put it back.", no_args_is_help=True)
+backups = typer.Typer(help="Restore the share from its second copy.", no_args_is_help=True)
 
 
 def _add(group: typer.Typer, command: Callable[..., None], *examples: str, **more: Any) -> None:

@@ -1,4 +1,4 @@
-"""What commands share: their options, and the ways to what those name."""
+"""The options that commands share, and functions that load the event that those options name."""
 
 import json
 import sys
@@ -33,23 +33,24 @@ Stack = Annotated[
     typer.Option(
         "--stack",
         "-s",
-        help="Read Pulumi.<stack>.yaml. Needless if there is only one.",
+        help="Read Pulumi.<stack>.yaml. Not needed if there is only one stack file.",
         autocompletion=_stacks_here,
     ),
 ]
 Cwd = Annotated[Path, typer.Option("--cwd", "-C", help="The folder that holds the stack file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-Reason = Annotated[str, typer.Option(help="Why, for the journal.", show_default=False)]
-Grounds = Annotated[str, typer.Option("--reason", help="Why, for the journal.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+Reason = Annotated[str, typer.Option(help="The reason, for the journal.", show_default=False)]
+Grounds = Annotated[str, typer.Option("--reason", help="The reason, for the journal.")]
 """A reason that must be given."""
 Wait = Annotated[
-    bool, typer.Option(help="Hold the order back until the seats that it opens are up.")
+    bool, typer.Option(help="Wait until the seats that this opens are up before giving the order.")
 ]
-Length = Annotated[str, typer.Argument(metavar="TIME", help="Like 10m or 1h30m.")]
-Seat = Annotated[str, typer.Argument(metavar="SEAT", help="Like 7 or seat-07.")]
+Length = Annotated[str, typer.Argument(metavar="TIME", help="A length of time, like 10m or 1h30m.")]
+Seat = Annotated[str, typer.Argument(metavar="SEAT", help="A seat, like 7 or seat-07.")]
 Seats = Annotated[
-    list[str] | None, typer.Argument(metavar="SEAT", help="Like 7 or seat-07. All by default.")
+    list[str] | None,
+    typer.Argument(metavar="SEAT", help="Seats, like 7 or seat-07. By default, all."),
 ]
 
 
@@ -76,7 +77,7 @@ def chosen_hall(cwd: Path, stack: str | None) -> "Hall":
 
 
 def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
-    """The plan is what was deployed. If the stack file or the roster differs, that is said."""
+    """Return the plan that is deployed, and warn if the stack file or the roster differs."""
     hall = chosen_hall(cwd, stack)
     warn(*hall.warnings)
     return hall.plan, hall.access
@@ -104,7 +105,7 @@ def warn(*warnings: str) -> None:
 
 
 def plain_console(*, stderr: bool = False) -> "Console":
-    """A console on which the user's text stays text."""
+    """A console that never takes the user's text for markup."""
     from rich.console import Console
 
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=stderr)
@@ -112,7 +113,7 @@ def plain_console(*, stderr: bool = False) -> "Console":
 
 @contextmanager
 def counting(what: str, total: int) -> Iterator[Callable[[], None]]:
-    """A progress bar, and what moves it on."""
+    """Show a progress bar, and yield a function that advances it by one."""
     from rich.progress import Progress
 
     aside = plain_console(stderr=True)

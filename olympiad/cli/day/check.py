@@ -22,7 +22,7 @@ Skip = Annotated[
     list[str] | None,
     typer.Option(
         metavar="ROW",
-        help=f"Waive one of: {', '.join(WAIVABLE)}.",
+        help=f"Leave out one of these rows: {', '.join(WAIVABLE)}.",
         autocompletion=lambda: WAIVABLE,
     ),
 ]
@@ -35,7 +35,10 @@ def check(
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Go or no-go: try every seat as its contestant will. Exits with 0 only for a go."""
+    """Try every seat as its contestant will, and say whether the hall is ready.
+
+    It exits with 0 only if every check passed.
+    """
     rows = waived(skip or ())
     hall = chosen_hall(cwd, stack)
     warn(*hall.warnings)

@@ -7,10 +7,12 @@ from olympiad.cli.options import Cwd, Json, Reason, Stack, chosen_cluster, print
 from olympiad.prose import listed
 
 Worker = Annotated[
-    str, typer.Argument(metavar="WORKER", help="As the stack file or `status` names it.")
+    str,
+    typer.Argument(metavar="WORKER", help="The worker, as the stack file or `status` names it."),
 ]
 Off = Annotated[
-    bool, typer.Option("--off", help="You have switched it off, so do not wait for its fence.")
+    bool,
+    typer.Option("--off", help="The worker is switched off, so move its seats without waiting."),
 ]
 
 
@@ -50,7 +52,7 @@ def evacuate(
 
 
 def admit(worker: Worker, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
-    """Let an evacuated worker take seats again. None moves back."""
+    """Let an evacuated worker take seats again. Seats that have moved do not move back."""
     import asyncio
 
     from olympiad.staff.repair import evacuation

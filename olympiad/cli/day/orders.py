@@ -1,4 +1,4 @@
-"""What the commands that give orders share."""
+"""Helpers for the commands that give orders."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 DiscardTime = Annotated[
     bool,
-    typer.Option("--discard-time", help="Even if a suspended seat loses its stopped clock's time."),
+    typer.Option(
+        "--discard-time", help="Discard the time left on suspended seats' stopped clocks."
+    ),
 ]
 
 
@@ -45,7 +47,7 @@ def aside(text: str) -> None:
 
 
 def seat_to_help(plan: "Plan", given: str) -> "Seat":
-    """The seat that is named. It says whose that is, so that a wrong number is noticed."""
+    """Find the named seat, and print its person's name so that a wrong number is noticed."""
     if (seat := plan.seat(given)).name:
         aside(f"{seat.id} is {seat.name}")
     return seat

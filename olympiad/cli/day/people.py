@@ -33,7 +33,7 @@ from olympiad.marshal.errors import Refused
 
 def rename(
     seat: Seat,
-    name: Annotated[str, typer.Argument(help="As it should be spelt.")],
+    name: Annotated[str, typer.Argument(help="The corrected name.")],
     stack: Stack = None,
     cwd: Cwd = Path(),
 ) -> None:
@@ -53,22 +53,23 @@ def rename(
 
 def move(
     seat: Seat,
-    desk: Annotated[str, typer.Argument(help="In your own words, like 'spare 2'.")],
+    location: Annotated[str, typer.Argument(help="Where they now sit, like 'spare 2'.")],
     ip: Annotated[
-        str | None, typer.Option(help="The new desk's address, or `any`, if the old one had one.")
+        str | None,
+        typer.Option(help="The new laptop's address, or `any`. Needed if the seat has an ip."),
     ] = None,
     reason: Reason = "",
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Move someone to another desk, with their slip, home, kernels and clock.
+    """Move someone to another laptop. They keep their slip, home, kernels and clock.
 
-    The laptop at the old desk is logged out.
+    The laptop at their old location is logged out.
     """
     plan, access = chosen_cluster(cwd, stack)
     try:
-        order = Move.to(seat_to_help(plan, seat).id, desk, ip, reason)
+        order = Move.to(seat_to_help(plan, seat).id, location, ip, reason)
     except Refused as refusal:
         raise BadInput(str(refusal)) from None
     give_and_show(plan, access, order, as_json)
@@ -78,7 +79,7 @@ def suspend(
     seat: Seat,
     reason: Grounds,
     stop_clock: Annotated[
-        bool, typer.Option("--stop-clock", help="So that it loses no time.")
+        bool, typer.Option("--stop-clock", help="Stop the seat's clock, so that it loses no time.")
     ] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
@@ -112,7 +113,7 @@ def disqualify(
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Shut one seat for the whole event. Its work is still collected, marked, and not ranked."""
+    """Shut one seat for the whole event. Its work is still collected, but is not ranked."""
     plan, access = chosen_cluster(cwd, stack)
     chosen = seat_to_help(plan, seat)
     if not yes:

@@ -22,14 +22,16 @@ from olympiad.prose import listed
 
 def rehearse(
     seats: Seats = None,
-    length: Annotated[str, typer.Option("--for", metavar="TIME", help="Like 30s or 1h.")] = "5m",
-    plot: Annotated[Path, typer.Option(help="Where the plot goes.")] = Path("rehearsal.svg"),
+    length: Annotated[
+        str, typer.Option("--for", metavar="TIME", help="How long, like 30s.")
+    ] = "5m",
+    plot: Annotated[Path, typer.Option(help="The SVG file to write.")] = Path("rehearsal.svg"),
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
     task: Annotated[
         str | None,
-        typer.Option(metavar="ROUND/NAME", help="Instead, run that task's starter notebook once."),
+        typer.Option(metavar="ROUND/NAME", help="Only execute that task's starter notebook once."),
     ] = None,
 ) -> None:
     """Have every seat log in, compute, write and save at once. Exits with 0 if nothing failed."""

@@ -17,17 +17,20 @@ from olympiad.cli.options import (
 def restore(
     seat: Seat,
     path: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="Its path in the home.")
+        str | None, typer.Argument(metavar="FILE", help="The file's path in the home.")
     ] = None,
     version: Annotated[
-        str | None, typer.Argument(metavar="VERSION", help="One that is listed.")
+        str | None, typer.Argument(metavar="VERSION", help="The version to restore, from the list.")
     ] = None,
     reason: Reason = "",
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """List a home's history, or restore a version beside the original."""
+    """List a seat's saved files or one file's versions, or restore a version.
+
+    The restored version is written beside the original, which is not changed.
+    """
     import asyncio
 
     from olympiad.staff.collect.names import legible

@@ -57,7 +57,10 @@ def extend(
     as_json: Json = False,
     wait: Wait = True,
 ) -> None:
-    """Give one seat more time. After its deadline, that counts from when it is back."""
+    """Give one seat more time.
+
+    If its deadline has passed, the seat opens again, and the time counts from when it is back up.
+    """
     seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
     order = Extend(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
     give_and_show(plan, access, order, as_json, wait=wait)
@@ -82,7 +85,7 @@ def reissue(
 ) -> None:
     """Give a seat a new password, and end its old logins. Its kernels go on.
 
-    A slip that was printed for after the next reset still works.
+    The new password lasts until the next reset, so slips for later rounds still work.
     """
     import asyncio
 

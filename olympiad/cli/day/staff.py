@@ -15,13 +15,13 @@ from olympiad.cli.options import (
 
 
 def reissue(
-    login: Annotated[str, typer.Argument(help="As in `olympiad:staff`.")],
+    login: Annotated[str, typer.Argument(help="The login, as `olympiad:staff` names it.")],
     reason: Reason = "",
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Give a login of the desk a new password, and end its sessions."""
+    """Give one of the staff's logins a new password, and log it out of every browser."""
     import asyncio
 
     from olympiad.staff.rounds import staff

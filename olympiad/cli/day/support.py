@@ -9,12 +9,13 @@ from olympiad.cli.options import Cwd, Stack, chosen_hall, chosen_plan, warn
 
 def support(
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="By default, support-<time>.zip.")
+        Path | None,
+        typer.Option("--output", "-o", help="The file. By default, support-<time>.zip."),
     ] = None,
     stack: Stack = None,
     cwd: Cwd = Path(),
 ) -> None:
-    """Write what someone elsewhere needs to tell why `up` or `check` fails.
+    """Write a zip of logs and settings, to send to someone who can help.
 
     It holds the hosts' addresses, and no secret, name or contestant's file.
     """

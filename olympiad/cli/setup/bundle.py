@@ -19,10 +19,10 @@ def bundle(
     stack: Stack = None,
     cwd: Cwd = Path(),
     check: Annotated[
-        bool, typer.Option("--check", help="Only verify it. Needs no network.")
+        bool, typer.Option("--check", help="Only verify the bundle. Needs no network.")
     ] = False,
 ) -> None:
-    """Gather the software for a venue with no internet. It goes to sources.bundle."""
+    """Download all software into the folder sources.bundle, for a venue with no internet."""
     from olympiad.deploy.bundle.gather import faults, gather
     from olympiad.deploy.downloads.bundle import Bundle, plugin_entries
     from olympiad.staff.push.software.bundling import gather_software, software_faults

@@ -7,7 +7,7 @@ from olympiad.errors import OlympiadError
 
 
 def demo(
-    seats: Annotated[int, typer.Option(min=1, help="How many workstations.")] = 3,
+    seats: Annotated[int, typer.Option(min=1, help="The number of seats.")] = 3,
     down: Annotated[bool, typer.Option("--down", help="Remove the demo and its homes.")] = False,
 ) -> None:
     """Run a real hall on this machine, with simulated GPUs. Needs Linux and root."""

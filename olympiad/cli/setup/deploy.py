@@ -40,19 +40,22 @@ def preview(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> No
 
 def up(
     override: Annotated[
-        str | None, typer.Option(metavar="REASON", help="Even if it disturbs a running round.")
+        str | None, typer.Option(metavar="REASON", help="Deploy even if that disturbs a round.")
     ] = None,
-    wait: Annotated[bool, typer.Option(help="Until every seat is ready.")] = True,
+    wait: Annotated[bool, typer.Option(help="Wait until every seat is ready.")] = True,
     afresh: Annotated[
         bool,
-        typer.Option("--afresh", help="Forget Pulumi's state: the cluster was lost or edited."),
+        typer.Option("--afresh", help="Discard Pulumi's state, as after losing the cluster."),
     ] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Build the hall, or bring it in line with the stack file, and push. Safe to run again."""
+    """Build the hall, or update it to match the stack file, and push the tasks and data.
+
+    It is safe to run it again.
+    """
     plan, aside = chosen_plan(cwd, stack), plain_console(stderr=True)
     from olympiad.deploy.engine import runs
 
@@ -82,14 +85,14 @@ def up(
 
 def down(
     force: Annotated[
-        bool, typer.Option("--force", help="Even if work was never collected.")
+        bool, typer.Option("--force", help="Remove it even if work was never collected.")
     ] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Remove the hall. The homes stay on the share, and RKE2 on the hosts."""
+    """Remove the hall. The homes stay on the share, and RKE2 stays on the hosts."""
     import asyncio
 
     from olympiad.cluster.stuck_pods import force_deleting_stuck_pods
@@ -131,7 +134,7 @@ def _last_deployment(cwd: Path, stack: str | None) -> "LastDeployment":
 
 
 def _push(materials: "Materials", access: "Access") -> None:
-    """In mid-round a push is a correction, which a deployment must not make by the way."""
+    """Push, unless a round is running. A deployment must not correct tasks as a side effect."""
     import asyncio
 
     from olympiad.cluster.marshal import clock_of

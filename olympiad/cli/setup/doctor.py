@@ -8,7 +8,7 @@ from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console, p
 from olympiad.errors import BadInput
 
 TrustNew = Annotated[
-    bool, typer.Option("--trust-new", help="Pin the key of each host that has none pinned yet.")
+    bool, typer.Option("--trust-new", help="Trust the SSH key of each host not yet in known_hosts.")
 ]
 
 

@@ -9,11 +9,11 @@ from olympiad.errors import BadInput
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the event will live.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to make.")],
     stack: Annotated[str, typer.Option("--stack", "-s", help="The stack's name.")] = "event",
     cwd: Cwd = Path(),
 ) -> None:
-    """Make an event folder. It gets a stack file to edit, a fresh secret and local state."""
+    """Make an event folder, with a stack file to edit, a new secret and Pulumi's state."""
     if not re.fullmatch(r"[\w.-]{1,100}", stack, re.ASCII):
         raise BadInput("--stack: a name has ASCII letters, digits, dots, hyphens and underscores")
     from olympiad.deploy.engine.folder import make_event_folder
@@ -31,7 +31,7 @@ def init(
 
 
 def settings(
-    schema: Annotated[bool, typer.Option("--json", help="As a JSON Schema, for editors.")] = False,
+    schema: Annotated[bool, typer.Option("--json", help="Print a JSON Schema instead.")] = False,
 ) -> None:
     """List every key of the stack file."""
     from olympiad.config.stack import reference

@@ -29,9 +29,9 @@ def push(
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Send tasks, datasets, models and packages to the share. In mid-round, that corrects them.
+    """Send tasks, datasets, models and packages to the share. In a round, this corrects its tasks.
 
-    A change to what decides the points of a round that has ended needs --reason.
+    A change that could alter the points of a round that has ended needs --reason.
     """
     import asyncio
 
@@ -60,11 +60,13 @@ def pushed(materials: "Materials", access: "Access", reason: str) -> "Difference
 
 
 def new(
-    place: Annotated[str, typer.Argument(metavar="ROUND/NAME", help="Like day-1/spirals.")],
+    place: Annotated[
+        str, typer.Argument(metavar="ROUND/NAME", help="The task, like day-1/spirals.")
+    ],
     stack: Stack = None,
     cwd: Cwd = Path(),
 ) -> None:
-    """Write a small working task to copy from."""
+    """Write a small working task, which you can edit into your own."""
     from olympiad.staff.push.new_task import new_task
 
     folder = new_task(chosen_plan(cwd, stack).event, cwd, place)

@@ -8,7 +8,7 @@ from olympiad.prose import counted
 
 
 def render(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
     stack: Stack = None,
     cwd: Cwd = Path(),
 ) -> None:

@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 Output = Annotated[
     Path | None,
-    typer.Option("--output", "-o", help="By default, slips.pdf, slips-ROUND.pdf and so on."),
+    typer.Option("--output", "-o", help="The file. By default, slips.pdf or slips-ROUND.pdf."),
 ]
 
 
 Resets = Annotated[
     int | None,
-    typer.Option(min=0, help="The passwords after this many resets, for rounds with no name yet."),
+    typer.Option(min=0, help="Print the passwords that will apply after this many resets."),
 ]
 
 
@@ -38,17 +38,18 @@ def slips(
     resets: Resets = None,
     stack: Stack = None,
     cwd: Cwd = Path(),
-    round: Annotated[
-        str | None, typer.Option(help="Name that round, and print the passwords that it will have.")
-    ] = None,
+    round: Annotated[str | None, typer.Option(help="Write only the slips of this round.")] = None,
     staff: Annotated[
-        bool, typer.Option("--staff", help="Those of the desk instead, to staff-slips.pdf.")
+        bool, typer.Option("--staff", help="Write the staff's slips instead, to staff-slips.pdf.")
     ] = False,
     door_list: Annotated[
-        bool, typer.Option("--door-list", help="A list to sign instead, with no passwords.")
+        bool, typer.Option("--door-list", help="Write a list to sign instead, with no passwords.")
     ] = False,
 ) -> None:
-    """Write a PDF with each seat's name, address and password, and one for each later round."""
+    """Write a PDF of slips to print, each with one person's seat, address and password.
+
+    Each later round that has new passwords gets a PDF of its own.
+    """
     if staff:
         if seats or round or door_list or resets is not None:
             raise BadInput("--staff takes no seats, --round, --resets or --door-list")
@@ -90,13 +91,13 @@ def slips(
 
 
 def _file_name(kind: str, round: str | None, seats: list[str]) -> str:
-    """Each pile has its own, so that reprinting one slip does not replace the hall's."""
+    """Name a file after its slips, so that reprinting one slip does not overwrite them all."""
     some = seats if len(seats) <= 3 else [seats[0], f"and-{len(seats) - 1}-more"]
     return "-".join([kind, *filter(None, [round]), *some]) + ".pdf"
 
 
 def _staff_slips(cwd: Path, stack: str | None, file: Path) -> None:
-    """They are kept apart, so that none is handed to a contestant."""
+    """Write the staff's slips to a file of their own, so that no contestant is handed one."""
     from olympiad.views.slips import write_staff_slips
 
     event, clock = chosen_plan(cwd, stack).event, _hall_as_it_is(cwd, stack)[1]
