@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
-from olympiad.config.stack.values.fields import Bytes, Duration, Name, Section, Several, written
+from olympiad.config.stack.values.fields import (
+    Bytes,
+    Duration,
+    Name,
+    Section,
+    Several,
+    lasting,
+    written,
+)
 from olympiad.config.stack.values.software import Model
 from olympiad.errors import Problem
 from olympiad.marshal.hall.model import hall_spec
@@ -29,7 +37,7 @@ LocalTime = Annotated[datetime, BeforeValidator(_local_time, json_schema_input_t
 class Round(Section):
     name: Name
     """The round's name. Its tasks are in `tasks/<name>/` in the event folder."""
-    duration: Annotated[Duration, Field(gt=timedelta(0))]
+    duration: Annotated[Duration, lasting("1s")]
     """How long the round lasts, not counting pauses."""
     start: LocalTime | None = None
     """When the round starts by itself, like `"2027-03-01 10:00"`, in `event.timezone`.
@@ -66,9 +74,7 @@ class Round(Section):
 
 
 class History(Section):
-    every: Annotated[Duration, Field(ge=timedelta(seconds=1), le=timedelta(minutes=2))] = written(
-        "1m"
-    )
+    every: Annotated[Duration, lasting("1s", "2m")] = written("1m")
     """How often a snapshot of each home is taken. It can be at most `2m`."""
     size: Bytes = written("1Gi")
     """How much of the share one home's snapshots may take, not counting the work that is frozen at

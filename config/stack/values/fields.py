@@ -56,6 +56,17 @@ def written(value: object) -> Any:
     return Field(default=value)
 
 
+def lasting(least: str, most: str | None = None) -> AfterValidator:
+    """Limits on a `Duration`, like `"15s"`. pydantic's own would be reported in Python's syntax."""
+
+    def check(duration: timedelta) -> timedelta:
+        if duration < parse_duration(least) or (most and duration > parse_duration(most)):
+            raise ValueError(f"must be at least {least}" + (f" and at most {most}" if most else ""))
+        return duration
+
+    return AfterValidator(check)
+
+
 def _not_a_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a whole number")
