@@ -1,6 +1,6 @@
 """How much the desks are sent while a large hall works.
 
-usage: .venv/bin/python -m benchmarks.desk [SEATS]
+usage: .venv/bin/python benchmarks/desk.py [SEATS]
 
 The contest is that of contest_size.py, and each seat has asked five questions. The steward's server
 and two gates are real, on the loopback. Ten jury desks poll for a minute, and each turns to the
@@ -21,11 +21,11 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
+import contest_size as contest
 import httpx2
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
-from benchmarks import contest_size as contest
 from olympiad.marshal import kube
 from olympiad.marshal.api import steward_client
 from olympiad.marshal.api.model.request import Server
