@@ -9,6 +9,7 @@ A dictionary stands in for the API server, so the figures leave out the network.
 seconds, and need no quiet machine.
 """
 
+import gc
 import json
 import resource
 import sys
@@ -155,17 +156,23 @@ class Cluster:
 
 
 class TimedLock:
-    """A lock that remembers the most CPU time for which it was held."""
+    """A lock that remembers the most CPU time for which it was held.
+
+    A full collection of garbage stops every thread, whoever has the lock, so it is put off.
+    """
 
     def __init__(self) -> None:
         self._lock, self._since, self.longest = threading.RLock(), list[float](), 0.0
 
     def __enter__(self) -> None:
         self._lock.acquire()
+        gc.disable()
         self._since.append(time.process_time())
 
     def __exit__(self, *_: object) -> None:
         self.longest = max(self.longest, time.process_time() - self._since.pop())
+        if not self._since:
+            gc.enable()
         self._lock.release()
 
 
@@ -215,6 +222,7 @@ def in_the_steward(root: Path, seats: int) -> dict[str, str]:
     taken["The desk's floor"] = after_a_result(lambda: json.dumps(floor.seats()))
     taken["Owed time, for `round status`"] = after_a_result(lambda: floor.owed(state, "day-2"))
     taken["Checking the journal's file"] = after_a_result(journal.mend)
+    taken["A full collection of garbage"] = cpu(gc.collect)
     return shown(taken, "The steward's peak memory")
 
 

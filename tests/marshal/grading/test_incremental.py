@@ -176,7 +176,7 @@ def plain_order(book, waiting, ahead):
 
 def plain_counting(book, rules, home):
     def merit(each):
-        live, final = each.score(rules, "live"), each.score(rules, "final")
+        live, final = map((each.result(rules) or {}).get, ("live", "final"))
         return live is not None, rules.sign * (live or 0), final is not None, each.receipt.number
 
     best = max(book.candidates(rules.key, home), key=merit, default=None)
@@ -263,6 +263,39 @@ def test_every_entrant_whose_runs_are_over_the_budget_is_found(moments, monkeypa
         assert sorted(asked) == sorted(whose for whose in runs if runs[whose] > allowance.runs)
 
 
+@pytest.fixture
+def one_task(tmp_path, monkeypatch):
+    """A task that is scored as it is, and a way to give a home a hand-in with some result."""
+    monkeypatch.setattr(share, "OWN", tmp_path)
+    contest = Contest(book := Book(Journal(tmp_path / "journal")), Random(0))
+    rules = TASKS[1]
+
+    def scored(home, **end):
+        id = contest._receive(rules, home, number := len(book.made(rules.key, home)) + 1)
+        about = _about(rules, home) | {"number": number, "hand_in": id, "of": id, "digest": ""}
+        book.write(kinds.Scored(**about, **end))
+        return book.hand_ins[id]
+
+    return book, rules, scored
+
+
+def test_the_best_hand_in_follows_a_correction_of_which_way_is_better(one_task):
+    book, rules, scored = one_task
+    low, high = (scored("a", verdict="scored", live=it, final=it) for it in (0, 1))
+    assert book.counting(rules, "a") is high
+    assert book.counting(replace(rules, better="lower"), "a") is low
+
+
+def test_old_faults_are_excused_when_another_entrants_score_proves_the_scorer(one_task):
+    book, rules, scored = one_task
+    faults = [scored(home, verdict="fault", rejection="bad") for home in "ab"]
+    (blame := Blame(book)).review_faults()
+    assert {each.verdict(rules) for each in faults} == {Verdict.FAULT}
+    scored("c", verdict="scored", final=1)
+    blame.review_faults()
+    assert {each.verdict(rules) for each in faults} == {Verdict.INVALID_OUTPUT}
+
+
 def counting_calls(monkeypatch, owner, name):
     calls, real = [], getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *given: calls.append(1) or real(*given))
@@ -295,4 +328,4 @@ def test_a_result_costs_as_little_in_a_large_hall_as_in_a_small_one(graded, monk
     assert (len(graded.jobs), len(looks), len(queued)) == (16, 5, 2)
 
     graded.grading.standings()
-    assert len(looks) - 5 == 2 * entrants  # Only the hand-in that counts, for verdict and score.
+    assert len(looks) - 5 == entrants  # Only the hand-in that counts.

@@ -12,6 +12,7 @@ from olympiad.marshal.grading.jury.reports import Reports
 from olympiad.marshal.grading.model.grading_entries import GradingBegun, GradingEnded
 from olympiad.marshal.grading.model.replies import Progress
 from olympiad.marshal.grading.model.requests import StartGrading, StopGrading
+from olympiad.marshal.grading.model.standings import standings
 from olympiad.marshal.storage import share
 from olympiad.marshal.tasks.model.task_rules import TaskKey
 
@@ -24,12 +25,7 @@ class Jury:
     def rounds_to_grade(self) -> list[str]:
         self._catch_up()
         *earlier, last = self._lookup.graded_rounds() or [self._lookup.started("")]
-        unfinished = [
-            each.name
-            for each in earlier
-            if not self._book.rounds[each.name].practice
-            and not all(mark.is_settled for row in self._reports.table(each) for mark in row.marks)
-        ]
+        unfinished = [each.name for each in earlier if not self._is_finished(each)]
         self._await_the_end(last)
         return [*unfinished, last.name]
 
@@ -65,6 +61,12 @@ class Jury:
         self._catch_up()
         self._book.journal.mend()
         return list(self._book.tasks)
+
+    def _is_finished(self, started: StartedRound) -> bool:
+        (book := self._book).summarise(started.name)
+        with book.lock:
+            marks = (mark for row in standings(book, [started]) for mark in row.marks)
+            return book.rounds[started.name].practice or all(mark.is_settled for mark in marks)
 
     def _await_the_end(self, started: StartedRound) -> None:
         """Wait for the moment that `round end` needs to take effect. Refuse any longer wait."""

@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from operator import attrgetter
 
-from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.jury.lookup import Lookup
 from olympiad.marshal.grading.model import replies
@@ -18,7 +17,7 @@ from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import InspectWork
 from olympiad.marshal.grading.model.round_record import labels
-from olympiad.marshal.grading.model.standings import Standing, mark, standings
+from olympiad.marshal.grading.model.standings import mark, standings
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.journal.model.journal import Entry
@@ -78,19 +77,16 @@ class Reports:
                 ],
             )
 
-    def table(self, started: StartedRound) -> list[Standing]:
-        self._book.summarise(started.name)
-        with self._book.lock:
-            return standings(self._book, [started], self._lookup.state.planned.disqualified)
-
     def standings(self, round: str = "") -> replies.Standings | replies.NoStandings:
         """The desk's table of that round or, with none named, of the latest that has one."""
         if not (rounds := [each.name for each in self._lookup.graded_rounds()]):
             return replies.NoStandings(rounds=[])
         book, started = self._book, self._lookup.started(round or rounds[-1])
-        progress, spec = self.progress(started.name), self._lookup.state.spec
+        progress = self.progress(started.name)  # First, since it brings the summaries up to date.
+        spec = self._lookup.state.spec
         with book.lock:
-            table, tasks = self.table(started), book.ranked_tasks(started.name)
+            table = standings(book, [started], self._lookup.state.planned.disqualified)
+            tasks = book.ranked_tasks(started.name)
             seats = labels(book.rounds[started.name].seats)
         details = {spec.places[seat].home: text for seat, text in spec.details.items()}
         rows = [

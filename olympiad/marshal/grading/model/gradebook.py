@@ -144,18 +144,21 @@ class Gradebook:
 
     def chosen(self, task: TaskKey, home: str) -> HandIn | None:
         """The hand-in that the entrant chose to count."""
-        made = self.made(task, home) if (number := self.choices.get((task, home))) else ()
-        return next((each for each in made if each.receipt.number == number), None)
+        if not (number := self.choices.get((task, home))):
+            return None
+        return next((each for each in self.made(task, home) if each.receipt.number == number), None)
 
     def ruled(self, task: TaskKey, home: str) -> HandIn | None:
         """The hand-in that the jury chose to count."""
         given = self.countings.get((task, home))
         return self.hand_ins.get(given[-1].get("hand_in", "")) if given else None
 
+    def picked(self, task: TaskKey, home: str) -> HandIn | None:
+        """The jury's choice of what counts, or else the entrant's."""
+        return self.ruled(task, home) or self.chosen(task, home)
+
     def counting(self, rules: TaskRules, home: str) -> HandIn | None:
-        """The hand-in that counts: the jury's choice, or else the entrant's, or else the best."""
-        task = rules.key
-        return self.ruled(task, home) or self.chosen(task, home) or self.summary(rules, home).best
+        return self.picked(rules.key, home) or self.summary(rules, home).best
 
     def tasks_handed_in(self, round: str) -> set[str]:
         """The round's tasks for which any entrant has a hand-in."""

@@ -68,10 +68,6 @@ class HandIn:
     def verdict(self, rules: TaskRules) -> Verdict:
         return Verdict(result["verdict"]) if (result := self.result(rules)) else Verdict.WAITING
 
-    def score(self, rules: TaskRules, part: str) -> float | None:
-        """Its score, where `part` is `live` or `final`."""
-        return (self.result(rules) or {}).get(part)
-
     def next_step(self, rules: TaskRules) -> "Step | None":
         if self.result(rules):
             return None

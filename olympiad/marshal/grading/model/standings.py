@@ -106,18 +106,21 @@ def mark(
     """One entrant's outcome. `is_alone` says whether the task is the only one in its table."""
     if home not in book.rounds[started.name].seats:
         return Mark(NOT_ENTERED, is_settled=True, points=points(rules, None, is_alone=is_alone))
-    task, counts = rules.key, book.counting(rules, home)
+    task, summary = rules.key, book.summary(rules, home)
     ruled, overruled = book.ruled(task, home), book.overruled(task, home)
     finding = book.findings.get((task, home), {})
-    found = Finding(finding.get("found", Finding.NOTHING))
+    found = Finding(finding["found"]) if finding else Finding.NOTHING
+    counts = (picked := book.picked(task, home)) or summary.best
+    result = (
+        (counts.result(rules) or {"verdict": Verdict.WAITING}) if counts else {"verdict": found}
+    )
 
-    picked = ruled or book.chosen(task, home)
-    verdicts = [picked.verdict(rules)] if picked else book.summary(rules, home).by_verdict
+    verdicts = [result["verdict"]] if picked else summary.by_verdict
     is_open = Verdict.WAITING in verdicts or Verdict.FAULT in verdicts
     if not (ruled or book.made(task, home)):
         is_examined = finding.get("terms") == terms(rules, started.deadline(home))
         is_open |= found is Finding.LOST or not is_examined
-    raw = overruled["score"] if overruled else counts.score(rules, "final") if counts else None
+    raw = overruled["score"] if overruled else result.get("final")
     holds = {
         "frozen home": counts.is_frozen if counts else found.is_work_not_taken,
         "jury's choice": ruled,
@@ -125,7 +128,7 @@ def mark(
         "provisional": is_open and not overruled,
     }
     return Mark(
-        verdict=str(counts.verdict(rules) if counts else found),
+        verdict=str(result["verdict"]),
         is_settled=not holds["provisional"],
         hand_in=counts,
         raw=raw,
