@@ -1,7 +1,6 @@
 """All of the steward's grading, put together: its duties, and the requests that it answers."""
 
 from collections.abc import Callable
-from typing import Any
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.folders import discard_drafts
@@ -48,7 +47,6 @@ class Grading:
             requests.StartTrials.handled_by(trials.start),
             requests.FollowTrials.handled_by(trials.follow),
         ]
-        self.requests = self._untyped()
         self.duties: list[tuple[Callable[[], None], float]] = [
             (self.recorder.catch_up, 0.5),
             (contestants.take_delayed, 0.5),
@@ -62,24 +60,3 @@ class Grading:
         """Journal all that is pending, so that the jury decides nothing without it."""
         self.recorder.catch_up()
         self.contestants.take_delayed()
-
-    def _untyped(self) -> dict[str, Callable[..., object]]:
-        import json
-
-        from olympiad.marshal.api.codec import encode_reply
-
-        def answer(kind: Any) -> Callable[..., object]:
-            return lambda **it: json.loads(encode_reply(kind, dict(self.routes)[kind](kind(**it))))
-
-        kinds = {
-            "inspect": requests.InspectWork,
-            "rerun": requests.RerunHandIns,
-            "count": requests.CountHandIn,
-            "overrule": requests.OverruleScore,
-            "grade": requests.StartGrading,
-            "stop_grading": requests.StopGrading,
-            "attempts": requests.ListAttempts,
-            "outcome": requests.GetOutcome,
-            "choose": requests.ChooseHandIn,
-        }
-        return {name: answer(it) for name, it in kinds.items()} | {"standings": self.standings}

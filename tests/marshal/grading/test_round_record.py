@@ -5,6 +5,7 @@ import json
 import shutil
 import tarfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -115,7 +116,8 @@ def test_a_reserve_does_not_enter_a_round_that_is_reopened_for_someone_else(grad
 def test_a_reset_takes_in_the_homes_of_those_who_have_left(graded):
     his = graded.home(BORIS).name
     graded.deploy("Anna", "Dora")
-    places = entrants.with_leavers(graded.hall.contest.state).spec.timed
+    recorded = partial(entrants.recorded_by, graded.grading)
+    places = entrants.with_leavers(graded.hall.contest.state, recorded).spec.timed
     assert {seat: place.home for seat, place in places.items()} == {
         ANNA: graded.home(ANNA).name,
         BORIS: graded.home(BORIS).name,
