@@ -21,15 +21,19 @@ Guard = Callable[[str, Path], None]
 
 class LocalFile(NamedTuple):
     source: str | bytes
-    """The file's path on the laptop, or the content of a generated file."""
+    """The file's path on the laptop, up to `rest`, or the content of a generated file."""
     size: int
     stamp: int
     executable: bool = False
+    rest: str = ""
+    """The end of the path. It is the file's name in the push, and so takes no memory of its own."""
 
 
 def files_in(folder: Path, prefix: str, guard: Guard = lambda *_: None) -> dict[str, LocalFile]:
     """Every file below a folder, named `<prefix>/<its path>`. A link counts as what it leads to."""
     found: dict[str, LocalFile] = {}
+    start = str(folder).removesuffix(prefix)
+    is_named_alike = start != str(folder)
 
     def walk(inner: Path, prefix: str, above: tuple[Path, ...]) -> None:
         guard(prefix, above[-1])
@@ -43,7 +47,8 @@ def files_in(folder: Path, prefix: str, guard: Guard = lambda *_: None) -> dict[
             if entry.is_file():
                 if real:
                     guard(path, real)
-                found[path] = local_file(entry.path, entry.stat())
+                source, rest = (start, path) if is_named_alike else (entry.path, "")
+                found[path] = local_file(source, entry.stat(), rest)
                 if len(found) > MOST_FILES:
                     raise BadInput(f"{folder} has over {MOST_FILES:,} files, which is the limit")
             elif entry.is_dir():
@@ -54,8 +59,9 @@ def files_in(folder: Path, prefix: str, guard: Guard = lambda *_: None) -> dict[
     return found
 
 
-def local_file(source: str, facts: os.stat_result) -> LocalFile:
-    return LocalFile(source, facts.st_size, stamp_of(facts), bool(facts.st_mode & stat.S_IXUSR))
+def local_file(source: str, facts: os.stat_result, rest: str = "") -> LocalFile:
+    is_executable = bool(facts.st_mode & stat.S_IXUSR)
+    return LocalFile(source, facts.st_size, stamp_of(facts), is_executable, rest)
 
 
 def stamp_of(facts: os.stat_result) -> int:
@@ -66,7 +72,7 @@ def stamp_of(facts: os.stat_result) -> int:
 def opened(file: LocalFile, buffering: int = -1) -> BinaryIO:
     if isinstance(file.source, bytes):
         return io.BytesIO(file.source)
-    return open(file.source, "rb", buffering)  # noqa: PTH123 (A Path costs more than the call.)
+    return open(file.source + file.rest, "rb", buffering)  # noqa: PTH123 (A Path is slow.)
 
 
 def sha256_of(file: LocalFile) -> str:

@@ -14,6 +14,7 @@ from olympiad.config.tasks.task_layout import (
     composed,
     layout_problems,
     misspelt_starters,
+    outline,
     refuse_leaks,
 )
 from olympiad.config.tasks.task_settings import read_settings
@@ -57,18 +58,14 @@ def read_contents(event: Event, folder: Path) -> Contents:
     No data file is opened. `refuse_leaks` does that, to find copies of the jury's files.
     """
     files, guard = task_files(event, folder), leak_guard(folder)
-    contents = {
-        task: inside
-        for task, inside in by_task(files).items()
-        if task[1] and not is_the_jurys(task[1])
-    }
+    every = by_task(outline(files))
+    contents = {task: it for task, it in every.items() if task[1] and not is_the_jurys(task[1])}
     tasks = [_task(task, inside, files) for task, inside in contents.items()]
     order = [each.name for each in event.rounds]
     doubts = [
-        *_doubts(order, {path.split("/", 2)[1] for path in files}, contents),
+        *_doubts(order, {round for round, _ in every}, contents),
         *_of_grading(tasks, contents),
     ]
-    del contents  # It has a second copy of every path.
     for area in sorted(areas_in(folder) - {TASKS}):
         files |= files_in(folder / area, area, guard)
     for hidden in refuse_leaks(files, ()):
@@ -161,7 +158,7 @@ def _task(task: TaskKey, inside: set[str], files: Mapping[str, LocalFile]) -> Ta
     if SETTINGS not in inside:
         return Task(*task)
     file = f"{place}/{SETTINGS}"
-    rules = read_settings(Path(str(files[file].source)), file).rules(*task)
+    rules = read_settings(Path(f"{files[file].source!s}{files[file].rest}"), file).rules(*task)
     if problem := next(misspelt_starters(rules, inside), None):
         raise BadInput(f"{file}: {problem}")
     return Task(*task, rules)

@@ -35,12 +35,11 @@ def refuse_leaks(files: Mapping[str, LocalFile], changed: Collection[str] | None
     Reading a data set can take long, so only the `changed` files are opened, with any others that
     their change could have made a leak. None stands for all of them.
     """
-    sizes = {path: file.size for path, file in files.items()}
     with reading():
         to_open = None if changed is None else to_open_after(changed)
-        held = held_back(Files(sizes, lambda path: opened(files[path])), to_open)
-        for path in sizes if changed is None else changed:
-            if sizes.get(path, 0) in _LFS_SIZES:
+        held = held_back(Files(files, lambda path: opened(files[path])), to_open)
+        for path in files if changed is None else changed:
+            if path in files and files[path].size in _LFS_SIZES:
                 with opened(files[path], buffering=0) as file:
                     require_no_lfs_pointer(path, file.read(len(_LFS_POINTER)))
     wrong = {path: why for path, why in held.items() if why != UNLISTED or "/." not in path}
@@ -67,10 +66,23 @@ def composed(files: dict[str, LocalFile]) -> dict[str, LocalFile]:
     return found
 
 
+def outline(paths: Collection[str]) -> Iterator[str]:
+    """The paths in `tasks/` that `layout_problems` needs, which spares it a million of data.
+
+    In each folder of a task's `data/` those are the first file, and any that hidden data replaces.
+    """
+    hidden = (path.replace("/jury/data/", "/data/", 1) for path in paths if "/jury/data/" in path)
+    replaced, last = _with_folders(map(str.casefold, hidden)), ""
+    for path in paths:
+        if (folder := folder_of(path)) != last or path.casefold() in replaced:
+            last = folder if folder.split("/")[3:4] == ["data"] else ""
+            yield path
+
+
 def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
     """What is wrong with the names in a task's folder. `inside` are the paths of its files."""
     entries = _with_folders(inside)
-    for path in sorted(each for each in entries if each.count("/") < 2):
+    for path in sorted(entries):
         name, _, rest = path.lower().partition("/")
         if not rest and path != SETTINGS and _is_meant_as_settings(name) and SETTINGS not in inside:
             yield f"{place}/{path} is not read, so the task would not be graded; call it {SETTINGS}"
@@ -93,10 +105,8 @@ def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
         yield f"{place}/data must be a folder"
     if {"starter/data", f"{JURY_FOLDER}/data"} <= entries:
         yield f"{place}: jury/data is laid over data, so move starter/data there"
-    overlay = sorted(path for path in entries if path.startswith(f"{JURY_FOLDER}/data/"))
-    letters = {path.partition("/")[2].casefold() for path in overlay}
-    public = {path.casefold(): path for path in entries if path.casefold() in letters}
-    for hidden in overlay:
+    public = {path.casefold(): path for path in entries if path.startswith("data/")}
+    for hidden in sorted(path for path in entries if path.startswith(f"{JURY_FOLDER}/data/")):
         own = hidden.partition("/")[2]
         other = own if own in entries else public.get(own.casefold())
         if other and (other != own or (other in inside) != (hidden in inside)):

@@ -13,18 +13,29 @@ import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from olympiad.marshal.storage import disk, fresh
 from olympiad.marshal.tasks.model.pushed import folder_of
 
-Listing = dict[str, tuple[int, int]]
-"""The size and mtime of each file, by path."""
+
+class Facts(NamedTuple):
+    size: int
+    mtime_ns: int
 
 
-def listing(folder: Path, is_left_out: Callable[[str], bool] = lambda _: False) -> Listing:
-    """The files, as the server has them now. Links are followed, and a broken one is skipped."""
+Listing = dict[str, Facts]
 
-    def walk(prefix: str, above: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, int]]]:
+
+def listing(
+    folder: Path, is_left_out: Callable[[str], bool] = lambda _: False, start: str = ""
+) -> Listing:
+    """The files below a folder as the server has them now, with `start` before each path.
+
+    Links are followed, and a broken one is skipped.
+    """
+
+    def walk(prefix: str, above: tuple[int, ...]) -> Iterator[tuple[str, Facts]]:
         for entry in _entries(folder / prefix):
             if is_left_out(path := prefix + entry.name):
                 continue
@@ -36,7 +47,7 @@ def listing(folder: Path, is_left_out: Callable[[str], bool] = lambda _: False) 
                 logging.info("%s is left out: %s", entry.path, error.strerror)
                 continue
             if stat.S_ISREG(facts.st_mode):
-                yield path, (facts.st_size, facts.st_mtime_ns)
+                yield start + path, Facts(facts.st_size, facts.st_mtime_ns)
             elif stat.S_ISDIR(facts.st_mode) and facts.st_ino not in above:
                 yield from walk(f"{path}/", (*above, facts.st_ino))
 

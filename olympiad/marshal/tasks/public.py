@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from olympiad.marshal.tasks import manifest
 from olympiad.marshal.tasks.mirror import Listing, listing
 from olympiad.marshal.tasks.model.jury_copies import Files
 from olympiad.marshal.tasks.model.public_files import held_back, is_clutter
-from olympiad.marshal.tasks.model.pushed import TASKS, folder_of, is_the_jurys
+from olympiad.marshal.tasks.model.pushed import TASKS, Pushed, folder_of, is_the_jurys
 
 _judged: dict[tuple[Path, frozenset[str]], tuple[int, dict[str, str] | None]] = {}
 """The last result of `_judge`, with a hash of its listing. Files are read only after a change."""
@@ -36,32 +36,38 @@ def select(round: Path, skipped: Collection[str] = ()) -> Selection:
         is_closed = is_the_jurys(path) and not os.access(round / path, os.R_OK)
         return is_closed or path in skipped or is_clutter(path.rpartition("/")[2])
 
-    there, start = listing(round, is_left_out), f"{TASKS}/{round.name}/"
+    there = listing(round, is_left_out, start := f"{TASKS}/{round.name}/")
     key, seen = (round, frozenset(skipped)), sum(map(hash, there.items()))
     if key not in _judged or _judged[key][0] != seen:
-        _judged[key] = seen, _judge(round, start, there, is_partial=bool(skipped))
+        _judged[key] = seen, _judge(round, there, is_partial=bool(skipped))
     if (held := _judged[key][1]) is None:
         return select(round)
-    for path in [path for path in there if is_the_jurys(path) or start + path in held]:
-        del there[path]
-    return Selection(there, held, key[1])
+    public = {}
+    while there:  # Each path is let go as its shorter form is made.
+        path, facts = there.popitem()
+        if path not in held and not is_the_jurys(inside := path.removeprefix(start)):
+            public[inside] = facts
+    return Selection(public, held, key[1])
 
 
-def _judge(round: Path, start: str, there: Listing, *, is_partial: bool) -> dict[str, str] | None:
+def _judge(round: Path, there: Listing, *, is_partial: bool) -> dict[str, str] | None:
     """The files to hold back, or None if a partial listing does not suffice to tell."""
-    folders, written = {folder_of(start + path) for path in there}, manifest.written()
-    listed = {each.path: each for each in manifest.folders() if each.path in folders}
-    pushed_in = lru_cache(16)(lambda folder: listed[folder].files() if folder in listed else {})
+    written = manifest.written()
+
+    @cache
+    def folders() -> dict[str, manifest.Folder]:
+        listed = {*map(folder_of, there)}
+        return {each.path: each for each in manifest.folders() if each.path in listed}
+
+    @lru_cache(16)
+    def pushed_in(folder: str) -> dict[str, Pushed]:
+        return folders()[folder].files() if folder in folders() else {}
 
     def known_sha256(path: str) -> str:
-        file, (size, mtime) = pushed_in(folder_of(path)).get(path), there[path.removeprefix(start)]
+        file, (size, mtime) = pushed_in(folder_of(path)).get(path), there[path]
         return file.sha256 if file and file.size == size and mtime <= written else ""
 
-    def opened(path: str) -> BinaryIO:
-        return (round / path.removeprefix(start)).open("rb")
-
-    sizes = {start + path: size for path, (size, _) in there.items()}
-    if is_partial and not all(map(known_sha256, sizes)):
+    if is_partial and not all(map(known_sha256, there)):
         return None
-    held = held_back(Files(sizes, opened, known_sha256))
+    held = held_back(Files(there, lambda it: (round.parent.parent / it).open("rb"), known_sha256))
     return None if is_partial and held else held

@@ -18,7 +18,7 @@ def offsets_to_send(
     offsets = dict.fromkeys(paths, 0)
     for path in arrived.keys() & offsets.keys():
         file, (had, size) = files[path], arrived[path]
-        if had[:3] == file[1:] and not isinstance(file.source, bytes):
+        if had[:3] == file[1:4] and not isinstance(file.source, bytes):
             if had.sha256:
                 del offsets[path]
             else:
@@ -71,5 +71,5 @@ def _pieces(path: str, file: LocalFile, offset: int) -> Iterator[tuple[Piece, by
                 raise OlympiadError(f"{path} changed while it was being sent; push again")
             sha256 = digest.hexdigest() if is_last else ""
             if start >= offset:
-                yield Piece(path, start, len(content), *file[1:], sha256), content
+                yield Piece(path, start, len(content), *file[1:4], sha256), content
             start += len(content)

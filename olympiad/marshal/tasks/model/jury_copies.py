@@ -12,9 +12,9 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
-from olympiad.marshal.tasks.model.pushed import TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS, is_the_jurys
 
 PICTURE = re.compile(r"(?i)[^.].*\.(png|jpe?g|gif|svg|webp|avif|bmp)")
 MOST_UNPACKED = 2**28
@@ -29,8 +29,13 @@ _Opener = Callable[[], Any]
 _Member = tuple[str, int, _Opener]
 
 
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
 class Files(NamedTuple):
-    sizes: Mapping[str, int]
+    by_path: Mapping[str, _Sized]
     open: Callable[[str], IO[bytes]]
     known_sha256: Callable[[str], str] = lambda _: ""
     """Gives a file's hash if that is known without reading it, and otherwise the empty string."""
@@ -54,7 +59,8 @@ class JuryCopies:
         self._files, self._by_size = files, defaultdict[int, list[str]](list)
         self._sha256, self._secrets = cache(self._hash), cache(self._secrets_of)
         self._changes_nothing, self._starts = cache(self._repeats), cache(self._starts_of)
-        for path, size in files.sizes.items():
+        for path in (each for each in files.by_path if JURY_FOLDER in each.lower()):
+            size = files.by_path[path].size
             if size and path.startswith(f"{TASKS}/") and is_the_jurys(path.split("/", 2)[2]):
                 self._by_size[size].append(path)
 
@@ -63,7 +69,7 @@ class JuryCopies:
 
         Naming it in `public.txt` excuses everything but an archive with a jury's folder in it.
         """
-        size = self._files.sizes[path]
+        size = self._files.by_path[path].size
         if size in self._by_size:
             secret = self._twin(path, size, partial(self._files.open, path), self._sha256)
             if secret and not is_named(path):
@@ -128,11 +134,12 @@ class JuryCopies:
         return not is_repeated or self._changes_nothing(layer, under)
 
     def _repeats(self, layer: str, under: str) -> bool:
-        paths = (path for path in self._files.sizes if path.startswith(f"{layer}/"))
+        paths = (path for path in self._files.by_path if path.startswith(f"{layer}/"))
         return all(self._is_same(path, under + path.removeprefix(layer)) for path in paths)
 
     def _is_same(self, path: str, other: str) -> bool:
-        is_as_large = self._files.sizes.get(other) == self._files.sizes[path]
+        files = self._files.by_path
+        is_as_large = other in files and files[other].size == files[path].size
         return is_as_large and self._sha256(path) == self._sha256(other)
 
     def _hash(self, path: str) -> str:

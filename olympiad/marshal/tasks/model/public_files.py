@@ -50,11 +50,11 @@ def held_back(files: Files, to_open: Container[str] | None = None) -> dict[str, 
     """
     listed, copies, jury_folder = _Listed(files), JuryCopies(files), cache(jury_folder_in)
     held = {}
-    for path in files.sizes:
+    for path in files.by_path:
+        folder, _, name = path.rpartition("/")
         area, *rest = path.split("/", 2)
         if area == TASKS and (is_the_jurys(rest[1]) or rest[1].startswith(f"{ROUND_MODELS}/")):
             continue
-        folder, _, name = path.rpartition("/")
         jury = jury_folder(folder, False) and jury_folder(folder, bool(PICTURE.fullmatch(name)))
         is_listed = area != TASKS or listed.has(path)
         is_opened = to_open is None or path in to_open or not is_listed
@@ -103,7 +103,7 @@ class _Listed:
         self.with_statement: set[str] = set()
         self._globs: list[tuple[str, list[str]]] = []
         self._embedded: set[str] = set()
-        for path in files.sizes:
+        for path in files.by_path:
             is_in_tasks, depth = path.startswith(f"{TASKS}/"), path.count("/")
             if depth > (3 if is_in_tasks else 1):
                 continue
@@ -135,7 +135,7 @@ class _Listed:
         elif "/".join(parts[:3]) not in self.with_statement and _TELLING.search(parts[2]):
             is_listed = False
         elif parts[3] in ("data", "starter", SETTINGS, PUBLIC_LIST):
-            is_listed = True
+            return True
         else:
             is_beside = len(parts) == 4 and "/".join(parts[:3]) in self.with_statement
             is_picture = PICTURE.fullmatch(name := parts[3]) and not _TELLING.search(name)
