@@ -6,6 +6,7 @@ from http.cookies import SimpleCookie
 import pytest
 
 from olympiad.marshal.hall import record
+from olympiad.marshal.hall.model import state
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.hall.model.state import RECORD
@@ -119,8 +120,9 @@ def test_logging_out_of_the_desk_ends_that_session_alone(desk):
     assert not desk.role(f"{name}:another:{proof}")
 
 
-def test_logging_out_of_a_seat_ends_its_cookie_and_cannot_fill_the_record(hall, monkeypatch):
-    monkeypatch.setattr(log_out, "MOST_OF_A_SEAT", 2)
+@pytest.mark.parametrize("limit", [(log_out, "MOST_OF_A_SEAT"), (state, "_CROWDED_ORDERS")])
+def test_logging_out_of_a_seat_ends_its_cookie_and_cannot_fill_the_record(hall, monkeypatch, limit):
+    monkeypatch.setattr(*limit, 2)
     monkeypatch.setattr(log_out, "_WAIT_SECONDS", 0.3)
 
     def log_in():

@@ -43,13 +43,13 @@ class Login(Page):
     def get(self) -> None:
         self.ask_to_log_in(seat=self.get_argument("seat", "")[:60])
 
-    async def post(self) -> None:
+    def post(self) -> None:
         typed = self.get_body_argument("seat", "")[:60]
         self.seat = seat_meant(typed)
-        if await self.admits(typed):
+        if self.admits(typed):
             self.redirect(f"{self.asked.origin}{PREFIX}/login", status=307)
 
-    async def admits(self, typed: str) -> bool:
+    def admits(self, typed: str) -> bool:
         """Whether the password lets them in. If not, the refusal has been sent."""
         gate, who = self.gate, (self.asked.address, self.seat)
         given, clock, venue = (
@@ -74,30 +74,24 @@ class Login(Page):
             return True
         return False
 
-    @property
-    def login(self) -> tuple[str, str]:
-        return door.password_of(self.place, self.state.clock(self.now), self.gate.keys)
-
     def count_refusal(self, kind: str) -> None:
         address = self.asked.address
         self.gate.throttle.failed((address, self.seat), self.now)
         self.gate.outbox.tally.count(kind, self.seat, self.place.home, address, self.now)
 
-    async def note(self, kind: str) -> None:
-        """Journals this login, without waiting for the entry to be written."""
-        self.gate.outbox.add(kind, seat=self.seat, home=self.place.home, address=self.asked.address)
-
 
 class Enter(Login):
-    async def post(self) -> None:
-        if not await self.admits(self.seat):
+    def post(self) -> None:
+        if not self.admits(self.seat):
             return
         who, last_login = (self.asked.address, self.seat), self.gate.last_login
         if self.now - last_login.get(who, 0) > _LOGINS_APART_SECONDS:
             staff = door.is_staff(self.asked, self.place, self.gate.keys)
             last_login[who] = 0 if staff else self.now
-            await self.note(entries.StaffLogin.kind if staff else entries.Login.kind)
-        self.set_cookie(COOKIE, self.login[1], httponly=True, secure=True, samesite="Lax")
+            kind = entries.StaffLogin.kind if staff else entries.Login.kind
+            self.gate.outbox.add(kind, seat=self.seat, home=self.place.home, address=who[0])
+        _, cookie = door.password_of(self.place, self.state.clock(self.now), self.gate.keys)
+        self.set_cookie(COOKIE, cookie, httponly=True, secure=True, samesite="Lax")
         if not self.get_cookie(BROWSER_COOKIE):
             name = secrets.token_hex(8)
             self.set_cookie(BROWSER_COOKIE, name, httponly=True, secure=True, samesite="Lax")
