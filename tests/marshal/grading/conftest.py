@@ -152,6 +152,7 @@ class Graded:
 
     def restart_the_steward(self):
         self.grading = Grading(self.steward.view, self.steward.scribe.journal)
+        self.steward.grading = self.grading
         self.steward.serve(*self.grading.routes)
         self.settle()
 
