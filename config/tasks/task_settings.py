@@ -34,7 +34,7 @@ def _inside(text: str) -> str:
 
 
 def _one_file(value: object) -> object:
-    """A name with a comma in it can be given as a list of one."""
+    """Refuse several names where one is wanted. A name with a comma is given as a list of one."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     elif isinstance(value, list) or _TWO_NAMES.search(str(value)):
@@ -101,7 +101,7 @@ class TaskSettings(Section):
         return None
 
     def rules(self, round: str, name: str) -> TaskRules:
-        """Where one file is all that is handed in, it need be named only once."""
+        """The task's rules. If one file is all that is handed in, it need be named only once."""
         submit = self.submit or tuple(filter(None, [self.run or self.output]))
         is_one_file = len(submit) == 1 and not {*"*?["} & {*submit[0]}
         return TaskRules(
@@ -134,7 +134,7 @@ def read_settings(file: Path, name: str) -> TaskSettings:
 
 
 def _why_not(file: Path, error: Exception) -> str:
-    """YAML's own words for a colon in a title, or a pattern that starts with `*`, help nobody."""
+    """Advice for a value that needs quotes, like a title with a colon. YAML's own is unclear."""
     if not (mark := getattr(error, "problem_mark", None)):
         return f" saved as UTF-8: {' '.join(str(error).split())}"
     text = file.read_text("utf-8-sig", "replace")

@@ -70,7 +70,7 @@ def _show_changes(found: Difference, told: dict[str, Any], console: Console, *, 
 
 
 def _lines(paths: list[str], depth: int = 0) -> Iterator[str]:
-    """The paths, but a folder that is crowded with them gets one line."""
+    """A line for each path, except that a folder with many of them gets one line for all."""
     below = defaultdict(list)
     for path in paths:
         below["/".join(path.split("/")[: depth + 1])].append(path)
@@ -86,7 +86,10 @@ def _lines(paths: list[str], depth: int = 0) -> Iterator[str]:
 
 @contextmanager
 def sending(console: Console, total: int) -> Iterator[Callable[[int], None]]:
-    """A progress bar, and what moves it on. A log gets a line for each tenth of a large push."""
+    """Show a progress bar, and give a function that advances it by a number of bytes.
+
+    Where there is no terminal, a line is printed for each tenth of a large push.
+    """
     columns = (bars.BarColumn(), bars.DownloadColumn(), bars.TransferSpeedColumn())
     with bars.Progress(
         "Pushing",

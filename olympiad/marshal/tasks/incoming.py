@@ -36,6 +36,8 @@ def place_of(area: str) -> Path:
 
 
 class Incoming:
+    """The files that have arrived and are not yet in place, in all areas of the share."""
+
     def __init__(self) -> None:
         self._own = share.OWN / "pushed"
         self._log, self._name = self._own / "arrived.jsonl", self._own / "incoming-name"

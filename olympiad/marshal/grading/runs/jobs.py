@@ -17,7 +17,7 @@ _VOLUME, _AVOIDED = "grading", "olympiad/avoided-workers"
 
 
 def job_for(step: Step, template: Object, priority: str, avoided: Sequence[str]) -> Object:
-    """`avoided` are the workers that it must not be placed on."""
+    """The Job that carries out a step. It is kept off the `avoided` workers."""
     pod, rules, views = copy.deepcopy(template["template"]), step.rules, Views.of(step.rules)
     spec, handed_in = pod["spec"], f"{HAND_INS}/{step.hand_in.id}"
     task = {path: f"views/{view}" for path, view in mounts_of(rules).items()}
@@ -49,7 +49,7 @@ def avoided_by(job: Object) -> list[str]:
 
 
 def _avoid(spec: dict[str, Any], workers: Sequence[str]) -> None:
-    """Kubernetes allows one name in each requirement on a field."""
+    """Keep a pod off these workers. Kubernetes allows only one name in each requirement."""
     rule = spec.setdefault("affinity", {}).setdefault("nodeAffinity", {})
     required = rule.setdefault("requiredDuringSchedulingIgnoredDuringExecution", {})
     for term in required.setdefault("nodeSelectorTerms", [{}]):

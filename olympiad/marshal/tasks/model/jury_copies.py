@@ -22,7 +22,7 @@ MOST_UNPACKED = 2**28
 _JURY = re.compile(r"(?i)(?<![a-z])jury(?![a-z])")
 _ARCHIVE = re.compile(r"(?i)(?<!\.pth)\.(zip|tar|tar\.\w+|t[gx]z|tbz2?|7z|rar)$")
 _LEAST_TELLING = 12
-"""Shorter files, like one label each, are alike by chance. They must have the same name too."""
+"""Files with fewer bytes are often alike by chance, and are copies only if named alike too."""
 _START = 2**18
 """Larger files are first compared by so many bytes, since a data set's shards have one size."""
 _Opener = Callable[[], Any]

@@ -23,7 +23,7 @@ class TaskRules:
     title: str = ""
     submit: tuple[str, ...] = ()
     run: str = ""
-    """Empty if what is handed in is scored as it is."""
+    """The notebook or script to run. It is empty if a hand-in is scored as it is."""
     output: str = ""
     seconds: float = 600
     attempts: int = MOST_ATTEMPTS
@@ -69,7 +69,10 @@ class TaskRules:
         )
 
     def missing(self, selected: Iterable[str]) -> list[str]:
-        """What a hand-in must hold and does not. A glob may match nothing, unless all do."""
+        """The files that a hand-in must hold and does not.
+
+        A pattern like `src/*.py` may match no file, as long as the hand-in is not empty.
+        """
         have = {*selected}
         needed = [each for each in self.submit if not {*"*?["} & {*each}]
         needed += filter(None, [self.run or self.output])
