@@ -11,7 +11,7 @@ from olympiad.marshal.storage import fresh, homes, share
 from olympiad.marshal.storage.steward_lock import take_the_share
 from olympiad.marshal.tasks import manifest, mirror
 from olympiad.marshal.tasks.incoming import place_of
-from olympiad.marshal.tasks.model.pushed import DATASETS, MODELS
+from olympiad.marshal.tasks.model.pushed import DATASETS, MODELS, within
 
 _RETIRED = "retired"
 
@@ -33,7 +33,7 @@ def wipe(former: list[str]) -> list[str]:
     take_the_share().close()
     emptied = []
     for area in (DATASETS, MODELS):
-        if paths := [p.partition("/")[2] for p in pushed if p.startswith(f"{area}/")]:
+        if paths := within(area, pushed):
             mirror.remove(place_of(area), paths)
             emptied.append(f"{area}: the files that were pushed ({len(paths)})")
 

@@ -5,6 +5,7 @@ import pytest
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.history import restore
 from olympiad.marshal.history.model.differences import differences
+from olympiad.marshal.history.model.requests import RestoreFile
 from olympiad.marshal.history.model.snapshot import NOT_COPIED
 from olympiad.marshal.storage import share
 from tests.marshal.recovery.test_recovery import hall, order  # noqa: F401
@@ -40,4 +41,4 @@ def test_in_mid_round_history_goes_on_and_says_why_a_version_is_gone(hall):
     assert hall.restore()["missing"] == {"model.pt": NOT_COPIED}
     assert share.store_of("ann").latest().files.keys() == {"a.py"}
     with pytest.raises(Refused, match="the second copy did not hold it"):
-        restore.restore("seat-01", "model.pt", sha256[:8])
+        restore.restore(RestoreFile(seat="seat-01", path="model.pt", version=sha256[:8], by="x"))
