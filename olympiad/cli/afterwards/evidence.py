@@ -21,15 +21,15 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's fo
 
 def collect(
     folder: Folder,
-    round: Annotated[str | None, typer.Option(help="By default, the latest.")] = None,
+    round: Annotated[str | None, typer.Option(help="The round. By default, the latest.")] = None,
     anonymous: Annotated[
-        bool, typer.Option("--anonymous", help="Ids for seats; the key goes beside DIR.")
+        bool, typer.Option("--anonymous", help="Name folders by ids, and write DIR.key.csv.")
     ] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
     seat: Annotated[
-        list[str] | None, typer.Option(help="Only this one. It may be given several times.")
+        list[str] | None, typer.Option(help="Collect only this seat. It may be repeated.")
     ] = None,
     discard_time: DiscardTime = False,
 ) -> None:
@@ -79,7 +79,7 @@ def collect(
 def verify(
     folder: Folder,
     receipt: Annotated[
-        str | None, typer.Option(help="The one that `collect` printed, or its first 12 digits.")
+        str | None, typer.Option(help="The receipt from `collect`, or its first 12 digits.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -100,11 +100,11 @@ def verify(
 def report(
     folder: Folder,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="By default, DIR-report.")
+        Path | None, typer.Option("--output", "-o", help="The folder. By default, DIR-report.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a page for the hall and for each seat. Needs no cluster."""
+    """Write a report on a collection, with a page for each seat. Needs no cluster."""
     from olympiad.marshal.journal.model.timeline import length
     from olympiad.staff.collect.report import make_report
 
@@ -129,8 +129,10 @@ def report(
 
 
 def hand_back(
-    collections: Annotated[list[Path], typer.Argument(metavar="DIR", help="One for each round.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("hand-back"),
+    collections: Annotated[list[Path], typer.Argument(metavar="DIR", help="The collections.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the zips.")] = Path(
+        "hand-back"
+    ),
 ) -> None:
     """Write a zip for each person, with their work and hand-ins. Needs no cluster."""
     from olympiad.staff.collect.hand_back import hand_back

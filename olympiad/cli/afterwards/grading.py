@@ -19,10 +19,8 @@ from olympiad.prose import listed
 
 
 def grade(
-    round: Annotated[
-        str, typer.Option(help="By default, every round that needs it.", show_default=False)
-    ] = "",
-    stop: Annotated[bool, typer.Option("--stop", help="Give the seats back now.")] = False,
+    round: Annotated[str, typer.Option(help="Grade only this round.", show_default=False)] = "",
+    stop: Annotated[bool, typer.Option("--stop", help="Stop, and restart the seats.")] = False,
     wait: Annotated[bool, typer.Option(help="Show progress until it ends.")] = True,
     reason: Reason = "",
     stack: Stack = None,
@@ -31,8 +29,8 @@ def grade(
 ) -> None:
     """Run and score all that the results still need, on the whole hall.
 
-    Seats stop to make room, and come back. It goes on if this command is ended. It exits with 1 if
-    anything is left, for the jury or because it was stopped.
+    Seats are stopped to make room, and start again afterwards. Grading goes on even if you end this
+    command. It exits with 1 if anything is left for the jury, or if grading was stopped.
     """
     import asyncio
 
@@ -61,21 +59,22 @@ def grade(
 
 
 def results(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
     round: Annotated[
         list[str] | None,
-        typer.Option(help="It may be given several times. By default, all but practice."),
+        typer.Option(help="A round to rank. It may be repeated. By default, all but practice."),
     ] = None,
     anonymous: Annotated[
-        bool, typer.Option("--anonymous", help="Ids for names; the key goes beside DIR.")
+        bool, typer.Option("--anonymous", help="Show ids for names, and write DIR.key.csv.")
     ] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
-    """Write the ranked table as CSV, xlsx and a page, and in DIR.jury what is behind each figure.
+    """Write the ranked table to DIR, as CSV, xlsx and a web page.
 
-    DIR can be posted whole. It exits with 1 if the table is not final.
+    DIR is meant for publishing. DIR.jury gets the hand-ins behind the scores, for the jury only.
+    It exits with 1 if the table is not final.
     """
     import asyncio
 

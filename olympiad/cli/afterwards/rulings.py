@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from olympiad.marshal.grading.model.requests import RulingRequest
 
 Round = Annotated[
-    str, typer.Option(help="Needless if only one round has that task.", show_default=False)
+    str, typer.Option(help="The round, if several have that task.", show_default=False)
 ]
 Task = Annotated[str, typer.Argument(metavar="TASK", help="Like spirals or day-1/spirals.")]
 Who = Annotated[str, typer.Argument(metavar="SEAT", help="Like 7; or a person's code or name.")]
@@ -24,9 +24,9 @@ Why = Annotated[str, typer.Option("--reason", help="Why, for the journal and the
 def rerun(
     task: Task,
     reason: Why,
-    seat: Annotated[str, typer.Option(help="Only this seat's, like 7.", show_default=False)] = "",
+    seat: Annotated[str, typer.Option(help="Rerun only this seat's.", show_default=False)] = "",
     number: Annotated[
-        int | None, typer.Option(help="Which of that seat's. By default, the one that counts.")
+        int | None, typer.Option(help="The hand-in's number. By default, the one that counts.")
     ] = None,
     round: Round = "",
     stack: Stack = None,
@@ -104,12 +104,12 @@ def overrule(
 def annul(
     task: Task,
     reason: Why,
-    undo: Annotated[bool, typer.Option("--undo", help="Put it back.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Put the task back.")] = False,
     round: Round = "",
     stack: Stack = None,
     cwd: Cwd = Path(),
 ) -> None:
-    """Take a task that has been set out of the results, for everyone. Nothing is deleted."""
+    """Take a task out of the results, for everyone. Nothing is deleted."""
     from olympiad.cluster.marshal import signed
     from olympiad.marshal.grading.model.requests import AnnulTask
 

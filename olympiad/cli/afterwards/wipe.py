@@ -34,7 +34,7 @@ def wipe(
     force: Annotated[
         bool,
         typer.Option(
-            "--force", help="Even if work is not collected or graded, or the hall is gone."
+            "--force", help="Wipe even if work is not collected or graded, or the hall is gone."
         ),
     ] = False,
     reason: Reason = "",

@@ -15,7 +15,7 @@ def restore(
     """Fill a new share from the second copy: homes, history, frozen work, tasks and the clock.
 
     First name the new share in the stack file, and run `olympiad up --no-wait --override REASON`.
-    It names what is not back, and then exits with 1.
+    If anything could not be restored, it names that and exits with 1.
     """
     import asyncio
     from dataclasses import asdict

@@ -30,7 +30,7 @@ def announce(
 
 
 def questions(
-    every: Annotated[bool, typer.Option("--all", help="Those that are answered too.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Also list the answered ones.")] = False,
     stack: Stack = None,
     cwd: Cwd = Path(),
     as_json: Json = False,
@@ -48,7 +48,7 @@ def questions(
 
 
 def answer(
-    ticket: Annotated[str, typer.Argument(metavar="ID", help="As `questions` gives it, like 7-1.")],
+    ticket: Annotated[str, typer.Argument(metavar="ID", help="The question's id, like 7-1.")],
     text: Text,
     to_all: Annotated[
         bool, typer.Option("--all", help="Show the question and the answer at every seat.")

@@ -25,10 +25,10 @@ from olympiad.marshal.clock.model.start_by_hand import StartByHand
 
 def start(
     name: Annotated[
-        str | None, typer.Argument(metavar="ROUND", help="By default, the next.")
+        str | None, typer.Argument(metavar="ROUND", help="The round. By default, the next one.")
     ] = None,
     length: Annotated[
-        str | None, typer.Option("--for", help="Like 5h. By default, as in the stack file.")
+        str | None, typer.Option("--for", help="Its length, like 5h. By default, its duration.")
     ] = None,
     reason: Reason = "",
     stack: Stack = None,
@@ -42,11 +42,11 @@ def start(
     even_if_open: Annotated[
         bool,
         typer.Option(
-            "--even-if-open", help="Even if the seats are not shown to be closed. Needs --reason."
+            "--even-if-open", help="Start even if the network test failed. Needs --reason."
         ),
     ] = False,
 ) -> None:
-    """Reset the homes after an earlier round, then open the seats and release the tasks."""
+    """Start a round, and release its tasks. After an earlier round, reset the homes first."""
     import asyncio
 
     from olympiad.staff.rounds import rounds
@@ -81,14 +81,14 @@ def start(
 def pause(
     reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
-    """Stop the clock and shut everyone out. Kernels go on. Before a round, hold its start."""
+    """Stop the clock and shut everyone out. Between rounds, hold the scheduled start."""
     give_and_show(*chosen_cluster(cwd, stack), orders.Pause(reason=reason), as_json)
 
 
 def resume(
     reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
 ) -> None:
-    """Go on after a pause."""
+    """Continue after a pause."""
     give_and_show(*chosen_cluster(cwd, stack), orders.Resume(reason=reason), as_json)
 
 
@@ -142,7 +142,7 @@ def review(
     cwd: Cwd = Path(),
     as_json: Json = False,
     round: Annotated[
-        str | None, typer.Option(help="Show the work that was frozen then. By default, the latest.")
+        str | None, typer.Option(help="The round whose work is shown. By default, the latest.")
     ] = None,
 ) -> None:
     """Let contestants read their work for a while."""
@@ -152,7 +152,7 @@ def review(
 
 def reset(
     discard: Annotated[
-        bool, typer.Option("--discard", help="Even if something cannot be archived.")
+        bool, typer.Option("--discard", help="Clear even files that cannot be archived.")
     ] = False,
     yes: Yes = False,
     reason: Reason = "",

@@ -12,7 +12,7 @@ from olympiad.cli.options import Cwd, Json, Stack, chosen_hall, chosen_materials
 if TYPE_CHECKING:
     from olympiad.cluster.deployed_hall import Hall
 
-Watch = Annotated[bool, typer.Option("--watch", "-w", help="Go on, until Ctrl-C.")]
+Watch = Annotated[bool, typer.Option("--watch", "-w", help="Keep updating, until Ctrl-C.")]
 PAUSE_SECONDS = 3
 _COMPARE_SECONDS, _COMPARE_EVERY_SECONDS = 5, 60
 

@@ -19,7 +19,10 @@ from olympiad.errors import OlympiadError
 
 def check(
     place: Annotated[
-        str, typer.Argument(metavar="[ROUND[/NAME]]", help="By default, all.", show_default=False)
+        str,
+        typer.Argument(
+            metavar="[ROUND[/NAME]]", help="The tasks. By default, all.", show_default=False
+        ),
     ] = "",
     stack: Stack = None,
     cwd: Cwd = Path(),
