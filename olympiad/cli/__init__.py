@@ -22,6 +22,7 @@ from olympiad.cli.day import (
     status,
     support,
 )
+from olympiad.cli.event_folder import with_folder_options
 from olympiad.cli.setup import (
     bundle,
     demo,
@@ -53,7 +54,7 @@ backups = typer.Typer(help="Restore the share from its second copy.", no_args_is
 
 def _add(group: typer.Typer, command: Callable[..., None], *examples: str, **more: Any) -> None:
     lines = "".join(f"\n  olympiad {example}" for example in examples)
-    group.command(epilog=f"\b\nExamples:{lines}", **more)(command)
+    group.command(epilog=f"\b\nExamples:{lines}", **more)(with_folder_options(command))
 
 
 _add(app, demo.demo, "demo --seats 6", "demo --down")

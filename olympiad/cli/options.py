@@ -15,14 +15,6 @@ from olympiad.errors import BadInput
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from olympiad.cluster.deployed_hall import Hall
-    from olympiad.cluster.kube import Access
-    from olympiad.config.people.seating import Person
-    from olympiad.config.plan.seat_plan import Plan
-    from olympiad.config.stack.event import Event
-    from olympiad.deploy.engine.workspace import Workspace
-    from olympiad.staff.push.send import Materials
-
 
 def _stacks_here(incomplete: str) -> list[str]:
     return [file.name[7:-5] for file in Path().glob(f"Pulumi.{incomplete}*.yaml")]
@@ -52,51 +44,6 @@ Seats = Annotated[
     list[str] | None,
     typer.Argument(metavar="SEAT", help="Seats, like 7 or seat-07. By default, all."),
 ]
-
-
-def chosen_plan(cwd: Path, stack: str | None) -> "Plan":
-    from olympiad.config.stack.stackfile import find_stack_file, read_plan
-
-    return read_plan(find_stack_file(cwd, stack))
-
-
-def chosen_workspace(
-    cwd: Path, stack: str | None, environment: dict[str, str] | None = None
-) -> "Workspace":
-    from olympiad.config.stack.stackfile import find_stack_file
-    from olympiad.deploy.engine.workspace import Workspace
-
-    return Workspace(find_stack_file(cwd, stack), environment)
-
-
-def chosen_hall(cwd: Path, stack: str | None) -> "Hall":
-    from olympiad.cluster.deployed_hall import find_hall
-    from olympiad.config.stack.stackfile import find_stack_file
-
-    return find_hall(find_stack_file(cwd, stack), lambda: chosen_workspace(cwd, stack).kubeconfig())
-
-
-def chosen_cluster(cwd: Path, stack: str | None) -> "tuple[Plan, Access]":
-    """Return the plan that is deployed, and warn if the stack file or the roster differs."""
-    hall = chosen_hall(cwd, stack)
-    warn(*hall.warnings)
-    return hall.plan, hall.access
-
-
-def chosen_people(cwd: Path, stack: str | None) -> "dict[str, Person]":
-    """Everyone who was ever on the roster, by home."""
-    from olympiad.config.people.seating_file import SeatingFile
-    from olympiad.config.stack.stackfile import find_stack_file, stack_name
-
-    stack_file = find_stack_file(cwd, stack)
-    return SeatingFile.of(stack_file.parent, stack_name(stack_file)).people()
-
-
-def chosen_materials(cwd: Path, stack: str | None, event: "Event") -> "Materials":
-    from olympiad.config.stack.stackfile import find_stack_file
-    from olympiad.staff.push.send import Materials
-
-    return Materials(event, find_stack_file(cwd, stack).absolute())
 
 
 def warn(*warnings: str) -> None:

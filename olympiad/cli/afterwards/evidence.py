@@ -4,29 +4,20 @@ from typing import Annotated
 import typer
 
 from olympiad.cli.day.orders import DiscardTime
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Stack,
-    chosen_cluster,
-    chosen_people,
-    chosen_workspace,
-    plain_console,
-    print_json,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, plain_console, print_json
 from olympiad.prose import counted
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.")]
 
 
 def collect(
+    event_folder: EventFolder,
     folder: Folder,
     round: Annotated[str | None, typer.Option(help="The round. By default, the latest.")] = None,
     anonymous: Annotated[
         bool, typer.Option("--anonymous", help="Name folders by ids, and write DIR.key.csv.")
     ] = False,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     seat: Annotated[
         list[str] | None, typer.Option(help="Collect only this seat. It may be repeated.")
@@ -44,9 +35,9 @@ def collect(
     from olympiad.views import collection
     from olympiad.views.progress import collecting
 
-    plan, access = chosen_cluster(cwd, stack)
-    keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
-    people, only = chosen_people(cwd, stack), seat or ()
+    plan, access = event_folder.cluster()
+    keyring = event_folder.workspace().keyring() if anonymous else None
+    people, only = event_folder.people(), seat or ()
     try:
         with collecting(plain_console(stderr=True)) as progress:
             given = plan, access, people, folder.absolute(), round, keyring

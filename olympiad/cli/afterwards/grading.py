@@ -3,28 +3,17 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Reason,
-    Stack,
-    chosen_cluster,
-    chosen_people,
-    chosen_workspace,
-    plain_console,
-    print_json,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Reason, plain_console, print_json, warn
 from olympiad.prose import listed
 
 
 def grade(
+    event_folder: EventFolder,
     round: Annotated[str, typer.Option(help="Grade only this round.", show_default=False)] = "",
     stop: Annotated[bool, typer.Option("--stop", help="Stop, and restart the seats.")] = False,
     wait: Annotated[bool, typer.Option(help="Show progress until it ends.")] = True,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Run and score all that the results still need, on the whole hall.
@@ -39,7 +28,7 @@ def grade(
     from olympiad.staff.grading import grade
     from olympiad.views import grading
 
-    _, access = chosen_cluster(cwd, stack)
+    _, access = event_folder.cluster()
     if stop:
         stopped = asyncio.run(marshal.ask(access, StopGrading(**marshal.signed(reason))))
         said = f"Stopped grading {listed(stopped)}." if stopped else "Nothing is being graded."
@@ -59,6 +48,7 @@ def grade(
 
 
 def results(
+    event_folder: EventFolder,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
     round: Annotated[
         list[str] | None,
@@ -67,8 +57,6 @@ def results(
     anonymous: Annotated[
         bool, typer.Option("--anonymous", help="Show ids for names, and write DIR.key.csv.")
     ] = False,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Write the ranked table to DIR, as CSV, xlsx and a web page.
@@ -84,10 +72,10 @@ def results(
     from olympiad.views import grading
 
     folders = Folders.at(folder)
-    plan, access = chosen_cluster(cwd, stack)
-    keyring = chosen_workspace(cwd, stack).keyring() if anonymous else None
-    edited = asyncio.run(tasks_that_differ(cwd, access))
-    people = chosen_people(cwd, stack)
+    plan, access = event_folder.cluster()
+    keyring = event_folder.workspace().keyring() if anonymous else None
+    edited = asyncio.run(tasks_that_differ(event_folder.path, access))
+    people = event_folder.people()
     practice = [each.name for each in plan.event.rounds if each.practice]
     ranking = rank(
         plan.event.about,

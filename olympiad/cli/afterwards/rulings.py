@@ -1,11 +1,11 @@
 """The jury's commands for appeals. Each names the round and the person that it applied to."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Stack, Yes, chosen_cluster, chosen_people, confirm
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Yes, confirm
 from olympiad.errors import BadInput
 from olympiad.prose import counted
 
@@ -22,6 +22,7 @@ Why = Annotated[str, typer.Option("--reason", help="Why, for the journal and the
 
 
 def rerun(
+    event_folder: EventFolder,
     task: Task,
     reason: Why,
     seat: Annotated[str, typer.Option(help="Rerun only this seat's.", show_default=False)] = "",
@@ -29,8 +30,6 @@ def rerun(
         int | None, typer.Option(help="The hand-in's number. By default, the one that counts.")
     ] = None,
     round: Round = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Have a task's hand-ins run again, or one of them. The old results are kept."""
     from olympiad.cluster.marshal import signed
@@ -38,9 +37,9 @@ def rerun(
 
     if number is not None and not seat:
         raise BadInput("--number needs --seat")
-    who = _seat_or_home(cwd, stack, seat) if seat else ""
+    who = _seat_or_home(event_folder, seat) if seat else ""
     request = RerunHandIns(task=task, round=round, seat=who, number=number, **signed(reason))
-    about, told = _rule(cwd, stack, request)
+    about, told = _rule(event_folder, request)
     typer.echo(
         f"{about}: {counted(told.count, 'hand-in')} to be graded again. "
         f"`olympiad grade --round {told.round}` sees that done."
@@ -48,6 +47,7 @@ def rerun(
 
 
 def count(
+    event_folder: EventFolder,
     seat: Who,
     task: Task,
     number: Annotated[
@@ -55,8 +55,6 @@ def count(
     ],
     reason: Why,
     round: Round = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Make another of someone's hand-ins count, or what their home held at their deadline."""
     from olympiad.cluster.marshal import signed
@@ -65,19 +63,18 @@ def count(
     if not number.isdecimal() and number not in ("frozen", "withdrawn"):
         raise BadInput(f"give a hand-in's number, `frozen` or `withdrawn`, and not {number!r}")
     which = int(number) if number.isdecimal() else 0 if number == "frozen" else number
-    who = _seat_or_home(cwd, stack, seat)
+    who = _seat_or_home(event_folder, seat)
     request = CountHandIn(task=task, round=round, seat=who, number=which, **signed(reason))
-    _show(*_rule(cwd, stack, request))
+    _show(*_rule(event_folder, request))
 
 
 def overrule(
+    event_folder: EventFolder,
     seat: Who,
     task: Task,
     score: Annotated[str, typer.Argument(metavar="SCORE", help="A raw score, or `withdrawn`.")],
     reason: Why,
     round: Round = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     yes: Yes = False,
 ) -> None:
     """Give someone the jury's own raw score for a task, in place of their hand-in's.
@@ -89,47 +86,46 @@ def overrule(
     from olympiad.cluster.marshal import signed
     from olympiad.marshal.grading.model.requests import OverruleScore
 
-    who = _seat_or_home(cwd, stack, seat)
+    who = _seat_or_home(event_folder, seat)
     request = OverruleScore(
         task=task, round=round, seat=who, score=score, sure=yes, **signed(reason)
     )
-    about, told = _rule(cwd, stack, request)
+    about, told = _rule(event_folder, request)
     if told.doubted:
         typer.echo(f"{about}: {told.doubted}", err=True)
         confirm("Give it all the same?")
-        about, told = _rule(cwd, stack, replace(request, sure=True))
+        about, told = _rule(event_folder, replace(request, sure=True))
     _show(about, told)
 
 
 def annul(
+    event_folder: EventFolder,
     task: Task,
     reason: Why,
     undo: Annotated[bool, typer.Option("--undo", help="Put the task back.")] = False,
     round: Round = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Take a task out of the results, for everyone. Nothing is deleted."""
     from olympiad.cluster.marshal import signed
     from olympiad.marshal.grading.model.requests import AnnulTask
 
-    about, _ = _rule(cwd, stack, AnnulTask(task=task, round=round, undo=undo, **signed(reason)))
+    about, _ = _rule(event_folder, AnnulTask(task=task, round=round, undo=undo, **signed(reason)))
     typer.echo(f"{about} {'counts again' if undo else 'no longer counts'}.")
 
 
-def _seat_or_home(cwd: Path, stack: str | None, who: str) -> str:
+def _seat_or_home(event_folder: EventFolder, who: str) -> str:
     from olympiad.staff.collect.participants import seat_or_home
 
-    return seat_or_home(who, chosen_people(cwd, stack))
+    return seat_or_home(who, event_folder.people())
 
 
-def _rule(cwd: Path, stack: str | None, request: "RulingRequest") -> tuple[str, "Ruling"]:
+def _rule(event_folder: EventFolder, request: "RulingRequest") -> tuple[str, "Ruling"]:
     """Give a ruling. Returns what it was about, in words, and the steward's answer."""
     import asyncio
 
     from olympiad.cluster import marshal
 
-    (_, access), people = chosen_cluster(cwd, stack), chosen_people(cwd, stack)
+    (_, access), people = event_folder.cluster(), event_folder.people()
     told = asyncio.run(marshal.ask(access, request))
     name = f" {people[told.home].name}" if told.home in people else ""
     return f"{told.round}/{told.task}" + (f", {told.seat}{name}" if told.seat else ""), told

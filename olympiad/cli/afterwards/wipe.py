@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from olympiad.cli.day.orders import aside
-from olympiad.cli.options import (
-    Cwd,
-    Reason,
-    Stack,
-    Yes,
-    chosen_cluster,
-    chosen_people,
-    chosen_plan,
-    confirm,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Reason, Yes, confirm
 from olympiad.cli.setup.deploy import down
 from olympiad.errors import OlympiadError
 from olympiad.prose import counted, listed
@@ -27,6 +19,7 @@ _FORCE = "--force wipes all that it can reach without asking this"
 
 
 def wipe(
+    event_folder: EventFolder,
     collections: Annotated[
         list[Path] | None,
         typer.Argument(metavar="DIR", help="Collections that are not in the event's folder."),
@@ -38,8 +31,6 @@ def wipe(
         ),
     ] = False,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     yes: Yes = False,
 ) -> None:
     """Remove the hall, and delete the homes, tasks, journal and keys from the hosts for good.
@@ -53,20 +44,20 @@ def wipe(
     from olympiad.staff.wipe.safety import require_safe
 
     try:
-        plan, access = chosen_cluster(cwd, stack)
+        plan, access = event_folder.cluster()
         asyncio.run(clock_of(access))
         if not force:
-            folders = [*(collections or ()), *cwd.glob("*/"), *Path().glob("*/")]
+            folders = [*(collections or ()), *event_folder.path.glob("*/"), *Path().glob("*/")]
             for folder in asyncio.run(require_safe(access, folders)):
                 aside(f"Verified {folder}")
-            people, kept = chosen_people(cwd, stack), cwd / "results-at-wipe"
+            people, kept = event_folder.people(), event_folder.path / "results-at-wipe"
             if asyncio.run(keep_the_results(plan.event, access, people, kept)):
                 aside(f"Kept the results in {kept}")
         reached: Access | None = access
     except OlympiadError as error:
         if not force:
             raise OlympiadError(f"{error}\nNothing was wiped. {_FORCE}") from None
-        plan, reached = chosen_plan(cwd, stack), None
+        plan, reached = event_folder.plan(), None
         if not plan.event.logins:
             raise
         aside(f"Going on with the hosts alone, since {error}")
@@ -74,24 +65,24 @@ def wipe(
         hosts = f", and clear {listed(plan.event.logins)}" * bool(plan.event.logins)
         confirm(f"Nothing can be graded afterwards. Delete all of {plan.event.about.name}{hosts}?")
     if reached:
-        _wipe_the_hall(reached, cwd, stack, reason)
+        _wipe_the_hall(reached, event_folder, reason)
     _wipe_the_hosts(plan.event)
 
 
-def _wipe_the_hall(access: "Access", cwd: Path, stack: str | None, reason: str) -> None:
+def _wipe_the_hall(access: "Access", event_folder: EventFolder, reason: str) -> None:
     import asyncio
 
     from olympiad.config.people.seating_file import SeatingFile
-    from olympiad.config.stack.stackfile import find_stack_file, stack_name
+    from olympiad.config.stack.stackfile import stack_name
     from olympiad.staff.wipe.share import empty_the_share, keep_the_journal
 
-    name = stack_name(stack_file := find_stack_file(cwd, stack))
+    name = stack_name(stack_file := event_folder.stack_file)
     journal = stack_file.with_name(f"{name}.journal-{time.strftime('%Y%m%d-%H%M%S')}.jsonl")
     if asyncio.run(keep_the_journal(access, journal, reason)):
         typer.echo(f"Kept the whole journal in {journal}")
     emptied = asyncio.run(empty_the_share(access, SeatingFile.of(stack_file.parent, name).people()))
     typer.echo("\n  ".join(["Emptied on the share:", *emptied]))
-    down(force=True, stack=stack, cwd=cwd, yes=True)
+    down(force=True, event_folder=event_folder, yes=True)
 
 
 def _wipe_the_hosts(event: "Event") -> None:

@@ -1,16 +1,11 @@
-from pathlib import Path
-
 import typer
 
-from olympiad.cli.options import Cwd, Json, Reason, Stack, Yes, chosen_cluster, confirm, print_json
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Reason, Yes, confirm, print_json
 
 
 def restore(
-    reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
-    yes: Yes = False,
-    as_json: Json = False,
+    event_folder: EventFolder, reason: Reason = "", yes: Yes = False, as_json: Json = False
 ) -> None:
     """Fill a new share from the second copy: homes, history, frozen work, tasks and the clock.
 
@@ -26,7 +21,7 @@ def restore(
     from olympiad.staff.repair import until_ready
     from olympiad.views import backup
 
-    (plan, access), tell = chosen_cluster(cwd, stack), partial(typer.echo, err=True)
+    (plan, access), tell = event_folder.cluster(), partial(typer.echo, err=True)
     timezone = plan.event.about.timezone
     copy = asyncio.run(prepare(plan))
     tell(f"The copy on {copy.backup.host} is of {local(copy.made, timezone)}.")

@@ -1,21 +1,9 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Seats,
-    Stack,
-    chosen_hall,
-    chosen_materials,
-    chosen_workspace,
-    counting,
-    plain_console,
-    print_json,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Seats, counting, plain_console, print_json, warn
 from olympiad.staff.check.rows import WAIVABLE, waived
 
 Skip = Annotated[
@@ -29,27 +17,23 @@ Skip = Annotated[
 
 
 def check(
-    seats: Seats = None,
-    skip: Skip = None,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
-    as_json: Json = False,
+    event_folder: EventFolder, seats: Seats = None, skip: Skip = None, as_json: Json = False
 ) -> None:
     """Try every seat as its contestant will, and say whether the hall is ready.
 
     It exits with 0 only if every check passed.
     """
     rows = waived(skip or ())
-    hall = chosen_hall(cwd, stack)
+    hall = event_folder.hall()
     warn(*hall.warnings)
     plan, access = hall.wanted or hall.plan, hall.access  # A seat that is not deployed is a no-go.
-    chosen, keyring = plan.chosen(seats), chosen_workspace(cwd, stack).keyring()
+    chosen, keyring = plan.chosen(seats), event_folder.workspace().keyring()
     from olympiad.staff.check import run
     from olympiad.views import check
 
     with counting("Trying the seats", len(chosen)) as advance:
         checked = run.check(
-            plan, access, keyring, chosen, rows, advance, chosen_materials(cwd, stack, plan.event)
+            plan, access, keyring, chosen, rows, advance, event_folder.materials(plan.event)
         )
     if as_json:
         print_json(check.as_json(checked))

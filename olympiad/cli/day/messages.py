@@ -1,10 +1,10 @@
 import getpass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_cluster, print_json
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, print_json
 from olympiad.errors import BadInput
 
 if TYPE_CHECKING:
@@ -15,31 +15,29 @@ Text = Annotated[str, typer.Argument(metavar="TEXT", help="At most 1,000 charact
 
 
 def announce(
+    event_folder: EventFolder,
     text: Text,
     seat: Annotated[str | None, typer.Option(help="Only to this seat, like 7.")] = None,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Show a message at every seat and on the wall."""
     from olympiad.marshal.messages.model.requests import Announce
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     chosen = None if seat is None else plan.seat(seat).id
     _ask(access, Announce(text=text, seat=chosen, by=getpass.getuser()))
     typer.echo(f"Announced to {chosen or 'all'}.")
 
 
 def questions(
+    event_folder: EventFolder,
     every: Annotated[bool, typer.Option("--all", help="Also list the answered ones.")] = False,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """List the contestants' questions and calls that wait for an answer."""
     from olympiad.marshal.messages.model.requests import ListTickets
     from olympiad.views.messages import lines
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     tickets = _ask(access, ListTickets(answered_too=every))
     if as_json:
         print_json({"questions": [{"id": each["ticket"], **each} for each in tickets]})
@@ -48,13 +46,12 @@ def questions(
 
 
 def answer(
+    event_folder: EventFolder,
     ticket: Annotated[str, typer.Argument(metavar="ID", help="The question's id, like 7-1.")],
     text: Text,
     to_all: Annotated[
         bool, typer.Option("--all", help="Show the question and the answer at every seat.")
     ] = False,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Answer a question or a call.
 
@@ -63,7 +60,7 @@ def answer(
     from olympiad.marshal.messages.model.requests import AnswerTicket
 
     request = AnswerTicket(ticket=ticket, text=text, to_all=to_all, by=getpass.getuser())
-    said = _ask(chosen_cluster(cwd, stack)[1], request)
+    said = _ask(event_folder.cluster()[1], request)
     typer.echo(f"Answered {said.ticket}, to {said.seat or 'all'}.")
 
 

@@ -1,9 +1,9 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Reason, Stack, chosen_cluster, print_json
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Reason, print_json
 from olympiad.prose import listed
 
 Worker = Annotated[
@@ -17,11 +17,10 @@ Off = Annotated[
 
 
 def evacuate(
+    event_folder: EventFolder,
     worker: Worker,
     off: Off = False,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Move a worker's seats to spare places. They keep their files, and lose their kernels."""
@@ -30,7 +29,7 @@ def evacuate(
     from olympiad.cluster.readiness.diagnosis import CHOICES
     from olympiad.staff.repair import evacuation
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     begun = asyncio.run(evacuation.begin(access, plan, worker, reason, off=off))
     if begun.staying:
         typer.echo(f"Stranded, for lack of room: {listed(begun.staying, most=50)}", err=True)
@@ -51,11 +50,11 @@ def evacuate(
     raise typer.Exit(1 if begun.staying else 0)
 
 
-def admit(worker: Worker, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
+def admit(event_folder: EventFolder, worker: Worker, reason: Reason = "") -> None:
     """Let an evacuated worker take seats again. Seats that have moved do not move back."""
     import asyncio
 
     from olympiad.staff.repair import evacuation
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     typer.echo(f"{asyncio.run(evacuation.admit(access, plan, worker, reason))} may take seats.")

@@ -4,30 +4,20 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Seats,
-    Stack,
-    chosen_cluster,
-    chosen_workspace,
-    counting,
-    plain_console,
-    print_json,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Seats, counting, plain_console, print_json
 from olympiad.config.stack.values.quantities import seconds_in
 from olympiad.errors import BadInput
 from olympiad.prose import listed
 
 
 def rehearse(
+    event_folder: EventFolder,
     seats: Seats = None,
     length: Annotated[
         str, typer.Option("--for", metavar="TIME", help="How long, like 30s.")
     ] = "5m",
     plot: Annotated[Path, typer.Option(help="The SVG file to write.")] = Path("rehearsal.svg"),
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     task: Annotated[
         str | None,
@@ -45,13 +35,13 @@ def rehearse(
         raise BadInput(f"--plot: {plot} must be an .svg file in a folder that exists")
     if task is not None and not re.fullmatch(r"[^/.][^/]*/[^/.][^/]*", task):
         raise BadInput("--task: give a round and a name, like practice/spirals")
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     practices = [each.name for each in plan.event.rounds if each.practice]
     casting = stage.cast(access, plan.chosen(seats), seconds, practices)
     clock, playing, waiting = asyncio.run(casting)
     if waiting:
         typer.echo(f"Waiting for spare room, and left out: {listed(waiting)}", err=True)
-    keyring = chosen_workspace(cwd, stack).keyring()
+    keyring = event_folder.workspace().keyring()
     with counting("Rehearsing", round(seconds)) as tick:
         results = run.rehearse_at(playing, plan.event, keyring, clock, seconds, tick, task)
     if as_json:

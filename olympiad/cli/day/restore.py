@@ -1,20 +1,13 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Reason,
-    Seat,
-    Stack,
-    chosen_cluster,
-    print_json,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Reason, Seat, print_json
 
 
 def restore(
+    event_folder: EventFolder,
     seat: Seat,
     path: Annotated[
         str | None, typer.Argument(metavar="FILE", help="The file's path in the home.")
@@ -23,8 +16,6 @@ def restore(
         str | None, typer.Argument(metavar="VERSION", help="The version to restore, from the list.")
     ] = None,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """List a seat's saved files or one file's versions, or restore a version.
@@ -37,7 +28,7 @@ def restore(
     from olympiad.staff.rounds import history
     from olympiad.views.history import describe, is_checkpoint, restored
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     chosen, zone = plan.seat(seat), plan.event.about.timezone
     if path and version:
         copy, is_late = asyncio.run(history.restore(access, chosen, path, version, reason))

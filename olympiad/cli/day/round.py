@@ -1,22 +1,11 @@
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from olympiad.cli.day.orders import DiscardTime, aside, give_and_show, show_clock
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Length,
-    Reason,
-    Stack,
-    Wait,
-    Yes,
-    chosen_cluster,
-    confirm,
-    print_json,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Length, Reason, Wait, Yes, confirm, print_json
 from olympiad.config.stack.values.quantities import seconds_in
 from olympiad.errors import BadInput
 from olympiad.marshal.clock.model import orders
@@ -24,6 +13,7 @@ from olympiad.marshal.clock.model.start_by_hand import StartByHand
 
 
 def start(
+    event_folder: EventFolder,
     name: Annotated[
         str | None, typer.Argument(metavar="ROUND", help="The round. By default, the next one.")
     ] = None,
@@ -31,8 +21,6 @@ def start(
         str | None, typer.Option("--for", help="Its length, like 5h. By default, its duration.")
     ] = None,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     wait: Wait = True,
     yes: Yes = False,
@@ -62,7 +50,7 @@ def start(
         carry_over=carry_over or None,
         even_if_open=even_if_open or None,
     )
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     ahead = asyncio.run(prospect(access, order))
     if ahead.needs_reset and not yes and sys.stdin.isatty():
         name = ahead.order.round
@@ -78,50 +66,40 @@ def start(
     show_clock(asyncio.run(starting), timezone, as_json)
 
 
-def pause(
-    reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
-) -> None:
+def pause(event_folder: EventFolder, reason: Reason = "", as_json: Json = False) -> None:
     """Stop the clock and shut everyone out. Between rounds, hold the scheduled start."""
-    give_and_show(*chosen_cluster(cwd, stack), orders.Pause(reason=reason), as_json)
+    give_and_show(*event_folder.cluster(), orders.Pause(reason=reason), as_json)
 
 
-def resume(
-    reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
-) -> None:
+def resume(event_folder: EventFolder, reason: Reason = "", as_json: Json = False) -> None:
     """Continue after a pause."""
-    give_and_show(*chosen_cluster(cwd, stack), orders.Resume(reason=reason), as_json)
+    give_and_show(*event_folder.cluster(), orders.Resume(reason=reason), as_json)
 
 
 def extend(
+    event_folder: EventFolder,
     length: Length,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     wait: Wait = True,
 ) -> None:
     """Give everyone more time."""
     order = orders.Extend(seconds=seconds_in(length), reason=reason)
-    give_and_show(*chosen_cluster(cwd, stack), order, as_json, wait=wait)
+    give_and_show(*event_folder.cluster(), order, as_json, wait=wait)
 
 
 def shorten(
-    length: Length,
-    reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
-    as_json: Json = False,
+    event_folder: EventFolder, length: Length, reason: Reason = "", as_json: Json = False
 ) -> None:
     """Take back time that `round extend` gave."""
     order = orders.Shorten(seconds=seconds_in(length), reason=reason)
-    give_and_show(*chosen_cluster(cwd, stack), order, as_json)
+    give_and_show(*event_folder.cluster(), order, as_json)
 
 
 def end(
+    event_folder: EventFolder,
     yes: Yes = False,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     discard_time: DiscardTime = False,
 ) -> None:
@@ -129,17 +107,16 @@ def end(
     if not yes:
         confirm("End every contestant's kernels, and freeze their work?")
     give_and_show(
-        *chosen_cluster(cwd, stack),
+        *event_folder.cluster(),
         orders.End(reason=reason, discard_time=discard_time or None),
         as_json,
     )
 
 
 def review(
+    event_folder: EventFolder,
     length: Length = "1h",
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     round: Annotated[
         str | None, typer.Option(help="The round whose work is shown. By default, the latest.")
@@ -147,17 +124,16 @@ def review(
 ) -> None:
     """Let contestants read their work for a while."""
     order = orders.Review(seconds=seconds_in(length, zero=True), round=round, reason=reason)
-    give_and_show(*chosen_cluster(cwd, stack), order, as_json)
+    give_and_show(*event_folder.cluster(), order, as_json)
 
 
 def reset(
+    event_folder: EventFolder,
     discard: Annotated[
         bool, typer.Option("--discard", help="Clear even files that cannot be archived.")
     ] = False,
     yes: Yes = False,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Archive and clear the homes. Contestants get new passwords."""
     import asyncio
@@ -165,7 +141,7 @@ def reset(
     from olympiad.staff import repair
     from olympiad.staff.rounds import rounds
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     if not yes:
         confirm("Clear every contestant's home, and change their passwords?")
     asyncio.run(rounds.reset(access, reason, discard=discard, tell=aside))
@@ -174,14 +150,14 @@ def reset(
     typer.echo("The seats are ready.")
 
 
-def status(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> None:
+def status(event_folder: EventFolder, as_json: Json = False) -> None:
     """Show the clock, and the extra time that is proposed after outages."""
     import asyncio
 
     from olympiad.staff.rounds import rounds
     from olympiad.views import clock_face
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     timezone = plan.event.about.timezone
     reading, owed = asyncio.run(rounds.status(access, timezone))
     state, now, warnings = reading.state, reading.now, reading.warnings

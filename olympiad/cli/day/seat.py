@@ -1,47 +1,33 @@
-from pathlib import Path
-
 import typer
 
 from olympiad.cli.day.orders import give_and_show, seat_to_help
 from olympiad.cli.day.restore import restore as restore
-from olympiad.cli.options import (
-    Cwd,
-    Grounds,
-    Json,
-    Length,
-    Reason,
-    Seat,
-    Stack,
-    Wait,
-    chosen_cluster,
-    chosen_workspace,
-    print_json,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Grounds, Json, Length, Reason, Seat, Wait, print_json, warn
 from olympiad.config.stack.values.quantities import seconds_in
 from olympiad.marshal.clock.model.orders import Extend, Shorten
 
 
-def restart(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
+def restart(event_folder: EventFolder, seat: Seat, reason: Reason = "") -> None:
     """End a seat's kernels and empty its /tmp. Its files and its login stay."""
     import asyncio
 
     from olympiad.staff import repair
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     chosen = seat_to_help(plan, seat)
     typer.echo(f"Restarting {chosen.id}", err=True)
     asyncio.run(repair.restart(access, chosen, reason))
     typer.echo(f"{chosen.id} is ready.")
 
 
-def reset(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path()) -> None:
+def reset(event_folder: EventFolder, seat: Seat, reason: Reason = "") -> None:
     """Restart a seat without the packages and settings in its home. Deletes nothing."""
     import asyncio
 
     from olympiad.staff import repair
 
-    plan, access = chosen_cluster(cwd, stack)
+    plan, access = event_folder.cluster()
     chosen = seat_to_help(plan, seat)
     typer.echo(f"Resetting {chosen.id}", err=True)
     renamed = asyncio.run(repair.reset(access, chosen, reason))
@@ -49,11 +35,10 @@ def reset(seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(
 
 
 def extend(
+    event_folder: EventFolder,
     seat: Seat,
     length: Length,
     reason: Grounds,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
     wait: Wait = True,
 ) -> None:
@@ -61,27 +46,26 @@ def extend(
 
     If its deadline has passed, the seat opens again, and the time counts from when it is back up.
     """
-    seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
+    seconds, (plan, access) = seconds_in(length), event_folder.cluster()
     order = Extend(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
     give_and_show(plan, access, order, as_json, wait=wait)
 
 
 def shorten(
+    event_folder: EventFolder,
     seat: Seat,
     length: Length,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Take back time that `seat extend` gave."""
-    seconds, (plan, access) = seconds_in(length), chosen_cluster(cwd, stack)
+    seconds, (plan, access) = seconds_in(length), event_folder.cluster()
     order = Shorten(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
     give_and_show(plan, access, order, as_json)
 
 
 def reissue(
-    seat: Seat, reason: Reason = "", stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
+    event_folder: EventFolder, seat: Seat, reason: Reason = "", as_json: Json = False
 ) -> None:
     """Give a seat a new password, and end its old logins. Its kernels go on.
 
@@ -91,8 +75,8 @@ def reissue(
 
     from olympiad.staff.rounds import passwords
 
-    plan, access = chosen_cluster(cwd, stack)
-    chosen, keys = seat_to_help(plan, seat), chosen_workspace(cwd, stack).keyring().logins
+    plan, access = event_folder.cluster()
+    chosen, keys = seat_to_help(plan, seat), event_folder.workspace().keyring().logins
     password, warnings = asyncio.run(passwords.reissue(access, chosen, keys, reason))
     warn(*warnings)
     if as_json:

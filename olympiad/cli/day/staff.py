@@ -1,24 +1,15 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Reason,
-    Stack,
-    chosen_cluster,
-    chosen_workspace,
-    print_json,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Reason, print_json
 
 
 def reissue(
+    event_folder: EventFolder,
     login: Annotated[str, typer.Argument(help="The login, as `olympiad:staff` names it.")],
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Give one of the staff's logins a new password, and log it out of every browser."""
@@ -26,8 +17,8 @@ def reissue(
 
     from olympiad.staff.rounds import staff
 
-    plan, access = chosen_cluster(cwd, stack)
-    login, keys = login.lower(), chosen_workspace(cwd, stack).keyring().logins
+    plan, access = event_folder.cluster()
+    login, keys = login.lower(), event_folder.workspace().keyring().logins
     password = asyncio.run(staff.reissue(access, plan.event, login, keys, reason))
     if as_json:
         print_json({"login": login, "password": password})

@@ -2,12 +2,12 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_hall, chosen_materials, plain_console
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, plain_console
 
 if TYPE_CHECKING:
     from olympiad.cluster.deployed_hall import Hall
@@ -17,9 +17,7 @@ PAUSE_SECONDS = 3
 _COMPARE_SECONDS, _COMPARE_EVERY_SECONDS = 5, 60
 
 
-def status(
-    watch: Watch = False, stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False
-) -> None:
+def status(event_folder: EventFolder, watch: Watch = False, as_json: Json = False) -> None:
     """Show each seat's worker, state, restarts, memory and disk, and who is at it."""
     import asyncio
 
@@ -29,9 +27,9 @@ def status(
     with suppress(KeyboardInterrupt):
         while True:
             try:
-                hall = hall or chosen_hall(cwd, stack)
+                hall = hall or event_folder.hall()
                 if time.monotonic() >= compare_at:
-                    materials = chosen_materials(cwd, stack, hall.plan.event)
+                    materials = event_folder.materials(hall.plan.event)
                     behind = asyncio.run(materials.warning(hall.access, _COMPARE_SECONDS))
                     compare_at = time.monotonic() + _COMPARE_EVERY_SECONDS
                 if not _show(hall, behind, watch, as_json):

@@ -4,16 +4,16 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Stack, chosen_hall, chosen_plan, warn
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import warn
 
 
 def support(
+    event_folder: EventFolder,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="The file. By default, support-<time>.zip."),
     ] = None,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Write a zip of logs and settings, to send to someone who can help.
 
@@ -25,11 +25,11 @@ def support(
     from olympiad.deploy.doctor.examine import examine
     from olympiad.staff.support.archive import write_archive
 
-    plan, path = chosen_plan(cwd, stack), output or Path(time.strftime("support-%Y%m%d-%H%M%S.zip"))
+    plan, path = event_folder.plan(), output or Path(time.strftime("support-%Y%m%d-%H%M%S.zip"))
 
     def findings() -> str:
         return json.dumps([asdict(each) for each in examine(plan, trust_new=False)], indent=1)
 
-    lacks = write_archive(path, plan, lambda: chosen_hall(cwd, stack).access, findings)
+    lacks = write_archive(path, plan, lambda: event_folder.hall().access, findings)
     warn(*(f"it lacks {each}" for each in lacks))
     typer.echo(f"Wrote {path}. Send it with what the command that failed printed.")

@@ -1,23 +1,15 @@
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Stack,
-    chosen_materials,
-    chosen_plan,
-    chosen_workspace,
-    plain_console,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import plain_console
 from olympiad.errors import BadInput, OlympiadError
 
 
 def bundle(
-    stack: Stack = None,
-    cwd: Cwd = Path(),
+    event_folder: EventFolder,
     check: Annotated[
         bool, typer.Option("--check", help="Only verify the bundle. Needs no network.")
     ] = False,
@@ -28,8 +20,8 @@ def bundle(
     from olympiad.staff.push.software.bundling import gather_software, software_faults
     from olympiad.views.slips import slip_fonts
 
-    plan, console = chosen_plan(cwd, stack), plain_console()
-    event, materials = plan.event, chosen_materials(cwd, stack, plan.event)
+    plan, console = event_folder.plan(), plain_console()
+    event, materials = plan.event, event_folder.materials(plan.event)
     if not (folder := event.sources.bundle):
         raise BadInput(
             "name a folder for it in the stack file: `olympiad:sources: {bundle: bundle}`"
@@ -40,7 +32,7 @@ def bundle(
             why = (
                 "sources.registryUser needs it: olympiad pulumi config set --secret registrySecret"
             )
-            secret = chosen_workspace(cwd, stack).secret("olympiad:registrySecret", why)
+            secret = event_folder.workspace().secret("olympiad:registrySecret", why)
         gather(event, Bundle(folder), console, secret)
         gather_software(materials, Bundle(folder), console)
         slip_fonts(event, plan.seats)  # Into this computer's cache, if the names need any.

@@ -1,24 +1,10 @@
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Stack,
-    Yes,
-    chosen_cluster,
-    chosen_hall,
-    chosen_materials,
-    chosen_plan,
-    chosen_workspace,
-    confirm,
-    plain_console,
-    print_json,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Yes, confirm, plain_console, print_json, warn
 from olympiad.cli.setup.push import pushed
 from olympiad.errors import OlympiadError
 from olympiad.names import NO_WAIT, OVERRIDE
@@ -30,25 +16,23 @@ if TYPE_CHECKING:
     from olympiad.staff.push.send import Materials
 
 
-def preview(stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False) -> None:
+def preview(event_folder: EventFolder, as_json: Json = False) -> None:
     """Show what `up` would change, and which seats it would restart."""
-    plan = chosen_plan(cwd, stack)
+    plan = event_folder.plan()
     from olympiad.deploy.engine import runs
 
-    _report(runs.preview(chosen_workspace(cwd, stack), plan, plain_console(stderr=True)), as_json)
+    _report(runs.preview(event_folder.workspace(), plan, plain_console(stderr=True)), as_json)
 
 
 def up(
+    event_folder: EventFolder,
     override: Annotated[
         str | None, typer.Option(metavar="REASON", help="Deploy even if that disturbs a round.")
     ] = None,
     wait: Annotated[bool, typer.Option(help="Wait until every seat is ready.")] = True,
     afresh: Annotated[
-        bool,
-        typer.Option("--afresh", help="Discard Pulumi's state, as after losing the cluster."),
+        bool, typer.Option("--afresh", help="Discard Pulumi's state, as after losing the cluster.")
     ] = False,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -56,13 +40,13 @@ def up(
 
     It is safe to run it again.
     """
-    plan, aside = chosen_plan(cwd, stack), plain_console(stderr=True)
+    plan, aside = event_folder.plan(), plain_console(stderr=True)
     from olympiad.deploy.engine import runs
 
-    (materials := chosen_materials(cwd, stack, plan.event)).prepare()
+    (materials := event_folder.materials(plan.event)).prepare()
     settings = ({OVERRIDE: override} if override else {}) | ({} if wait else {NO_WAIT: "1"})
-    workspace = chosen_workspace(cwd, stack, settings)
-    if not (last := _last_deployment(cwd, stack)).exists() and workspace.has_a_hall():
+    workspace = event_folder.workspace(settings)
+    if not (last := _last_deployment(event_folder)).exists() and workspace.has_a_hall():
         last.adopt()
     if not yes:
         if afresh:
@@ -72,11 +56,11 @@ def up(
         confirm("Go on?")
     _report(runs.up(workspace, plan, aside, afresh=afresh), as_json)
     if materials.exist and wait:
-        _push(materials, chosen_cluster(cwd, stack)[1])
+        _push(materials, event_folder.cluster()[1])
     elif materials.exist:
         aside.print("Nothing was pushed. Run `olympiad push` once the hall is up.")
     if plan.event.rounds:
-        _tell_of_the_schedule(cwd, stack, patient=wait)
+        _tell_of_the_schedule(event_folder, patient=wait)
     starting = "The seats are starting. Next: `olympiad status --watch`."
     aside.print("The hall is up. Next: `olympiad check`." if wait else starting)
     if plan.event.monitored and "kube-prometheus-stack" not in plan.event.cluster.installed:
@@ -84,11 +68,10 @@ def up(
 
 
 def down(
+    event_folder: EventFolder,
     force: Annotated[
         bool, typer.Option("--force", help="Remove it even if work was never collected.")
     ] = False,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -99,10 +82,10 @@ def down(
     from olympiad.deploy.engine import runs
     from olympiad.staff.rounds.guards import guard_released, require_collected
 
-    workspace = chosen_workspace(cwd, stack)
+    workspace = event_folder.workspace()
     try:
         if not force:
-            plan, access = chosen_cluster(cwd, stack)
+            plan, access = event_folder.cluster()
             asyncio.run(require_collected(plan.event, access))
     except OlympiadError as error:
         raise OlympiadError(f"{error}\n--force removes the hall without asking this") from None
@@ -111,26 +94,25 @@ def down(
 
     def release() -> None:
         with suppress(OlympiadError):  # Pulumi may do without what is amiss, or will say what is.
-            meanwhile.enter_context(guard_released(access := chosen_hall(cwd, stack).access))
+            meanwhile.enter_context(guard_released(access := event_folder.hall().access))
             meanwhile.enter_context(force_deleting_stuck_pods(access))
 
     aside = plain_console(stderr=True)
     with ExitStack() as meanwhile:
-        changes = runs.down(workspace, lambda: chosen_plan(cwd, stack).event, aside, release)
+        changes = runs.down(workspace, lambda: event_folder.plan().event, aside, release)
     _report(changes, as_json)
-    _last_deployment(cwd, stack).forget()
+    _last_deployment(event_folder).forget()
 
 
-def pulumi(context: typer.Context, stack: Stack = None, cwd: Cwd = Path()) -> None:
+def pulumi(event_folder: EventFolder, context: typer.Context) -> None:
     """Run Pulumi itself, with this event's stack and passphrase."""
-    raise typer.Exit(chosen_workspace(cwd, stack).run(*context.args).returncode)
+    raise typer.Exit(event_folder.workspace().run(*context.args).returncode)
 
 
-def _last_deployment(cwd: Path, stack: str | None) -> "LastDeployment":
+def _last_deployment(event_folder: EventFolder) -> "LastDeployment":
     from olympiad.config.stack.last_deployment import LastDeployment
-    from olympiad.config.stack.stackfile import find_stack_file
 
-    return LastDeployment(find_stack_file(cwd, stack))
+    return LastDeployment(event_folder.stack_file)
 
 
 def _push(materials: "Materials", access: "Access") -> None:
@@ -148,7 +130,7 @@ def _push(materials: "Materials", access: "Access") -> None:
         warn(f"A round is running, so nothing was pushed. {warning}")
 
 
-def _tell_of_the_schedule(cwd: Path, stack: str | None, *, patient: bool) -> None:
+def _tell_of_the_schedule(event_folder: EventFolder, *, patient: bool) -> None:
     import asyncio
 
     from olympiad.staff.rounds.starting import settled_clock
@@ -156,7 +138,7 @@ def _tell_of_the_schedule(cwd: Path, stack: str | None, *, patient: bool) -> Non
     from olympiad.views.clock_face import as_text
 
     with suppress(OlympiadError):  # With --no-wait there may be no clock yet.
-        plan, access = chosen_cluster(cwd, stack)
+        plan, access = event_folder.cluster()
         state, now = asyncio.run(settled_clock(access, patient=patient))
         typer.echo(as_text(state, now, plan.event.about.timezone), err=True)
         warn(*clock_warnings(state, now, plan.event.about.timezone))

@@ -1,10 +1,10 @@
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console, print_json
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, plain_console, print_json
 from olympiad.errors import BadInput
 
 TrustNew = Annotated[
@@ -12,17 +12,15 @@ TrustNew = Annotated[
 ]
 
 
-def doctor(
-    stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, trust_new: TrustNew = False
-) -> None:
+def doctor(event_folder: EventFolder, as_json: Json = False, trust_new: TrustNew = False) -> None:
     """Check every host against the stack file, over SSH. Changes nothing on them."""
     from olympiad.config.tasks.task_folders import with_tasks
     from olympiad.deploy.doctor.examine import examine
     from olympiad.views import doctor
 
-    plan = chosen_plan(cwd, stack)
+    plan = event_folder.plan()
     with suppress(BadInput):  # Tasks only add to the share's size, and `plan` names their faults.
-        plan = with_tasks(plan, cwd)
+        plan = with_tasks(plan, event_folder.path)
     findings = examine(plan, trust_new=trust_new)
     if as_json:
         print_json(doctor.as_json(findings))

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import Cwd, Json, Stack, chosen_plan, plain_console, print_json
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, plain_console, print_json
 from olympiad.errors import BadInput
 
 Picture = Annotated[
@@ -11,9 +12,7 @@ Picture = Annotated[
 ]
 
 
-def plan(
-    stack: Stack = None, cwd: Cwd = Path(), as_json: Json = False, picture: Picture = None
-) -> None:
+def plan(event_folder: EventFolder, as_json: Json = False, picture: Picture = None) -> None:
     """Check the stack file, the roster and the tasks, and show the hall. Touches no host."""
     from olympiad.config.tasks.task_folders import with_tasks
     from olympiad.views import overview
@@ -21,7 +20,7 @@ def plan(
 
     if picture and picture.suffix.lower() != ".svg":
         raise BadInput(f"--picture: {picture} must end in .svg")
-    planned = with_tasks(chosen_plan(cwd, stack), cwd)
+    planned = with_tasks(event_folder.plan(), event_folder.path)
     if picture:
         try:
             picture.write_text(as_svg(planned), encoding="utf-8")

@@ -1,21 +1,10 @@
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Reason,
-    Stack,
-    chosen_hall,
-    chosen_materials,
-    chosen_plan,
-    plain_console,
-    print_json,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, Reason, plain_console, print_json, warn
 
 if TYPE_CHECKING:
     from olympiad.cluster.kube import Access
@@ -23,10 +12,9 @@ if TYPE_CHECKING:
 
 
 def push(
+    event_folder: EventFolder,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the changes.")] = False,
     reason: Reason = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Send tasks, datasets, models and packages to the share. In a round, this corrects its tasks.
@@ -37,9 +25,9 @@ def push(
 
     from olympiad.views import push_progress
 
-    hall = chosen_hall(cwd, stack)
-    plan = hall.wanted or chosen_plan(cwd, stack)
-    materials = chosen_materials(cwd, stack, plan.event)
+    hall = event_folder.hall()
+    plan = hall.wanted or event_folder.plan()
+    materials = event_folder.materials(plan.event)
     if dry_run:
         lock = materials.lock(hall.access, save=False)
         found = asyncio.run(materials.compare(hall.access, lock, reason, by_content=True))
@@ -60,14 +48,13 @@ def pushed(materials: "Materials", access: "Access", reason: str) -> "Difference
 
 
 def new(
+    event_folder: EventFolder,
     place: Annotated[
         str, typer.Argument(metavar="ROUND/NAME", help="The task, like day-1/spirals.")
     ],
-    stack: Stack = None,
-    cwd: Cwd = Path(),
 ) -> None:
     """Write a small working task, which you can edit into your own."""
     from olympiad.staff.push.new_task import new_task
 
-    folder = new_task(chosen_plan(cwd, stack).event, cwd, place)
+    folder = new_task(event_folder.plan().event, event_folder.path, place)
     typer.echo(f"Wrote {folder}. Make it yours, then run `olympiad push`.")

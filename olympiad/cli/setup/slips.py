@@ -4,15 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Seats,
-    Stack,
-    chosen_cluster,
-    chosen_plan,
-    chosen_workspace,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Seats, warn
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.prose import counted
 
@@ -33,11 +26,10 @@ Resets = Annotated[
 
 
 def slips(
+    event_folder: EventFolder,
     seats: Seats = None,
     output: Output = None,
     resets: Resets = None,
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     round: Annotated[str | None, typer.Option(help="Write only the slips of this round.")] = None,
     staff: Annotated[
         bool, typer.Option("--staff", help="Write the staff's slips instead, to staff-slips.pdf.")
@@ -53,13 +45,13 @@ def slips(
     if staff:
         if seats or round or door_list or resets is not None:
             raise BadInput("--staff takes no seats, --round, --resets or --door-list")
-        return _staff_slips(cwd, stack, output or cwd / "staff-slips.pdf")
+        return _staff_slips(event_folder, output or event_folder.path / "staff-slips.pdf")
     if round and resets is not None:
         raise BadInput("give --round or --resets, not both")
     from olympiad.staff.rounds.passwords import Pile, pile_for, piles_from_now
     from olympiad.views.slips import write_door_list, write_slips
 
-    plan, clock, now, is_outdated = _hall_as_it_is(cwd, stack)
+    plan, clock, now, is_outdated = _hall_as_it_is(event_folder)
     chosen = plan.chosen(seats)
     later: list[Pile]
     if round:
@@ -69,11 +61,13 @@ def slips(
     else:
         first, *later = piles_from_now(clock, now, chosen if seats else ())
     some = [seat.id for seat in chosen] if seats else []
-    file = output or cwd / _file_name("door-list" if door_list else "slips", round, some)
+    file = output or event_folder.path / _file_name(
+        "door-list" if door_list else "slips", round, some
+    )
     if door_list:
         write_door_list(plan.event, [s for s in chosen if s.name or s.spec.timed], file, round)
         return typer.echo(f"Wrote the door list to {file}")
-    keys = chosen_workspace(cwd, stack).keyring().logins
+    keys = event_folder.workspace().keyring().logins
     if is_outdated:
         first, *later = (replace(each, has_own_passwords=False) for each in (first, *later))
         warn("An earlier release deployed this hall. After `olympiad up`, print later slips anew.")
@@ -96,16 +90,16 @@ def _file_name(kind: str, round: str | None, seats: list[str]) -> str:
     return "-".join([kind, *filter(None, [round]), *some]) + ".pdf"
 
 
-def _staff_slips(cwd: Path, stack: str | None, file: Path) -> None:
+def _staff_slips(event_folder: EventFolder, file: Path) -> None:
     """Write the staff's slips to a file of their own, so that no contestant is handed one."""
     from olympiad.views.slips import write_staff_slips
 
-    event, clock = chosen_plan(cwd, stack).event, _hall_as_it_is(cwd, stack)[1]
-    write_staff_slips(event, chosen_workspace(cwd, stack).keyring().logins, file, clock)
+    event, clock = event_folder.plan().event, _hall_as_it_is(event_folder)[1]
+    write_staff_slips(event, event_folder.workspace().keyring().logins, file, clock)
     typer.echo(f"Wrote {counted(len(event.staff), 'slip')} to {file}")
 
 
-def _hall_as_it_is(cwd: Path, stack: str | None) -> "tuple[Plan, Clock, float, bool]":
+def _hall_as_it_is(event_folder: EventFolder) -> "tuple[Plan, Clock, float, bool]":
     """The seats, the clock, the time, and whether the hall is too old for a round's own passwords.
 
     Slips may be printed before there is a hall.
@@ -116,10 +110,10 @@ def _hall_as_it_is(cwd: Path, stack: str | None) -> "tuple[Plan, Clock, float, b
     from olympiad.staff.rounds.passwords import clock_before_deployment
 
     try:
-        plan, access = chosen_cluster(cwd, stack)
+        plan, access = event_folder.cluster()
         state, now = asyncio.run(marshal.clock_of(access))
     except OlympiadError as error:
-        plan = chosen_plan(cwd, stack)
+        plan = event_folder.plan()
         typer.echo(
             "Taking it that no password has been reset or reissued, and that the seats are as in "
             f"the stack file, since {error}",

@@ -1,31 +1,20 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.options import (
-    Cwd,
-    Json,
-    Stack,
-    chosen_hall,
-    chosen_materials,
-    chosen_plan,
-    plain_console,
-    print_json,
-    warn,
-)
+from olympiad.cli.event_folder import EventFolder
+from olympiad.cli.options import Json, plain_console, print_json, warn
 from olympiad.errors import OlympiadError
 
 
 def check(
+    event_folder: EventFolder,
     place: Annotated[
         str,
         typer.Argument(
             metavar="[ROUND[/NAME]]", help="The tasks. By default, all.", show_default=False
         ),
     ] = "",
-    stack: Stack = None,
-    cwd: Cwd = Path(),
     as_json: Json = False,
 ) -> None:
     """Grade each task's starter and reference solutions, and some bad outputs, as hand-ins.
@@ -42,13 +31,13 @@ def check(
     from olympiad.views.grading import progress_bar
     from olympiad.views.task_check import show_trials
 
-    hall = chosen_hall(cwd, stack)
-    plan, access = hall.wanted or chosen_plan(cwd, stack), hall.access
+    hall = event_folder.hall()
+    plan, access = hall.wanted or event_folder.plan(), hall.access
     warn(*hall.warnings)
     round, _, task = place.removeprefix("tasks/").rstrip("/").partition("/")
     if round:
         require_round(plan.event, round)
-    materials = chosen_materials(cwd, stack, plan.event)
+    materials = event_folder.materials(plan.event)
     if lag := asyncio.run(materials.compare(access, Lock.read(materials.stack_file))).lag:
         raise OlympiadError(f"{lag}; run `olympiad push` first")
     with progress_bar(plain_console(stderr=True)) as show:

@@ -1,6 +1,6 @@
 import pytest
 
-from olympiad.cli.afterwards import evidence
+from olympiad.cli.event_folder import EventFolder
 from olympiad.cluster import marshal, orders
 from olympiad.marshal.storage import share
 from tests.marshal.conftest import fake_api  # noqa: F401
@@ -18,9 +18,9 @@ def hall(fake_api, marshal_api, tmp_path, monkeypatch):
         monkeypatch.setattr(marshal, name, getattr(hall, name))
     monkeypatch.setattr(orders, "give_order", hall.give_order)
     marshal_api.serve(*hall.routes())
-    monkeypatch.setattr(evidence, "chosen_cluster", lambda *_: (hall.plan, None))
-    monkeypatch.setattr(evidence, "chosen_people", lambda *_: hall.people)
-    monkeypatch.setattr(evidence, "chosen_workspace", lambda *_: hall)
+    monkeypatch.setattr(EventFolder, "cluster", lambda *_: (hall.plan, None))
+    monkeypatch.setattr(EventFolder, "people", lambda *_: hall.people)
+    monkeypatch.setattr(EventFolder, "workspace", lambda *_: hall)
     (desk := tmp_path / "desk").mkdir()
     monkeypatch.chdir(desk)
     return hall

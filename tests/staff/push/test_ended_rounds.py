@@ -8,7 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from olympiad.cli.options import chosen_hall
+from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.setup import deploy
 from olympiad.deploy.engine import runs
 from olympiad.marshal.grading.rules import read_rules
@@ -67,7 +67,7 @@ def edit(hall, files):
 
 
 def differing(hall):
-    access = chosen_hall(hall.folder, None).access
+    access = EventFolder(hall.folder, None).hall().access
     return asyncio.run(compare.tasks_that_differ(hall.folder, access))
 
 
