@@ -28,7 +28,9 @@ def as_json(state: State, now: float) -> dict[str, Any]:
         {"round": appeal, "until": clock.appeal.until} if clock.appeal and appeal else None
     )
     told["blackout"] = clock.blackout and vars(clock.blackout)
-    told["moved"] = {s: clock.desks[p.home].name for s, p in places if p.home in clock.desks}
+    told["moved"] = {
+        s: clock.locations[p.home].name for s, p in places if p.home in clock.locations
+    }
     told["shut"] = {s: _shut(clock, p.home) for s, p in places if p.home in clock.sanctions}
     if not (started := clock.current):
         return told | {"round": None, "extended": {}}

@@ -7,7 +7,7 @@ import typer
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, Seats, counting, plain_console, print_json
 from olympiad.config.stack.values.quantities import seconds_in
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 from olympiad.prose import listed
 
 
@@ -48,9 +48,7 @@ def rehearse(
         print_json(results.as_json())
     else:
         rehearsal.show(results, plain_console())
-    try:
+    with file_errors(f"cannot write {plot}"):
         plot.write_text(rehearsal.plot(results, plan.event.about.name), encoding="utf-8")
-    except OSError as error:
-        raise BadInput(f"cannot write {plot}: {error.strerror}") from None
     typer.echo(f"The plot is in {plot}.", err=True)
     raise typer.Exit(1 if results.errors else 0)

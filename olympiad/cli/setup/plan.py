@@ -5,7 +5,7 @@ import typer
 
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, plain_console, print_json
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 Picture = Annotated[
     Path | None, typer.Option(metavar="FILE.svg", help="Also draw the hall into this file.")
@@ -22,10 +22,8 @@ def plan(event_folder: EventFolder, as_json: Json = False, picture: Picture = No
         raise BadInput(f"--picture: {picture} must end in .svg")
     planned = with_tasks(event_folder.plan(), event_folder.path)
     if picture:
-        try:
+        with file_errors(f"cannot write {picture}"):
             picture.write_text(as_svg(planned), encoding="utf-8")
-        except OSError as error:
-            raise BadInput(f"cannot write {picture}: {error.strerror}") from None
     if as_json:
         print_json(overview.as_json(planned))
     else:

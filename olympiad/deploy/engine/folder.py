@@ -13,7 +13,7 @@ from olympiad.config.stack import yaml_text
 from olympiad.config.stack.load import PROJECT, SECRET_KEY
 from olympiad.config.stack.reference import json_schema
 from olympiad.deploy.engine.workspace import PASSPHRASE, Workspace, link_python
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 _IGNORED = (
     f"# Secrets, and people's names.\n{PASSPHRASE}\n*.key\n/*.pdf\n*.seating.json\nroster.*\n"
@@ -33,17 +33,14 @@ def make_event_folder(folder: Path, stack: str) -> Path:
 
     Nothing is overwritten, and a failure leaves nothing behind.
     """
-    try:
-        with TemporaryDirectory() as temporary:
-            stack_file = _fill(draft := Path(temporary), stack)
-            made = sorted(draft.iterdir())
-            if clash := [path.name for path in made if (folder / path.name).exists()]:
-                raise BadInput(f"{folder} already has {clash[0]}; choose a new folder")
-            folder.mkdir(parents=True, exist_ok=True)
-            for path in made:
-                shutil.move(path, folder)
-    except OSError as error:
-        raise BadInput(f"cannot make {folder}: {error.strerror}") from None
+    with file_errors(f"cannot make {folder}"), TemporaryDirectory() as temporary:
+        stack_file = _fill(draft := Path(temporary), stack)
+        made = sorted(draft.iterdir())
+        if clash := [path.name for path in made if (folder / path.name).exists()]:
+            raise BadInput(f"{folder} already has {clash[0]}; choose a new folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in made:
+            shutil.move(path, folder)
     return folder / stack_file.name
 
 

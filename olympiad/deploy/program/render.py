@@ -17,7 +17,7 @@ from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.secrets import SECRETS
 from olympiad.deploy.program.deploy import build
 from olympiad.deploy.program.recording import Secret, record
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 
 HEADER = "# Written by `olympiad render`, for review. Secrets are redacted, so do not apply it.\n"
 REDACTED = "(redacted)"
@@ -38,7 +38,7 @@ class _Redacting(Keyring):
 def render(plan: Plan, folder: Path) -> list[Path]:
     """Write what would be deployed. Only files of an earlier rendering are replaced or removed."""
     files = {folder / name: HEADER + text for name, text in _files(plan)}
-    try:
+    with file_errors(f"cannot write to {folder}"):
         earlier = {path for top in _FOLDERS for path in (folder / top).rglob("*") if _is_ours(path)}
         if foreign := [path for path in files if path.exists() and path not in earlier]:
             raise BadInput(f"{foreign[0]} was not written by `render`; move it or render elsewhere")
@@ -50,8 +50,6 @@ def render(plan: Plan, folder: Path) -> list[Path]:
             with suppress(OSError):  # At the first folder that is not empty.
                 for parent in path.parents:
                     parent.rmdir()
-    except OSError as error:
-        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
     return sorted(files)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from olympiad.atomic_write import replacing
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 from olympiad.marshal.hall.model.protocol import HAND_INS
 from olympiad.staff.collect.manifest import WORK
 from olympiad.staff.collect.names import portable
@@ -32,12 +32,10 @@ def hand_back(collections: Sequence[Path], folder: Path) -> list[Path]:
     archives = {folder / names[parcel.label]: parcel for parcel in parcels.values()}
     if there := [each for each in archives if each.exists()]:
         raise BadInput(f"{there[0]} exists; choose another folder with -o")
-    try:
+    with file_errors(f"cannot write to {folder}"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for archive, parcel in archives.items():
             _write(archive, parcel)
-    except OSError as error:
-        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
     return list(archives)
 
 

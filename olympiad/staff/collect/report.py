@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.errors import BadInput, OlympiadError, file_errors
 from olympiad.marshal.journal.model import journal
 from olympiad.marshal.journal.model.timeline import Timeline, length
 from olympiad.staff.collect.manifest import JOURNAL, Manifest
@@ -48,10 +48,8 @@ def make_report(collection: Path, folder: Path) -> Report:
         entrant.flags += [flag for flag in late if flag not in "".join(entrant.flags)]
 
     report = Report(seats, cautions)
-    try:
+    with file_errors(f"cannot write to {folder}"):
         _replace(folder, _pages(manifest, checked.receipt, hall, report))
-    except OSError as error:
-        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
     return report
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from olympiad.deploy.downloads.bundle import checksum
-from olympiad.errors import BadInput, OlympiadError
+from olympiad.errors import BadInput, OlympiadError, file_errors
 from olympiad.marshal.journal.model import journal
 from olympiad.marshal.journal.model.chain import Harm
 from olympiad.staff.collect.hand_ins import receipts, unlike_their_receipts
@@ -43,10 +43,8 @@ def verify(folder: Path, receipt: str | None = None) -> Verification:
     Without the receipt, someone who changed both a file and its checksum goes unnoticed.
     """
     digits = "" if receipt is None else _digits(receipt)
-    try:
+    with file_errors(f"{folder} is not a collection: {SUMS}"):
         lines = (folder / SUMS).read_bytes().decode(errors="replace").removesuffix("\n").split("\n")
-    except OSError as error:
-        raise BadInput(f"{folder} is not a collection: {SUMS}: {error.strerror}") from None
     parsed = [re.fullmatch(r"([0-9a-f]{64})  (.+)", line) for line in lines]
     sums, own = {_same(match[2]): match[1] for match in parsed if match}, checksum(folder / SUMS)
     faults = [] if own.startswith(digits) else [f"{SUMS}: does not match the receipt"]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from olympiad.config.stack.event import Event
 from olympiad.config.tasks.task_folders import require_round
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS
 
 _Point = tuple[float, float, int]
@@ -27,14 +27,12 @@ def new_task(event: Event, folder: Path, place: str) -> Path:
     require_round(event, round)
     if (task := folder / TASKS / round / name).exists():
         raise BadInput(f"{task} exists already, and was left alone")
-    try:
+    with file_errors(f"cannot write {task}"):
         example, litter = str(files(__package__) / "example"), shutil.ignore_patterns("__pycache__")
         shutil.copytree(example, task, ignore=litter, copy_function=shutil.copyfile)
         for path, text in _drawn().items():
             (task / path).parent.mkdir(exist_ok=True)
             (task / path).write_text(text)
-    except OSError as error:
-        raise BadInput(f"cannot write {task}: {error.strerror}") from None
     return task
 
 

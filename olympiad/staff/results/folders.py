@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, file_errors
 from olympiad.staff.collect.anonymous import key_file, key_text, write_key
 from olympiad.staff.collect.verify import require_outside_collections
 from olympiad.staff.results.table import BEHIND, Results
@@ -43,7 +43,7 @@ class Folders:
     def drafts(self, results: Results) -> Iterator[tuple[Path, Path]]:
         """An empty folder for each of the two. What is put there then replaces earlier results."""
         key = {results.ids[home]: each for home, each in results.people.items()}
-        try:
+        with file_errors(f"cannot write to {self.public}"):
             is_ours = (self.public / CSV).exists() or not self.key.exists()
             if results.anonymous and not is_ours and self.key.read_bytes() != key_text(key):
                 raise BadInput(f"{self.key} is the key of something else; choose another folder")
@@ -59,8 +59,6 @@ class Folders:
                     write_key(self.key, key)
                 _replace(self.jury, Path(jury), _OURS[HAND_INS_XLSX])
                 _replace(self.public, Path(public), _OURS[CSV])
-        except OSError as error:
-            raise BadInput(f"cannot write to {self.public}: {error.strerror}") from None
 
 
 def _replace(folder: Path, draft: Path, names: tuple[str, ...]) -> None:

@@ -26,7 +26,7 @@ def remarks(state: State, present: dict[str, Attendance] | None) -> dict[str, st
         said = []
         if sanction := clock.sanctions.get(place.home):
             said.append(str(sanction.phase))
-        if desk := clock.desks.get(place.home):
+        if desk := clock.locations.get(place.home):
             said.append(f"moved to {desk.name}")
         if present and seat in present and (addresses := present[seat].browsers):
             said.append(f"in {len(addresses)} browsers at once, from {', '.join(addresses)}")

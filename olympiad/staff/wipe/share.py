@@ -5,7 +5,7 @@ from pathlib import Path
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.errors import BadInput
+from olympiad.errors import file_errors
 from olympiad.marshal.journal.model.entries import Wiped
 from olympiad.marshal.recovery.model.requests import IsRetired, Wipe
 
@@ -19,11 +19,9 @@ async def keep_the_journal(access: Access, file: Path, reason: str) -> bool:
         return False
     await marshal.record_action(access, Wiped(reason=reason))
     journal = await marshal.read_journal(access)
-    try:
+    with file_errors(f"cannot write {file}, so nothing was wiped"):
         file.touch(mode=0o600, exist_ok=False)
         file.write_bytes(journal)
-    except OSError as error:
-        raise BadInput(f"cannot write {file}, so nothing was wiped: {error.strerror}") from None
     return True
 
 

@@ -235,7 +235,7 @@ def test_a_move_takes_an_address_or_any_or_none(typed, ip):
 
 @pytest.mark.parametrize(("desk", "ip"), [(" ", ""), ("d" * 61, ""), ("\x1b", ""), ("d", "1.2.3")])
 def test_a_move_is_refused_without_a_plain_desk_and_address(desk, ip):
-    with pytest.raises(Refused, match="not an IPv4 address" if ip else "say which desk"):
+    with pytest.raises(Refused, match="not an IPv4 address" if ip else "say which location"):
         Move.to("seat-01", desk, ip)
 
 

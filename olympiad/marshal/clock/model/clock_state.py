@@ -8,8 +8,8 @@ from typing import Self
 from olympiad.marshal.clock.model.started_round import (
     LEAD_SECONDS,
     Appeal,
-    Desk,
     Gap,
+    Location,
     Phase,
     Sanction,
     StartedRound,
@@ -37,7 +37,7 @@ class ClockState:
     lapsing_reissues: Mapping[str, int] = field(default_factory=dict)
     logouts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The sessions that were ended by logging out. A reset does not clear them."""
-    desks: Mapping[str, Desk] = field(default_factory=dict)
+    locations: Mapping[str, Location] = field(default_factory=dict)
     sanctions: Mapping[str, Sanction] = field(default_factory=dict)
     appeal: Appeal | None = None
     blackout: Gap | None = None
@@ -168,13 +168,13 @@ class ClockState:
         return self.resets if timed else 0, reissues
 
     def moves(self, home: str) -> int:
-        return self.desks[home].moves if home in self.desks else 0
+        return self.locations[home].moves if home in self.locations else 0
 
     def ip_of(self, place: Place) -> str:
         """The address or network that a seat may be used from, or empty if it is not bound
         to one.
         """
-        return self.desks.get(place.home, place).ip
+        return self.locations.get(place.home, place).ip
 
     def after_resets(self, resets: int) -> Self:
         """The clock as it is after that number of resets. A reset undoes moves and lapsing
@@ -182,7 +182,7 @@ class ClockState:
         """
         if resets == self.resets:
             return self
-        return replace(self, resets=resets, lapsing_reissues={}, desks={})
+        return replace(self, resets=resets, lapsing_reissues={}, locations={})
 
     def latest(self) -> StartedRound:
         if not self.current:

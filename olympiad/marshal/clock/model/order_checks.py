@@ -42,7 +42,7 @@ def _about_a_seat(given: Order, seat: str, state: State) -> Order:
     if (order := read_order(given)).for_contestants and not place.timed:
         raise Refused(f"rounds do not apply to {seat}")
     if isinstance(order, Move) and order.ip is None and (ip := state.planned.ip_of(place)):
-        raise Refused(f"{seat} is bound to {ip}, so give the new desk's address, or `any`")
+        raise Refused(f"{seat} is bound to {ip}, so give the new location's address, or `any`")
     lapses = {"until_reset": True} if isinstance(order, Reissue) and place.timed else {}
     return {**given, "home": place.home, **lapses}
 

@@ -1,15 +1,15 @@
-"""The orders about one person: their password, their desk, and shutting them out."""
+"""The orders about one person: their password, their location, and shutting them out."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from olympiad.marshal.clock.model.started_round import Desk, Phase, Sanction
+from olympiad.marshal.clock.model.started_round import Location, Phase, Sanction
 from olympiad.marshal.clock.model.typed_order import AnyClock, TypedOrder
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.venue import parse_ip
 
-_LONGEST_DESK = 60
+_LONGEST_LOCATION = 60
 _T = TypeVar("_T")
 
 
@@ -61,14 +61,14 @@ class Move(SeatOrder):
     desk: str
     """Where the contestant now sits, as the staff wrote it, such as "spare 2"."""
     ip: str | None = None
-    """The new desk's address, or empty for any in the venue."""
+    """The new location's address, or empty for any in the venue."""
 
     @classmethod
     def to(cls, seat: str, desk: str, ip: str | None, reason: str | None = None) -> "Move":
         """Make the order from what the staff typed. `ip` may be `any`, or may be left out."""
         desk, ip = " ".join(desk.split()), (ip or "").strip().lower()
-        if not desk or len(desk) > _LONGEST_DESK or not desk.isprintable():
-            raise Refused(f"say which desk, in at most {_LONGEST_DESK} characters")
+        if not desk or len(desk) > _LONGEST_LOCATION or not desk.isprintable():
+            raise Refused(f"say which location, in at most {_LONGEST_LOCATION} characters")
         try:
             bound = "" if ip == "any" else parse_ip(ip) or None
         except ValueError as error:
@@ -76,10 +76,8 @@ class Move(SeatOrder):
         return cls(seat=seat, desk=desk, ip=bound, reason=reason)
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
-        moves = clock.moves(self.home) + 1
-        return replace(
-            clock, desks={**clock.desks, self.home: Desk(self.desk, self.ip or "", moves)}
-        )
+        location = Location(self.desk, self.ip or "", clock.moves(self.home) + 1)
+        return replace(clock, locations={**clock.locations, self.home: location})
 
 
 class Suspend(SeatOrder):

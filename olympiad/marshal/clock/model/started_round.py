@@ -41,7 +41,7 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Desk:
+class Location:
     """Where someone has been moved to."""
 
     name: str

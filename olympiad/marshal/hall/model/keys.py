@@ -26,7 +26,7 @@ class Keys:
         return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"
 
     def cookie(self, home: str, issue: Issue, moves: int = 0, logouts: int = 0) -> str:
-        """A move to another desk, or logging out, ends the cookie and leaves the password."""
+        """A move to another location, or logging out, ends the cookie and leaves the password."""
         ended = [moves] * bool(moves) + ["out", logouts] * bool(logouts)
         return self._derive("cookie", home, *issue, *ended)
 
@@ -37,7 +37,7 @@ class Keys:
         return self._derive("token", home)
 
     def staff_pass(self, home: str) -> str:
-        """The pass with which a login works whatever the time, and from any desk."""
+        """The pass with which a login works whatever the time, and from any location."""
         return self._derive("staff", home)
 
     def desk_password(self, login: str, reissues: Mapping[str, int] | None = None) -> str:

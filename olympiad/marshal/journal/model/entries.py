@@ -63,9 +63,9 @@ class WrongPassword(AtTheGate):
     sentence = "Wrong password from {address}"
 
 
-class WrongDesk(AtTheGate):
+class WrongLocation(AtTheGate):
     kind = "wrong desk"
-    sentence = "Right password from the wrong desk, {address}"
+    sentence = "Right password from the wrong location, {address}"
 
 
 class TwoBrowsers(AboutSeat):

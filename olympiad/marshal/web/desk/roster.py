@@ -24,7 +24,7 @@ class Roster:
 
     def _at(self, seat: str, place: Place) -> JsonObject:
         clock = self.clock
-        sanction, location = clock.sanctions.get(place.home), clock.desks.get(place.home)
+        sanction, location = clock.sanctions.get(place.home), clock.locations.get(place.home)
         told = {
             "details": self.spec.details.get(seat),
             "sanction": sanction and sanction.phase,

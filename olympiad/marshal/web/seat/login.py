@@ -68,7 +68,7 @@ class Login(Page):
             self.count_refusal(entries.WrongPassword.kind)
             self.ask_to_log_in(403, "wrong", typed)
         elif not door.is_at_its_location(self.asked, self.place, clock, gate.keys, venue):
-            self.count_refusal(entries.WrongDesk.kind)
+            self.count_refusal(entries.WrongLocation.kind)
             self.send_away(typed)
         else:
             return True
