@@ -1,28 +1,28 @@
 """Warnings about a plan that is valid, but may not be what the organiser wants."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from math import inf
-from typing import TYPE_CHECKING
 
+from olympiad.config.plan.seat_plan import Plan, PoolPlan
 from olympiad.config.stack.certificate import certificate_cautions
+from olympiad.config.stack.sections.backup import backup_cautions
 from olympiad.config.stack.sections.roles import CONTESTANT
 from olympiad.config.stack.values.addresses import address_of
 from olympiad.prose import counted, listed
 
-if TYPE_CHECKING:
-    from olympiad.config.plan.seat_plan import Plan, PoolPlan
 
-
-def cautions(plan: Plan) -> Iterator[str]:
-    for pool in plan.pools:
-        yield from _of_pool(plan, pool)
-    yield from _of_roles(plan)
-    yield from _of_rounds(plan)
-    yield from _of_event(plan)
-    yield from certificate_cautions(plan.event)
+def warnings_about(plan: Plan) -> list[str]:
+    event = plan.event
+    return [
+        *plan.remarks,
+        *(warning for pool in plan.pools for warning in _of_pool(plan, pool)),
+        *_of_roles(plan),
+        *_of_rounds(plan),
+        *_of_event(plan),
+        *certificate_cautions(event),
+        *backup_cautions(event.backup, event.second_copy, event.pools, event.storage),
+    ]
 
 
 def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:

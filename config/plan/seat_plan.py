@@ -7,9 +7,7 @@ from olympiad.config.people.seating import Person
 from olympiad.config.people.seating import seat_id as seat_id
 from olympiad.config.people.seating_changes import Change
 from olympiad.config.plan.capacity import Allotment, Demand, Room, unnamed_demands
-from olympiad.config.plan.cautions import cautions
 from olympiad.config.stack.event import Event
-from olympiad.config.stack.sections.backup import backup_cautions
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.sections.roles import CONTESTANT, RoleSpec
 from olympiad.config.stack.sections.seats import MAX_SEATS
@@ -154,12 +152,6 @@ class Plan:
     def allowances(self) -> dict[str, Allowance]:
         """The extra time of each timed seat that has any, by home."""
         return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
-
-    @property
-    def warnings(self) -> list[str]:
-        event = self.event
-        of_backup = backup_cautions(event.backup, event.second_copy, event.pools, event.storage)
-        return [*self.remarks, *cautions(self), *of_backup]
 
     def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:
         """The seats that are named, or all if none is."""

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from olympiad.config.plan.arrangements import dns_records, flows
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.config.plan.share_size import ShareSize
 from olympiad.config.stack.sections.backup import DefaultBackup
@@ -53,7 +54,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "shareSize": asdict(ShareSize.of(plan)),
         "dns": [record._asdict() for record in dns_records(plan)],
         "ports": [flow._asdict() for flow in flows(plan)],
-        "warnings": plan.warnings,
+        "warnings": warnings_about(plan),
     }
 
 
@@ -80,7 +81,7 @@ def show(plan: Plan, console: Console) -> None:
     if plan.changes:
         console.print("\nChanges to the seating:", style="bold")
         console.out("\n".join(f"  {change.kind:8} {change}" for change in plan.changes))
-    for warning in plan.warnings:
+    for warning in warnings_about(plan):
         console.print(Text.assemble(("\nWarning: ", "bold yellow"), warning))
 
 

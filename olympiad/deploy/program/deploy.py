@@ -19,6 +19,7 @@ from olympiad.components.marshal.hall_spec import fingerprints
 from olympiad.components.monitoring import Monitoring, MonitoringArgs
 from olympiad.components.nfs_server import NfsServer, NfsServerArgs
 from olympiad.components.rke2 import Rke2Args, Rke2Cluster
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.last_deployment import LastDeployment
@@ -41,7 +42,7 @@ def preflight(plan: Plan, keyring: Keyring) -> None:
     for these.
     """
     cluster = plan.event.cluster
-    for warning in plan.warnings:
+    for warning in warnings_about(plan):
         pulumi.warn(warning)
     if cluster.kubeconfig:
         Access.from_file(cluster.kubeconfig, cluster.context)

@@ -13,6 +13,7 @@ from openpyxl.styles import Font
 from olympiad.config.people.draw import deal, side_by_side
 from olympiad.config.people.renaming import rename
 from olympiad.config.people.roster_plan import load_plan
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.config.stack.values.extra_time import parse_extra_time
 from olympiad.errors import BadInput
 from olympiad.marshal.hall.model.hall_spec import Allowance
@@ -55,7 +56,7 @@ def test_codes_that_slid_against_the_names_give_nobody_a_strangers_home(planned)
 
 
 def test_a_column_of_codes_that_repeat_is_no_identity(planned):
-    assert "known by their names" in " ".join(planned("name,code", "A,77", "B,77").warnings)
+    assert "known by their names" in " ".join(warnings_about(planned("name,code", "A,77", "B,77")))
 
 
 @pytest.mark.parametrize("roster_first", [True, False])
@@ -66,7 +67,7 @@ def test_without_codes_a_name_is_corrected_before_or_after_the_roster(
     if roster_first:
         slip = planned("name", "Федоров", "Анна")
         assert told(slip) == [("gone", "Фёдоров (seat-01)"), ("new", "Федоров (seat-03)")]
-        assert "seat rename" in " ".join(slip.warnings)
+        assert "seat rename" in " ".join(warnings_about(slip))
     rename(tmp_path, "x", "1", "Федоров")
     for spelling in ["Фёдоров"] * (not roster_first) + ["Федоров"]:
         after = planned("name", spelling, "Анна")
@@ -106,7 +107,7 @@ def test_a_draw_parts_regions_and_says_where_it_could_not(planned):
     regions = dict(row.split(",") for row in rows)
     assert not side_by_side({n: regions[seat.name] for n, seat in enumerate(found.seats)})
     crowded = ("name,region", "A,X", "B,X", "C,X", "D,Y")
-    warnings = planned(*crowded, seats_draw="other", seats_apart="region").warnings
+    warnings = warnings_about(planned(*crowded, seats_draw="other", seats_apart="region"))
     assert re.search(r"same region: seats \d and \d \(X\)\.", " ".join(warnings))
     with pytest.raises(BadInput, match="no column headed 'school'"):
         planned(*crowded, seats_draw="other", seats_apart="school")
@@ -149,7 +150,7 @@ def test_hidden_and_struck_rows_and_a_group_with_no_role_are_warned_of(planned, 
         sheet.append(row)
     sheet.row_dimensions[3].hidden, sheet["A4"].font = True, Font(strike=True)
     book.save(tmp_path / "roster.xlsx")
-    said = "\n".join(planned().warnings)
+    said = "\n".join(warnings_about(planned()))
     assert "are hidden, but are still read: Bob (row 3)." in said
     assert "are struck out, but are still read: Cat (row 4)." in said
     assert "жюри" in said

@@ -3,6 +3,7 @@
 import pytest
 
 from olympiad.config.people.roster_plan import load_plan
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.errors import BadInput
 from tests.events import event, plan, problems
 
@@ -42,7 +43,7 @@ def test_everyone_else_can_be_kept_out_and_a_misspelt_group_is_noticed(planned):
         "A;team", "B;", changes={"groups": {"team": "contestant", "teem": "jury", "*": "none"}}
     )
     assert [one.name for one in found.unseated] == ["B"]
-    assert "Nobody on the roster is in the group teem." in found.warnings
+    assert "Nobody on the roster is in the group teem." in warnings_about(found)
 
 
 def test_nobody_changes_pool_when_someone_leaves(planned):
@@ -60,7 +61,7 @@ def test_too_many_people_are_refused_and_nothing_is_recorded(planned, tmp_path):
 
 def test_a_corrected_name_is_pointed_out(planned):
     planned("Ivan Petrow")
-    assert "If a name was only corrected" in planned("Ivan Petrov").warnings[0]
+    assert "If a name was only corrected" in warnings_about(planned("Ivan Petrov"))[0]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,9 @@ def test_a_seating_that_cannot_be_read_is_left_as_it_is(planned, tmp_path, text)
 def test_seats_that_are_not_guaranteed_need_no_room():
     full = plan({"roles.jury.count": 2})
     assert [seat.id for seat in full.seats[-2:]] == ["jury-01", "jury-02"]
-    assert any("want 2 places in pool a100, which has 0 spare" in each for each in full.warnings)
+    assert any(
+        "want 2 places in pool a100, which has 0 spare" in each for each in warnings_about(full)
+    )
     (problem,) = problems({"roles.jury": {"count": 2, "guaranteed": True}})
     assert "2 jury seats asked for, but there is room for 0" in problem
 
@@ -123,17 +126,19 @@ def roster_of(folder, text, **changes):
 
 def test_a_group_that_grants_nothing_is_named_with_its_rows_and_the_nearest(tmp_path):
     text = "name,group\nA,jury!\nB,juri\nC,juri\nD,жюри\nE,\nF,jury"
-    warnings = " ".join(roster_of(tmp_path, text).warnings)
+    warnings = " ".join(warnings_about(roster_of(tmp_path, text)))
     assert "Row 2 of the roster has the group 'jury!', and so the role contestant" in warnings
     assert "Row 3, 4 of the roster has the group 'juri'" in warnings
     assert warnings.count("Did you mean 'jury'?") == 2
     assert "The group жюри has no role" in warnings
-    assert "жюри" not in " ".join(roster_of(tmp_path, text, groups={"*": "contestant"}).warnings)
+    assert "жюри" not in " ".join(
+        warnings_about(roster_of(tmp_path, text, groups={"*": "contestant"}))
+    )
 
 
 def test_no_column_that_looks_like_a_name_or_a_role_is_dropped_in_silence(tmp_path):
     text = "name,Second name,School name,group,Role\nA,B,C,,jury"
-    ignored = [each for each in roster_of(tmp_path, text).warnings if "is ignored" in each]
+    ignored = [each for each in warnings_about(roster_of(tmp_path, text)) if "is ignored" in each]
     assert [each.split(" is ")[0] for each in ignored] == [
         "The roster's column second name",
         "The roster's column role",
@@ -141,7 +146,7 @@ def test_no_column_that_looks_like_a_name_or_a_role_is_dropped_in_silence(tmp_pa
     columns = {"seats.rosterColumns": {"name": ["name", "second name"], "group": "role"}}
     found = roster_of(tmp_path, text, **columns)
     assert (found.seats[0].name, found.seats[0].role) == ("A B", "jury")
-    assert not [each for each in found.warnings if "is ignored" in each]
+    assert not [each for each in warnings_about(found) if "is ignored" in each]
 
 
 def test_people_whom_the_last_release_knew_by_one_column_keep_their_homes(tmp_path):

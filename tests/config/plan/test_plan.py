@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.errors import InvalidEvent
 from tests.events import plan
 
@@ -12,7 +13,7 @@ def test_the_reference_event_is_full_and_says_so():
     venue = plan()
     assert (len(venue.seats), venue.capacity, venue.spare) == (66, 66, 0)
     assert venue.seats[6].url == "https://seat-07.hall.example.org"
-    (warning,) = venue.warnings
+    (warning,) = warnings_about(venue)
     assert "Losing one worker of pool a100 would strand 3 seats" in warning
 
 
@@ -20,7 +21,7 @@ def test_the_reference_event_is_full_and_says_so():
 def test_spare_slices_cover_a_lost_worker(count, stranded):
     planned = plan({"seats.count": count})
     assert planned.pools[0].stranded == stranded
-    assert any("strand" in warning for warning in planned.warnings) == bool(stranded)
+    assert any("strand" in warning for warning in warnings_about(planned)) == bool(stranded)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_spare_slices_cover_a_lost_worker(count, stranded):
     ],
 )
 def test_warned(changes, words):
-    assert any(words in warning for warning in plan({"seats.count": 10} | changes).warnings)
+    assert any(words in warning for warning in warnings_about(plan({"seats.count": 10} | changes)))
 
 
 def test_nobody_gets_a_seat_without_a_gpu_because_the_slices_ran_out():

@@ -1,6 +1,7 @@
 import pytest
 
 from olympiad.config.plan.arrangements import Flow, flows
+from olympiad.config.plan.cautions import warnings_about
 from tests.events import event, own_cluster, plan, problems
 
 BACKUP = {"backup": {"host": "192.0.2.21", "path": "/srv/copy"}}
@@ -54,9 +55,9 @@ def test_a_cluster_that_exists_gives_no_login(tmp_path):
 
 def test_only_a_copy_on_a_second_machine_goes_without_a_warning():
     roomy = BACKUP | {"seats.count": 3}
-    assert plan(roomy).warnings == []
+    assert warnings_about(plan(roomy)) == []
     last_machine = {"backup.host": NFS, "backup.source": {"host": NFS, "path": "/srv/olympiad"}}
-    (warning,) = plan(roomy | last_machine).warnings
+    (warning,) = warnings_about(plan(roomy | last_machine))
     assert "would be lost with it" in warning
 
 
@@ -84,7 +85,7 @@ THREE = {"cluster.rke2.servers": list(SERVERS)}
 def test_unasked_the_first_server_with_neither_seats_nor_the_share_keeps_it(changes, hosts):
     planned = plan(changes)
     assert planned.event.backup_hosts == hosts
-    assert any("There is no second copy" in each for each in planned.warnings) == (not hosts)
+    assert any("There is no second copy" in each for each in warnings_about(planned)) == (not hosts)
     assert set(hosts) <= planned.event.logins.keys()
 
 

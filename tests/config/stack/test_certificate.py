@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from cryptography.hazmat.primitives import serialization as pem
 
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.lab.authority import issue
 from tests.events import event, objects, plan, problems, run_program
 
@@ -65,7 +66,7 @@ def test_blocks_that_were_run_together_reach_the_cluster_apart(tls, tmp_path):
 
 def test_a_missing_issuer_and_an_expiry_before_the_last_round_are_warned_of(tls, tmp_path):
     def warnings(**changes):
-        return [each for each in plan(tls | changes).warnings if "tls.certificate" in each]
+        return [each for each in warnings_about(plan(tls | changes)) if "tls.certificate" in each]
 
     assert "lacks its issuer, CN=olympiad lab" in warnings()[0]
     own_root = {"tls": tls["tls"] | {"authority": str(tmp_path / "ca.pem")}}

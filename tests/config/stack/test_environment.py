@@ -4,6 +4,7 @@ import pytest
 
 from olympiad.components.marshal.hall_spec import fingerprints
 from olympiad.config.people.roster_plan import load_plan
+from olympiad.config.plan.cautions import warnings_about
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.load import load_event
 from olympiad.deploy.program.render import render
@@ -29,7 +30,7 @@ def test_each_seat_gets_its_roles_values_and_its_own_cell(tmp_path):
         common,
         common | {"TOKEN": "hush-4", "URL": "hush-url"},
     ]
-    assert "The roster's cell is empty for TOKEN at seat-03." in made.warnings
+    assert "The roster's cell is empty for TOKEN at seat-03." in warnings_about(made)
 
     rendered = [file.read_text() for file in render(made, tmp_path / "out")]
     assert "hush" not in "".join([repr(made), (tmp_path / "s.seating.json").read_text(), *rendered])
