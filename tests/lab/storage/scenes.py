@@ -155,10 +155,10 @@ def handed_in():
     (book := Book(Journal(share.JOURNAL))).tasks = {rules.key: rules}
     spec = HallSpec("", "", 0, {"seat-01": Place("seat-01", True, MUCH)}, (), Keeping(1, 1, 1))
     state = State(spec, (start_order(Round("day", 3600), time.time(), 0),))
-    hand_in(book, state, TakeHandIn(seat="seat-01", task="one", id="first", at=time.time()))
+    hand_in(book, state, TakeHandIn(seat="seat-01", task="one", id="hand-in-1", at=time.time()))
     (folder / "a.py").write_text("NEW")
     (folder / "b.py").write_text("NEW")
-    hand_in(book, state, TakeHandIn(seat="seat-01", task="one", id="second", at=time.time()))
+    hand_in(book, state, TakeHandIn(seat="seat-01", task="one", id="hand-in-2", at=time.time()))
     copies = Path("/other/marshal/grading/hand-ins")
     return {str(each.relative_to(copies)): each.read_text() for each in copies.glob("*/*")}
 

@@ -56,7 +56,7 @@ def test_tasks_corrected_a_moment_before_the_start_reach_a_seat_that_looked_earl
 
 
 def test_a_hand_in_is_what_was_saved_a_moment_before_and_any_worker_can_read_it(clients):
-    kept = {"first/a.py": "OLD", "second/a.py": "NEW", "second/b.py": "NEW"}
+    kept = {"hand-in-1/a.py": "OLD", "hand-in-2/a.py": "NEW", "hand-in-2/b.py": "NEW"}
     assert clients.play("handed_in") == kept
 
 

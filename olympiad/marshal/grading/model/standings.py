@@ -111,11 +111,10 @@ def mark(
     finding = book.findings.get((task, home), {})
     found = Finding(finding["found"]) if finding else Finding.NOTHING
     counts = (picked := book.picked(task, home)) or summary.best
-    result = (
-        (counts.result(rules) or {"verdict": Verdict.WAITING}) if counts else {"verdict": found}
-    )
+    result = (counts.result(rules) if counts else None) or {}
+    verdict = result.get("verdict", Verdict.WAITING) if counts else found
 
-    verdicts = [result["verdict"]] if picked else summary.by_verdict
+    verdicts = [verdict] if picked else summary.by_verdict
     is_open = Verdict.WAITING in verdicts or Verdict.FAULT in verdicts
     if not (ruled or book.made(task, home)):
         is_examined = finding.get("terms") == terms(rules, started.deadline(home))
@@ -128,7 +127,7 @@ def mark(
         "provisional": is_open and not overruled,
     }
     return Mark(
-        verdict=str(result["verdict"]),
+        verdict=str(verdict),
         is_settled=not holds["provisional"],
         hand_in=counts,
         raw=raw,
