@@ -141,7 +141,7 @@ class Cluster:
 
     def follow(self, path: str, heard: Callable[[dict[str, Any]], None]) -> None:
         self.watchers[path] = heard
-        template = {"template": {"spec": {"containers": [{"args": [], "volumeMounts": []}]}}}
+        template: Any = {"template": {"spec": {"containers": [{"args": [], "volumeMounts": []}]}}}
         heard({SCORER: template} if path == TEMPLATES else {})
 
     def end_a_job(self) -> None:
@@ -201,7 +201,11 @@ def in_the_steward(root: Path, seats: int) -> dict[str, str]:
         grading.grader.look()
 
     def after_a_result(work: Callable[[], object]) -> float:
-        return median((result(), cpu(work))[1] for _ in range(REPEATS))
+        times = []
+        for _ in range(REPEATS):
+            result()
+            times.append(cpu(work))
+        return median(times)
 
     def answer(request: Request[Any]) -> float:
         handler = dict(grading.routes)[kind := type(request)]
