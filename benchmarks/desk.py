@@ -81,7 +81,7 @@ class Hall:
     def step(self, second: int) -> None:
         now = time.time()
         if second % 5 == 0:
-            self.converse(self.random.choice([*self.said]), now)
+            self.converse([*self.said][second % len(self.said)], now)
             board = {it["id"]: config_map(it) for said in self.said.values() for it in said}
             for gate in self.gates:
                 gate.view.messages.hear(board)
