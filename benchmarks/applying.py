@@ -1,6 +1,6 @@
 """How long each tool takes to apply a hall's objects: first, again, and with one more seat.
 
-usage: sudo .venv/bin/python benchmarks/applying.py [SEATS [TOOL...]]
+usage: sudo .venv/bin/python -m benchmarks.applying [SEATS [TOOL...]]
 
 Each has a new API server to itself. The controllers are stopped, so no pod starts.
 """
@@ -9,9 +9,9 @@ import json
 import sys
 
 import psutil
-from rig import cost, new_event
-from tools import TOOLS
 
+from benchmarks.rig import cost, new_event
+from benchmarks.tools import TOOLS
 from olympiad.config.stack.values.quantities import GIB
 from olympiad.lab.event import LabEvent
 

@@ -1,6 +1,6 @@
 """How long `collect` takes, beside `tar` by SSH with `sha256sum`, for the same four homes.
 
-usage: sudo .venv/bin/python benchmarks/collecting.py [large | small]...
+usage: sudo .venv/bin/python -m benchmarks.collecting [large | small]...
 
 large  Each home has 256 MiB of weights and 2,000 files of 2 kB.
 small  Each home has 25,000 files of 2 kB.
@@ -16,9 +16,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from programs import sshd
-from rig import OLYMPIAD, Command, Cost, cost, new_event
-
+from benchmarks.programs import sshd
+from benchmarks.rig import OLYMPIAD, Command, Cost, cost, new_event
 from olympiad.lab.event import LabEvent
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 

@@ -1,6 +1,6 @@
 """How soon the commands that need no cluster answer.
 
-usage: .venv/bin/python benchmarks/commands.py
+usage: .venv/bin/python -m benchmarks.commands
 """
 
 import json

@@ -1,6 +1,6 @@
 """What the steward's work costs with a whole contest in its journal, in one process.
 
-usage: .venv/bin/python benchmarks/contest_size.py [SEATS...]
+usage: .venv/bin/python -m benchmarks.contest_size [SEATS...]
 
 The contest has two rounds of three tasks, and each seat hands in each task 60 times. One seat in
 ten has been down and was given extra time. The second round is running when the `score.py` of one

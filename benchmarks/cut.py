@@ -1,6 +1,6 @@
 """How soon after a deadline a full hall's homes are cut. Needs root.
 
-usage: python -m benchmarks.cut [alone | busy | crowded | weights]...
+usage: .venv/bin/python -m benchmarks.cut [alone | busy | crowded | weights]...
 
 The share is XFS in a file, mounted locally, and the real historian works on it with its real worker
 processes. A cut begins 2 s after the deadline, and the times include those.

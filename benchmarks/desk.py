@@ -1,6 +1,6 @@
 """How much the desks are sent while a large hall works.
 
-usage: .venv/bin/python benchmarks/desk.py [SEATS]
+usage: .venv/bin/python -m benchmarks.desk [SEATS]
 
 The contest is that of contest_size.py, and each seat has asked five questions. The steward's server
 and two gates are real, on the loopback. Ten jury desks poll for a minute, and each turns to the

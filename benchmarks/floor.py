@@ -1,6 +1,6 @@
 """The least that Pulumi's engine takes for a hall, with a program that does no work of its own.
 
-usage: sudo .venv/bin/python benchmarks/floor.py [SEATS]
+usage: sudo .venv/bin/python -m benchmarks.floor [SEATS]
 
 The setting is applying.py's. The objects come ready made, with no components, dependencies or
 secrets, and go past the SDK.
@@ -13,10 +13,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from applying import clear_the_stage, resize
-from rig import cost, new_event
-from tools import pulumi_up, write_objects
-
+from benchmarks.applying import clear_the_stage, resize
+from benchmarks.rig import cost, new_event
+from benchmarks.tools import pulumi_up, write_objects
 from olympiad.components.base import UNAWAITED
 from olympiad.deploy.engine.runs import QUICK
 from olympiad.lab.event import LabEvent

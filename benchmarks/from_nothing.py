@@ -1,6 +1,6 @@
 """From an empty cluster to seats that answer, with each tool on a new lab.
 
-usage: sudo .venv/bin/python benchmarks/from_nothing.py [SEATS [TOOL...]]
+usage: sudo .venv/bin/python -m benchmarks.from_nothing [SEATS [TOOL...]]
 """
 
 import sys
@@ -8,9 +8,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from rig import OLYMPIAD, Command, await_answer, cost, logins, new_event
-from tools import kubectl
-
+from benchmarks.rig import OLYMPIAD, Command, await_answer, cost, logins, new_event
+from benchmarks.tools import kubectl
 from olympiad.lab.event import LabEvent
 
 _WAIT = "kubectl wait -n olympiad statefulsets --all --for=jsonpath={.status.readyReplicas}=1"

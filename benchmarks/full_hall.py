@@ -1,6 +1,6 @@
 """A full hall at work: its memory, all logging in at once, `check`, `rehearse` and a round.
 
-usage: sudo .venv/bin/python benchmarks/full_hall.py [SEATS]
+usage: sudo .venv/bin/python -m benchmarks.full_hall [SEATS]
 """
 
 import subprocess
@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
-from gate import measure_latency, measure_round
-from rig import OLYMPIAD, await_answer, cost, logins, new_event
 
+from benchmarks.gate import measure_latency, measure_round
+from benchmarks.rig import OLYMPIAD, await_answer, cost, logins, new_event
 from olympiad.config.stack.values.quantities import GIB
 from olympiad.lab.event import LabEvent
 from olympiad.staff.client.visit import Visit

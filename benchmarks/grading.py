@@ -1,6 +1,6 @@
 """What grading adds to a notebook's own time, and what a long queue costs the hall.
 
-usage: sudo .venv/bin/python benchmarks/grading.py
+usage: sudo .venv/bin/python -m benchmarks.grading
 
 Six seats leave three places spare. The notebooks sleep, since the lab's workers share two cores.
 """
@@ -15,8 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from typing import Any
 
-from rig import OLYMPIAD, await_answer, cost, logins, new_event
-
+from benchmarks.rig import OLYMPIAD, await_answer, cost, logins, new_event
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.lab.event import LabEvent

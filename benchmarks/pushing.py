@@ -1,6 +1,6 @@
 """How long `push` takes, beside rsync over SSH.
 
-usage: sudo .venv/bin/python benchmarks/pushing.py [large] [small] [mixed]
+usage: sudo .venv/bin/python -m benchmarks.pushing [large] [small] [mixed]
 
 `large` is 2 GiB in four files, `small` is 100,000 files of 2 kB, and `mixed` is 10,000 files of
 widely differing sizes. All bytes are random, so nothing can be compressed. Each tool is timed until
@@ -17,9 +17,9 @@ from pathlib import Path
 from statistics import mean
 
 import psutil
-from programs import require, sshd
-from rig import OLYMPIAD, Command, cost, new_event
 
+from benchmarks.programs import require, sshd
+from benchmarks.rig import OLYMPIAD, Command, cost, new_event
 from olympiad.lab.event import LabEvent
 
 RUNS = 2

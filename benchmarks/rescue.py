@@ -1,6 +1,6 @@
 """How long after a worker's death its seats can run a cell again.
 
-usage: sudo .venv/bin/python benchmarks/rescue.py [RUNS]
+usage: sudo .venv/bin/python -m benchmarks.rescue [RUNS]
 """
 
 import subprocess
@@ -9,8 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from rig import OLYMPIAD, Login, await_answer, cost, logins, new_event
-
+from benchmarks.rig import OLYMPIAD, Login, await_answer, cost, logins, new_event
 from olympiad.lab import faults
 
 SEATS, WORKER = 6, "worker-3"

@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rig import OLYMPIAD, Command
-
+from benchmarks.rig import OLYMPIAD, Command
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.stackfile import read_plan
 from olympiad.deploy.downloads import conda

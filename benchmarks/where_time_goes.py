@@ -1,6 +1,6 @@
 """The processes of an `olympiad up` that changes nothing: when each runs, and its CPU time.
 
-usage: sudo .venv/bin/python benchmarks/where_time_goes.py [SEATS]
+usage: sudo .venv/bin/python -m benchmarks.where_time_goes [SEATS]
 """
 
 import subprocess
@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from applying import clear_the_stage, resize
-from rig import cost, new_event
-from tools import olympiad_up
 
+from benchmarks.applying import clear_the_stage, resize
+from benchmarks.rig import cost, new_event
+from benchmarks.tools import olympiad_up
 from olympiad.lab.event import LabEvent
 
 
