@@ -21,11 +21,11 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
-import contest_size as contest
 import httpx2
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
+from benchmarks import contest_size as contest
 from olympiad.marshal import kube
 from olympiad.marshal.api import steward_client
 from olympiad.marshal.api.model.request import Server

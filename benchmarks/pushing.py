@@ -10,7 +10,7 @@ its copy is on the disk, and then again with nothing changed.
 import os
 import random
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -45,9 +45,9 @@ def mixed(folder: Path) -> None:
         (inner / f"{number}.npy").write_bytes(os.urandom(int(chance.lognormvariate(9, 2.25))))
 
 
-def cpu_seconds() -> Counter[str]:
+def cpu_seconds() -> dict[str, float]:
     """The CPU time so far of the processes between `olympiad push` and the steward, by name."""
-    found = Counter[str]()
+    found = defaultdict[str, float](float)
     for each in psutil.process_iter(["name"]):
         with suppress(psutil.NoSuchProcess):
             if each.info["name"] in ("kube-apiserver", "kubelet", "containerd"):
@@ -90,7 +90,7 @@ def compare(event: LabEvent, ssh: str, fill: Callable[[Path], None]) -> None:
             times = f"{first.seconds:5.1f} s, unchanged {again.seconds:4.1f} s"
             print(f"  {name:16} {times}, in {first.memory / 2**20:.0f} MiB", flush=True)
             if name == "olympiad push":
-                used = (f"{who} {it:.1f}" for who, it in (cpu_seconds() - before).items())
+                used = (f"{who} {it - before[who]:.1f}" for who, it in cpu_seconds().items())
                 print(f"    CPU seconds of both: {', '.join(used)}")
     print(f"  {mean(seconds['olympiad push']) / mean(seconds['rsync over SSH']):.2f} times")
 

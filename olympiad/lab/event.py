@@ -74,7 +74,7 @@ class LabEvent:
             network={"outside": f"{OUTSIDE}:6443"},
         )
 
-    def set(self, **sections: Mapping[str, object] | list[object]) -> None:
+    def set(self, **sections: Mapping[str, object] | list[Any]) -> None:
         """Change these keys of these sections, and leave the rest of the stack file."""
         yaml = YAML()
         document = yaml.load(self.stack_file)
