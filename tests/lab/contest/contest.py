@@ -45,7 +45,7 @@ class Contest(Hall):
         """With `seconds`, a new round of that length. Otherwise any that is as good as new."""
         if seconds or not self._is_as_new():
             self.over()
-            name = f"trial-{len(self.state.recorded.runs)}"
+            name = f"trial-{len(self.state.recorded.started_rounds)}"
             self.give("start", round=name, seconds=seconds or 3600)
         self._await(Phase.RUNNING)
         return self
