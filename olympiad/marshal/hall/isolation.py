@@ -30,7 +30,9 @@ from olympiad.marshal.journal.model.entries import NetworkClosed, NetworkOpen
 from olympiad.marshal.recovery.model.marks import LOST, verdict_on
 
 CONNECT_SECONDS = 0.5
-"""Both ends are on one worker, and the kernel answers however busy they are."""
+"""How long a connection may take. This is short, since both ends are on one worker, and Linux
+accepts a connection however busy they are.
+"""
 CLOSED_EVERY_SECONDS, OTHERS_EVERY_SECONDS = 3, 0.5
 LAG_SECONDS = 10
 """A network plugin may leave a new pod open for a moment. Only after this long is it a finding."""
@@ -70,7 +72,9 @@ class IsolationProver:
                     tests.latest = self._threads.submit(self._test, collection, pod, tests)
 
     def _test(self, collection: str, pod: Object, tests: _Tests) -> None:
-        """A test that cannot be made leaves the last result as it is."""
+        """Test one pod, and note the result on it. If the test cannot be made, the last result
+        stays.
+        """
         result = None
         try:
             result = self._result(pod, tests)
@@ -116,7 +120,9 @@ class IsolationProver:
         return verdict_on(kube.call("GET", f"/api/v1/nodes/{self._worker}")) not in (None, LOST)
 
     def _note(self, collection: str, pod: Object, result: str | None) -> None:
-        """The uid keeps the result off a later pod of the same name."""
+        """Write a result on a pod, and journal a change. The patch names the uid, so that it cannot
+        land on a later pod of the same name.
+        """
         marked = {"uid": pod["metadata"]["uid"], "annotations": {NETWORK: result}}
         kube.call("PATCH", f"{collection}/{pod['metadata']['name']}", {"metadata": marked})
         if result == OPEN or (result, isolation.result_on(pod)) == (CLOSED, OPEN):

@@ -66,13 +66,19 @@ def plan_for(home: Path) -> dict[str, Any]:
 class Renewal:
     home: Path
     store: Store
-    """Its folder, outside the quota, holds a file that does not fit into the home twice."""
+    """The home's history. Its folder is outside the quota, so a file that does not fit into the
+    home twice waits there.
+    """
     largest: int
-    """A larger file is sparse, and a copy of it could fill the share."""
+    """The size of the largest file that is copied. A larger one must be sparse, and its copy could
+    fill the share.
+    """
     plan: dict[str, Any]
 
     def carry_out(self) -> list[str]:
-        """Returns the paths that keep their inodes. After an OSError it must be run again."""
+        """Renew the home, and return the paths that keep their old inodes. After an OSError, call
+        it again.
+        """
         kept = [path for path in self.plan["folders"] if not self._renew_folder(path)]
         files, share = self.plan["files"], (self._free() - SLACK) // _AT_ONCE
         with ThreadPoolExecutor(_AT_ONCE) as threads:
@@ -81,7 +87,7 @@ class Renewal:
         return kept + [links[0] for links in others if not self._renew_alone(links)]
 
     def _renew_folder(self, path: str) -> bool:
-        """Move all that it holds into a new folder, which then takes its name."""
+        """Renew a folder: move all that it holds into a new one, which then takes its name."""
         draft = self._draft(path)
         try:
             with self._above(path) as (above, name), _opened(name, above) as old:
@@ -196,7 +202,7 @@ class Renewal:
         return self.store.folder / f"parked{self._draft(links[0])[2:]}"
 
     def _free(self) -> int:
-        """The room that is left. XFS gives that of the home's quota."""
+        """The bytes that are free for the home. On XFS that is what is left of its quota."""
         return shutil.disk_usage(self.home).free
 
 

@@ -19,7 +19,7 @@ from olympiad.marshal.storage import disk, fresh
 @dataclass(frozen=True)
 class MoveLog:
     folder: Path
-    """That of the home's history."""
+    """The folder of the home's history, in which the record is kept."""
 
     def unfinished(self) -> dict[str, Any] | None:
         """The plan of a move that has begun and not ended."""

@@ -66,7 +66,9 @@ class Mover:
 
 
 def _is_leaving(pod: Object) -> bool:
-    """Whether it is fenced, or was deleted while it was stranded, as happens at its deadline."""
+    """Whether a pod is leaving its worker: it is fenced, or it was deleted while stranded there, as
+    happens at its deadline.
+    """
     marks = marks_on(pod)
     return FENCED in marks or (SINCE in marks and "deletionTimestamp" in pod["metadata"])
 
@@ -86,7 +88,9 @@ def _move(seat: str) -> None:
 
 
 def renew_home(state: State, seat: str) -> str:
-    """Give a seat's home new inodes. Returns, in words, what keeps its old one."""
+    """Give a seat's home new inodes. The result says in words which files keep their old ones, and
+    is empty if none do.
+    """
     place, since = state.spec.places[seat], time.time()
     store, home = share.store_of(place.home), fresh.path(share.HOMES / place.home)
     if not home.is_dir():

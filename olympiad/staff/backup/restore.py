@@ -1,4 +1,4 @@
-"""Making a new share of the second copy."""
+"""Filling a new share from the second copy."""
 
 import asyncio
 import re
@@ -55,9 +55,10 @@ async def prepare(plan: Plan) -> Copy:
 async def restore(
     access: Access, event: Event, backup: Backup, reason: str, tell: Callable[[str], None]
 ) -> tuple[RestoredShare, list[str]]:
-    """What the steward has restored, and what the copy had left out of the share's marshal/.
+    """Restore the copy, and return while the seats are starting.
 
-    The seats are then starting.
+    The result is the steward's report, and the paths in the share's marshal/ that the copy had no
+    room for.
     """
     tell("Sending the copy to the new share")
     await _run_on_source(event, backup, "admit.sh", {})
@@ -109,7 +110,9 @@ async def _run_copier(event: Event, backup: Backup, action: str) -> str:
 
 
 async def _replace_steward(access: Access) -> None:
-    """The old one is not waited for: it may hang on the old share."""
+    """Delete the steward's pod, and wait for a new one. The old pod is not waited for, since it may
+    hang on the old share.
+    """
     async with access.client() as client:
 
         async def stewards() -> dict[str, bool]:

@@ -16,7 +16,7 @@ PROMISED_SECONDS = 120
 class CopyStatus:
     host: str
     age: float | None
-    """In seconds. None if there is no copy, or the steward cannot be asked."""
+    """The copy's age in seconds, or None if there is no copy or the steward cannot be asked."""
     trouble: str | None
 
     @property

@@ -25,7 +25,9 @@ PATIENCE_SECONDS = 300
 async def restart(
     access: Access, seat: Seat, reason: str, kind: type[SeatRestart | SeatReset] = SeatRestart
 ) -> None:
-    """A new pod: no kernels, and an empty /tmp. It returns when that answers at its address."""
+    """Replace a seat's pod, which ends its kernels and empties its /tmp. Return when the new pod
+    answers at the seat's address.
+    """
     old = await _pod(access, seat)
     await marshal.record_action(access, kind(seat=seat.id, home=seat.home, reason=reason))
     async with access.client() as client:

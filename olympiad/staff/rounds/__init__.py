@@ -1,1 +1,1 @@
-"""The staff's operations on a running hall: its rounds, passwords, history, seats and workers."""
+"""What the staff do during a round: running the clock, and looking after passwords and history."""

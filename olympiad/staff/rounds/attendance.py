@@ -20,14 +20,14 @@ async def attendance(access: Access) -> dict[str, Attendance] | None:
 
 
 def remarks(state: State, present: dict[str, Attendance] | None) -> dict[str, str]:
-    """By seat, what the staff should know of its person."""
+    """A remark for each seat whose person is suspended, has moved, or uses two browsers at once."""
     clock, found = state.recorded, dict[str, str]()
     for seat, place in state.spec.places.items():
         said = []
         if sanction := clock.sanctions.get(place.home):
             said.append(str(sanction.phase))
-        if desk := clock.locations.get(place.home):
-            said.append(f"moved to {desk.name}")
+        if location := clock.locations.get(place.home):
+            said.append(f"moved to {location.name}")
         if present and seat in present and (addresses := present[seat].browsers):
             said.append(f"in {len(addresses)} browsers at once, from {', '.join(addresses)}")
         if present and seat in present and (what := present[seat].exposed):

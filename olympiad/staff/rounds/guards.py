@@ -22,7 +22,7 @@ async def require_collected(event: Event, access: Access) -> None:
 
 @contextmanager
 def guard_released(access: Access) -> Iterator[None]:
-    """Meanwhile Pulumi may remove the hall, whatever is going on in it."""
+    """While this context is open, Pulumi may remove the hall, even in the middle of a round."""
 
     def annotate(released: str | None) -> None:
         with suppress(ClusterAway):  # There may be no guard, or no cluster.
@@ -37,7 +37,9 @@ def guard_released(access: Access) -> Iterator[None]:
 
 
 async def uncollected(event: Event, access: Access) -> str | None:
-    """What work has never been collected, if any."""
+    """Name the rounds, or in an event without rounds the seats, whose work has never been
+    collected.
+    """
     state, now = await marshal.read_clock(access)
     if not state:
         return None

@@ -17,14 +17,14 @@ from olympiad.prose import listed
 
 @dataclass(frozen=True)
 class Pile:
-    """One set of slips."""
+    """The slips that are printed together, for one round or for no round in particular."""
 
     round: str | None
     """The round that is named on them."""
     clock: Clock
-    """The clock with the resets that come before their use, since those undo reissues."""
+    """The clock as it will be when the slips are used. The resets before then undo reissues."""
     has_own_passwords: bool = False
-    """Whether they have that round's own passwords, or else the ordinary ones."""
+    """Whether the slips have that round's own passwords, and not the seats' ordinary ones."""
 
     def passwords(self, seats: Iterable[Seat], keys: Keys) -> dict[Seat, str]:
         def password(seat: Seat) -> str:
@@ -47,9 +47,11 @@ def pile_for(round: str, clock: Clock) -> Pile:
 
 
 def piles_from_now(clock: Clock, now: float, reprinted: Iterable[Seat] = ()) -> list[Pile]:
-    """The slips for the running round or else the next, then for each that needs new ones.
+    """The slips for the running round, or else the next, and for each later round with new
+    passwords.
 
-    A reprint must work at once, which after a reissue the next round's slip does not.
+    A slip that is printed again after a reissue must work at once. The next round's slip would not,
+    so such a slip gets the seat's ordinary password.
     """
     ahead = _rounds_ahead(clock)
     later = [pile_for(name, clock) for name in _with_new_passwords(clock, ahead)]
@@ -69,7 +71,7 @@ def _rounds_ahead(clock: Clock) -> list[str]:
 
 
 def _with_new_passwords(clock: Clock, names: list[str]) -> list[str]:
-    """Those of the rounds that begin with a reset, if they are run next and in that order."""
+    """Which of those rounds would begin with a reset, if they were run next and in that order."""
     resetting = {each.name for each in clock.rounds if each.reset}
     return [name for name in names[0 if clock.current else 1 :] if name in resetting]
 

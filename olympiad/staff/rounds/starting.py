@@ -1,4 +1,6 @@
-"""What comes before a round: its reset, and the hall's knowing of its time."""
+"""What must happen before a round starts: the reset of the homes, and the steward's noting of its
+start time.
+"""
 
 import asyncio
 import time
@@ -15,7 +17,9 @@ from olympiad.marshal.history.model.requests import ClearHomes
 from olympiad.staff.rounds.warnings import unknown_starts
 
 _NOTICE_SECONDS = 10
-"""For the steward to see that the seats are up."""
+"""How long the steward may take to see that the seats are up, and so to accept a
+scheduled start.
+"""
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Prospect:
     """What `round start` would do."""
 
     order: StartByHand
-    """It names the round."""
+    """The order to give, with the round's name filled in."""
     needs_reset: bool
     is_listed: bool
     """Whether the round is in the stack file, so that its slips could be printed beforehand."""

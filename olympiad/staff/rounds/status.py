@@ -30,7 +30,7 @@ class SeatStatus:
     node: str | None
     state: str
     why: str | None
-    """Why it is not ready, or else why it last restarted."""
+    """Why the seat is not ready or, if it is, why it last restarted."""
     restarts: int
     memory: Use | None
     disk: Use | None
@@ -68,7 +68,9 @@ async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
 
 
 async def _measured(http: httpx2.AsyncClient, node: str) -> list[Object]:
-    """A worker that does not answer must not hold up the rest."""
+    """The kubelet's figures for the seats on one worker. A worker that does not answer within 4 s
+    gives none, so that it holds up no other.
+    """
     with suppress(httpx2.HTTPError):
         answer = await http.get(f"/api/v1/nodes/{node}/proxy/stats/summary", timeout=4)
         pods = answer.raise_for_status().json()["pods"]

@@ -15,7 +15,9 @@ from olympiad.staff.collect.verify import named_manifest
 
 
 async def require_safe(access: Access, folders: Iterable[Path]) -> list[Path]:
-    """Returns the collections that it relies on: one for each round but those for practice."""
+    """Refuse a wipe unless every round but those for practice is in a sound collection, and return
+    those collections.
+    """
     state, now = await marshal.clock_of(access)
     clock = state.clock(now)
     if clock.is_running(now):
@@ -57,7 +59,9 @@ def _first_sound(folders: Iterable[Path], seats: Mapping[str, str]) -> Path:
 
 
 def _flaw(folder: Path, seats: Mapping[str, str]) -> str | None:
-    """`seats` are those of everyone who entered the round, by home."""
+    """Why a collection is not enough for a wipe, or None if it is. `seats` has the seat of each of
+    the round's entrants, by home.
+    """
     try:
         manifest = named_manifest(folder)
     except OlympiadError as error:

@@ -1,4 +1,6 @@
-"""Emptying the share from inside the cluster, which works whoever's it is."""
+"""Emptying the share from inside the cluster. That works even on a share whose server we cannot log
+in to.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,9 +13,10 @@ from olympiad.marshal.recovery.model.requests import IsRetired, Wipe
 
 
 async def keep_the_journal(access: Access, file: Path, reason: str) -> bool:
-    """No collection has what came after it, such as the grading and the appeals.
+    """Save the whole journal, since no collection has its later entries, such as grading and
+    appeals.
 
-    False if a wipe that was cut short has removed it already.
+    The result is False if an interrupted wipe has already removed the journal.
     """
     if await marshal.ask(access, IsRetired()):
         return False
