@@ -117,7 +117,7 @@ def _when(state: State, now: float, timezone: str) -> str:
     return local(clock.next_start, timezone)
 
 
-def proposals(owed: Mapping[str, float] | None) -> list[str]:
+def proposals(owed: Mapping[str, int] | None) -> list[str]:
     if owed is None:
         return ["The steward does not answer, so no extra time can be proposed."]
     grants = [

@@ -31,7 +31,7 @@ class Floor:
         self._usage: dict[str, dict[str, Any]] = {}
         self._saved: dict[str, float] = {}
         self._browsers, self._noted, self._noting = Browsers(), dict[str, float](), threading.Lock()
-        self._losses: tuple[object, dict[str, tuple[float, float]]] = (None, {})
+        self._losses: tuple[object, dict[str, tuple[float, int]]] = (None, {})
         self._reckoning = threading.Lock()
         self.routes = [GetAttendance.handled_by(lambda _: self.attendance(view.state))]
 
@@ -100,12 +100,12 @@ class Floor:
             )
         return found
 
-    def owed(self, state: State, round: str) -> dict[str, float]:
+    def owed(self, state: State, round: str) -> dict[str, int]:
         """The extra time that is proposed for each seat, less what the seat has been given."""
         lines = timelines(self._times, state, round, time.time())
         return {seat: seconds for seat, line in lines.items() if (seconds := line.owed)}
 
-    def _lost_and_owed(self, now: float) -> dict[str, tuple[float, float]]:
+    def _lost_and_owed(self, now: float) -> dict[str, tuple[float, int]]:
         """Each seat's lost and owed seconds. They are computed once for every desk for a while."""
         state = self._view.state
         if not (started := state.clock(now).current):

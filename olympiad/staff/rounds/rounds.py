@@ -55,10 +55,10 @@ async def reset(access: Access, reason: str, *, discard: bool, tell: Tell) -> No
     await reset_homes(access, reason, discard=discard)
 
 
-async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, float] | None]:
+async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, int] | None]:
     """The clock, and the extra time that is proposed for each seat, if the steward answers."""
     (state, now), asked = await marshal.clock_of(access), time.monotonic()
-    owed: dict[str, float] | None = {}
+    owed: dict[str, int] | None = {}
     if started := state.clock(now).current:
         try:
             owed = await marshal.ask(access, ReadOwedTime(round=started.name), _BRIEF_SECONDS)

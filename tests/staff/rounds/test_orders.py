@@ -11,7 +11,7 @@ import pytest
 from olympiad.cluster import marshal, orders
 from olympiad.marshal.api.model.request import HandlerFailed, NoAnswer
 from olympiad.marshal.clock.model.orders import Extend
-from olympiad.marshal.clock.model.requests import AwaitCuts, GiveOrder
+from olympiad.marshal.clock.model.requests import AwaitCuts, GiveOrder, ReadOwedTime
 from olympiad.marshal.clock.ordering import give_order
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, SEAT_PODS
@@ -177,3 +177,9 @@ def test_ctrl_c_withdraws_an_order_that_is_on_its_way(contest, gates):
     finally:
         signal.signal(signal.SIGINT, usual)
     assert contest.api.get(CONFIG_MAPS, "record")["metadata"]["annotations"]
+
+
+def test_proposed_time_is_given_to_scripts_in_whole_seconds(contest):
+    contest.serve(ReadOwedTime.handled_by(lambda _: {"seat-02": 120}))
+    assert contest("round", "start").status == 0
+    assert '"seat-02": 120\n' in contest("round", "status", "--json").out

@@ -2,7 +2,7 @@
 
 A request is a frozen dataclass, and names the type of its reply in its base:
 
-    class GetOwedTime(Request[dict[str, float]]):
+    class ReadOwedTime(Request[dict[str, int]]):
         round: str
 
 The base also says which process answers it. `handled_by` pairs it with a function, and mypy checks

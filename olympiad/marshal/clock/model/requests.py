@@ -43,7 +43,7 @@ class AwaitCuts(Request[None]):
     seat: str | None = None
 
 
-class ReadOwedTime(Request[dict[str, float]]):
+class ReadOwedTime(Request[dict[str, int]]):
     """By seat, the seconds of extra time that are proposed and have not been given."""
 
     round: str

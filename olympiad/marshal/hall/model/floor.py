@@ -25,7 +25,7 @@ class SeatOnFloor(TypedDict):
     timed: bool
     extra: int
     lost: int
-    owed: float
+    owed: int
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ class Timeline:
         return float(round(max(reopened, whole - start["seconds"] - self.allowance), 3))
 
     @property
-    def owed(self) -> float:
+    def owed(self) -> int:
         """What it has lost and no extension has made up for, rounded up to minutes."""
         common, losses = overlap(self.lost, self.log.all_down), []
         for outage in self.log.all_down:
