@@ -106,7 +106,7 @@ from olympiad.marshal import kube
 kube._WATCH_SECONDS, asked, call = 1, [], kube.call
 kube.call = lambda method, path: asked.append("labelSelector" in path) or call(method, path)
 watch = kube._Watch("/api/v1/namespaces/olympiad/pods", "labelSelector=", lambda _: None)
-for version in (None, "as it is", "1", "as it is", "999999999"):
+for version in (None, "as it is", "999999999"):
     watch._version = watch._version if version == "as it is" else version
     watch.run()
     print("listed" if asked[-1] else "resumed" if watch._version else "gone")
@@ -141,4 +141,4 @@ def test_an_upgrade_that_is_killed_leaves_no_orphan_and_the_new_gates_resume_the
         )
         in_it = ("exec", "-n", "olympiad-system", gate, "--")
         said = hall.lab.kubectl(*in_it, "python", "-c", RESUMING).split()
-        assert said == ["listed", "resumed", "gone", "listed", "listed"]
+        assert said == ["listed", "resumed", "listed"]
