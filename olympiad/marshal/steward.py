@@ -1,11 +1,9 @@
 """The steward: the one program that has the whole share. This file only wires it up."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 from math import inf
 
-from olympiad.marshal import kube
 from olympiad.marshal.api.forking import start_forking
 from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.api.server import ANOTHER_RELEASE, Api, ApiServer, serve_in_thread
@@ -73,11 +71,6 @@ def start_duties(api: Api, metrics: Metrics) -> None:
     def measure() -> None:
         metrics.measure(view.state.spec.places, historian.looked_at(), heartbeat.receipt.copied)
 
-    def when_sure(duty: Callable[[], object]) -> None:
-        """After a blackout, nothing is done by the clock until the record has that."""
-        witness.await_certainty()
-        duty()
-
     for duty, pause in (
         (write_the_journal, 0.5),
         (timekeeper.watch_for_outages, 0.5),
@@ -94,7 +87,7 @@ def start_duties(api: Api, metrics: Metrics) -> None:
         (measure, 2),
         *grading.duties,
     ):
-        kube.keep_doing(partial(when_sure, duty), pause)
+        witness.keep_doing(duty, pause)
     api.before, api.why_not = witness.await_certainty, ANOTHER_RELEASE
     api.add(routes_on_duty(view, floor, grading))
     (SCRATCH / "ready").touch()

@@ -72,7 +72,6 @@ def wipe(
 def _wipe_the_hall(access: "Access", event_folder: EventFolder, reason: str) -> None:
     import asyncio
 
-    from olympiad.config.people.seating_file import SeatingFile
     from olympiad.config.stack.stackfile import stack_name
     from olympiad.staff.wipe.share import empty_the_share, keep_the_journal
 
@@ -80,7 +79,7 @@ def _wipe_the_hall(access: "Access", event_folder: EventFolder, reason: str) -> 
     journal = stack_file.with_name(f"{name}.journal-{time.strftime('%Y%m%d-%H%M%S')}.jsonl")
     if asyncio.run(keep_the_journal(access, journal, reason)):
         typer.echo(f"Kept the whole journal in {journal}")
-    emptied = asyncio.run(empty_the_share(access, SeatingFile.of(stack_file.parent, name).people()))
+    emptied = asyncio.run(empty_the_share(access, event_folder.people()))
     typer.echo("\n  ".join(["Emptied on the share:", *emptied]))
     down(force=True, event_folder=event_folder, yes=True)
 

@@ -1,6 +1,6 @@
 """Giving each heavy request a process of its own.
 
-Such a process does not compete with the steward's cuts for Python's lock, gives all its memory back
+Such a process does not compete with the steward's duties for Python's lock, gives its memory back
 when it ends, and has its own POSIX locks. It is forked from a process that has imported the
 handlers and does nothing else, so it starts in milliseconds.
 """

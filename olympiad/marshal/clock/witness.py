@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from math import inf
 from urllib.error import HTTPError
 
@@ -61,6 +62,16 @@ class Witness:
         until = time.monotonic() + patience
         while not self.is_sure and (self._doubt or time.monotonic() < until):
             time.sleep(0.1)
+
+    def keep_doing(self, duty: Callable[[], object], pause: float) -> None:
+        """Repeat a duty that goes by the clock. After a blackout it waits until the record has
+        that, so that no deadline which fell in the gap is acted on.
+        """
+        kube.keep_doing(partial(self._when_sure, duty), pause)
+
+    def _when_sure(self, duty: Callable[[], object]) -> None:
+        self.await_certainty()
+        duty()
 
     def remember(self) -> None:
         """Note that the hall is up now. This has its own thread, so that a slow disk or API server

@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 
 from olympiad.marshal import kube
 from olympiad.marshal.clock.witness import Witness
@@ -58,10 +57,6 @@ def _start() -> None:
         if state := State.of(config_maps):
             view.state = state
 
-    def when_sure(duty: Callable[[], None]) -> None:
-        witness.await_certainty()  # A deadline that fell in a blackout must not be cut.
-        duty()
-
     workers.enable()
     view, witness = View(), Witness()
     witness.start()
@@ -69,7 +64,7 @@ def _start() -> None:
     while not hasattr(view, "state"):
         time.sleep(0.1)
     for duty, pause in Historian(view).duties:
-        kube.keep_doing(partial(when_sure, duty), pause)
+        witness.keep_doing(duty, pause)
 
 
 class Historian:

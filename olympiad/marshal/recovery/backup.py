@@ -27,11 +27,8 @@ class Heartbeat:
 
     def beat(self) -> None:
         """Return if the share has answered, even if only to say that it is full."""
-        try:
+        with disk.unless_full():
             self._beat()
-        except OSError as error:
-            if error.errno not in disk.FULL:
-                raise
 
     def _beat(self) -> None:
         (folder := share.OWN / "backup").mkdir(exist_ok=True)

@@ -58,7 +58,7 @@ class BaseRequest(Generic[Reply]):
 class Request(BaseRequest[Reply]):
     """A request that a thread of the running steward answers, so it can use the steward's memory.
 
-    Its handler shares Python's lock with the cut at a deadline, and must compute little.
+    Its handler shares Python's lock with the steward's duties, and must compute little.
     """
 
     server = Server.STEWARD
