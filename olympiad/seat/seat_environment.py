@@ -51,6 +51,15 @@ def at_home() -> dict[str, str]:
     }
 
 
+def in_task(round: str, task: str) -> dict[str, str]:
+    """The variables of a program that belongs to a task: a run, a scorer or a judge.
+
+    Start Python anew with them, since it reads where its packages are only as it starts.
+    """
+    link_models()
+    return given() | at_home()
+
+
 def link_models() -> None:
     """Bring the links in `HUB` up to date.
 
