@@ -8,6 +8,7 @@ from olympiad.config.stack import yaml_text
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.values.gpus import CATALOGUE
+from olympiad.config.stack.values.placements import room_beside
 
 _WHOLE = "all-disabled"
 _METRICS = files(__package__) / "dcgm-metrics.csv"
@@ -16,7 +17,12 @@ _METRICS = files(__package__) / "dcgm-metrics.csv"
 def values(event: Event) -> dict[str, Any]:
     gpus = [pool.gpu for pool in event.pools.values() if pool.gpu]
     # Every way to cut these cards, since a node is given a new label before this chart changes.
-    cuts = [Gpu(model=gpu.model, mig=mig) for gpu in gpus for mig in CATALOGUE.get(gpu.model, ())]
+    cuts = [
+        Gpu(model=gpu.model, mig=mig, extra=extra)
+        for gpu in gpus
+        for mig in CATALOGUE.get(gpu.model, ())
+        for extra in (None, *room_beside(gpu.model, mig))
+    ]
     layouts = {_WHOLE: [{"devices": "all", "mig-enabled": False}]} | {
         _layout(gpu): [{"devices": "all", "mig-enabled": True, "mig-devices": _slices(gpu)}]
         for gpu in cuts
@@ -70,14 +76,15 @@ def node_labels(gpu: Gpu | None) -> dict[str, str]:
 
 
 def _slices(gpu: Gpu) -> dict[str, int]:
-    return {gpu.mig: CATALOGUE[gpu.model][gpu.mig]} if gpu.mig else {}
+    seats = {gpu.mig: CATALOGUE[gpu.model][gpu.mig]} if gpu.mig else {}
+    return seats | ({gpu.extra: gpu.extra_per_card} if gpu.extra else {})
 
 
 def _layout(gpu: Gpu) -> str:
-    """The name of a MIG layout, such as `3x2g.20gb`. It spells out the layout, because a card is
-    cut anew only when that name changes.
+    """The name of a MIG layout, such as `3x2g.20gb-1x1g.20gb`. It spells out the layout, because a
+    card is cut anew only when that name changes.
     """
-    return "".join(f"{count}x{profile}" for profile, count in _slices(gpu).items()) or _WHOLE
+    return "-".join(f"{count}x{profile}" for profile, count in _slices(gpu).items()) or _WHOLE
 
 
 def _env(variables: dict[str, str]) -> list[dict[str, str]]:

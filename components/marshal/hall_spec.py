@@ -11,7 +11,7 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.errors import BadInput
 from olympiad.marshal.hall.model.config_map_text import MOST_BYTES
-from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
+from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Keeping, Place
 
 THE_SHARE = "the share"
 """The name of a fingerprint."""
@@ -48,6 +48,10 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         login_from=tuple(map(str, event.network.login_from)),
         details=_details(plan),
         round_passwords=True,
+        extra={
+            pool: Extra(it.count, it.stretch, it.gpu.mig or "", it.cpu, it.memory)
+            for pool, it in plan.extra.items()
+        },
     )
 
 
@@ -87,10 +91,10 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
     for allowed in {*event.network.allow, *(each for seat in timed for each in seat.spec.allow)}:
         things[f"the destination {allowed.name}"] = allowed.model_dump_json(exclude={"addon"})
     for host, name in plan.workers.items():
-        things[f"the worker {host}"] = (
-            name,
-            event.pools[name].model_dump_json(include={"gpu", "reserve"}),
-        )
+        pool = event.pools[name]
+        unset = None if pool.gpu and pool.gpu.extra else {"gpu": {"extra"}}  # As before that key.
+        hardware = pool.model_dump_json(include={"gpu", "reserve"}, exclude=unset)
+        things[f"the worker {host}"] = name, hardware
     things["the software"] = (
         event.versions.model_dump_json(exclude={"marshal_image"}),
         event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),

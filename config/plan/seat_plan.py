@@ -1,12 +1,13 @@
 """The seat plan: which seats exist, where each answers and which pool it runs in. Pure."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from olympiad.config.people.seating import Person
 from olympiad.config.people.seating import seat_id as seat_id
 from olympiad.config.people.seating_changes import Change
 from olympiad.config.plan.capacity import Allotment, Demand, Room, unnamed_demands
+from olympiad.config.plan.extra_places import ExtraPlaces, extra_places, too_little_left
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.sections.roles import CONTESTANT, RoleSpec
@@ -72,6 +73,11 @@ class PoolPlan:
         """The number of seats that would have nowhere to go if one worker were lost."""
         return min(self.seats, max(0, self.room.per_worker - self.spare))
 
+    @property
+    def extra(self) -> ExtraPlaces | None:
+        gpu = self.room.pool.gpu
+        return extra_places(self.room, gpu.extra if gpu else None)
+
 
 @dataclass(frozen=True)
 class Unseated:
@@ -119,6 +125,18 @@ class Plan:
         It includes borrowed ones, since a guaranteed seat can take those.
         """
         return sum(pool.spare for pool in self.pools)
+
+    @property
+    def extra(self) -> dict[str, ExtraPlaces]:
+        """The extra places of each pool that has some."""
+        return {pool.room.name: places for pool in self.pools if (places := pool.extra)}
+
+    def on_extra(self, seat: Seat) -> Seat | None:
+        """That seat with the GPU, CPU and memory of an extra place, if its pool has any."""
+        if not (places := self.extra.get(seat.pool)):
+            return None
+        spec = replace(seat.spec, each=places.size_for(seat.spec.each))
+        return replace(seat, gpu=places.gpu, spec=spec)
 
     @property
     def headline(self) -> str:
@@ -208,4 +226,8 @@ def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> P
             "of one kind here or, if you mean them to differ, all of them"
         )
         raise InvalidEvent([Problem("seats.pool", what)])
+    for each in plan.pools:
+        if (gpu := each.room.pool.gpu) and gpu.extra and not each.extra:
+            what = f"{too_little_left(each.room)}; give each seat less, or remove this"
+            raise InvalidEvent([Problem(f"pools.{each.room.name}.gpu.extra", what)])
     return plan

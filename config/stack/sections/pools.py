@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator
 
 from olympiad.config.stack.values.addresses import Hosts
 from olympiad.config.stack.values.fields import Bytes, Count, Millicores, Name, Section, written
 from olympiad.config.stack.values.gpus import CATALOGUE, catalogue_spelling
+from olympiad.config.stack.values.placements import room_beside
 
 GpuModel = Annotated[str, AfterValidator(catalogue_spelling)]
 """The name of a card.
@@ -29,9 +30,45 @@ class Gpu(Section):
 
     If this is unset, each seat gets a whole card.
     """
+    extra: Annotated[str, StringConstraints(to_lower=True)] | None = None
+    """The MIG profile to cut from what the seats' slices leave of each card, like `1g.20gb`.
+
+    These [extra slices](stack-file.md#extra-slices) run live scores, and can take a stranded seat.
+    """
     driver: Literal["operator", "host"] = "operator"
     """Who installs NVIDIA's driver: the GPU Operator (`operator`), or you, on each worker (`host`).
     """
+
+    @field_validator("extra")
+    @classmethod
+    def _fits_beside_the_seats(cls, extra: str | None, info: ValidationInfo) -> str | None:
+        if extra is None or not {"model", "mig"} <= info.data.keys():
+            return extra
+        model, mig = info.data["model"], info.data["mig"]
+        if not mig:
+            raise ValueError("a card that is not cut has no extra slice; set mig, or remove this")
+        profiles, fits = CATALOGUE.get(model, {}), room_beside(model, mig)
+        if extra in fits or mig not in profiles:  # A wrong `mig` has an error of its own.
+            return extra
+        seats = f"{profiles[mig]} x {mig}"
+        if not fits:
+            raise ValueError(f"{seats} leave no room on {model}; remove this")
+        raise ValueError(f"beside {seats}, {model} has room for {' or '.join(fits)}, not {extra}")
+
+    @property
+    def extra_per_card(self) -> int:
+        return room_beside(self.model, self.mig).get(self.extra or "", 0)
+
+    @property
+    def extra_slices(self) -> int:
+        """The number of extra slices on one worker."""
+        return self.extra_per_card * self.count
+
+    @property
+    def offers(self) -> dict[str, int]:
+        """How many of each resource a worker offers once its cards are cut."""
+        extra = {f"nvidia.com/mig-{self.extra}": self.extra_slices} if self.extra_slices else {}
+        return ({self.resource: self.slices} if self.slices else {}) | extra
 
     @property
     def slices(self) -> int | None:

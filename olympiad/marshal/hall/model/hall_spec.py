@@ -82,6 +82,24 @@ class Keeping:
 
 
 @dataclass(frozen=True)
+class Extra:
+    """A pool's places on extra slices, which are smaller than a seat's."""
+
+    count: int
+    stretch: float
+    """How many times longer work may take there. It is 2 at half speed."""
+    profile: str = ""
+    """The MIG profile of those slices, like `1g.20gb`."""
+    cpu: int = 0
+    """In thousandths of a core."""
+    memory: int = 0
+
+    @property
+    def resource(self) -> str:
+        return f"nvidia.com/mig-{self.profile}"
+
+
+@dataclass(frozen=True)
 class HallSpec:
     name: str
     domain: str
@@ -110,6 +128,8 @@ class HallSpec:
     """By seat, what the desk shows of its person."""
     round_passwords: bool = False
     """Whether the gates accept each round's own passwords. Gates of earlier releases do not."""
+    extra: Mapping[str, Extra] = field(default_factory=dict)
+    """The extra places of each pool that has some."""
 
     @property
     def timed(self) -> dict[str, Place]:
