@@ -34,7 +34,7 @@ ROUND = {"name": "practice", "duration": "24h", "practice": True}
 
 def up(seats: int, console: Console) -> None:
     with _the_lab() as lab:
-        hardware, event = Hardware.for_seats(seats), LabEvent(lab)
+        hardware, event = Hardware.for_seats(seats, extra=True), LabEvent(lab)
         # Seats of another size might not fit beside the old ones, so they get a new cluster.
         cards = lab.folder / "run/cards"
         if not (lab.ready and cards.exists() and cards.read_text() == str(hardware.cards)):

@@ -1,5 +1,6 @@
 """What can be done to a lab's machines, for drills and benchmarks."""
 
+import json
 import os
 import re
 import signal
@@ -89,6 +90,23 @@ def unenforced(lab: Lab, worker: str) -> Iterator[None]:
             yield
         finally:
             run(*there, "iptables-restore", env=env, stdin=rules)
+
+
+@contextmanager
+def without_slices(lab: Lab, worker: str) -> Iterator[None]:
+    """A worker offers no slices for a while, as when its device plugin is down."""
+    status = json.loads(lab.kubectl("get", "node", worker, "--output=json"))["status"]
+    offered = {name: count for name, count in status["capacity"].items() if "nvidia" in name}
+
+    def offer(slices: dict[str, str]) -> None:
+        patch = json.dumps({"status": {"capacity": slices, "allocatable": slices}})
+        lab.kubectl("patch", "node", worker, "--subresource=status", f"--patch={patch}")
+
+    offer(dict.fromkeys(offered, "0"))
+    try:
+        yield
+    finally:
+        offer(offered)
 
 
 def _script_of(worker: str) -> str:

@@ -3,7 +3,8 @@
 import json
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.values.quantities import GIB, MIB, format_cpu, format_size
@@ -25,14 +26,22 @@ class Hardware:
     cards: int
     millicores: int
     memory: int
+    extra: bool = False
+    """Whether the stack file names each card's extra slice, and its seats leave CPU and memory for
+    it. The workers offer that slice either way.
+    """
 
     @classmethod
-    def for_seats(cls, seats: int) -> "Hardware":
+    def for_seats(cls, seats: int, extra: bool = False) -> "Hardware":
+        """The fewest cards for that many seats. Their extra slices are used if `extra` asks for
+        that, and this machine has the memory.
+        """
         memory, step = host.memory(), _SLICES_PER_CARD * len(WORKERS)
         cards = min(_MOST_CARDS, (memory - _RESERVED_MEMORY) // (_LEAST_MEMORY * _SLICES_PER_CARD))
         if seats > cards * step:
             raise BadInput(f"--seats: this machine has room for {max(0, cards) * step} at most")
-        return cls(math.ceil(seats / step), (os.cpu_count() or 1) * 1000, memory)
+        wanted = cls(math.ceil(seats / step), (os.cpu_count() or 1) * 1000, memory, extra)
+        return replace(wanted, extra=extra and wanted._seat_memory >= _LEAST_MEMORY)
 
     @property
     def slices(self) -> int:
@@ -40,7 +49,8 @@ class Hardware:
 
     @property
     def gpu(self) -> Gpu:
-        return Gpu(model="A100-80GB", count=self.cards, mig="2g.20gb")
+        extra = "1g.20gb" if self.extra else None
+        return Gpu(model="A100-80GB", count=self.cards, mig="2g.20gb", extra=extra)
 
     @property
     def pool(self) -> dict[str, object]:
@@ -48,21 +58,27 @@ class Hardware:
             "hosts": list(WORKERS.values()),
             "cpu": format_cpu(self.millicores),
             "memory": _whole(self.memory),
-            "gpu": self.gpu.model_dump(),
+            "gpu": self.gpu.model_dump(exclude_none=True),
             "reserve": {"cpu": format_cpu(_RESERVED_CPU), "memory": _whole(_RESERVED_MEMORY)},
         }
 
     @property
     def seat(self) -> dict[str, object]:
-        memory = min(_MOST_MEMORY, (self.memory - _RESERVED_MEMORY) // self.slices)
-        cpu = (self.millicores - _RESERVED_CPU) // self.slices
-        return {"cpu": format_cpu(cpu), "memory": _whole(memory)}
+        """An extra place gets half as much CPU as a seat, as it has half of the GPU's compute."""
+        cpu = 2 * (self.millicores - _RESERVED_CPU) // (2 * self.slices + self.gpu.extra_slices)
+        return {"cpu": format_cpu(cpu), "memory": _whole(self._seat_memory)}
 
-    def advertise(self, lab: Lab) -> None:
+    @property
+    def _seat_memory(self) -> int:
+        extra = self.gpu.extra_slices  # Each gets as much as a seat, and the plan keeps a margin.
+        return min(_MOST_MEMORY, (self.memory - _RESERVED_MEMORY) // (self.slices + 2 * extra))
+
+    def advertise(self, lab: Lab, workers: Iterable[str] = WORKERS) -> None:
         """Do what NVIDIA's device plugin would. The real scheduler then counts the slices."""
-        slices = {self.gpu.resource: str(self.slices)}
+        offers = replace(self, extra=True).gpu.offers
+        slices = {resource: str(count) for resource, count in offers.items()}
         patch = json.dumps({"status": {"capacity": slices, "allocatable": slices}})
-        for worker in WORKERS:
+        for worker in workers:
             lab.kubectl("patch", "node", worker, "--subresource=status", f"--patch={patch}")
 
 

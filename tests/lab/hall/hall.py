@@ -34,9 +34,12 @@ GROUPS = {
 
 
 @contextmanager
-def new_cluster(folder, supplies, seats):
-    """An event for that many seats, not yet deployed, on a lab of its own."""
-    lab, hardware = Lab(folder), Hardware.for_seats(seats)
+def new_cluster(folder, supplies, seats, extra=False):
+    """An event for that many seats, not yet deployed, on a lab of its own.
+
+    With `extra`, each card has an extra slice, and the stack file names it.
+    """
+    lab, hardware = Lab(folder), Hardware.for_seats(seats, extra)
     try:
         lab.start(supplies, owner=os.getpid())
         hardware.advertise(lab)
