@@ -158,7 +158,8 @@ def _task(task: TaskKey, inside: set[str], files: Mapping[str, LocalFile]) -> Ta
     if SETTINGS not in inside:
         return Task(*task)
     file = f"{place}/{SETTINGS}"
-    rules = read_settings(Path(f"{files[file].source!s}{files[file].rest}"), file).rules(*task)
+    source = Path(f"{files[file].source!s}{files[file].rest}")
+    rules = read_settings(source, file, inside).rules(*task, inside)
     if problem := next(misspelt_starters(rules, inside), None):
         raise BadInput(f"{file}: {problem}")
     return Task(*task, rules)

@@ -1,24 +1,58 @@
 """A task's `task.yaml`: how it is handed in, run and scored."""
 
 import re
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 from unicodedata import normalize
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from olympiad.config.stack import yaml_text
 from olympiad.config.stack.explain import explain
-from olympiad.config.stack.values.fields import Bytes, Count, Duration, Section, Several, written
+from olympiad.config.stack.values.fields import (
+    Bytes,
+    Count,
+    Duration,
+    Name,
+    Section,
+    Several,
+    written,
+)
+from olympiad.config.stack.values.software import Model, Packages
 from olympiad.config.stack.yaml_limits import checked_yaml
 from olympiad.errors import BadInput
-from olympiad.marshal.tasks.model.task_rules import MOST_ATTEMPTS, TaskRules
+from olympiad.marshal.tasks.model.data_sets import (
+    DATA,
+    DRIVER,
+    JUDGE,
+    PUBLIC_FOLDER,
+    SCORER,
+    TWO_SETS,
+    DataSet,
+)
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER
+from olympiad.marshal.tasks.model.task_rules import (
+    MOST_ATTEMPTS,
+    Part,
+    TaskRules,
+    is_a_pattern,
+    matches,
+)
 
-_MOST_BYTES = 2**16
+_MOST_BYTES, _MOST_PARTS = 2**16, 20
 _GLOB = re.compile(r"[*?]")
 _TWO_NAMES = re.compile(r"[,;]|\.[A-Za-z]\w*\s+\S")
 _UNIT = re.compile(r"(?i)(?<![a-z])(h(ours?|rs?)?|m(in(ute)?s?)?|s(ec(ond)?s?)?)(?![a-z])")
+_SHORT_TIME = re.compile(r"(?i)(\d{1,6}(?:\.\d+)?) *(ms|s|sec|secs|seconds?)")
 _NEEDS_QUOTES = re.compile(r"""\s*(\w+): +([^\s"'\[{].*:(\s.*)?|[*&@`%].*?)\s*""")
 
 
@@ -28,9 +62,21 @@ def _inside(text: str) -> str:
         raise ValueError(f"{text!r} must have / between folders, and only printable characters")
     if path.is_absolute() or not path.parts or {"..", "~"} & {*path.parts}:
         raise ValueError(f"'{text}' must be a path inside the task's folder, like solution.ipynb")
-    if path.parts[0] == "data":
-        raise ValueError(f"'{text}' is in data/, which is read-only")
     return str(path)
+
+
+def _folder_name(text: str) -> str:
+    if "/" in text or text.startswith(".") or is_a_pattern(text):
+        raise ValueError(f"'{text}' must be the plain name of one folder, like dataset")
+    return text
+
+
+def _part_name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .+@-]{0,39}", text):
+        raise ValueError("a part's name must be at most 40 letters, digits, spaces and . + @ - _")
+    if text in TWO_SETS:
+        raise ValueError(f"'{text}' is the name of a score; call the part something else")
+    return text
 
 
 def _one_file(value: object) -> object:
@@ -61,6 +107,24 @@ def _some_time(time: timedelta) -> timedelta:
     return time
 
 
+def _fractions(value: object, as_usual: ValidatorFunctionWrapHandler) -> object:
+    """Also read a time like `0.5s` or `200ms`."""
+    found = _SHORT_TIME.fullmatch(str(value).strip())
+    if found and (seconds := float(found[1]) / (1000 if found[2].lower() == "ms" else 1)) >= 0.001:
+        return timedelta(seconds=seconds)
+    return as_usual(value)
+
+
+def _some_gibibytes(size: int) -> int:
+    if size > 4 * 2**30:
+        raise ValueError("must be at most 4Gi")
+    return size
+
+
+def _only_points(value: object) -> object:
+    return value if isinstance(value, dict) else {"points": value}
+
+
 def _not_a_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number")
@@ -68,67 +132,192 @@ def _not_a_boolean(value: object) -> object:
 
 
 TaskPath = Annotated[str, AfterValidator(_inside)]
+TaskPaths = Annotated[Several[TaskPath], BeforeValidator(_in_brackets)]
 OneFile = Annotated[TaskPath, BeforeValidator(_one_file)]
 Score = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_boolean)]
 TimeLimit = Annotated[Duration, BeforeValidator(_short_units), AfterValidator(_some_time)]
 Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda it: str(it).lower())]
 
 
-class TaskSettings(Section):
-    title: str | None = None
-    submit: Annotated[Several[TaskPath], BeforeValidator(_in_brackets)] = ()
-    run: OneFile | None = None
-    output: OneFile | None = None
-    time: TimeLimit = written("10m")
-    attempts: Annotated[Count, Field(le=MOST_ATTEMPTS)] = MOST_ATTEMPTS
-    size: Bytes = written("100Mi")
-    better: Direction = "higher"
+class Scale(Section):
+    """Which way scores improve, and those that are worth no points and all of them."""
+
+    better: Direction | None = None
     baseline: Score | None = None
     target: Score | None = None
 
-    def contradiction(self) -> str | None:
-        rules = self.rules("", "")
-        if self.run and not self.run.endswith((".ipynb", ".py")):
-            return f"run: '{self.run}' must be a notebook or a .py file"
-        if self.run and self.output in (None, self.run):
-            return f"output: name the file that {self.run} must write"
-        if (main := self.run or self.output) and not rules.select([main]):
-            return f"submit: it must include {main}"
-        if (self.baseline is None) != (self.target is None):
-            return "give both baseline and target, or neither"
-        if self.baseline is not None and rules.sign * ((self.target or 0) - self.baseline) <= 0:
-            return f"target: it must be {self.better} than baseline, as `better` says"
+    def scale_problem(self, better: str) -> str | None:
+        if self.baseline is None or self.target is None:
+            is_unset = self.baseline == self.target
+            return None if is_unset else "give both baseline and target, or neither"
+        if (self.target - self.baseline) * (1 if better == "higher" else -1) <= 0:
+            return f"target: it must be {better} than baseline, as `better` says"
         return None
 
-    def rules(self, round: str, name: str) -> TaskRules:
-        """The task's rules. If one file is all that is handed in, it need be named only once."""
-        submit = self.submit or tuple(filter(None, [self.run or self.output]))
-        is_one_file = len(submit) == 1 and not {*"*?["} & {*submit[0]}
+
+class PartSettings(Scale):
+    points: Annotated[Score, Field(ge=0)]
+
+
+class ScorerSettings(Section):
+    gpu: bool = False
+    time: TimeLimit | None = None
+    allow: Several[Name] = ()
+
+
+class TaskSettings(Scale):
+    title: str | None = None
+    submit: TaskPaths = ()
+    run: OneFile | None = None
+    output: TaskPaths = ()
+    output_size: Annotated[Bytes, AfterValidator(_some_gibibytes)] = written("256Mi")
+    time: TimeLimit = written("10m")
+    time_per_call: Annotated[TimeLimit, WrapValidator(_fractions)] | None = None
+    attempts: Annotated[Count, Field(le=MOST_ATTEMPTS)] = MOST_ATTEMPTS
+    size: Bytes = written("100Mi")
+    data: Annotated[TaskPath, AfterValidator(_folder_name)] = DATA
+    replace: TaskPaths = ()
+    merge: TaskPaths = ()
+    parts: dict[
+        Annotated[str, AfterValidator(_part_name)],
+        Annotated[PartSettings, BeforeValidator(_only_points)],
+    ] = written({})
+    gpu: bool = True
+    scorer: ScorerSettings = written({})
+    models: Annotated[Several[Model], BeforeValidator(_in_brackets)] = ()
+    packages: Packages = ()
+
+    def contradictions(self, inside: Collection[str]) -> Iterator[str]:
+        """What cannot be meant, in a task that has these files."""
+        rules = self.rules("", "", inside)
+        for key in ("submit", "run", "output"):
+            names = (self.run or "",) if key == "run" else getattr(self, key)
+            for name in (each for each in names if each.split("/")[0] == self.data):
+                yield f"{key}: '{name}' is in {self.data}/, which is read-only"
+        yield from self._of_the_jurys_programs(rules)
+        if self.run and not self.run.endswith((".ipynb", ".py")):
+            yield f"run: '{self.run}' must be a notebook or a .py file"
+        if rules.is_run and not (self.output or rules.has_a_judge):
+            writer = self.run or f"jury/{DRIVER}"
+            yield f"output: name the file that {writer} must write, or write a jury/{JUDGE}"
+        if self.run and any(matches(self.run, each) for each in self.output):
+            yield f"output: name the file that {self.run} must write, and not {self.run} itself"
+        for main in filter(None, [self.run]) if rules.is_run else self.output:
+            if main not in rules.submit and not rules.select([main]):
+                yield f"submit: it must include {main}"
+        if why := self.scale_problem(rules.better):
+            yield why
+        yield from self._of_parts(rules)
+        yield from self._of_running(rules)
+        if both := {*self.replace} & {*self.merge}:
+            yield f"{min(both)} is in both replace and merge; keep one"
+        for outer in self.replace:
+            for inner in (each for each in self.merge if each.startswith(f"{outer}/")):
+                yield f"merge: {inner} is in {outer}, which is replaced whole"
+        if rules.requirements and rules.requirements not in inside:
+            yield f"packages: the task's folder has no file {rules.requirements}"
+
+    def _of_the_jurys_programs(self, rules: TaskRules) -> Iterator[str]:
+        if rules.has_a_driver and DRIVER in (self.run, *self.submit):
+            yield f"jury/{DRIVER} runs by itself and is not handed in; name the contestant's files"
+        if rules.has_a_judge and not (self.run or rules.has_a_driver):
+            yield f"run: name the notebook or .py file that jury/{JUDGE} talks to"
+        if rules.has_a_judge and self.output:
+            yield f"output: jury/{JUDGE} scores no file; drop this key, or write a jury/{SCORER}"
+        if rules.has_a_driver and not rules.submit:
+            yield f"submit: name the files that jury/{DRIVER} needs from the contestant"
+
+    def _of_parts(self, rules: TaskRules) -> Iterator[str]:
+        if len(self.parts) > _MOST_PARTS:
+            yield f"parts: there may be at most {_MOST_PARTS}"
+        if self.parts and not any(part.points for part in rules.parts):
+            yield "parts: at least one must be worth some points"
+        for part in rules.parts:
+            if why := self.parts[part.name].scale_problem(part.better):
+                yield f"parts.{part.name}: {why}"
+
+    def _of_running(self, rules: TaskRules) -> Iterator[str]:
+        if self.time_per_call and not rules.has_a_judge:
+            yield f"timePerCall: only a jury/{JUDGE} makes calls, and none grades this task"
+        if self.time_per_call and self.time_per_call > self.time:
+            yield "timePerCall: it is longer than `time`, which is the limit for all calls together"
+        if len(self.scorer.allow) > 1:
+            yield "scorer.allow: a scorer may reach only one destination"
+        if self.scorer.allow and rules.has_a_judge:
+            yield "scorer.allow: a judge shares its network with the contestant's code, so has none"
+        if self.scorer.gpu and self.gpu and rules.has_a_judge:
+            yield "scorer.gpu: a judge and a contestant's code cannot both have it; add gpu: false"
+        if not rules.is_run:
+            needless = {"gpu": not self.gpu, "replace": self.replace, "merge": self.merge}
+            for key in filter(needless.__getitem__, needless):
+                yield f"{key}: it is about runs, and this task has neither `run` nor a judge"
+
+    def rules(self, round: str, name: str, inside: Collection[str] = ()) -> TaskRules:
+        """The rules of a task that has these files.
+
+        If one file is all that is handed in, it need be named only once.
+        """
+        scorer, better = self.scorer, self.better or "higher"
+        # Beside a score.py that has an output to score, judge.py is just a module of the jury's.
+        is_scored = f"{JURY_FOLDER}/{SCORER}" in inside and (self.output or not self.run)
+        is_judged = f"{JURY_FOLDER}/{JUDGE}" in inside and not is_scored
+        is_driven = f"{JURY_FOLDER}/{DRIVER}" in inside
+        submit = self.submit or ((self.run,) if self.run else () if is_driven else self.output)
+        as_handed_in = [it for it in submit if not (is_judged or is_driven or is_a_pattern(it))]
+        named = self.output or (as_handed_in if len(submit) == 1 else ())
+        is_one_file = len(named) == 1 and not _GLOB.search(named[0])
+        program = JUDGE if is_judged else SCORER
         return TaskRules(
             round=round,
             name=name,
             title=self.title or "",
             submit=submit,
             run=self.run or "",
-            output=self.output or (submit[0] if is_one_file else ""),
+            output=named[0] if is_one_file else "",
+            outputs=() if is_one_file else self.output,
             seconds=self.time.total_seconds(),
-            **self.model_dump(include={"attempts", "size", "better", "baseline", "target"}),
+            better=better,
+            data_name=self.data,
+            parts=tuple(
+                Part(name, it.points, it.better or better, it.baseline, it.target)
+                for name, it in self.parts.items()
+            ),
+            call_seconds=self.time_per_call.total_seconds() if self.time_per_call else None,
+            scorer_gpu=scorer.gpu,
+            scorer_seconds=scorer.time.total_seconds() if scorer.time else None,
+            scorer_allow=scorer.allow,
+            packages=() if isinstance(self.packages, Path) else self.packages,
+            requirements=self.packages.as_posix() if isinstance(self.packages, Path) else "",
+            has_a_judge=is_judged,
+            has_a_driver=is_driven,
+            has_two_sets=_has_files(inside, *TWO_SETS) and not _has_files(inside, DataSet.HIDDEN),
+            public_program=program if f"{PUBLIC_FOLDER}/{program}" in inside else "",
+            **{key: getattr(self, key) for key in _AS_WRITTEN.split()},
         )
 
 
-def read_settings(file: Path, name: str) -> TaskSettings:
+_AS_WRITTEN = "attempts size output_size baseline target replace merge gpu models"
+
+
+def _has_files(inside: Collection[str], *sets: DataSet) -> bool:
+    starts = tuple(f"{each.folder}/{name}/" for each in sets for name in (DATA, "answers"))
+    return any(path.startswith(starts) for path in inside)
+
+
+def read_settings(file: Path, name: str, inside: Collection[str] = ()) -> TaskSettings:
+    """Read a `task.yaml`. `inside` are the paths of the files in its task."""
     if file.stat().st_size > _MOST_BYTES:
         raise BadInput(f"{name} is larger than 64 KiB, which is the limit")
     try:
         settings = checked_yaml().load(file.read_bytes()) or {}
         if not isinstance(settings, dict):
             raise BadInput(f"{name} must hold `key: value` settings")
-        read = TaskSettings.model_validate(settings)
+        read = TaskSettings.model_validate(settings, context={"folder": Path()})
     except ValidationError as error:
         raise BadInput(f"{name}: {'; '.join(map(str, explain(error, TaskSettings)))}") from None
     except (yaml_text.YAMLError, ValueError, RecursionError) as error:
         raise BadInput(f"{name} is not YAML{_why_not(file, error)}") from None
-    if why := read.contradiction():
+    if why := next(read.contradictions(inside), None):
         raise BadInput(f"{name}: {why}")
     return read
 

@@ -36,10 +36,9 @@ def test_it_is_read_as_it_was_meant(tmp_path, text, field, value):
     [
         ("time: 0s", "time: must be at least 1s"),
         ("time: 500ms", "is not a duration"),
-        ("run: a.py\noutput: '*.csv'", "output: must be the exact name of one file"),
         ("run: '*.py'\noutput: a.csv", "'*.py' is a pattern"),
-        ("output: [a.npy, b.npy]", "output: must name one file, not several"),
-        ("output: a.npy, b.npy", "output: must name one file, not several"),
+        ("run: [a.py, b.py]", "run: must name one file, not several"),
+        ("output: a.npy, b.npy", "go in brackets, like [a.npy, b.npy]"),
         ("submit: a.ipynb, b.py", "go in brackets, like [a.ipynb, b.py]"),
         ("submit: a.ipynb b.py", "go in brackets, like [a.ipynb, b.py]"),
         ("time: 1m\ntitle: Task 1: Spirals", 'line 2 needs quotes, like title: "Task 1: Spirals"'),
