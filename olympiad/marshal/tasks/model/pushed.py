@@ -20,6 +20,8 @@ AREAS = {
 """The folder of the share that holds each area."""
 ROUND_MODELS = ".models"
 """The folder, inside a round's folder, with the Hugging Face models of that round alone."""
+TASK_SOFTWARE = ".software"
+"""The folder, inside a task's folder, with the packages and models of that task alone."""
 JURY_FOLDER = "jury"
 
 

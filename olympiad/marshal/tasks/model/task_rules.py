@@ -103,8 +103,8 @@ class TaskRules:
     """Requirements, if `task.yaml` lists them itself."""
     requirements: str = ""
     """The path in the task of a requirements file, if `task.yaml` names one."""
-    environment: str = ""
-    """A digest of the versions of the task's own packages and models, which a push adds."""
+    software: str = ""
+    """A digest of the task's own packages and models, or empty if it has none."""
     has_a_judge: bool = False
     has_a_driver: bool = False
     has_two_sets: bool = False
