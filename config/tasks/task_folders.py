@@ -1,16 +1,21 @@
 """The event folder's `tasks/`: a folder for each round, and in that one for each task."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from olympiad.config.plan.seat_plan import Plan, Task
 from olympiad.config.stack.event import Event
+from olympiad.config.tasks.hidden_data import hidden_data_problems, open_questions
 from olympiad.config.tasks.local_files import Guard, LocalFile, files_in
 from olympiad.config.tasks.task_layout import (
+    clashes,
     composed,
     layout_problems,
     misspelt_starters,
@@ -19,10 +24,23 @@ from olympiad.config.tasks.task_layout import (
 )
 from olympiad.config.tasks.task_settings import read_settings
 from olympiad.errors import BadInput
+from olympiad.marshal.tasks.model.data_sets import (
+    DRIVER,
+    JUDGE,
+    PUBLIC_FOLDER,
+    SCORER,
+    SEATS_DRIVER,
+)
 from olympiad.marshal.tasks.model.ended_rounds import by_task, path_of
 from olympiad.marshal.tasks.model.public_files import is_clutter
 from olympiad.marshal.tasks.model.pushed import DATASETS, JURY_FOLDER, MODELS, TASKS, is_the_jurys
-from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskKey
+from olympiad.marshal.tasks.model.task_rules import (
+    RULES_FILE,
+    SEATS_RULES_FILE,
+    SETTINGS,
+    TaskKey,
+    TaskRules,
+)
 from olympiad.prose import listed
 
 _STATEMENTS = (".md", ".pdf", ".html", ".ipynb")
@@ -40,11 +58,12 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
     """The plan, with the folder's tasks and what is odd about them."""
     files, tasks, doubts = read_contents(plan.event, folder)
     refuse_leaks(files, None)
+    _require_no_question(tasks, files)
     if unscaled := lacking_a_scale(plan.event, tasks):
         raise BadInput(unscaled)
     timed = {seat.pool for seat in plan.seats if seat.spec.timed}
     full = [pool.room.name for pool in plan.pools if pool.room.name in timed and not pool.free]
-    if full and any(task.rules and task.rules.run for task in tasks):
+    if full and any(task.rules and task.rules.is_run for task in tasks):
         doubts.append(
             f"Pool {listed(full)} has no spare place that no seat borrows, so there are no live "
             "scores: hand-ins wait for `olympiad grade`, after the round."
@@ -68,10 +87,41 @@ def read_contents(event: Event, folder: Path) -> Contents:
     ]
     for area in sorted(areas_in(folder) - {TASKS}):
         files |= files_in(folder / area, area, guard)
-    for hidden in refuse_leaks(files, ()):
-        del files[hidden]
+    _as_pushed(tasks, files)
     in_order = tuple(sorted(tasks, key=lambda task: order.index(task.round)))
     return Contents(files, in_order, doubts)
+
+
+def read_task(folder: Path, round: str) -> tuple[dict[str, LocalFile], TaskRules]:
+    """One task's files as a push would send them, and its rules. It needs no event."""
+    place = path_of(key := (round, normalize("NFC", folder.resolve().name)))
+    jurys = {each.resolve() for each in folder.glob("*") if is_the_jurys(each.name)}
+    files = composed(files_in(folder, place, _guard(jurys, set())))
+    if not (rules := (task := _task(key, by_task(outline(files))[key], files)).rules):
+        raise BadInput(f"{folder} has no {SETTINGS}, so it is not a graded task")
+    _as_pushed([task], files)
+    refuse_leaks(files, None)
+    _require_no_question([task], files)
+    return files, rules
+
+
+def questions_about(tasks: Iterable[Task], files: Collection[str]) -> dict[TaskKey, str]:
+    """For each task whose hidden data can be read in two ways, a message that asks which."""
+    contents = by_task(outline(files))
+    graded = (task.rules for task in tasks if task.rules and task.rules.submit)
+    asked = ((it.key, open_questions(path_of(it.key), it, contents[it.key])) for it in graded)
+    return {key: first for key, questions in asked if (first := next(questions, None))}
+
+
+def generated_files(rules: TaskRules, files: Mapping[str, LocalFile]) -> dict[str, LocalFile]:
+    """What a push adds to a graded task: its rules as JSON, and the seats' copy of its driver."""
+    text = json.dumps(rules.stored()).encode()
+    made = dict.fromkeys(
+        [RULES_FILE, SEATS_RULES_FILE][: 1 + rules.has_options], LocalFile(text, len(text), 0)
+    )
+    if rules.has_a_driver:
+        made[SEATS_DRIVER] = files[path_of(rules.key, f"{JURY_FOLDER}/{DRIVER}")]
+    return {path_of(rules.key, name): file for name, file in made.items()}
 
 
 def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
@@ -86,7 +136,7 @@ def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
     lacking = [
         path_of(rules.key)
         for rules, table in zip(graded, tables, strict=True)
-        if rules.target is None and sizes[table] > 1
+        if rules.target is None and not rules.parts and sizes[table] > 1
     ]
     if not lacking:
         return None
@@ -130,8 +180,10 @@ def leak_guard(folder: Path) -> Guard:
     rounds = _rounds_in(folder)
     inner = (each for round in rounds for pattern in ("*", "*/*") for each in round.glob(pattern))
     jurys = {each.resolve() for each in inner if is_the_jurys(each.name)}
-    all_rounds = {each.resolve() for each in rounds}
+    return _guard(jurys, {each.resolve() for each in rounds})
 
+
+def _guard(jurys: set[Path], all_rounds: set[Path]) -> Guard:
     def guard(path: str, real: Path) -> None:
         area, *_, in_round = (*path.split("/", 2), "")[:3]
         if area == TASKS and is_the_jurys(in_round):
@@ -156,13 +208,36 @@ def _task(task: TaskKey, inside: set[str], files: Mapping[str, LocalFile]) -> Ta
     if problem := next(layout_problems(place, inside), None):
         raise BadInput(problem)
     if SETTINGS not in inside:
+        if problem := next(clashes(place, TaskRules(*task), inside), None):
+            raise BadInput(problem)
         return Task(*task)
     file = f"{place}/{SETTINGS}"
     source = Path(f"{files[file].source!s}{files[file].rest}")
     rules = read_settings(source, file, inside).rules(*task, inside)
     if problem := next(misspelt_starters(rules, inside), None):
         raise BadInput(f"{file}: {problem}")
+    problems = chain(clashes(place, rules, inside), hidden_data_problems(place, rules, inside))
+    if problem := next(problems, None):
+        raise BadInput(problem)
     return Task(*task, rules)
+
+
+def _as_pushed(tasks: Iterable[Task], files: dict[str, LocalFile]) -> None:
+    """Add the generated files, and take out those that are not sent as they are."""
+    unsent = []
+    for task in tasks:
+        files.pop(path_of((task.round, task.name), SEATS_RULES_FILE), None)
+        if rules := task.rules:
+            files |= generated_files(rules, files)
+            own = (name for name in rules.models if name.startswith(f"{MODELS}/"))
+            unsent += [path_of(rules.key, name) for name in (rules.requirements, *own) if name]
+    for hidden in refuse_leaks(files, (), tuple(unsent)):
+        del files[hidden]
+
+
+def _require_no_question(tasks: Iterable[Task], files: Collection[str]) -> None:
+    if questions := questions_about(tasks, files):
+        raise BadInput("\n".join(questions.values()))
 
 
 def _doubts(
@@ -179,11 +254,16 @@ def _doubts(
 def _of_grading(tasks: list[Task], contents: Mapping[TaskKey, set[str]]) -> Iterator[str]:
     for task in tasks:
         place = path_of(key := (task.round, task.name))
-        has_a_scorer = f"{JURY_FOLDER}/score.py" in contents[key]
+        programs = [it for it in (SCORER, JUDGE) if f"{JURY_FOLDER}/{it}" in contents[key]]
         if not task.rules:
-            if has_a_scorer:
-                yield f"{place} has a jury/score.py but no {SETTINGS}, so it is not graded."
+            if programs:
+                yield f"{place} has a jury/{programs[0]} but no {SETTINGS}, so it is not graded."
         elif not task.rules.submit:
             yield f"{place}/{SETTINGS} has no submit, run or output, so nothing can be handed in."
-        elif not has_a_scorer:
-            yield f"{place} has no jury/score.py, so its hand-ins cannot be scored."
+        elif not programs:
+            yield f"{place} has no jury/{SCORER} or {JUDGE}, so its hand-ins cannot be scored."
+        elif JUDGE in programs and not task.rules.has_a_judge:
+            yield f"{place} has an output and a jury/{SCORER}, so jury/{JUDGE} is not called."
+        elif not task.rules.public_program:
+            for name in (it for it in (SCORER, JUDGE) if f"{PUBLIC_FOLDER}/{it}" in contents[key]):
+                yield f"{place} is not graded by a {name}, so trials do not use public/{name}."

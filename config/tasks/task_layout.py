@@ -1,10 +1,12 @@
 """Refusing an event folder that would show seats the wrong files, or grade on the wrong ones."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from unicodedata import is_normalized, normalize
 
 from olympiad.config.tasks.local_files import LocalFile, opened, reading
 from olympiad.errors import BadInput
+from olympiad.marshal.tasks.model.data_sets import DRIVER, SEATS_DRIVER
 from olympiad.marshal.tasks.model.jury_copies import Files
 from olympiad.marshal.tasks.model.public_files import (
     PUBLIC_LIST,
@@ -20,20 +22,24 @@ _MOST_SHOWN = 10
 _LFS_POINTER = b"version https://git-lfs"
 _LFS_SIZES = range(len(_LFS_POINTER), 1024)
 """Git LFS's specification keeps a pointer under 1024 bytes."""
-_GRADED_BY = ("jury/data", "jury/answers", "jury/solutions", "jury/score.py")
+_GRADED_BY = ("jury/data", "jury/answers", "jury/solutions", "jury/score.py", "jury/judge.py")
+_HIDDEN_DATA = re.compile(r"/jury/(?:live/|final/)?data/")
 ADVICE = (
-    "Seats get a task's statement and its pictures, data/, starter/ and task.yaml, and documents "
-    f"that lie loose in a round. Move anything else into {JURY_FOLDER}/. If contestants should "
-    f"have it, write its path on a line of {PUBLIC_LIST} in its task's or round's folder, or in "
-    "datasets/ or models/."
+    "Seats get a task's statement and its pictures, data/, starter/ and task.yaml, its public/ "
+    "if that has a judge.py or a score.py, and documents that lie loose in a round. Move anything "
+    f"else into {JURY_FOLDER}/. If contestants should have it, write its path on a line of "
+    f"{PUBLIC_LIST} in its task's or round's folder, or in datasets/ or models/."
 )
 
 
-def refuse_leaks(files: Mapping[str, LocalFile], changed: Collection[str] | None) -> set[str]:
+def refuse_leaks(
+    files: Mapping[str, LocalFile], changed: Collection[str] | None, unsent: tuple[str, ...] = ()
+) -> set[str]:
     """Refuse files that seats must not see. Returns hidden ones to leave out, like `.gitignore`.
 
     Reading a data set can take long, so only the `changed` files are opened, with any others that
-    their change could have made a leak. None stands for all of them.
+    their change could have made a leak. None stands for all of them. The `unsent` files and
+    folders are left out too, unless they are public.
     """
     with reading():
         to_open = None if changed is None else to_open_after(changed)
@@ -42,7 +48,12 @@ def refuse_leaks(files: Mapping[str, LocalFile], changed: Collection[str] | None
             if path in files and files[path].size in _LFS_SIZES:
                 with opened(files[path], buffering=0) as file:
                     require_no_lfs_pointer(path, file.read(len(_LFS_POINTER)))
-    wrong = {path: why for path, why in held.items() if why != UNLISTED or "/." not in path}
+    starts = tuple(f"{each}/" for each in unsent)
+    wrong = {
+        path: why
+        for path, why in held.items()
+        if why != UNLISTED or not ("/." in path or f"{path}/".startswith(starts))
+    }
     if lines := described(wrong):
         rest = [f"and {len(lines) - _MOST_SHOWN} more"] * (len(lines) > _MOST_SHOWN)
         heading = "these files could show contestants what they must not see:"
@@ -69,19 +80,22 @@ def composed(files: dict[str, LocalFile]) -> dict[str, LocalFile]:
 def outline(paths: Collection[str]) -> Iterator[str]:
     """The paths in `tasks/` that `layout_problems` needs, which spares it a million of data.
 
-    In each folder of a task's `data/` those are the first file, and any that hidden data replaces.
+    In each folder of a task's `data/` those are any files that hidden data replaces, and the first
+    that it does not.
     """
-    hidden = (path.replace("/jury/data/", "/data/", 1) for path in paths if "/jury/data/" in path)
-    replaced, last = _with_folders(map(str.casefold, hidden)), ""
+    hidden = (_HIDDEN_DATA.sub("/data/", path, 1) for path in paths if "/jury/" in path)
+    replaced, last = with_folders(map(str.casefold, hidden)), ""
     for path in paths:
-        if (folder := folder_of(path)) != last or path.casefold() in replaced:
+        if path.casefold() in replaced:
+            yield path
+        elif (folder := folder_of(path)) != last:
             last = folder if folder.split("/")[3:4] == ["data"] else ""
             yield path
 
 
 def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
     """What is wrong with the names in a task's folder. `inside` are the paths of its files."""
-    entries = _with_folders(inside)
+    entries = with_folders(inside)
     for path in sorted(entries):
         name, _, rest = path.lower().partition("/")
         if not rest and path != SETTINGS and _is_meant_as_settings(name) and SETTINGS not in inside:
@@ -97,29 +111,25 @@ def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
                 f"{place}/{folder_of(path)} is a task inside a task, as if it was unzipped one "
                 f"level too deep; move what it holds up into {place}"
             )
-    if "starter/data" in entries and "data" in entries:
-        yield f"{place} has both data and starter/data; keep one"
-    if SETTINGS not in inside:
-        return
-    if "data" in inside:
+    if SETTINGS in inside and "data" in inside:
         yield f"{place}/data must be a folder"
-    if {"starter/data", f"{JURY_FOLDER}/data"} <= entries:
-        yield f"{place}: jury/data is laid over data, so move starter/data there"
-    public = {path.casefold(): path for path in entries if path.startswith("data/")}
-    for hidden in sorted(path for path in entries if path.startswith(f"{JURY_FOLDER}/data/")):
-        own = hidden.partition("/")[2]
-        other = own if own in entries else public.get(own.casefold())
-        if other and (other != own or (other in inside) != (hidden in inside)):
-            yield (
-                f"{place}/{hidden} would not take the place of {other} in a run, so the public "
-                "data would be marked against the hidden answers. Both must be files, or both "
-                "folders, with the same name in the same letter case"
-            )
+
+
+def clashes(place: str, rules: TaskRules, inside: set[str]) -> Iterator[str]:
+    """Sentences about files that are in the place of something that the task gets by itself."""
+    entries, name = with_folders(inside), rules.data_name
+    if f"starter/{name}" in entries and "data" in entries:
+        yield f"{place} has both data and starter/{name}; keep one"
+    if name in entries and name != "data" and "data" not in entries:
+        yield f"{place}/{name} must be called data. Contestants will see it as {name}"
+    for path in (f"starter/{DRIVER}", SEATS_DRIVER) if rules.has_a_driver else ():
+        if path in inside:
+            yield f"{place}/{path}: seats get jury/{DRIVER} by themselves, so delete this one"
 
 
 def misspelt_starters(rules: TaskRules, inside: set[str]) -> Iterator[str]:
     """Sentences about names in task.yaml that the starter has only in other letter case."""
-    starter = _with_folders(p.partition("/")[2] for p in inside if p.startswith("starter/"))
+    starter = with_folders(p.partition("/")[2] for p in inside if p.startswith("starter/"))
     by_letters = {path.casefold(): path for path in starter}
     for name in filter(None, (rules.run, *rules.submit)):
         if name not in starter and (other := by_letters.get(name.casefold())):
@@ -130,7 +140,7 @@ def _is_meant_as_settings(name: str) -> bool:
     return name.removesuffix(".txt") in (SETTINGS, "task.yml", "tasks.yaml", "task.yaml.yaml")
 
 
-def _with_folders(paths: Iterable[str]) -> set[str]:
+def with_folders(paths: Iterable[str]) -> set[str]:
     found = set()
     for path in paths:
         step = path

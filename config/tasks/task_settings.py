@@ -31,6 +31,7 @@ from olympiad.config.stack.values.software import Model, Packages
 from olympiad.config.stack.yaml_limits import checked_yaml
 from olympiad.errors import BadInput
 from olympiad.marshal.tasks.model.data_sets import (
+    ANSWERS,
     DATA,
     DRIVER,
     JUDGE,
@@ -290,17 +291,18 @@ class TaskSettings(Scale):
             requirements=self.packages.as_posix() if isinstance(self.packages, Path) else "",
             has_a_judge=is_judged,
             has_a_driver=is_driven,
-            has_two_sets=_has_files(inside, *TWO_SETS) and not _has_files(inside, DataSet.HIDDEN),
+            has_two_sets=[it for it in _HIDDEN_SETS if _has_files(inside, it)] == [*TWO_SETS],
             public_program=program if f"{PUBLIC_FOLDER}/{program}" in inside else "",
             **{key: getattr(self, key) for key in _AS_WRITTEN.split()},
         )
 
 
+_HIDDEN_SETS = DataSet.HIDDEN, *TWO_SETS
 _AS_WRITTEN = "attempts size output_size baseline target replace merge gpu models"
 
 
-def _has_files(inside: Collection[str], *sets: DataSet) -> bool:
-    starts = tuple(f"{each.folder}/{name}/" for each in sets for name in (DATA, "answers"))
+def _has_files(inside: Collection[str], data_set: DataSet) -> bool:
+    starts = tuple(f"{data_set.folder}/{name}/" for name in (DATA, ANSWERS))
     return any(path.startswith(starts) for path in inside)
 
 

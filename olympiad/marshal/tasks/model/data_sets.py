@@ -8,8 +8,10 @@ from enum import StrEnum
 
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, within
 
-DATA, PUBLIC_FOLDER = "data", "public"
+DATA, ANSWERS, PUBLIC_FOLDER = "data", "answers", "public"
 SCORER, JUDGE, DRIVER = "score.py", "judge.py", "driver.py"
+SEATS_DRIVER = f"{PUBLIC_FOLDER}/{DRIVER}"
+"""A push makes this copy of the jury's driver, which seats and runs read."""
 SOLUTIONS = f"{JURY_FOLDER}/solutions"
 
 
@@ -40,12 +42,12 @@ TWO_SETS = DataSet.LIVE, DataSet.FINAL
 def data_files(data_set: DataSet, replace: Iterable[str], paths: Collection[str]) -> dict[str, str]:
     """The files of the data folder in a run, each with the one of a task's `paths` that it is.
 
-    `replace` are the folders of `data/` whose public files are left out of a hidden set.
+    `replace` are the folders of `data/` whose public files are left out of a set with hidden data.
     """
     overlay = data_set.overlay
-    gone = tuple(f"{each}/" for each in replace if overlay)
-    public = {name: f"{DATA}/{name}" for name in within(DATA, paths) if not name.startswith(gone)}
     hidden = {name: f"{overlay}/{name}" for name in within(overlay, paths)} if overlay else {}
+    gone = tuple(f"{each}/" for each in replace if hidden)
+    public = {name: f"{DATA}/{name}" for name in within(DATA, paths) if not name.startswith(gone)}
     return public | hidden
 
 

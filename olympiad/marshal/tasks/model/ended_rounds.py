@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from olympiad.marshal.clock.model.clock import Clock
-from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS, Changes
-from olympiad.marshal.tasks.model.task_rules import RULES_FILE, SETTINGS, TaskKey
+from olympiad.marshal.tasks.model.data_sets import DATA, SEATS_DRIVER, SOLUTIONS
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASK_SOFTWARE, TASKS, Changes
+from olympiad.marshal.tasks.model.task_rules import RULES_FILE, SEATS_RULES_FILE, SETTINGS, TaskKey
 
 
 @dataclass
@@ -36,8 +37,9 @@ def ended_rounds(clock: Clock, now: float) -> set[str]:
 
 def decides_points(inside: str) -> bool:
     """Whether a file of a graded task can change its points, given its path in the task."""
-    is_idle = inside == RULES_FILE or inside.startswith(f"{JURY_FOLDER}/solutions/")
-    return inside == SETTINGS or (inside.startswith(("data/", f"{JURY_FOLDER}/")) and not is_idle)
+    is_idle = inside == RULES_FILE or inside.startswith(f"{SOLUTIONS}/")
+    top, slash, _ = inside.partition("/")
+    return top in (DATA, JURY_FOLDER, TASK_SOFTWARE) and not is_idle if slash else top == SETTINGS
 
 
 def by_task(paths: Iterable[str]) -> defaultdict[TaskKey, set[str]]:
@@ -59,7 +61,7 @@ def is_gone(before: Collection[str], after: Collection[str]) -> bool:
 
     def parts(paths: Collection[str]) -> set[str]:
         tops = {path.partition("/")[0] for path in paths if path != RULES_FILE}
-        return tops & {SETTINGS, JURY_FOLDER, *(["data"] if SETTINGS in before else [])}
+        return tops & {SETTINGS, JURY_FOLDER, *([DATA] if SETTINGS in before else [])}
 
     return not after or bool(parts(before) - parts(after))
 
@@ -100,7 +102,8 @@ def spare(
         elif not (task[1] and SETTINGS in after[task] and any(changed)):
             # Another release may write the same task.yaml's rules in other words.
             if RULES_FILE in had[task] & put[task] and differs(path_of(task, RULES_FILE)):
-                untouched.add(path_of(task, RULES_FILE))
+                generated = RULES_FILE, SEATS_RULES_FILE, SEATS_DRIVER
+                untouched.update(path_of(task, each) for each in generated)
             continue
         elif reason.strip():
             spared.regraded.append(task)

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from typing import IO, Any, NamedTuple, Protocol
 
+from olympiad.marshal.tasks.model.data_sets import TWO_SETS
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS, is_the_jurys
 
 PICTURE = re.compile(r"(?i)[^.].*\.(png|jpe?g|gif|svg|webp|avif|bmp)")
@@ -126,6 +127,10 @@ class JuryCopies:
         match inside:
             case ["data", _, *_]:
                 layer, under = "/".join(parts[:5]), f"{task}/data"
+            case [data_set, "data", _, *_] if data_set.lower() in TWO_SETS:
+                layer, under = "/".join(parts[:6]), f"{task}/data"
+            case [data_set, _, *_] if data_set.lower() in TWO_SETS:
+                return True
             case ["solutions", _, _, *_]:
                 layer, under = "/".join(parts[:6]), f"{task}/starter"
             case _:

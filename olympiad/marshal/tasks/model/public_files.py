@@ -16,14 +16,18 @@ from functools import cache
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from olympiad.marshal.tasks.model.data_sets import JUDGE, PUBLIC_FOLDER, SCORER, SEATS_DRIVER
 from olympiad.marshal.tasks.model.jury_copies import PICTURE, Files, JuryCopies, jury_folder_in
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, ROUND_MODELS, TASKS, is_the_jurys
-from olympiad.marshal.tasks.model.task_rules import SETTINGS
+from olympiad.marshal.tasks.model.task_rules import SEATS_RULES_FILE, SETTINGS
 
 PUBLIC_LIST = "public.txt"
 """A file in a round, a task, `datasets/` or `models/` that names what else is public there."""
 UNLISTED = "is not among the files that seats get"
 _MOST_TEXT = 2**26
+_PUBLIC_PROGRAMS = f"{PUBLIC_FOLDER}/{JUDGE}", f"{PUBLIC_FOLDER}/{SCORER}"
+_AS_THE_JURYS = *_PUBLIC_PROGRAMS, SEATS_DRIVER, SEATS_RULES_FILE
+"""The files of a task that are there to give seats a program or the rules of the jury's."""
 _CLUTTER = re.compile(
     r"\.DS_Store|__MACOSX|\._.*|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints|__pycache__"
     r"|\.#.*|~\$.*|\.~lock\..*|\..*\.sw[op]|\.incoming"
@@ -117,8 +121,10 @@ class _Listed:
                 self._embedded.update(self._shown_by(path))
 
     def is_named(self, path: str) -> bool:
-        """Whether a line of a list is about this very file or folder."""
+        """Whether a line of a list is about this very file or folder, or it needs no line."""
         path = normalize("NFC", path)
+        if path.startswith(f"{TASKS}/") and path.split("/", 3)[-1] in _AS_THE_JURYS:
+            return path.count("/") > 2
         return path in self.names or any(
             path.startswith(folder)
             and len(parts := path.removeprefix(folder).split("/")) == len(pattern)
@@ -136,6 +142,10 @@ class _Listed:
             is_listed = False
         elif parts[3] in ("data", "starter", SETTINGS, PUBLIC_LIST):
             return True
+        elif parts[3] == PUBLIC_FOLDER:
+            # Without a program it may be anything, such as the answers of a public leaderboard.
+            programs = ("/".join((*parts[:3], each)) for each in _PUBLIC_PROGRAMS)
+            is_listed = any(each in self._files.by_path for each in programs)
         else:
             is_beside = len(parts) == 4 and "/".join(parts[:3]) in self.with_statement
             is_picture = PICTURE.fullmatch(name := parts[3]) and not _TELLING.search(name)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from fnmatch import fnmatchcase
+from itertools import dropwhile
 from typing import Any
 
 from olympiad.marshal.hall.model.hall_spec import from_json
@@ -78,7 +79,7 @@ class TaskRules:
     reason: str = ""
     """The reason that was given for the last push that changed these rules."""
 
-    # `stored` leaves out each field from here on while it has its default.
+    # The fields from here on are the options. `stored` leaves out those that have their default.
     data_name: str = DATA
     """The name of the link to the data in `~/<task>/`. In `/tasks` the folder is always `data`."""
     replace: tuple[str, ...] = ()
@@ -142,7 +143,7 @@ class TaskRules:
         return self.scorer_seconds or self.seconds + _SCORER_GRACE
 
     def digests(self, data_set: DataSet) -> Digests:
-        """A task with one set, no judge and no `public/` stores only `data` and `scorer`."""
+        """A task without options stores only `data` and `scorer`."""
         if found := next((each for each in self.sets if each.data_set == data_set), None):
             return found
         if data_set is DataSet.PUBLIC:
@@ -190,9 +191,11 @@ class TaskRules:
 
         Otherwise a new release would find every task changed, and correct it.
         """
-        defaults = {each.name: each.default for each in fields(self)}
-        optional = [*defaults][[*defaults].index("data_name") :]
-        return {k: v for k, v in asdict(self).items() if k not in optional or v != defaults[k]}
+        return {k: v for k, v in asdict(self).items() if k not in _OPTIONS or v != _OPTIONS[k]}
+
+    @property
+    def has_options(self) -> bool:
+        return any(getattr(self, name) != default for name, default in _OPTIONS.items())
 
     @classmethod
     def read(cls, raw: Mapping[str, Any]) -> "TaskRules":
@@ -203,6 +206,12 @@ class TaskRules:
             for each in raw.get("sets", ())
         )
         return from_json(cls, given)
+
+
+_OPTIONS = {
+    each.name: each.default
+    for each in dropwhile(lambda it: it.name != "data_name", fields(TaskRules))
+}
 
 
 def is_a_pattern(name: str) -> bool:
