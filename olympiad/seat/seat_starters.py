@@ -31,6 +31,13 @@ def statements(task: Path) -> list[Path]:
     return sorted(each for each in found if each.suffix.lower() in kinds)
 
 
+def data_name(task: Path) -> str:
+    """The name that the task's data has in a home. Only some tasks have a file that says."""
+    with suppress(FileNotFoundError):
+        return str(json.loads((task / ".task.json").read_text()).get("data_name", "data"))
+    return "data"
+
+
 def hand_out(task: Path, folder: Path) -> list[str]:
     """Copy a task's starter into `folder`. Return every corrected file that was ever put beside an
     existing one.
@@ -42,7 +49,7 @@ def hand_out(task: Path, folder: Path) -> list[str]:
         record = {"hashes": dict(stored["hashes"]), "beside": list(map(str, stored["beside"]))}
     before = json.dumps(record)
     try:
-        _link_data(task / "data", folder / "data")
+        _link_data(task / "data", folder / data_name(task))
         for name, source in _starter(task).items():
             digest = _sha256(source)
             if record["hashes"].get(name) != digest:
