@@ -13,7 +13,7 @@ config:
       hosts: ["192.0.2.[101:122]"]
       cpu: 32
       memory: 256Gi
-      gpu: {model: A100-80GB, count: 1, mig: 2g.20gb}
+      gpu: {model: A100-80GB, count: 1, mig: 2g.20gb, extra: 1g.20gb}
   olympiad:seats:
     count: 66
     cpu: 8

@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterator
 from math import inf
 
+from olympiad.config.plan.extra_places import extra_places, profile_to_suggest, too_little_left
 from olympiad.config.plan.seat_plan import Plan, PoolPlan
 from olympiad.config.stack.certificate import certificate_cautions
 from olympiad.config.stack.sections.backup import backup_cautions
 from olympiad.config.stack.sections.roles import CONTESTANT
 from olympiad.config.stack.values.addresses import address_of
+from olympiad.marshal.hall.model.hall_spec import speed
 from olympiad.prose import counted, listed
 
 
@@ -25,13 +27,31 @@ def warnings_about(plan: Plan) -> list[str]:
     ]
 
 
+def suggestions_for(plan: Plan) -> list[str]:
+    """What the hardware could do besides, for each pool whose cards have room that is unused."""
+    found = []
+    for room in (pool.room for pool in plan.pools):
+        if profile := profile_to_suggest(room):
+            places = extra_places(room, profile)
+            found.append(
+                f"The cards of pool {room.name} have room left, for live scores and stranded "
+                f"seats. Add `extra: {profile}` to pools.{room.name}.gpu"
+                + (
+                    f" to get {places}."
+                    if places
+                    else f", once seats are smaller: {too_little_left(room)}."
+                )
+            )
+    return found
+
+
 def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:
     room = pool.room
     if pool.stranded:
         yield (
             f"Losing one worker of pool {room.name} would strand "
             f"{counted(pool.stranded, 'seat')}: a worker holds {room.per_worker} and the pool "
-            f"has {pool.spare} spare. Add a worker."
+            f"has {pool.spare} spare. {_remedy(pool)}"
         )
     if pool.seats and (idle := room.allowed_by.get("slices", room.per_worker) - room.per_worker):
         yield (
@@ -53,6 +73,17 @@ def _of_pool(plan: Plan, pool: PoolPlan) -> Iterator[str]:
             f"Guaranteed seats of several sizes share pool {room.name}, so the small ones may "
             "leave no worker with room for a large one. Give each size a pool of its own."
         )
+
+
+def _remedy(pool: PoolPlan) -> str:
+    extra = pool.extra
+    if not extra or not (places := min(pool.stranded, extra.count - extra.per_worker)):
+        return "Add a worker."
+    who = "them" if places == pool.stranded else f"{places} of them"
+    return (
+        f"Add a worker, or be ready to put {who} on extra slices, at {speed(extra.stretch)}, with "
+        "`olympiad seat shelter`."
+    )
 
 
 def _of_roles(plan: Plan) -> Iterator[str]:

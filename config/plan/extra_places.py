@@ -6,8 +6,9 @@ from math import ceil
 from olympiad.config.plan.capacity import Room
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.sections.seats import SERVER_MEMORY, Seats
-from olympiad.config.stack.values.placements import compute_of
+from olympiad.config.stack.values.placements import compute_of, room_beside
 from olympiad.config.stack.values.quantities import GIB, MIB, format_cpu, rounded_size
+from olympiad.marshal.hall.model.hall_spec import speed
 
 _LEAST_SHARE = 4
 """An extra place has at least a quarter of a seat's CPU and memory."""
@@ -33,6 +34,10 @@ class ExtraPlaces:
     @property
     def resource(self) -> str:
         return self.gpu.resource
+
+    def __str__(self) -> str:
+        each = f"{format_cpu(self.cpu)} CPU and {rounded_size(self.memory)}"
+        return f"{self.count} x {self.gpu.mig}, each with {each}, at {speed(self.stretch)}"
 
     def size_for(self, seat: Seats) -> Seats:
         """What a seat of that size gets there. Its /dev/shm and /tmp shrink with its memory."""
@@ -68,6 +73,12 @@ def extra_places(room: Room, profile: str | None) -> ExtraPlaces | None:
         memory=memory,
         stretch=ceil(round(slower * 100, 6)) / 100,
     )
+
+
+def profile_to_suggest(room: Room) -> str | None:
+    """The best profile that fits beside the seats' slices, if the pool leaves that room unused."""
+    gpu = room.pool.gpu
+    return next(iter(room_beside(gpu.model, gpu.mig)), None) if gpu and not gpu.extra else None
 
 
 def too_little_left(room: Room) -> str:

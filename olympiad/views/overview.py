@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from olympiad.config.plan.arrangements import dns_records, flows
-from olympiad.config.plan.cautions import warnings_about
+from olympiad.config.plan.cautions import suggestions_for, warnings_about
+from olympiad.config.plan.extra_places import ExtraPlaces
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.config.plan.share_size import ShareSize
 from olympiad.config.stack.sections.backup import DefaultBackup
@@ -29,6 +30,8 @@ def as_json(plan: Plan) -> dict[str, Any]:
             "seats": pool.seats,
             "borrowed": pool.borrowed,
             "spare": pool.spare,
+            "extra": pool.extra.count if pool.extra else 0,
+            "extraPlace": pool.extra and _extra_place(pool.extra),
         }
         for pool in plan.pools
     ]
@@ -51,11 +54,18 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "pools": pools,
         "capacity": plan.capacity,
         "spare": plan.spare,
+        "extra": sum(places.count for places in plan.extra.values()),
         "shareSize": asdict(ShareSize.of(plan)),
         "dns": [record._asdict() for record in dns_records(plan)],
         "ports": [flow._asdict() for flow in flows(plan)],
         "warnings": warnings_about(plan),
+        "suggestions": suggestions_for(plan),
     }
+
+
+def _extra_place(each: ExtraPlaces) -> dict[str, Any]:
+    sizes = {"cpu": format_cpu(each.cpu), "memory": format_size(each.memory)}
+    return {"mig": each.gpu.mig, **sizes, "stretch": each.stretch}
 
 
 def show(plan: Plan, console: Console) -> None:
@@ -81,6 +91,8 @@ def show(plan: Plan, console: Console) -> None:
     if plan.changes:
         console.print("\nChanges to the seating:", style="bold")
         console.out("\n".join(f"  {change.kind:8} {change}" for change in plan.changes))
+    for suggestion in suggestions_for(plan):
+        console.print(Text.assemble(("\nSuggestion: ", "bold"), suggestion))
     for warning in warnings_about(plan):
         console.print(Text.assemble(("\nWarning: ", "bold yellow"), warning))
 
@@ -134,6 +146,8 @@ def _facts(plan: Plan) -> Table:
     table.add_row("Wall", event.about.url(event.wall))
     if event.monitored:
         table.add_row("Grafana", event.about.url(event.grafana))
+    for pool, places in plan.extra.items():
+        table.add_row("Extra slices", f"in pool {pool}: {places}")
     table.add_row("Image", event.seats.image)
     table.add_row("Homes", f"{format_size(plan.disk)} in all")
     table.add_row("Share", f"up to {ShareSize.of(plan)}")

@@ -15,6 +15,7 @@ _PLACES = {  # Its character and its colour.
     "seat": ("■", "#2563eb"),
     "borrowed": ("▣", "#d97706"),
     "spare": ("□", "#16a34a"),
+    "extra slice": ("▪", "#9333ea"),
     "unusable slice": ("·", "#9ca3af"),
 }
 _CELL, _GAP, _WIDTH = 26, 8, 960
@@ -29,7 +30,10 @@ def workers_of(pool: PoolPlan) -> dict[str, list[str]]:
     for kind, places in zip(kinds, cycle(workers.values()), strict=False):
         places.append(kind)
     idle = room.allowed_by.get("slices", room.per_worker) - room.per_worker
-    return {host: places + ["unusable slice"] * idle for host, places in workers.items()}
+    extra = pool.extra.per_worker if pool.extra else 0
+    idle += room.pool.gpu.extra_slices - extra if room.pool.gpu else 0
+    rest = ["extra slice"] * extra + ["unusable slice"] * idle
+    return {host: places + rest for host, places in workers.items()}
 
 
 def as_text(plan: Plan) -> Group:
@@ -60,7 +64,8 @@ def as_svg(plan: Plan) -> str:
 
     def cell(x: int, y: int, kind: str) -> None:
         colour = _PLACES[kind][1]
-        box(x, y, _CELL - 4, _CELL - 4, colour, "white" if kind == "spare" else colour)
+        width = (_CELL - 4) // (2 if kind == "extra slice" else 1)
+        box(x, y, width, _CELL - 4, colour, "white" if kind == "spare" else colour)
 
     write(
         20,
@@ -74,7 +79,9 @@ def as_svg(plan: Plan) -> str:
     top = 84
     for pool in plan.pools:
         workers = workers_of(pool)
-        write(20, top + 26, 15, f"Pool {pool.room.name}: {pool.room.pool.gpu or 'no GPU'} a seat")
+        extra = f"; extra: {pool.extra}" if pool.extra else ""
+        title = f"Pool {pool.room.name}: {pool.room.pool.gpu or 'no GPU'} a seat{extra}"
+        write(20, top + 26, 15, title)
         places = max(map(len, workers.values()))
         across = min(places, 14)
         width = max(across * _CELL, 7 * max(map(len, workers))) + 2 * _GAP

@@ -109,7 +109,7 @@ def test_each_pool_is_cut_as_its_own_card_allows():
         for name, label in labels.items()
     }
     assert cuts == {
-        "a100": {"2g.20gb": 3},
+        "a100": {"2g.20gb": 3, "1g.20gb": 1},
         "h200": {"1g.35gb": 4},
         "old": {"1g.10gb": 4},
         "new": {"1g.10gb": 7},

@@ -17,7 +17,9 @@ config:
       hosts: ["192.0.2.[101:104]"]
       cpu: 32 # of one worker
       memory: 256Gi
-      gpu: {model: A100-80GB, count: 1, mig: 2g.20gb} # without mig, a seat gets a whole card
+      # Without mig and extra, a seat gets a whole card. `extra` is cut from what the seats leave
+      # of it, to run live scores and to take in the seats of a dead worker.
+      gpu: {model: A100-80GB, count: 1, mig: 2g.20gb, extra: 1g.20gb}
 
   olympiad:seats:
     count: 9 # or `roster: roster.csv`, with the column name and, if you like, seat, group and ip

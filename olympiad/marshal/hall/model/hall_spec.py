@@ -192,6 +192,11 @@ def _read(stored: str) -> HallSpec:
     return HallSpec.loads(unpack(stored))
 
 
+def speed(stretch: float) -> str:
+    """How fast an extra place is beside a seat's own, in words."""
+    return "half speed" if stretch == 2 else f"{1 / stretch:.0%} of full speed"
+
+
 def from_json(kind: type[_T], raw: Mapping[str, Any]) -> _T:
     """Make a dataclass from a JSON object, skipping any key that is not one of its fields."""
     return kind(**_only(raw, *(each.name for each in fields(kind))))  # type: ignore[arg-type]
