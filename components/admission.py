@@ -11,6 +11,7 @@ from olympiad.components.base import Component, meta
 
 class Rule(NamedTuple):
     resource: str
+    """As `resource[.group]`."""
     operations: list[str]
     applies: Mapping[str, str]
     """The conditions under which the rule applies, as CEL expressions by name."""
@@ -18,8 +19,9 @@ class Rule(NamedTuple):
 
 
 def enforce(owner: Component, name: str, known_as: str, rule: Rule) -> pulumi.Resource:
+    resource, _, group = rule.resource.partition(".")
     requests = admission.NamedRuleWithOperationsArgs(
-        api_groups=[""], api_versions=["v1"], resources=[rule.resource], operations=rule.operations
+        api_groups=[group], api_versions=["v1"], resources=[resource], operations=rule.operations
     )
     policy = admission.ValidatingAdmissionPolicy(
         name,

@@ -25,6 +25,26 @@ _MOVES_NOTHING = (
 )
 
 
+def _same_but(path: str, *free: str) -> str:
+    """In CEL: that part of the object is unchanged, but for its fields `free`."""
+    new, old = (f"dyn({each}.{path})" for each in ("object", "oldObject"))
+    same = f"key in {list(free)} || (key in {old} && {new}[key] == {old}[key])"
+    return f"size({new}) == size({old}) && {new}.all(key, {same})"
+
+
+_ONLY_RESIZES = " && ".join(
+    (
+        _same_but("spec", "template", "updateStrategy"),
+        _same_but("spec.template.metadata", "annotations"),
+        _same_but("spec.template.spec", "containers", "volumes"),
+        "size(object.spec.template.spec.containers) == 1",
+        _same_but("spec.template.spec.containers[0]", "env", "resources"),
+        "object.spec.template.spec.volumes.all(volume, "
+        "has(volume.emptyDir) || volume in oldObject.spec.template.spec.volumes)",
+    )
+)
+
+
 class _Limit(NamedTuple):
     operations: list[str]
     allowed: str
@@ -45,6 +65,9 @@ _LIMITS = {
         f" && (request.userInfo.username != '{_ACCOUNTS[0]}' || {_MOVES_NOTHING})",
         "the marshal may not change a pod's spec or labels, nor may a gate mark a seat to move",
     ),
+    "statefulsets.apps": _Limit(
+        ["UPDATE"], _ONLY_RESIZES, "the marshal may change only the size of a seat"
+    ),
 }
 
 
@@ -55,4 +78,5 @@ def admission_policies(owner: Component, name: str) -> list[pulumi.Resource]:
 def _enforce(owner: Component, name: str, resource: str, limit: _Limit) -> pulumi.Resource:
     validation = ValidationArgs(expression=limit.allowed, message=limit.message, reason="Forbidden")
     rule = Rule(resource, limit.operations, {"marshal": _IS_THE_MARSHAL}, validation)
-    return enforce(owner, f"{name}-{resource}", f"olympiad-marshal-{resource}", rule)
+    kind = resource.partition(".")[0]
+    return enforce(owner, f"{name}-{kind}", f"olympiad-marshal-{kind}", rule)

@@ -2,16 +2,23 @@
 
 import hashlib
 import json
+from collections import defaultdict
 
 from olympiad.components.marshal import code
 from olympiad.components.workstation import settings
-from olympiad.components.workstation.pod import pod_spec
+from olympiad.components.workstation.pod import (
+    memory_volumes,
+    pod_spec,
+    resources_of,
+    role_variables,
+)
 from olympiad.components.workstation.secret import environment_revision
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan, Seat
+from olympiad.config.stack.values.quantities import format_size
 from olympiad.errors import BadInput
 from olympiad.marshal.hall.model.config_map_text import MOST_BYTES
-from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Keeping, Place
+from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Keeping, Place, Sizes
 
 THE_SHARE = "the share"
 """The name of a fingerprint."""
@@ -48,11 +55,22 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         login_from=tuple(map(str, event.network.login_from)),
         details=_details(plan),
         round_passwords=True,
-        extra={
-            pool: Extra(it.count, it.stretch, it.gpu.mig or "", it.cpu, it.memory)
-            for pool, it in plan.extra.items()
-        },
+        extra=_extra(plan),
     )
+
+
+def _extra(plan: Plan) -> dict[str, Extra]:
+    roles = defaultdict[str, dict[str, Sizes]](dict)
+    for (pool, role), seat in {(seat.pool, seat.role): seat for seat in plan.seats}.items():
+        if small := plan.on_extra(seat):
+            own, there = (role_variables(plan.event, each) for each in (seat, small))
+            variables = {name: value for name, value in there.items() if value != own[name]}
+            volumes = {name: format_size(size) for name, size in memory_volumes(small).values()}
+            roles[pool][role] = Sizes(resources_of(seat), resources_of(small), variables, volumes)
+    return {
+        pool: Extra(it.count, it.stretch, it.gpu.mig or "", it.cpu, it.memory, roles[pool])
+        for pool, it in plan.extra.items()
+    }
 
 
 def _details(plan: Plan) -> dict[str, str]:

@@ -35,7 +35,7 @@ _RIGHTS = {
         "pods": _READ,
         **_HEARTBEAT,
     },
-    (STEWARD, NAMESPACE): {"pods": [*_READ, "delete"]},
+    (STEWARD, NAMESPACE): {"pods": [*_READ, "delete"], "statefulsets.apps": [*_READ, "patch"]},
     (STEWARD, GRADING_NAMESPACE): {
         "jobs.batch": [*_READ, "create", "delete"],
         "pods": _READ,
@@ -49,7 +49,8 @@ _RIGHTS = {
     (WARDEN, NAMESPACE): {"pods": ["delete", "patch"]},
 }
 _EVERYWHERE = {
-    GATE: {"nodes": ["get"]},
+    GATE: {"nodes": ["get", "list"]},
+    STEWARD: {"nodes": ["get", "list"]},
     WARDEN: {"leases.coordination.k8s.io": _READ, "nodes": [*_READ, "patch"], "pods": _READ},
 }
 _KUBELETS = rbac.SubjectArgs(api_group=_RBAC, kind="Group", name="system:nodes")

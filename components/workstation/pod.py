@@ -94,9 +94,16 @@ def shared_volumes(seat: Seat, common: Mapping[str, str]) -> dict[str, core.Volu
             path: claim_volume(path.rpartition("/")[2], claim, read_only=True)
             for path, claim in common.items()
         },
-        "/dev/shm": _memory("shm", seat.spec.each.shm_size),
-        "/tmp": _memory("scratch", seat.spec.each.scratch_size),
-        _RUNTIME: _memory("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
+        **{path: _memory(*volume) for path, volume in memory_volumes(seat).items()},
+    }
+
+
+def memory_volumes(seat: Seat) -> dict[str, tuple[str, int]]:
+    """By path, the name and size of each volume that is kept in the seat's memory."""
+    return {
+        "/dev/shm": ("shm", seat.spec.each.shm_size),
+        "/tmp": ("scratch", seat.spec.each.scratch_size),
+        _RUNTIME: ("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
     }
 
 

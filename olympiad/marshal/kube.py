@@ -31,6 +31,12 @@ def call(
         return json.load(answer)
 
 
+def apply(path: str, body: Object, manager: str) -> None:
+    """Apply an object on the server's side as that field manager, over any other's fields."""
+    kind = "application/apply-patch+yaml"
+    _open("PATCH", f"{path}?fieldManager={manager}&force=true", body, 5, kind=kind).close()
+
+
 def follow(
     path: str, heard: Callable[[dict[str, Object]], None], labels: str = "", fields: str = ""
 ) -> None:
@@ -126,10 +132,10 @@ def delete_pod(collection: str, metadata: Object, grace: int) -> None:
 
 
 def _open(
-    method: str, path: str, body: Object | None, timeout: float, accept: str = "*/*"
+    method: str, path: str, body: Object | None, timeout: float, accept: str = "*/*", kind: str = ""
 ) -> HTTPResponse:
     token = (_ACCOUNT / "token").read_text()  # The kubelet renews it.
-    kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+    kind = kind or ("application/merge-patch+json" if method == "PATCH" else "application/json")
     headers = {"Accept": accept, "Authorization": f"Bearer {token}", "Content-Type": kind}
     data = json.dumps(body).encode() if body else None
     request = urllib.request.Request(_server() + path, data, headers, method=method)

@@ -26,6 +26,7 @@ from olympiad.marshal.recovery.model.requests import (
     ReadBackupStatus,
 )
 from olympiad.marshal.recovery.mover import Mover
+from olympiad.marshal.recovery.resizer import Resizer
 from olympiad.marshal.routes import ROUTES, routes_on_duty
 from olympiad.marshal.storage import share, wipe
 from olympiad.marshal.storage.steward_lock import take_the_share
@@ -40,6 +41,7 @@ def main() -> None:
     if not wipe.is_retired():
         (SCRATCH / "ready").unlink(missing_ok=True)  # It outlives a reboot.
         Mover().start()
+        Resizer().start()
         _held_while_this_runs = take_the_share()
         inodes.renew_own_file(share.JOURNAL)
         serve_in_thread((metrics := Metrics()).server(), METRICS_PORT)

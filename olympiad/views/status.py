@@ -15,6 +15,7 @@ from olympiad.config.stack.values.quantities import rounded_size
 from olympiad.marshal.hall.model.floor import Attendance
 from olympiad.prose import listed, local
 from olympiad.staff.backup.status import CopyStatus
+from olympiad.staff.rounds.extra_slices import ExtraStatus
 from olympiad.staff.rounds.status import READY, SeatStatus, Use
 
 _NEARLY_FULL = 0.9
@@ -49,6 +50,7 @@ def show(
     warnings: Sequence[str] = (),
     copy: CopyStatus | None = None,
     people: People | None = None,
+    extra: ExtraStatus | None = None,
 ) -> None:
     """Print the hall's status. The causes of trouble and the summary come last, since a whole hall
     may not fit on the screen.
@@ -63,6 +65,7 @@ def show(
         style = {READY: "green", WAITING.state: "yellow"}.get(seat.state, "bold red")
         who = [Text(seat.name or "")] * named
         where, state = seat.node or "-", Text(seat.state, style)
+        state.append(f" on {seat.extra}" if seat.extra else "", "yellow")
         use = str(seat.restarts), _use(seat.memory), _use(seat.disk)
         table.add_row(seat.id, *who, where, state, *use, *_times(people, seat) * attended)
     ready = sum(seat.state == READY for seat in seats)
@@ -74,6 +77,8 @@ def show(
         for seat in (seat for seat in seats if seat.why):
             console.print(f"{seat.id}: {seat.why}")
         for line in _of_people(people, seats) if people else ():
+            console.print(line)
+        for line in _of_extra(extra) if extra else ():
             console.print(line)
         if any(seat.state == STRANDED for seat in seats):
             console.print(CHOICES)
@@ -101,6 +106,14 @@ def _of_people(people: People, seats: Sequence[SeatStatus]) -> Iterator[str]:
     there = len(contestants) - len(absent)
     rest = f"; not {listed(absent, most=20)}" if there and absent else ""
     yield f"{there} of {len(contestants)} contestants have logged in{rest}"
+
+
+def _of_extra(extra: ExtraStatus) -> Iterator[str]:
+    for each in extra.sheltered:
+        back = f"; there is room for `olympiad seat unshelter {each.seat}`" * each.room
+        yield f"{each.seat}: sent to an extra slice, at {each.speed}{back}"
+    taken = f"; seats have {len(extra.sheltered)}" * bool(extra.sheltered)
+    yield f"{extra.offered} of {extra.planned} extra slices are in service{taken}"
 
 
 def _use(use: Use | None) -> Text:

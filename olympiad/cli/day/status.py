@@ -51,6 +51,7 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     from olympiad.cluster.marshal import read_clock, release_warnings
     from olympiad.staff.backup.status import copy_status
     from olympiad.staff.rounds.attendance import attendance, remarks
+    from olympiad.staff.rounds.extra_slices import extra_status
     from olympiad.staff.rounds.status import hall_status
     from olympiad.staff.rounds.warnings import clock_warnings
     from olympiad.views import status
@@ -61,6 +62,7 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     warnings += asyncio.run(release_warnings(hall.access))
     warnings += [behind] if behind else ()
     copy = asyncio.run(copy_status(hall.access, hall.plan))
+    extra = asyncio.run(extra_status(hall.access, hall.plan, state))
     present = asyncio.run(attendance(hall.access)) if state else None
     timezone = hall.plan.event.about.timezone
     people = status.People(present, remarks(state, present), timezone) if state else None
@@ -68,10 +70,17 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
         told = status.as_json(seats, people) | {
             "warnings": warnings,
             "backup": copy and asdict(copy),
+            "extra": extra and asdict(extra),
         }
         typer.echo(json.dumps(told, indent=None if watch else 2))
     else:
         status.show(
-            seats, plain_console(), afresh=watch, warnings=warnings, copy=copy, people=people
+            seats,
+            plain_console(),
+            afresh=watch,
+            warnings=warnings,
+            copy=copy,
+            people=people,
+            extra=extra,
         )
     return hall.spec == (state and state.spec)

@@ -26,6 +26,7 @@ STRANDED = "stranded"
 CHOICES = """\
 For a stranded seat, you can:
   mend its worker: the seat goes on by itself, with its kernels if the worker was only cut off
+  if its pool has gpu.extra, start it now on a slower slice: `olympiad seat shelter SEAT...`
   add a worker to its pool and run `olympiad up`, which is allowed in a round; it then moves there
   free a place: take an absentee off the roster, and run `olympiad up --no-wait --override REASON`
   stop the clock for all with `olympiad round pause`, or repay it with `olympiad seat extend`"""

@@ -13,6 +13,7 @@ from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.values.addresses import node_name
 from olympiad.marshal.hall.model import isolation
 from olympiad.marshal.hall.model.isolation import CLOSED, OPEN
+from olympiad.marshal.hall.model.kube_objects import is_observed
 from olympiad.marshal.recovery.model.marks import LOST, marks_on, verdict_on
 from olympiad.names import (
     APP_LABEL,
@@ -134,7 +135,7 @@ class Survey:
         if pod is None:
             return Holdup("without a pod", self._warning(server).get("message"))
         revision = _label(pod, "controller-revision-hash")
-        if _observed(server) and revision == server["status"].get("updateRevision"):
+        if is_observed(server) and revision == server["status"].get("updateRevision"):
             return self._pod(pod)
         stopping = "deletionTimestamp" in pod["metadata"]
         return self._pod(pod) if stopping else Holdup("about to restart")
@@ -192,8 +193,3 @@ def _label(item: Object, name: str) -> str | None:
 def _taints(node: Object) -> str | None:
     keys = [taint["key"] for taint in node.get("spec", {}).get("taints", ())]
     return f"it is tainted with {listed(keys)}" if keys else None
-
-
-def _observed(item: Object) -> bool:
-    """Whether the status is about the current spec."""
-    return bool(item["status"].get("observedGeneration") == item["metadata"]["generation"])

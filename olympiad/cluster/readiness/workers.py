@@ -29,12 +29,16 @@ def diagnose_worker(
         return None
 
     # Helm, the operator and the MIG manager all report success with no slice made. Only count.
-    count = int(node["status"].get("allocatable", {}).get(gpu.resource, 0))
+    short = " and ".join(
+        f"{offered(node, resource)} of {wanted} {resource}"
+        for resource, wanted in gpu.offers.items()
+        if offered(node, resource) < wanted
+    )
     own = [pod for pod in gpu_pods if pod["spec"].get("nodeName") == node["metadata"]["name"]]
     changing = _driver_change(node, own, driver) if driver else None
-    if count >= gpu.slices and not changing:
+    if not short and not changing:
         return None
-    short = f"it offers {count} of {gpu.slices} {gpu.resource}"
+    short = f"it offers {short}"
     # The others fail for lack of the driver.
     for pod in sorted(own, key=lambda pod: "driver" not in pod["metadata"]["name"]):
         if why := _failure(pod):
@@ -50,6 +54,10 @@ def diagnose_worker(
         case "pending" | "rebooting":
             return Holdup("cutting its cards")
     return Holdup("short of slices", f"{short}; a driver takes some minutes to build")
+
+
+def offered(node: Object, resource: str) -> int:
+    return int(node["status"].get("allocatable", {}).get(resource, 0))
 
 
 def _driver_change(node: Object, pods: Sequence[Object], wanted: str) -> Holdup | None:

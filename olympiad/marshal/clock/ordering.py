@@ -8,16 +8,18 @@ from olympiad.marshal.api.streams import in_thread
 from olympiad.marshal.clock.model.clock import Order
 from olympiad.marshal.clock.model.giving import CUT_SECONDS, NotCut, attempt
 from olympiad.marshal.clock.model.order_checks import awaited, completed, deadlines_lifted
-from olympiad.marshal.clock.model.orders import Start
+from olympiad.marshal.clock.model.orders import Start, read_order
 from olympiad.marshal.clock.model.requests import GiveOrder, NotYet, Obeyed
+from olympiad.marshal.clock.model.seat_orders import LeaveShelter, Shelter
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model import seat_pods
 from olympiad.marshal.hall.model.isolation import Isolation, refusal
-from olympiad.marshal.hall.model.kube_objects import OWN_PODS, SEAT_PODS
+from olympiad.marshal.hall.model.kube_objects import NODES, OWN_PODS, SEAT_PODS, Object
 from olympiad.marshal.hall.model.state import SEATS_AWAITED, State
+from olympiad.marshal.recovery.model.shelter import require_room
 
 
 class _TooEarly(Exception):
@@ -43,11 +45,15 @@ def give_order(request: GiveOrder) -> Obeyed | NotYet:
     may_open = request.wait and request.order.opens_seats
     pods = seat_pods.by_name(kube.call("GET", SEAT_PODS, timeout=30)) if may_open else {}
     network = _isolation() if Start.matches(given) else None
+    resizes = isinstance(request.order, Shelter | LeaveShelter)
+    seats_and_nodes = [_listed(each) for each in (SEAT_PODS, NODES) if resizes]
 
     def obey(state: State, now: float) -> State:
         if state.has(request.id):
             return state
         whole = completed(given, state, now)
+        if isinstance(order := read_order(whole), Shelter | LeaveShelter):
+            require_room(order, state, *seats_and_nodes)
         obeyed = state.obey(_if_closed(whole, network) if network else whole, now)
         closed = deadlines_lifted(state, obeyed, now)
         is_uncut = any(deadline > request.cut_as_of for deadline in closed.values())
@@ -64,8 +70,11 @@ def give_order(request: GiveOrder) -> Obeyed | NotYet:
 
 
 def _isolation() -> Isolation:
-    listings = (kube.call("GET", pods, timeout=30) for pods in (SEAT_PODS, OWN_PODS))
-    return Isolation.of([pod for each in listings for pod in each["items"]], time.time())
+    return Isolation.of(_listed(SEAT_PODS) + _listed(OWN_PODS), time.time())
+
+
+def _listed(collection: str) -> list[Object]:
+    return list(kube.call("GET", collection, timeout=30)["items"])
 
 
 def _if_closed(start: Order, network: Isolation) -> Order:

@@ -1,7 +1,7 @@
 """The steward's duties to the clock: deadlines, and noting who is down."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain
 from math import inf
 
@@ -14,6 +14,7 @@ from olympiad.marshal.history.model.snapshot import GRACE_SECONDS
 from olympiad.marshal.journal.journal_queue import submit_stored
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.recovery.model.outages import Outages
+from olympiad.marshal.recovery.model.stints import Stints
 
 SHARE_SILENCE_SECONDS = 30
 """A share that takes no write for this long is down."""
@@ -21,8 +22,9 @@ _STALL_SECONDS = 10
 
 
 class Timekeeper:
-    def __init__(self, view: View, journal: Iterable[Entry], watched_until: float = inf) -> None:
+    def __init__(self, view: View, journal: Sequence[Entry], watched_until: float = inf) -> None:
         self._view, self._outages = view, Outages(journal, watched_until)
+        self._stints = Stints(journal)
         self._noted: set[str] = set()
         self._looked = self.share_answered = time.time()
 
@@ -35,6 +37,7 @@ class Timekeeper:
         for entry in chain(
             self._outages.of_the_share(answered if is_silent else None, now),
             self._outages.news(view.state, view.seat_pods, view.own_pods.values(), now),
+            self._stints.news(view.state.spec, view.seat_pods),
         ):
             if entry["id"] not in self._noted:
                 self._noted.add(entry["id"])

@@ -13,6 +13,7 @@ from urllib.error import HTTPError
 from olympiad.marshal import kube
 from olympiad.marshal.hall.model.kube_objects import (
     CONFIG_MAPS,
+    NODES,
     OWN_PODS,
     SEAT_PODS,
     Object,
@@ -34,6 +35,7 @@ from olympiad.marshal.recovery.model.marks import (
     verdict_on,
 )
 from olympiad.marshal.recovery.model.room import is_open, with_room
+from olympiad.marshal.recovery.model.shelter import as_ordered
 
 FENCE_SECONDS = PERMIT_SECONDS + 2
 _RESCUERS = 3
@@ -41,7 +43,7 @@ _HEARTBEAT_SECONDS = 12
 """A worker is taken to be silent after this long. A kubelet renews its lease every ten seconds."""
 _REBIRTH_SECONDS = 5
 """How long a deleted pod's successor may take to appear. Its place is not given away meanwhile."""
-_NODES, _LEASES = "/api/v1/nodes", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
+_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 
 
 def stand_by(worker: str, fence: Fence) -> None:
@@ -52,7 +54,7 @@ def stand_by(worker: str, fence: Fence) -> None:
     while worker not in sorted(n for n, peer in fence.peers.items() if peer.ready)[:_RESCUERS]:
         time.sleep(1)
     rescue = Rescue(fence)
-    kube.follow(_NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
+    kube.follow(NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
     kube.follow(_LEASES, partial(setattr, rescue, "leases"))
     kube.follow(SEAT_PODS, partial(setattr, rescue, "seats"))
     kube.follow(OWN_PODS, partial(setattr, rescue, "stewards"), "app.kubernetes.io/name=steward")
@@ -106,7 +108,8 @@ class Rescue:
         well = {name for name in in_touch if name in nodes and is_ready(nodes[name])}
         for name in suspects - fenced - well if quorate else ():
             self._judge(nodes[name], LOST, WorkerLost)
-        placed = with_room(fenced, self._seats_and_ghosts(), nodes.values())
+        seats = as_ordered(self.state, fenced, self._seats_and_ghosts())
+        placed = with_room(fenced, seats, nodes.values())
         for name in fenced:
             self._tend(nodes[name], placed, silences.get(name, 0), name in well, quorate)
 
@@ -153,7 +156,7 @@ class Rescue:
     def _judge(self, node: Object, verdict: str | None, news: type[AboutWorker]) -> None:
         name = node["metadata"]["name"]
         with suppress(HTTPError):  # Another warden was first.
-            kube.call("PATCH", f"{_NODES}/{name}", marks.with_verdict(node, verdict))
+            kube.call("PATCH", f"{NODES}/{name}", marks.with_verdict(node, verdict))
             submit(news(worker=name))
 
     def _mark(self, pod: Object, *, is_well: bool, moving: bool) -> None:

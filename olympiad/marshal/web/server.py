@@ -168,4 +168,6 @@ class Now(Page):
         # When this or the round changes, an open page holds files that are not the new round's.
         told |= {"home": home, "board": view.messages.board.version(place.home)}
         told |= {"handIns": view.hand_ins.get(self.seat)}
+        if sheltered := self.state.sheltered.get(self.seat):
+            told["slowedTo"] = round(100 / sheltered[0].stretch)
         self.write(told | self.words_if_lacking())

@@ -18,6 +18,7 @@ from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.journal.model.entries import WorkerAdmitted, WorkerEvacuated
 from olympiad.marshal.recovery.model.marks import EVACUATED, OFF, with_verdict
 from olympiad.marshal.recovery.model.room import with_room
+from olympiad.marshal.recovery.model.shelter import as_ordered
 from olympiad.prose import in_order, listed
 
 PATIENCE_SECONDS = 120
@@ -39,7 +40,8 @@ async def begin(access: Access, plan: Plan, worker: str, reason: str, *, off: bo
     await marshal.record_action(access, WorkerEvacuated(worker=node, reason=reason))
     workers = _workers_of_seats(hall)
     here = in_order(seat for seat in workers if workers[seat] == node)
-    placed = with_room({node}, hall.seat_pods.values(), hall.nodes)
+    state, _ = await marshal.clock_of(access)
+    placed = with_room({node}, as_ordered(state, {node}, hall.seat_pods.values()), hall.nodes)
     moving = [seat for seat in here if f"{seat}-0" in placed]
     staying = [seat for seat in here if seat not in moving]
     return Evacuation(node, moving, staying, list(workers.keys() - here))

@@ -11,6 +11,7 @@ from olympiad.cluster.readiness.diagnosis import Holdup, last_words
 from olympiad.cluster.readiness.survey import look
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.marshal.hall.model.kube_objects import container_of, last_end
+from olympiad.marshal.recovery.model.marks import extra_slice_of
 from olympiad.names import NAMESPACE
 
 READY = "ready"
@@ -34,6 +35,8 @@ class SeatStatus:
     restarts: int
     memory: Use | None
     disk: Use | None
+    extra: str | None = None
+    """The profile of the extra slice that the seat runs on, if it does."""
 
 
 async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
@@ -51,6 +54,7 @@ async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
         restarted = f"restarted at {end['finishedAt']}: {last_words(end)}" if end else None
         now = measured.get(pod.get("metadata", {}).get("uid"), {})
         memory = now.get("memory", {}).get("workingSetBytes")
+        sized = (plan.on_extra(seat) if extra_slice_of(pod) else None) or seat
         home = next((each for each in now.get("volume", ()) if each["name"] == "home"), None)
         return SeatStatus(
             id=seat.id,
@@ -60,8 +64,9 @@ async def hall_status(access: Access, plan: Plan) -> list[SeatStatus]:
             state=holdup.state,
             why=holdup.cause or restarted,
             restarts=container.get("restartCount", 0),
-            memory=Use(memory, seat.spec.each.memory) if memory else None,
+            memory=Use(memory, sized.spec.each.memory) if memory else None,
             disk=Use(home["usedBytes"], home["capacityBytes"]) if home else None,
+            extra=extra_slice_of(pod),
         )
 
     return [status(seat) for seat in plan.seats]

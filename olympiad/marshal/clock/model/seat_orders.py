@@ -1,4 +1,4 @@
-"""The orders about one person: their password, their location, and shutting them out."""
+"""The orders about one person: their password, location and slice, and shutting them out."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -78,6 +78,35 @@ class Move(SeatOrder):
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         location = Location(self.desk, self.ip or "", clock.moves(self.home) + 1)
         return replace(clock, locations={**clock.locations, self.home: location})
+
+
+class ChangeOfSlice(SeatOrder):
+    for_contestants = False
+
+    def cuts_connections(self, home: str, timed: bool) -> bool:
+        return False
+
+
+class Shelter(ChangeOfSlice):
+    """Puts a stranded seat on an extra slice. See recovery/model/shelter.py."""
+
+    kind = "shelter"
+    sentence = "Sent to an extra slice"
+
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
+        if self.home in clock.sheltered:
+            raise Refused(f"{self.seat} has already been sent to an extra slice")
+        return replace(clock, sheltered=clock.sheltered | {self.home})
+
+
+class LeaveShelter(ChangeOfSlice):
+    kind = "unshelter"
+    sentence = "Sent back to a full place"
+
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
+        if self.home not in clock.sheltered:
+            raise Refused(f"{self.seat} is not on an extra slice")
+        return replace(clock, sheltered=clock.sheltered - {self.home})
 
 
 class Suspend(SeatOrder):

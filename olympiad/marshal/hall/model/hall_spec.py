@@ -82,6 +82,19 @@ class Keeping:
 
 
 @dataclass(frozen=True)
+class Sizes:
+    """How the pod of one role's seat differs on an extra slice, in Kubernetes' own terms."""
+
+    own: Mapping[str, str]
+    """The resources that it asks for on a full place."""
+    extra: Mapping[str, str]
+    variables: Mapping[str, str]
+    """The environment variables that have other values there."""
+    volumes: Mapping[str, str]
+    """The size limit there of each volume that is in memory."""
+
+
+@dataclass(frozen=True)
 class Extra:
     """A pool's places on extra slices, which are smaller than a seat's."""
 
@@ -93,6 +106,7 @@ class Extra:
     cpu: int = 0
     """In thousandths of a core."""
     memory: int = 0
+    roles: Mapping[str, Sizes] = field(default_factory=dict)
 
     @property
     def resource(self) -> str:
@@ -139,6 +153,12 @@ class HallSpec:
     @property
     def has_a_jury(self) -> bool:
         return any(place.is_the_jurys for place in self.places.values())
+
+    def sizes(self, seat: str) -> Sizes | None:
+        """That seat's two sizes, or None if it cannot go on an extra slice."""
+        place = self.places.get(seat)
+        extra = self.extra.get(place.pool) if place else None
+        return extra.roles.get(place.role) if place and extra else None
 
     def url(self, host: str) -> str:
         return f"https://{host}.{self.domain}" + ("" if self.port == 443 else f":{self.port}")

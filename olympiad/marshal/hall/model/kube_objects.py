@@ -6,6 +6,8 @@ from typing import Any
 
 Object = Mapping[str, Any]
 SEAT_PODS = "/api/v1/namespaces/olympiad/pods"
+SEAT_SERVERS = "/apis/apps/v1/namespaces/olympiad/statefulsets"
+NODES = "/api/v1/nodes"
 OWN_PODS = "/api/v1/namespaces/olympiad-system/pods"
 CONFIG_MAPS = "/api/v1/namespaces/olympiad-system/configmaps"
 
@@ -37,6 +39,11 @@ def is_ready(item: Object) -> bool:
     conditions = item.get("status", {}).get("conditions", ())
     ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
     return ready and "deletionTimestamp" not in item["metadata"]
+
+
+def is_observed(item: Object) -> bool:
+    """Whether an object's status is about its current spec."""
+    return bool(item["status"].get("observedGeneration") == item["metadata"]["generation"])
 
 
 def ready_since(pod: Object) -> float:

@@ -11,7 +11,7 @@ from olympiad.marshal.clock.model.orders import read_order
 from olympiad.marshal.clock.model.schedule import Schedule
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.config_map_text import MOST_BYTES, MOST_PLAIN_BYTES, pack, unpack
-from olympiad.marshal.hall.model.hall_spec import HallSpec
+from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Sizes
 from olympiad.marshal.hall.model.kube_objects import Object
 
 LABEL = "olympiad/marshal"
@@ -73,6 +73,20 @@ class State:
         A hall whose spec has version 1 keeps no schedule, and obeys them all.
         """
         return self.planned if self.spec.version == 1 else self.schedule.applied_to(self.planned)
+
+    @cached_property
+    def sheltered(self) -> dict[str, tuple[Extra, Sizes]]:
+        """The seats that the staff have put on extra slices, each with its place."""
+        return {
+            seat: (self.spec.extra[place.pool], sizes)
+            for seat, place in self.spec.places.items()
+            if place.home in self.planned.sheltered and (sizes := self.spec.sizes(seat))
+        }
+
+    def extra_places(self, pool: str) -> int:
+        """How many of a pool's extra places shelter no seat."""
+        taken = sum(self.spec.places[seat].pool == pool for seat in self.sheltered)
+        return max(0, extra.count - taken) if (extra := self.spec.extra.get(pool)) else 0
 
     def clock(self, now: float) -> Clock:
         return self.recorded.at(now)

@@ -168,6 +168,20 @@ class HomeExposed(AboutSeat):
     why: str
 
 
+class OnExtraSlice(AboutSeat):
+    kind = "extra slice"
+    sentence = "Began to run on an extra slice, {profile}, at {speed}"
+    profile: str
+    speed: str
+
+
+class OffExtraSlice(AboutSeat):
+    kind = "extra slice left"
+    sentence = "Left the extra slice, after {span} at {speed}"
+    seconds: float
+    speed: str
+
+
 class FileRestored(AboutSeat, StaffAction):
     kind = "restore"
     sentence = "Version {version} of {path} restored"

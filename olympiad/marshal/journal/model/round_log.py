@@ -14,7 +14,14 @@ from olympiad.marshal.clock.model.intervals import Interval, merged, overlap
 from olympiad.marshal.clock.model.orders import Blackout, ResetHomes, Start
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.errors import Refused
-from olympiad.marshal.journal.model.entries import BackupRestored, Down, Opening, Up
+from olympiad.marshal.journal.model.entries import (
+    BackupRestored,
+    Down,
+    OffExtraSlice,
+    OnExtraSlice,
+    Opening,
+    Up,
+)
 from olympiad.marshal.journal.model.journal import KINDS, Entry
 
 GATE, SHARE = "gate", "share"
@@ -33,6 +40,15 @@ class Outage:
     end: float = inf
     entries: list[Entry] = field(default_factory=list)
     """Each `down` that told of it, and the `up` that ended it."""
+
+
+@dataclass
+class Stint:
+    """A time for which a seat was on an extra slice."""
+
+    speed: str
+    start: float
+    end: float = inf
 
 
 class Stage(NamedTuple):
@@ -77,12 +93,18 @@ class RoundLog:
 
         self._entries = defaultdict[str | None, list[Entry]](list)
         self._outages = defaultdict[str | None, list[Outage]](list)
+        self.stints = defaultdict[str | None, list[Stint]](list)
+        """By home, in this round or any other."""
         for entry in sorted(journal, key=itemgetter("at")):
             if entry["kind"] in (Down.kind, Up.kind):
                 self._note_change(entry)
             elif BackupRestored.matches(entry) or Blackout.matches(entry):
                 # After a restore, what was saved since the copy is gone.
                 self._outages[None].append(Outage(entry["since"], entry["at"], [entry]))
+            elif OnExtraSlice.matches(entry):
+                self.stints[entry["home"]].append(Stint(entry["speed"], entry["at"]))
+            elif OffExtraSlice.matches(entry) and (stints := self.stints[entry["home"]]):
+                stints[-1].end = min(stints[-1].end, entry["at"])
             if self._holds(entry):
                 self._entries[entry.get("home")].append(entry)
         self.all_down = reduce(overlap, map(self.down, homes)) if homes else self.down(None)

@@ -102,6 +102,24 @@ class Timeline:
         """The seconds in which it could really work."""
         return length(self.working) - length(self.lost) - length(self.shut)
 
+    @cached_property
+    def slowed(self) -> list[Interval]:
+        """When its clock ran while it was on an extra slice."""
+        stints = self.log.stints[self.home]
+        return overlap(self.working, merged((it.start, min(it.end, self.until)) for it in stints))
+
+    @property
+    def had_slowed(self) -> float:
+        """How many of the seconds that it `had` were on an extra slice."""
+        return length(self.slowed) - length(overlap(self.slowed, merged([*self.lost, *self.shut])))
+
+    @property
+    def slowed_to(self) -> str:
+        """Its speed in those seconds, in words."""
+        stints = self.log.stints[self.home]
+        own = (it.speed for it in stints if overlap(self.slowed, [(it.start, it.end)]))
+        return " or ".join(dict.fromkeys(own))
+
     @property
     def allowance(self) -> float:
         """The standing extra time that it started with, which makes up for no outage."""

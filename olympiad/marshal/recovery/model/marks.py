@@ -21,6 +21,8 @@ FENCED = "olympiad/fenced"
 """The annotation on a moving pod that can no longer be running. The steward then renews its home
 and deletes it.
 """
+EXTRA_SLICE = "olympiad/extra-slice"
+"""The annotation on the pod of a sheltered seat, which names its slice's profile."""
 
 
 def verdict_on(node: Object) -> str | None:
@@ -41,6 +43,10 @@ def with_verdict(node: Object, verdict: str | None) -> Object:
 def marks_on(pod: Object) -> Object:
     marks: Object = pod.get("metadata", {}).get("annotations", {})
     return marks
+
+
+def extra_slice_of(pod: Object) -> str | None:
+    return marks_on(pod).get(EXTRA_SLICE)
 
 
 def outage_of(pod: Object) -> Entry:

@@ -30,6 +30,17 @@ def with_room(
     leaving: Collection[str], pods: Iterable[Object], nodes: Iterable[Object]
 ) -> set[str]:
     """The names of those pods of the `leaving` workers that have, or are promised, a place."""
+    pods = list(pods)
+    on_a_worker = {pod["metadata"]["name"] for pod in pods if "nodeName" in pod["spec"]}
+    return finding_room(leaving, pods, nodes) & on_a_worker
+
+
+def finding_room(
+    leaving: Collection[str], pods: Iterable[Object], nodes: Iterable[Object]
+) -> set[str]:
+    """The names of the pods that would be given a place: of those that wait for a worker, and of
+    those on the `leaving` workers.
+    """
     workers = {node["metadata"]["name"]: node for node in filter(is_open, nodes)}
     workers = {name: node for name, node in workers.items() if name not in leaving}
     free = {name: _amounts(node["status"].get("allocatable", {})) for name, node in workers.items()}
@@ -44,7 +55,7 @@ def with_room(
                 suits = spec["nodeSelector"].items() <= node["metadata"]["labels"].items()
                 if suits and needs <= free[name]:
                     free[name].subtract(needs)
-                    placed |= {pod["metadata"]["name"]} if worker else set()
+                    placed.add(pod["metadata"]["name"])
                     break
     return placed
 

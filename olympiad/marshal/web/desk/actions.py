@@ -27,11 +27,13 @@ from olympiad.marshal.clock.model.orders import (
 from olympiad.marshal.clock.model.requests import GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.seat_orders import (
     Disqualify,
+    LeaveShelter,
     Move,
     Reinstate,
     Reissue,
     ResumeSeat,
     SeatOrder,
+    Shelter,
     Suspend,
 )
 from olympiad.marshal.clock.ordering import attempt_at_this_gate
@@ -170,7 +172,7 @@ def _seconds(staff: Staff, least: int = 1) -> int:
 
 
 async def _about_a_seat(kind: type[SeatOrder], staff: Staff) -> dict[str, bool]:
-    if kind is not ResumeSeat:
+    if kind not in (ResumeSeat, Shelter, LeaveShelter):
         _require_a_reason(staff)
     return await _order(kind(seat=staff.seat), staff)
 
@@ -276,6 +278,8 @@ ACTIONS = {
     "seat resume": Action(CHIEF, partial(_about_a_seat, ResumeSeat)),
     "disqualify": Action(CHIEF, partial(_about_a_seat, Disqualify)),
     "reinstate": Action(CHIEF, partial(_about_a_seat, Reinstate)),
+    "shelter": Action(CHIEF, partial(_about_a_seat, Shelter)),
+    "unshelter": Action(CHIEF, partial(_about_a_seat, LeaveShelter)),
     "end": Action(CHIEF, _end),
     "reissue": Action(CHIEF, _reissue),
     "restart": Action(CHIEF, _restart),

@@ -10,7 +10,7 @@ import { act, confirmed } from "./orders.js";
 
 /** The states in which a seat needs someone, the most urgent first. */
 const NEEDY = ["calling", "shared", "suspended", "down", "near", "owed"];
-const STATES = [...NEEDY, "disqualified", "working", "present", "absent"];
+const STATES = [...NEEDY, "sheltered", "disqualified", "working", "present", "absent"];
 const MOST_NEEDY = 24;
 /** @type {Record<string, string[]>} By someone's sanction, what can be done about them. */
 const ABOUT_A_PERSON = {
@@ -33,9 +33,9 @@ const personAt = (seat) => roster.value.people?.[seat] ?? {};
 /** The most urgent first. @param {string} seat */
 function statesOf(seat) {
   const { down, near, owed, working, present, browsers } = floor.value[seat] ?? {};
-  const { sanction } = personAt(seat);
+  const { sanction, sheltered } = personAt(seat);
   const attendance = present ? (working ? "working" : "present") : present === false && "absent";
-  const ofItsUse = [down && "down", near?.length && "near", owed && "owed", attendance];
+  const ofItsUse = [down && "down", near?.length && "near", owed && "owed", sheltered && "sheltered", attendance];
   const own = [callers.has(seat) && "calling", browsers?.length && "shared", ...(sanction ? [sanction] : ofItsUse)];
   return STATES.filter((state) => own.includes(state));
 }
@@ -112,11 +112,13 @@ function openSeat(seat) {
     desk().may.includes(action) && button(title, () => confirmed(title, action, { seat, ...given }));
 
   updateSeat = () => {
-    const { owed = 0, timed = true, usage = {} } = floor.value[seat] ?? {};
-    const { sanction = "", given = 0 } = personAt(seat);
+    const { owed = 0, timed = true, usage = {}, down } = floor.value[seat] ?? {};
+    const { sanction = "", given = 0, sheltered } = personAt(seat);
+    const resizing = sheltered ? "unshelter" : down && roster.value.hasExtra && "shelter";
     const [lines, minutes, hasClock] = [factsOf(seat), `${minutesOf(owed)}`, timed && desk().canExtend];
     redraw(facts, [lines, rounded(usage)], () => [...paragraphs(lines), ...meters(usage)]);
-    redraw(actions, [minutes, hasClock, timed, given, sanction], () => [
+    redraw(actions, [minutes, hasClock, timed, given, sanction, resizing], () => [
+      resizing && order(resizing),
       owed > 0 && order("extend", word("do grant", { minutes }), { minutes }),
       hasClock && order("extend"),
       given > 0 && order("shorten"),

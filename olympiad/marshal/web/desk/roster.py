@@ -14,7 +14,11 @@ class Roster:
     def __init__(self, spec: HallSpec, clock: Clock) -> None:
         self.spec, self.clock = spec, clock
         people = {seat: it for seat, place in spec.places.items() if (it := self._at(seat, place))}
-        self._whole = {"places": sorted(spec.places, key=_in_order), "people": people}
+        self._whole: dict[str, object] = {
+            "places": sorted(spec.places, key=_in_order),
+            "people": people,
+        }
+        self._whole |= {"hasExtra": True} if spec.extra else {}
         self._version = hashlib.sha256(json.dumps(self._whole).encode()).hexdigest()[:16]
 
     def changes(self, since: str) -> Changes:
@@ -30,6 +34,7 @@ class Roster:
             "sanction": sanction and sanction.phase,
             "why": sanction and sanction.reason,
             "location": location and location.name,
+            "sheltered": place.home in clock.sheltered,
             "ip": clock.ip_of(place),
             "given": clock.current and clock.current.given.get(place.home),
         }
