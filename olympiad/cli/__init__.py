@@ -18,6 +18,7 @@ from olympiad.cli.day import (
     restore,
     round,
     seat,
+    shelter,
     staff,
     status,
     support,
@@ -114,6 +115,8 @@ _add(
 _add(seats, seat.reissue, "seat reissue 7 --reason 'lost the slip'")
 _add(seats, seat.extend, "seat extend 7 10m --reason 'laptop replaced'")
 _add(seats, seat.shorten, "seat shorten 7 45m --reason 'meant 5m'")
+_add(seats, shelter.shelter, "seat shelter 7 8 9 --reason 'their worker died'")
+_add(seats, shelter.unshelter, "seat unshelter 7")
 _add(seats, people.move, "seat move 7 'spare 2'", "seat move 7 'spare 2' --ip 192.0.2.92")
 _add(seats, people.suspend, "seat suspend 7 --stop-clock --reason 'with the doctor'")
 _add(seats, people.resume, "seat resume 7")
