@@ -113,7 +113,16 @@ def _fractions(value: object, as_usual: ValidatorFunctionWrapHandler) -> object:
     found = _SHORT_TIME.fullmatch(str(value).strip())
     if found and (seconds := float(found[1]) / (1000 if found[2].lower() == "ms" else 1)) >= 0.001:
         return timedelta(seconds=seconds)
-    return as_usual(value)
+    try:
+        return as_usual(value)
+    except ValidationError:
+        raise ValueError("must be a time like 200ms, 1.5s or 2m, and at least 1ms") from None
+
+
+def _with_points(value: object) -> object:
+    if not isinstance(value, dict):
+        raise ValueError("give each part its points, like {easy: 40, hard: 60}")
+    return value
 
 
 def _some_gibibytes(size: int) -> int:
@@ -135,6 +144,7 @@ def _not_a_boolean(value: object) -> object:
 TaskPath = Annotated[str, AfterValidator(_inside)]
 TaskPaths = Annotated[Several[TaskPath], BeforeValidator(_in_brackets)]
 OneFile = Annotated[TaskPath, BeforeValidator(_one_file)]
+PartName = Annotated[str, AfterValidator(_part_name)]
 Score = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_boolean)]
 TimeLimit = Annotated[Duration, BeforeValidator(_short_units), AfterValidator(_some_time)]
 Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda it: str(it).lower())]
@@ -179,9 +189,9 @@ class TaskSettings(Scale):
     data: Annotated[TaskPath, AfterValidator(_folder_name)] = DATA
     replace: TaskPaths = ()
     merge: TaskPaths = ()
-    parts: dict[
-        Annotated[str, AfterValidator(_part_name)],
-        Annotated[PartSettings, BeforeValidator(_only_points)],
+    parts: Annotated[
+        dict[PartName, Annotated[PartSettings, BeforeValidator(_only_points)]],
+        BeforeValidator(_with_points),
     ] = written({})
     gpu: bool = True
     scorer: ScorerSettings = written({})

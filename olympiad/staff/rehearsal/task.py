@@ -19,7 +19,8 @@ def _begin(task):
     if (task / "starter").is_dir():
         shutil.copytree(task / "starter", folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
     if (task / "data").is_dir():
-        (folder / "data").symlink_to(task / "data")
+        rules = json.loads(it.read_text()) if (it := task / ".task.json").exists() else {}
+        (folder / rules.get("data_name", "data")).symlink_to(task / "data")
     cells = json.loads(notebooks[0].read_text("utf-8"))["cells"]
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     print(json.dumps([str(folder), code]))
