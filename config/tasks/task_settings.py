@@ -320,6 +320,10 @@ def read_settings(file: Path, name: str, inside: Collection[str] = ()) -> TaskSe
     """Read a `task.yaml`. `inside` are the paths of the files in its task."""
     if file.stat().st_size > _MOST_BYTES:
         raise BadInput(f"{name} is larger than 64 KiB, which is the limit")
+    if re.search(r"(?m)^\s*\w+:\N{NO-BREAK SPACE}", file.read_text("utf-8-sig", "replace")):
+        raise BadInput(
+            f"{name}: a colon is followed by a no-break space, as in text from a web page; retype it"
+        )
     try:
         settings = checked_yaml().load(file.read_bytes()) or {}
         if not isinstance(settings, dict):
@@ -344,6 +348,6 @@ def _why_not(file: Path, error: Exception) -> str:
         return f': the value on line {mark.line + 1} needs quotes, like {found[1]}: "{found[2]}"'
     if re.search(r"[\[,-]\s*\*", line):
         return f': on line {mark.line + 1}, a pattern that starts with * needs quotes, like "*.py"'
-    if ":\N{NO-BREAK SPACE}" in text:
-        return ": a colon is followed by a no-break space, as in text from a web page; retype it"
+    if line.startswith("\t"):
+        return f": line {mark.line + 1} is indented with a tab; use spaces"
     return f": line {mark.line + 1}: {getattr(error, 'problem', error)}"

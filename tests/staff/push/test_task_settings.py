@@ -65,6 +65,8 @@ def test_it_is_read_as_it_was_meant(tmp_path, text, field, value):
         ("submit: *.py", 'like submit: "*.py"'),
         ("submit: [a.ipynb, *.py]", "a pattern that starts with * needs quotes"),
         ("time:\N{NO-BREAK SPACE}1m\nsize: 1Mi", "followed by a no-break space"),
+        ("title:\N{NO-BREAK SPACE}'Task 1: Spirals'", "followed by a no-break space"),
+        ("parts:\n\teasy: 40", "line 2 is indented with a tab"),
         ("time: 1m\ntime: 2m", 'line 2: found duplicate key "time"'),
         ("better: max", "must be 'higher' or 'lower'"),
         ("{baseline: false, target: true}", "baseline: must be a number"),
