@@ -31,6 +31,7 @@ interface Person {
   sanction?: "suspended" | "disqualified";
   why?: string;
   location?: string;
+  sheltered?: boolean;
   ip?: string;
   given?: number;
 }
@@ -38,6 +39,7 @@ interface Person {
 interface Roster {
   places: string[];
   people: Record<string, Person>;
+  hasExtra?: boolean;
 }
 
 interface StaffAnswer {

@@ -18,6 +18,8 @@ interface Said {
   /** To a seat: the versions of its messages and of its hand-ins. */
   board?: string;
   handIns?: string | null;
+  /** To a seat that is on an extra slice: its speed there, in per cent. */
+  slowedTo?: number;
   /** To the wall. */
   announcement?: { at: number; text: string } | null;
 }

@@ -3,7 +3,7 @@
 /** @import { OpenDocument } from "./documents.js" */
 
 import { ask, atMostEvery, attempt, outcomeLine } from "../../shared/asking.js";
-import { plainFetch } from "../../shared/clock.js";
+import { clock, plainFetch } from "../../shared/clock.js";
 import { element, redraw } from "../../shared/dom.js";
 import { historyView } from "../../shared/history.js";
 import { meters, rounded } from "../../shared/usage.js";
@@ -33,6 +33,8 @@ async function showSeat(app, server) {
   const limit = usage.memory ? gibibytes(usage.memory[1]) : "?";
   const killed = { id: `killed/${server}/${usage.memoryKills}`, text: word("killed", { limit }) };
   setBanners("memory", usage.memoryKills ? [killed] : []);
+  const percent = clock.said.slowedTo;
+  setBanners("slowed", percent ? [{ id: `slowed/${server}`, kind: "warning", text: word("slowed", { percent }) }] : []);
   await showTasks(app, rounds, server);
 }
 
