@@ -322,7 +322,7 @@ def read_settings(file: Path, name: str, inside: Collection[str] = ()) -> TaskSe
         raise BadInput(f"{name} is larger than 64 KiB, which is the limit")
     if re.search(r"(?m)^\s*\w+:\N{NO-BREAK SPACE}", file.read_text("utf-8-sig", "replace")):
         raise BadInput(
-            f"{name}: a colon is followed by a no-break space, as in text from a web page; retype it"
+            f"{name}: a colon is followed by a no-break space, as on a web page; retype it"
         )
     try:
         settings = checked_yaml().load(file.read_bytes()) or {}
