@@ -2,14 +2,14 @@
 
 import asyncio
 import hashlib
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
+from olympiad.config.plan.seat_plan import Task
 from olympiad.config.stack.event import Event
 from olympiad.config.tasks.local_files import LocalFile, files_in, sha256_of
 from olympiad.config.tasks.task_folders import areas_in, lacking_a_scale, read_contents
@@ -25,7 +25,7 @@ from olympiad.marshal.tasks.model.ended_rounds import (
 )
 from olympiad.marshal.tasks.model.pushed import TASKS, Changes, by_folder, fingerprint, folder_of
 from olympiad.marshal.tasks.model.requests import Survey, SurveyShare
-from olympiad.marshal.tasks.model.task_rules import RULES_FILE, SETTINGS, TaskKey
+from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskKey
 from olympiad.staff.push.software.event_software import Supply, is_software
 
 
@@ -70,15 +70,13 @@ class Wanted:
     areas: set[str] = field(default_factory=set)
     """The areas that the event folder has. Any other is left alone, as for a second laptop."""
     doubts: list[str] = field(default_factory=list)
+    tasks: tuple[Task, ...] = ()
 
     @classmethod
     def read(cls, event: Event, folder: Path) -> "Wanted":
         files, tasks, doubts = read_contents(event, folder)
-        for rules in (task.rules for task in tasks if task.rules):
-            text = json.dumps(asdict(rules)).encode()
-            files[path_of(rules.key, RULES_FILE)] = LocalFile(text, len(text), 0)
         doubts += filter(None, [lacking_a_scale(event, tasks)])
-        return cls(files, areas_in(folder), doubts)
+        return cls(files, areas_in(folder), doubts, tasks)
 
 
 def changes(wanted: Wanted, share: Share, spared: Iterable[Supply], reason: str) -> Spared:

@@ -23,6 +23,7 @@ from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, TASKS, Changes
 from olympiad.marshal.tasks.model.requests import ListHeldBack, Push
 from olympiad.prose import counted, listed, printable
 from olympiad.staff.push.compare import Share, Wanted, changes
+from olympiad.staff.push.earlier_tasks import keep_meanings, require_answers
 from olympiad.staff.push.software import event_software
 from olympiad.staff.push.software.lock import Lock, lock_file
 from olympiad.staff.push.stream import offsets_to_send, packs
@@ -112,10 +113,13 @@ class Materials:
         """
         wanted = await asyncio.to_thread(Wanted.read, self.event, self.folder)
         share = await Share.read(access, wanted.areas | {TASKS, PACKAGES, HUB}, wanted.files)
+        pushed = partial(share.paths, wanted.files)
+        wanted.doubts += keep_meanings(wanted.tasks, wanted.files, pushed)
         supplies = list(event_software.supplies(lock, self.event, self.folder))
         found = await asyncio.to_thread(changes, wanted, share, supplies, reason)
         if by_content and found.changes:
             refuse_leaks(wanted.files, [*found.changes.put, *found.changes.remove])
+            require_answers(wanted.tasks, wanted.files, found.changes)
         pending = [each for each in supplies if not share.has(each)]
         is_locked = event_software.is_locked(lock, self.event, self.folder)
         return Difference(share, wanted, found, pending, is_locked)
