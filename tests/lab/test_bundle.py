@@ -1,6 +1,7 @@
 """`olympiad bundle`, against a real registry and a file server on the loopback."""
 
 import json
+import tarfile
 from types import SimpleNamespace
 
 import pulumi
@@ -100,7 +101,7 @@ def test_a_version_that_does_not_exist_is_named(event):
 
 
 @pytest.mark.parametrize("by_digest", [False, True])
-def test_containerd_imports_an_image_under_the_name_that_seats_ask_for(
+def test_containerd_imports_an_image_with_a_tag_as_rke2_needs_to_share_it(
     event, supplies, tmp_path, by_digest
 ):
     image = event.changes["seats.image"] = (
@@ -110,7 +111,20 @@ def test_containerd_imports_an_image_under_the_name_that_seats_ask_for(
     (store := tmp_path / "store").mkdir()
     images.fill_store(store, [event.folder / image_entry(image)], supplies.debian)
     assert [file.read_text() for file in store.rglob("built-for")] == ["amd64"]
-    assert image.encode() in (store / "io.containerd.metadata.v1.bolt/meta.db").read_bytes()
+    tagged = image.replace("@sha256:", ":sha256-")
+    assert tagged.encode() in (store / "io.containerd.metadata.v1.bolt/meta.db").read_bytes()
+    # One name without a tag would fail the whole archive. RKE2 names the image by this digest.
+    with tarfile.open(event.folder / image_entry(image)) as archive:
+        (top,) = json.load(archive.extractfile("index.json"))["manifests"]
+    assert top["annotations"]["io.containerd.image.name"] == tagged
+    assert (top["digest"] == event.digest) == by_digest
+
+
+def test_a_chart_that_runs_the_tag_latest_is_refused(event, tmp_path, monkeypatch):
+    monkeypatch.setattr(origin, "CHART_IMAGES", ["images.invalid/busybox"])
+    origin.publish(tmp_path / "origin")
+    done = event.bundle()
+    assert (done.status, "does not run images.invalid/busybox" in done.err) == (1, True)
 
 
 def test_a_stack_with_a_bundle_takes_its_charts_from_there(event):

@@ -3,7 +3,11 @@
 import json
 import re
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+NEVER_SHARED = (
+    "workers get a bundle's images from the servers, and RKE2 never passes on the tag `latest`"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,19 @@ class Reference:
         if registry == "docker.io" and "/" not in repository:
             repository = f"library/{repository}"
         return cls(registry, repository, digest or tag or "latest")
+
+    @property
+    def is_latest(self) -> bool:
+        return self.version == "latest"
+
+    @property
+    def tagged(self) -> "Reference":
+        """The name that the image has in a bundle, where a digest is written as a tag.
+
+        RKE2 shares an imported image with other nodes only if it has a tag. It then gives the image
+        its name by digest itself.
+        """
+        return replace(self, version=self.version.replace(":", "-"))
 
     def __str__(self) -> str:
         return (

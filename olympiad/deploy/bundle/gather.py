@@ -18,7 +18,7 @@ from olympiad.components.charts import VALUES
 from olympiad.config.plan.charts import Chart, charts_of
 from olympiad.config.stack import yaml_text
 from olympiad.config.stack.event import Event
-from olympiad.config.stack.values.images import docker_config
+from olympiad.config.stack.values.images import NEVER_SHARED, Reference, docker_config
 from olympiad.deploy.bundle import registry
 from olympiad.deploy.bundle.chart_images import images_in
 from olympiad.deploy.downloads.bundle import (
@@ -34,6 +34,7 @@ from olympiad.deploy.downloads.bundle import (
 )
 from olympiad.deploy.downloads.download import Downloader
 from olympiad.errors import OlympiadError, first_line
+from olympiad.prose import listed
 
 Fetch = Callable[[Downloader, Path], None]
 
@@ -145,6 +146,9 @@ def _plugin(event: Event, downloader: Downloader, path: Path) -> None:
 
 def _image_list(event: Event, bundle: Bundle, chart: Chart, _: Downloader, path: Path) -> None:
     images = images_in(chart.name, bundle.chart(chart).path, VALUES[chart.name](event))
+    latest = sorted(image for image in images if Reference.parse(image).is_latest)
+    if latest and event.cluster.rke2:
+        raise OlympiadError(f"{NEVER_SHARED}; choose a version that does not run {listed(latest)}")
     path.write_text("".join(f"{image}\n" for image in sorted(images)))
 
 

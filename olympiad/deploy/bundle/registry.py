@@ -53,7 +53,7 @@ def pull(
     finally:
         progress.remove_task(task)
 
-    named = top | {"annotations": {"io.containerd.image.name": str(wanted)}}
+    named = top | {"annotations": {"io.containerd.image.name": str(wanted.tagged)}}
     (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [named]}))
     with replacing(archive) as draft, tarfile.open(draft, "w") as tar:
         for part in (layout / "index.json", layout / "oci-layout", *sorted(blobs.glob("?" * 64))):

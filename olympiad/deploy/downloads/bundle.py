@@ -11,6 +11,7 @@ from pathlib import Path
 from olympiad.atomic_write import write_atomically
 from olympiad.config.plan.charts import Chart, charts_of
 from olympiad.config.stack.event import Event
+from olympiad.config.stack.values.images import Reference
 from olympiad.errors import BadInput
 
 RKE2_PROGRAM = "rke2.linux-amd64.tar.gz"
@@ -32,7 +33,9 @@ def image_list_entry(chart: Chart) -> str:
 
 
 def image_entry(image: str) -> str:
-    return f"images/{re.sub(r'[/:@]', '_', image)}.tar"
+    """The image's archive. One that is named by digest has the name of its tag in the archive."""
+    name = str(Reference.parse(image).tagged) if "@" in image else image
+    return f"images/{re.sub(r'[/:]', '_', name)}.tar"
 
 
 def plugin_entries() -> dict[str, str]:
