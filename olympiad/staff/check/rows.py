@@ -189,6 +189,12 @@ ROWS = (
         probe="page",
     ),
     Row(
+        "signals",
+        "On its worker, set the sysctl kernel.apparmor_restrict_unprivileged_unconfined to 0 for "
+        "good. Then run `olympiad seat restart SEAT`.",
+        probe="signals",
+    ),
+    Row(
         "gpu",
         "Run `olympiad seat restart SEAT`. Then look at its worker's GPU Operator pods.",
         _gpu,

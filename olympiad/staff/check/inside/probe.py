@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import time
@@ -77,6 +79,19 @@ def limits() -> dict[str, int]:
     # A seat that is given whole cores of its own has no quota.
     cores = int(share) / int(period) if share.isdigit() else len(os.sched_getaffinity(0))
     return {"cpu": round(cores * 1000), "memory": int(memory) if memory.isdigit() else 0}
+
+
+def signals() -> None:
+    """Start a child and kill it, as restarting a kernel and ending a hand-in's run do."""
+    # It ends by itself when its input is closed, so a failure leaves no process behind.
+    waiting = [sys.executable, "-ISc", "import sys; sys.stdin.read()"]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, start_new_session=True) as child:
+        try:
+            os.killpg(child.pid, signal.SIGKILL)
+        except OSError as error:
+            raise OSError(f"a process cannot kill its own child: {error.strerror}") from None
+    if child.returncode != -signal.SIGKILL:
+        raise OSError("a process that was killed went on running")
 
 
 def reach(targets: dict[str, tuple[str, str, int]]) -> list[str]:
