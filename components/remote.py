@@ -22,7 +22,7 @@ def run_script(
     script: Script,
     ssh: Ssh,
     deadline: timedelta,
-    *after: pulumi.Resource,
+    *after: pulumi.Input[pulumi.Resource],
 ) -> remote.Command:
     """Run a script on a host.
 

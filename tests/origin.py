@@ -18,11 +18,13 @@ import httpx2
 import yaml
 
 from olympiad.config.stack.sections.versions import Versions
+from olympiad.config.stack.values.images import Reference
 from olympiad.deploy.downloads.bundle import RKE2_IMAGES, RKE2_PROGRAM, plugin_entries
 from tests.waiting import eventually
 
 PINS = Versions()
 NEXT_RKE2 = "v1.37.0+rke2r1"
+RKE2_RUNTIME = f"rancher/rke2-runtime:{PINS.rke2.replace('+', '-')}"
 CHART_IMAGES = [
     "images.invalid/nvidia/gpu-operator:v26.7.0",
     "images.invalid/nfd/discovery:v0.19.0",
@@ -74,6 +76,13 @@ def publish(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     return folder
+
+
+def list_images(folder, *images):
+    """Have a server of that folder answer as a registry does when it is asked for those images."""
+    for image in map(Reference.parse, images):
+        (manifests := folder / "v2" / image.repository / "manifests").mkdir(parents=True)
+        (manifests / image.version).touch()
 
 
 def sources(url):

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import pulumi
+from pulumi_command import remote
 
 from olympiad.components.base import Component
 from olympiad.components.remote import run_script, upload
 from olympiad.components.rke2 import scripts
+from olympiad.components.rke2.firewall import close_hosts
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.cluster import Rke2
@@ -26,12 +28,12 @@ class Rke2Args:
 class Rke2NodeArgs:
     cluster: Rke2Args
     host: str
-    after: tuple[pulumi.Resource, ...]
-    """What must be done before RKE2 starts on this host. Preparing the host waits for nothing."""
 
 
 class Rke2Node(Component):
-    joined: pulumi.Resource
+    """One host. It is prepared at once, and starts RKE2 when `join` is called."""
+
+    prepared: remote.Command
 
     def __init__(
         self, name: str, args: Rke2NodeArgs, opts: pulumi.ResourceOptions | None = None
@@ -47,10 +49,17 @@ class Rke2Node(Component):
             copies.append(upload(self, f"{name}-{file.path.name}", file.path, ssh, host, arrival))
 
         prepare = scripts.prepare(event, cluster.keyring, host, places)
-        prepared = run_script(self, f"{name}-prepare", prepare, ssh, deadline, *copies)
-        join = scripts.join(event, cluster.keyring, host)
-        self.joined = run_script(self, f"{name}-join", join, ssh, deadline, prepared, *args.after)
+        self.prepared = run_script(self, f"{name}-prepare", prepare, ssh, deadline, *copies)
+        self._title, self._args = name, args
+
+    def join(self, *after: pulumi.Input[pulumi.Resource]) -> pulumi.Resource:
+        cluster, rke2 = self._args.cluster, self._args.cluster.rke2
+        script = scripts.join(cluster.event, cluster.keyring, self._args.host)
+        joined = run_script(
+            self, f"{self._title}-join", script, rke2.ssh, rke2.timeout, self.prepared, *after
+        )
         self.register_outputs({})
+        return joined
 
 
 class Rke2Cluster(Component):
@@ -66,14 +75,14 @@ class Rke2Cluster(Component):
         super().__init__(name, opts)
         event, rke2 = args.event, args.rke2
 
-        def node(host: str, after: tuple[pulumi.Resource, ...]) -> pulumi.Resource:
-            return Rke2Node(host, Rke2NodeArgs(args, host, after), self.child()).joined
+        nodes = {h: Rke2Node(h, Rke2NodeArgs(args, h), self.child()) for h in event.nodes}
+        closed = close_hosts(event, rke2, [node.prepared for node in nodes.values()])
 
         # Servers one at a time, which keeps etcd's quorum in an upgrade. Then all agents at once.
         servers: tuple[pulumi.Resource, ...] = ()
         for host in rke2.servers:
-            servers += (node(host, servers),)
-        agents = [node(host, servers) for host in event.nodes if host not in rke2.servers]
+            servers += (nodes[host].join(closed, *servers),)
+        agents = [nodes[h].join(closed, *servers) for h in event.nodes if h not in rke2.servers]
 
         members, read = scripts.members(event), kubeconfig(event)
         self.members = run_script(

@@ -21,6 +21,11 @@ def role_of(event: Event, host: str) -> str:
     return "server" if host in event.cluster.servers else "agent"
 
 
+def interface_of(event: Event) -> str:
+    """The interface that the stack file names for the pods' traffic, or an empty text."""
+    return (event.cluster.rke2 and event.cluster.rke2.interface) or ""
+
+
 def node_files(event: Event, keyring: Keyring, host: str) -> dict[str, str]:
     """A host's RKE2 files, by path. RKE2 must restart when one of these changes."""
     pool = event.pool_of(host)
@@ -55,10 +60,9 @@ def manifests(event: Event, host: str) -> dict[str, str]:
 
 def packaged_values(event: Event) -> dict[str, Mapping[str, Any]]:
     """Values for the charts that RKE2 installs by itself."""
-    interface = event.cluster.rke2.interface if event.cluster.rke2 else None
     to_https = {"to": "websecure", "scheme": "https", "permanent": True}
     return {
-        "rke2-canal": {"flannel": {"iface": interface or ""}},
+        "rke2-canal": {"flannel": {"iface": interface_of(event)}},
         "rke2-traefik": {
             "ports": {
                 "web": {"http": {"redirections": {"entryPoint": to_https}}},

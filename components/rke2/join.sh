@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Has RKE2 run with these settings. It restarts only if they, or its version, have changed.
-declare host identity node role version founder
+declare identity node role version founder interface firewall
 declare -a peers # The other servers.
 declare -A files manifests
 
@@ -9,6 +9,7 @@ etc=/etc/rancher/rke2
 data=/var/lib/rancher/rke2
 kubeconfig=$([ "$role" = server ] && echo $etc/rke2.yaml || echo $data/agent/kubelet.kubeconfig)
 began=$(date +%s)
+address=$(own_address)
 
 evidence() {
   local log
@@ -46,11 +47,7 @@ configure() {
   for path in "${!manifests[@]}"; do put "$path" "${manifests[$path]}" 600; done
 
   # On a machine with several networks, the node is on the one that the stack file names.
-  local address
-  read -r address _ <<<"$(getent ahostsv4 "$host" | grep -v '^127\.')"
-  if [ -n "$address" ] && [ -n "$(ip -o address show to "$address")" ]; then
-    put $etc/config.yaml.d/50-address.yaml "node-ip: $address"
-  fi
+  [ -z "$address" ] || put $etc/config.yaml.d/50-address.yaml "node-ip: $address"
   if has rpm && rpm -q --quiet rke2-selinux; then
     put $etc/config.yaml.d/50-selinux.yaml "selinux: true"
   fi
@@ -85,7 +82,26 @@ await_health() {
   done
 }
 
+# Left alone, Canal's Flannel makes its tunnels on the default route's interface, which may not reach
+# the other nodes. It reads this annotation as it starts, so one that chose otherwise starts again.
+pin_the_tunnels() {
+  step "telling Canal this node's address"
+  local prefix=flannel.alpha.coreos.com chosen
+  if [ -n "$interface" ] || [ -z "$address" ]; then
+    kubectl annotate node "$node" $prefix/node-public-ip- >/dev/null
+    return
+  fi
+  chosen=$(kubectl annotate node "$node" --overwrite "$prefix/node-public-ip=$address" \
+    -o "jsonpath={.metadata.annotations.${prefix//./\\.}/public-ip}")
+  if [ -n "$chosen" ] && [ "$chosen" != "$address" ]; then
+    kubectl delete pods --namespace kube-system --selector k8s-app=canal \
+      --field-selector "spec.nodeName=$node" --wait=false >&2
+  fi
+}
+
 take_turn
+"$firewall" check 2>/dev/null ||
+  fail "has not closed the cluster's ports. A warning above says why. Mend that, and run this again."
 choose_a_server
 configure
 wanted=$({ echo "$version" && cat "${!files[@]}" | sort; } | sha256sum)
@@ -95,3 +111,4 @@ if [ "$(cat $etc/olympiad-applied 2>/dev/null)" != "$wanted" ] ||
 fi
 await_health
 put $etc/olympiad-applied "$wanted"
+pin_the_tunnels

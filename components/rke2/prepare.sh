@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Gets a host ready for RKE2, and RKE2 onto it. Starts nothing, so all hosts do this at once.
-declare identity version releases nfs_client mounter
+# It prints the addresses from which this host will speak to the others.
+declare identity version releases nfs_client mounter interface
+declare -a servers
 declare -a folders # For volumes.
 declare -A uploads # From a bundle: where each file goes, by the path at which it arrived.
 
@@ -35,7 +37,9 @@ check_the_host() {
   [ "$(stat -fc %T /sys/fs/cgroup)" = cgroup2fs ] ||
     fail "needs cgroup v2. Boot it with systemd.unified_cgroup_hierarchy=1."
   [ -n "$(ip route show default)" ] ||
-    fail "has no default route. RKE2 needs one, even if it leads nowhere."
+    fail "has no default route. Add one through the interface that reaches the other nodes."
+  [ -z "$interface" ] || ip link show dev "$interface" &>/dev/null ||
+    fail "has no interface $interface (cluster.rke2.interface)."
 }
 
 clear_the_way() {
@@ -50,6 +54,37 @@ unmanaged-devices=interface-name:cali*;interface-name:flannel*"
   put /etc/sysctl.d/90-olympiad.conf "fs.inotify.max_user_instances = 8192
 fs.inotify.max_user_watches = 524288"
   sysctl -q -p /etc/sysctl.d/90-olympiad.conf
+}
+
+# With this setting on, as in Ubuntu 26.04, a container's AppArmor label gets a suffix that
+# containerd's profile does not know, and no process in a pod can signal another.
+let_processes_signal() {
+  local setting=apparmor_restrict_unprivileged_unconfined file=/etc/sysctl.d/90-olympiad-apparmor.conf
+  [ -e $file ] || [ "$(cat /proc/sys/kernel/$setting 2>/dev/null)" = 1 ] || return 0
+  put $file "kernel.$setting = 0"
+  sysctl -q -e -p $file
+}
+
+# Without the version, dnf would install the modules of a newer kernel than the one that runs.
+install_kernel_modules() {
+  local package
+  package=$(missing_kernel_modules)
+  [ -n "$package" ] || return 0
+  step "installing $package"
+  online dnf -qy install "$package" >&2 ||
+    fail "needs $package. If no repository has it now, run \`dnf install kernel-modules-extra\`" \
+      "there, and reboot into the kernel that this brings."
+}
+
+report_addresses() {
+  local own
+  own=$(own_address)
+  {
+    echo "$own"
+    for server in "${servers[@]}"; do route_to "$server" src; done
+    [ -n "$own" ] || addresses_of "$(default_interface)"
+    addresses_of "$interface"
+  } | sed -n 's/^./address &/p'
 }
 
 # An NFS 4 server tells its clients apart by hostname, which machines cloned from one image share,
@@ -126,10 +161,13 @@ need curl curl
 need tar tar
 need iptables iptables iptables-nft # Traefik's host ports are made with it.
 [ "$mounter" != kubelet ] || need mount.nfs nfs-common nfs-utils
+install_kernel_modules
 clear_the_way
+let_processes_signal
 name_the_nfs_client
 install_selinux_policy
 let_pods_use_nfs
 receive
 download
 for folder in "${folders[@]}"; do mkdir -p "$folder"; done
+report_addresses

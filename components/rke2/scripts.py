@@ -1,14 +1,22 @@
 """The scripts beside this file, each with its values. Pure."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
 
 from olympiad.components.charts.gpu_operator import node_labels
 from olympiad.components.charts.kube_prometheus_stack import VOLUMES
-from olympiad.components.rke2.files import manifests, node_files, proxy_settings, role_of
+from olympiad.components.rke2.files import (
+    interface_of,
+    manifests,
+    node_files,
+    proxy_settings,
+    role_of,
+)
 from olympiad.config.plan.credentials import Keyring
+from olympiad.config.plan.firewall import PROGRAM, VXLAN_PORT, closed_tcp_ports
 from olympiad.config.stack.event import Event
-from olympiad.config.stack.values.addresses import node_name
+from olympiad.config.stack.sections.cluster import Rke2
+from olympiad.config.stack.values.addresses import address_of, node_name
 from olympiad.deploy.hosts.script import Script, Value
 from olympiad.names import MONITORING_FOLDER, MONITORING_LABEL, POOL_LABEL
 
@@ -23,11 +31,27 @@ def prepare(event: Event, keyring: Keyring, host: str, uploads: Mapping[str, str
         "uploads": uploads,
         "nfs_client": keyring.key("nfs-client", node_name(host))[:32],
         "mounter": event.storage.mounter or "",
+        "interface": interface_of(event),
+        "servers": sorted(event.cluster.servers),
         "folders": [
             f"{MONITORING_FOLDER}/{each}" for each in VOLUMES if host in event.cluster.servers
         ],
     }
-    return Script(_HERE / "prepare.sh", host, values | proxy_values(event))
+    return Script(_HERE / "prepare.sh", host, values | proxy_values(event), ["node.sh"])
+
+
+def firewall(event: Event, rke2: Rke2, host: str, reported: Collection[str]) -> Script:
+    """`reported` are the addresses that the nodes printed while they were prepared."""
+    known = {*reported, *filter(address_of, event.nodes), *map(str, rke2.admit)}
+    values: dict[str, Value] = {
+        "program": PROGRAM,
+        "text": (_HERE / "olympiad-firewall.sh").read_text(),
+        "hosts": [each for each in event.nodes if not address_of(each)],
+        "admitted": sorted(known),
+        "ports": [*(f"tcp {port}" for port in closed_tcp_ports(rke2)), f"udp {VXLAN_PORT}"],
+        "networks": [str(event.network.pods), str(event.network.services)],
+    }
+    return Script(_HERE / "firewall.sh", host, values)
 
 
 def join(event: Event, keyring: Keyring, host: str) -> Script:
@@ -39,10 +63,12 @@ def join(event: Event, keyring: Keyring, host: str) -> Script:
         "version": event.versions.rke2,
         "founder": "yes" if host == servers[0] else "no",
         "peers": [server for server in servers if server != host],
+        "interface": interface_of(event),
+        "firewall": PROGRAM,
         "files": node_files(event, keyring, host),
         "manifests": manifests(event, host),
     }
-    return Script(_HERE / "join.sh", host, values)
+    return Script(_HERE / "join.sh", host, values, ["node.sh"])
 
 
 def members(event: Event) -> Script:

@@ -6,13 +6,14 @@ whenever those sections are valid, so a mistake in one section hides no mistakes
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from ipaddress import IPv4Address
 
 from olympiad.config.people.roster import fold
 from olympiad.config.plan.capacity import Allotment, unnamed_demands
 from olympiad.config.stack.event import About
 from olympiad.config.stack.sections.backup import backup_can_be_made
 from olympiad.config.stack.sections.cluster import Cluster
-from olympiad.config.stack.sections.network import Destination, Network
+from olympiad.config.stack.sections.network import ASK_FOR_LOGIN_FROM, Destination, Network
 from olympiad.config.stack.sections.pools import Pools
 from olympiad.config.stack.sections.roles import (
     CONTESTANT,
@@ -26,8 +27,10 @@ from olympiad.config.stack.sections.rounds import Round, schedule_problems
 from olympiad.config.stack.sections.seats import SERVER_MEMORY, Seats
 from olympiad.config.stack.sections.sources import Sources
 from olympiad.config.stack.sections.storage import Storage
+from olympiad.config.stack.sections.versions import Versions
 from olympiad.config.stack.values.addresses import address_of
 from olympiad.config.stack.values.gpus import CATALOGUE
+from olympiad.config.stack.values.images import NEVER_SHARED, Reference
 from olympiad.config.stack.values.quantities import format_size
 from olympiad.errors import Problem
 from olympiad.prose import listed
@@ -147,8 +150,7 @@ def _addons_have_addresses(network: Network, roles: Roles) -> Iterator[Problem]:
 def nodes_are_outside_the_networks(
     network: Network, cluster: Cluster, pools: Pools, roles: Roles
 ) -> Iterator[Problem]:
-    hosts = (*cluster.servers, *(host for pool in pools.values() for host in pool.hosts))
-    addresses = [address for host in dict.fromkeys(hosts) if (address := address_of(host))]
+    addresses = _addresses_of_nodes(cluster, pools)
     for key, inner in (("pods", network.pods), ("services", network.services)):
         if inside := [address for address in addresses if address in inner]:
             message = f"{inner} overlaps the hosts {listed(inside)}; set it to a range not in use"
@@ -162,10 +164,19 @@ def nodes_are_outside_the_networks(
             )
 
 
+def logins_are_limited_to_the_venue(
+    network: Network, cluster: Cluster, pools: Pools
+) -> Iterator[Problem]:
+    public = [address for address in _addresses_of_nodes(cluster, pools) if address.is_global]
+    if public and not network.login_from:
+        danger = f"a slip would work from anywhere, since the internet can reach {listed(public)}"
+        yield Problem("network.loginFrom", f"{danger}; {ASK_FOR_LOGIN_FROM}")
+
+
 def every_node_gets_a_pod_range(
     network: Network, cluster: Cluster, pools: Pools
 ) -> Iterator[Problem]:
-    nodes = len({*cluster.servers, *(host for pool in pools.values() for host in pool.hosts)})
+    nodes = len(_nodes(cluster, pools))
     if cluster.rke2 and nodes > (room := network.pods.num_addresses // 256):
         message = f"each node takes a /24, so {network.pods} has room for {room} of the {nodes}"
         yield Problem("network.pods", message)
@@ -199,6 +210,17 @@ def drivers_need_no_internet(cluster: Cluster, pools: Pools, sources: Sources) -
             )
 
 
+def bundled_images_reach_the_workers(
+    cluster: Cluster, pools: Pools, seats: Seats, sources: Sources, versions: Versions
+) -> Iterator[Problem]:
+    if not (sources.bundle and cluster.rke2 and len(_nodes(cluster, pools)) > len(cluster.servers)):
+        return
+    images = {"seats.image": seats.image, "versions.marshalImage": versions.marshal_image}
+    for key, image in images.items():
+        if Reference.parse(image).is_latest:
+            yield Problem(key, f"{NEVER_SHARED}; give {image} another tag, or a digest")
+
+
 def servers_are_reached_directly(cluster: Cluster, sources: Sources) -> Iterator[Problem]:
     if proxied := [host for host in cluster.servers if sources.is_proxied(host)]:
         message = f"must cover the nodes, or they would reach {listed(proxied)} through the proxy"
@@ -220,14 +242,25 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     models_have_one_revision,
     networks_are_apart,
     nodes_are_outside_the_networks,
+    logins_are_limited_to_the_venue,
     every_node_gets_a_pod_range,
     nfs_is_out_of_reach,
     nfs_can_be_set_up,
     backup_can_be_made,
     drivers_need_no_internet,
+    bundled_images_reach_the_workers,
     servers_are_reached_directly,
     rounds_follow_each_other,
 )
+
+
+def _nodes(cluster: Cluster, pools: Pools) -> list[str]:
+    workers = (host for pool in pools.values() for host in pool.hosts)
+    return list(dict.fromkeys((*cluster.servers, *workers)))
+
+
+def _addresses_of_nodes(cluster: Cluster, pools: Pools) -> list[IPv4Address]:
+    return [address for host in _nodes(cluster, pools) if (address := address_of(host))]
 
 
 def _repeated(items: tuple[str, ...]) -> list[str]:

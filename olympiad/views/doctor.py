@@ -11,7 +11,10 @@ from rich.text import Text
 from olympiad.deploy.doctor.finding import Finding
 from olympiad.prose import counted, listed
 
-_ORDER = "ssh sudo os cgroup gpu cpu memory disk room clock ports packages dns"
+_ORDER = (
+    "ssh sudo os cgroup gpu cpu memory disk room clock ports closed packages sources pulls dns "
+    "public"
+)
 
 
 def as_json(findings: Sequence[Finding]) -> dict[str, object]:

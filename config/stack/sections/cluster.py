@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import field_validator, model_validator
 
 from olympiad.config.stack.sections.ssh import Ssh
-from olympiad.config.stack.values.addresses import Hosts
+from olympiad.config.stack.values.addresses import Cidr, Hosts
 from olympiad.config.stack.values.fields import (
     Duration,
     Endpoint,
@@ -30,7 +30,11 @@ class Rke2(Section):
     interface: str | None = None
     """The network interface for traffic between pods.
 
-    The default is the interface of the default route.
+    By default each node uses the interface that has its own address.
+    """
+    admit: Several[Cidr] = ()
+    """Addresses or networks, besides the nodes' own, that may reach [the cluster's
+    ports](bare-hosts.md#closed-ports), such as a NAT gateway between the nodes.
     """
     timeout: Duration = written("20m")
     """How long each setup script may take on a host."""

@@ -8,6 +8,11 @@ from pydantic import field_validator, model_validator
 from olympiad.config.stack.values.addresses import Cidr, DnsName
 from olympiad.config.stack.values.fields import Endpoint, Name, Port, Section, Several, written
 
+ASK_FOR_LOGIN_FROM = (
+    "list the addresses from which the venue's laptops reach the hall, like [203.0.113.8], or "
+    "write [0.0.0.0/0] to let people log in from anywhere"
+)
+
 
 class Destination(Section):
     name: Name
@@ -53,7 +58,8 @@ class Network(Section):
     login_from: Several[Cidr] = ()
     """The addresses or networks from which the seats, the desk and the wall can be used.
 
-    By default they can be used from anywhere.
+    If this is unset they can be used from anywhere, so it must be set if a node has a public
+    address.
     """
     pods: Cidr = written("10.42.0.0/16")
     """The range of addresses that the cluster gives to pods."""

@@ -20,7 +20,7 @@ CATALOGUE: Mapping[str, Mapping[str, int]] = {
 
 PCI_IDS = {
     "A30": {"20b7"},
-    "A100-40GB": {"20b0", "20b1", "20f1", "20f6"},
+    "A100-40GB": {"20b0", "20b1", "20bd", "20f1", "20f6"},
     "A100-80GB": {"20b2", "20b5", "20f3", "20f5"},
     "H100-80GB": {"2322", "2324", "2330", "2331"},
     "H100-NVL": {"2321", "233a"},
@@ -32,6 +32,11 @@ PCI_IDS = {
 
 They include the A800 and H800, which have the same MIG profiles as the A100 and H100.
 """
+
+FIRST_TURING = 0x1E00
+"""A card with a lower PCI device id is from before Turing, as the V100, P100 and GTX 10 are."""
+LAST_DRIVER_BEFORE_TURING = 580
+"""The last branch of NVIDIA's driver that supports such a card."""
 
 _ALIASES = {
     "A30-24GB": "A30",

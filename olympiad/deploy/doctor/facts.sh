@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Prints what there is to know about a host, as `name value` lines. Writes nothing.
-declare server share disk
+declare server peer interface firewall share disk
 set +e
 
 fact() { echo "$@"; }
@@ -26,7 +26,14 @@ fact memory $(($(getconf _PHYS_PAGES) * $(getconf PAGE_SIZE)))
 fact free "$(bytes avail /var/lib/rancher)"
 fact copy_disk "$(bytes size /var/lib/olympiad-copy)"
 fact copy_free "$(bytes avail /var/lib/olympiad-copy)"
-fact route "$(ip route show default | head -n 1)"
+fact default_interface "$(default_interface)"
+fact peer_interface "$([ -z "$peer" ] || route_to "$peer" dev)"
+fact own_address "$(own_address)"
+fact addresses "$(ip -4 -o address | word_after inet | cut -d/ -f1 | tr '\n' ' ')"
+fact interface_addresses "$(addresses_of "$interface" | tr '\n' ' ')"
+fact firewall "$("$firewall" check &>/dev/null && echo yes)"
+fact admitted "$(cat /etc/olympiad/firewall/{hosts,nodes} 2>/dev/null | tr '\n' ' ')"
+fact missing_modules "$(missing_kernel_modules)"
 fact listening "$(ss -Hltn | sed -E 's/.*:([0-9]+) .*/\1/' | tr '\n' ' ')"
 fact joined "$([ -e /etc/rancher/rke2/olympiad-identity ] && echo yes)"
 fact rke2 "$([ -e /etc/rancher/rke2/config.yaml ] || [ -e /etc/rancher/node ] && echo yes)"

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from olympiad.components.rke2.files import interface_of
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.plan.share_size import ShareSize
 from olympiad.config.stack.sections.backup import DISK_PARTS, FREE_PARTS, DefaultBackup
 from olympiad.config.stack.sections.pools import Gpu, Pool
-from olympiad.config.stack.values.gpus import PCI_IDS
+from olympiad.config.stack.sections.versions import SEAT_IMAGE
+from olympiad.config.stack.values.gpus import FIRST_TURING, LAST_DRIVER_BEFORE_TURING, PCI_IDS
 from olympiad.config.stack.values.quantities import GIB, MIB, format_cpu, rounded_size
 from olympiad.deploy.doctor.finding import Finding
 from olympiad.prose import counted, listed
@@ -25,7 +27,8 @@ _DRIVER_IMAGES = {
 """The systems that NVIDIA's driver image is built for, as its tags name them."""
 _COPY_A_SEAT = 100 * MIB
 """A generous guess at one seat's notebooks, sources and hand-ins."""
-_NODE_PORTS, _SERVER_PORTS = {80, 443, 5001, 9345, 10250}, {2379, 2380, 6443}
+_NODE_PORTS, _SERVER_PORTS = {80, 443, 5001, 9091, 9099, 9345, 10250}, {2379, 2380, 6443}
+_NODE_EXPORTER_PORT = 9100
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,16 @@ class HostFacts:
     host: str
     facts: Mapping[str, str]
     skew: float
+    server_is_closed: bool = False
+    """Whether the first server already admits only the cluster's own hosts."""
+
+    @property
+    def listening(self) -> set[int]:
+        return set(map(int, self.facts["listening"].split()))
+
+    @property
+    def is_node(self) -> bool:
+        return bool(self.plan.event.cluster.rke2) and self.host in self.plan.event.nodes
 
     @property
     def system(self) -> str:
@@ -50,12 +63,12 @@ class HostFacts:
 
     def findings(self) -> Iterator[Finding]:
         event, pool = self.plan.event, self.plan.event.pool_of(self.host)
-        is_node = bool(event.cluster.rke2) and self.host in event.nodes
+        is_node = self.is_node
         verdicts = {"os": self._os(), "clock": self._clock(), "disk": self._disk(is_node)}
         if event.sources.bundle:
             verdicts["packages"] = self._packages(is_node)
         if is_node:
-            verdicts |= {"cgroup": self._cgroup(), "ports": self._ports()}
+            verdicts |= {"cgroup": self._cgroup(), "ports": self._routes() or self._ports()}
         if is_node and pool:
             hardware = event.pools[pool]
             verdicts |= {"cpu": self._cpu(pool, hardware), "memory": self._memory(pool, hardware)}
@@ -125,6 +138,8 @@ class HostFacts:
                 f"has {names}, not {gpu.count} x {gpu.model}",
                 f"Correct pools.{name}, or the host.",
             )
+        if too_old := self._too_old(name, gpu, found):
+            return too_old
         own_driver = f"Install NVIDIA's driver on it, and set pools.{name}.gpu.driver to host."
         if gpu.driver == "host":
             return None if self.facts["driver"] else ("has no NVIDIA driver loaded", own_driver)
@@ -133,6 +148,25 @@ class HostFacts:
         if self.facts["secure_boot"] == "1":
             return "has Secure Boot, which would refuse the operator's driver", own_driver
         return None
+
+    def _too_old(self, name: str, gpu: Gpu, found: list[str]) -> Verdict:
+        event, lacks, cures = self.plan.event, [], []
+        if not (old := sorted({f"10de:{card}" for card in found if int(card, 16) < FIRST_TURING})):
+            return None
+        branch = int(event.versions.nvidia_driver.removeprefix("v").partition(".")[0])
+        if gpu.driver == "operator" and branch > LAST_DRIVER_BEFORE_TURING:
+            lacks.append(f"driver {branch}")
+            cures.append(
+                f"install NVIDIA's driver {LAST_DRIVER_BEFORE_TURING} on it and set "
+                f"pools.{name}.gpu.driver to host"
+            )
+        if event.seats.image == SEAT_IMAGE:
+            lacks.append("the stock image's PyTorch")
+            cures.append("set seats.image to one whose PyTorch is built for CUDA 12.6")
+        if not lacks:
+            return None
+        problem = f"has {listed(old)}, a card from before Turing, too old for {' and '.join(lacks)}"
+        return problem, f"Use a newer card, or {', and '.join(cures)}."
 
     def _disk(self, is_node: bool) -> Verdict:
         free, homes = int(self.facts["free"]), self.plan.disk
@@ -170,13 +204,31 @@ class HostFacts:
             return problem, "Free some space there, or name another machine in olympiad:backup."
         return None
 
+    def _routes(self) -> Verdict:
+        """Check that the other nodes will reach this one and its pods."""
+        facts, named = self.facts, interface_of(self.plan.event)
+        default, to_peers = facts["default_interface"], facts["peer_interface"]
+        if not default:
+            way = to_peers or "the interface that reaches the other nodes"
+            remedy = f"Add one through {way} that lasts a reboot. It need not reach the internet."
+            return "has no default route", remedy
+        if named and not facts["interface_addresses"]:
+            return f"has no interface {named} with an address", "Correct cluster.rke2.interface."
+        if not facts["own_address"] and to_peers not in ("", "lo", default):
+            return (
+                f"would be a node on {default}, but reaches the other nodes through {to_peers}",
+                f"List it by its address on {to_peers}, or have it resolve its own name to that.",
+            )
+        return None
+
     def _ports(self) -> Verdict:
         servers = self.plan.event.cluster.servers
         needed = _NODE_PORTS | (_SERVER_PORTS if self.host in servers else set())
-        taken = sorted(needed & set(map(int, self.facts["listening"].split())))
-        if not self.facts["route"]:
-            return "has no default route", "Add one. RKE2 needs it, even if it leads nowhere."
-        if filtered := self.facts["filtered"].split():
+        needed |= {_NODE_EXPORTER_PORT} if self.plan.event.monitored else set()
+        taken, filtered = sorted(needed & self.listening), self.facts["filtered"].split()
+        if self.server_is_closed and not self.facts["joined"]:  # `up` will admit it there.
+            filtered = [port for port in filtered if port != "9345"]
+        if filtered:
             problem = f"gets no answer from {servers[0]} on TCP {listed(filtered)}"
             return problem, "Let the nodes reach each other on all ports."
         if self.facts["joined"]:
@@ -196,6 +248,7 @@ class HostFacts:
             needed.add("rsync")
         missing = sorted(needed - set(self.facts["programs"].split()))
         missing += ["rke2-selinux"] if is_node and self.facts["selinux_unready"] else []
+        missing += self.facts["missing_modules"].split() if is_node else []
         if not missing:
             return None
         return f"lacks {listed(missing)}", "Install that now: a bundle holds no OS packages."

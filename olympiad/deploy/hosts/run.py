@@ -1,6 +1,7 @@
-"""Running one script on its host, outside Pulumi."""
+"""Running scripts on their hosts, outside Pulumi."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from datetime import timedelta
 
@@ -11,6 +12,10 @@ from olympiad.errors import BadInput, OlympiadError
 from olympiad.prose import printable
 
 _DEADLINE = timedelta(hours=6)
+_AT_ONCE = 8
+"""How many hosts are visited at once. A bastion's sshd drops logins when more than ten are
+under way.
+"""
 
 
 async def run_script(
@@ -36,3 +41,21 @@ async def run_script(
         lines = str(done.stderr).splitlines()[-6:] or [f"{script.host} stopped answering"]
         raise OlympiadError("\n  ".join(map(printable, lines)))
     return str(done.stdout)
+
+
+async def run_scripts(
+    logins: Mapping[str, Ssh], scripts: Sequence[Script], deadline: timedelta = _DEADLINE
+) -> dict[str, str | OlympiadError]:
+    """Run each script on its host, and return for each host what it printed or why it failed. A
+    failure stops no other host.
+    """
+    turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def run(script: Script) -> tuple[str, str | OlympiadError]:
+        try:
+            async with turns:
+                return script.host, await run_script(logins, script, deadline)
+        except OlympiadError as error:
+            return script.host, error
+
+    return dict(await asyncio.gather(*map(run, scripts)))

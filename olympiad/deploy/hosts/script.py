@@ -17,6 +17,8 @@ class Script:
     source: Traversable
     host: str
     values: Mapping[str, Value] = field(repr=False)
+    libraries: Sequence[str] = ()
+    """The files beside this module whose functions it uses, apart from common.sh."""
 
     @property
     def text(self) -> str:
@@ -25,7 +27,10 @@ class Script:
         """
         values = {"host": self.host, **self.values}
         parts = [_assignment(name, value) for name, value in values.items()]
-        parts += [(files(__package__) / "common.sh").read_text(), self.source.read_text()]
+        parts += [
+            (files(__package__) / name).read_text() for name in ("common.sh", *self.libraries)
+        ]
+        parts.append(self.source.read_text())
         # In braces, nothing runs unless all has arrived, and nothing in it can read the rest.
         return "{\n" + "\n".join(parts) + "} </dev/null\n"
 

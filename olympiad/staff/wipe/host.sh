@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Removes the event from a host: its cluster, its share, its second copy and its keys.
 # Packages, and the filesystem that held the share, stay. It can be run again.
-declare node share user default_copy mounted_at
+declare node share user default_copy mounted_at firewall
 declare -a copier # The program and, on a configured backup host, the copy's folder.
 
 remove() {
@@ -46,6 +46,14 @@ uninstall_rke2() {
   echo "removed: RKE2, with /etc/rancher/rke2, /var/lib/rancher/rke2 and the pods' logs"
 }
 
+# Only once RKE2 is gone, since its ports are open without this.
+remove_the_firewall() {
+  [ -e "$firewall" ] || return 0
+  step "removing the firewall's rules"
+  "$firewall" remove
+  echo "removed: the rules that closed the cluster's ports, with $firewall"
+}
+
 remove_the_share() {
   step "removing the share"
   remove /etc/exports.d/olympiad.exports
@@ -58,6 +66,10 @@ take_turn
 remove_the_copy
 unmount_the_share
 remove_the_copiers_key
-[ "$node" = no ] || uninstall_rke2
+if [ "$node" = yes ]; then
+  uninstall_rke2
+  remove_the_firewall
+  remove /etc/sysctl.d/90-olympiad-apparmor.conf
+fi
 [ -z "$share" ] || remove_the_share
 remove /etc/olympiad /var/lib/olympiad

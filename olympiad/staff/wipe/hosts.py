@@ -1,38 +1,28 @@
 """Removing from each host that we log in to what `up` put there. host.sh does it."""
 
-import asyncio
 from importlib.resources import files
 
 from olympiad.components.backup.scripts import command
+from olympiad.config.plan import firewall
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.sections.backup import MOUNTED_AT, default_backup_on
-from olympiad.deploy.hosts.run import run_script
+from olympiad.deploy.hosts.run import run_scripts
 from olympiad.deploy.hosts.script import Script, Value
 from olympiad.errors import OlympiadError
 from olympiad.prose import printable
-
-_AT_ONCE = 8
-"""How many hosts are wiped at once. A bastion's sshd drops logins when more than ten are
-under way.
-"""
 
 
 async def wipe_hosts(event: Event) -> dict[str, list[str] | OlympiadError]:
     """Wipe every host, and return for each what was removed or why it failed. A failure stops no
     other host.
     """
-    turns = asyncio.Semaphore(_AT_ONCE)
 
-    async def wipe(host: str) -> list[str] | OlympiadError:
-        try:
-            async with turns:
-                said = await run_script(event.logins, script_for(event, host))
-        except OlympiadError as error:
-            return error
+    def removed(said: str) -> list[str]:
         lines = (line.partition("removed: ")[2] for line in said.splitlines())
         return [printable(line) for line in lines if line]  # A login may print, too.
 
-    return dict(zip(event.logins, await asyncio.gather(*map(wipe, event.logins)), strict=True))
+    done = await run_scripts(event.logins, [script_for(event, host) for host in event.logins])
+    return {host: removed(said) if isinstance(said, str) else said for host, said in done.items()}
 
 
 def script_for(event: Event, host: str) -> Script:
@@ -50,6 +40,7 @@ def script_for(event: Event, host: str) -> Script:
         "share": str(event.storage.root) if has_the_share else "",
         "copier": command(backup)[:2] if backup and backup.host == host else [program],
         "default_copy": default_copy,
+        "firewall": firewall.PROGRAM,
         "mounted_at": str(MOUNTED_AT),
         "user": event.logins[host].user,
     }

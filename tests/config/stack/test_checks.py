@@ -73,3 +73,26 @@ def test_all_errors_come_at_once_whatever_their_kind():
         "pools.a100.gpu.mig",
         "network.services",
     }
+
+
+@pytest.mark.parametrize("key", ["cluster.rke2.servers", "pools.a100.hosts"])
+def test_a_node_with_a_public_address_needs_login_from(key):
+    public = {key: "11.0.0.5", "seats.count": 1}
+    (problem,) = problems(public)
+    assert "network.loginFrom" in problem
+    assert "the internet can reach 11.0.0.5" in problem
+    for allowed in ("203.0.113.8", "0.0.0.0/0"):
+        assert event(public | {"network.loginFrom": allowed}).network.login_from
+
+
+@pytest.mark.parametrize("key", ["seats.image", "versions.marshalImage"])
+def test_a_bundle_cannot_bring_the_tag_latest_to_a_worker(key):
+    offline = {"sources.bundle": "bundle", "pools.a100.gpu.driver": "host", "seats.count": 1}
+    for image in ("team/seat", "localhost:5000/seat", "team/seat:latest"):
+        (problem,) = problems(offline | {key: image})
+        assert key in problem
+        assert "never passes on the tag `latest`" in problem
+    event({key: "team/seat"})
+    event(offline | {key: "team/seat:cuda12-latest"})
+    event(offline | {key: f"team/seat:latest@sha256:{'0' * 64}"})
+    event(offline | {key: "team/seat", "pools.a100.hosts": "192.0.2.10"})  # It imports it itself.

@@ -22,7 +22,8 @@ def slices(layout, device):
 def test_a_card_yields_what_nvidia_says(layouts, model):
     for profile, count in CATALOGUE[model].items():
         assert slices(layouts[f"all-{profile}"], min(PCI_IDS[model])) == {profile: count}
-    for device in PCI_IDS[model]:
+    # The A800-SXM4-40GB is in the driver's list of cards, but not in these layouts. Ours name none.
+    for device in PCI_IDS[model] - {"20bd"}:
         assert slices(layouts["all-balanced"], device).keys() <= CATALOGUE[model].keys()
 
 

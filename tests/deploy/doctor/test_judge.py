@@ -7,6 +7,8 @@ from tests.events import event, plan
 
 WORKER, SERVER, NFS = "192.0.2.101", "192.0.2.10", "192.0.2.20"
 OFFLINE = {"sources.bundle": "bundle", "pools.a100.gpu.driver": "host"}
+OLD_CARDS = {"pools.a100.gpu": {"model": "V100", "count": 1}, "seats.count": 1}
+OWN_IMAGE = {"seats.image": "images.invalid/seat:cuda12.6"}
 HEALTHY = dict.fromkeys(("filtered", "joined", "rke2", "secure_boot", "selinux_unready"), "") | {
     "os": "ubuntu",
     "os_like": "debian",
@@ -17,7 +19,11 @@ HEALTHY = dict.fromkeys(("filtered", "joined", "rke2", "secure_boot", "selinux_u
     "cores": "32",
     "memory": str(251 * GIB),  # What the kernel leaves of 256.
     "free": str(100 * GIB),
-    "route": "default via 192.0.2.1",
+    "default_interface": "eth0",
+    "peer_interface": "eth0",
+    "own_address": WORKER,
+    "interface_addresses": "",
+    "missing_modules": "",
     "listening": "22 53",
     "driver": "yes",
     "programs": "curl iptables tar",
@@ -42,6 +48,12 @@ def failures(host=WORKER, changes=None, skew=0, **facts):
         {"os": "debian", "os_version": "13", "changes": OFFLINE},
         {"joined": "yes", "rke2": "yes", "listening": "10250", "free": str(11 * GIB)},
         {"listening": "6443"},
+        {"default_interface": "dummy0"},
+        {"own_address": ""},  # It is behind NAT.
+        {"gpus": "20bd", "changes": {"pools.a100.gpu": {"model": "A800-40GB", "mig": "2g.10gb"}}},
+        {"gpus": "1e04", "changes": OLD_CARDS | {"pools.a100.gpu.model": "RTX 2080 Ti"}},
+        {"gpus": "1db4", "changes": OLD_CARDS | OWN_IMAGE | OFFLINE},
+        {"gpus": "1db4", "changes": OLD_CARDS | OWN_IMAGE | {"versions.nvidiaDriver": "580.1.1"}},
         {"host": SERVER, "cores": "2", "gpus": ""},
         {"host": NFS, "cgroup": "tmpfs", "listening": "443", "room": str(1320 * GIB)},
     ],
@@ -70,7 +82,17 @@ def test_passed(given):
         ({"driver": "", "changes": OFFLINE}, "gpu: has no NVIDIA driver loaded"),
         ({"free": str(30 * GIB)}, "disk: has 30Gi free in /var/lib, and needs 60Gi"),
         ({"host": NFS, "room": str(GIB)}, "disk: has 1Gi for homes that may fill 1320Gi"),
-        ({"route": ""}, "ports: has no default route"),
+        ({"default_interface": ""}, "ports: has no default route"),
+        ({"changes": {"cluster.rke2.interface": "eth1"}}, "ports: has no interface eth1"),
+        (
+            {"own_address": "", "default_interface": "dummy0"},
+            "ports: would be a node on dummy0, but reaches the other nodes through eth0",
+        ),
+        ({"listening": "9100"}, "ports: has TCP 9100 in use"),
+        (
+            {"missing_modules": "kernel-modules-extra-6.12.0", "changes": OFFLINE},
+            "packages: lacks kernel-modules-extra-6.12.0",
+        ),
         ({"filtered": "9345"}, "ports: gets no answer from 192.0.2.10 on TCP 9345"),
         ({"host": SERVER, "listening": "80 6443"}, "ports: has TCP 80, 6443 in use"),
         ({"rke2": "yes"}, "ports: is in a cluster that this stack did not make"),
@@ -150,3 +172,25 @@ def test_gpu_workers_of_mixed_systems_fail_unless_they_bring_their_drivers():
 
     assert odd(None) == [(WORKER, "runs ubuntu22.04, and other GPU workers run ubuntu24.04")]
     assert not odd(OFFLINE)
+
+
+@pytest.mark.parametrize(
+    ("card", "changes", "lacks"),
+    [
+        ("1db4", {}, "driver 595 and the stock image's PyTorch"),  # V100
+        ("15f8", OWN_IMAGE, "driver 595"),  # P100
+        ("1b06", OFFLINE, "the stock image's PyTorch"),  # GTX 1080 Ti
+    ],
+)
+def test_a_card_from_before_turing_needs_an_older_driver_and_another_image(card, changes, lacks):
+    (failure,) = failures(gpus=card, changes=OLD_CARDS | changes)
+    assert failure == f"gpu: has 10de:{card}, a card from before Turing, too old for {lacks}"
+
+
+@pytest.mark.parametrize(
+    ("facts", "fails"),
+    [({}, False), ({"joined": "yes"}, True), ({"filtered": "6443 9345"}, True)],
+)
+def test_our_own_firewall_is_no_fault_of_a_worker_that_is_about_to_be_added(facts, fails):
+    known = HostFacts(plan(), WORKER, HEALTHY | {"filtered": "9345"} | facts, 0, True)
+    assert any(finding.failed for finding in known.findings()) == fails

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from importlib.resources import files
 from pathlib import Path
@@ -35,11 +36,29 @@ class Machine:
         top = unified if unified.exists() else unified.parent
         self.cgroup = top / cgroups.name_for(hall.lab.folder) / f"host-{name}"
         script = files(__package__) / "host.sh"
+        self._command = hall.inside("bash", script, self.folder, self.address, debian, self.cgroup)
+        self._boot()
+
+    def _boot(self):
         with (self.folder / "boot.log").open("w") as log:
-            command = hall.inside("bash", script, self.folder, self.address, debian, self.cgroup)
             self.process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
+
+    def reboot(self):
+        """As after a power cut. It keeps its disk, and gets a new network with no rules."""
+        os.kill(self._init(), signal.SIGKILL)
+        self.process.wait(30)
+        link = f"host-{self.address.rpartition('.')[2]}"
+        self.hall.run_inside("sh", "-c", f"ip link delete {link}; ip netns delete {link}")
+        for group, _, _ in os.walk(self.cgroup, topdown=False):
+            Path(group).rmdir()
+        self._boot()
+        self.await_boot()
+
+    def _init(self):
+        init = (self.cgroup / "init.scope/cgroup.procs").read_text().split()
+        return next(int(n) for n in init if Path(f"/proc/{n}/comm").read_text() == "systemd\n")
 
     def _install(self, public_key):
         personalise(self.disk, public_key)
@@ -48,6 +67,7 @@ class Machine:
         lab.mkdir(parents=True)
         os.link(shutil.which("kubectl", path=self.hall.lab.path), lab / "kubectl")
         shutil.copy(self.hall.lab.folder / "run/admin.conf", lab)
+        shutil.copy(files(__package__) / "stand_ins/ports.py", lab)
         issue(lab, "invalid")
         card = self.folder / "bus/pci/devices/0000:01:00.0"
         card.mkdir(parents=True)
@@ -65,9 +85,7 @@ class Machine:
 
     def run(self, script):
         """As root at its console, not over the network."""
-        init = (self.cgroup / "init.scope/cgroup.procs").read_text().split()
-        pid = next(pid for pid in init if Path(f"/proc/{pid}/comm").read_text() == "systemd\n")
-        enter = ["nsenter", f"--target={pid}", "--mount", "--net", "--pid", "--uts"]
+        enter = ["nsenter", f"--target={self._init()}", "--mount", "--net", "--pid", "--uts"]
         command = [*enter, "/bin/bash", "-euc", script]
         done = subprocess.run(
             command, capture_output=True, text=True, env={"PATH": "/usr/sbin:/usr/bin"}

@@ -26,9 +26,10 @@ def test_the_doctor_pins_keys_reads_the_hosts_and_changes_nothing(venue):
     worker = venue.machines["worker-1"]
     before = set(worker.disk.rglob("*"))
     found = venue.doctor("--trust-new")
-    for check in ("ssh", "sudo", "os", "cgroup", "cpu", "clock", "ports"):
+    for check in ("ssh", "sudo", "os", "cgroup", "cpu", "clock", "ports", "sources"):
         assert found["worker-1", check] is None
     assert found["worker-1", "gpu"] == "runs debian12, for which the operator has no driver"
+    assert found["gpu-operator", "sources"] is None
     assert ("control", "gpu") not in found
     assert not [path for path in set(worker.disk.rglob("*")) - before if "log" not in path.parts]
 

@@ -28,7 +28,9 @@ def test_the_hosts_are_one_cluster_whose_seats_answer(venue):
     assert "olympiad/pool" not in venue.get("nodes")["node-10-40-0-102"]["metadata"]["labels"]
     values = json.loads(venue.get("configmaps", "gpu-operator")["values"]["data"]["values"])
     assert "3x2g.20gb" in values["migManager"]["config"]["data"]["config.yaml"]
-    assert venue.doctor()["control", "ports"] is None  # They are in use, but by RKE2.
+    found = venue.doctor()
+    assert found["control", "ports"] is None  # They are in use, but by RKE2.
+    assert found["control", "closed"] is None
     venue.seats_answer()
 
 

@@ -23,5 +23,7 @@ def test_no_key_or_copy_is_left_and_a_host_that_was_off_is_wiped_later(deployed,
     places = "/etc/rancher /var/lib/rancher /var/lib/olympiad* /etc/olympiad /srv/copy/*"
     for machine in (copier, *(deployed.machines[name] for name in SERVERS + AGENTS)):
         assert not machine.run(f"ls -d {places} 2>/dev/null || true")
+        assert "OLYMPIAD" not in machine.run("iptables-save; ip6tables-save")
+        assert not machine.run("find /etc/systemd /usr/local -name 'olympiad-firewall*'")
     left = {path.name for path in (deployed.lab.share / "doomed").rglob("*") if path.is_file()}
     assert left <= {"receipt"}  # The backup host says when it last tried, until it is wiped too.

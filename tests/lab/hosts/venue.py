@@ -16,6 +16,7 @@ from olympiad.lab.engine import Engine
 from olympiad.lab.event import LabEvent
 from olympiad.lab.hardware import Hardware
 from olympiad.lab.layout import VENUE_HOST
+from olympiad.lab.supplies.images import MARSHAL_IMAGE, SEAT_IMAGE
 from tests import origin
 from tests.lab.debian import new_key
 from tests.lab.hall.hall import Hall
@@ -128,6 +129,7 @@ def _describe(venue):
     (lab.folder / "names").write_text(HOSTS_FILE)
     venue.run_inside("mount", "--bind", lab.folder / "names", "/etc/hosts")
     venue.origin = origin.publish(lab.folder / "origin")
+    origin.list_images(venue.origin, origin.RKE2_RUNTIME, SEAT_IMAGE, MARSHAL_IMAGE)
     serve = venue.inside(sys.executable, "-m", "http.server", "-d", venue.origin, "-b", VENUE_HOST)
     venue.file_server = subprocess.Popen(
         serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -136,7 +138,8 @@ def _describe(venue):
     event.prepare(HARDWARE, seats=3)
     event.pulumi.install_plugin("command", command_provider(lab.folder / "command"))
     event.pulumi.run("config", "rm", "--path", "cluster.kubeconfig")
-    event.set(seats={"readyTimeout": "5m"}, sources=origin.sources(f"http://{VENUE_HOST}:8000"))
+    url = f"http://{VENUE_HOST}:8000"
+    event.set(seats={"readyTimeout": "5m"}, sources=origin.sources(url) | {"mirrors": {"*": url}})
     event.set(monitoring={"enabled": False})
     venue.rke2(
         servers=SERVERS, ssh={"user": "organiser", "key": "key"}, timeout=f"{venue.deadline}s"

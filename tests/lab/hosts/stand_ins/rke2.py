@@ -113,6 +113,13 @@ def pass_on_the_api():
                 threading.Thread(target=copy, args=ends).start()
 
 
+def write_login(name, admin, user, *groups):
+    """A kubeconfig with the rights that Kubernetes gives that user, and no more."""
+    login = yaml.safe_load(admin)
+    login["users"][0]["user"] |= {"as": user, "as-groups": list(groups)}
+    (DATA / f"agent/{name}.kubeconfig").write_text(yaml.safe_dump(login))
+
+
 def main(role):
     record("start")
     config = read_config(role)
@@ -135,7 +142,8 @@ def main(role):
         threading.Thread(target=supervise, args=(cluster, config)).start()
         threading.Thread(target=pass_on_the_api).start()
     else:
-        (DATA / "agent/kubelet.kubeconfig").write_text(admin)
+        write_login("kubelet", admin, f"system:node:{config['node-name']}", "system:nodes")
+    write_login("kubeproxy", admin, "system:kube-proxy")
     record("ready")
     socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b"READY=1", os.environ["NOTIFY_SOCKET"])
     threading.Event().wait()
