@@ -42,7 +42,7 @@ def test_the_hall_waits_for_its_nodes_charts_and_share(venue):
     "change",
     [
         {"pools.a100.hosts": "192.0.2.[101:123]"},
-        {"seats.count": 3, "pools.a100.gpu.mig": "3g.40gb"},
+        {"seats.count": 3, "pools.a100.gpu.mig": "4g.40gb"},
         {"cluster.rke2.servers": ["192.0.2.11", SERVER, "192.0.2.12"]},
         {"cluster.rke2.interface": "eth1", "event.domain": "other.example.org"},
     ],
