@@ -76,15 +76,16 @@ install_kernel_modules() {
       "there, and reboot into the kernel that this brings."
 }
 
+# A packet may leave with any address of the node's interface, and not only with the node's own.
 report_addresses() {
-  local own
+  local own link
   own=$(own_address)
+  link=$(if [ -n "$own" ]; then ip -o address show to "$own" | word_after '[0-9]+:'; fi | sed -n 1p)
   {
-    echo "$own"
-    for server in "${servers[@]}"; do route_to "$server" src; done
-    [ -n "$own" ] || addresses_of "$(default_interface)"
+    addresses_of "${link:-$(default_interface)}"
     addresses_of "$interface"
-  } | sed -n 's/^./address &/p'
+    for server in "${servers[@]}"; do route_to "$server" src; done
+  } | sed 's/^/address /'
 }
 
 # An NFS 4 server tells its clients apart by hostname, which machines cloned from one image share,
