@@ -46,8 +46,7 @@ def new_event(seats: int) -> Iterator[LabEvent]:
     lab, hardware = Lab(cache_folder() / "benchmark"), Hardware.for_seats(seats)
     try:
         lab.remove()
-        lab.start(supplies.gather(Console(stderr=True)), owner=os.getpid())
-        hardware.advertise(lab)
+        lab.start(supplies.gather(Console(stderr=True)), owner=os.getpid(), cards=hardware.cards)
         (event := LabEvent(lab)).prepare(hardware, seats)
         yield event
     finally:

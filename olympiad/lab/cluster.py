@@ -64,18 +64,20 @@ class Lab:
                 return True
         return False
 
-    def start(self, supplies: Supplies, port: int = 0, owner: int | None = None) -> None:
-        """Start a new, empty cluster, on `port` if that is free. It stops when the process `owner`
-        ends.
+    def start(
+        self, supplies: Supplies, port: int = 0, owner: int | None = None, cards: int = 1
+    ) -> None:
+        """Start a new, empty cluster, on `port` if that is free, with that many cards in each
+        worker. It stops when the process `owner` ends.
         """
         self.stop()
         try:
-            self._launch(supplies, port, owner)
-            self._await("the control plane", (self.folder / "run/booted").exists)
+            self._launch(supplies, port, owner, cards)
+            self.wait_for("the control plane", (self.folder / "run/booted").exists)
             shutil.copy(self.folder / "run/admin.conf", self.kubeconfig)
             server = (self.folder / "run/server").read_text()
             self.kubectl("config", "set-cluster", "lab", f"--server={server}")
-            self._await("the workers", self._addons_are_up)
+            self.wait_for("the workers", self._addons_are_up)
             (self.folder / "run/ready").touch()
         except BaseException:
             self.stop()
@@ -99,7 +101,7 @@ class Lab:
         env = {"PATH": self.path, "KUBECONFIG": str(self.kubeconfig)}
         return run("kubectl", cache, *arguments, env=env, stdin=stdin)
 
-    def _launch(self, supplies: Supplies, port: int, owner: int | None) -> None:
+    def _launch(self, supplies: Supplies, port: int, owner: int | None, cards: int) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (self.folder / "lock").open("w") as lock, _listen(0) as api, _listen(port) as https:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -118,7 +120,7 @@ class Lab:
                 keeper = subprocess.Popen(
                     [sys.executable, "-m", "olympiad.lab.machine.keeper", *map(str, arguments)],
                     cwd=here,
-                    env=self._environment(supplies),
+                    env=self._environment(supplies) | {"LAB_CARDS": str(cards)},
                     pass_fds=descriptors,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
@@ -136,6 +138,7 @@ class Lab:
             "LAB_DEBIAN": str(supplies.debian),
             "LAB_IMAGES": str(supplies.images),
             "LAB_SHARE": str(self.share),
+            "LAB_SLICES": str(supplies.slices),
             "LAB_WORKERS": str(len(WORKERS)),
         }
 
@@ -143,7 +146,7 @@ class Lab:
         pods = ("pods", "--namespace=kube-system", "--output=jsonpath={..containerStatuses..ready}")
         return self.kubectl("get", *pods).split() == ["true"] * (len(WORKERS) + 1)
 
-    def _await(self, what: str, done: Callable[[], bool]) -> None:
+    def wait_for(self, what: str, done: Callable[[], bool]) -> None:
         logs, failed = self.folder / "run/logs", self.folder / "run/failed"
         deadline = time.monotonic() + START_SECONDS
         while not done():
@@ -153,7 +156,7 @@ class Lab:
                 said = tail(log.read_text(errors="replace"))
                 raise OlympiadError(f"the lab's {name} failed. The end of {log}:\n{said}")
             if time.monotonic() > deadline:
-                raise OlympiadError(f"{what} did not start in {START_SECONDS} s; see {logs}")
+                raise OlympiadError(f"gave up on {what} after {START_SECONDS} s; see {logs}")
             time.sleep(0.5)
 
 

@@ -40,8 +40,7 @@ def up(seats: int, console: Console) -> None:
         if not (lab.ready and cards.exists() and cards.read_text() == str(hardware.cards)):
             gathered = supplies.gather(console)
             console.print(f"Starting Kubernetes with {len(WORKERS)} workers")
-            lab.start(gathered, PORT)
-            hardware.advertise(lab)
+            lab.start(gathered, PORT, cards=hardware.cards)
             cards.write_text(str(hardware.cards))
         event.prepare(hardware, seats)
         event.set(rounds=[ROUND])
@@ -67,7 +66,7 @@ def up(seats: int, console: Console) -> None:
         else "\nIts round is over. For a new one, run `olympiad demo --down` and begin again."
     )
     console.print(
-        "\nThe GPUs are simulated: the scheduler counts the slices, but a seat has no device."
+        "\nThe GPUs are simulated: each seat has a slice of a mock card, which cannot compute."
         "\nYour browser will warn about the certificate. Go on, or trust the demo's authority:"
         f"\n  {event.authority}"
         "\nTo try `olympiad status`, `check`, `push`, `rehearse` and `slips` on it, add"

@@ -1,6 +1,5 @@
 """What can be done to a lab's machines, for drills and benchmarks."""
 
-import json
 import os
 import re
 import signal
@@ -94,19 +93,24 @@ def unenforced(lab: Lab, worker: str) -> Iterator[None]:
 
 @contextmanager
 def without_slices(lab: Lab, worker: str) -> Iterator[None]:
-    """A worker offers no slices for a while, as when its device plugin is down."""
-    status = json.loads(lab.kubectl("get", "node", worker, "--output=json"))["status"]
-    offered = {name: count for name, count in status["capacity"].items() if "nvidia" in name}
+    """Kill a worker's device plugin, and start it again afterwards. At each end, this waits until
+    the cluster has heard, which takes up to 10 s.
+    """
 
-    def offer(slices: dict[str, str]) -> None:
-        patch = json.dumps({"status": {"capacity": slices, "allocatable": slices}})
-        lab.kubectl("patch", "node", worker, "--subresource=status", f"--patch={patch}")
+    def offered() -> bool:
+        allocatable = "--output=jsonpath={.status.allocatable}"
+        said = lab.kubectl("get", "node", worker, "--ignore-not-found", allocatable)
+        return bool(re.search(r'"nvidia.com/[^"]*":"[1-9]', said))
 
-    offer(dict.fromkeys(offered, "0"))
+    (held := lab.folder / "run" / worker / "no-plugin").touch()
     try:
+        pid = run(*inside(lab, "pgrep", "--full", f"/device-plugin {worker}$")).strip()
+        run(*inside(lab, "kill", "-KILL", pid))
+        lab.wait_for(f"the loss of {worker}'s slices", lambda: not offered())
         yield
     finally:
-        offer(offered)
+        held.unlink()
+    lab.wait_for(f"{worker}'s device plugin", offered)
 
 
 def _script_of(worker: str) -> str:

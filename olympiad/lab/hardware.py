@@ -1,16 +1,13 @@
 """The hardware that the lab pretends to have. This is all that it simulates."""
 
-import json
 import math
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.values.quantities import GIB, MIB, format_cpu, format_size
 from olympiad.errors import BadInput
 from olympiad.lab import host
-from olympiad.lab.cluster import Lab
 from olympiad.lab.layout import WORKERS
 
 _SLICES_PER_CARD = 3
@@ -73,13 +70,8 @@ class Hardware:
         extra = self.gpu.extra_slices  # Each gets as much as a seat, and the plan keeps a margin.
         return min(_MOST_MEMORY, (self.memory - _RESERVED_MEMORY) // (self.slices + 2 * extra))
 
-    def advertise(self, lab: Lab, workers: Iterable[str] = WORKERS) -> None:
-        """Do what NVIDIA's device plugin would. The real scheduler then counts the slices."""
-        offers = replace(self, extra=True).gpu.offers
-        slices = {resource: str(count) for resource, count in offers.items()}
-        patch = json.dumps({"status": {"capacity": slices, "allocatable": slices}})
-        for worker in workers:
-            lab.kubectl("patch", "node", worker, "--subresource=status", f"--patch={patch}")
+    def advertise(self, lab: object) -> None:
+        """Nothing is left to do: each worker's device plugin offers its slices."""
 
 
 def _whole(size: int) -> str:

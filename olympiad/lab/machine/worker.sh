@@ -1,6 +1,7 @@
 #!/bin/bash
 # usage: worker.sh NUMBER
-# One node, in namespaces of its own. Takes LAB_CGROUP, LAB_DEBIAN, LAB_IMAGES and LAB_WORKERS.
+# One node, in namespaces of its own. Takes LAB_CGROUP, LAB_DEBIAN, LAB_IMAGES, LAB_WORKERS, and what
+# slices.sh takes.
 here=$(dirname "$0")
 # shellcheck source=olympiad/lab/machine/common.sh
 . "$here/common.sh"
@@ -47,6 +48,9 @@ network() {
   done
   mkdir -p /run/cni/conf
   ln -s "$LAB_DEBIAN/usr/lib/cni" /run/cni/bin
+}
+
+pod_network() {
   cat >/run/cni/conf/pods.conflist <<END
 {"cniVersion": "1.0.0", "name": "pods", "plugins": [
   {"type": "bridge", "isDefaultGateway": true,
@@ -58,11 +62,16 @@ END
 filesystems
 images
 network
+mkdir /run/cdi # containerd watches it from its start.
 daemon "$name-containerd" containerd --config "$here/containerd.toml"
+daemon "$name-slices" bash "$here/slices.sh" "$number"
 await ctr version
 await test -e api-answers
 daemon "$name-kubelet" kubelet --config "$here/kubelet.yaml" --kubeconfig "$name.conf" \
   --node-ip "$address" --client-ca-file pki/ca.crt --cgroup-root "/$LAB_CGROUP/$name"
+# A kubelet reports every 10 s, but at once on becoming ready. So the slices come before that.
+await grep -q 'mig-1g.*mig-2g' /var/lib/kubelet/device-plugins/kubelet_internal_checkpoint
+pod_network
 await kubectl --kubeconfig admin.conf wait --for=create "node/$name"
 # Both zeroes leave the host's own settings alone.
 daemon "$name-kube-proxy" kube-proxy --kubeconfig admin.conf --cluster-cidr 10.42.0.0/16 \

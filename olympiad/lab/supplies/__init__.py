@@ -11,7 +11,7 @@ from rich.console import Console
 from olympiad.deploy.downloads import conda
 from olympiad.deploy.downloads.cache import DownloadCache, Item, open_cache
 from olympiad.deploy.downloads.pulumi_cli import stock_pulumi
-from olympiad.lab.supplies import debian, golang, images, pins
+from olympiad.lab.supplies import debian, golang, images, pins, slices
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Supplies:
     provider: Path
     debian: Path
     images: Path
+    slices: Path
 
 
 def gather(console: Console) -> Supplies:
@@ -40,9 +41,8 @@ def _gather(cache: DownloadCache, scratch: Path) -> Supplies:
     cluster = from_conda("cluster", "Kubernetes, etcd, Traefik and CoreDNS", pins.CLUSTER)
     pulumi = stock_pulumi(cache)
     go = from_conda("go", "Go", pins.GO)
-    node = cache.stock(
-        "node", "containerd and iptables", (release, pins.NODE_PACKAGES), debian.node_programs
-    )
+    packages = (release, pins.NODE_PACKAGES, pins.CONTAINERD_FROM)
+    node = cache.stock("node", "containerd and iptables", packages, debian.node_programs)
     store = cache.stock(
         "images",
         "the JupyterLab and Traefik images",
@@ -55,6 +55,12 @@ def _gather(cache: DownloadCache, scratch: Path) -> Supplies:
         golang.recipe("enforcer"),
         lambda to: golang.enforcer(to, go.wait(), scratch),
     )
+
+    def build_slices(folder: Path) -> None:
+        enforcer.wait()  # The device plugin's libraries are all compiled by then.
+        slices.build(folder, go.wait(), scratch)
+
+    gpus = cache.stock("slices", "nvidia-ctk and the mock GPUs", slices.recipe(), build_slices)
     provider = cache.stock(
         "provider",
         "Pulumi's Kubernetes provider (minutes to build, if it cannot be downloaded)",
@@ -66,4 +72,5 @@ def _gather(cache: DownloadCache, scratch: Path) -> Supplies:
         provider=provider.wait(),
         debian=node.wait(),
         images=store.wait(),
+        slices=gpus.wait(),
     )

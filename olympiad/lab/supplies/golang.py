@@ -1,7 +1,9 @@
-"""The two programs that no package holds: the NetworkPolicy enforcer and Pulumi's provider."""
+"""Building the Go programs that no package holds, from the modules in go/."""
 
 import hashlib
+import json
 import os
+import shlex
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -48,13 +50,26 @@ def build(
     scratch: Path,
     link: str = "",
     toolchain: str = "local",
+    c_compiler: Path | None = None,
 ) -> None:
-    env = {name: value for name, value in os.environ.items() if name != "GOROOT"} | {
-        "CGO_ENABLED": "0",
-        "GOCACHE": str(scratch / "go-cache"),
-        "GOMODCACHE": str(scratch / "go-modules"),
-        "GOTOOLCHAIN": toolchain,
-    }
+    env = _environment(scratch) | {"GOTOOLCHAIN": toolchain}
+    if c_compiler:
+        env |= {"CGO_ENABLED": "1", "CC": shlex.quote(str(c_compiler)), "CGO_CFLAGS": "-w"}
     no_symbols = ("-gcflags=all=-dwarf=false", f"-ldflags=-s -w {link}")
     flags = ("-trimpath", "-buildvcs=false", "-modcacherw", *no_symbols)
     run(go / "bin/go", "build", *flags, "-o", output, package, env=env, cwd=_MODULES / module)
+
+
+def source_of(module: str, dependency: str, go: Path, scratch: Path) -> Path:
+    """The folder that holds the source of a module that one of ours requires."""
+    download = (go / "bin/go", "mod", "download", "-modcacherw", "-json", dependency)
+    return Path(json.loads(run(*download, env=_environment(scratch), cwd=_MODULES / module))["Dir"])
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name != "GOROOT"} | {
+        "CGO_ENABLED": "0",
+        "GOCACHE": str(scratch / "go-cache"),
+        "GOMODCACHE": str(scratch / "go-modules"),
+        "GOTOOLCHAIN": "local",
+    }

@@ -9,6 +9,7 @@ CLUSTER = (
     "traefik==3.7.1",
 )
 GO = ("go-nocgo==1.26.3",)
+GCC = ("gcc_impl_linux-64=13", "sysroot_linux-64=2.28")
 MARSHAL = ("python==3.13.16",)
 SEAT = (
     *MARSHAL,
@@ -35,4 +36,6 @@ NODE_PACKAGES = (
     "iptables",
     "runc",
 )
+CONTAINERD_FROM = {"bookworm": "trixie"}
+"""Debian 12's containerd is older than CDI, so Debian 13's is taken."""
 IMAGE_PACKAGES = ("busybox-static", "libc-bin", "libc6")

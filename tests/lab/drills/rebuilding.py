@@ -3,9 +3,6 @@
 import os
 import shutil
 
-from olympiad.lab.hardware import Hardware
-from tests.lab.drills.places import CONTESTANTS
-
 
 def replace_the_cluster(hall, supplies):
     """Pulumi's state is kept, and still describes the old one."""
@@ -14,4 +11,3 @@ def replace_the_cluster(hall, supplies):
     lab.start(supplies, port=lab.port, owner=os.getpid())
     shutil.move(state, lab.folder / "run/.pulumi")
     hall.event.pulumi.install_plugin("kubernetes", lab.folder / "run/provider")
-    Hardware.for_seats(len(CONTESTANTS)).advertise(lab)

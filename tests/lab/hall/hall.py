@@ -41,8 +41,7 @@ def new_cluster(folder, supplies, seats, extra=False):
     """
     lab, hardware = Lab(folder), Hardware.for_seats(seats, extra)
     try:
-        lab.start(supplies, owner=os.getpid())
-        hardware.advertise(lab)
+        lab.start(supplies, owner=os.getpid(), cards=hardware.cards)
         (event := LabEvent(lab)).prepare(hardware, seats)
         yield event
     finally:

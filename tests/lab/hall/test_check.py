@@ -1,7 +1,8 @@
 """For each row of `olympiad check`, one seat is broken in that one way.
 
 A run tries every seat, so each run finds up to four faults, each at a seat of its own.
-The GPU, the clock and the stopwatch are stand-ins, which each seat's kernels load from its home.
+A sound seat's GPU is the slice that CDI gave it, of the lab's mock driver. A faulty GPU, the clock
+and the stopwatch are stand-ins, which each seat's kernels load from its home.
 """
 
 import json
@@ -33,9 +34,11 @@ STAND_INS = (
     (files("tests.staff.check") / "fake_cuda.py").read_text()
     + """
 import itertools, os, sys, time
-card, tick = {"uuid": os.environ["SEAT"], **SLICE}, 1
-load = ctypes.CDLL
-ctypes.CDLL = lambda n, *a, **k: FakeCuda(**card) if n == "libcuda.so.1" else load(n, *a, **k)
+card, tick, load = {}, 1, ctypes.CDLL
+ctypes.CDLL = lambda name, *a, **k: (
+    FakeCuda(os.environ["SEAT"], **SLICE | card) if card and "libcuda" in name
+    else load(name, *a, **k)
+)
 time.perf_counter = lambda ticks=itertools.count(): next(ticks) * tick
 """
 )
@@ -182,13 +185,13 @@ def test_certificate(hall, failures, tmp_path):
     [
         [
             (DIES_AT_THE_PROBE, "kernel", "the kernel died"),
-            ("ctypes.CDLL = load", "gpu", "it sees 0 GPUs"),
+            ("os.environ['LAB_DEV'] = '/nowhere'", "gpu", "it sees 0 GPUs"),
             ("card['count'] = 2", "gpu", "it sees 2 GPUs"),
-            ("card['memory'] //= 2", "gpu", "with 9.8Gi, not 2g.20gb"),
+            ("card['memory'] = SLICE['memory'] // 2", "gpu", "with 9.8Gi, not 2g.20gb"),
         ],
         [
             ("card['flip'] = 1", "gpu", "wrong results"),
-            ("FakeCuda.cuCtxSynchronize = lambda _: os.abort()", "gpu", "the kernel died"),
+            ("card['flip'] = 0; FakeCuda.cuInit = lambda *_: os.abort()", "gpu", "the kernel died"),
             ("time.time = lambda real=time.time: real() + 600", "clock", "ahead of this machine"),
             ("tick = 2", "speed", "takes 2.0 times as long"),
         ],
