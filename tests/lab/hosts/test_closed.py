@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.lab.hosts.venue import AGENTS, HARDWARE, SERVERS, Stage
+from tests.lab.hosts.venue import AGENTS, SERVERS, Stage
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots seven hosts and deploys on them often")]
@@ -145,7 +145,6 @@ def test_a_worker_is_added_and_removed_while_another_is_dead(venue):
         assert reached(new, live.address) == CLOSED | OPEN
 
         # The dead one returns, and learns the address that Flannel gives the new node.
-        HARDWARE.advertise(venue.lab)
         venue.lab.kubectl("annotate", "node", new.name, f"{FLANNEL}/public-ip={new.address}")
         dead.plug("up")
         eventually(lambda: reached(new, dead.address) == CLOSED | OPEN, seconds=90)

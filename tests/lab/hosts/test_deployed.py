@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from olympiad.lab.faults import power_off
+from olympiad.lab.faults import power_off, without_slices
 from tests.lab.debian import new_key
-from tests.lab.hosts.venue import AGENTS, HARDWARE, SERVERS, Stage
+from tests.lab.hosts.venue import AGENTS, SERVERS, Stage
 from tests.waiting import eventually
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots seven hosts and deploys on them often")]
@@ -132,12 +132,11 @@ def test_workers_are_added_drained_taken_back_and_removed_when_dead(venue):
         # A new one is waited for until it has its slices, and restarts nothing.
         venue.workers(*AGENTS, "worker-3")
         venue.doctor("--trust-new")
-        with venue.tried(seats={"readyTimeout": "20s"}):
+        with without_slices(venue.lab, "worker-3"), venue.tried(seats={"readyTimeout": "20s"}):
             said = venue.failure_of_up()
         assert "worker worker-3: short of slices: it offers 0 of 3 nvidia.com/mig-2g.20gb" in said
         starts |= {"worker-3": 1}
         assert (venue.starts(), venue.processes()) == (starts, processes)
-        HARDWARE.advertise(venue.lab)
 
         # One that is removed is drained.
         assert "worker-2" in workers_of_seats()
@@ -149,9 +148,8 @@ def test_workers_are_added_drained_taken_back_and_removed_when_dead(venue):
 
         # It can come back.
         venue.workers(*AGENTS, "worker-3")
-        with venue.tried(seats={"readyTimeout": "0s"}):
+        with without_slices(venue.lab, "worker-2"), venue.tried(seats={"readyTimeout": "0s"}):
             assert "worker worker-2" in venue.failure_of_up()
-        HARDWARE.advertise(venue.lab)
 
         # One that is dead does not block its own removal.
         assert "worker-3" in workers_of_seats()

@@ -103,7 +103,6 @@ def bare_hosts(folder, supplies, debian_root, names):
         with pytest.MonkeyPatch.context() as patch:
             patch.delenv("SSH_AUTH_SOCK", raising=False)
             lab.start(supplies, owner=os.getpid())
-            HARDWARE.advertise(lab)
             lab.kubectl("delete", "node", "worker-3")
             _describe(venue)
             public_key = new_key(venue.event.folder / "key")
