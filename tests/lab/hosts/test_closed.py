@@ -71,7 +71,7 @@ def test_a_laptop_cannot_use_a_node_as_its_way_to_a_pod(venue):
         eventually(lambda: reached(laptop, worker.address, {"tcp/80"}))  # As Traefik's host port.
         assert not any(reached(laptop, each, {"tcp/8888"}) for each in (pod, "10.43.200.2"))
         with listening(worker):  # As Prometheus does.
-            assert reached(worker, worker.address, within=in_pod) == CLOSED | OPEN
+            assert reached(worker, "10.42.200.1", within=in_pod) == CLOSED | OPEN
         worker.run("systemctl stop olympiad-firewall; iptables -t mangle -F FORWARD")
         assert all(reached(laptop, each, {"tcp/8888"}) for each in (pod, "10.43.200.2"))
     finally:

@@ -125,7 +125,8 @@ def _show_the_share(lab, worker):
 
 def _describe(venue):
     lab, event = venue.lab, venue.event
-    (lab.folder / "names").write_text(HOSTS_FILE)
+    # The file server looks up its own name, and would wait for a DNS server that is not there.
+    (lab.folder / "names").write_text(f"{HOSTS_FILE}{VENUE_HOST} origin\n")
     venue.run_inside("mount", "--bind", lab.folder / "names", "/etc/hosts")
     venue.origin = origin.publish(lab.folder / "origin")
     origin.list_images(venue.origin, origin.RKE2_RUNTIME, SEAT_IMAGE, MARSHAL_IMAGE)
@@ -133,6 +134,8 @@ def _describe(venue):
     venue.file_server = subprocess.Popen(
         serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
+
+    eventually(lambda: f"{VENUE_HOST}:8000" in venue.run_inside("ss", "-ltn"))
 
     event.prepare(HARDWARE, seats=3)
     event.pulumi.install_plugin("command", command_provider(lab.folder / "command"))
