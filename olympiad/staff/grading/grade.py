@@ -27,7 +27,8 @@ async def grade(
 def is_done(progress: Progress) -> bool:
     """Whether nothing of the round waits, to be run or for the jury."""
     is_lost = any(each["found"] == Finding.LOST for each in progress["notTaken"])
-    return not is_lost and not {"running", Verdict.WAITING, Verdict.FAULT} & {*progress["verdicts"]}
+    unfinished = {"running", Verdict.WAITING, Verdict.LIVE_ONLY, Verdict.FAULT}
+    return not is_lost and unfinished.isdisjoint(progress["verdicts"])
 
 
 async def _followed(

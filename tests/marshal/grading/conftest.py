@@ -12,6 +12,7 @@ from olympiad.marshal.api.codec import encode_reply
 from olympiad.marshal.grading import book
 from olympiad.marshal.grading.model.requests import GetProgress, ListAttempts, TakeHandIn
 from olympiad.marshal.grading.runs.grader import JOBS, PODS, TEMPLATES
+from olympiad.marshal.grading.runs.placement import EXTRA
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.protocol import SCORER, run_template
@@ -88,11 +89,11 @@ class Graded:
     def deploy(self, *names, **settings):
         """With these people on the roster, seated in this order."""
         contest = self.hall.contest
-        spare = contest.state.spec.spare
+        spare, extra = contest.state.spec.spare, contest.state.spec.extra
         if names:
             contest.seat_people(*names)
         contest.deploy(**settings)
-        self.api.deploy(replace(contest.state.spec, spare=spare), None)
+        self.api.deploy(replace(contest.state.spec, spare=spare, extra=extra), None)
         self.settle()
         for seat in contest.state.spec.places:
             self.home(seat).mkdir(exist_ok=True)
@@ -207,8 +208,8 @@ def graded(hall, fake_api, monkeypatch):
     monkeypatch.setattr(requests, "POLL_SECONDS", 0.02)
     spec = hall.contest.state.spec
     pool = spec.places[ANNA].pool
-    fake_api.deploy(replace(spec, spare={pool: 1}), None)
-    for name in (SCORER, run_template("contestant", pool)):
+    fake_api.deploy(replace(spec, spare={pool: 1}, extra={}), None)
+    for name in (SCORER, full := run_template("contestant", pool), full + EXTRA):
         bare = {k: [{"args": [], "volumeMounts": []}] for k in ("initContainers", "containers")}
         fake_api.put(TEMPLATES, {"metadata": {"name": name}, "template": {"spec": bare}})
     for place in spec.places.values():

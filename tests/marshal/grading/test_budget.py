@@ -7,6 +7,7 @@ import pytest
 from olympiad.components.grading import pods
 from olympiad.marshal.grading.hand_ins import budget
 from olympiad.marshal.grading.model import grading_budget
+from olympiad.marshal.tasks.model.task_rules import TaskRules
 from tests.marshal.grading import kubelet
 from tests.marshal.grading.conftest import ANNA, BORIS
 from tests.marshal.grading.test_grader import disrupted
@@ -96,7 +97,7 @@ def keep_output(tmp_path):
 
 def test_the_budget_knows_the_most_that_a_run_keeps(keep_output):
     most = keep_output["LARGEST"] + sum(keep_output["RECORDS"].values())
-    assert most == grading_budget.LARGEST_RUN
+    assert most == grading_budget.largest_run(TaskRules("day", "one"))
 
 
 def test_a_large_output_never_takes_the_shares_last_room(keep_output, tmp_path, monkeypatch):

@@ -10,7 +10,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.round_record import labels
-from olympiad.marshal.grading.model.standings import points, seats_of, standings, terms
+from olympiad.marshal.grading.model.scores import points
+from olympiad.marshal.grading.model.standings import seats_of, standings, terms
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 DAY = StartedRound("day", 0, 100)

@@ -6,6 +6,7 @@ files of runs that do not count are dropped. model/grading_budget.py has the amo
 
 import shutil
 from contextlib import suppress
+from math import inf
 
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.book import Book
@@ -13,12 +14,14 @@ from olympiad.marshal.grading.model import grading_budget
 from olympiad.marshal.grading.model.gradebook import Changes, Whose
 from olympiad.marshal.grading.model.grading_budget import SMALL_HAND_IN
 from olympiad.marshal.grading.model.grading_entries import Ran
-from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.grading.model.hand_in import set_of
 from olympiad.marshal.hall.model.hall_spec import HallSpec
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.hall.steward_view import View
+from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.storage import disk, fresh, share
 from olympiad.marshal.tasks.mirror import listing
+from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import MOST_ATTEMPTS, TaskRules
 
 _NOTE = "dropped.txt"
@@ -65,7 +68,8 @@ class RunBudget:
     def enforce(self) -> None:
         """Drop the files of runs that do not count, wherever an entrant is over the budget."""
         free, book, spec = free_bytes(), self._book, self._view.state.spec
-        self.runs_at_once = max(1, free // 4 // grading_budget.LARGEST_RUN)
+        largest = max(map(grading_budget.largest_run, book.tasks.values()), default=1)
+        self.runs_at_once = max(1, free // 4 // largest)
         with book.lock:
             self._held |= dict.fromkeys(self._changes.take(tasks := book.tasks))
         if None not in self._held.values():
@@ -80,26 +84,42 @@ class RunBudget:
                 self._held[whose] = 0
             elif held is None or held > most[task]:
                 runs = self._runs(whose)
+                self._drop_public(tasks[task], home, runs)
                 if (excess := sum(map(self._size, runs)) - most[task]) > 0:
                     self._free(excess, self._droppable(tasks[task], home, runs))
                 self._held[whose] = sum(map(self._size, runs))
 
-    def _runs(self, whose: Whose) -> dict[str, HandIn]:
-        """The hand-in of each run that an entrant's work has had, by the run's id."""
+    def _runs(self, whose: Whose) -> dict[str, Entry]:
+        """Each run that an entrant's work has had, by its id."""
         with self._book.lock:
-            every = self._book.hand_ins_of(whose)
-            return {it["id"]: each for each in every for it in each.history if Ran.matches(it)}
+            every = *self._book.hand_ins_of(whose), *self._book.trials(*whose)
+            return {it["id"]: it for each in every for it in each.history if Ran.matches(it)}
 
-    def _droppable(self, rules: TaskRules, home: str, runs: dict[str, HandIn]) -> list[str]:
-        """The runs whose files may go: first those that were repeated, and then the largest."""
-        with self._book.lock:
-            counts = self._book.counting(rules, home)
-            latest = {run for run, each in runs.items() if (each.run(rules) or {}).get("id") == run}
-            needed = {run for run in latest if runs[run] is counts or not runs[run].result(rules)}
+    def _droppable(self, rules: TaskRules, home: str, runs: dict[str, Entry]) -> list[str]:
+        """The runs whose files may go: first those that were repeated, and then the largest.
+
+        An output that waits to be scored stays, and so does the run behind the score that counts.
+        """
+        with (book := self._book).lock:
+            counts = book.counting(rules, home)
+            made = [*book.hand_ins_of((rules.key, home)), *book.to_try(rules, home)]
+            graded = [it for each in made for it in each.gradings(rules)]
+            behind = [counts.counted(rules)[1], counts.final(rules)] if counts else []
+        latest = {it.run["id"] for it in graded if it.run}
+        kept = *behind, *(it for it in graded if not it.result)
+        needed = {it.run["id"] for it in kept if it.run}
         others = (run for run in runs if run not in needed and self._size(run))
         return sorted(others, key=lambda run: (run in latest, -self._size(run)))
 
-    def _free(self, excess: int, runs: list[str]) -> None:
+    def _drop_public(self, rules: TaskRules, home: str, runs: dict[str, Entry]) -> None:
+        """Drop the files of all but the latest runs on public data, whatever room the share has."""
+        if public := {run for run, entry in runs.items() if set_of(entry) is DataSet.PUBLIC}:
+            with self._book.lock:
+                latest = [it.on(rules, DataSet.PUBLIC) for it in self._book.to_try(rules, home)]
+            older = public - {each.run["id"] for each in latest if each.run}
+            self._free(inf, [run for run in older if self._size(run)])
+
+    def _free(self, excess: float, runs: list[str]) -> None:
         for run in runs:
             if excess <= 0:
                 return

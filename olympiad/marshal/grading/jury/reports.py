@@ -13,10 +13,11 @@ from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.jury.lookup import Lookup
 from olympiad.marshal.grading.model import replies
 from olympiad.marshal.grading.model.grading_entries import TRIALS, Verdict
-from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.grading.model.hand_in import Graded, HandIn, set_of
 from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import InspectWork
 from olympiad.marshal.grading.model.round_record import labels
+from olympiad.marshal.grading.model.scores import FINAL, LIVE, is_scaled, parts_in, score_in
 from olympiad.marshal.grading.model.standings import mark, standings
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.protocol import LOG
@@ -42,7 +43,7 @@ class Reports:
                     for verdict, hand_ins in by_verdict.items():
                         verdicts[verdict] += len(hand_ins)
                     faults += by_verdict.get(Verdict.FAULT, ())
-                    if Verdict.WAITING in by_verdict:
+                    if Verdict.WAITING in by_verdict or Verdict.LIVE_ONLY in by_verdict:
                         waiting.add(task)
             running = [
                 each
@@ -51,7 +52,9 @@ class Reports:
                 and each.receipt.home != TRIALS
                 and each in book.candidates(*each.whose)
             ]
-            verdicts.subtract(each.verdict(tasks[each.task]) for each in running)
+            verdicts.subtract(self._standing(each, tasks[each.task])[0] for each in running)
+            if book.grading.get(name):
+                verdicts[Verdict.WAITING] += verdicts.pop(Verdict.LIVE_ONLY, 0)
             gone = ", ".join(sorted(task for _, task in waiting - book.tasks.keys()))
             lacking = gone and f"the share lacks {gone}: push it, or annul it"
             return replies.Progress(
@@ -97,14 +100,15 @@ class Reports:
                 rank=row.rank,
                 unranked=row.unranked,
                 total=row.total,
-                marks=[replies.Cell(it.verdict, it.raw, it.points, it.flags) for it in row.marks],
+                marks=[
+                    replies.Cell(it.verdict, it.raw, it.points, it.flags, it.live, it.parts)
+                    for it in row.marks
+                ],
             )
             for row in table
         ]
-        names, is_scaled = [it.name for it in tasks], [it.target is not None for it in tasks]
-        return replies.Standings(
-            rounds=rounds, tasks=names, isScaled=is_scaled, rows=rows, **progress
-        )
+        names, scaled = [it.name for it in tasks], [*map(is_scaled, tasks)]
+        return replies.Standings(rounds=rounds, tasks=names, isScaled=scaled, rows=rows, **progress)
 
     def inspect(self, request: InspectWork) -> replies.Inspection:
         self._catch_up()
@@ -113,6 +117,7 @@ class Reports:
         with book.lock:
             made, outcome = book.candidates(*whose), mark(book, rules, started, home)
             overruled = book.overruled(*whose)
+            of_parts = {it.name: book.overruled(*whose, it.name) for it in rules.parts}
             counted = book.countings[whose][-1] if book.ruled(*whose) else None
         return replies.Inspection(
             attempts=[
@@ -121,7 +126,7 @@ class Reports:
                     at=each.at,
                     sha256=each.receipt.sha256,
                     counts=each is outcome.hand_in,
-                    log=_end_of_log(each, rules),
+                    log=_end_of_log(self._standing(each, rules)[1]),
                 )
                 for each in made
             ],
@@ -130,6 +135,8 @@ class Reports:
             detail=None if made else book.findings.get(whose, {}).get("detail"),
             overruled=_note(overruled) if overruled else None,
             counted=_note(counted) if counted else None,
+            parts=[*outcome.parts],
+            overruledParts={name: _note(entry) for name, entry in of_parts.items() if entry},
         )
 
     def _lines(
@@ -140,30 +147,43 @@ class Reports:
         return [self._line(each, tasks[each.task]) for each in earliest]
 
     def _line(self, made: HandIn, rules: TaskRules) -> replies.HandInLine:
-        run, result = made.run(rules) or {}, made.result(rules) or {}
+        verdict, graded = self._standing(made, rules)
+        run, result = graded.run or {}, graded.result or made.undecided(rules) or {}
+        live, final = made.result(rules), made.final(rules).result
         return replies.HandInLine(
             seat=made.receipt.seat,
             home=made.receipt.home,
             task=made.receipt.task,
             number=made.receipt.number,
-            verdict=made.verdict(rules),
-            live=result.get("live"),
-            final=result.get("final"),
+            verdict=verdict,
+            live=score_in(rules, live, LIVE),
+            final=score_in(rules, final, FINAL),
             error=result.get("error"),
             cell=result.get("cell"),
             detail=result.get("detail"),
             worker=self._grader.running.get(made.id) or (run or result).get("worker"),
             seconds=run.get("seconds"),
             limit=rules.seconds,
+            dataSet=set_of(result) if result else made.first_set(rules),
+            onExtra="on_extra" in result,
+            liveParts=[*parts_in(rules, live, LIVE)],
+            finalParts=[*parts_in(rules, final, FINAL)],
         )
+
+    def _standing(self, made: HandIn, rules: TaskRules) -> tuple[Verdict, Graded]:
+        """Its verdict as the summary has it: the final one if it counts, and else the live one."""
+        with self._book.lock:
+            if made is self._book.counting(rules, made.receipt.home):
+                return made.counted(rules)
+            return made.verdict(rules), made.live(rules)
 
 
 def _note(entry: Entry) -> replies.JuryNote:
     return {"by": entry.get("by"), "reason": entry.get("reason"), "score": entry.get("score")}
 
 
-def _end_of_log(made: HandIn, rules: TaskRules) -> str:
+def _end_of_log(graded: Graded) -> str:
     with suppress(FileNotFoundError):
-        if run := made.run(rules):
+        if run := graded.run:
             return (folders.of_run(run["id"]) / LOG).read_text(errors="replace")[-_LOG_BYTES:]
     return ""

@@ -25,8 +25,9 @@ from olympiad.marshal.grading.model.requests import (
     RulingRequest,
 )
 from olympiad.marshal.grading.model.round_record import Annulled, AnnulmentUndone
-from olympiad.marshal.grading.model.standings import mark, points
-from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.marshal.grading.model.scores import most_points, part_scores, points, scale_of
+from olympiad.marshal.grading.model.standings import Mark, mark
+from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
 
 
 class Rulings:
@@ -69,12 +70,23 @@ class Rulings:
         (rules, started), book = self._task(request), self._book
         (seat, home), signed = self._entrant(request.seat, started), _signed(request, rules)
         before, given = self._figures(rules, started, home), _score(request.score)
+        part, name = _part(rules, request.part), request.part or None
         if isinstance(given, str):
-            if not book.overruled(rules.key, home):
-                raise Refused(f"the jury has given {seat} no score for {rules.name}")
-        elif not request.sure and (doubt := self._doubt(rules, started, given)):
+            if not book.overruled(rules.key, home, name):
+                what = f"the part {name} of {rules.name}" if part else rules.name
+                raise Refused(f"the jury has given {seat} no score for {what}")
+        elif part and book.overruled(rules.key, home):
+            raise Refused(
+                f"the jury's score for the whole of {rules.name} would hide that; withdraw it first"
+            )
+        elif rules.parts and not part and not 0 <= given <= most_points(rules):
+            raise Refused(
+                f"{rules.name} has parts, so give its points, from 0 to {most_points(rules):g}; or "
+                "name one part, and give its raw score"
+            )
+        elif not request.sure and (doubt := self._doubt(rules, part, started, given)):
             return Ruling(*rules.key, seat, home, doubted=doubt)
-        book.write(Overruled(**signed, seat=seat, home=home, score=given))
+        book.write(Overruled(**signed, seat=seat, home=home, score=given, part=name))
         after = self._figures(rules, started, home)
         return Ruling(*rules.key, seat, home, before=before, after=after)
 
@@ -104,25 +116,48 @@ class Rulings:
         return made
 
     def _figures(self, rules: TaskRules, started: StartedRound, home: str) -> Figures:
-        with self._book.lock:
-            outcome = mark(self._book, rules, started, home)
+        outcome = self._mark(rules, started, home)
         return Figures(outcome.verdict, outcome.raw, outcome.points)
 
-    def _doubt(self, rules: TaskRules, started: StartedRound, raw: float) -> str | None:
-        """A score is doubted if it is far outside the task's scale and every score in the task."""
-        homes = self._book.rounds[started.name].seats
-        scores = [self._figures(rules, started, home).raw for home in homes]
-        known = [each for each in (rules.baseline, rules.target, *scores) if each is not None]
-        if not known:
+    def _mark(self, rules: TaskRules, started: StartedRound, home: str) -> Mark:
+        with self._book.lock:
+            return mark(self._book, rules, started, home)
+
+    def _doubt(
+        self, rules: TaskRules, part: Part | None, started: StartedRound, raw: float
+    ) -> str | None:
+        """A score is doubted if it is far outside the scale and scores of its task or part."""
+        marks = [self._mark(rules, started, home) for home in self._book.rounds[started.name].seats]
+        scale: tuple[float | None, float | None] = rules.baseline, rules.target
+        name, scores = rules.name, [each.raw for each in marks]
+        worth = points(rules, raw, is_alone=False)
+        if part:
+            name, scale, place = (
+                f"{name}/{part.name}",
+                scale_of(rules, part),
+                rules.parts.index(part),
+            )
+            scores = [each.parts[place].raw for each in marks]
+            worth = part_scores(rules, {part.name: raw})[place].points
+        elif rules.parts:
+            return None
+        if not (known := [each for each in (*scale, *scores) if each is not None]):
             return None
         low, high = min(known), max(known)
         if low - (margin := 2 * (max(high, 0) - min(low, 0))) <= raw <= high + margin:
             return None
-        worth = points(rules, raw, is_alone=False)
         return (
-            f"{raw:g} is far outside the raw scores of {rules.name}, which run from {low:g} to "
+            f"{raw:g} is far outside the raw scores of {name}, which run from {low:g} to "
             f"{high:g}." + (f" It would be worth {worth:g} points." if worth is not None else "")
         )
+
+
+def _part(rules: TaskRules, name: str) -> Part | None:
+    part = next((each for each in rules.parts if each.name == name), None)
+    if name and not part:
+        names = ", ".join(each.name for each in rules.parts) or "none"
+        raise Refused(f"{rules.name} has no part {name}; it has {names}")
+    return part
 
 
 def _signed(request: RulingRequest, rules: TaskRules) -> dict[str, str]:

@@ -11,15 +11,20 @@ from typing import NamedTuple
 
 from olympiad.marshal.grading.model import grading_entries as kinds
 from olympiad.marshal.grading.model import jury_entries, round_record
+from olympiad.marshal.grading.model.grading_budget import can_be_tried
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.jury_entries import Counted, HomeExamined
 from olympiad.marshal.grading.model.round_record import RoundRecord
+from olympiad.marshal.grading.model.scores import LIVE, is_scaled, score_in
 from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 Whose = tuple[TaskKey, str]
 """A task and a home, which together name one entrant's work on one task."""
+MOST_TRIALS = 100
+"""For each contestant and task. Each trial adds lines to the journal."""
 _KINDS = {*kinds.KINDS, *jury_entries.KINDS, *round_record.KINDS}
 
 
@@ -27,9 +32,14 @@ class Summary(NamedTuple):
     """How one entrant's candidates for one task stand under one version of the task."""
 
     by_verdict: Mapping[Verdict, Sequence[HandIn]]
-    """It has only the verdicts that some candidate has."""
+    """It has only the verdicts that some candidate has: the final one for what counts, and the
+    live one for the others."""
     best: HandIn | None
     """The best by live score, or else the last that was scored, or else the last."""
+    last_failed: HandIn | None
+    """The last that failed live, on whichever slice."""
+    scored_on: tuple[DataSet, ...]
+    """The sets on which some candidate has been scored."""
 
 
 class Gradebook:
@@ -48,12 +58,18 @@ class Gradebook:
         """For each round that `grade` was started for, whether that is still at work."""
         self.last_run: dict[str, int] = {}
         """By home, the revision at which its latest run ended."""
+        self.last_trial: dict[str, int] = {}
+        """By home, the revision at which it last asked for a trial or had a run on public data."""
         self.entries_about = Counter[str]()
-        """By home. Those that are about no home are counted under the empty name."""
+        """By home. Those that are about no home are counted under the empty name.
+
+        Those about a final set are left out, since a contestant's panel can see this change.
+        """
         self.changed: dict[Whose, int] = {}
         """The revision at which each work last changed. The latest change is last."""
         self._made: dict[Whose, list[HandIn]] = {}
         self._frozen: dict[Whose, list[HandIn]] = {}
+        self._trials: dict[Whose, list[HandIn]] = {}
         self._summaries: dict[Whose, tuple[object, Summary]] = {}
         for entry in journal:
             if entry["kind"] in _KINDS:
@@ -62,15 +78,20 @@ class Gradebook:
     def add(self, entry: Entry) -> None:
         self.revision += 1
         task, home = (entry["round"], entry.get("task", "")), entry.get("home", "")
-        self.entries_about[home] += 1
+        self.entries_about[home] += (data_set := entry.get("data_set")) != DataSet.FINAL
         changed = [(task, home)] if home else []
         match entry["kind"]:
-            case kinds.Ran.kind | kinds.Scored.kind | kinds.Interrupted.kind:
+            case kinds.Ran.kind | kinds.Scored.kind | kinds.Interrupted.kind | kinds.Undecided.kind:
                 if known := self.hand_ins.get(entry["hand_in"]):  # Damage may have taken it.
-                    known.history.append(entry)
+                    known.add(entry)
                     changed = [known.whose]
-                    if kinds.Ran.matches(entry):
-                        self.last_run[home] = self.revision
+                    if entry["kind"] in (kinds.Ran.kind, kinds.Undecided.kind):
+                        served = self.last_trial if data_set == DataSet.PUBLIC else self.last_run
+                        served[home] = self.revision
+            case kinds.Tried.kind:
+                new = HandIn(entry["id"], entry["at"], kinds.Tried.read(entry))
+                self.hand_ins[new.id], self.last_trial[home] = new, self.revision
+                self._trials.setdefault(new.whose, []).append(new)
             case kinds.HandedIn.kind:
                 new = HandIn(entry["id"], entry["at"], kinds.HandedIn.read(entry))
                 self.hand_ins[new.id] = new
@@ -86,10 +107,9 @@ class Gradebook:
                 self.findings[task, home] = entry
             case kinds.Rerun.kind:
                 changed = changed or [whose for whose in self.changed if whose[0] == task]
-                for each in self.hand_ins_of(*changed):
+                for each in (*self.hand_ins_of(*changed), *self.trials(task, home)):
                     if entry.get("hand_in", each.id) == each.id:
-                        each.valid_from = len(each.history)
-                        each.history.append(entry)
+                        each.add(entry)
             case kinds.GradingBegun.kind:
                 self.grading[task[0]] = True
                 changed = [whose for whose in self.changed if whose[0][0] == task[0]]
@@ -111,6 +131,10 @@ class Gradebook:
         """Every hand-in that was ever taken from their home, at one deadline or another."""
         return self._frozen.get((task, home), ())
 
+    def trials(self, task: TaskKey, home: str) -> Sequence[HandIn]:
+        """The contestant's own trials. They are no hand-ins, and never count."""
+        return self._trials.get((task, home), ())
+
     def hand_ins_of(self, *works: Whose) -> Iterator[HandIn]:
         for whose in works:
             yield from (*self.made(*whose), *self.from_frozen_home(*whose))
@@ -128,10 +152,31 @@ class Gradebook:
     def summary(self, rules: TaskRules, home: str) -> Summary:
         """It is computed again only when that work, or the task's grading, has changed."""
         whose = rules.key, home
+        key: tuple[object, ...]
         key = self.changed.get(whose), rules.run, rules.data, rules.scorer, rules.better
+        key += (rules.parts, rules.baseline, rules.target) if rules.parts else ()
         if not (known := self._summaries.get(whose)) or known[0] != key:
-            known = self._summaries[whose] = key, _summarise(self.candidates(*whose), rules)
+            summary = _summarise(self.candidates(*whose), rules, self.picked(*whose))
+            known = self._summaries[whose] = key, summary
         return known[1]
+
+    def to_explain(self, rules: TaskRules, home: str) -> HandIn | None:
+        """The hand-in that is tried on the public data, to tell its contestant why it failed.
+
+        A task that runs nothing already tells them all, and its hand-ins answer no public question.
+        """
+        is_possible = rules.is_run and can_be_tried(rules) and home != kinds.TRIALS
+        failed = self.summary(rules, home).last_failed if is_possible else None
+        return failed if failed and not failed.is_frozen else None
+
+    def to_try(self, rules: TaskRules, home: str) -> list[HandIn]:
+        """What is graded on public data: the home's latest trial, and its latest failure."""
+        tried = *self.trials(rules.key, home)[-1:], self.to_explain(rules, home)
+        return [each for each in tried if each and can_be_tried(rules)]
+
+    def trials_left(self, rules: TaskRules, home: str) -> int | None:
+        """None if the task cannot be tried."""
+        return MOST_TRIALS - len(self.trials(rules.key, home)) if can_be_tried(rules) else None
 
     def being_graded(self) -> list[str]:
         """The rounds that `grade` is at work on."""
@@ -172,12 +217,13 @@ class Gradebook:
             rules
             for name, rules in sorted(record.tasks.items())
             if name not in record.annulled
-            and (rules.submit or rules.target is not None or rules.key in overruled)
+            and (rules.submit or is_scaled(rules) or rules.key in overruled)
         ]
 
-    def overruled(self, task: TaskKey, home: str) -> Entry | None:
+    def overruled(self, task: TaskKey, home: str, part: str | None = None) -> Entry | None:
         """The entry with the jury's own score, unless there is none or it was withdrawn."""
-        given = self.overrulings.get((task, home))
+        if given := self.overrulings.get((task, home)):
+            given = [entry for entry in given if entry.get("part") == part]
         return given[-1] if given and not isinstance(given[-1]["score"], str) else None
 
 
@@ -195,11 +241,23 @@ class Changes:
         return list(takewhile(lambda whose: changed[whose] > since, reversed(changed)))
 
 
-def _summarise(candidates: Sequence[HandIn], rules: TaskRules) -> Summary:
-    by_verdict, merits = dict[Verdict, list[HandIn]](), {}
+def _summarise(candidates: Sequence[HandIn], rules: TaskRules, picked: HandIn | None) -> Summary:
+    verdicts, merits, last_failed = {}, {}, None
+    sign, scored_on = 1 if rules.parts else rules.sign, set()
     for each in candidates:
-        result = each.result(rules) or {}
-        by_verdict.setdefault(Verdict(result.get("verdict", Verdict.WAITING)), []).append(each)
-        live, is_scored = result.get("live"), "final" in result
-        merits[each] = live is not None, rules.sign * (live or 0), is_scored, each.receipt.number
-    return Summary(by_verdict, max(merits, key=merits.__getitem__, default=None))
+        graded = each.live(rules)
+        verdicts[each] = verdict = graded.verdict
+        live, is_scored = score_in(rules, graded.result, LIVE), verdict is Verdict.SCORED
+        merits[each] = live is not None, sign * (live or 0), is_scored, each.receipt.number
+        if is_scored:
+            scored_on.add(each.first_set(rules))
+        elif verdict.is_a_failure or (not graded.result and each.undecided(rules)):
+            last_failed = each
+    best = max(merits, key=merits.__getitem__, default=None)
+    counts, by_verdict = picked or best, dict[Verdict, list[HandIn]]()
+    for each, verdict in verdicts.items():
+        if each is counts or each.receipt.home == kinds.TRIALS:
+            verdict, _ = each.counted(rules)
+            scored_on |= {rules.final_set} if verdict is Verdict.SCORED else set()
+        by_verdict.setdefault(verdict, []).append(each)
+    return Summary(by_verdict, best, last_failed, tuple(scored_on))

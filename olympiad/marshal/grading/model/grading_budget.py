@@ -7,11 +7,16 @@ the share is smaller than `plan` asked for.
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 _MIB = 2**20
-LARGEST_RUN = 288 * _MIB
-"""An output, an executed notebook and a log, as olympiad/runner/keep_output.py caps them."""
+_RECORDS = 32 * _MIB
+"""An executed notebook and a log, as olympiad/runner/keep_output.py caps them."""
 SMALL_HAND_IN = 4 * _MIB
 """A hand-in of up to this size is taken even past the budget."""
 _LARGE_HAND_INS = 10
+
+
+def can_be_tried(rules: TaskRules) -> bool:
+    """Whether there is anything to do on public data. A judged task needs a public judge."""
+    return bool(rules.public_program) or (rules.is_run and not rules.has_a_judge)
 
 
 def for_hand_ins(rules: TaskRules) -> int:
@@ -19,14 +24,21 @@ def for_hand_ins(rules: TaskRules) -> int:
     return min(rules.attempts, _LARGE_HAND_INS) * rules.size
 
 
+def largest_run(rules: TaskRules) -> int:
+    """The most that one run leaves on the share. A judge needs no output to be kept."""
+    return _RECORDS + (0 if rules.has_a_judge else rules.output_size)
+
+
 def for_runs(rules: TaskRules) -> int:
-    """Room for the run that counts, and for one that may replace it."""
-    return 2 * LARGEST_RUN if rules.run else 0
+    """Room for the run that counts, and for one that may replace it or give its final score."""
+    return 2 * largest_run(rules) if rules.is_run else 0
 
 
 def planned_for_hand_ins(rules: TaskRules) -> int:
+    """The budget, the small hand-ins past it, and the files of the latest trial."""
     small = rules.attempts * SMALL_HAND_IN
-    return min(rules.attempts * rules.size, for_hand_ins(rules) + small) if rules.submit else 0
+    hand_ins = min(rules.attempts * rules.size, for_hand_ins(rules) + small)
+    return hand_ins + rules.size * can_be_tried(rules) if rules.submit else 0
 
 
 def allowance(budget: int, *, free: int, homes: int, claimants: int) -> int:

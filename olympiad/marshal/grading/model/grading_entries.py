@@ -1,5 +1,6 @@
 """The journal's entries on hand-ins and their grading. Only the steward writes them."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 from olympiad.marshal.journal.model.entries import AboutSeat
@@ -35,6 +36,19 @@ class Verdict(StrEnum):
     RAN = "ran"
     """It left an output, which is scored next."""
     WAITING = "waiting"
+    LIVE_ONLY = "live only"
+    """It counts and has its live result, but `grade` has yet to give it its final one."""
+
+    @property
+    def is_a_failure(self) -> bool:
+        """Whether the contestant's code or output failed."""
+        return self in _FAILURES
+
+
+_FAILURES = {
+    *(Verdict.TIMED_OUT, Verdict.OUT_OF_MEMORY, Verdict.ERROR),
+    *(Verdict.NO_OUTPUT, Verdict.INVALID_OUTPUT),
+}
 
 
 class AboutAttempt(AboutSeat):
@@ -59,9 +73,20 @@ class HandedIn(AboutAttempt):
     """Whether it is a trial that goes to the scorer with no run."""
 
 
+class Tried(HandedIn):
+    """A contestant's trial. It is numbered apart from their hand-ins, and is not one of them."""
+
+    kind = "trial"
+    sentence = "{task}, trial {number}: received, to be graded on the public data"
+
+
 class AboutHandIn(AboutAttempt):
     hand_in: str
     """The id of the hand-in's own entry."""
+    data_set: str | None = None
+    """`live`, `final` or `public`. None for a task's one hidden set."""
+    is_trial: bool | None = None
+    """Whether `number` is that of a contestant's trial."""
 
 
 class Chosen(AboutSeat):
@@ -87,13 +112,24 @@ class JobResult(AboutHandIn):
     """What the contestant is told of an invalid output."""
     reason: str | None = None
     """Why it was done again, if it was."""
+    on_extra: bool | None = None
+    """Whether the run or the scorer had an extra slice. Then there is no final score."""
+    error: str | None = None
+    cell: int | None = None
+    live: float | None = None
+    final: float | None = None
+    live_parts: Mapping[str, float | str] | None = None
+    final_parts: Mapping[str, float | str] | None = None
+    """Each part's raw score or, as text, why that part is invalid."""
+    rejection: str | None = None
+    """For a fault, what becomes the `message` if the scorer is later shown to work."""
 
 
 class Ran(JobResult):
+    """In a judged task this has the score too, and no `Scored` follows."""
+
     kind = "run"
     sentence = "{task}, hand-in {number}, on {worker}: {verdict}"
-    error: str | None = None
-    cell: int | None = None
     read_hidden: bool | None = None
     """Whether it opened one of its receipt's `hidden` files."""
 
@@ -103,10 +139,13 @@ class Scored(JobResult):
     sentence = "{task}, hand-in {number}: {verdict}"
     of: str
     """The id of the run, or of a hand-in that is scored as it is."""
-    live: float | None = None
-    final: float | None = None
-    rejection: str | None = None
-    """For a fault, what becomes the `message` if the scorer is later shown to work."""
+
+
+class Undecided(JobResult):
+    """A failure on an extra slice that a full one might not have had. It is no verdict."""
+
+    kind = "undecided"
+    sentence = "{task}, hand-in {number}: {verdict}, so it waits for a full slice"
 
 
 class Interrupted(AboutHandIn):
@@ -127,6 +166,8 @@ class Rerun(StaffAction):
     """None means every hand-in of the task."""
     seat: str | None = None
     home: str | None = None
+    data_set: str | None = None
+    """The one set to grade again. None means every set."""
 
 
 class Overruled(AboutSeat, StaffAction):
@@ -136,6 +177,8 @@ class Overruled(AboutSeat, StaffAction):
     task: str
     score: float | str
     """A number, or `withdrawn`."""
+    part: str | None = None
+    """None for the task as a whole."""
 
 
 class GradingBegun(StaffAction):

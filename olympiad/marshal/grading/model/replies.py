@@ -3,8 +3,43 @@
 The typed dictionaries reach the desk's page or `--json` as they are, so their keys are camel case.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
+
+from olympiad.marshal.grading.model.scores import PartScore
+
+
+@dataclass(frozen=True)
+class LivePart:
+    """One part of a live score."""
+
+    name: str
+    live: str | None
+    points: float
+    most: float
+    invalid: str | None
+    """Why the scorer rejected this part, if it did."""
+
+
+@dataclass(frozen=True)
+class PublicRun:
+    """A contestant's trial, or a failed hand-in on the public data. Nothing of it is secret."""
+
+    number: int
+    at: float
+    verdict: str
+    """It ends at `ran` if the task has no public scorer."""
+    live: str | None
+    error: str | None
+    cell: int | None
+    message: str | None
+    detail: str | None
+    """The error in full."""
+    seconds: float | None
+    has_log: bool
+    """Whether `ReadPublicLog` has anything to give."""
+    on_extra: bool
+    parts: list[LivePart]
 
 
 @dataclass(frozen=True)
@@ -19,6 +54,15 @@ class Attempt:
     error: str | None
     cell: int | None
     message: str | None
+    on_extra: bool = False
+    """Whether this result is from an extra slice, and so must be confirmed if it counts."""
+    undecided: str | None = None
+    """How it failed on an extra slice, while it waits for a full one. `error` and `cell` then
+    describe that failure."""
+    parts: list[LivePart] = field(default_factory=list)
+    """If there are parts, `live` is the sum of their points."""
+    public: PublicRun | None = None
+    """After a failure, how the same files did on the public data."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +87,10 @@ class TaskAttempts:
     counts: int | None
     attempts: list[Attempt]
     declined: list[NotTaken]
+    trials_left: int | None = None
+    """None if the task has nothing to try on public data."""
+    trial: PublicRun | None = None
+    """The contestant's latest trial."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +117,12 @@ class HandInLine(TypedDict):
     worker: str | None
     seconds: float | None
     limit: float
+    dataSet: str
+    """The set that the verdict, the error and the time are about."""
+    onExtra: bool
+    """Whether they are from an extra slice, where the limit was stretched."""
+    liveParts: list[PartScore]
+    finalParts: list[PartScore]
 
 
 class UngradedHome(TypedDict):
@@ -100,6 +154,9 @@ class Cell(NamedTuple):
     raw: float | None
     points: float | None
     flags: tuple[str, ...]
+    live: float | None
+    """The live score of what counts, while it has no final one."""
+    parts: tuple[PartScore, ...]
 
 
 class Row(TypedDict):
@@ -146,6 +203,9 @@ class Inspection(TypedDict):
     """Why their frozen home was not graded, if they have no hand-in."""
     overruled: JuryNote | None
     counted: JuryNote | None
+    parts: list[PartScore]
+    """The parts of what counts, with the jury's own scores. A task with no parts has none."""
+    overruledParts: dict[str, JuryNote]
 
 
 @dataclass(frozen=True)

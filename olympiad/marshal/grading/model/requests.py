@@ -39,6 +39,8 @@ class TakeHandIn(Request[Attempt | NotTaken]):
     delayed: bool = False
     """Whether it has waited for the steward. Then it is journalled even if it is declined, since
     the contestant may be gone, and since both the gate and the journal bring it."""
+    is_trial: bool = False
+    """Whether it is a contestant's trial. The reply is then only a receipt."""
 
 
 class GetOutcome(Request[Attempt | NotTaken | None]):
@@ -55,6 +57,15 @@ class ListAttempts(Request[list[TaskAttempts]]):
     """A seat's hand-ins for each task of the round. There are no tasks until the round begins."""
 
     seat: str
+
+
+class ReadPublicLog(Request[str]):
+    """What a seat's trial, or its hand-in, printed on the public data."""
+
+    seat: str
+    task: str
+    number: int
+    is_trial: bool
 
 
 class ChooseHandIn(Request[None]):
@@ -130,6 +141,8 @@ class OverruleScore(RulingRequest):
     seat: str
     score: str
     """A raw score as it was typed, or `withdrawn`."""
+    part: str = ""
+    """The one part that the score is for. Without it, a task with parts is given points."""
     sure: bool = False
     """Without this, a score that looks like a slip is not given, and the reply has `doubted`."""
 

@@ -8,15 +8,19 @@ from dataclasses import dataclass
 from math import inf
 
 from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.grading.model import scores
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.grading_entries import Verdict
-from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.grading.model.hand_in import Graded, HandIn
 from olympiad.marshal.grading.model.jury_entries import Finding
+from olympiad.marshal.grading.model.scores import PartScore, is_scaled, points
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 NOT_ENTERED = "not entered"
 """The verdict of someone who had no seat in that task's round."""
 DISQUALIFIED, ABSENT = "disqualified", "absent"
+_OPEN = frozenset({Verdict.WAITING, Verdict.LIVE_ONLY, Verdict.FAULT})
+_NOT_GRADED = Graded()
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,12 @@ class Mark:
     points: float | None = None
     """None for a task with no scale, unless that is the only task and they have a score."""
     flags: tuple[str, ...] = ()
+    live: float | None = None
+    """The live score of what counts, while it waits for its final one."""
+    parts: tuple[PartScore, ...] = ()
+    """Every part of the task, if it has parts. `raw` is then the sum of their points."""
+    graded: Graded = _NOT_GRADED
+    """The run and the result that the verdict is about."""
 
 
 @dataclass
@@ -66,7 +76,7 @@ def standings(
         unranked = DISQUALIFIED if home in disqualified else ABSENT if is_absent else None
         rows.append(Standing(seat, home, marks, _total(marks), unranked))
     rows.sort(key=lambda row: (*_place(row), order(row.home) if order else row.seat.zfill(99)))
-    if is_alone or any(rules.target is not None for rules, _ in tasks):
+    if is_alone or any(is_scaled(rules) for rules, _ in tasks):
         first: dict[float | None, int] = {}
         for place, row in enumerate(rows, 1):
             row.rank = None if row.unranked else first.setdefault(row.total, place)
@@ -83,18 +93,6 @@ def seats_of(book: Gradebook, rounds: Sequence[StartedRound]) -> Mapping[str, st
     return seats
 
 
-def points(rules: TaskRules, raw: float | None, *, is_alone: bool) -> float | None:
-    """What a raw score is worth.
-
-    Points on a scale are rounded here, so that a table adds up as it is printed. A task with no
-    scale can only be ranked alone, by its exact raw score, negated if lower is better.
-    """
-    if rules.baseline is None or rules.target is None:
-        return rules.sign * raw + 0.0 if is_alone and raw is not None else None  # Never -0.0.
-    share = 0.0 if raw is None else (raw - rules.baseline) / (rules.target - rules.baseline)
-    return round(100 * min(1.0, max(0.0, share)), 2)
-
-
 def terms(rules: TaskRules, deadline: float) -> str:
     """All that the examination of a frozen home depends on."""
     return repr((round(deadline, 3), rules.submit, rules.run or rules.output, rules.size))
@@ -105,25 +103,31 @@ def mark(
 ) -> Mark:
     """One entrant's outcome. `is_alone` says whether the task is the only one in its table."""
     if home not in book.rounds[started.name].seats:
-        return Mark(NOT_ENTERED, is_settled=True, points=points(rules, None, is_alone=is_alone))
+        worth, parts = points(rules, None, is_alone=is_alone), scores.part_scores(rules, {})
+        return Mark(NOT_ENTERED, is_settled=True, points=worth, parts=parts)
     task, summary = rules.key, book.summary(rules, home)
     ruled, overruled = book.ruled(task, home), book.overruled(task, home)
     finding = book.findings.get((task, home), {})
     found = Finding(finding["found"]) if finding else Finding.NOTHING
     counts = (picked := book.picked(task, home)) or summary.best
-    result = (counts.result(rules) if counts else None) or {}
-    verdict = result.get("verdict", Verdict.WAITING) if counts else found
+    verdict, graded = counts.counted(rules) if counts else (found, _NOT_GRADED)
+    result = graded.result or {}
 
     verdicts = [verdict] if picked else summary.by_verdict
-    is_open = Verdict.WAITING in verdicts or Verdict.FAULT in verdicts
+    is_open = not _OPEN.isdisjoint(verdicts)
     if not (ruled or book.made(task, home)):
         is_examined = finding.get("terms") == terms(rules, started.deadline(home))
         is_open |= found is Finding.LOST or not is_examined
-    raw = overruled["score"] if overruled else result.get("final")
+    parts: tuple[PartScore, ...] = ()
+    raw = result.get(scores.FINAL)
+    if rules.parts:
+        raw, parts = _of_parts(book, rules, home, result.get("final_parts", {}))
+        is_open &= not all(part.is_overruled for part in parts)
+    raw = overruled["score"] if overruled else raw
     holds = {
         "frozen home": counts.is_frozen if counts else found.is_work_not_taken,
         "jury's choice": ruled,
-        "overruled": overruled,
+        "overruled": overruled or (parts and any(part.is_overruled for part in parts)),
         "provisional": is_open and not overruled,
     }
     return Mark(
@@ -133,7 +137,20 @@ def mark(
         raw=raw,
         points=points(rules, raw, is_alone=is_alone),
         flags=tuple(flag for flag, does in holds.items() if does),
+        live=scores.score_in(rules, result, scores.LIVE) if verdict is Verdict.LIVE_ONLY else None,
+        parts=parts,
+        graded=graded,
     )
+
+
+def _of_parts(
+    book: Gradebook, rules: TaskRules, home: str, given: Mapping[str, float | str]
+) -> tuple[float | None, tuple[PartScore, ...]]:
+    """The raw score and the parts, in which the jury's own scores replace those `given`."""
+    rulings = (book.overruled(rules.key, home, part.name) for part in rules.parts)
+    overruled = {entry["part"]: entry["score"] for entry in rulings if entry}
+    parts = scores.part_scores(rules, given, overruled)
+    return scores.total_of(parts) if given or overruled else None, parts
 
 
 def _total(marks: Sequence[Mark]) -> float | None:

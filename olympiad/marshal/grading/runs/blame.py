@@ -16,13 +16,17 @@ from olympiad.marshal.grading.model.grading_entries import (
     SCORER_CHECK,
     STARTER,
     TRIALS,
+    JobResult,
+    Ran,
     Scored,
     Verdict,
 )
-from olympiad.marshal.grading.model.hand_in import Step
+from olympiad.marshal.grading.model.hand_in import Step, set_of
 from olympiad.marshal.grading.runs.endings import Outcome
 from olympiad.marshal.grading.runs.queue import is_trial_due
+from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.messages.model.board import Declined
+from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 _UNPROVEN = " (score.py has scored no reference solution; see `olympiad task check`)"
@@ -59,24 +63,35 @@ class Evidence:
 class Blame:
     def __init__(self, book: Book) -> None:
         self._book, self._changes = book, Changes(book)
-        self._unreviewed = defaultdict[TaskKey, set[str]](set)
-        """By task, the homes whose work has changed since its faults were last reviewed."""
+        self._unreviewed = defaultdict[tuple[TaskKey, DataSet], set[str]](set)
+        """By task and set, the homes that have a fault which may yet be an invalid output."""
         self._reviewed: object = None
         self._asked: set[str] = set()
         """The Jobs whose rejected output has already had the solutions tried."""
 
     def decide(self, step: Step, end: Outcome) -> Outcome | None:
-        """The outcome to record for a scoring that has a `rejection`, or None if it must wait."""
-        is_deliberate, rules = end.verdict is Verdict.INVALID_OUTPUT, step.rules
+        """The outcome to record, or None if it has a `rejection` whose verdict must wait.
+
+        Each set is judged by itself, since the answers of only one may be damaged.
+        """
+        if end.fields.get("rejection") is None or step.leaves_it_open(end.verdict, end.fields):
+            return end
+        is_deliberate, rules, data_set = (
+            end.verdict is Verdict.INVALID_OUTPUT,
+            step.rules,
+            step.data_set,
+        )
         verdict: Verdict | None = end.verdict
-        if step.hand_in.receipt.home != TRIALS:
-            known = self._evidence(rules)
+        if data_set is DataSet.PUBLIC:  # The contestant sees the whole exception, and can tell.
+            verdict = Verdict.INVALID_OUTPUT
+        elif step.hand_in.receipt.home != TRIALS:
+            known = self._evidence(rules, data_set)
             is_clear = known.scored_a_reference or (is_deliberate and known.scored_any)
             if not is_clear and not known.is_awaited and step.name not in self._asked:
-                self._try_the_solutions(rules)
+                self._try_the_solutions(rules, data_set)
                 self._asked.add(step.name)
-            verdict = self._evidence(rules).verdict(is_deliberate=is_deliberate)
-        elif self._evidence(rules).scored_a_reference:
+            verdict = self._evidence(rules, data_set).verdict(is_deliberate=is_deliberate)
+        elif self._evidence(rules, data_set).scored_a_reference:
             verdict = Verdict.INVALID_OUTPUT
         if verdict is None:
             return None
@@ -92,55 +107,69 @@ class Blame:
         with (book := self._book).lock:
             if self._reviewed == (now := (book.revision, tasks := book.tasks)):
                 return
-            for task, home in self._changes.take(tasks):
-                self._unreviewed[task].add(home)
-            pending = [
-                tasks[task] for task, homes in self._unreviewed.items() if homes and task in tasks
-            ]
-        for rules in pending:
-            if self._evidence(rules).verdict(is_deliberate=False) is Verdict.INVALID_OUTPUT:
-                for home in [*self._unreviewed[rules.key]]:
-                    self._review(rules, home)
+            changed = [each for each in self._changes.take(tasks) if each[0] in tasks]
+        for task, home in changed:
+            for data_set, _ in self._rejections(tasks[task], home):
+                with book.lock:  # `task check` reviews faults too, from another thread.
+                    self._unreviewed[task, data_set].add(home)
+        for (task, data_set), homes in [*self._unreviewed.items()]:
+            if homes and task in tasks and self._is_shown_to_work(tasks[task], data_set):
+                for home in [*homes]:
+                    self._review(tasks[task], data_set, home)
         self._reviewed = now
 
-    def _review(self, rules: TaskRules, home: str) -> None:
-        with (book := self._book).lock:
-            for each in book.summary(rules, home).by_verdict.get(Verdict.FAULT, ()):
-                if "rejection" in (last := each.history[-1]) and each.result(rules) is last:
-                    book.write(_as_invalid(Scored.read(last)))
-            self._unreviewed[rules.key].discard(home)
+    def _review(self, rules: TaskRules, data_set: DataSet, home: str) -> None:
+        with self._book.lock:
+            for its_set, fault in self._rejections(rules, home):
+                if its_set is data_set:
+                    kind = Scored if Scored.matches(fault) else Ran
+                    self._book.write(_as_invalid(kind.read(fault)))
+            self._unreviewed[rules.key, data_set].discard(home)
 
-    def _evidence(self, rules: TaskRules) -> Evidence:
+    def _rejections(self, rules: TaskRules, home: str) -> list[tuple[DataSet, Entry]]:
+        """The home's faults that may turn out to be invalid outputs, each with its set."""
+        with self._book.lock:
+            faults = self._book.summary(rules, home).by_verdict.get(Verdict.FAULT, ())
+            results = [each.counted(rules)[1].result or {} for each in faults]
+        return [(set_of(result), result) for result in results if "rejection" in result]
+
+    def _is_shown_to_work(self, rules: TaskRules, data_set: DataSet) -> bool:
+        verdict = self._evidence(rules, data_set).verdict(is_deliberate=False)
+        return verdict is Verdict.INVALID_OUTPUT
+
+    def _evidence(self, rules: TaskRules, data_set: DataSet) -> Evidence:
         with (book := self._book).lock:
             found = Evidence()
             for each in book.made(rules.key, TRIALS):
                 if each.receipt.is_bad_output:
                     continue
-                is_scored = (verdict := each.verdict(rules)) is Verdict.SCORED
+                graded = each.on(rules, data_set)
+                is_scored, result = graded.verdict is Verdict.SCORED, graded.result or {}
                 found.scored_any |= is_scored
-                found.is_awaited |= is_trial_due(each, rules)
+                found.is_awaited |= not result and is_trial_due(each, rules)
                 if each.receipt.trial != STARTER:
-                    result = each.result(rules)
-                    has_crashed = bool(result and "rejection" in result)
-                    is_refused = verdict is Verdict.INVALID_OUTPUT and Scored.matches(result or {})
+                    has_crashed = "rejection" in result
+                    is_refused = graded.verdict is Verdict.INVALID_OUTPUT and (
+                        rules.has_a_judge or Scored.matches(result)
+                    )
                     found.scored_a_reference |= is_scored
                     found.crashed_on_a_reference |= has_crashed
                     found.rejected_a_reference |= has_crashed or is_refused
             found.scored_any = found.scored_any or any(
-                Verdict.SCORED in book.summary(rules, home).by_verdict
+                data_set in book.summary(rules, home).scored_on
                 for task, home in reversed(book.changed)
                 if task == rules.key and home != TRIALS
             )
         return found
 
-    def _try_the_solutions(self, rules: TaskRules) -> None:
-        """Hand in the solutions that have no result with this version of the task."""
+    def _try_the_solutions(self, rules: TaskRules, data_set: DataSet) -> None:
+        """Hand in the solutions that have no result on that set with this version of the task."""
         with self._book.lock:
             trials = self._book.made(rules.key, TRIALS)
             tried = {
                 it.receipt.trial
                 for it in trials
-                if it.result(rules) and not it.receipt.is_bad_output
+                if it.on(rules, data_set).result and not it.receipt.is_bad_output
             }
         for solution in solutions_of(rules):
             if solution.name not in tried:
@@ -148,7 +177,7 @@ class Blame:
                     take_solution(self._book, rules, solution, SCORER_CHECK)
 
 
-def _as_invalid(fault: Scored) -> Scored:
+def _as_invalid(fault: JobResult) -> JobResult:
     return replace(
         fault,
         verdict=Verdict.INVALID_OUTPUT,

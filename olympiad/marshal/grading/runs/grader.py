@@ -4,8 +4,8 @@ It remembers nothing that matters: the journal says what is done, and a Job's na
 """
 
 import time
-from collections import Counter
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from urllib.error import HTTPError
 
@@ -27,14 +27,16 @@ from olympiad.marshal.grading.runs.blame import Blame
 from olympiad.marshal.grading.runs.endings import Interruption, Outcome, ending
 from olympiad.marshal.grading.runs.freshness import Freshness
 from olympiad.marshal.grading.runs.jobs import avoided_by, job_for
-from olympiad.marshal.grading.runs.placement import SCORERS_LINE, Line
+from olympiad.marshal.grading.runs.placement import Line
 from olympiad.marshal.grading.runs.refusals import Refusals
+from olympiad.marshal.grading.runs.room import Room
 from olympiad.marshal.grading.runs.views import ViewMaker
 from olympiad.marshal.hall.model.kube_objects import Object
 from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE, HALL_PRIORITY, SPARE_PRIORITY
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.model.typed_entry import TypedEntry
 from olympiad.marshal.storage import fresh
+from olympiad.marshal.tasks.model.data_sets import DataSet
 
 JOBS = f"/apis/batch/v1/namespaces/{GRADING_NAMESPACE}/jobs"
 PODS, TEMPLATES = (f"/api/v1/namespaces/{GRADING_NAMESPACE}/{k}" for k in ("pods", "podtemplates"))
@@ -42,6 +44,8 @@ MOST_TRIES = 3
 _SHARE_MAY_CAUSE = (Verdict.TIMED_OUT, Verdict.ERROR, Verdict.NO_OUTPUT)
 _ECHO_SECONDS = 30
 """How long a Job that was just made may take to show in the watch."""
+_NO_ROOM_SECONDS = 10
+"""After so long with no worker, a Job is not just waiting for the one before it to go."""
 
 
 class Grader:
@@ -54,13 +58,16 @@ class Grader:
         self.budget = budget.RunBudget(view, book)
         self._held: set[str] = set()
         """The scorers' Jobs that have ended, and whose verdicts wait for a reference solution."""
-        self._made: dict[str, float] = {}
+        self._made: dict[str, tuple[float, Step]] = {}
         self._deleted: set[str] = set()
         self._needed: str | None = None
+        self._rounds = queue.Rounds(frozenset(), frozenset(), None)
         self._considered: object = None
         self._lack = ""
         self.running: dict[str, str] = {}
-        """The worker of each hand-in whose Job has been placed, by the hand-in's id."""
+        """The worker of each hand-in whose Job on hidden data has been placed, by its id."""
+        self.running_in_sight: set[tuple[str, DataSet]] = set()
+        """The id and the set of each placed Job that a contestant may know of."""
         self.holdup = ""
         """Why something waits, if it is not just for its turn."""
 
@@ -82,9 +89,10 @@ class Grader:
     def due(self) -> dict[str, Step]:
         """The steps that wait or are under way, by the names of their Jobs."""
         state = self._view.state
-        current = state.clock(time.time()).current
-        context = state.spec, bool(self._needed)
-        self._queue.refresh(current.name if current else None, self._line, context)
+        with self._book.lock:
+            self._rounds = queue.Rounds.at(state, time.time(), self._book.grading)
+        context = state.spec, bool(self._needed), self._book.being_graded()
+        self._queue.refresh(self._rounds, self._line, context)
         return self._queue.due
 
     def why_seats_are_needed(self) -> str | None:
@@ -100,23 +108,29 @@ class Grader:
         pods = {_owner(pod): pod for pod in self._heard[PODS].values()}
         self._deleted &= {job["metadata"]["uid"] for job in jobs.values()}
         soon = time.monotonic() - _ECHO_SECONDS
-        self._made = {name: at for name, at in self._made.items() if name not in jobs and at > soon}
-        due, running, unplaced, self._held = self.due(), {}, [], set()
+        self._made = {k: made for k, made in self._made.items() if k not in jobs and made[0] > soon}
+        due, placed, unplaced, self._held = self.due(), {}, [], set()
+        begun = {name: step for name, (_, step) in self._made.items() if name in due}
+        stranded: dict[str, Object] = {}
         for name, job in jobs.items():
             if (uid := job["metadata"]["uid"]) in self._deleted:
                 continue
-            step, pod = due.get(name), pods.get(uid)
+            step, pod = placement.as_begun(due[name], job) if name in due else None, pods.get(uid)
             has_ended = step and self._has_ended(step, job, pod, as_of)
             if not step or has_ended or self._is_misplaced(step, job, pod):
                 self._delete(job)
-            elif pod and (worker := pod["spec"].get("nodeName")):
-                running[step.hand_in.id] = worker
+                continue
+            begun[name] = step
+            if pod and (worker := pod["spec"].get("nodeName")):
+                placed[step.hand_in.id, step.data_set] = worker
             elif pod:
-                unplaced += pod.get("status", {}).get("conditions", ())
+                unplaced += (conditions := pod.get("status", {}).get("conditions", ()))
+                stranded |= {name: job} if any(map(_has_long_had_no_room, conditions)) else {}
         self.blame.review_faults()
-        self._start_what_has_room({*jobs, *self._made})
-        self.running = running
-        is_stuck = unplaced and not running
+        self._start_what_has_room({*jobs, *self._made}, begun, stranded)
+        self.running = {id: at for (id, on), at in placed.items() if on is not DataSet.PUBLIC}
+        self.running_in_sight = {each for each in placed if each[1] is not DataSet.FINAL}
+        is_stuck = unplaced and not placed
         cause = (self._refusals.holdup() or unplaced[0]["message"]) if is_stuck else ""
         self.holdup = self._lack or cause
         self._end_what_is_done()
@@ -135,29 +149,22 @@ class Grader:
             end = replace(end, counts=end.counts and bool(as_of))
         elif end.verdict in _SHARE_MAY_CAUSE and not self._book.was_steady_since(end.began):
             end = Interruption(f"{end.verdict}, while the share may have been away")
-        elif end.fields.get("rejection") is not None and not (end := self.blame.decide(step, end)):
+        elif not (end := self.blame.decide(step, end)):
             self._held.add(step.name)
             return False
         self._record(step, end, worker)
         return True
 
     def _record(self, step: Step, end: Outcome | Interruption, worker: str | None) -> None:
-        about = step.hand_in.receipt
-        fields = {
-            name: getattr(about, name) for name in ("seat", "home", "round", "task", "number")
-        }
-        fields["hand_in"] = step.hand_in.id
         if isinstance(end, Interruption) and step.failures + end.counts >= MOST_TRIES:
             end = Outcome(Verdict.FAULT, 0, {"detail": f"after {MOST_TRIES} tries: {end.why}"})
         if isinstance(end, Interruption):
-            entry: TypedEntry = Interrupted(**fields, why=end.why, counts=end.counts)
+            entry: TypedEntry = Interrupted(**step.about, why=end.why, counts=end.counts)
         else:
-            fields |= end.fields | ({"of": step.scores} if step.scores else {})
-            entry = step.kind(
-                **fields, verdict=end.verdict, digest=step.digest, worker=worker, reason=step.reason
-            )
+            entry = step.entry(end.verdict, end.fields, worker)
         with self._book.lock:
-            if step.after == len(step.hand_in.history):  # Or it has just been ordered afresh.
+            # Otherwise it has just been ordered afresh.
+            if step.after == len(step.hand_in.history_on(step.data_set)):
                 self._book.write(entry, step.name)
 
     def _is_misplaced(self, step: Step, job: Object, pod: Object | None) -> bool:
@@ -165,6 +172,8 @@ class Grader:
         has = job["spec"]["template"]["spec"]["priorityClassName"]
         is_placed = bool(pod and pod["spec"].get("nodeName"))
         if not is_placed and avoided_by(job) != self._refusals.avoided(self._lane(step)):
+            return True
+        if step.on_extra and not self._line(step).may_use_extra:
             return True
         return has != self._priority(step) and (has == HALL_PRIORITY or not is_placed)
 
@@ -176,41 +185,44 @@ class Grader:
         return placement.lane(self._view.state.spec, step)
 
     def _line(self, step: Step) -> Line:
-        return Line(self._lane(step), self._priority(step))
+        spec, is_closing = self._view.state.spec, step.rules.round in self._rounds.closing
+        return placement.line(spec, step, self._priority(step), is_closing=is_closing)
 
-    def _start_what_has_room(self, existing: set[str]) -> None:
-        due, spec, at_once = self.due(), self._view.state.spec, self.budget.runs_at_once
+    def _start_what_has_room(
+        self, existing: set[str], begun: dict[str, Step], stranded: dict[str, Object]
+    ) -> None:
+        """`begun` has the steps of the `existing` Jobs. The `stranded` ones find no worker."""
+        due, state, at_once = self.due(), self._view.state, self.budget.runs_at_once
         ready = {key for key, rules in self._book.tasks.items() if self._views.has(rules)}
         now = self._queue.version, existing, self._held, self._needed, ready, at_once
-        if self._considered == now:
+        if self._considered == (considered := (*now, {*stranded}, state.sheltered)):
             return  # While a task's views are being made, all its steps would be gone through.
 
-        under_way = [due[name] for name in existing - self._held if name in due]
-        taken, lack = Counter(map(self._lane, under_way)), ""
-        ahead = Counter(step.hand_in.receipt.home for step in under_way)
-        runs = Counter(step.hand_in.receipt.home for step in under_way if not step.scores)
+        under_way = [it for name, it in begun.items() if name in due and name not in self._held]
+        room, lack = Room(state, under_way, [begun[name] for name in stranded]), ""
+        for name in sorted(stranded.keys() & due.keys()):
+            line = self._line(step := begun[name])
+            if moved := room.move(step, line):
+                self._delete(stranded[name])
+                self._create(moved, line.priority)
         # One at a time, so that a trial is not credited with the files that another one opens.
         watched = {step.rules.key for step in under_way if _is_watched(step)}
-        unscored = self._queue.lines.get(SCORERS_LINE, {})
 
-        def is_full(lane: str, home: str) -> bool:
+        def is_full(line: Line, home: str) -> bool:
             """Whether the output of one more run might not fit into the home's budget."""
-            return bool(lane) and runs[home] + len(unscored.get(home, ())) >= at_once
+            return not line.scores and room.runs[home] + self._queue.unscored[home] >= at_once
 
-        # A line that may use only the spare places has its pick before one that has the hall.
-        for line in sorted(self._queue.lines, key=lambda line: line.priority == HALL_PRIORITY):
-            lane, is_whole = line.lane, line.priority == HALL_PRIORITY
-            if not (places := queue.places(spec, lane, whole_hall=is_whole)):
+        for line in sorted(self._queue.lines, key=lambda line: line.order):
+            if not room.has_places_for(line) and not line.is_public:
                 lack = f"no place is spare, and {self._needed or '`olympiad grade` is not at work'}"
-            waiting = self._queue.in_turn(line, existing, ahead, partial(is_full, lane))
-            while taken[lane] < places and (step := next(waiting, None)):
+            ahead = room.ahead(line)
+            waiting = self._queue.in_turn(line, existing, ahead, partial(is_full, line))
+            while (lane := room.free_lane(line)) is not None and (step := next(waiting, None)):
                 is_watched = _is_watched(step)
                 if step.rules.key in ready and not (is_watched and step.rules.key in watched):
-                    taken[lane] += 1
-                    runs[step.hand_in.receipt.home] += not step.scores
                     watched |= {step.rules.key} if is_watched else set()
-                    self._create(step, line.priority)
-        self._considered, self._lack = now, lack
+                    self._create(room.take(step, lane), line.priority)
+        self._considered, self._lack = considered, lack
 
     def _create(self, step: Step, priority: str) -> None:
         name = placement.template(self._view.state.spec, step)
@@ -226,7 +238,8 @@ class Grader:
             folders.of_run(step.name).mkdir(parents=True, exist_ok=True)
         try:
             avoided = self._refusals.avoided(self._lane(step))
-            kube.call("POST", JOBS, job_for(step, template, priority, avoided))
+            job = job_for(step, template, priority, avoided)
+            kube.call("POST", JOBS, placement.marked(job, step))
         except HTTPError as error:
             if error.code == 422:
                 return self._record(
@@ -234,15 +247,14 @@ class Grader:
                 )
             if error.code != 409:
                 raise
-        self._made[step.name] = time.monotonic()
+        self._made[step.name] = time.monotonic(), step
         return None
 
     def _run_again(self, step: Step) -> None:
-        about = step.hand_in.receipt
-        whose = {name: getattr(about, name) for name in ("seat", "home", "round", "task")}
+        names = "seat", "home", "round", "task", "hand_in", "data_set"
+        about = {name: step.about[name] for name in names}
         why = {"by": "the steward", "reason": "its output is no longer on the share"}
-        what = f"hand-in {about.number}"
-        self._book.write(Rerun(**whose, **why, hand_in=step.hand_in.id, what=what))
+        self._book.write(Rerun(**about, **why, what=f"hand-in {step.hand_in.receipt.number}"))
 
     def _delete(self, job: Object) -> None:
         name, uid = job["metadata"]["name"], job["metadata"]["uid"]
@@ -269,6 +281,13 @@ class Grader:
 def _is_watched(step: Step) -> bool:
     """Whether it is a run that reports if it opened the hidden data."""
     return bool(step.hand_in.receipt.hidden) and not step.scores
+
+
+def _has_long_had_no_room(condition: Object) -> bool:
+    since = condition.get("reason") == "Unschedulable" and condition.get("lastTransitionTime")
+    return (
+        bool(since) and time.time() > datetime.fromisoformat(since).timestamp() + _NO_ROOM_SECONDS
+    )
 
 
 def _owner(pod: Object) -> str | None:

@@ -1,8 +1,10 @@
 """Which steps are due, in which order, and how many may run at once."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping
 from math import inf
+from typing import NamedTuple
 
 from olympiad.marshal.clock.model.schedule import RESET_SECONDS
 from olympiad.marshal.clock.model.started_round import Phase
@@ -10,12 +12,30 @@ from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.model.gradebook import Changes, Whose
 from olympiad.marshal.grading.model.grading_entries import TRIALS, Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn, Step
-from olympiad.marshal.grading.runs.placement import Line
-from olympiad.marshal.hall.model.hall_spec import HallSpec
+from olympiad.marshal.grading.runs.placement import EXTRA, Line
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 SCORERS = 16
+
+
+class Rounds(NamedTuple):
+    """The rounds in which each kind of step is due."""
+
+    active: frozenset[str]
+    """Hand-ins are graded in the current round, and in those that `grade` is at work on."""
+    closing: frozenset[str]
+    """What counts gets its final score in a round that is over, once `grade` has begun on it."""
+    running: str | None
+    """Public data is tried only while a contestant can still use what it shows."""
+
+    @classmethod
+    def at(cls, state: State, now: float, grading: Mapping[str, bool]) -> "Rounds":
+        current = state.clock(now).current
+        running = current.name if current and now < current.last else None
+        active = {name for name, is_on in grading.items() if is_on}
+        active |= {current.name} if current else set()
+        return cls(frozenset(active), frozenset(grading.keys() - {running}), running)
 
 
 class Queue:
@@ -30,24 +50,20 @@ class Queue:
         """By the name of its Job, each step that waits or is under way."""
         self.lines: dict[Line, dict[str, list[Step]]] = {}
         """The same steps by line and then by home, each home's in the order of their turns."""
+        self.unscored = Counter[str]()
+        """By home, how many outputs of runs wait to be scored."""
         self.version = 0
         """It goes up whenever those two may have changed."""
         self._queued: dict[Whose, list[tuple[Line, Step]]] = {}
 
-    def refresh(
-        self, current: str | None, line_of: Callable[[Step], Line], context: object
-    ) -> None:
-        """Catch up with the gradebook. `context` is whatever else `line_of` depends on.
-
-        A round other than the `current` one is graded only on request.
-        """
+    def refresh(self, rounds: Rounds, line_of: Callable[[Step], Line], context: object) -> None:
+        """Catch up with the gradebook. `context` is whatever else `line_of` depends on."""
         with (book := self._book).lock:
-            tasks, active = book.tasks, [current, *book.being_graded()]
-            changed = self._changes.take((tasks, active, context))
+            changed = self._changes.take((tasks := book.tasks, rounds, context))
         self.version += len(changed)
         for task, home in changed:
             with book.lock:  # For one entrant at a time, since a correction changes everyone's.
-                steps = self._steps(rules, home, active) if (rules := tasks.get(task)) else ()
+                steps = self._steps(rules, home, rounds) if (rules := tasks.get(task)) else ()
                 self._replace((task, home), [(line_of(step), step) for step in steps])
 
     def has_any_of(self, round: str) -> bool:
@@ -65,7 +81,8 @@ class Queue:
         Every home has one turn before any has a second, counting the steps that it already has
         under way (`ahead`). Among equals, the home whose last run ended longest ago goes first.
         """
-        homes, last_run = self.lines[line], self._book.last_run
+        book, homes = self._book, self.lines[line]
+        last_run = book.last_trial if line.is_public else book.last_run
         heap = [
             (ahead.get(home, 0), last_run.get(home, -inf), steps[0].turn, home, 0)
             for home, steps in homes.items()
@@ -81,19 +98,32 @@ class Queue:
             if (place := place + 1) < len(homes[home]):
                 heapq.heappush(heap, (turns, served, homes[home][place].turn, home, place))
 
-    def _steps(self, rules: TaskRules, home: str, active: Container[str | None]) -> Iterator[Step]:
-        for each in self._book.summary(rules, home).by_verdict.get(Verdict.WAITING, ()):
-            if home == TRIALS:
-                is_due = is_trial_due(each, rules)
-            else:
-                is_due = rules.round in active or each.was_ordered_again
-            if is_due and (step := each.next_step(rules)):
-                yield step
+    def _steps(self, rules: TaskRules, home: str, rounds: Rounds) -> Iterator[Step]:
+        book, steps = self._book, list[Step | None]()
+        if home == TRIALS:
+            made = book.made(rules.key, home)
+            return filter(None, (it.next_step(rules) for it in made if is_trial_due(it, rules)))
+
+        def due(verdict: Verdict) -> Iterator[HandIn]:
+            is_active = rules.round in rounds.active
+            return (it for it in by_verdict.get(verdict, ()) if is_active or it.was_ordered_again)
+
+        by_verdict = book.summary(rules, home).by_verdict
+        steps += (each.next_step(rules) for each in due(Verdict.WAITING))
+        # Unless one was chosen, it is known which counts only when all have their live results.
+        is_known = Verdict.WAITING not in by_verdict or book.picked(rules.key, home)
+        if is_known and rules.round in rounds.closing:
+            steps += (each.final_step(rules) for each in due(Verdict.LIVE_ONLY))
+        if rules.round == rounds.running:
+            steps += (each.public_step(rules) for each in book.to_try(rules, home))
+        return filter(None, steps)
 
     def _replace(self, whose: Whose, new: list[tuple[Line, Step]]) -> None:
         (task, home), old = whose, self._queued.pop(whose, [])
         for _, step in old:
             del self.due[step.name]
+        self.unscored[home] += sum(bool(step.scores) for _, step in new)
+        self.unscored[home] -= sum(bool(step.scores) for _, step in old)
         self.due |= {step.name: step for _, step in new}
         self._queued |= {whose: new} if new else {}
         for line in {line for line, _ in old + new}:
@@ -106,18 +136,21 @@ class Queue:
 
 
 def is_trial_due(trial: HandIn, rules: TaskRules) -> bool:
-    """A trial is never graded a second time, since each check hands in trials of its own."""
+    """An author's trial is never graded a second time, since each check hands in its own."""
     return bool((step := trial.next_step(rules)) and not step.reason)
 
 
-def places(spec: HallSpec, pool: str, *, whole_hall: bool) -> int:
-    """How many Jobs a pool's runs may have at once or, with no `pool`, the scorers.
+def places(state: State, lane: str, *, whole_hall: bool) -> int:
+    """How many Jobs a lane may have at once.
 
     With the whole hall, a few more Jobs wait than there are places. Otherwise a seat would start
     in each place that comes free, only to be stopped again.
     """
-    if not pool:
+    if not lane:
         return SCORERS
+    spec, pool = state.spec, lane.removesuffix(EXTRA)
+    if pool != lane:
+        return state.extra_places(pool)
     spare = spec.spare.get(pool, 0)
     if not whole_hall:
         return spare
