@@ -37,11 +37,11 @@ def up(seats: int, console: Console) -> None:
         hardware, event = Hardware.for_seats(seats, extra=True), LabEvent(lab)
         # Seats of another size might not fit beside the old ones, so they get a new cluster.
         cards = lab.folder / "run/cards"
-        if not (lab.ready and cards.exists() and cards.read_text() == str(hardware.cards)):
+        if not (lab.ready and cards.exists() and cards.read_text() == str(hardware)):
             gathered = supplies.gather(console)
             console.print(f"Starting Kubernetes with {len(WORKERS)} workers")
             lab.start(gathered, PORT, cards=hardware.cards)
-            cards.write_text(str(hardware.cards))
+            cards.write_text(str(hardware))
         event.prepare(hardware, seats)
         event.set(rounds=[ROUND])
         console.print(f"Running `olympiad up` in {event.folder}")

@@ -70,9 +70,6 @@ class Hardware:
         extra = self.gpu.extra_slices  # Each gets as much as a seat, and the plan keeps a margin.
         return min(_MOST_MEMORY, (self.memory - _RESERVED_MEMORY) // (self.slices + 2 * extra))
 
-    def advertise(self, lab: object) -> None:
-        """Nothing is left to do: each worker's device plugin offers its slices."""
-
 
 def _whole(size: int) -> str:
     return format_size(size - size % MIB)
