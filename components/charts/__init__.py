@@ -31,6 +31,8 @@ VALUES: Mapping[ChartName, Callable[[Event], dict[str, Any]]] = {
 class ChartsArgs:
     event: Event
     bundle: Bundle | None
+    tolerant: bool = True
+    """Whether the GPU Operator's pods tolerate any taint."""
 
 
 class Charts(Component):
@@ -40,8 +42,21 @@ class Charts(Component):
         self, name: str, args: ChartsArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__(name, opts)
+        held = (
+            {}
+            if args.tolerant
+            else {"gpu-operator": gpu_operator.values(args.event, tolerant=False)}
+        )
         self.releases = [
-            install(self, f"{name}-{chart.name}", args.event, chart, args.bundle, chart.name)
+            install(
+                self,
+                f"{name}-{chart.name}",
+                args.event,
+                chart,
+                args.bundle,
+                chart.name,
+                values=held.get(chart.name),
+            )
             for chart in charts_of(args.event).values()
             if chart.name != "kube-prometheus-stack"  # No seat waits for that one.
         ]
@@ -56,6 +71,7 @@ def install(
     bundle: Bundle | None,
     namespace: str,
     *after: pulumi.Resource,
+    values: dict[str, Any] | None = None,
 ) -> helm.Release:
     """Install a chart as a Helm release. Pulumi's `Chart` resource will not do, because these
     charts have hooks.
@@ -69,7 +85,7 @@ def install(
         chart=str(local.path) if local else chart.name,
         version=chart.version,
         repository_opts=None if local else helm.RepositoryOptsArgs(repo=chart.repository),
-        values=VALUES[chart.name](event),
+        values=values or VALUES[chart.name](event),
         timeout=900,
         opts=owner.child(*after),
     )

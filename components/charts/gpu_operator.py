@@ -3,32 +3,37 @@
 from importlib.resources import files
 from typing import Any
 
+from olympiad.cluster.readiness.workers import ANY_TAINT, LAYOUT
 from olympiad.components.rke2.files import proxy_settings
 from olympiad.config.stack import yaml_text
 from olympiad.config.stack.event import Event
-from olympiad.config.stack.sections.pools import Gpu
+from olympiad.config.stack.sections.pools import WHOLE, Gpu
 from olympiad.config.stack.values.gpus import CATALOGUE
 from olympiad.config.stack.values.placements import room_beside
 
-_WHOLE = "all-disabled"
 _METRICS = files(__package__) / "dcgm-metrics.csv"
 
 
-def values(event: Event) -> dict[str, Any]:
+def values(event: Event, *, tolerant: bool = True) -> dict[str, Any]:
+    """`tolerant` is false only to keep an earlier release's hall as it is until its round ends."""
     gpus = [pool.gpu for pool in event.pools.values() if pool.gpu]
-    # Every way to cut these cards, since a node is given a new label before this chart changes.
+    # Every way to cut these cards, so that a running manager already knows the next layout.
     cuts = [
         Gpu(model=gpu.model, mig=mig, extra=extra)
         for gpu in gpus
         for mig in CATALOGUE.get(gpu.model, ())
         for extra in (None, *room_beside(gpu.model, mig))
     ]
-    layouts = {_WHOLE: [{"devices": "all", "mig-enabled": False}]} | {
-        _layout(gpu): [{"devices": "all", "mig-enabled": True, "mig-devices": _slices(gpu)}]
+    layouts = {WHOLE: [{"devices": "all", "mig-enabled": False}]} | {
+        gpu.layout: [{"devices": "all", "mig-enabled": True, "mig-devices": gpu.cut}]
         for gpu in cuts
     }
     proxy = proxy_settings(event)
+    # The operator changes no driver while a node has a driver pod that it would not now be given,
+    # as an evacuated one does. And a dead worker would use up a rolling update's one place.
+    daemons = {"tolerations": [ANY_TAINT], "rollingUpdate": {"maxUnavailable": "100%"}}
     return {
+        **({"daemonsets": daemons} if tolerant else {}),
         # Under `single`, a seat could take a whole card in the moment before it is cut.
         "mig": {"strategy": "mixed"},
         "migManager": {
@@ -70,21 +75,9 @@ def node_labels(gpu: Gpu | None) -> dict[str, str]:
     if not gpu:
         return {}
     return {
-        "nvidia.com/mig.config": _layout(gpu),
+        LAYOUT: gpu.layout,
         "nvidia.com/gpu.deploy.driver": str(gpu.driver == "operator").lower(),
     }
-
-
-def _slices(gpu: Gpu) -> dict[str, int]:
-    seats = {gpu.mig: CATALOGUE[gpu.model][gpu.mig]} if gpu.mig else {}
-    return seats | ({gpu.extra: gpu.extra_per_card} if gpu.extra else {})
-
-
-def _layout(gpu: Gpu) -> str:
-    """The name of a MIG layout, such as `3x2g.20gb-1x1g.20gb`. It spells out the layout, because a
-    card is cut anew only when that name changes.
-    """
-    return "-".join(f"{count}x{profile}" for profile, count in _slices(gpu).items()) or _WHOLE
 
 
 def _env(variables: dict[str, str]) -> list[dict[str, str]]:

@@ -88,6 +88,11 @@ def place_of(seat: Seat) -> Place:
     return Place(seat.home, spec.timed, spec.each.disk, seat.ip, seat.role, seat.pool)
 
 
+def worker_name(host: str) -> str:
+    """The name of a worker's fingerprint."""
+    return f"the worker {host}"
+
+
 def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
     """A hash of each thing that a running round depends on, by a name such as "seat-07".
 
@@ -112,7 +117,7 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
         pool = event.pools[name]
         unset = None if pool.gpu and pool.gpu.extra else {"gpu": {"extra"}}  # As before that key.
         hardware = pool.model_dump_json(include={"gpu", "reserve"}, exclude=unset)
-        things[f"the worker {host}"] = name, hardware
+        things[worker_name(host)] = name, hardware
     things["the software"] = (
         event.versions.model_dump_json(exclude={"marshal_image"}),
         event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),

@@ -80,7 +80,8 @@ class Monitoring(Component):
                 spec=spec,
                 opts=self.child(ready),
             )
-        boards = dashboards(event.about.timezone)
+        extra = any(pool.gpu and pool.gpu.extra for pool in event.pools.values())
+        boards = dashboards(event.about.timezone, extra=extra)
         core.ConfigMap(
             name,
             metadata=meta("dashboards", NAMESPACE, {"grafana_dashboard": "1"}),

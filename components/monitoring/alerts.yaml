@@ -132,8 +132,9 @@
     summary: "{{ $labels.node }} does not answer"
     runbook: >-
       Its seats move to spare slices by themselves, with their files and passwords; their kernels
-      are lost. `olympiad status` names any that are stranded, and `olympiad round status` proposes
-      extra time. If its seats have moved, switch it off before you plug it in again.
+      are lost. `olympiad status` names any that are stranded, which `olympiad seat shelter` can
+      start on extra slices. `olympiad round status` proposes extra time.
+      If its seats have moved, switch it off before you plug it in again.
 - alert: NfsSlow
   expr: node:nfs_latency:seconds > 0.5
   for: 2m

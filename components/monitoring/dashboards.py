@@ -4,13 +4,30 @@ from olympiad.components.monitoring import grafana as g
 from olympiad.components.monitoring.rules import alerts
 
 _FIRING = 'ALERTS{alertstate="firing"}'
+_SHELTERED = 'pod:extra_slices:used{namespace="olympiad"}'
 
 
-def dashboards(timezone: str) -> list[g.Json]:
-    return [make(timezone) for make in (_hall, _seat, _fairness, _nodes, _runbooks)]
+def dashboards(timezone: str, *, extra: bool = False) -> list[g.Json]:
+    """`extra` says whether the hall has extra slices."""
+    others = (make(timezone) for make in (_seat, _fairness, _nodes, _runbooks))
+    return [_hall(timezone, extra), *others]
 
 
-def _hall(timezone: str) -> g.Json:
+def _extra_slices() -> list[list[g.Panel]]:
+    runs = 'pod:extra_slices:used{namespace!="olympiad"}'
+    seats = f'label_replace({_SHELTERED}, "seat", "$1", "pod", "(.+)-0")'
+    in_service = "node:extra_slices:offered and on (node) node:up == 1"
+    return [
+        [
+            g.number("Extra slices", f"sum({in_service}) or vector(0)"),
+            g.number("Runs on them", f"sum({runs}) or vector(0)"),
+            g.number("Seats on them", f"sum({_SHELTERED}) or vector(0)", red_from=1),
+            g.table("Seats on extra slices", f"count by (seat, node) ({seats})"),
+        ]
+    ]
+
+
+def _hall(timezone: str, extra: bool) -> g.Json:
     return g.dashboard(
         "hall",
         "Hall",
@@ -22,6 +39,7 @@ def _hall(timezone: str) -> g.Json:
             g.number("Share used", "share:used:ratio", "percentunit", red_from=0.9),
         ],
         [g.lights("Seats", "seat", "seat:up", height=10)],
+        *(_extra_slices() if extra else ()),
         [g.table("Alerts; see Runbooks", f"count by (alertname, seat, node) ({_FIRING})")],
         [
             g.fullest("Fullest memory", "seat:memory:ratio"),

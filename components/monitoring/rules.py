@@ -17,7 +17,7 @@ def alerts() -> list[Rule]:
 
 def rule_groups(event: Event) -> list[dict[str, Any]]:
     """The rules, in one group, so that each sees what those before it have just recorded."""
-    recorded = [*_read("rules.yaml"), *_slices(event), *_backup(event)]
+    recorded = [*_read("rules.yaml"), *_slices(event), *_extra_slices(event), *_backup(event)]
     return [{"name": "olympiad", "rules": [*recorded, *alerts()]}]
 
 
@@ -36,14 +36,43 @@ def _slices(event: Event) -> Iterator[Rule]:
     """
     for name, pool in sorted(event.pools.items()):
         if gpu := pool.gpu:
-            resource = re.sub(r"\W", "_", gpu.resource)
-            nodes = f'max by (node) (kube_node_labels{{label_olympiad_pool="{name}"}})'
-            offered = f'max by (node) (kube_node_status_allocatable{{resource="{resource}"}})'
+            nodes, offered = _nodes_of(name), _offered(gpu.resource)
             yield {
                 "record": "node:slices:missing",
                 "labels": {"pool": name},
                 "expr": f"{nodes} * {gpu.slices} - ({offered} or {nodes} * 0)",
             }
+
+
+def _extra_slices(event: Event) -> Iterator[Rule]:
+    """Rules that record each worker's extra slices, and the pods that are on them.
+
+    Only the stack file knows which they are: one pool's extra profile may be another's seats'.
+    """
+    for name, pool in sorted(event.pools.items()):
+        if pool.gpu and pool.gpu.extra:
+            resource, own = f"nvidia.com/mig-{pool.gpu.extra}", f"and on (node) {_nodes_of(name)}"
+            asked = f'kube_pod_container_resource_requests{{resource="{_label(resource)}"}}'
+            alive = 'kube_pod_status_phase{phase=~"Pending|Running"} == 1'
+            used = f"max by (node, namespace, pod) ({asked}) {own} and on (namespace, pod) {alive}"
+            for record, expr in (
+                ("node:extra_slices:offered", f"{_offered(resource)} {own}"),
+                ("pod:extra_slices:used", used),
+            ):
+                yield {"record": record, "labels": {"pool": name}, "expr": expr}
+
+
+def _nodes_of(pool: str) -> str:
+    return f'max by (node) (kube_node_labels{{label_olympiad_pool="{pool}"}})'
+
+
+def _offered(resource: str) -> str:
+    return f'max by (node) (kube_node_status_allocatable{{resource="{_label(resource)}"}})'
+
+
+def _label(resource: str) -> str:
+    """A resource's name as kube-state-metrics writes it."""
+    return re.sub(r"\W", "_", resource)
 
 
 def _read(name: str) -> list[Rule]:

@@ -27,9 +27,10 @@ def run() -> "Venue":
     pulumi.run(lambda: asyncio.sleep(0))
     with plain_errors():
         plan, keyring = stack.current_plan(), stack.current_keyring()
-        deploy.preflight(plan, keyring)
+        cards = deploy.preflight(plan, keyring)
         catch_up(plan.event)
-        venue = deploy.build(plan, keyring, stack.current_secrets(plan.event), stack.is_to_wait())
+        secrets = stack.current_secrets(plan.event)
+        venue = deploy.build(plan, keyring, secrets, stack.is_to_wait(), cards)
         deploy.remember(plan, keyring, venue)
         deploy.export(plan, venue)
     return venue

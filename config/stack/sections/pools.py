@@ -9,6 +9,9 @@ from olympiad.config.stack.values.fields import Bytes, Count, Millicores, Name, 
 from olympiad.config.stack.values.gpus import CATALOGUE, catalogue_spelling
 from olympiad.config.stack.values.placements import room_beside
 
+WHOLE = "all-disabled"
+"""NVIDIA's name for the layout of a card that is not cut."""
+
 GpuModel = Annotated[str, AfterValidator(catalogue_spelling)]
 """The name of a card.
 
@@ -63,6 +66,19 @@ class Gpu(Section):
     def extra_slices(self) -> int:
         """The number of extra slices on one worker."""
         return self.extra_per_card * self.count
+
+    @property
+    def cut(self) -> dict[str, int]:
+        """How many slices of each profile one card is cut into."""
+        seats = {self.mig: CATALOGUE[self.model][self.mig]} if self.mig else {}
+        return seats | ({self.extra: self.extra_per_card} if self.extra else {})
+
+    @property
+    def layout(self) -> str:
+        """The name of that cut, such as `3x2g.20gb-1x1g.20gb`. It spells the cut out, because
+        NVIDIA's MIG manager cuts a card anew only when the name changes.
+        """
+        return "-".join(f"{count}x{name}" for name, count in self.cut.items()) or WHOLE
 
     @property
     def offers(self) -> dict[str, int]:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from olympiad.cli.day.orders import aside
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, Reason, print_json
 from olympiad.prose import listed
@@ -51,10 +52,14 @@ def evacuate(
 
 
 def admit(event_folder: EventFolder, worker: Worker, reason: Reason = "") -> None:
-    """Let an evacuated worker take seats again. Seats that have moved do not move back."""
+    """Let an evacuated worker take seats again, and wait until it offers its slices.
+
+    Seats that have moved do not move back.
+    """
     import asyncio
 
     from olympiad.staff.repair import evacuation
 
     plan, access = event_folder.cluster()
-    typer.echo(f"{asyncio.run(evacuation.admit(access, plan, worker, reason))} may take seats.")
+    node = asyncio.run(evacuation.admit(access, plan, worker, reason, aside))
+    typer.echo(f"{node} may take seats.")

@@ -50,6 +50,4 @@ def _move(
             typer.echo(f"{seat} is ready on {where} of {worker}.")
         if moved:
             typer.echo("In a round, `olympiad round status` proposes extra time for the time lost.")
-        for why in refused.values():
-            aside(f"Error: {why}")
     raise typer.Exit(1 if refused else 0)

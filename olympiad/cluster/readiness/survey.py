@@ -10,6 +10,7 @@ from olympiad.cluster.readiness.diagnosis import PULLING, Holdup, diagnose
 from olympiad.cluster.readiness.workers import diagnose_worker
 from olympiad.config.plan.charts import charts_of
 from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.addresses import node_name
 from olympiad.marshal.hall.model import isolation
 from olympiad.marshal.hall.model.isolation import CLOSED, OPEN
@@ -70,7 +71,7 @@ class Survey:
         stewards = [self._pod(pod) for pod in self._pods_of(STEWARD)]
         if stewards != [None]:
             yield f"the {STEWARD}", next(filter(None, stewards), Holdup("starting"))
-        driver = plan.event.versions.nvidia_driver * ("gpu-operator" in charts_of(plan.event))
+        driver = operators_driver(plan.event)
         for host, pool in plan.workers.items():
             if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
                 continue  # The staff know.
@@ -103,6 +104,10 @@ class Survey:
         """The nodes that are getting the seats' image. These pods have nothing to mount."""
         pods = (*self._pods_of(FIRST_PULL), *self._pods_of(IMAGE_KEEPER))
         return {pod["spec"]["nodeName"] for pod in pods if self._pod(pod) == PULLING}
+
+    def gpu_pods_on(self, node: Object) -> list[Object]:
+        name = node["metadata"]["name"]
+        return [pod for pod in self.gpu_pods if pod["spec"].get("nodeName") == name]
 
     def has_lost(self, host: str) -> bool:
         node = self.node(host)
@@ -154,6 +159,11 @@ class Survey:
     @cached_property
     def _latest_pulls(self) -> dict[str, Object]:
         return _latest_by_uid(self.pulls)
+
+
+def operators_driver(event: Event) -> str:
+    """The driver that the hall's own GPU Operator is asked for, or nothing if it has none."""
+    return event.versions.nvidia_driver * ("gpu-operator" in charts_of(event))
 
 
 async def look(access: Access) -> Survey:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from time import monotonic
 
 from olympiad.cluster.kube import Access, ClusterAway
+from olympiad.cluster.outdated_pods import replace_outdated_pods
 from olympiad.cluster.readiness.diagnosis import WAITING, Holdup
 from olympiad.cluster.readiness.survey import OPEN_NETWORK, look
 from olympiad.cluster.readiness.traffic import Traffic
@@ -32,6 +33,7 @@ async def wait_for_hall(
     while True:
         try:
             hall = await look(access)
+            await replace_outdated_pods(access, hall)
             received = await traffic.news(hall.pulling())
         except ClusterAway as error:
             holdups = {"the API server": Holdup("away", str(error))}

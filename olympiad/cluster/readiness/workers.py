@@ -8,6 +8,11 @@ from olympiad.config.stack.sections.pools import Gpu
 from olympiad.marshal.hall.model.kube_objects import container_statuses
 from olympiad.prose import printable
 
+LAYOUT, LAYOUT_STATE = "nvidia.com/mig.config", "nvidia.com/mig.config.state"
+"""The node labels that ask the MIG manager for a layout, and in which it says how that went."""
+ANY_TAINT = {"operator": "Exists", "effect": "NoSchedule"}
+"""The toleration of the GPU Operator's pods."""
+UNABLE_TO_CUT = "unable to cut its cards"
 _DRIVER, _UPGRADE = "nvidia-driver-ctr", "nvidia.com/gpu-driver-upgrade-state"
 
 
@@ -35,7 +40,7 @@ def diagnose_worker(
         if offered(node, resource) < wanted
     )
     own = [pod for pod in gpu_pods if pod["spec"].get("nodeName") == node["metadata"]["name"]]
-    changing = _driver_change(node, own, driver) if driver else None
+    changing = driver_change(node, own, driver) if driver else None
     if not short and not changing:
         return None
     short = f"it offers {short}"
@@ -45,10 +50,10 @@ def diagnose_worker(
             return Holdup("held up by the GPU Operator", f"{pod['metadata']['name']}: {why}")
     if changing:
         return changing
-    match node["metadata"].get("labels", {}).get("nvidia.com/mig.config.state"):
+    match node["metadata"].get("labels", {}).get(LAYOUT_STATE):
         case "failed":
             return Holdup(
-                "unable to cut its cards",
+                UNABLE_TO_CUT,
                 f"{short}; read the log of its nvidia-mig-manager pod, then delete that to retry",
             )
         case "pending" | "rebooting":
@@ -60,7 +65,7 @@ def offered(node: Object, resource: str) -> int:
     return int(node["status"].get("allocatable", {}).get(resource, 0))
 
 
-def _driver_change(node: Object, pods: Sequence[Object], wanted: str) -> Holdup | None:
+def driver_change(node: Object, pods: Sequence[Object], wanted: str) -> Holdup | None:
     """Why a worker does not have the wanted driver yet. Helm finishes before the operator begins
     the change, and until then the old driver's slices look ready.
     """
@@ -68,11 +73,14 @@ def _driver_change(node: Object, pods: Sequence[Object], wanted: str) -> Holdup 
     if state == "upgrade-failed":
         again = f"mend the cause, then label the node {_UPGRADE}=upgrade-required"
         return Holdup("unable to change its driver", f"read the gpu-operator pod's log; {again}")
-    containers = (each for pod in pods for each in pod["spec"].get("containers", ()))
-    is_old = any(c["name"] == _DRIVER and f":{wanted}-" not in c["image"] for c in containers)
-    if is_old or state not in (None, "", "upgrade-done"):
+    if has_old_driver(pods, wanted) or state not in (None, "", "upgrade-done"):
         return Holdup(f"changing to the driver {wanted}")
     return None
+
+
+def has_old_driver(pods: Sequence[Object], wanted: str) -> bool:
+    containers = (each for pod in pods for each in pod["spec"].get("containers", ()))
+    return any(c["name"] == _DRIVER and f":{wanted}-" not in c["image"] for c in containers)
 
 
 def _failure(pod: Object) -> str | None:

@@ -25,6 +25,7 @@ from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.last_deployment import LastDeployment
 from olympiad.deploy.downloads.bundle import Bundle
 from olympiad.deploy.hosts.keys import obstacles
+from olympiad.deploy.program.cards import Cards, once_cut, survey_cards
 from olympiad.deploy.program.guard import disturbance
 from olympiad.deploy.program.stack import require_for_up
 from olympiad.names import NAMESPACE
@@ -37,9 +38,9 @@ class Venue:
     monitoring: Monitoring | None
 
 
-def preflight(plan: Plan, keyring: Keyring) -> None:
-    """Check what only a deployment needs, such as the hosts' keys. `plan` and `render` do not ask
-    for these.
+def preflight(plan: Plan, keyring: Keyring) -> Cards:
+    """Check what only a deployment needs, such as the hosts' keys, and find what the cards of a
+    hall that is up need. `plan` and `render` do not ask for these.
     """
     cluster = plan.event.cluster
     for warning in warnings_about(plan):
@@ -49,24 +50,35 @@ def preflight(plan: Plan, keyring: Keyring) -> None:
     if lacks := list(obstacles(plan.event.logins)):
         require_for_up("; ".join(lacks))
     last = _last_deployment()
-    warnings: list[str] = []
+    warnings, found = list[str](), list[Access]()
     asking = disturbance(
         plan.event,
-        fingerprints(plan, keyring),
+        wanted := fingerprints(plan, keyring),
         preview=pulumi.runtime.is_dry_run(),
         last=last.fingerprints() if last.exists() else {},
         warn=warnings.append,
+        found=found.append,
     )
+    cards = Cards()
     with ThreadPoolExecutor() as thread:  # This one's event loop is Pulumi's, and must wait.
         reason = thread.submit(asyncio.run, asking).result()
-    for warning in warnings:
+        if found and not reason:
+            cards = thread.submit(asyncio.run, survey_cards(found[0], plan.event, wanted)).result()
+    for warning in (*warnings, *cards.warnings):
         pulumi.warn(warning)
     if reason:
         require_for_up(reason)
+    return cards
 
 
-def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str], wait: bool = True) -> Venue:
-    event, nfs = plan.event, plan.event.storage.nfs
+def build(
+    plan: Plan,
+    keyring: Keyring,
+    secrets: Mapping[str, str],
+    wait: bool = True,
+    cards: Cards | None = None,
+) -> Venue:
+    event, nfs, cards = plan.event, plan.event.storage.nfs, cards or Cards()
     bundle = Bundle(event.sources.bundle) if event.sources.bundle else None
 
     cluster, nodes = None, []
@@ -80,7 +92,8 @@ def build(plan: Plan, keyring: Keyring, secrets: Mapping[str, str], wait: bool =
     # A worker loses its export only after it is drained, and is labelled before the GPU
     # Operator first sees it.
     with_nodes = pulumi.ResourceOptions(depends_on=nodes, providers=[connection.provider])
-    ground = [*nodes, *Charts("charts", ChartsArgs(event, bundle), with_nodes).releases]
+    charts = Charts("charts", ChartsArgs(event, bundle, cards.tolerant), with_nodes)
+    ground = once_cut(connection, event, cards.work, [*nodes, *charts.releases])
     if nfs and not nfs.existing:
         ground.append(NfsServer("nfs", NfsServerArgs(plan, nfs), with_nodes).exported)
     # The hall does not wait for it.

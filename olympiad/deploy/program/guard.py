@@ -26,15 +26,18 @@ async def disturbance(
     preview: bool,
     last: Mapping[str, str] | None = None,
     warn: Callable[[str], None] = lambda _: None,
+    found: Callable[[Access], None] = lambda _: None,
 ) -> str | None:
     """Why a deployment must not go on, if it must not. `wanted` are its fingerprints.
 
     `last` are those of the last deployment: empty if there was none, and None if they are not
-    known. While the clock cannot be read, a round is taken to be running.
+    known. While the clock cannot be read, a round is taken to be running. `found` is given the
+    cluster, if there is one.
     """
     try:
         if not (access := await find_cluster(event)):
             return None
+        found(access)
         state, now = await marshal.read_clock(access)
         for warning in new_resets(state.clock(now), event) if state else ():
             warn(warning)

@@ -33,6 +33,7 @@ async def move(
             await give_order(access, kind(seat=seat.id, reason=reason))
         except OlympiadError as error:
             refused[seat.id] = str(error)
+            tell(f"Error: {error}")
     if not (moving := [seat.id for seat in seats if seat.id not in refused]):
         return {}, refused
     tell(f"Moving {listed(moving)}")

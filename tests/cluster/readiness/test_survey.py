@@ -105,12 +105,12 @@ def test_a_seat_with_no_pod_or_no_statefulset():
     assert "--afresh" in holdup([], servers=[]).cause
 
 
-def node(ready="True", slices="3", mig="success", name="gpu-7"):
+def node(ready="True", slices="3", mig="success", name="gpu-7", extra="1"):
     return {
         "metadata": {"name": name, "labels": {"nvidia.com/mig.config.state": mig}},
         "status": {
             "conditions": [{"type": "Ready", "status": ready}],
-            "allocatable": {"nvidia.com/mig-2g.20gb": slices},
+            "allocatable": {"nvidia.com/mig-2g.20gb": slices, "nvidia.com/mig-1g.20gb": extra},
         },
     }
 
@@ -131,6 +131,7 @@ EVACUATED = node("Unknown") | {"spec": {"taints": [{"key": TAINT, "value": "off"
         ([], [], "not in the cluster"),
         ([node("Unknown")], [WARDEN], "down"),
         ([node(slices="2")], [WARDEN], "short of slices"),
+        ([node(extra="0")], [WARDEN], "short of slices"),
         ([node(slices="0", mig="rebooting")], [WARDEN], "cutting its cards"),
         ([node(slices="0", mig="failed")], [WARDEN], "unable to cut its cards"),
         ([node()], [], "without its warden"),

@@ -12,7 +12,7 @@ from tests.lab.hall.hall import Hall, new_cluster
 @pytest.fixture(scope="package")
 def hall_as_left(supplies, beside_the_cache):
     """Nine places, five contestants and two of the jury, in the middle of a round."""
-    with new_cluster(beside_the_cache / "drills", supplies, len(CONTESTANTS)) as event:
+    with new_cluster(beside_the_cache / "drills", supplies, len(CONTESTANTS), extra=True) as event:
         event.set(
             seats={"memory": "1Gi", "scratch": "64Mi", "readyTimeout": "5m"},
             roles={"jury": {"count": 2}},

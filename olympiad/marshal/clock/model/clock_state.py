@@ -39,7 +39,7 @@ class ClockState:
     """The sessions that were ended by logging out. A reset does not clear them."""
     locations: Mapping[str, Location] = field(default_factory=dict)
     sanctions: Mapping[str, Sanction] = field(default_factory=dict)
-    sheltered: frozenset[str] = frozenset()
+    sheltered: tuple[str, ...] = ()
     """The homes whose seats are to run on extra slices. A reset does not clear them."""
     appeal: Appeal | None = None
     blackout: Gap | None = None

@@ -96,7 +96,7 @@ class Shelter(ChangeOfSlice):
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.home in clock.sheltered:
             raise Refused(f"{self.seat} has already been sent to an extra slice")
-        return replace(clock, sheltered=clock.sheltered | {self.home})
+        return replace(clock, sheltered=(*clock.sheltered, self.home))
 
 
 class LeaveShelter(ChangeOfSlice):
@@ -106,7 +106,7 @@ class LeaveShelter(ChangeOfSlice):
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.home not in clock.sheltered:
             raise Refused(f"{self.seat} is not on an extra slice")
-        return replace(clock, sheltered=clock.sheltered - {self.home})
+        return replace(clock, sheltered=tuple(it for it in clock.sheltered if it != self.home))
 
 
 class Suspend(SeatOrder):
