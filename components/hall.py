@@ -39,7 +39,7 @@ class HallArgs:
     plan: Plan
     keyring: Keyring
     dns_secret: str = field(repr=False)
-    ground: Sequence[pulumi.Resource]
+    ground: Sequence[pulumi.Input[pulumi.Resource]]
     """The resources that must exist before the hall, such as the cluster. They are removed after
     it.
     """
