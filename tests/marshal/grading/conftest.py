@@ -12,7 +12,7 @@ from olympiad.marshal.api.codec import encode_reply
 from olympiad.marshal.grading import book
 from olympiad.marshal.grading.model.requests import GetProgress, ListAttempts, TakeHandIn
 from olympiad.marshal.grading.runs.grader import JOBS, PODS, TEMPLATES
-from olympiad.marshal.grading.runs.placement import EXTRA
+from olympiad.marshal.grading.runs.placement import EXTRA, as_begun
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.protocol import SCORER, run_template
@@ -165,6 +165,18 @@ class Graded:
         """Like `seat-01 practice/one 2`, by Job."""
         jobs = {name: job for name, job in self.jobs.items() if name.startswith(kind)}
         return {n: job["metadata"]["annotations"]["olympiad/hand-in"] for n, job in jobs.items()}
+
+    @property
+    def steps(self):
+        """Like `run seat-01 2 live extra`, by Job. A trial's number is like `trial-2`."""
+        due, said = self.grading.grader.due(), {}
+        for name, job in self.jobs.items():
+            step = as_begun(due[name], job)
+            about = step.hand_in.receipt
+            number = "trial-" * step.hand_in.is_a_contestants_trial + str(about.number)
+            words = step.kind.kind, about.seat, number, step.data_set, *["extra"] * step.on_extra
+            said[name] = " ".join(words)
+        return said
 
     def report(self, name=None, **status):
         job = self.jobs[name := name or next(iter(self.jobs))]

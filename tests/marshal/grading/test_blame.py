@@ -37,7 +37,7 @@ def test_an_exception_is_an_invalid_output_where_the_scorer_works_on_a_solution(
     assert "run scorer check practice/one 1" in hand_in(graded, MISHEADED)
     message = "the scorer could not read it: KeyError: 'label'"
     assert told(graded) == ("invalid output", message, 2)
-    assert len(hand_in(graded, MISHEADED, BORIS)) == 2  # The solutions are not tried again.
+    assert not [job for job in hand_in(graded, MISHEADED, BORIS) if "scorer check" in job]
     assert told(graded, BORIS) == ("invalid output", message, 2)
     assert graded.progress()["verdicts"] == {"invalid output": 2}
 

@@ -67,7 +67,8 @@ def test_seats_take_turns_at_the_spare_place(graded):
     while running := graded.whose():
         assert priorities(graded) == [SPARE_PRIORITY]
         served += [each[6] + each[-1] for each in running.values()]
-        graded.runs(verdict="error")
+        graded.runs()
+        graded.scores(1)
     assert served == ["11", "21", "12", "22", "13"]
 
 
@@ -96,7 +97,7 @@ def test_the_contestants_own_doing_is_their_verdict_whatever_the_run_reports(
 ):
     graded.hand_in()
     graded.report(**status)
-    assert (verdict(graded), graded.jobs) == (expected, {})
+    assert (verdict(graded), [*graded.steps.values()]) == (expected, ["run seat-01 1 public"])
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,7 @@ def test_attempts_run_out_but_a_fault_of_ours_uses_none(graded):
     graded.graded(0.5)
     graded.hand_in()
     graded.runs(verdict="error", error="KeyError", cell=2)
+    graded.runs(verdict="error")  # On the public data.
     graded.hand_in()
     assert graded.hand_in()["declined"] == "hand-in used up"
     graded.runs()
@@ -118,6 +119,7 @@ def test_a_contestant_is_told_nothing_that_their_code_or_the_final_score_could_s
     graded.graded(0.123456789, 0.777)
     graded.hand_in()
     graded.runs(verdict="error", error="Hidden1101", cell=1101_1101, detail="hidden 1101")
+    graded.runs(verdict="error")  # On the public data.
     graded.hand_in()
     graded.runs(verdict="error", error="KeyError", cell=2, detail="hidden 1101")
     told = [{k: v for k, v in it.items() if v} for it in graded.attempts()["attempts"]]

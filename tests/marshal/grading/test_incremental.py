@@ -26,7 +26,7 @@ from olympiad.marshal.grading.model.round_record import Entered, RulesRecorded
 from olympiad.marshal.grading.model.standings import standings
 from olympiad.marshal.grading.runs import placement
 from olympiad.marshal.grading.runs.blame import Blame
-from olympiad.marshal.grading.runs.queue import Queue
+from olympiad.marshal.grading.runs.queue import Queue, Rounds
 from olympiad.marshal.journal.journal_file import Journal
 from olympiad.marshal.storage import share
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -188,10 +188,12 @@ def test_the_queue_has_the_steps_that_are_due_in_their_order(moments):
     book, queue, longest = contest.book, Queue(contest.book), 0
 
     def line_of(step):
-        return bool(step.scores), book.grading.get(step.rules.round, False)
+        priority = str(book.grading.get(step.rules.round, False))
+        return placement.Line("", priority, scores=bool(step.scores))
 
     for _ in moments:
-        queue.refresh(contest.current, line_of, None)
+        active = frozenset({contest.current, *book.being_graded()})
+        queue.refresh(Rounds(active, frozenset(book.grading), None), line_of, None)
         due = plain_due(contest)
         assert queue.due == due
         assert queue.lines.keys() == {*map(line_of, due.values())}
@@ -320,12 +322,12 @@ def test_a_result_costs_as_little_in_a_large_hall_as_in_a_small_one(graded, monk
         __iter__ = __reversed__ = None
 
     book.journal.entries = NeverRead(book.journal.entries)
-    looks = counting_calls(monkeypatch, HandIn, "result")
+    looks = counting_calls(monkeypatch, HandIn, "live")
     queued = counting_calls(monkeypatch, placement.Line, "__new__")
     graded.scores(0.5)
     assert graded.progress()["verdicts"] == {"scored": 1, "waiting": 3 * entrants - 1}
     graded.attempts()
-    assert (len(graded.jobs), len(looks), len(queued)) == (16, 5, 2)
+    assert (len(graded.jobs), len(looks), len(queued)) == (16, 9, 2)
 
     graded.grading.standings()
-    assert len(looks) - 5 == entrants  # Only the hand-in that counts.
+    assert len(looks) - 9 == entrants  # Only the hand-in that counts.
