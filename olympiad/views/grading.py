@@ -10,6 +10,7 @@ from rich.text import Text
 
 from olympiad.marshal.grading.model import replies
 from olympiad.marshal.grading.model.grading_entries import Verdict
+from olympiad.marshal.tasks.model.data_sets import TWO_SETS
 from olympiad.prose import printable
 from olympiad.staff.results.table import Results
 
@@ -40,13 +41,16 @@ def counts(progress: replies.Progress) -> tuple[int, int, str]:
     total, running = sum(verdicts.values()), verdicts.get("running", 0)
     needed = progress["seatsNeeded"] and f"on spare places only, since {progress['seatsNeeded']}"
     note = "; ".join(filter(None, [f"{running} running", progress["holdup"] or needed]))
-    return total - running - verdicts.get(Verdict.WAITING, 0), total, note
+    waiting = verdicts.get(Verdict.WAITING, 0) + verdicts.get(Verdict.LIVE_ONLY, 0)
+    return total - running - waiting, total, note
 
 
 def of_grading(progress: replies.Progress) -> Iterator[str]:
     for each in progress["faults"]:
         cause = printable((each["detail"] or "").strip().rpartition("\n")[2])
-        yield f"For the jury: {each['seat']}, {each['task']}, hand-in {each['number']}: {cause}"
+        which = f"{each['seat']}, {each['task']}, hand-in {each['number']}"
+        which += f", on the {each['dataSet']} set" * (each["dataSet"] in TWO_SETS)
+        yield f"For the jury: {which}: {cause}"
     for home in progress["notTaken"]:
         cause = printable(home["detail"] or home["found"])
         yield f"For the jury: {home['seat']}, {home['task']}, frozen home not graded: {cause}"
@@ -57,7 +61,10 @@ def of_grading(progress: replies.Progress) -> Iterator[str]:
 
 
 def of_figures(mark: replies.Figures) -> str:
-    """One entrant's outcome in one task, like `raw 0.7, 50 points`."""
+    """One entrant's outcome in one task, like `raw 0.7, 50 points` or `50 points (a 40, b 10)`."""
+    if mark.parts and mark.raw is not None:
+        parts = (f"{printable(part.name)} {_figure(part.points)}" for part in mark.parts)
+        return f"{_figure(mark.points)} points ({', '.join(parts)})"
     score = mark.verdict if mark.raw is None else f"raw {_figure(mark.raw)}"
     return score + (f", {_figure(mark.points)} points" if mark.points is not None else "")
 

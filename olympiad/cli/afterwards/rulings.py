@@ -74,12 +74,16 @@ def overrule(
     task: Task,
     score: Annotated[str, typer.Argument(metavar="SCORE", help="A raw score, or `withdrawn`.")],
     reason: Why,
+    part: Annotated[
+        str, typer.Option(help="The one part of the task that it is for.", show_default=False)
+    ] = "",
     round: Round = "",
     yes: Yes = False,
 ) -> None:
     """Give someone the jury's own raw score for a task, in place of their hand-in's.
 
-    It asks first if the score is far outside the task's scale.
+    For a task with parts, give its points, or the raw score of one --part. It asks first if a raw
+    score is far outside its scale.
     """
     from dataclasses import replace
 
@@ -88,7 +92,7 @@ def overrule(
 
     who = _seat_or_home(event_folder, seat)
     request = OverruleScore(
-        task=task, round=round, seat=who, score=score, sure=yes, **signed(reason)
+        task=task, round=round, seat=who, score=score, part=part, sure=yes, **signed(reason)
     )
     about, told = _rule(event_folder, request)
     if told.doubted:
@@ -136,5 +140,5 @@ def _show(about: str, told: "Ruling") -> None:
 
     if (after := told.after) and told.before:
         typer.echo(f"{about}: now {of_figures(after)}; was {of_figures(told.before)}.")
-        if after.raw is None and after.verdict == "waiting":
+        if after.raw is None and after.verdict in ("waiting", "live only"):
             typer.echo(f"`olympiad grade --round {told.round}` grades it.")

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from olympiad.marshal.clock.model.started_round import StartedRound
@@ -78,7 +78,7 @@ class Recorder:
         if (old := record.tasks.get(rules.name)) != rules:
             about = {"round": rules.round, "task": rules.name}
             reason = rules.reason if old else None
-            self._write(RulesRecorded(**about, rules=asdict(rules), reason=reason or None))
+            self._write(RulesRecorded(**about, rules=rules.stored(), reason=reason or None))
 
     def _record_starters(self, round: str) -> None:
         """The starters are read once, and again after each correction."""

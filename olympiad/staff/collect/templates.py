@@ -4,6 +4,7 @@ from functools import partial
 
 import jinja2
 
+from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.prose import local
 from olympiad.staff.collect.sentences import duration, lines
 
@@ -16,4 +17,5 @@ def templates(timezone: str) -> jinja2.Environment:
     )
     pages.filters |= {"local": partial(local, timezone=timezone), "duration": duration}
     pages.filters["lines"] = partial(lines, timezone=timezone)
+    pages.tests["on_the_final_set"] = lambda entry: entry.get("data_set") == DataSet.FINAL
     return pages

@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator
 
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.jury_entries import Finding
+from olympiad.marshal.grading.model.scores import is_scaled
 from olympiad.marshal.tasks.model.task_rules import TaskKey
 from olympiad.prose import listed
 from olympiad.staff.results.table import Results
@@ -41,7 +43,7 @@ def cautions(
                 f"tasks/{task} differs from what was graded; undo that edit, or correct the task "
                 "with `olympiad push --reason`"
             )
-        if rules.target is None and len(results.tasks) > 1:
+        if not is_scaled(rules) and len(results.tasks) > 1:
             yield (
                 f"{task} has no baseline and target, so it gives no points; add them to its "
                 "task.yaml and run `olympiad push --reason`, or `olympiad annul` it"
@@ -65,8 +67,15 @@ def _of_grading(
             f"the hall lost some of the frozen work of {listed(lost)} in {started.name}; the jury "
             "decides, with `olympiad count` or `olympiad overrule`"
         )
-    if waiting := dict.fromkeys(id for id, _, mark in unsettled if mark.verdict != Finding.LOST):
-        remedy = f"run `olympiad grade --round {started.name}`"
+    remedy = f"run `olympiad grade --round {started.name}`"
+    live_only = dict.fromkeys(id for id, _, mark in unsettled if mark.verdict == Verdict.LIVE_ONLY)
+    if live_only:
+        yield (
+            f"what counts for {listed(live_only)} has yet to be run for its final score, on a "
+            f"full slice and the final data; {remedy}"
+        )
+    said = Finding.LOST, Verdict.LIVE_ONLY
+    if waiting := dict.fromkeys(id for id, _, mark in unsettled if mark.verdict not in said):
         yield f"not all is graded for {listed(waiting)}; {remedy}"
 
     # A release that kept no record forgot a task's rules when its folder was taken away.

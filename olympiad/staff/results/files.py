@@ -33,7 +33,7 @@ async def fetch_files(access: Access, results: Results, root: Path) -> None:
                     f"{results.folder(row, rules)}/{HANDED_IN}"
                 )
                 receipts[name] = made.receipt.sha256
-                if run := made.run(rules):
+                if run := mark.graded.run:
                     places[f"{RUNS}/{run['id']}"] = results.folder(row, rules)
     sums: dict[str, dict[str, str]] = {name: {} for name in places}
     with TemporaryDirectory(dir=root) as spool:

@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
+from olympiad.marshal.grading.model import scores
 from olympiad.staff.collect.templates import templates
 from olympiad.staff.results.folders import INDEX
 from olympiad.staff.results.table import BEHIND, Results
+
+_OF_SCORES = "is_scaled", "most_points", "parts_in", "scale_of", "score_in"
 
 
 def write(results: Results, public: Path, jury: Path) -> None:
     pages = templates(results.about.timezone)
     pages.filters["figure"] = lambda number: "" if number is None else f"{number:.10g}"
     pages.globals |= {"results": results, "is_there": lambda path: (jury / path).exists()}
+    pages.globals |= {name: getattr(scores, name) for name in _OF_SCORES}
     table, entrant = pages.get_template("results.html"), pages.get_template("entrant.html")
     texts = {
         public / INDEX: table.render(for_the_jury=False),

@@ -8,6 +8,7 @@ from functools import cached_property
 from olympiad.config.stack.event import About
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
+from olympiad.marshal.grading.model.scores import is_scaled
 from olympiad.marshal.grading.model.standings import Mark, Standing
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -50,7 +51,7 @@ class Results:
 
     @property
     def is_scaled(self) -> bool:
-        return any(rules.target is not None for rules in self.tasks)
+        return any(map(is_scaled, self.tasks))
 
     @property
     def annulled(self) -> list[str]:
@@ -67,7 +68,7 @@ class Results:
 
     def shown(self, rules: TaskRules, mark: Mark) -> float | None:
         """The figure in a table's cell: the points or, for a task with no scale, the raw score."""
-        return mark.raw if rules.target is None else mark.points
+        return mark.points if is_scaled(rules) else mark.raw
 
     def label(self, rules: TaskRules) -> str:
         return legible(rules.name if len(self.rounds) == 1 else f"{rules.round}/{rules.name}")
@@ -108,6 +109,10 @@ class Results:
                 label = self.label(rules)
                 cells |= {f"{label} raw": mark.raw, f"{label} points": mark.points}
                 said = [*([] if mark.raw is not None else [mark.verdict]), *mark.flags]
+                for part in mark.parts:
+                    name = f"{label}/{part.name}"
+                    cells |= {f"{name} raw": part.raw, f"{name} points": part.points}
+                    said += [f"{part.name} invalid"] * (part.invalid is not None)
                 if said and said != [row.unranked]:
                     notes.append(f"{label}: {', '.join(said)}")
             yield cells | {"total": row.total, "notes": "; ".join(notes)}
@@ -120,7 +125,7 @@ class Results:
         for row in self.rows:
             for rules, mark in self.marks(row):
                 made = mark.hand_in
-                run = (made and (made.run(rules) or made.result(rules))) or {}
+                run = mark.graded.run or mark.graded.result or {}
                 named = None if self.anonymous else made
                 yield {
                     **self.who(row),

@@ -193,7 +193,7 @@ def test_the_queue_has_the_steps_that_are_due_in_their_order(moments):
 
     for _ in moments:
         active = frozenset({contest.current, *book.being_graded()})
-        queue.refresh(Rounds(active, frozenset(book.grading), None), line_of, None)
+        queue.refresh(Rounds(active, frozenset(book.grading), None), line_of, book.being_graded())
         due = plain_due(contest)
         assert queue.due == due
         assert queue.lines.keys() == {*map(line_of, due.values())}
@@ -327,7 +327,7 @@ def test_a_result_costs_as_little_in_a_large_hall_as_in_a_small_one(graded, monk
     graded.scores(0.5)
     assert graded.progress()["verdicts"] == {"scored": 1, "waiting": 3 * entrants - 1}
     graded.attempts()
-    assert (len(graded.jobs), len(looks), len(queued)) == (16, 9, 2)
+    assert (len(graded.jobs), len(looks), len(queued)) == (16, 6, 2)
 
     graded.grading.standings()
-    assert len(looks) - 9 == entrants  # Only the hand-in that counts.
+    assert len(looks) - 6 == entrants  # Only the hand-in that counts.

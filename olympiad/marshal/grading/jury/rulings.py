@@ -117,7 +117,7 @@ class Rulings:
 
     def _figures(self, rules: TaskRules, started: StartedRound, home: str) -> Figures:
         outcome = self._mark(rules, started, home)
-        return Figures(outcome.verdict, outcome.raw, outcome.points)
+        return Figures(outcome.verdict, outcome.raw, outcome.points, outcome.parts)
 
     def _mark(self, rules: TaskRules, started: StartedRound, home: str) -> Mark:
         with self._book.lock:

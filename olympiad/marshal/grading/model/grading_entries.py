@@ -145,7 +145,7 @@ class Undecided(JobResult):
     """A failure on an extra slice that a full one might not have had. It is no verdict."""
 
     kind = "undecided"
-    sentence = "{task}, hand-in {number}: {verdict}, so it waits for a full slice"
+    sentence = "{task}, hand-in {number}, must wait for a full slice: {verdict}"
 
 
 class Interrupted(AboutHandIn):

@@ -215,6 +215,7 @@ class Figures:
     verdict: str
     raw: float | None
     points: float | None
+    parts: tuple[PartScore, ...] = ()
 
 
 @dataclass(frozen=True)
