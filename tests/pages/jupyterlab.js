@@ -93,6 +93,7 @@ export class JupyterLab {
   constructor() {
     const manager = { refreshRunning() {} };
     this.serviceManager = { contents: this.home, sessions: manager, kernels: manager, terminals: manager };
+    this.serviceManager.kernelspecs = { refreshSpecs() {} };
     window.jupyterapp = this;
   }
 

@@ -10,7 +10,13 @@ from olympiad.marshal.tasks import manifest
 from olympiad.marshal.tasks.mirror import Listing, listing
 from olympiad.marshal.tasks.model.jury_copies import Files
 from olympiad.marshal.tasks.model.public_files import held_back, is_clutter
-from olympiad.marshal.tasks.model.pushed import TASKS, Pushed, folder_of, is_the_jurys
+from olympiad.marshal.tasks.model.pushed import (
+    TASKS,
+    Pushed,
+    folder_of,
+    is_a_tasks_software,
+    is_the_jurys,
+)
 
 _judged: dict[tuple[Path, frozenset[str]], tuple[int, dict[str, str] | None]] = {}
 """The last result of `_judge`, with a hash of its listing. Files are read only after a change."""
@@ -27,22 +33,25 @@ class Selection(NamedTuple):
 def select(round: Path, skipped: Collection[str] = ()) -> Selection:
     """Sort a round's files into those that seats get and those that are held back.
 
-    `skipped` are tasks' data folders that the caller need not hear of. They are passed over if all
-    the rest is as it was pushed and none of it is held back. Otherwise they are looked into as
-    well, since a jury's file that was added by hand may have a copy there.
+    `skipped` are tasks' folders of data or software that the caller need not hear of. They are
+    passed over if all the rest is as it was pushed and none of it is held back. Otherwise they are
+    looked into as well, since a jury's file that was added by hand may have a copy there.
     """
 
     def is_left_out(path: str) -> bool:
         is_closed = is_the_jurys(path) and not os.access(round / path, os.R_OK)
-        return is_closed or path in skipped or is_clutter(path.rpartition("/")[2])
+        is_stray = is_clutter(path.rpartition("/")[2]) and not is_a_tasks_software(path)
+        return is_closed or path in skipped or is_stray
 
     there = listing(round, is_left_out, start := f"{TASKS}/{round.name}/")
+    # A task's software is what its task.yaml names, with the bytecode that the steward added.
+    own = [path for path in there if is_a_tasks_software(path[len(start) :])]
+    public = {path.removeprefix(start): there.pop(path) for path in own}
     key, seen = (round, frozenset(skipped)), sum(map(hash, there.items()))
     if key not in _judged or _judged[key][0] != seen:
         _judged[key] = seen, _judge(round, there, is_partial=bool(skipped))
     if (held := _judged[key][1]) is None:
         return select(round)
-    public = {}
     while there:  # Each path is let go as its shorter form is made.
         path, facts = there.popitem()
         if path not in held and not is_the_jurys(inside := path.removeprefix(start)):

@@ -1,12 +1,9 @@
 """The steward's side of `olympiad push`. It removes only what its manifest says was pushed."""
 
-import compileall
 import os
-import sys
 import tarfile
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import BinaryIO
 
 from olympiad.marshal.errors import Refused
@@ -21,7 +18,6 @@ from olympiad.marshal.tasks.model.ended_rounds import spare
 from olympiad.marshal.tasks.model.packs import read_push
 from olympiad.marshal.tasks.model.pushed import (
     AREAS,
-    PACKAGES,
     TASKS,
     Changes,
     Pushed,
@@ -31,6 +27,7 @@ from olympiad.marshal.tasks.model.pushed import (
 from olympiad.marshal.tasks.model.requests import Push
 from olympiad.marshal.tasks.push_lock import latest_push
 from olympiad.marshal.tasks.release import Tasks
+from olympiad.marshal.tasks.software import prepare_software
 from olympiad.marshal.tasks.survey import rounds_that_ended
 
 _CUT_OFF = "the push was cut off, or another came between; run it again"
@@ -54,7 +51,7 @@ def receive_push(request: Push, body: BinaryIO) -> dict[str, list[str]]:
             raise Refused(_CUT_OFF)
         incoming.flush()
         received()
-        _compile(incoming.folder(PACKAGES))
+        prepare_software(files, incoming)
         restored = manifest.restored(ended := rounds_that_ended())
         if ended := ended & _rounds_of(folders):
             _require_spared(ended, changes, restored, files, request.reason)
@@ -135,19 +132,6 @@ def _publish(tasks: Tasks, changed: set[str] | None, request: Push) -> dict[str,
     write_rules(rounds, changed, reason)
     done = {name: tasks.publish(name, state, by=request.by, reason=reason) for name in rounds}
     return {name: paths for name, paths in done.items() if paths}
-
-
-def _compile(packages: Path) -> None:
-    """Compile the packages, since seats cannot write bytecode there and would at every import.
-
-    The bytecode is of use only if the seats have the steward's version of Python.
-    """
-    if (folder := packages / "lib/python{}.{}".format(*sys.version_info)).exists():
-        sys.pycache_prefix, before = None, sys.pycache_prefix
-        try:
-            compileall.compile_dir(folder, quiet=2)
-        finally:
-            sys.pycache_prefix = before
 
 
 def _require_writable(folders: set[str]) -> None:

@@ -22,7 +22,13 @@ from olympiad.marshal.journal.model.entries import TasksCorrected, TasksReleased
 from olympiad.marshal.storage import disk, fresh
 from olympiad.marshal.tasks.mirror import is_linked, listing, mirror, remove
 from olympiad.marshal.tasks.model.public_files import described
-from olympiad.marshal.tasks.model.pushed import ROUND_MODELS, TASKS, within
+from olympiad.marshal.tasks.model.pushed import (
+    ROUND_MODELS,
+    TASK_SOFTWARE,
+    TASKS,
+    is_a_tasks_software,
+    within,
+)
 from olympiad.marshal.tasks.public import Selection, select
 
 CORRECTIONS = ".corrections.json"
@@ -56,7 +62,9 @@ class Tasks:
                 journal_queue.submit(TasksReleased(round=name))
         self.withdraw_all_but(set(begun))
         for name in begun[:-1]:
-            self._withdraw(self._released / name / ROUND_MODELS)
+            earlier = self._released / name
+            for folder in (earlier / ROUND_MODELS, *earlier.glob(f"*/{TASK_SOFTWARE}")):
+                self._withdraw(folder)
 
     def prepare(self, state: State) -> None:
         """Take up what was put on the share by hand, and delete what was withdrawn."""
@@ -138,7 +146,7 @@ class Tasks:
             return []
         wanted = self._select(round, self._released)
         if (started := state.clock(time.time()).current) and started.name != round:
-            public = {path: file for path, file in wanted.public.items() if not _is_a_model(path)}
+            public = {path: file for path, file in wanted.public.items() if not _is_software(path)}
             wanted = wanted._replace(public=public)
         if changed := self._correct(round, wanted, self._released):
             files = ", ".join(changed[:20]) + f" and {len(changed) - 20} more" * (len(changed) > 20)
@@ -169,9 +177,10 @@ class Tasks:
         return bool(wanted.public or wanted.skipped)
 
     def _select(self, round: str, into: Path) -> Selection:
-        """The round's public files, less the data folders that `into` already has as they are."""
+        """The round's public files, less the data and software that `into` has as they are."""
         given, is_ready = self._given / round, fresh.path(self._ready / round).exists()
-        data = [f"{task.name}/data" for task in fresh.path(given).glob("*/") if is_ready]
+        tasks = fresh.path(given).glob("*/") if is_ready else ()
+        data = [f"{task.name}/{name}" for task in tasks for name in ("data", TASK_SOFTWARE)]
         found = select(given, [it for it in data if is_linked(given / it, into / round / it)])
         file, told = self._held / round, described(found.held)[:20]
         if told != (json.loads(file.read_text()) if fresh.path(file).exists() else []):
@@ -199,7 +208,8 @@ class Tasks:
 
     def _correct(self, round: str, wanted: Selection, into: Path) -> list[str]:
         file, is_first = into / round / CORRECTIONS, not fresh.path(into / round).exists()
-        if (changed := self._mirror(round, wanted, into)) and not is_first:
+        changed = sorted({*map(_as_told, self._mirror(round, wanted, into))})
+        if changed and not is_first:
             earlier = json.loads(file.read_text()) if fresh.path(file).exists() else []
             disk.write_whole({file: json.dumps([*earlier, changed]).encode()})
         return changed
@@ -219,5 +229,10 @@ def _by_round(folder: Path) -> dict[str, Any]:
     return found
 
 
-def _is_a_model(path: str) -> bool:
-    return path.startswith(f"{ROUND_MODELS}/")
+def _as_told(path: str) -> str:
+    """A corrected file's name for contestants. A task's software counts as one file."""
+    return "/".join(path.split("/")[:2]) if is_a_tasks_software(path) else path
+
+
+def _is_software(path: str) -> bool:
+    return path.startswith(f"{ROUND_MODELS}/") or is_a_tasks_software(path)

@@ -75,6 +75,11 @@ def fingerprint(files: Iterable[tuple[str, int, int | str, bool]]) -> str:
     return hashlib.sha256(ascii(sorted(files)).encode()).hexdigest()[:32]
 
 
+def is_a_tasks_software(path: str) -> bool:
+    """Whether a path in a round's folder is, or is in, the folder of a task's own software."""
+    return TASK_SOFTWARE in path and path.split("/", 2)[1:2] == [TASK_SOFTWARE]
+
+
 def is_the_jurys(path: str) -> bool:
     """Whether a path in a round's folder is, or is in, the `jury/` of the round or of a task."""
     return JURY_FOLDER in path.lower().split("/")[:2]

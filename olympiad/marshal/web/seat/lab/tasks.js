@@ -12,6 +12,7 @@ import { openWidgets } from "./widgets.js";
 const VIEWERS = { md: "Markdown Preview", pdf: "PDF", html: "HTML Viewer", ipynb: "Notebook" };
 
 export const taskList = element("ul");
+let kernelsAskedFor = "[]";
 
 /**
  * @param {Lab} app @param {SeatRound[]} rounds
@@ -29,6 +30,11 @@ export async function showTasks(app, rounds, server) {
   offerTasks(tasks.map((task) => task.name));
   const own = rounds.filter((round) => round.isOwn);
   setBanners("tasks", [...tasks.flatMap(newsOf), ...own.flatMap(correctionsOf)]);
+
+  // A task may bring a kernel, and JupyterLab asks for the list only once a minute.
+  const news = JSON.stringify(rounds.map((round) => [round.name, round.corrections.length]));
+  if (news !== kernelsAskedFor) app.serviceManager.kernelspecs.refreshSpecs();
+  kernelsAskedFor = news;
 
   for (const round of own) {
     if (hasChanged(`opened/${round.name}`, server)) {
