@@ -12,7 +12,7 @@ from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.setup import deploy
 from olympiad.deploy.engine import runs
 from olympiad.marshal.grading.rules import read_rules
-from olympiad.marshal.tasks.model.task_rules import RULES_FILE
+from olympiad.marshal.tasks.model.task_rules import RULES_FILE, TaskRules
 from olympiad.staff.push import compare
 from tests.staff.push.conftest import read, write
 from tests.staff.rounds.conftest import PRACTICE
@@ -143,7 +143,7 @@ def test_what_decides_no_points_and_the_mending_of_a_lost_file_need_no_reason(en
 
 
 def test_rules_that_a_later_release_words_differently_are_no_correction(ended, monkeypatch):
-    monkeypatch.setattr(compare, "asdict", lambda rules: vars(rules) | {"new key": 1})
+    monkeypatch.setattr(TaskRules, "stored", lambda rules: vars(rules) | {"new key": 1})
     assert "matches" in ended.push()
     assert "new key" not in (ended.share / "marshal/tasks/day/one" / RULES_FILE).read_text()
 
