@@ -14,7 +14,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_server.base.handlers import AuthenticatedFileHandler
 from jupyter_server.services.contents.filecheckpoints import AsyncFileCheckpoints
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
@@ -24,6 +23,7 @@ sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
 
 seat = import_module("seat_environment")
 seat_files: Any = import_module("seat_files")
+seat_kernels = import_module("seat_kernels")
 seat.LANGUAGES.mkdir(parents=True, exist_ok=True)
 sys.path.append(str(seat.LANGUAGES))
 HOME, LOGIN = seat.HOME, seat.LOGIN
@@ -31,24 +31,6 @@ RUNTIME = Path(os.environ["JUPYTER_RUNTIME_DIR"])
 
 # Kernels and terminals inherit these. So does the git that JupyterLab's own Git panel runs.
 os.environ |= {"GIT_CONFIG_SYSTEM": str(LOGIN / "gitconfig")} | seat.given()
-
-
-class KernelsAtHome(KernelSpecManager):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
-        # Last, so that a contestant can add kernels but not hide the image's.
-        self.kernel_dirs.append(f"{seat.JUPYTER_DATA}/kernels")
-
-    def find_kernel_specs(self) -> dict[str, str]:
-        try:
-            return super().find_kernel_specs()
-        except OSError:  # That last folder cannot be read.
-            return KernelSpecManager().find_kernel_specs()
-
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        spec = super().get_kernel_spec(kernel_name)
-        spec.env = seat.at_home() | spec.env
-        return spec
 
 
 class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
@@ -94,7 +76,8 @@ c.ServerApp.root_dir = str(HOME)
 c.ServerApp.contents_manager_class = WholeSaves
 c.ContentsManager.files_handler_class = FilesAndLinks
 c.ContentsManager.checkpoints_class = Checkpoints
-c.ServerApp.kernel_spec_manager_class = KernelsAtHome
+c.ServerApp.kernel_spec_manager_class = seat_kernels.KernelsAtHome
+c.ServerApp.kernel_manager_class = seat_kernels.KernelsByFolder
 c.ServerApp.terminado_settings = {"shell_command": [sys.executable, seat.__file__, "bash", "-l"]}
 c.LabApp.open_browser = c.ServerApp.open_browser = False
 

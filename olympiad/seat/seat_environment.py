@@ -8,6 +8,7 @@ server has none of it, so no package that an organiser adds can break that.
 
 import json
 import os
+import site
 import sys
 import sysconfig
 from contextlib import suppress
@@ -22,6 +23,8 @@ LANGUAGES = HUB.with_name("languages")
 """Links to the event's language packs, the only packages that JupyterLab's server is given."""
 JUPYTER_DATA = HOME / ".local/share/jupyter"
 _COMMANDS = Path(__file__).with_name("bin")
+_OWN = ".software"
+"""The folder in a task that has the packages and models of that task alone."""
 
 
 def given() -> dict[str, str]:
@@ -29,22 +32,34 @@ def given() -> dict[str, str]:
     return dict(json.loads((LOGIN / "environment").read_text()))
 
 
-def at_home() -> dict[str, str]:
-    packages, is_online = SOFTWARE / "python", "SEAT_ONLINE" in os.environ
-    own = {} if is_online else _without_the_internet()
+def at_home(task: Path | None = None) -> dict[str, str]:
+    """The variables of a kernel or a terminal. `task` is its task's folder in /tasks, if any."""
+    is_online, hub = "SEAT_ONLINE" in os.environ, HUB
+    prefixes = [SOFTWARE / "python"]
+    commands = [os.environ["PATH"], f"{prefixes[0]}/bin", str(_COMMANDS)]
+    if task and has_software(task):
+        link_models(task)
+        hub = _hub_of(task)
+        prefixes.insert(0, task / _OWN / "python")
+        commands.insert(0, f"{prefixes[0]}/bin")
+    own = {} if is_online else _without_the_internet(hub)
     python_path = [] if is_online else [str(Path(__file__).with_name("site"))]
-    if _has_any(packages / "lib"):
-        if is_online:  # `pip install` works here, and needs the home.
-            scheme = {"userbase": str(packages)}
-            python_path.append(sysconfig.get_path("purelib", "posix_user", scheme))
-        else:  # Unlike PYTHONPATH, no contestant sets this.
-            own["PYTHONUSERBASE"] = str(packages)
+    prefixes = [each for each in prefixes if _has_any(each / "lib")]
+    libraries = [
+        sysconfig.get_path("purelib", "posix_user", {"userbase": str(it)}) for it in prefixes
+    ]
+    if is_online or not site.ENABLE_USER_SITE:
+        python_path += libraries  # `pip install` needs the user folder, or Python reads none.
+    elif prefixes:  # Unlike PYTHONPATH, no contestant sets this.
+        own["PYTHONUSERBASE"] = str(prefixes[0])
+        # A .pth file among a task's packages adds the event's.
+        own |= {"SEAT_PACKAGES": libraries[1]} if libraries[1:] else {}
     for name, folder in (("TORCH_HOME", "torch"), ("NLTK_DATA", "nltk_data")):
         own |= {name: str(MODELS / folder)} if (MODELS / folder).is_dir() else {}
     overridden = given()
     return {name: value for name, value in own.items() if name not in overridden} | {
         "HOME": str(HOME),
-        "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}:{packages}/bin:{_COMMANDS}",
+        "PATH": ":".join([f"{HOME}/.local/bin", *commands]),
         "PYTHONPATH": ":".join(filter(None, [os.environ.get("PYTHONPATH"), *python_path])),
         "JUPYTER_CONFIG_DIR": f"{HOME}/.jupyter",
         "JUPYTER_DATA_DIR": str(JUPYTER_DATA),
@@ -57,16 +72,77 @@ def in_task(round: str, task: str) -> dict[str, str]:
     Start Python anew with them, since it reads where its packages are only as it starts.
     """
     link_models()
-    return given() | at_home()
+    link_models_by_path(TASKS / round / task, HOME / task)
+    return given() | at_home(TASKS / round / task)
 
 
-def link_models() -> None:
-    """Bring the links in `HUB` up to date.
+def has_software(task: Path) -> bool:
+    """Whether a task has packages or models of its own."""
+    return _has_any(task / _OWN)
+
+
+def task_at(folder: Path) -> Path | None:
+    """The task whose folder in the home this is, or is in.
+
+    That is `~/<task>`, or `~/<round>/<task>` in the jury's seats. Of a name that several rounds
+    have, only the present round's task still has its software.
+    """
+    if not folder.is_relative_to(HOME) or not (names := folder.relative_to(HOME).parts):
+        return None
+    tasks = [round / names[0] for round in sorted(TASKS.glob("*"))]
+    tasks += [TASKS.joinpath(*names[:2])] if names[1:] else []
+    return max((it for it in tasks if it.is_dir()), key=has_software, default=None)
+
+
+def link_models(task: Path | None = None) -> None:
+    """Bring the links in `HUB` up to date, or those in a task's own cache.
 
     A model can also be loaded by the name that the hub redirects it to, and by its name without the
     owner (`bert-base` for `google/bert-base`) unless another model shares that short name.
     """
-    places = [SOFTWARE / "hub", *sorted(TASKS.glob("*/.models"))]
+    common = [SOFTWARE / "hub", *sorted(TASKS.glob("*/.models"))]
+    folders = _with_short_names(_models_in(common))
+    if task:
+        folders |= _with_short_names(_models_in([task / _OWN / "hub"]))
+    _link(_hub_of(task) if task else HUB, folders)
+
+
+def link_models_by_path(task: Path, folder: Path) -> None:
+    """Link a task's own models into `models/` of its folder in the home.
+
+    A model of the hub is there as `<owner>/<name>`, and as its name in lower case. Whatever else
+    is in `models/` is the contestant's, and is left alone.
+    """
+    wanted, models = {}, folder / "models"
+    for name, model in _with_short_names(found := _models_in([task / _OWN / "hub"])).items():
+        path = name.removeprefix("models--").replace("--", "/")
+        with suppress(OSError):  # A push may be under way.
+            snapshot = model / "snapshots" / (model / "refs/main").read_text()
+            wanted[models / (path if name in found else path.lower())] = snapshot
+    wanted |= {models / each.name: each for each in (task / _OWN).glob("files/*")}
+    for link in (*models.glob("*"), *models.glob("*/*")):
+        is_ours = link.is_symlink() and _OWN in link.readlink().parts
+        if is_ours and link.readlink() != wanted.get(link):
+            link.unlink()
+            with suppress(OSError):
+                link.parent.rmdir()
+    for link, target in wanted.items():
+        with suppress(FileExistsError, NotADirectoryError):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(target)
+
+
+def link_languages() -> None:
+    packs = SOFTWARE.glob("python/lib/*/site-packages/jupyterlab_language_pack_*")
+    _link(LANGUAGES, {each.name: each for each in packs})
+
+
+def _hub_of(task: Path) -> Path:
+    return HUB.with_name("hubs") / task.relative_to(TASKS)
+
+
+def _models_in(places: list[Path]) -> dict[str, Path]:
+    """The models' folders, by the names that they have in a Hugging Face cache."""
     folders: dict[str, Path] = {}
     for kind in ("code", "alias", "models"):  # Of two with one name, the later counts.
         found = (each for place in places for each in place.glob(f"{kind}--*"))
@@ -76,15 +152,14 @@ def link_models() -> None:
             del folders[name]
             with suppress(OSError, KeyError):  # A push may be under way.
                 folders[name] = folders[(folder / "target").read_text()]
+    return folders
+
+
+def _with_short_names(folders: dict[str, Path]) -> dict[str, Path]:
     short: dict[str, set[Path]] = {}
     for name, folder in folders.items():
         short.setdefault(f"models--{name.rpartition('--')[2]}", set()).add(folder)
-    _link(HUB, {name: its.pop() for name, its in short.items() if len(its) == 1} | folders)
-
-
-def link_languages() -> None:
-    packs = SOFTWARE.glob("python/lib/*/site-packages/jupyterlab_language_pack_*")
-    _link(LANGUAGES, {each.name: each for each in packs})
+    return {name: its.pop() for name, its in short.items() if len(its) == 1} | folders
 
 
 def _link(folder: Path, wanted: dict[str, Path]) -> None:
@@ -93,18 +168,18 @@ def _link(folder: Path, wanted: dict[str, Path]) -> None:
         if link.is_symlink() and link.readlink() != wanted.get(link.name):
             link.unlink()
     for name, target in wanted.items():
-        if not os.path.lexists(folder / name):
+        with suppress(FileExistsError):
             (folder / name).symlink_to(target)
 
 
-def _without_the_internet() -> dict[str, str]:
+def _without_the_internet(hub: Path) -> dict[str, str]:
     """The variables that make downloads fail at once. Without them, pip and the hub retry for a
     minute.
     """
     own = {"PIP_RETRIES": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     if "HF_ENDPOINT" not in os.environ:
         own["HF_HUB_OFFLINE"] = "1"
-        own |= {"HF_HUB_CACHE": str(HUB)} if _has_any(HUB) else {}
+        own |= {"HF_HUB_CACHE": str(hub)} if _has_any(hub) else {}
     return own
 
 
@@ -113,4 +188,4 @@ def _has_any(folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    os.execvpe(sys.argv[1], sys.argv[1:], os.environ | at_home())
+    os.execvpe(sys.argv[1], sys.argv[1:], os.environ | at_home(task_at(Path.cwd())))

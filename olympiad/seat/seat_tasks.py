@@ -13,7 +13,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from seat_environment import HOME, TASKS, link_languages, link_models
+from seat_environment import HOME, TASKS, link_languages, link_models, link_models_by_path
 from seat_starters import RECORD, hand_out, is_a_task, statements
 
 _LOOK_SECONDS = 0.5
@@ -82,6 +82,7 @@ class Watcher:
         try:
             if self._handed.get(task, (-1,))[0] != corrections or not (folder / RECORD).exists():
                 self._handed[task] = corrections, hand_out(task, folder)
+                link_models_by_path(task, folder)
         except OSError as error:
             self._handed.pop(task, None)
             return told | {"beside": [], "trouble": error.strerror}

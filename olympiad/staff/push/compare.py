@@ -12,7 +12,7 @@ from olympiad.cluster.kube import Access
 from olympiad.config.plan.seat_plan import Task
 from olympiad.config.stack.event import Event
 from olympiad.config.tasks.local_files import LocalFile, files_in, sha256_of
-from olympiad.config.tasks.task_folders import areas_in, lacking_a_scale, read_contents
+from olympiad.config.tasks.task_folders import areas_in, lacking_a_scale, leak_guard, read_contents
 from olympiad.config.tasks.task_layout import composed
 from olympiad.errors import BadInput
 from olympiad.marshal.tasks.model.ended_rounds import (
@@ -23,10 +23,19 @@ from olympiad.marshal.tasks.model.ended_rounds import (
     path_of,
     spare,
 )
-from olympiad.marshal.tasks.model.pushed import TASKS, Changes, by_folder, fingerprint, folder_of
+from olympiad.marshal.tasks.model.pushed import (
+    TASK_SOFTWARE,
+    TASKS,
+    Changes,
+    by_folder,
+    fingerprint,
+    folder_of,
+)
 from olympiad.marshal.tasks.model.requests import Survey, SurveyShare
 from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskKey
-from olympiad.staff.push.software.event_software import Supply, is_software
+from olympiad.staff.push.software.event_software import is_software
+from olympiad.staff.push.software.supply import Supply
+from olympiad.staff.push.software.task_software import tasks_in
 
 
 class Share(Survey):
@@ -75,6 +84,8 @@ class Wanted:
     @classmethod
     def read(cls, event: Event, folder: Path) -> "Wanted":
         files, tasks, doubts = read_contents(event, folder)
+        for task in tasks_in(folder):
+            files |= task.model_files(leak_guard(folder))
         doubts += filter(None, [lacking_a_scale(event, tasks)])
         return cls(files, areas_in(folder), doubts, tasks)
 
@@ -125,6 +136,11 @@ async def tasks_that_differ(folder: Path, access: Access) -> list[TaskKey]:
     return sorted(await asyncio.to_thread(list, _differing(files, share)))
 
 
+def _is_own(inside: str) -> bool:
+    """Whether a path in a task is of its own software, which the event folder only names."""
+    return inside.startswith(f"{TASK_SOFTWARE}/")
+
+
 def _differing(files: Mapping[str, LocalFile], share: Share) -> Iterator[TaskKey]:
     pushed = by_task(share.paths(files))
     for task, inside in by_task(files).items():
@@ -132,7 +148,7 @@ def _differing(files: Mapping[str, LocalFile], share: Share) -> Iterator[TaskKey
         paths = (path_of(task, each) for each in deciding)
         with suppress(BadInput):
             if not is_gone(pushed[task], inside) and (
-                deciding != {*filter(decides_points, pushed[task])}
+                deciding != {it for it in pushed[task] if decides_points(it) and not _is_own(it)}
                 or any(share.differs(path, files[path]) for path in paths)
             ):
                 yield task

@@ -26,6 +26,8 @@ from olympiad.staff.push.compare import Share, Wanted, changes
 from olympiad.staff.push.earlier_tasks import keep_meanings, require_answers
 from olympiad.staff.push.software import event_software
 from olympiad.staff.push.software.lock import Lock, lock_file
+from olympiad.staff.push.software.supply import Supply
+from olympiad.staff.push.software.task_software import tasks_in
 from olympiad.staff.push.stream import offsets_to_send, packs
 
 RESERVE = GIB
@@ -43,10 +45,10 @@ class Difference:
     wanted: Wanted
     spared: Spared
     """The changes, and the tasks of ended rounds that are left out of them."""
-    pending: list[event_software.Supply]
+    pending: list[Supply]
     """The packages and models that the share lacks, while they are not among the `changes`."""
     is_locked: bool
-    """Whether the lock has all the packages and models that the stack file names."""
+    """Whether the lock has all the packages and models that the event folder names."""
     corrected: dict[str, list[str]] = field(default_factory=dict)
     """After a push, the files that it changed in each round that had started."""
 
@@ -116,6 +118,7 @@ class Materials:
         pushed = partial(share.paths, wanted.files)
         wanted.doubts += keep_meanings(wanted.tasks, wanted.files, pushed)
         supplies = list(event_software.supplies(lock, self.event, self.folder))
+        wanted.doubts += filter(None, (task.doubt(lock) for task in tasks_in(self.folder)))
         found = await asyncio.to_thread(changes, wanted, share, supplies, reason)
         if by_content and found.changes:
             refuse_leaks(wanted.files, [*found.changes.put, *found.changes.remove])

@@ -36,7 +36,12 @@ def test_an_archive_gives_the_packages_of_the_first_python_on_its_path(tmp_path)
         "name": "a",
         "python": "3.12",
         "packages": {
-            "new": {"version": "2"},
-            "scikit-learn": {"version": "1.5", "extras": ["x"], "requires": ['b; extra == "x"']},
+            "new": {"version": "2", "needs": []},
+            "scikit-learn": {
+                "version": "1.5",
+                "extras": ["x"],
+                "requires": ['b; extra == "x"'],
+                "needs": ["a"],
+            },
         },
     }

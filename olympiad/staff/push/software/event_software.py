@@ -1,38 +1,25 @@
 """Keeping an event's lock file up to date, and listing the software that the share should have."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from rich.console import Console
 
 from olympiad.cluster.kube import Access
 from olympiad.config.stack.event import Event
-from olympiad.config.tasks.local_files import LocalFile
 from olympiad.deploy.downloads.bundle import Bundle, image_entry
 from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.errors import OlympiadError
 from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, ROUND_MODELS, TASKS
-from olympiad.prose import counted, listed, printable
-from olympiad.staff.push.software import image, models, packages, resolve
-from olympiad.staff.push.software.lock import ImageContents, Lock, LockedModel
+from olympiad.prose import counted
+from olympiad.staff.push.software import image, models, resolve, task_packages
+from olympiad.staff.push.software.lock import ImageContents, Lock, LockedTask
 from olympiad.staff.push.software.model_set import ModelSet
-
-
-@dataclass(frozen=True)
-class Supply:
-    """Something to put on the share: all the packages, or one model.
-
-    It is fetched only if the file `marker` on the share does not already hold `text`.
-    """
-
-    label: str
-    prefix: str
-    marker: str
-    text: bytes
-    fetch: Callable[[Console], dict[str, LocalFile]]
+from olympiad.staff.push.software.requirements import Requirements
+from olympiad.staff.push.software.supply import PackageSet, Supply, model_supplies
+from olympiad.staff.push.software.task_software import tasks_in
 
 
 def is_software(path: str) -> bool:
@@ -46,15 +33,16 @@ def all_models(event: Event) -> list[str]:
 
 
 def is_locked(lock: Lock, event: Event, folder: Path) -> bool:
-    """Whether the lock has all that the stack file asks for."""
-    has_packages = not event.seats.packages or resolve.is_current(
-        lock.packages, event.seats, folder
+    """Whether the lock has all that the stack file and the tasks ask for."""
+    return (
+        _has_the_packages(lock, event, folder)
+        and lock.models.keys() >= set(all_models(event))
+        and all(task.is_locked(lock, event.seats.image) for task in tasks_in(folder))
     )
-    return has_packages and lock.models.keys() >= set(all_models(event))
 
 
 def locked(lock: Lock, event: Event, folder: Path, access: Access | None) -> Lock:
-    """Return the lock, updated with whatever is new in the stack file.
+    """Return the lock, updated with whatever is new in the stack file and the tasks.
 
     Only what is new needs the internet. Choosing packages needs the list of the image's own
     packages. If that is not yet known, and there is no `access` or bundle to get it from, the
@@ -63,33 +51,44 @@ def locked(lock: Lock, event: Event, folder: Path, access: Access | None) -> Loc
     store = store_of(event)
     kept = {name: lock.models[name] for name in all_models(event) if name in lock.models}
     try:  # With a bundle, `olympiad bundle` does this.
-        kept = kept if event.sources.bundle else completed(kept, store)
+        kept = kept if event.sources.bundle else models.completed(kept, store)
     except models.Gated:
         raise
     except OlympiadError:
         pass  # What is locked can be pushed with no internet.
     pinned = {name: kept.get(name) or models.pin(name, store) for name in all_models(event)}
+    lock = lock.model_copy(update={"models": pinned})
     if not event.seats.packages:
-        return Lock(models=pinned, image=lock.image)
-    chosen, contents = lock.packages, lock.image
-    is_stale = not resolve.is_current(chosen, event.seats, folder)
-    if is_stale and (known := _image_contents(lock, event, access)):
-        chosen, contents = resolve.resolve(event.seats, folder, known, chosen), known
-    return Lock(models=pinned, packages=chosen, image=contents)
+        lock.packages = None
+    elif not _has_the_packages(lock, event, folder) and (
+        known := _image_contents(lock.image, event, access)
+    ):
+        wanted = Requirements.read(event.seats.packages, folder)
+        lock.packages, lock.image = resolve.resolve(wanted, known, lock.packages), known
+
+    @cache
+    def beneath() -> ImageContents | None:
+        """What a task's packages lie over: the image's packages and the event's."""
+        is_whole = lock.image and all(it.needs is not None for it in lock.image.packages.values())
+        if not (known := _image_contents(lock.image if is_whole else None, event, access)):
+            return None
+        lock.image, own = known, event_packages(lock, event, folder)
+        wheels = own.wheels(store, Console(stderr=True)) if own else []
+        return task_packages.with_wheels(known, wheels)
+
+    # A task that cannot be read just now, or that is on another laptop, keeps its versions.
+    tasks = dict(lock.tasks or {})
+    for task in tasks_in(folder):
+        tasks[task.name] = task.locked(lock, event.seats.image, store, beneath)
+        lock.tasks = {name: it for name, it in sorted(tasks.items()) if it != LockedTask()} or None
+    return lock
 
 
-def completed(pinned: Mapping[str, LockedModel], store: Path) -> dict[str, LockedModel]:
-    """Fill in the names and needs of models that an earlier release locked without them.
-
-    Each model keeps its commit. A need that the hub did not have is asked for again, since HF_TOKEN
-    may have been set meanwhile.
-    """
-    found = dict(pinned)
-    for name, each in pinned.items():
-        if not each.name or each.lacks:
-            found[name] = models.pin(name, store, each.commit)
-            found[name].needs |= each.needs
-    return found
+def event_packages(lock: Lock, event: Event, folder: Path) -> PackageSet | None:
+    if not (event.seats.packages and lock.packages):
+        return None
+    read = partial(Requirements.read, event.seats.packages, folder)
+    return PackageSet(lock.packages, folder, read)
 
 
 def model_sets(lock: Lock, event: Event) -> dict[str, ModelSet]:
@@ -101,26 +100,14 @@ def model_sets(lock: Lock, event: Event) -> dict[str, ModelSet]:
     return sets
 
 
-def locator(lock: Lock, event: Event, folder: Path) -> packages.Locate:
-    def locate() -> dict[str, str]:
-        if not (lock.packages and lock.image):
-            raise OlympiadError(
-                "the lock file lacks the image's packages. Delete it to choose anew"
-            )
-        return resolve.addresses(event.seats, folder, lock.image, lock.packages)
-
-    return locate
-
-
 def supplies(lock: Lock, event: Event, folder: Path) -> Iterator[Supply]:
     store = store_of(event)
-    if event.seats.packages and (chosen := lock.packages):
-        label, text = counted(len(chosen.wheels), "package"), packages.listing(chosen)
-        fetch = partial(packages.package_files, chosen, folder, store, locator(lock, event, folder))
-        yield Supply(label, PACKAGES, f"{PACKAGES}/requirements.txt", text, fetch)
+    if own := event_packages(lock, event, folder):
+        yield own.supply(counted(len(own.chosen.wheels), "package"), store, PACKAGES)
     for place, found in model_sets(lock, event).items():
-        yield from (_model(name, each, store, place) for name, each in found.models.items())
-        yield from (_alias(alias, name, place) for alias, name in found.aliases.items())
+        yield from model_supplies(found, store, place)
+    for task in tasks_in(folder):
+        yield from task.supplies(lock, store)
 
 
 def store_of(event: Event) -> Path:
@@ -128,28 +115,18 @@ def store_of(event: Event) -> Path:
     return event.sources.bundle or cache_folder() / "software"
 
 
-def _model(name: str, pinned: LockedModel, store: Path, place: str) -> Supply:
-    prefix = f"{place}/{models.folder_name(name, 'code' if pinned.code_only else 'models')}"
-    label = f"the code of {name}" if pinned.code_only else name
-    if pinned.lacks:
-        label += f" (it needs {printable(listed(pinned.lacks))}, which Hugging Face does not have)"
-
-    def fetch(console: Console) -> dict[str, LocalFile]:
-        console.print(f"Getting {label}")
-        return models.model_files(name, pinned, store, prefix)
-
-    return Supply(label, prefix, f"{prefix}/refs/main", pinned.commit.encode(), fetch)
+def _has_the_packages(lock: Lock, event: Event, folder: Path) -> bool:
+    return not (packages := event.seats.packages) or resolve.is_current(
+        lock.packages, Requirements.read(packages, folder), event.seats.image
+    )
 
 
-def _alias(alias: str, name: str, place: str) -> Supply:
-    prefix, target = f"{place}/{models.folder_name(alias, 'alias')}", models.cache_name(name)
-    return Supply(f"{name} as {alias}", prefix, f"{prefix}/target", target.encode(), lambda _: {})
-
-
-def _image_contents(lock: Lock, event: Event, access: Access | None) -> ImageContents | None:
+def _image_contents(
+    known: ImageContents | None, event: Event, access: Access | None
+) -> ImageContents | None:
     name, bundle = event.seats.image, event.sources.bundle
-    if lock.image and lock.image.name == name:
-        return lock.image
+    if known and known.name == name:
+        return known
     if access:
         return asyncio.run(image.in_the_hall(access, name))
     if bundle and (entry := image_entry(name)) in Bundle(bundle).sums():

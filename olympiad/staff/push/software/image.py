@@ -115,11 +115,12 @@ def _member(archive: tarfile.TarFile, name: str) -> IO[bytes]:
 
 
 def _contents(image: str, python: str, metadata: Iterable[str]) -> ImageContents:
-    packages = dict(reversed([*_installed(metadata)]))  # Of two, Python finds the first.
+    packages = dict(reversed([*installed(metadata)]))  # Of two, Python finds the first.
     return ImageContents(name=image, python=python, packages=dict(sorted(packages.items())))
 
 
-def _installed(metadata: Iterable[str]) -> Iterator[tuple[str, Installed]]:
+def installed(metadata: Iterable[str]) -> Iterator[tuple[str, Installed]]:
+    """The packages that these METADATA files describe, with their names."""
     for fields in map(message_from_string, metadata):
         with suppress(InvalidVersion):
             yield (
@@ -128,5 +129,6 @@ def _installed(metadata: Iterable[str]) -> Iterator[tuple[str, Installed]]:
                     version=str(Version(fields.get("Version", ""))),
                     extras=fields.get_all("Provides-Extra", []),
                     requires=[r for r in fields.get_all("Requires-Dist", []) if "extra ==" in r],
+                    needs=[r for r in fields.get_all("Requires-Dist", []) if "extra ==" not in r],
                 ),
             )

@@ -17,6 +17,8 @@ class Installed(BaseModel):
     extras: list[str] = []
     requires: list[str] = []
     """The requirements of the package's extras."""
+    needs: list[str] | None = None
+    """Its other requirements. An earlier release did not record them."""
 
 
 class ImageContents(BaseModel):
@@ -34,7 +36,7 @@ class Wheel(BaseModel):
     name: str
     version: str
     source: str | None = None
-    """The wheel's path from the event folder, if it is a local file."""
+    """The wheel's path from the folder of the event or the task, if it is a local file."""
     file: str
     """The wheel's file name.
 
@@ -58,6 +60,8 @@ class LockedPackages(BaseModel):
     """A digest of the requirements and the image."""
     python: str
     wheels: list[Wheel]
+    broken: list[str] | None = None
+    """The packages that need what a task replaces, and that have no version to fit its pins."""
 
 
 class LockedModel(BaseModel):
@@ -76,12 +80,19 @@ class LockedModel(BaseModel):
     """The names of the needs that Hugging Face does not have."""
 
 
+class LockedTask(BaseModel):
+    models: dict[str, LockedModel] = {}
+    packages: LockedPackages | None = None
+
+
 class Lock(BaseModel):
     version: Literal[1] = 1
     models: dict[str, LockedModel] = {}
     """The models, by their names in the stack file."""
     packages: LockedPackages | None = None
     image: ImageContents | None = None
+    tasks: dict[str, LockedTask] | None = None
+    """The tasks that have software of their own, by names like `day-1/spirals`."""
 
     @classmethod
     def read(cls, stack_file: Path) -> "Lock":

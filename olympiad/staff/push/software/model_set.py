@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from olympiad.staff.push.software.lock import Lock, LockedModel
+from olympiad.staff.push.software.lock import Lock, LockedModel, LockedTask
 from olympiad.staff.push.software.models import name_of
 
 
@@ -15,7 +15,7 @@ class ModelSet:
     """For each other name of a model, its key in `models`."""
 
     @classmethod
-    def of(cls, lock: Lock, names: Sequence[str]) -> "ModelSet":
+    def of(cls, lock: Lock | LockedTask, names: Sequence[str]) -> "ModelSet":
         """The set of the listed models, and of the models that those need.
 
         If a needed model is also listed, under any of its names, the listed revision is used.

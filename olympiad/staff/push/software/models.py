@@ -1,7 +1,7 @@
 """Hugging Face models: pinned to a commit, and fetched in one weight format."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from posixpath import dirname
@@ -67,6 +67,20 @@ def pin(model: str, store: Path, commit: str | None = None) -> LockedModel:
             else:
                 locked.lacks = sorted({*locked.lacks, need.model})
     return locked
+
+
+def completed(pinned: Mapping[str, LockedModel], store: Path) -> dict[str, LockedModel]:
+    """Fill in the names and needs of models that an earlier release locked without them.
+
+    Each model keeps its commit. A need that the hub did not have is asked for again, since HF_TOKEN
+    may have been set meanwhile.
+    """
+    found = dict(pinned)
+    for name, each in pinned.items():
+        if not each.name or each.lacks:
+            found[name] = pin(name, store, each.commit)
+            found[name].needs |= each.needs
+    return found
 
 
 def _look_up_need(need: Need) -> LockedModel | None:

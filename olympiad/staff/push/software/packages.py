@@ -17,7 +17,6 @@ from olympiad.deploy.downloads.bundle import checksum
 from olympiad.deploy.downloads.cache import open_cache
 from olympiad.deploy.downloads.download import Downloader
 from olympiad.errors import OlympiadError, first_line
-from olympiad.marshal.tasks.model.pushed import PACKAGES
 from olympiad.staff.push.software.lock import LockedPackages, Wheel
 
 Locate = Callable[[], Mapping[str, str]]
@@ -65,15 +64,21 @@ def fetch_wheels(
 
 
 def package_files(
-    packages: LockedPackages, folder: Path, store: Path, locate: Locate, console: Console
+    packages: LockedPackages,
+    folder: Path,
+    store: Path,
+    locate: Locate,
+    prefix: str,
+    console: Console,
 ) -> dict[str, LocalFile]:
+    """The packages' files for a push, laid out under `prefix`."""
     wheels = fetch_wheels(packages, folder, store, locate, console)
     with open_cache(console) as cache:
         unpack = partial(_unpack, wheels, packages.python)
         unpacked = cache.stock("packages", "the packages ready", listing(packages), unpack).wait()
     return {
-        path: file._replace(executable=file.executable or path.startswith(f"{PACKAGES}/bin/"))
-        for path, file in files_in(unpacked / "prefix", PACKAGES).items()
+        path: file._replace(executable=file.executable or path.startswith(f"{prefix}/bin/"))
+        for path, file in files_in(unpacked / "prefix", prefix).items()
     }
 
 

@@ -1,14 +1,16 @@
-"""Reading `seats.packages`: requirements as pip, `pip freeze` and people write them.
+"""Reading `packages`: requirements as pip, `pip freeze` and people write them.
 
 The result is one flat list that uv accepts. A line that cannot work is refused here, with its file,
 its number and what to write instead, because uv's message would name only a temporary file.
 """
 
+import hashlib
 import json
 import os
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -17,6 +19,7 @@ from urllib.request import url2pathname
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
+from olympiad.deploy.downloads.bundle import checksum
 from olympiad.errors import BadInput, file_errors
 
 BUILD_A_WHEEL = "Build one with `pip wheel`, and list its path."
@@ -62,19 +65,24 @@ class Line:
 @dataclass
 class Requirements:
     folder: Path
-    """The event folder, at which the paths of wheels start."""
+    """The folder of the event or the task, at which the paths of wheels start."""
+    key: str
+    """What an error calls the setting."""
     text: str = ""
     """The requirements as they are written, without the files that they include."""
     lines: list[Line] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     """The requirements files that were read, the outermost first."""
+    _is_a_file: bool = False
     _read: set[tuple[Path, bool]] = field(default_factory=set)
 
     @classmethod
-    def read(cls, packages: Path | tuple[str, ...], folder: Path) -> "Requirements":
-        found = cls(folder.absolute())
+    def read(
+        cls, packages: Path | tuple[str, ...], folder: Path, key: str = "seats.packages"
+    ) -> "Requirements":
+        found = cls(folder.absolute(), key)
         if isinstance(packages, Path):
-            found.text = found._add_file(packages, is_constraint=False)
+            found.text, found._is_a_file = found._add_file(packages, is_constraint=False), True
         else:
             found.text = "\n".join(packages)
             found._add_text(found.text, None, is_constraint=False)
@@ -86,12 +94,26 @@ class Requirements:
         wanted = (line.requirement for line in self.lines if not line.is_constraint)
         return {canonicalize_name(each.name) for each in wanted if each}
 
+    def digest(self, start: str) -> str:
+        """A digest of `start`, the requirements, and the files that they name or include.
+
+        It is stored in the lock file. So if the way it is computed changes, the packages of
+        existing events are resolved again, which needs the package index.
+        """
+        digest = hashlib.sha256("\n".join([start, *self.text.splitlines()]).encode())
+        named = [self.folder / word for word in self.text.split()]
+        included = [file for file in self.files[self._is_a_file :] if file not in named]
+        for file in (*named, *included):
+            with suppress(OSError, ValueError):
+                digest.update(checksum(file).encode())
+        return digest.hexdigest()
+
     def _add_file(self, file: Path, *, is_constraint: bool) -> str:
         """Add a file's lines and return its text, unless the file has been added already."""
         if (key := (file.resolve(), is_constraint)) in self._read:
             return ""
         self._read.add(key)
-        with file_errors(f"seats.packages: cannot read {file}"):
+        with file_errors(f"{self.key}: cannot read {file}"):
             data = file.read_bytes()
         self.files.append(file)
         # PowerShell writes `pip freeze > FILE` in UTF-16.
@@ -106,7 +128,7 @@ class Requirements:
             except ValueError as error:
                 place = f"{file}, line {number}: " if file else ""
                 shown = re.sub(r"(?<=://)[^/\s]+@", "", line)[:200]  # Without a login.
-                raise BadInput(f"seats.packages: {place}'{shown}': {error}") from None
+                raise BadInput(f"{self.key}: {place}'{shown}': {error}") from None
 
     def _add_line(self, line: str, beside: Path, is_constraint: bool) -> None:
         if _CONDA_LIST.fullmatch(line):
@@ -172,7 +194,8 @@ class Requirements:
             local = url2pathname(urlsplit(where).path) if where.startswith("file:") else path
             places = (start / os.path.expandvars(local) for start in (self.folder, beside))
             if not (file := next((each for each in places if each.is_file()), None)):
-                raise ValueError("there is no such file. Give its path from the event folder")
+                start = "the event folder" if self.key == "seats.packages" else "the task's folder"
+                raise ValueError(f"there is no such file. Give its path from {start}")
             where = file.resolve().as_uri()
         return Requirement(f"{name or project}{parts['extras'] or ''} @ {where} {marker.strip()}")
 

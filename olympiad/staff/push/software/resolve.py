@@ -1,19 +1,20 @@
-"""Choosing exact wheels for `seats.packages` that fit the image's Python and the image's packages.
+"""Choosing exact wheels for `packages` that fit the image's Python and the image's packages.
 
 uv does the resolving. Each package of the image is offered to uv as an empty wheel, and as the only
 version of that package. So none of them is downloaded again, and uv reports a clash with one like
-any other conflict.
+any other conflict. One that may be replaced is offered beside the index's versions, and preferred.
 """
 
-import hashlib
 import os
 import re
 import subprocess
 import sys
 import tomllib
 import zipfile
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,9 +24,9 @@ from urllib.request import url2pathname
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import Version
 from uv import find_uv_bin
 
-from olympiad.config.stack.sections.seats import Seats
 from olympiad.deploy.downloads.bundle import checksum
 from olympiad.errors import BadInput, OlympiadError
 from olympiad.staff.push.software.lock import (
@@ -42,76 +43,104 @@ PLATFORM = "x86_64-manylinux_2_34"
 _OUTPUT = "pylock.toml"
 
 
-def asked(seats: Seats, folder: Path) -> str:
-    """A digest of the image's name, the requirements, and the files that they name or include.
+def is_current(chosen: LockedPackages | None, wanted: Requirements, basis: str) -> bool:
+    """Whether the packages fit the present requirements, and no local wheel has changed.
 
-    The digest is stored in the lock file. So if the way it is computed changes, the packages of
-    existing events are resolved again, which needs the package index.
+    `basis` names what they were chosen to fit, such as the image.
     """
-    found = Requirements.read(seats.packages, folder)
-    digest = hashlib.sha256("\n".join([seats.image, *found.text.splitlines()]).encode())
-    named = [folder / word for word in found.text.split()]
-    included = [file for file in found.files if file not in (seats.packages, *named)]
-    for file in (*named, *included):
-        with suppress(OSError, ValueError):
-            digest.update(checksum(file).encode())
-    return digest.hexdigest()
-
-
-def is_current(chosen: LockedPackages | None, seats: Seats, folder: Path) -> bool:
-    """Whether the packages fit the present requirements, and no local wheel has changed."""
-    if not chosen or chosen.asked != asked(seats, folder):
+    if not chosen or chosen.asked != wanted.digest(basis):
         return False
-    own = ((folder / each.source, each.sha256) for each in chosen.wheels if each.source)
+    own = ((wanted.folder / each.source, each.sha256) for each in chosen.wheels if each.source)
     return all(file.is_file() and checksum(file) == sha256 for file, sha256 in own)
 
 
 def resolve(
-    seats: Seats, folder: Path, image: ImageContents, before: LockedPackages | None
+    wanted: Requirements,
+    image: ImageContents,
+    before: LockedPackages | None,
+    replaceable: Collection[str] = (),
 ) -> LockedPackages:
-    """Choose wheels for the requirements, keeping the versions from `before` if they fit."""
-    wanted = Requirements.read(seats.packages, folder)
+    """Choose wheels for the requirements, keeping the versions from `before` if they fit.
+
+    Those of the image's packages that are `replaceable` keep their versions too, if they can.
+    """
     with TemporaryDirectory() as temporary:
         scratch, named = Path(temporary), wanted.names
-        if before and before.wheels:
-            (scratch / _OUTPUT).write_text(_preferences(before))
-        chosen = _choose(wanted, image, scratch)
-        wheels = [_wheel(each, each["name"] in named, scratch, folder) for each in chosen]
-    return LockedPackages(asked=asked(seats, folder), python=image.python, wheels=wheels)
+        preferred = {each.name: each.version for each in before.wheels} if before else {}
+        own = {name: image.packages[name].version for name in replaceable}
+        if own or preferred:
+            (scratch / _OUTPUT).write_text(_preferences(own | preferred))
+        chosen = _choose(wanted, image, scratch, replaceable)
+        wheels = [_wheel(each, each["name"] in named, scratch, wanted) for each in chosen]
+    return LockedPackages(asked=wanted.digest(image.name), python=image.python, wheels=wheels)
 
 
-def addresses(
-    seats: Seats, folder: Path, image: ImageContents, locked: LockedPackages
-) -> dict[str, str]:
+def addresses(wanted: Requirements, locked: LockedPackages) -> dict[str, str]:
     """Ask this machine's package index for the URLs of the locked wheels, by their file names."""
-    wanted = Requirements.read(seats.packages, folder)
-    wanted.lines += (Line(f"{w.name}=={w.version}", is_constraint=True) for w in locked.wheels)
+    names = {each.name for each in locked.wheels}
+    lines = [it for it in wanted.lines if not it.requirement or name_in(it.requirement) in names]
+    lines += (Line(f"{each.name}=={each.version}") for each in locked.wheels if not each.source)
+    nothing = ImageContents(name="", python=locked.python, packages={})
     with TemporaryDirectory() as temporary:
-        chosen = _choose(wanted, image, Path(temporary))
+        chosen = _choose(replace(wanted, lines=lines), nothing, Path(temporary), (), "--no-deps")
     urls = (file["url"] for each in chosen for file in _files(each) if "url" in file)
     return {file_name(url): url for url in urls}
 
 
-def _choose(wanted: Requirements, image: ImageContents, scratch: Path) -> list[Any]:
+def name_in(requirement: Requirement) -> str:
+    return canonicalize_name(requirement.name)
+
+
+def clashes(wanted: Requirements, image: ImageContents) -> list[Requirement]:
+    """The requirements that the image's version of the same package does not satisfy."""
+    return [
+        each
+        for each in (_by_version(line.requirement) for line in wanted.lines if line.requirement)
+        if (has := image.packages.get(name_in(each)))
+        and not (each.marker or each.specifier.contains(has.version, prereleases=True))
+    ]
+
+
+def _choose(
+    wanted: Requirements,
+    image: ImageContents,
+    scratch: Path,
+    replaceable: Collection[str],
+    *options: object,
+) -> list[Any]:
     """Run uv, and return the packages in its pylock.toml, except for those that the image has."""
-    _require_no_clash(wanted, image)
+    kept = {name: each for name, each in image.packages.items() if name not in replaceable}
+    _require_no_clash(wanted, fixed := image.model_copy(update={"packages": kept}))
     lines: dict[bool, list[str]] = {False: [], True: []}
     for line in wanted.lines:
         text, needed = line.text, line.requirement
-        if not (needed and canonicalize_name(needed.name) in image.packages):
+        if not (needed and name_in(needed) in kept):
             lines[False] += line.indexes
         elif needed.url:
             text = str(_by_version(needed))
         lines[line.is_constraint].append(text)
+    (offered := scratch / "image").mkdir()
     for name, each in image.packages.items():
-        lines[True].append(f"{name} @ {_empty_wheel(scratch, name, each).as_uri()}")
+        empty = _empty_wheel(offered, name, each, each.needs or () if replaceable else ())
+        lines[True] += [f"{name} @ {empty.as_uri()}"] * (name in kept)
+    if replaceable:
+        lines[False].append(f"--find-links {offered.as_uri()}")
     requirements, constraints = scratch / "packages.txt", scratch / "constraints.txt"
     for file, texts in ((requirements, lines[False]), (constraints, lines[True])):
         file.write_text("\n".join([*dict.fromkeys(texts), ""]), encoding="utf-8")
-    options = "--constraints", constraints, "--output-file", scratch / _OUTPUT
-    _compile(wanted.folder, image, requirements, *options)
+    options += "--constraints", constraints, "--output-file", scratch / _OUTPUT
+    _compile(wanted, fixed, requirements, *options)
     chosen = tomllib.loads((scratch / _OUTPUT).read_text("utf-8")).get("packages", [])
-    return [each for each in chosen if each["name"] not in image.packages]
+    return [
+        each
+        for each in chosen
+        if (name := each["name"]) not in kept
+        and not (name in replaceable and Version(each["version"]) == _version_of(image, name))
+    ]
+
+
+def _version_of(image: ImageContents, name: str) -> Version:
+    return Version(image.packages[name].version)
 
 
 def _by_version(needed: Requirement) -> Requirement:
@@ -128,25 +157,24 @@ def _require_no_clash(wanted: Requirements, image: ImageContents) -> None:
 
     The output of `pip freeze` may have dozens of such pins, and uv would report only the first.
     """
-    clashes = [
-        f"\n  {each.name}{each.specifier}, and the image has {name} {has.version}, "
-        "which cannot be replaced"
-        for each in (_by_version(line.requirement) for line in wanted.lines if line.requirement)
-        if (has := image.packages.get(name := canonicalize_name(each.name)))
-        and not (each.marker or each.specifier.contains(has.version, prereleases=True))
+    lines = [
+        f"\n  {each.name}{each.specifier}, and the image has {name_in(each)} "
+        f"{image.packages[name_in(each)].version}, which cannot be replaced"
+        for each in clashes(wanted, image)
     ]
-    if clashes:
+    if lines:
         raise BadInput(
-            f"seats.packages does not fit {image.name}. It asks for{''.join(clashes)}\n"
+            f"{wanted.key} does not fit {image.name}. It asks for{''.join(lines)}\n"
             "Remove these lines, or their versions."
         )
 
 
-def _compile(folder: Path, image: ImageContents, *arguments: object) -> None:
+def _compile(wanted: Requirements, image: ImageContents, *arguments: object) -> None:
     target = ("--python-version", image.python, "--python-platform", PLATFORM, "--no-build")
     quietly = ("--quiet", "--color", "never", "--python", sys.executable, "--no-python-downloads")
     command = [find_uv_bin(), "pip", "compile", *target, *quietly, *map(str, arguments)]
     environment = os.environ | {"UV_NO_WRAP": "1"}
+    folder = wanted.folder
     done = subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False
     )
@@ -154,7 +182,7 @@ def _compile(folder: Path, image: ImageContents, *arguments: object) -> None:
         return
     said = re.sub(r"file://\S+?\.whl", "the image", done.stderr.strip())
     if re.search("Failed to fetch|Request failed", said):
-        raise OlympiadError(f"seats.packages cannot be resolved without the package index:\n{said}")
+        raise OlympiadError(f"{wanted.key} cannot be resolved without the package index:\n{said}")
     theirs = [
         f"{name} {each.version}"
         for name, each in image.packages.items()
@@ -166,16 +194,14 @@ def _compile(folder: Path, image: ImageContents, *arguments: object) -> None:
         advice += (
             "\nIf `pip freeze` listed it, and it is conda's or not for Linux, remove its line."
         )
-    raise BadInput(
-        f"seats.packages cannot be met for Python {image.python}:\n{said}{fixed}{advice}"
-    )
+    raise BadInput(f"{wanted.key} cannot be met for Python {image.python}:\n{said}{fixed}{advice}")
 
 
-def _empty_wheel(folder: Path, name: str, package: Installed) -> Path:
+def _empty_wheel(folder: Path, name: str, package: Installed, needs: Iterable[str]) -> Path:
     stem = f"{name.replace('-', '_')}-{package.version}"
     lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {package.version}"]
     lines += [f"Provides-Extra: {extra}" for extra in package.extras]
-    for requirement in package.requires:
+    for requirement in (*package.requires, *needs):
         with suppress(InvalidRequirement):
             lines.append(f"Requires-Dist: {Requirement(requirement)}")
     with zipfile.ZipFile(file := folder / f"{stem}-py3-none-any.whl", "w") as wheel:
@@ -185,13 +211,11 @@ def _empty_wheel(folder: Path, name: str, package: Installed) -> Path:
     return file
 
 
-def _preferences(before: LockedPackages) -> str:
-    """A pylock.toml with the versions that were chosen before. uv prefers the versions that it
-    finds in its output file.
-    """
+def _preferences(versions: Mapping[str, str]) -> str:
+    """A pylock.toml with these versions. uv prefers those that it finds in its output file."""
     return 'lock-version = "1.0"\ncreated-by = "olympiad"\n' + "".join(
-        f'[[packages]]\nname = "{each.name}"\nversion = "{each.version}"\n'
-        for each in before.wheels
+        f'[[packages]]\nname = "{name}"\nversion = "{version}"\n'
+        for name, version in versions.items()
     )
 
 
@@ -199,21 +223,22 @@ def _files(package: Any) -> list[Any]:
     return [*package.get("wheels", ()), *filter(None, [package.get("archive")])]
 
 
-def _wheel(package: Any, asked_for: bool, scratch: Path, folder: Path) -> Wheel:
+def _wheel(package: Any, asked_for: bool, scratch: Path, wanted: Requirements) -> Wheel:
     """Pick the wheel to lock for a package.
 
     If several fit, a compiled one is preferred to pure Python.
     """
     files = {file_name(each.get("url") or each["path"]): each for each in _files(package)}
     if not (names := [name for name in files if name.endswith(".whl")]):
-        raise BadInput(f"seats.packages: {package['name']} is not a wheel. {BUILD_A_WHEEL}")
+        raise BadInput(f"{wanted.key}: {package['name']} is not a wheel. {BUILD_A_WHEEL}")
     file, source = files[name := min(names, key=lambda each: each.endswith("-any.whl"))], None
     if "path" in file or file["url"].startswith("file:"):
         local = file.get("path") or url2pathname(urlsplit(file["url"]).path)
         path = (scratch / local).resolve()
-        source, sha256 = Path(os.path.relpath(path, folder.resolve())).as_posix(), checksum(path)
+        source = Path(os.path.relpath(path, wanted.folder.resolve())).as_posix()
+        sha256 = checksum(path)
     elif not (sha256 := file.get("hashes", {}).get("sha256")):
-        raise BadInput(f"seats.packages: its index gives no checksum for {package['name']}")
+        raise BadInput(f"{wanted.key}: its index gives no checksum for {package['name']}")
     return Wheel(
         name=package["name"],
         version=package["version"],
