@@ -48,8 +48,9 @@ def at_home(task: Path | None = None) -> dict[str, str]:
     libraries = [
         sysconfig.get_path("purelib", "posix_user", {"userbase": str(it)}) for it in prefixes
     ]
-    if is_online or not site.ENABLE_USER_SITE:
-        python_path += libraries  # `pip install` needs the user folder, or Python reads none.
+    # `pip install` needs the user folder, and an author's own Python may not read it as Linux's.
+    if is_online or not site.ENABLE_USER_SITE or sys.platform != "linux":
+        python_path += libraries
     elif prefixes:  # Unlike PYTHONPATH, no contestant sets this.
         own["PYTHONUSERBASE"] = str(prefixes[0])
         # A .pth file among a task's packages adds the event's.

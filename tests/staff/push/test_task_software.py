@@ -11,12 +11,14 @@ from rich.console import Console
 
 from olympiad.components.workstation.settings import FILES
 from olympiad.config.stack.stackfile import read_event
+from olympiad.config.tasks.task_folders import read_task
 from olympiad.deploy.downloads.bundle import Bundle
 from olympiad.marshal.grading.rules import read_rules
 from olympiad.staff.push.send import Materials
 from olympiad.staff.push.software import image
 from olympiad.staff.push.software.bundling import gather_software, software_faults
 from olympiad.staff.push.software.lock import ImageContents, Installed, Lock, lock_file
+from olympiad.staff.push.software.on_a_laptop import lay_out_software
 from tests.staff.push.conftest import write
 from tests.staff.push.test_model_names import WEIGHTS, hub  # noqa: F401
 from tests.staff.push.test_packages import PYTHON, index  # noqa: F401
@@ -137,18 +139,19 @@ def test_models_load_in_their_task_alone_by_name_and_by_path_while_its_round_las
     files = {"tasks/practice/a/models/net.pth": "weights", "tasks/day/later/statement.md": ""}
     hall.push(task("a", models=["Owner/bert-NER", "models/net.pth"]) | task("b") | files)
     assert not [*hall.released.iterdir(), *(hall.share / "marshal/software").iterdir()]
-    hall.start("practice")
+    hall.contest.ran("practice", ended=30)
+    hall.tasks.hand_out(hall.contest.state)
     code = "from huggingface_hub import try_to_load_from_cache as f; print(bool(f(%r, %r)))"
     assert [run(name, code % ("bert-NER", WEIGHTS)) for name in "ab"] == [["True"], ["False"]]
     paths = [f"Owner/bert-NER/{WEIGHTS}", f"bert-ner/{WEIGHTS}", "net.pth"]
     read = f"for it in {paths}: print(open('a/models/' + it).read())"
     assert run("a", read) == ['"bert"', '"bert"', "weights"]
 
-    hall.push(task("a", models=["models/net.pth"]))
+    write(hall.folder, task("a", models=["models/net.pth"]))
+    assert hall("push", "--reason", "a wrong model").status == 0
     assert run("a", "import os; print(*os.listdir('a/models'))") == ["net.pth"]
     corrections = json.loads((hall.released / "practice/.corrections.json").read_text())
     assert corrections == [["a/.software", "a/.task.json", "a/task.yaml"]]
-    hall("round", "end", "--yes")
     hall.start("day")
     assert not [*hall.released.rglob("net.pth")]
     assert (hall.released / "practice/a/statement.md").exists()
@@ -215,3 +218,16 @@ def test_a_lock_of_the_last_release_stays_as_it_is_until_a_task_has_packages(hal
     hall.push(task("a", packages=["arrays==1.0"]))
     assert packages(hall, "a") == ["arrays-1.0", "plots-1.0"]
     assert json.loads(file.read_text())["packages"] == stored["packages"]
+
+
+def test_on_a_laptop_only_what_the_authors_python_lacks_is_added(hall, hub, run):
+    folder = hall.folder / "tasks/practice/a"
+    own = wheel(folder / "wheels", "own", "0.1", "helper", "rich")
+    write(hall.folder, task("a", packages=[f"wheels/{own.name}"], models=["we/code"]))
+    rules = read_task(folder, "practice")[1]
+    for into in (hall.share / "first", hall.released / "practice/a"):
+        lay_out_software(rules, folder, into, sys.executable, Console())
+        hub.is_up = False
+    code = f"import own, helper; print(helper.VERSION, open('a/models/code/{WEIGHTS}').read())"
+    assert run("a", code) == ["1.0", '"code"']
+    assert not [*into.rglob("rich")]
