@@ -5,6 +5,7 @@ import json
 import pytest
 
 from olympiad.components.monitoring.alertmanager import alertmanager_config
+from olympiad.components.monitoring.dashboards import dashboards
 from olympiad.components.monitoring.rules import alerts, rule_groups
 from olympiad.lab.commands import run
 from tests.events import event
@@ -134,6 +135,31 @@ def test_an_xid_is_news_for_half_an_hour_and_another_is_news_again(prometheus, t
     promtool(
         prometheus, tmp_path, on_slices("DCGM_FI_DEV_XID_ERRORS", "0x10 48x90 79x30"), expected
     )
+
+
+def test_the_hall_dashboard_counts_extra_slices_and_what_is_on_them(prometheus, tmp_path):
+    extra = 'resource="nvidia_com_mig_1g_20gb"'
+    series = POOL | {
+        'kube_node_status_condition{node="w", condition="Ready", status="true"}': "1x9",
+        f'kube_node_status_allocatable{{node="w", {extra}}}': "2x9",
+        f'kube_node_status_allocatable{{node="of-another-pool", {extra}}}': "4x9",
+    }
+    runs = {f'namespace="olympiad-grading", pod="{it}"': it for it in ("Running", "Succeeded")}
+    for pod, phase in (runs | {POD: "Running"}).items():
+        series[f'kube_pod_container_resource_requests{{{pod}, node="w", {extra}}}'] = "1x9"
+        series[f'kube_pod_status_phase{{{pod}, phase="{phase}"}}'] = "1x9"
+    panels = {each["title"]: each for each in dashboards("UTC", extra=True)[0]["panels"]}
+    wanted = {"Extra slices": ("", 2), "Runs on them": ("", 1), "Seats on them": ("", 1)}
+    wanted["Seats on extra slices"] = f"{SEAT}, {NODE}", 1
+    expected = [
+        {
+            "eval_time": "2m",
+            "expr": panels[title]["targets"][0]["expr"],
+            "exp_samples": [{"labels": f"{{{labels}}}", "value": value}],
+        }
+        for title, (labels, value) in wanted.items()
+    ]
+    promtool(prometheus, tmp_path, series, expected)
 
 
 def promtool(prometheus, tmp_path, series, expected):

@@ -243,7 +243,10 @@ def _number(staff: Staff) -> int:
 
 async def _overrule(staff: Staff) -> JsonObject:
     score, sure = staff.page.given("score"), bool(staff.page.given("sure"))
-    ruling = await staff.ask(OverruleScore(score=score, sure=sure, **staff.work, **staff.signed))
+    part = staff.page.given("part")
+    ruling = await staff.ask(
+        OverruleScore(score=score, part=part, sure=sure, **staff.work, **staff.signed)
+    )
     return {"doubted": ruling.doubted}
 
 
