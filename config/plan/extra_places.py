@@ -12,9 +12,11 @@ from olympiad.marshal.hall.model.hall_spec import speed
 
 _LEAST_SHARE = 4
 """An extra place has at least a quarter of a seat's CPU and memory."""
-_KERNELS_SHARE = 32
-"""Up to this fraction of a machine's memory is the kernel's own, and Kubernetes never sees it. A
-place that counted on it could not be scheduled.
+MARGIN = 32
+"""A thirty-second of a worker's CPU and memory is left alone, or an extra place might not fit.
+
+The kernel keeps nearly that much memory from Kubernetes. The pods that run on every worker ask for
+nearly all the CPU of the default reserve, and some workers also have the steward or the DNS.
 """
 
 
@@ -92,11 +94,9 @@ def too_little_left(room: Room) -> str:
 
 def _left(room: Room) -> tuple[int, int]:
     pool, seats = room.pool, room.per_worker
-    usable = pool.memory - pool.memory // _KERNELS_SHARE - pool.reserve.memory
-    return (
-        max(0, pool.cpu - pool.reserve.cpu - seats * room.size.cpu),
-        max(0, usable - seats * room.size.memory),
-    )
+    cpu = pool.cpu - pool.cpu // MARGIN - pool.reserve.cpu - seats * room.size.cpu
+    memory = pool.memory - pool.memory // MARGIN - pool.reserve.memory - seats * room.size.memory
+    return max(0, cpu), max(0, memory)
 
 
 def _least(seat: Seats) -> tuple[int, int]:

@@ -78,7 +78,7 @@ def test_a_profile_that_does_not_fit_is_refused(gpu, said):
 def test_the_reference_event_has_22_places_at_half_speed():
     told = as_json(planned := plan())
     assert (told["extra"], told["spare"], told["suggestions"]) == (22, 0, [])
-    each = {"mig": "1g.20gb", "cpu": "7", "memory": "52Gi", "stretch": 2}
+    each = {"mig": "1g.20gb", "cpu": "6", "memory": "52Gi", "stretch": 2}
     assert told["pools"][0]["extraPlace"] == each
     assert "put them on extra slices, at half speed" in warnings_about(planned)[0]
     extra = hall_spec_of(planned, Keyring(SECRET)).extra["a100"]
@@ -89,12 +89,17 @@ def test_a_full_worker_and_its_extra_place_fit_in_what_the_kernel_leaves_of_256_
     assert 4 * GIB + 3 * 64 * GIB + plan().extra["a100"].memory <= 251 * GIB
 
 
+def test_a_full_worker_and_its_extra_place_leave_cpu_for_the_clusters_own_pods():
+    """Canal, kube-proxy, Traefik and the other daemons ask for 736m, and the GPU Operator 200m."""
+    assert 250 + 736 + 200 + 3 * 8000 + plan().extra["a100"].cpu <= 32_000
+
+
 @pytest.mark.parametrize(
     ("changes", "per_worker", "cpu", "memory", "stretch"),
     [
-        ({"seats.cpu": 9}, 1, 4, 52, 2.25),
+        ({"seats.cpu": 9}, 1, 3, 52, 3),
         ({"seats.cpu": 2, "seats.memory": "16Gi"}, 1, 2, 16, 2),  # Never more than a seat's own.
-        ({"pools.a100.gpu.count": 2, "pools.a100.cpu": 64, "seats.memory": "34Gi"}, 2, 7.5, 20, 2),
+        ({"pools.a100.gpu.count": 2, "pools.a100.cpu": 64, "seats.memory": "34Gi"}, 2, 6.5, 20, 2),
         ({"pools.a100.gpu.count": 2, "pools.a100.cpu": 64, "seats.memory": "38Gi"}, 1, 8, 16, 2),
         ({"pools.a100.gpu.mig": "4g.40gb", "seats.count": 22}, 2, 8, 64, 4),
     ],
@@ -107,7 +112,7 @@ def test_the_places_share_what_a_full_worker_has_left(changes, per_worker, cpu, 
 
 @pytest.mark.parametrize(
     ("changes", "left"),
-    [({"seats.memory": "80Gi"}, "7 CPU and 4Gi left"), ({"seats.cpu": 10}, "1 CPU and 52Gi left")],
+    [({"seats.memory": "80Gi"}, "6 CPU and 4Gi left"), ({"seats.cpu": 10}, "0 CPU and 52Gi left")],
 )
 def test_a_worker_with_too_little_left_is_refused_and_is_no_fault_without_the_key(changes, left):
     with pytest.raises(InvalidEvent, match=f"pools.a100.gpu.extra: .* has {left}"):

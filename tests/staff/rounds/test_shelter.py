@@ -20,7 +20,7 @@ from olympiad.staff.repair import evacuation, shelter
 from tests.events import objects, run_program
 
 FULL, EXTRA = "nvidia.com/mig-2g.20gb", "nvidia.com/mig-1g.20gb"
-OWN, SMALL = {"cpu": "8", "memory": "64Gi", FULL: "1"}, {"cpu": "7", "memory": "52Gi", EXTRA: "1"}
+OWN, SMALL = {"cpu": "8", "memory": "64Gi", FULL: "1"}, {"cpu": "6", "memory": "52Gi", EXTRA: "1"}
 SEATS = [f"seat-0{number}" for number in range(1, 6)]
 
 
@@ -162,7 +162,7 @@ def test_the_steward_resizes_a_seat_again_after_pulumi_and_replaces_only_the_rig
     small = settle()
     (container,), volumes = (small["template"]["spec"][it] for it in ("containers", "volumes"))
     assert container["resources"] == {"requests": SMALL, "limits": SMALL}
-    assert {"name": "OMP_NUM_THREADS", "value": "7"} in container["env"]
+    assert {"name": "OMP_NUM_THREADS", "value": "6"} in container["env"]
     assert {"name": "shm", "emptyDir": {"medium": "Memory", "sizeLimit": "13Gi"}} in volumes
     assert small["updateStrategy"] == {"type": "OnDelete"}
     assert hall.api.get(SEAT_PODS, "seat-05-0")  # Only a warden may move it off its lost worker.
