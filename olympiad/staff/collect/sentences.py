@@ -10,6 +10,12 @@ from olympiad.staff.collect.names import legible
 
 _SENTENCES = {name: kind.sentence for name, kind in KINDS.items()}
 _REPEATED = {name for name, kind in KINDS.items() if kind.repeats}
+_IF_IT_HAS = {
+    "copy": ", as {copy}",
+    "part": ", in the part {part}",
+    "data_set": " ({data_set} data)",
+    "on_extra": " (extra slice)",
+}
 
 
 @dataclass
@@ -41,7 +47,10 @@ def sentence(entry: Entry, timezone: str = "UTC") -> str:
     if "addresses" in entry:
         words["address"] = ", ".join(entry["addresses"])
     said = _SENTENCES.get(entry["kind"], "{kind}")
-    return (said + ", as {copy}" * ("copy" in entry)).format_map(words)
+    if "is_trial" in entry:
+        said = said.replace("hand-in", "trial")
+    said += "".join(more for name, more in _IF_IT_HAS.items() if name in entry)
+    return said.format_map(words)
 
 
 def lines(entries: Iterable[Entry], timezone: str) -> list[Line]:
