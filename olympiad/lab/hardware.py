@@ -4,6 +4,7 @@ import math
 import os
 from dataclasses import dataclass, replace
 
+from olympiad.config.plan.extra_places import MARGIN
 from olympiad.config.stack.sections.pools import Gpu
 from olympiad.config.stack.values.quantities import GIB, MIB, format_cpu, format_size
 from olympiad.errors import BadInput
@@ -62,7 +63,9 @@ class Hardware:
     @property
     def seat(self) -> dict[str, object]:
         """An extra place gets half as much CPU as a seat, as it has half of the GPU's compute."""
-        cpu = 2 * (self.millicores - _RESERVED_CPU) // (2 * self.slices + self.gpu.extra_slices)
+        margin = self.millicores // MARGIN if self.extra else 0
+        usable = self.millicores - margin - _RESERVED_CPU
+        cpu = 2 * usable // (2 * self.slices + self.gpu.extra_slices)
         return {"cpu": format_cpu(cpu), "memory": _whole(self._seat_memory)}
 
     @property
