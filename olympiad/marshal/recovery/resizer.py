@@ -22,7 +22,7 @@ from olympiad.marshal.hall.model.kube_objects import (
 )
 from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.recovery.model import resizing, shelter
-from olympiad.marshal.recovery.model.marks import marks_on, verdict_on
+from olympiad.marshal.recovery.model.marks import extra_slice_of, marks_on, verdict_on
 
 _MANAGER = "pulumi.com/patchFieldManager"
 
@@ -62,7 +62,7 @@ class Resizer:
             kube.apply(path, wanted, manager=marks_on(server)[_MANAGER])
         elif is_observed(server):
             if resizing.is_outdated(pod := kube.call("GET", f"{SEAT_PODS}/{seat}-0"), server):
-                _replace(pod)
+                _replace(seat, pod, is_sheltered=bool(place))
             elif not place:
                 kube.call("PATCH", path, resizing.taking_over(taken=False))
 
@@ -75,20 +75,32 @@ class Resizer:
         pods, nodes = (kube.call("GET", each, timeout=30)["items"] for each in (SEAT_PODS, NODES))
 
         def order(state: State, now: float) -> Order | None:
-            for seat in shelter.with_nothing_to_lose(state, now):
-                if shelter.may_leave(seat, state, pods, nodes):
-                    home, why = state.spec.places[seat].home, "there is room, and it is not in use"
-                    return LeaveShelter(seat=seat, home=home, by="the steward", reason=why).stored()
-            return None
+            seats = shelter.with_nothing_to_lose(state, now)
+            seat = next((it for it in seats if shelter.may_leave(it, state, pods, nodes)), None)
+            return _leaving(seat, state, "there is room, and it is not in use") if seat else None
 
         record.give(order)
 
 
-def _replace(pod: Object) -> None:
-    """Delete a pod, unless its worker is out of service. The wardens then fence and move it."""
+def _replace(seat: str, pod: Object, *, is_sheltered: bool) -> None:
+    """Delete a pod, unless its worker is out of service. The wardens then fence and move it.
+
+    A seat whose worker came back before it could be moved keeps its full place and its kernels.
+    """
+    worker = pod["spec"].get("nodeName")
     if "deletionTimestamp" in pod["metadata"]:
         return
-    if not (worker := pod["spec"].get("nodeName")) or not verdict_on(
-        kube.call("GET", f"{NODES}/{worker}")
-    ):
+    if worker and verdict_on(kube.call("GET", f"{NODES}/{worker}")):
+        return
+    if worker and is_sheltered and not extra_slice_of(pod):
+        why = "it has a full place after all"
+        record.give(
+            lambda state, _: _leaving(seat, state, why) if seat in state.sheltered else None
+        )
+    else:
         kube.delete_pod(SEAT_PODS, pod["metadata"], grace=10)
+
+
+def _leaving(seat: str, state: State, why: str) -> Order:
+    home = state.spec.places[seat].home
+    return LeaveShelter(seat=seat, home=home, by="the steward", reason=why).stored()

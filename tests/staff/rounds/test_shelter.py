@@ -183,6 +183,13 @@ def test_the_steward_resizes_a_seat_again_after_pulumi_and_replaces_only_the_rig
         == made["metadata"]["annotations"]
     )
 
+    put_worker(hall, "w2", "lost")
+    assert ordered(hall, "shelter", "5")
+    settle()
+    put_worker(hall, "w2")  # It comes back before a warden has moved the seat.
+    assert (settle()["template"], hall.state.sheltered) == (own, {})
+    assert hall.api.get(SEAT_PODS, "seat-05-0")
+
 
 @pytest.mark.parametrize(("full", "extra"), [(0, 0), (3, 0), (3, 1)])
 def test_admit_succeeds_only_for_a_worker_that_offers_its_slices(hall, full, extra):
