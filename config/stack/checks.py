@@ -169,7 +169,7 @@ def logins_are_limited_to_the_venue(
 ) -> Iterator[Problem]:
     public = [address for address in _addresses_of_nodes(cluster, pools) if address.is_global]
     if public and not network.login_from:
-        danger = f"a slip would work from anywhere, since the internet can reach {listed(public)}"
+        danger = f"a slip would work from anywhere, at the public address {listed(public, most=3)}"
         yield Problem("network.loginFrom", f"{danger}; {ASK_FOR_LOGIN_FROM}")
 
 

@@ -80,7 +80,7 @@ def test_a_node_with_a_public_address_needs_login_from(key):
     public = {key: "11.0.0.5", "seats.count": 1}
     (problem,) = problems(public)
     assert "network.loginFrom" in problem
-    assert "the internet can reach 11.0.0.5" in problem
+    assert "the public address 11.0.0.5" in problem
     for allowed in ("203.0.113.8", "0.0.0.0/0"):
         assert event(public | {"network.loginFrom": allowed}).network.login_from
 

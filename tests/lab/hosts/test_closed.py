@@ -94,7 +94,7 @@ def test_a_host_is_closed_again_before_rke2_starts_at_a_boot(venue):
 @pytest.mark.release
 def test_open_hosts_are_found_and_then_mended_with_no_restart(venue):
     """They are as a release without the firewall left them, with Canal on the wrong interface, and
-    one has Ubuntu 26.04's AppArmor setting.
+    one has Ubuntu 26.04's AppArmor setting, and a stand-in for dnf. None has its kernel's modules.
     """
     before, worker = (venue.starts(), venue.processes()), venue.machines["worker-1"]
     for name in AGENTS + SERVERS[1:]:
@@ -109,6 +109,7 @@ def test_open_hosts_are_found_and_then_mended_with_no_restart(venue):
     worker.run(f"""
         mkdir -p /run/kernel/random; cp /proc/sys/kernel/random/boot_id /run/kernel/random
         mount --bind /run/kernel /proc/sys/kernel; echo 1 >{setting}
+        printf '#!/bin/sh\\necho "$@" >/run/asked' >/usr/local/bin/dnf; chmod +x /usr/local/bin/dnf
     """)
     for node, chosen in {"node-10-40-0-102": "203.0.113.254", "control": "10.40.0.101"}.items():
         venue.lab.kubectl("annotate", "node", node, "--overwrite", f"{FLANNEL}/public-ip={chosen}")
@@ -120,6 +121,8 @@ def test_open_hosts_are_found_and_then_mended_with_no_restart(venue):
 
     assert worker.run(f"cat {setting}; umount /proc/sys/kernel") == "0"
     assert "unconfined = 0" in worker.run("cat /etc/sysctl.d/*.conf")
+    asked = worker.run("cat /run/asked; rm /usr/local/bin/dnf")
+    assert asked == f"-qy install kernel-modules-extra-{worker.run('uname -r')}"
     annotations = venue.get("nodes")["worker-1"]["metadata"]["annotations"]
     assert annotations[f"{FLANNEL}/node-public-ip"] == worker.address
     canals = ("pods", "--namespace=kube-system", "--selector=k8s-app=canal")
