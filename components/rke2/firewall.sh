@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs olympiad-firewall.sh as a service, and has it apply these settings. RKE2 is not touched.
-declare program text
-declare -a hosts admitted ports networks
+declare program text pods services
+declare -a hosts admitted ports
 
 folder=/etc/olympiad/firewall
 unit=/etc/systemd/system/olympiad-firewall.service
@@ -31,7 +31,7 @@ before=$(installed)
 put "$program" "$text" 755
 put $folder/hosts "$(addresses | grep -v '^127\.' | sort -u)"
 put $folder/ports "$(printf '%s\n' "${ports[@]}")"
-put $folder/networks "$(printf '%s\n' "${networks[@]}")"
+put $folder/networks "$pods $services"
 put $unit "[Unit]
 Description=Closes the cluster's ports to all but its own hosts
 After=iptables.service ip6tables.service netfilter-persistent.service nftables.service

@@ -15,7 +15,7 @@ programs=(iptables)
 # usage: rules PROGRAM
 # The cluster has no IPv6, so over that only the host itself is admitted.
 rules() {
-  local protocol port each
+  local protocol port pods services
   echo '*mangle'
   printf ':OLYMPIAD-%s - [0:0]\n' INPUT FORWARD ADMIT
   # An answer to this host, or to one of its pods, may come to any port.
@@ -26,9 +26,10 @@ rules() {
   echo '-A OLYMPIAD-ADMIT -i lo -j RETURN'
   if [ "$1" = iptables ]; then
     # A node is a router, so a laptop could name it as the gateway to pods and Services.
-    while read -r each; do
-      echo "-A OLYMPIAD-FORWARD -m conntrack --ctorigdst $each -j OLYMPIAD-ADMIT"
-    done <$folder/networks
+    read -r pods services <$folder/networks
+    printf -- '-A OLYMPIAD-FORWARD -m conntrack --ctorigdst %s -j OLYMPIAD-ADMIT\n' "$pods" "$services"
+    # Canal would pass on what claims to come from a pod under this node's own address.
+    echo "-A OLYMPIAD-FORWARD -s $pods -j OLYMPIAD-ADMIT"
     # Pods are known by their interface, since anyone can write a pod's address on a packet.
     printf -- '-A OLYMPIAD-ADMIT -i %s -j RETURN\n' cali+ flannel.1
     sort -u $folder/hosts $folder/nodes | sed -En 's|^[0-9./]+$|-A OLYMPIAD-ADMIT -s & -j RETURN|p'

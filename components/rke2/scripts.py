@@ -49,7 +49,8 @@ def firewall(event: Event, rke2: Rke2, host: str, reported: Collection[str]) -> 
         "hosts": [each for each in event.nodes if not address_of(each)],
         "admitted": sorted(known),
         "ports": [*(f"tcp {port}" for port in closed_tcp_ports(rke2)), f"udp {VXLAN_PORT}"],
-        "networks": [str(event.network.pods), str(event.network.services)],
+        "pods": str(event.network.pods),
+        "services": str(event.network.services),
     }
     return Script(_HERE / "firewall.sh", host, values)
 

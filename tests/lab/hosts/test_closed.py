@@ -65,19 +65,29 @@ def test_a_laptop_cannot_use_a_node_as_its_way_to_a_pod(venue):
         systemd-run --collect --unit pod {in_pod} {PORTS} listen tcp/8888
         iptables -t nat -A PREROUTING -d 10.43.200.2 -j DNAT --to {pod}
         iptables -t nat -A PREROUTING -d {worker.address} -p tcp --dport 80 -j DNAT --to {pod}:8888
+        iptables -t nat -A POSTROUTING -s 10.42.0.0/16 -j MASQUERADE
+        ip route add 10.42.201.9 via {laptop.address}
     """)
-    laptop.run(f"ip route add 10.42.0.0/15 via {worker.address}")
+    server = venue.machines["control"].address
+    laptop.run(f"""
+        ip address add 10.42.201.9/32 dev lo
+        ip route add 10.42.0.0/15 via {worker.address}
+        ip route add {server} via {worker.address} src 10.42.201.9
+    """)
+    ways_in = {pod: {"tcp/8888"}, "10.43.200.2": {"tcp/8888"}, server: {"tcp/9345"}}
     try:
         eventually(lambda: reached(laptop, worker.address, {"tcp/80"}))  # As Traefik's host port.
-        assert not any(reached(laptop, each, {"tcp/8888"}) for each in (pod, "10.43.200.2"))
+        assert not any(reached(laptop, *way) for way in ways_in.items())
+        assert reached(worker, server, {"tcp/9345"}, within=in_pod)
         with listening(worker):  # As Prometheus does.
             assert reached(worker, "10.42.200.1", within=in_pod) == CLOSED | OPEN
         worker.run("systemctl stop olympiad-firewall; iptables -t mangle -F FORWARD")
-        assert all(reached(laptop, each, {"tcp/8888"}) for each in (pod, "10.43.200.2"))
+        assert all(reached(laptop, *way) for way in ways_in.items())
     finally:
-        laptop.run("ip route delete 10.42.0.0/15")
-        worker.run("systemctl stop pod; ip netns delete pod; iptables -t nat -F PREROUTING")
-        worker.run("systemctl start olympiad-firewall")
+        laptop.run(f"ip route delete 10.42.0.0/15; ip route delete {server}; ip route flush cache")
+        laptop.run("ip address delete 10.42.201.9/32 dev lo")
+        worker.run("systemctl stop pod; ip netns delete pod; iptables -t nat -F")
+        worker.run("ip route delete 10.42.201.9; systemctl start olympiad-firewall")
 
 
 @pytest.mark.release
