@@ -35,6 +35,8 @@ def show(findings: Sequence[Finding], console: Console) -> None:
     table = Table("host", *checks, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for host, row in hosts.items():
         table.add_row(host, *(row.get(check, "-") for check in checks))
+    # A narrow terminal must wrap the lines. Cut short, all hosts' addresses would look the same.
+    table.width = console.measure(table, options=console.options.update_width(1000)).maximum
     console.print(table, crop=False)
 
     for (check, problem, remedy), names in failures.items():
