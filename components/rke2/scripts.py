@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from importlib.resources import files
 
+from olympiad.cluster.readiness.workers import LAYOUT
 from olympiad.components.charts.gpu_operator import node_labels
 from olympiad.components.charts.kube_prometheus_stack import VOLUMES
 from olympiad.components.rke2.files import (
@@ -77,9 +78,16 @@ def members(event: Event) -> Script:
         pool = event.pool_of(host)
         wanted = {POOL_LABEL: pool, MONITORING_LABEL: host == event.cluster.servers[0] and "true"}
         wanted |= node_labels(event.pools[pool].gpu) if pool else {}
+        wanted.pop(LAYOUT, None)
         return " ".join(f"{key}={value}" if value else f"{key}-" for key, value in wanted.items())
 
     values = {"labels": {node_name(host): labels(host) for host in sorted(event.nodes)}}
+    values["first_labels"] = {
+        node_name(host): f"{LAYOUT}={pool.gpu.layout}"
+        for _, pool in sorted(event.pools.items())
+        if pool.gpu
+        for host in pool.hosts
+    }
     return Script(_HERE / "members.sh", event.cluster.servers[0], values)
 
 

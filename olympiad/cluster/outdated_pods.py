@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from olympiad.cluster.kube import Access, Object
 from olympiad.cluster.readiness.survey import Survey
 from olympiad.marshal.hall.model.kube_objects import is_ready
+from olympiad.marshal.recovery.model.resizing import TAKEN_OVER
 
 
 def outdated_pods(hall: Survey) -> Iterator[Object]:
@@ -16,6 +17,8 @@ def outdated_pods(hall: Survey) -> Iterator[Object]:
     for server in hall.servers:
         status, pod = server.get("status", {}), hall.seat_pods.get(server["metadata"]["name"])
         if not pod or is_ready(pod) or "deletionTimestamp" in pod["metadata"]:
+            continue
+        if TAKEN_OVER in server["metadata"].get("labels", {}):  # The steward is moving it.
             continue
         is_current = status.get("observedGeneration") == server["metadata"].get("generation")
         revision = pod["metadata"]["labels"].get("controller-revision-hash")
