@@ -122,11 +122,13 @@ class HostFacts:
         rooms = [each.room for each in self.plan.pools if each.room.name == name]
         seats = sum(room.per_worker for room in rooms)
         needed = sum(room.per_worker * room.size.memory for room in rooms) + pool.reserve.memory
-        if (memory := int(self.facts["memory"])) >= needed:
+        memory, who = int(self.facts["memory"]), counted(seats, "seat")
+        if memory >= needed and (extra := self.plan.extra.get(name)):
+            needed += extra.per_worker * extra.memory
+            who += f", {counted(extra.per_worker, 'extra slice')}"
+        if memory >= needed:
             return None
-        problem = (
-            f"has {_size(memory)}; {counted(seats, 'seat')} and the reserve need {_size(needed)}"
-        )
+        problem = f"has {_size(memory)}; {who} and the reserve need {_size(needed)}"
         return problem, f"Set pools.{name}.memory to {memory // GIB}Gi, or lower seats.memory."
 
     def _gpu(self, name: str, gpu: Gpu) -> Verdict:

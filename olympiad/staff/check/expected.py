@@ -36,6 +36,8 @@ class Expected:
     rounds: tuple[str, ...] = ()
     begun: frozenset[str] | None = field(default_factory=frozenset)
     """The rounds whose tasks are out. None if the clock cannot be read."""
+    extra: bool = False
+    """Whether the hall has extra slices."""
 
     def arguments(self, seat: Seat) -> dict[str, tuple[object, ...]]:
         """The arguments of each probe.

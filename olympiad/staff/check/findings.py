@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from olympiad.cluster.kube import Object
 from olympiad.cluster.readiness.survey import Survey
+from olympiad.cluster.readiness.workers import offered
 from olympiad.config.plan.seat_plan import Plan, Seat
+from olympiad.marshal.recovery.model.marks import extra_slice_of
 from olympiad.staff.check.expected import Expected
 from olympiad.staff.check.observe import Observation
 from olympiad.staff.check.targets import Targets
@@ -26,6 +29,19 @@ class Findings:
         """What one probe found, at each seat where it ran."""
         seen = self.observations.items()
         return {seat: each.values[probe] for seat, each in seen if probe in each.values}
+
+    def pod(self, seat: Seat) -> Object:
+        return self.hall.seat_pods.get(seat.id, {}) if self.hall else {}
+
+    def as_it_runs(self, seat: Seat) -> Seat:
+        """The seat with the size of an extra place, if it is sheltered on one."""
+        return (self.plan.on_extra(seat) if extra_slice_of(self.pod(seat)) else None) or seat
+
+    def lacking_extra(self, seat: Seat) -> int:
+        """How many of its extra slices that seat's worker does not offer."""
+        places, worker = self.plan.extra[seat.pool], self.pod(seat)["spec"].get("nodeName", "")
+        node = self.hall.node(worker) if self.hall else None
+        return max(0, places.per_worker - offered(node, places.resource)) if node else 0
 
     @cached_property
     def gpus(self) -> Counter[str]:

@@ -52,6 +52,7 @@ class Row:
 
 
 def _gpu(findings: "Findings", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
+    seat = findings.as_it_runs(seat)
     if found["count"] != bool(seat.gpu):
         return failed(f"it sees {counted(found['count'], 'GPU')}")
     if not seat.gpu:
@@ -66,6 +67,18 @@ def _gpu(findings: "Findings", seat: "Seat", found: Mapping[str, Any]) -> Verdic
         )
     if findings.gpus[found["uuid"]] > 1:
         return failed("another seat has the same GPU")
+    return PASSED
+
+
+def _extra(findings: "Findings", seat: "Seat", _: None) -> Verdict | None:
+    if seat.pool not in findings.plan.extra:
+        return None
+    if not findings.pod(seat):
+        return unchecked("it is not running") if findings.hall else _NO_API
+    if (there := findings.as_it_runs(seat)) != seat:
+        return failed(f"it is sheltered on a {there.gpu}")
+    if lacking := findings.lacking_extra(seat):
+        return failed(f"its worker lacks {counted(lacking, 'extra slice')}")
     return PASSED
 
 
@@ -129,7 +142,8 @@ def _image(findings: "Findings", seat: "Seat", _: None) -> Verdict:
     return PASSED
 
 
-def _limits(_: "Findings", seat: "Seat", found: Mapping[str, int]) -> Verdict:
+def _limits(findings: "Findings", seat: "Seat", found: Mapping[str, int]) -> Verdict:
+    seat = findings.as_it_runs(seat)
     if (found["cpu"], found["memory"]) == (seat.spec.each.cpu, seat.spec.each.memory):
         return PASSED
     return failed(f"it has {format_cpu(found['cpu'])} CPU and {rounded_size(found['memory'])}")
@@ -200,6 +214,12 @@ ROWS = (
         _gpu,
         probe="gpu",
         risk=Risk.KILLS,
+    ),
+    Row(
+        "extra",
+        "Run `olympiad seat unshelter SEAT`. If its worker lacks a slice, run `olympiad up`.",
+        _extra,
+        applies=lambda expected: expected.extra,
     ),
     Row(
         "home",

@@ -71,6 +71,7 @@ def test_passed(given):
         ({"cgroup": "tmpfs"}, "cgroup: runs cgroup v1"),
         ({"skew": -61}, "clock: is 61 s behind this machine"),
         ({"cores": "16"}, "cpu: has 16 cores, not 32"),
+        ({"memory": str(220 * GIB)}, "memory: has 220Gi; 3 seats, 1 extra slice and the reserve"),
         ({"memory": str(125 * GIB)}, "memory: has 125Gi; 3 seats and the reserve need 196Gi"),
         ({"gpus": ""}, "gpu: has no NVIDIA card, not 1 x A100-80GB"),
         ({"gpus": "20b2 20b2"}, "gpu: has A100-80GB, A100-80GB, not 1 x"),

@@ -1,6 +1,9 @@
 import pytest
 
+from olympiad.cluster.readiness.survey import Survey
 from olympiad.config.stack.values.quantities import GIB
+from olympiad.marshal.recovery.model.marks import EXTRA_SLICE
+from olympiad.staff.check.expected import Expected
 from olympiad.staff.check.findings import Findings
 from olympiad.staff.check.judge import judge
 from olympiad.staff.check.observe import Observation
@@ -83,3 +86,25 @@ def test_a_missing_quota_fails_only_where_one_was_promised_or_others_have_one():
 def test_a_destination_that_cannot_be_tried_is_not_passed():
     wide = {"network.allow": {"name": "wide", "cidr": "198.51.100.0/24", "ports": 80}}
     assert "allowed" in rows(judged(wide), Outcome.UNCHECKED)
+
+
+@pytest.mark.parametrize(
+    ("offered", "marks", "said"),
+    [(1, {}, None), (0, {}, "lacks 1 extra slice"), (1, {EXTRA_SLICE: "1g.20gb"}, "sheltered on")],
+)
+def test_the_row_extra_alone_tells_of_a_sheltered_seat_or_a_missing_slice(offered, marks, said):
+    (seat,) = (planned := plan({"seats.count": 1})).seats
+    about = {"labels": {"olympiad/seat": seat.id}, "annotations": marks}
+    status = {"allocatable": {"nvidia.com/mig-1g.20gb": offered}}
+    node, pod = {"metadata": {"name": "w"}, "status": status}, {"spec": {"nodeName": "w"}}
+    size = (planned.on_extra(seat) if marks else seat).spec.each.model_dump(
+        include={"cpu", "memory"}
+    )
+    gpu = SLICE | {"uuid": "u"} | ({"name": "A100 MIG 1g.20gb"} if marks else {})
+    seen = {seat: Observation(["gpu", "limits"], {}, {"gpu": gpu, "limits": size})}
+    hall = Survey([], [node], [pod | {"metadata": about}], [])
+    others = {row.name for row in ROWS} - {"gpu", "limits", "extra"}
+    found = judge(Findings(planned, hall, seen, {}, Expected(extra=True)), seat, others)
+    failures = {row: str(it) for row, it in found.items() if it.outcome is Outcome.FAILED}
+    assert list(failures) == ["extra"] * bool(said)
+    assert (said or "") in failures.get("extra", "")
