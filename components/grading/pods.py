@@ -1,5 +1,6 @@
 """The pods that run and score a hand-in. marshal/grading/runs/jobs.py adds each one's folders."""
 
+import fnmatch
 from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
@@ -30,9 +31,11 @@ _RECORD = "/run/record"
 _OF_A_SEAT = ("environment", "files", "starters", "usage")
 _PLACES = {f"seat_{name}.py": f"seat_{name}.py" for name in _OF_A_SEAT}
 _PLACES["sitecustomize.py"] = "site/sitecustomize.py"
-_OWN = ("keep_output", "run_hand_in", "run_notebook", "run_record", "run_watchers", "score_output")
+_OWN = sorted(
+    fnmatch.filter((each.name for each in files("olympiad.runner").iterdir()), "[a-z]*.py")
+)
 FILES = {name: settings.FILES[name] for name in _PLACES} | {
-    f"{name}.py": (files("olympiad.runner") / f"{name}.py").read_text("utf-8") for name in _OWN
+    name: (files("olympiad.runner") / name).read_text("utf-8") for name in _OWN
 }
 
 

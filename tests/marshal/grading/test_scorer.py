@@ -24,7 +24,13 @@ def run_program(root, name, python=sys.executable, path="/usr/bin:/bin", **order
         "PATH": path,
     }
     environment |= dict.fromkeys(("JUPYTER_RUNTIME_DIR", "HOME", "IPYTHONDIR"), root / "runtime")
-    order = {"round": "day", "task": "one", "run": "a.ipynb", "output": "out.csv"} | order
+    order = {
+        "round": "day",
+        "task": "one",
+        "run": "a.ipynb",
+        "output": "out.csv",
+        "largest": 2**28,
+    } | order
     subprocess.run([python, root / "etc" / name, json.dumps(order)], env=environment, check=True)
     return json.loads((root / "dev/termination-log").read_text())
 

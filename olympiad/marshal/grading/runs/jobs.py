@@ -21,7 +21,12 @@ def job_for(step: Step, template: Object, priority: str, avoided: Sequence[str])
     pod, rules, views = copy.deepcopy(template["template"]), step.rules, Views.of(step.rules)
     spec, handed_in = pod["spec"], f"{HAND_INS}/{step.hand_in.id}"
     task = {path: f"views/{view}" for path, view in mounts_of(rules).items()}
-    order = {"round": rules.round, "task": rules.name, "output": rules.output}
+    order = {
+        "round": rules.round,
+        "task": rules.name,
+        "output": rules.output,
+        "largest": rules.output_size,
+    }
     order["run"] = step.hand_in.receipt.run or rules.run
     if step.scores:
         of_a_run = step.scores != step.hand_in.id
