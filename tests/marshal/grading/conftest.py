@@ -15,6 +15,7 @@ from olympiad.marshal.grading.runs.grader import JOBS, PODS, TEMPLATES
 from olympiad.marshal.grading.runs.placement import EXTRA, as_begun
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall import record
+from olympiad.marshal.hall.model.hall_spec import Extra
 from olympiad.marshal.hall.model.protocol import SCORER, run_template
 from olympiad.marshal.history import freeze
 from olympiad.staff.grading import requests
@@ -98,6 +99,13 @@ class Graded:
         for seat in contest.state.spec.places:
             self.home(seat).mkdir(exist_ok=True)
 
+    def give_places(self, spare, extra):
+        """That many spare places, and that many on extra slices at half speed."""
+        spec = self.hall.contest.state.spec
+        pool = spec.places[ANNA].pool
+        self.api.deploy(replace(spec, spare={pool: spare}, extra={pool: Extra(extra, 2)}), None)
+        self.settle()
+
     def log_in(self, seat):
         login = {"kind": "login", "seat": seat, "home": self.home(seat).name, "address": "here"}
         self.steward.scribe.journal.add([{"id": uuid.uuid4().hex, "at": time.time(), **login}])
@@ -134,6 +142,9 @@ class Graded:
         told = self.ask(TakeHandIn(**asked | how))
         self.settle()
         return told
+
+    def try_out(self, seat=ANNA, files=None):
+        return self.hand_in(seat, files, is_trial=True)
 
     def attempts(self, seat=ANNA):
         return self.ask(ListAttempts(seat=seat))[0]
@@ -177,6 +188,10 @@ class Graded:
             words = step.kind.kind, about.seat, number, step.data_set, *["extra"] * step.on_extra
             said[name] = " ".join(words)
         return said
+
+    def job(self, step):
+        """The name of the Job whose step is described so."""
+        return next(name for name, said in self.steps.items() if said == step)
 
     def report(self, name=None, **status):
         job = self.jobs[name := name or next(iter(self.jobs))]

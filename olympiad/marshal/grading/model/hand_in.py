@@ -162,10 +162,8 @@ class HandIn:
         if not self.was_on_extra:
             return None
         digests = rules.digests(data_set := self.first_set(rules))
-        found = (
-            self._latest(Undecided, it, data_set, True) for it in (digests.data, digests.scorer)
-        )
-        return next(filter(None, found), None)
+        is_scoring = self.run(rules) or not self.needs_a_run(rules)
+        return self._latest(Undecided, digests.scorer if is_scoring else digests.data, data_set, True)
 
     def next_step(self, rules: TaskRules) -> "Step | None":
         """The next step of its first grading. An author's trial then goes on to the final set."""
@@ -353,6 +351,9 @@ class Step:
             return False
         if verdict is Verdict.ERROR:
             return fields.get("error") not in _ON_ANY_SLICE
+        if verdict is Verdict.FAULT and (rejection := fields.get("rejection")):
+            # It names the exception of the jury's code, which may have lacked room on the slice.
+            return self.rules.scorer_gpu and _ON_ANY_SLICE.isdisjoint(rejection.split(": "))
         return verdict in (Verdict.TIMED_OUT, Verdict.OUT_OF_MEMORY, Verdict.FAULT)
 
 
