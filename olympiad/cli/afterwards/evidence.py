@@ -108,6 +108,7 @@ def report(
                 "index": str(index),
                 "secondsLost": {seat: length(each.lost) for seat, each in seats},
                 "secondsHad": {seat: each.had for seat, each in seats},
+                "secondsSlowed": {seat: each.had_slowed for seat, each in seats},
                 "secondsExtra": {seat: each.extra for seat, each in seats},
                 "secondsHallDown": {seat: length(each.blackouts) for seat, each in seats},
                 "restarts": {seat: each.restarts for seat, each in seats},
