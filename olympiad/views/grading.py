@@ -10,6 +10,7 @@ from rich.text import Text
 
 from olympiad.marshal.grading.model import replies
 from olympiad.marshal.grading.model.grading_entries import Verdict
+from olympiad.marshal.grading.model.scores import total_of
 from olympiad.marshal.tasks.model.data_sets import TWO_SETS
 from olympiad.prose import printable
 from olympiad.staff.results.table import Results
@@ -64,7 +65,8 @@ def of_figures(mark: replies.Figures) -> str:
     """One entrant's outcome in one task, like `raw 0.7, 50 points` or `50 points (a 40, b 10)`."""
     if mark.parts and mark.raw is not None:
         parts = (f"{printable(part.name)} {_figure(part.points)}" for part in mark.parts)
-        return f"{_figure(mark.points)} points ({', '.join(parts)})"
+        adds_up = total_of(mark.parts) == mark.points  # Unless the whole task is overruled.
+        return f"{_figure(mark.points)} points" + f" ({', '.join(parts)})" * adds_up
     score = mark.verdict if mark.raw is None else f"raw {_figure(mark.raw)}"
     return score + (f", {_figure(mark.points)} points" if mark.points is not None else "")
 
