@@ -242,22 +242,24 @@ class Changes:
 
 
 def _summarise(candidates: Sequence[HandIn], rules: TaskRules, picked: HandIn | None) -> Summary:
-    verdicts, merits, last_failed = {}, {}, None
-    sign, scored_on = 1 if rules.parts else rules.sign, set()
+    verdicts, merits, last_failed, last_scored = {}, {}, None, None
+    sign = 1 if rules.parts else rules.sign
     for each in candidates:
         graded = each.live(rules)
         verdicts[each] = verdict = graded.verdict
         live, is_scored = score_in(rules, graded.result, LIVE), verdict is Verdict.SCORED
         merits[each] = live is not None, sign * (live or 0), is_scored, each.receipt.number
         if is_scored:
-            scored_on.add(each.first_set(rules))
+            last_scored = each
         elif verdict.is_a_failure or (not graded.result and each.undecided(rules)):
             last_failed = each
     best = max(merits, key=merits.__getitem__, default=None)
     counts, by_verdict = picked or best, dict[Verdict, list[HandIn]]()
+    scored_on = {last_scored.first_set(rules)} if last_scored else set()
+    is_an_authors = counts and counts.receipt.home == kinds.TRIALS
+    for each in candidates if is_an_authors else filter(None, [counts]):
+        verdicts[each], _ = each.counted(rules)
+        scored_on |= {rules.final_set} if verdicts[each] is Verdict.SCORED else set()
     for each, verdict in verdicts.items():
-        if each is counts or each.receipt.home == kinds.TRIALS:
-            verdict, _ = each.counted(rules)
-            scored_on |= {rules.final_set} if verdict is Verdict.SCORED else set()
         by_verdict.setdefault(verdict, []).append(each)
     return Summary(by_verdict, best, last_failed, tuple(scored_on))

@@ -34,7 +34,9 @@ from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
-_HIDDEN, _PUBLIC = DataSet.HIDDEN, DataSet.PUBLIC
+_HIDDEN, _PUBLIC, _RAN = DataSet.HIDDEN, DataSet.PUBLIC, Verdict.RAN
+_VERDICTS = {each.value: each for each in Verdict}
+"""Every result reads all of its entrant's hand-ins, and this is faster than `Verdict(...)`."""
 
 
 class Graded(NamedTuple):
@@ -46,7 +48,7 @@ class Graded(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict(self.result["verdict"]) if self.result else Verdict.WAITING
+        return _VERDICTS[self.result["verdict"]] if self.result else Verdict.WAITING
 
 
 @dataclass(eq=False, slots=True)
@@ -78,7 +80,7 @@ class HandIn:
 
     @property
     def is_a_contestants_trial(self) -> bool:
-        return self.receipt.kind == Tried.kind
+        return type(self.receipt) is Tried
 
     @property
     def was_ordered_again(self) -> bool:
@@ -86,9 +88,10 @@ class HandIn:
         return any(Rerun.matches(entry) and "hand_in" in entry for entry in self.history)
 
     def add(self, entry: Entry) -> None:
-        if Rerun.matches(entry) and "data_set" not in entry:
+        if "on_extra" in entry:
+            self.was_on_extra = True
+        elif entry["kind"] == Rerun.kind and "data_set" not in entry:
             self.valid_from = len(self.history)
-        self.was_on_extra |= "on_extra" in entry
         self.history.append(entry)
 
     def history_on(self, data_set: DataSet) -> list[Entry]:
@@ -96,7 +99,8 @@ class HandIn:
         return [
             entry
             for entry in self.history
-            if entry.get("data_set", data_set if Rerun.matches(entry) else _HIDDEN) == data_set
+            if entry.get("data_set", data_set if entry["kind"] == Rerun.kind else _HIDDEN)
+            == data_set
         ]
 
     def needs_a_run(self, rules: TaskRules) -> bool:
@@ -116,7 +120,7 @@ class HandIn:
         A score from an extra slice is kept when a full slice scores it too. Otherwise chance would
         change the live scores, and with them what counts, after the contestant had seen them.
         """
-        full = self._graded(rules, data_set, on_extra=False)
+        full = self._graded(rules, data_set)
         if not self.was_on_extra:
             return full
         extra = self._graded(rules, data_set, on_extra=True)
@@ -127,11 +131,12 @@ class HandIn:
 
     def live(self, rules: TaskRules) -> Graded:
         """Its first grading. A contestant may be told of this one, and never of `final`."""
-        return self.on(rules, self.first_set(rules))
+        look = self.on if self.was_on_extra else self._graded
+        return look(rules, self.first_set(rules))
 
     def final(self, rules: TaskRules) -> Graded:
         """The grading that gives its final score."""
-        return self._graded(rules, rules.final_set, on_extra=False)
+        return self._graded(rules, rules.final_set)
 
     def counted(self, rules: TaskRules) -> tuple[Verdict, Graded]:
         """Its verdict as the hand-in that counts, and the grading that this verdict is about."""
@@ -163,7 +168,9 @@ class HandIn:
             return None
         digests = rules.digests(data_set := self.first_set(rules))
         is_scoring = self.run(rules) or not self.needs_a_run(rules)
-        return self._latest(Undecided, digests.scorer if is_scoring else digests.data, data_set, True)
+        return self._latest(
+            Undecided.kind, digests.scorer if is_scoring else digests.data, data_set, True
+        )
 
     def next_step(self, rules: TaskRules) -> "Step | None":
         """The next step of its first grading. An author's trial then goes on to the final set."""
@@ -181,7 +188,7 @@ class HandIn:
         may time out there, and then another hand-in is the best, as in a hall with no extra slices.
         """
         if rules.has_two_sets and _may_be_too_slow(rules, self.live(rules)):
-            full = self._graded(rules, DataSet.LIVE, on_extra=False)
+            full = self._graded(rules, DataSet.LIVE)
             if step := self._step(rules, DataSet.LIVE, full, needs_full=True):
                 return step
         return self._step(rules, rules.final_set, self.final(rules), needs_full=True)
@@ -199,41 +206,36 @@ class HandIn:
         after, follows_extra = len(self.history_on(data_set)), bool(run and "on_extra" in run)
         return Step(self, rules, scores, after, data_set, needs_full, follows_extra)
 
-    def _graded(self, rules: TaskRules, data_set: DataSet, *, on_extra: bool) -> Graded:
+    def _graded(self, rules: TaskRules, data_set: DataSet, *, on_extra: bool = False) -> Graded:
         """With `on_extra`, the grading in which the run or the scorer had an extra slice."""
-        digests, run = rules.digests(data_set), None
+        digests, run = rules if data_set is _HIDDEN else rules.digests(data_set), None
         if self.needs_a_run(rules):
-            run = self._latest(Ran, digests.data, data_set, on_extra)
+            run = self._latest(Ran.kind, digests.data, data_set, on_extra)
             if on_extra and not run:
-                run = self._latest(Ran, digests.data, data_set, False)
+                run = self._latest(Ran.kind, digests.data, data_set, False)
             is_unscored = data_set is _PUBLIC and not rules.public_program
-            if not run or run["verdict"] != Verdict.RAN or is_unscored:
+            if not run or run["verdict"] != _RAN or is_unscored:
                 return Graded(run, run)
         of = run["id"] if run else self.id
-        return Graded(run, self._latest(Scored, digests.scorer, data_set, on_extra, of))
+        return Graded(run, self._latest(Scored.kind, digests.scorer, data_set, on_extra, of))
 
     def _latest(
-        self,
-        kind: type[JobResult],
-        digest: str,
-        data_set: DataSet,
-        on_extra: bool,
-        of: str | None = None,
+        self, kind: str, digest: str, data_set: DataSet, on_extra: bool, of: str | None = None
     ) -> Entry | None:
-        for place in reversed(range(self.valid_from, len(self.history))):
+        place = len(self.history)
+        while (place := place - 1) >= self.valid_from:
             entry = self.history[place]
-            if entry.get("data_set", _HIDDEN) != data_set:
-                continue
-            if entry["kind"] == kind.kind:
-                if (entry["digest"], entry.get("of"), "on_extra" in entry) == (
-                    digest,
-                    of,
-                    on_extra,
-                ):
-                    is_retried = entry["verdict"] == Verdict.FAULT and place < self.faults_from
-                    return None if is_retried else entry
-            elif entry["kind"] == Rerun.kind and "data_set" in entry:
-                break
+            if entry["kind"] != kind:
+                if entry["kind"] == Rerun.kind and entry.get("data_set") == data_set:
+                    break
+            elif (
+                entry["digest"] == digest
+                and entry.get("of") == of
+                and entry.get("data_set", _HIDDEN) == data_set
+                and ("on_extra" in entry) is on_extra
+            ):
+                is_retried = place < self.faults_from and entry["verdict"] == Verdict.FAULT
+                return None if is_retried else entry
         return None
 
 
