@@ -17,7 +17,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import islice, product
 from pathlib import Path
 from random import Random
@@ -112,7 +112,7 @@ def use_share(root: Path) -> None:
 
 def push(tasks: list[TaskRules]) -> None:
     (share.OWN / "tasks").mkdir(exist_ok=True)
-    (share.OWN / "tasks/.grading.json").write_text(json.dumps([*map(asdict, tasks)]))
+    (share.OWN / "tasks/.grading.json").write_text(json.dumps([*map(TaskRules.stored, tasks)]))
 
 
 def write_share(root: Path, seats: int) -> None:

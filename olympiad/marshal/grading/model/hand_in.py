@@ -32,7 +32,7 @@ from olympiad.marshal.grading.model.grading_entries import (
 from olympiad.marshal.grading.model.scores import allowed_scores
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.data_sets import DataSet
-from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
+from olympiad.marshal.tasks.model.task_rules import Digests, TaskKey, TaskRules
 
 _HIDDEN, _PUBLIC, _RAN = DataSet.HIDDEN, DataSet.PUBLIC, Verdict.RAN
 _VERDICTS = {each.value: each for each in Verdict}
@@ -208,7 +208,7 @@ class HandIn:
 
     def _graded(self, rules: TaskRules, data_set: DataSet, *, on_extra: bool = False) -> Graded:
         """With `on_extra`, the grading in which the run or the scorer had an extra slice."""
-        digests, run = rules if data_set is _HIDDEN else rules.digests(data_set), None
+        digests, run = _digests(rules, data_set), None
         if self.needs_a_run(rules):
             run = self._latest(Ran.kind, digests.data, data_set, on_extra)
             if on_extra and not run:
@@ -237,6 +237,11 @@ class HandIn:
                 is_retried = place < self.faults_from and entry["verdict"] == Verdict.FAULT
                 return None if is_retried else entry
         return None
+
+
+def _digests(rules: TaskRules, data_set: DataSet) -> TaskRules | Digests:
+    """Those of the one hidden set are the rules' own fields, which are faster to read."""
+    return rules if data_set is _HIDDEN else rules.digests(data_set)
 
 
 def set_of(entry: Entry) -> DataSet:
@@ -277,7 +282,7 @@ class Step:
 
     @property
     def digest(self) -> str:
-        digests = self.rules.digests(self.data_set)
+        digests = _digests(self.rules, self.data_set)
         return digests.scorer if self.scores else digests.data
 
     @property

@@ -122,6 +122,9 @@ class Queue:
         (task, home), old = whose, self._queued.pop(whose, [])
         for _, step in old:
             del self.due[step.name]
+        # A step that is still due is kept, so that its name and its turn are worked out only once.
+        known = {step.hand_in: step for _, step in old}
+        new = [(line, known[it.hand_in] if known.get(it.hand_in) == it else it) for line, it in new]
         self.unscored[home] += sum(bool(step.scores) for _, step in new)
         self.unscored[home] -= sum(bool(step.scores) for _, step in old)
         self.due |= {step.name: step for _, step in new}
