@@ -9,7 +9,6 @@ run_hand_in.py runs the contestant's code. It needs the home, /tasks, /run/hand-
   run           The notebook or script, or null if there is only a driver.
   output        A file's name, a list of names and globs, or null. They are removed before the run.
   seconds       The time limit. With a judge it is the judge that enforces it.
-  data          The name of the link to the task's data. It is `data` if left out.
   driver        Whether the task's public/driver.py is run after the contestant's code.
   judged        Whether to connect to /run/judge/socket. That folder is mounted read-only.
   trial         Whether the data is public, so that `detail` may have the whole traceback.

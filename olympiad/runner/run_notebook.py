@@ -16,7 +16,8 @@ from typing import Any
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
-from run_record import MOST_PRINTED, RECORD, Log, Report, begin, failure
+from run_clock import Clock
+from run_record import MOST_PRINTED, RECORD, Log, Report, failure
 
 MOST_SHOWN = 2**24
 _LEAST_TO_EXIT, _MOST_TO_EXIT = 3, 20
@@ -48,13 +49,26 @@ IPython.get_ipython().events.register("pre_run_cell", limit)
 """Runs in the kernel, which would otherwise hold all that is printed and fill its memory. It limits
 only the kernel's own two streams, so that printing to a file or into `%%capture` stays whole.
 IPython puts its own `write` in place for each cell, so it is applied again for each."""
+_BEGIN = """
+import sys, IPython
+sys.path.insert(0, {programs!r})
+import run_solution
+del sys.path[0]
+run_solution.begin({setup!r}, IPython.get_ipython())
+"""
+_FINISH = """# The task's driver and its judge take over here.
+__import__("run_solution").finish()"""
+_PROGRAMS = Path(__file__).parent
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Kernel:
-    def __init__(self, name: str, file: Path, environment: dict[str, str], log: Log) -> None:
+    def __init__(
+        self, name: str, file: Path, folder: Path, environment: dict[str, str], log: Log
+    ) -> None:
         self._manager = KernelManager(kernel_name=name)
         self._manager.start_kernel(
-            cwd=str(file.parent),
+            cwd=str(folder),
             env=environment | {"JPY_SESSION_NAME": str(file)},
             stdout=log.pipe,
             stderr=log.pipe,
@@ -66,16 +80,21 @@ class Kernel:
         self._shown = 0
         spec = self._manager.kernel_spec
         if spec and spec.language == "python":
-            self._client.execute(f"exec({_LIMIT_PRINTING!r}, {{}})", silent=True, reply=True)
+            self.prepare(_LIMIT_PRINTING)
 
-    def execute(self, cell: Any, deadline: float) -> dict[str, Any]:
+    def prepare(self, code: str) -> dict[str, Any]:
+        """Execute code of ours, which leaves no output and no variable."""
+        reply = self._client.execute(f"exec({code!r}, {{}})", silent=True, reply=True)
+        return dict(reply["content"])
+
+    def execute(self, cell: Any, clock: Clock) -> dict[str, Any]:
         """Return the kernel's reply, or a `status` of `timed out` or `died`.
 
         It does not wait for the cell's outputs, so that storing them takes none of the run's time.
         """
         request = self._client.execute(cell["source"], allow_stdin=False, stop_on_error=False)
         self._outputs[request] = cell["outputs"]
-        while time.monotonic() < deadline:
+        while not clock.is_over():
             is_busy = self._store_an_output(0)
             with suppress(Empty):
                 reply = self._client.get_shell_msg(timeout=0 if is_busy else 0.05)
@@ -119,7 +138,10 @@ class Kernel:
         return True
 
 
-def run_notebook(file: Path, environment: dict[str, str], limit: float, log: Log) -> Report:
+def run_notebook(
+    file: Path, environment: dict[str, str], clock: Clock, log: Log, setup: dict[str, Any] | None
+) -> Report:
+    """`setup` is for run_solution.py, which a task with a judge or a driver needs."""
     try:
         notebook = nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4)
         cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -129,32 +151,53 @@ def run_notebook(file: Path, environment: dict[str, str], limit: float, log: Log
     except OSError:
         raise
     except Exception as error:  # It is whatever they handed in.
-        return failure("NotANotebook", None, f"{type(error).__name__}: {error}")
+        return clock.stop(failure("NotANotebook", None, f"{type(error).__name__}: {error}"))
 
-    is_known = name in KernelSpecManager().find_kernel_specs()
-    kernel = Kernel(name if is_known else "python3", file, environment, log)
-    began = begin()
-    report: Report | None = None
-    for number, cell in enumerate(cells, 1):
-        if cell.source.strip():
-            reply = kernel.execute(cell, began + limit)
-            cell.execution_count = reply.get("execution_count")
-            if report := _ending(reply, cell, number):
-                break
-    report = (report or {"verdict": "ran"}) | {"seconds": time.monotonic() - began}
-    kernel.stop(began + limit)
+    spec = KernelSpecManager().get_all_specs().get(name, {}).get("spec")
+    is_fit = spec and (not setup or spec["language"] == "python")
+    # A file in the kernel's first folder can stand in for a module that starts it. A judge must
+    # know that no code of the contestant's runs before their time begins.
+    folder = _PROGRAMS if setup else file.parent
+    kernel = Kernel(name if is_fit else "python3", file, folder, environment, log)
+    log.clear()  # A kernel that has started has printed only warnings about itself.
+    if setup:
+        notebook.cells.append(last := nbformat.v4.new_code_cell(_FINISH))
+        cells.append(last)
+    try:
+        report = clock.stop(_run_cells(kernel, cells, clock, setup))
+    except BaseException:  # Such as Ctrl-C, in a seat.
+        kernel.stop(0)
+        raise
+    kernel.stop(clock.deadline)
 
     for output in (output for cell in cells for output in cell.outputs):
         text = f"{output.get('text', '')}" + "".join(
             f"{it}\n" for it in output.get("traceback", ())
         )
-        log.add(re.sub(r"\x1b\[[\d;]*m", "", text).encode(errors="replace"))
+        log.add(_COLOUR.sub("", text).encode(errors="replace"))
     with suppress(OSError):
         (RECORD / "executed.ipynb").write_text(json.dumps(notebook, indent=1))
     return report
 
 
-def _ending(reply: dict[str, Any], cell: Any, number: int) -> Report | None:
+def _run_cells(
+    kernel: Kernel, cells: list[Any], clock: Clock, setup: dict[str, Any] | None
+) -> Report:
+    clock.start()
+    if setup:
+        reply = kernel.prepare(_BEGIN.format(programs=str(_PROGRAMS), setup=setup))
+        if reply["status"] != "ok":
+            raise SystemExit(f"the kernel could not be prepared: {reply.get('evalue')}")
+    for number, cell in enumerate(cells, 1):
+        if cell.source.strip():
+            reply = kernel.execute(cell, clock)
+            cell.execution_count = reply.get("execution_count")
+            if report := _ending(reply, cell, None if cell.source == _FINISH else number):
+                return report
+    return {"verdict": "ran"}
+
+
+def _ending(reply: dict[str, Any], cell: Any, number: int | None) -> Report | None:
     """The run's report, if it ends at this cell. As in a script, exit status 0 is success."""
     if reply["status"] == "ok":
         exits = (each for each in reply.get("payload", ()) if each.get("source") == "ask_exit")
@@ -169,4 +212,5 @@ def _ending(reply: dict[str, Any], cell: Any, number: int) -> Report | None:
         return {"verdict": "ran"}
     if "raises-exception" in (cell.get("metadata", {}).get("tags") or ()):
         return None
-    return failure(error, number, f"{error}: {message}")
+    trace = _COLOUR.sub("", "\n".join(map(str, reply.get("traceback") or ())))
+    return failure(error, number, f"{error}: {message}", trace)

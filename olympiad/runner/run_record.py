@@ -7,13 +7,14 @@ import json
 import os
 import re
 import threading
-import time
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(os.environ.get("SEAT_MOUNTS", "/"))
 RECORD, _REPORT = ROOT / "run/record", ROOT / "dev/termination-log"
 MOST_PRINTED, TAIL = 2**20, 2**14
+_LARGEST_REPORT = 4096
+"""Kubernetes cuts a termination message at this many bytes."""
 _OUT_OF_MEMORY = re.compile(
     r"(_Array|OutOf)?MemoryError\b|ResourceExhaustedError\b"
     r"|(Xla|Jax)RuntimeError: RESOURCE_EXHAUSTED"
@@ -40,9 +41,15 @@ class Log:
         self._head += data[:room]
         self._tail = (self._tail + data[room:])[-TAIL:]
 
+    def clear(self) -> None:
+        self._head, self._tail = bytearray(), b""
+
     def close(self) -> str:
-        os.close(self.pipe)
-        self._reader.join(timeout=1)  # A process that was left behind may hold the pipe.
+        """Stop taking what processes print, and return the log so far."""
+        if self.pipe >= 0:
+            os.close(self.pipe)
+            self.pipe = -1
+            self._reader.join(timeout=1)  # A process that was left behind may hold the pipe.
         gap = b"\n[...]\n" if len(self._tail) == TAIL else b""
         return (self._head + gap + self._tail).decode(errors="replace")
 
@@ -51,17 +58,19 @@ class Log:
             self.add(data)
 
 
-def begin() -> float:
-    """Note that the contestant's first line is next, and return the time."""
-    write_report({"begun": True})
-    return time.monotonic()
-
-
-def failure(error: str, cell: int | None, detail: str) -> Report:
+def failure(error: str, cell: int | None, detail: str, trace: str = "") -> Report:
     """The report of an exception. `detail` is its type and its message, as Python prints them."""
     verdict = "out of memory" if _OUT_OF_MEMORY.match(detail) else "error"
-    return {"verdict": verdict, "error": error[:100], "cell": cell, "detail": detail[:500]}
+    report: Report = {"verdict": verdict, "error": error[:100], "cell": cell}
+    return report | {"detail": detail[:500]} | ({"traceback": trace[-2000:]} if trace else {})
 
 
 def write_report(report: Report) -> None:
-    _REPORT.write_text(json.dumps(report, ensure_ascii=False), encoding="utf-8", errors="replace")
+    """If it is too large, the beginning of its `detail` is left out."""
+    while len(data := _as_json(report)) > _LARGEST_REPORT and report.get("detail"):
+        report = report | {"detail": report["detail"][100:]}
+    _REPORT.write_bytes(data)
+
+
+def _as_json(report: Report) -> bytes:
+    return json.dumps(report, ensure_ascii=False).encode(errors="replace")

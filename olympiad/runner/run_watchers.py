@@ -15,23 +15,28 @@ _IN_OPEN, _EVENT = 0x20, struct.Struct("iIII")
 class Stalls:
     """Measures the longest time for which this worker, or its link to the share, stood still.
 
-    The steward cannot see that from its own machine.
+    The steward cannot see that from its own machine. Time in which this process computed is left
+    out, since a judge's long computation can keep this thread waiting too.
     """
 
     def __init__(self, on_the_share: Path) -> None:
-        self._last, self._longest = time.monotonic(), 0.0
+        self._last, self._longest = _idle_time(), 0.0
         threading.Thread(target=self._probe, args=[on_the_share], daemon=True).start()
 
     @property
     def longest(self) -> float:
-        return max(self._longest, time.monotonic() - self._last)
+        return max(self._longest, _idle_time() - self._last)
 
     def _probe(self, folder: Path) -> None:
         while True:
             with suppress(OSError):
                 os.statvfs(folder)  # An NFS client asks the server every time.
-                self._longest, self._last = self.longest, time.monotonic()
+                self._longest, self._last = self.longest, _idle_time()
             time.sleep(1)
+
+
+def _idle_time() -> float:
+    return time.monotonic() - time.process_time()
 
 
 class Opens:
@@ -39,6 +44,9 @@ class Opens:
 
     def __init__(self, files: list[Path]) -> None:
         libc = ctypes.CDLL(None)
+        self._works = hasattr(libc, "inotify_init1")  # An author's laptop may not run Linux.
+        if not self._works:
+            return
         self._events, self._seen = libc.inotify_init1(os.O_CLOEXEC), threading.Event()
         # A watch on the file itself would also report its other hard links, which scorers open.
         self._wanted = {

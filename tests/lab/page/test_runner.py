@@ -6,6 +6,7 @@ import pytest
 
 from tests.marshal.grading.notebooks import notebook
 from tests.marshal.grading.test_scorer import run_program
+from tests.runner.judging import judged, log_of, told
 from tests.staff.push.conftest import write
 
 pytestmark = pytest.mark.lab
@@ -116,3 +117,48 @@ def test_an_endless_loop_times_out_and_what_it_printed_is_kept(run, tmp_path, na
     log = (tmp_path / "run/record/log.txt").read_text()
     assert "begun" in log
     assert len(log) < 2**22
+
+
+def judged_notebook(jupyterlab, top, judge, *cells, **more):
+    python = jupyterlab / "bin/python"
+    return told(judged(top, judge, notebook(*cells), python=python, run="a.ipynb", **more))
+
+
+def test_a_judge_calls_a_notebook_in_its_kernel_through_a_driver(jupyterlab, tmp_path):
+    cells = (
+        "import helper\nFINAL = False\n!echo stray\nfirst = ask(helper.A)",
+        "import pickle\nclass Model:\n  def __call__(self, x): print('inside'); return x * first",
+        "pickle.dump(Model(), open('model.pkl', 'wb')); assert FINAL and __session__",
+    )
+    driver = "import pickle, solution; model = pickle.load(open('model.pkl', 'rb')); solution.FINAL"
+    judge = """
+        solution.pin("FINAL", True); solution.offer("ask", lambda n: n + 1)
+        return solution.call("model", np.ones(10**6)).sum()
+    """
+    more = {"driver": driver, "files": {"helper.py": "A = 1", "ipykernel_launcher.py": "1 / 0"}}
+    assert judged_notebook(jupyterlab, tmp_path, judge, *cells, **more) == ("scored", 2e6)
+    assert log_of(tmp_path).split() == ["stray", "inside"]
+
+
+def test_a_notebook_plays_over_its_standard_streams(jupyterlab, tmp_path):
+    cells = (
+        "import sys\nfirst = int(input('a prompt')); print('chatter', file=sys.stderr); first",
+        "if '__file__' in globals():\n  for line in sys.stdin: print(first + int(line))",
+    )
+    judge = "solution.send(1); solution.send(2); return int(solution.receive())"
+    assert judged_notebook(jupyterlab, tmp_path, judge, *cells) == ("scored", 3)
+    assert "chatter" in log_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("1 / 0", ("error", "ZeroDivisionError")),
+        ("import os\ndef f(): os.abort()", ("error", "DeadKernelError")),
+        ("def f():\n  while True: print('x' * 1000)", ("timed out", None)),
+    ],
+    ids=["a cell", "the kernel", "a loop"],
+)
+def test_a_judged_notebooks_failure_is_named(jupyterlab, tmp_path, cell, expected):
+    judge = "return solution.call('f')"
+    assert judged_notebook(jupyterlab, tmp_path, judge, cell, call_seconds=2) == expected
