@@ -1,3 +1,4 @@
+from enum import StrEnum, auto
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -47,14 +48,28 @@ def pushed(materials: "Materials", access: "Access", reason: str) -> "Difference
     return materials.push(access, reason, aside, partial(sending, aside))
 
 
+class Kind(StrEnum):
+    PREDICTIONS = auto()
+    FUNCTION = auto()
+    INTERACTIVE = auto()
+    MODEL = auto()
+
+
 def new(
     event_folder: EventFolder,
     place: Annotated[
         str, typer.Argument(metavar="ROUND/NAME", help="The task, like day-1/spirals.")
     ],
+    kind: Annotated[
+        Kind,
+        typer.Option(
+            help="What is scored: a file that a notebook writes, a function that a judge calls, "
+            "a game over standard input and output, or a saved model."
+        ),
+    ] = Kind.PREDICTIONS,
 ) -> None:
     """Write a small working task, which you can edit into your own."""
     from olympiad.staff.push.new_task import new_task
 
-    folder = new_task(event_folder.plan().event, event_folder.path, place)
+    folder = new_task(event_folder.plan().event, event_folder.path, place, kind)
     typer.echo(f"Wrote {folder}. Make it yours, then run `olympiad push`.")

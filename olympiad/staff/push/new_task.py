@@ -1,4 +1,4 @@
-"""A small working task to copy from: the files of example/, and data that is drawn for it."""
+"""A small working task to copy from: the files of example/KIND/, and data that is drawn for it."""
 
 import random
 import re
@@ -11,12 +11,13 @@ from pathlib import Path
 from olympiad.config.stack.event import Event
 from olympiad.config.tasks.task_folders import require_round
 from olympiad.errors import BadInput, file_errors
+from olympiad.marshal.tasks.model.data_sets import ANSWERS, JUDGE, PUBLIC_FOLDER, TWO_SETS, DataSet
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS
 
 _Point = tuple[float, float, int]
 
 
-def new_task(event: Event, folder: Path, place: str) -> Path:
+def new_task(event: Event, folder: Path, place: str, kind: str = "predictions") -> Path:
     """Write the task `ROUND/NAME`, and return its folder."""
     round, _, name = place.removeprefix(f"{TASKS}/").rstrip("/").partition("/")
     if not re.fullmatch(r"\w[\w.-]{0,59}", name) or name.lower() in (TASKS, JURY_FOLDER):
@@ -28,20 +29,29 @@ def new_task(event: Event, folder: Path, place: str) -> Path:
     if (task := folder / TASKS / round / name).exists():
         raise BadInput(f"{task} exists already, and was left alone")
     with file_errors(f"cannot write {task}"):
-        example, litter = str(files(__package__) / "example"), shutil.ignore_patterns("__pycache__")
+        example = str(files(__package__) / "example" / kind)
+        litter = shutil.ignore_patterns("__pycache__")
         shutil.copytree(example, task, ignore=litter, copy_function=shutil.copyfile)
-        for path, text in _drawn().items():
-            (task / path).parent.mkdir(exist_ok=True)
+        for path, text in _drawn(kind).items():
+            (task / path).parent.mkdir(parents=True, exist_ok=True)
             (task / path).write_text(text)
+        if (judge := task / JURY_FOLDER / JUDGE).exists():
+            shutil.copyfile(judge, task / PUBLIC_FOLDER / JUDGE)
     return task
 
 
-def _drawn() -> dict[str, str]:
+def _drawn(kind: str) -> dict[str, str]:
     dice = random.Random(0)
-    train, test, hidden = ([_point(dice) for _ in range(400)] for _ in range(3))
-    return {
-        "spirals.svg": _picture(train),
-        "data/train.csv": _csv("x,y,label", train),
+    answers = [f"{each.folder}/{ANSWERS}" for each in (DataSet.PUBLIC, *TWO_SETS)]
+    if kind == "interactive":
+        numbers = ("".join(f"{it}\n" for it in dice.sample(range(1, 101), 40)) for _ in answers)
+        return {f"{folder}/numbers.txt": next(numbers) for folder in answers}
+    train, test, hidden, final = ([_point(dice) for _ in range(400)] for _ in range(4))
+    common = {"spirals.svg": _picture(train), "data/train.csv": _csv("x,y,label", train)}
+    if kind != "predictions":
+        sets = zip(answers, (test, hidden, final), strict=True)
+        return common | {f"{folder}/points.csv": _csv("x,y,label", it) for folder, it in sets}
+    return common | {
         "data/test.csv": _csv("x,y", (point[:2] for point in test)),
         "jury/data/test.csv": _csv("x,y", (point[:2] for point in hidden)),
         "jury/answers/labels.csv": _csv("label", (point[2:] for point in hidden)),
