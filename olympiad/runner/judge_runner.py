@@ -114,7 +114,7 @@ class Runner:
             kinds = {"error": str, "cell": int, "detail": str}
             report["detail"] = report.get("traceback") or report.get("detail")
             report = {it: report[it] for it in kinds if type(report.get(it)) is kinds[it]}
-            lost: Report = {"error": "DeadKernelError", "detail": "it was killed, or left the judge"}
+            lost: Report = {"error": "DeadKernelError", "detail": "it was killed, or hung up"}
             report = lost | report | {"verdict": verdict if verdict in _OF_A_RUN else "error"}
             report |= {"error": report["error"][:100], "detail": report["detail"][-2000:]}
             if not 0 < report.get("cell", 0) < 10**6:

@@ -28,7 +28,7 @@ def find(name: str | None) -> tuple[Path, Path]:
     folders = [given, HOME / given.name] if name else [given, *given.parents]
     for folder in filter(Path.is_dir, folders):
         found = [it / folder.name for it in TASKS.glob("*") if (it / folder.name).is_dir()]
-        if found and folder != HOME and not folder.is_relative_to(TASKS):
+        if found and folder.name and folder != HOME and not folder.is_relative_to(TASKS):
             # A seat of the jury's has every round's tasks, each in ~/ROUND/TASK.
             return max(found, key=lambda it: it.parent.name == folder.parent.name), folder
     names = ", ".join(sorted(it.parent.name for it in TASKS.glob("*/*/public"))) or "none just now"
