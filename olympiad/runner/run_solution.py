@@ -206,7 +206,10 @@ def begin(setup: dict[str, Any], shell: Any) -> None:
 
 
 def finish() -> None:
-    _session.finish(sys.modules["__main__"])
+    try:
+        _session.finish(sys.modules["__main__"])
+    except Exception as error:
+        raise _trimmed(error) from error.__cause__
 
 
 def _input(prompt: object = "") -> str:
@@ -225,12 +228,16 @@ def _load(file: Path, name: str, pins: dict[str, Any], *, as_main: bool = False)
     return module
 
 
-def _traceback(error: BaseException) -> str:
-    """An exception as Python prints it, from the first frame that is not this program's."""
+def _trimmed(error: BaseException) -> BaseException:
+    """An exception whose traceback begins at the first frame that is not this program's."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames))
+    return error.with_traceback(frames)
+
+
+def _traceback(error: BaseException) -> str:
+    return "".join(traceback.format_exception(_trimmed(error)))
 
 
 def main(setup: dict[str, Any]) -> None:
