@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.book import Book
-from olympiad.marshal.grading.hand_ins.hand_in_files import Opener, store_files
+from olympiad.marshal.grading.hand_ins.hand_in_files import Opener, receipt_entry, store_files
 from olympiad.marshal.grading.model.grading_budget import can_be_tried
 from olympiad.marshal.grading.model.grading_entries import Tried
 from olympiad.marshal.grading.model.hand_in import HandIn
@@ -42,8 +42,8 @@ def take_trial(
     sha256, size = store_files(id, rules, sources)
     with book.lock:
         earlier = [*book.trials(rules.key, home)]
-        whose = {"seat": seat, "home": home, "round": rules.round, "task": rules.name}
-        book.write(Tried(**whose, number=len(earlier) + 1, sha256=sha256, size=size), id, at)
+        receipt = receipt_entry(rules, seat, home, len(earlier) + 1, sha256, size)
+        book.write(Tried(**vars(receipt)), id, at)
     for each in earlier[-2:]:  # A steward may have stopped before it dropped the one before last.
         shutil.rmtree(folders.of_hand_in(each.id), ignore_errors=True)
     return book.hand_ins[id]

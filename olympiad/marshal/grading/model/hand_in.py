@@ -344,10 +344,16 @@ class Step:
     ) -> JobResult:
         """The journal's entry for a Job that ended so. `fields` are those of its `Outcome`."""
         on_extra = self.on_extra or self.follows_extra
-        own = self.about | {"verdict": verdict, "digest": self.digest, "worker": worker}
+        own: dict[str, Any] = self.about | {
+            "verdict": verdict,
+            "digest": self.digest,
+            "worker": worker,
+        }
         own |= {"reason": self.reason, "on_extra": on_extra or None}
         if self.leaves_it_open(verdict, fields):
-            told = {name: fields.get(name) for name in ("seconds", "detail", "error", "cell")}
+            told: dict[str, Any] = {
+                name: fields.get(name) for name in ("seconds", "detail", "error", "cell")
+            }
             return Undecided(**own, **told)
         own |= {"of": self.scores} if self.scores else {}
         return self.kind(**own, **allowed_scores(fields, self.data_set, on_extra=on_extra))

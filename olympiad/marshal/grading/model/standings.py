@@ -103,8 +103,8 @@ def mark(
 ) -> Mark:
     """One entrant's outcome. `is_alone` says whether the task is the only one in its table."""
     if home not in book.rounds[started.name].seats:
-        worth, parts = points(rules, None, is_alone=is_alone), scores.part_scores(rules, {})
-        return Mark(NOT_ENTERED, is_settled=True, points=worth, parts=parts)
+        worth = points(rules, None, is_alone=is_alone)
+        return Mark(NOT_ENTERED, is_settled=True, points=worth, parts=scores.part_scores(rules, {}))
     task, summary = rules.key, book.summary(rules, home)
     ruled, overruled = book.ruled(task, home), book.overruled(task, home)
     finding = book.findings.get((task, home), {})

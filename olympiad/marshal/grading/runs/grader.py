@@ -201,8 +201,7 @@ class Grader:
         under_way = [it for name, it in begun.items() if name in due and name not in self._held]
         room, lack = Room(state, under_way, [begun[name] for name in stranded]), ""
         for name in sorted(stranded.keys() & due.keys()):
-            line = self._line(step := begun[name])
-            if moved := room.move(step, line):
+            if moved := room.move(begun[name], line := self._line(begun[name])):
                 self._delete(stranded[name])
                 self._create(moved, line.priority)
         # One at a time, so that a trial is not credited with the files that another one opens.
@@ -284,10 +283,10 @@ def _is_watched(step: Step) -> bool:
 
 
 def _has_long_had_no_room(condition: Object) -> bool:
-    since = condition.get("reason") == "Unschedulable" and condition.get("lastTransitionTime")
-    return (
-        bool(since) and time.time() > datetime.fromisoformat(since).timestamp() + _NO_ROOM_SECONDS
-    )
+    if condition.get("reason") != "Unschedulable" or "lastTransitionTime" not in condition:
+        return False
+    since = datetime.fromisoformat(condition["lastTransitionTime"]).timestamp()
+    return time.time() > since + _NO_ROOM_SECONDS
 
 
 def _owner(pod: Object) -> str | None:

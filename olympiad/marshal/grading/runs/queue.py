@@ -51,7 +51,7 @@ class Queue:
         self.lines: dict[Line, dict[str, list[Step]]] = {}
         """The same steps by line and then by home, each home's in the order of their turns."""
         self.unscored = Counter[str]()
-        """By home, how many outputs of runs wait to be scored."""
+        """By home, how many outputs of runs wait to be scored, other than on public data."""
         self.version = 0
         """It goes up whenever those two may have changed."""
         self._queued: dict[Whose, list[tuple[Line, Step]]] = {}
@@ -125,8 +125,8 @@ class Queue:
         # A step that is still due is kept, so that its name and its turn are worked out only once.
         known = {step.hand_in: step for _, step in old}
         new = [(line, known[it.hand_in] if known.get(it.hand_in) == it else it) for line, it in new]
-        self.unscored[home] += sum(bool(step.scores) for _, step in new)
-        self.unscored[home] -= sum(bool(step.scores) for _, step in old)
+        for change, queued in ((-1, old), (1, new)):
+            self.unscored[home] += change * sum(it.scores and not it.is_public for it, _ in queued)
         self.due |= {step.name: step for _, step in new}
         self._queued |= {whose: new} if new else {}
         for line in {line for line, _ in old + new}:

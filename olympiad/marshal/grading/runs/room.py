@@ -46,8 +46,8 @@ class Room:
             1, sum(places.values()) // 2
         ):
             return None
-        lanes = [lane for lane in places if lane not in self._blocked] or places
-        return next((lane for lane in lanes if self._taken[lane] < places[lane]), None)
+        sound = [lane for lane, count in places.items() if count and lane not in self._blocked]
+        return next((lane for lane in sound or places if self._taken[lane] < places[lane]), None)
 
     def take(self, step: Step, lane: str) -> Step:
         """Give a step a place. Returns the step as it is carried out there."""
@@ -59,7 +59,8 @@ class Room:
         self._count(step, -1)
         lane = self.free_lane(line)
         if lane is None or lane in self._blocked:
-            return self._count(step, 1)
+            self._count(step, 1)
+            return None
         return self.take(step, lane)
 
     def _places(self, line: Line, lane: str) -> int:
