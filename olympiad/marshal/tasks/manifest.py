@@ -16,7 +16,14 @@ from olympiad.marshal.errors import Refused
 from olympiad.marshal.storage import disk, fresh, share
 from olympiad.marshal.tasks.mirror import listing
 from olympiad.marshal.tasks.model.ended_rounds import path_of
-from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS, Changes, Pushed, by_folder
+from olympiad.marshal.tasks.model.pushed import (
+    JURY_FOLDER,
+    TASK_SOFTWARE,
+    TASKS,
+    Changes,
+    Pushed,
+    by_folder,
+)
 from olympiad.marshal.tasks.model.task_rules import RULES_FILE, TaskKey, hash_of_files
 
 VERSION = 2
@@ -120,12 +127,18 @@ def restored(rounds: Collection[str]) -> dict[str, Pushed]:
     for round in rounds:
         for rules in (share.OWN / TASKS / round).glob(f"*/{RULES_FILE}"):
             place = (task := rules.parent.parent).relative_to(share.OWN)
-            for path, (size, _) in ({} if (round, task.name) in known else listing(task)).items():
+            there = {} if (round, task.name) in known else listing(task, _is_bytecode)
+            for path, (size, _) in there.items():
                 with (task / path).open("rb") as file:
                     sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                 is_executable = bool((task / path).stat().st_mode & 0o100)
                 found[f"{place}/{path}"] = Pushed(size, 0, is_executable, sha256)
     return found
+
+
+def _is_bytecode(inside: str) -> bool:
+    """Whether a path in a task is a folder that the steward added to the task's packages."""
+    return inside.startswith(f"{TASK_SOFTWARE}/") and inside.endswith("/__pycache__")
 
 
 def _file(suffix: str = "") -> Path:
