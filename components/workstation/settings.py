@@ -1,4 +1,7 @@
-"""JupyterLab's settings: the files in olympiad/seat, which seats mount from one ConfigMap."""
+"""JupyterLab's settings: the files in olympiad/seat, which seats mount from one ConfigMap.
+
+It has the programs of olympiad/runner too, since the command `judge` runs them.
+"""
 
 import fnmatch
 import hashlib
@@ -8,23 +11,26 @@ from pulumi_kubernetes.core import v1 as core
 
 CONFIG_MAP = "jupyter"
 
-_FOLDER = files("olympiad.seat")
+_FOLDER, _RUNNER = files("olympiad.seat"), files("olympiad.runner")
 _MODULES = sorted(fnmatch.filter((each.name for each in _FOLDER.iterdir()), "seat_*.py"))
 _PLACES = {
     **{name: name for name in ("jupyter_server_config.py", *_MODULES)},
     "sitecustomize.py": "site/sitecustomize.py",
     "submit.py": "bin/submit",
+    "judge.py": "bin/judge",
     "default_setting_overrides.json": "labconfig/default_setting_overrides.json",
     "page_config.json": "labconfig/page_config.json",
     "migrated": "migrated",  # Without it, Jupyter tries to write it.
 }
+_PROGRAMS = sorted(fnmatch.filter((each.name for each in _RUNNER.iterdir()), "[a-z]*.py"))
 
-FILES = {name: (_FOLDER / name).read_text("utf-8") for name in _PLACES}
+RUNNER_FILES = {name: (_RUNNER / name).read_text("utf-8") for name in _PROGRAMS}
+FILES = {name: (_FOLDER / name).read_text("utf-8") for name in _PLACES} | RUNNER_FILES
 REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
 VOLUME = core.ConfigMapVolumeSourceArgs(
     name=CONFIG_MAP,
     items=[
         core.KeyToPathArgs(key=key, path=path, mode=0o555 if path.startswith("bin/") else None)
-        for key, path in _PLACES.items()
+        for key, path in ({name: name for name in _PROGRAMS} | _PLACES).items()
     ],
 )
