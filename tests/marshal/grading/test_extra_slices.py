@@ -102,6 +102,8 @@ def test_a_hand_in_that_only_the_stretched_limit_let_pass_gives_way_to_the_next_
         ("fault", {"rejection": "the scorer could not read it: KeyError: 'id'"}, "run"),
         ("error", {"error": "NameError"}, "run"),
         ("no output", {}, "run"),
+        ("scored", {"parts": {"final": {"easy": 1, "hard": "timed out"}}}, "undecided"),
+        ("scored", {"parts": {"final": {"easy": 1, "hard": "it is too short"}}}, "run"),
     ],
 )
 def test_only_a_failure_that_any_slice_would_have_is_a_verdict(verdict, fields, kind):

@@ -17,6 +17,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from olympiad.marshal.grading.model.extra_slices import doubtful_failure, may_be_too_slow
 from olympiad.marshal.grading.model.grading_entries import (
     TRIALS,
     HandedIn,
@@ -187,7 +188,7 @@ class HandIn:
         If only a stretched limit let it pass, the live set is run again on a full slice first. It
         may time out there, and then another hand-in is the best, as in a hall with no extra slices.
         """
-        if rules.has_two_sets and _may_be_too_slow(rules, self.live(rules)):
+        if rules.has_two_sets and may_be_too_slow(rules, *self.live(rules)):
             full = self._graded(rules, DataSet.LIVE)
             if step := self._step(rules, DataSet.LIVE, full, needs_full=True):
                 return step
@@ -247,13 +248,6 @@ def _digests(rules: TaskRules, data_set: DataSet) -> TaskRules | Digests:
 def set_of(entry: Entry) -> DataSet:
     """The set that a Job's entry is about."""
     return DataSet(entry.get("data_set", _HIDDEN))
-
-
-def _may_be_too_slow(rules: TaskRules, graded: Graded) -> bool:
-    """Whether it scored on an extra slice, and is not known to fit the limits as they were set."""
-    run = graded.run or {}
-    is_slow = run.get("seconds", 0) > rules.seconds or bool(rules.call_seconds)
-    return graded.verdict is Verdict.SCORED and "on_extra" in run and is_slow
 
 
 @dataclass(frozen=True)
@@ -350,30 +344,15 @@ class Step:
             "worker": worker,
         }
         own |= {"reason": self.reason, "on_extra": on_extra or None}
-        if self.leaves_it_open(verdict, fields):
+        if failure := self.leaves_it_open(verdict, fields):
             told: dict[str, Any] = {
                 name: fields.get(name) for name in ("seconds", "detail", "error", "cell")
             }
-            return Undecided(**own, **told)
+            return Undecided(**own | told | {"verdict": failure})
         own |= {"of": self.scores} if self.scores else {}
         return self.kind(**own, **allowed_scores(fields, self.data_set, on_extra=on_extra))
 
-    def leaves_it_open(self, verdict: Verdict, fields: Mapping[str, Any]) -> bool:
-        """Whether this is a failure on an extra slice that a full one might not have had."""
-        if not self.on_extra or self.data_set is _PUBLIC:
-            return False
-        if verdict is Verdict.ERROR:
-            return fields.get("error") not in _ON_ANY_SLICE
-        if verdict is Verdict.FAULT and (rejection := fields.get("rejection")):
-            # It names the exception of the jury's code, which may have lacked room on the slice.
-            return self.rules.scorer_gpu and _ON_ANY_SLICE.isdisjoint(rejection.split(": "))
-        return verdict in (Verdict.TIMED_OUT, Verdict.OUT_OF_MEMORY, Verdict.FAULT)
-
-
-_ON_ANY_SLICE = {
-    *("AssertionError", "AttributeError", "FileNotFoundError", "ImportError", "IndentationError"),
-    *("IndexError", "KeyError", "LinAlgError", "ModuleNotFoundError", "NameError", "NotANotebook"),
-    *("NotImplementedError", "StdinNotImplementedError", "SyntaxError", "TabError", "TypeError"),
-    *("UnboundLocalError", "UsageError", "ValueError", "ZeroDivisionError"),
-}
-"""The errors that do not come from a lack of time or memory. A RuntimeError may, in torch."""
+    def leaves_it_open(self, verdict: Verdict, fields: Mapping[str, Any]) -> Verdict | None:
+        """How it failed, if that was on an extra slice, and a full one might not have failed."""
+        is_open = self.on_extra and self.data_set is not _PUBLIC
+        return doubtful_failure(self.rules, verdict, fields) if is_open else None
