@@ -65,10 +65,11 @@ def _fit_to_show(name: str) -> str:
     return str(censored(name, (JURY / "judge.py").read_text(errors="replace")))
 
 
-def _end(report: Report) -> NoReturn:
+def _end(report: Report, then: Callable[[], None] = lambda: None) -> NoReturn:
     """End the process, whichever thread calls this, and whatever threads judge.py has left."""
     with _ending:
         write_report(report)
+        then()
         with suppress(Exception):
             sys.stdout.flush()
         os._exit(0)
@@ -80,7 +81,9 @@ def main(order: dict[str, Any]) -> None:
 
     def end(report: Report) -> NoReturn:
         seconds = round(min(runner.seconds, order["seconds"]), 1)
-        _end(report | {"seconds": seconds, "stalled": stalls.longest})
+        is_late = bool(runner.ended and runner.ended.report["verdict"] == "timed out")
+        times = {"seconds": seconds, "stalled": stalls.longest, "timed_out": is_late}
+        _end(report | times, runner.hang_up)
 
     try:
         runner = Runner(SOCKET, order, end)

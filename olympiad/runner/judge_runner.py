@@ -134,6 +134,11 @@ class Runner:
             self.ended = Failed({"verdict": "timed out", "detail": detail})
             raise self.ended
 
+    def hang_up(self) -> None:
+        """End the run, even if a process that the judge started still holds the connections."""
+        for link in filter(None, (self._link, self._control)):
+            link.hang_up()
+
     def _judges_seconds(self) -> float:
         now = min(monotonic(), self._since)
         return now - self.seconds - self._origin

@@ -209,6 +209,18 @@ def test_a_hang_times_out(tmp_path, judge, code, limits, words):
     assert words in report["detail"]
 
 
+def test_a_judge_may_score_what_was_done_in_time(tmp_path):
+    judge = """
+        done = 0
+        for seconds in (0, 0, 99, 0):
+            try: solution.call("time.sleep", seconds); done += 1
+            except solution.Failed: pass
+        return done
+    """
+    report = judged(tmp_path, judge, "import time", call_seconds=0.5)
+    assert (told(report), report["timed_out"]) == (("scored", 2), True)
+
+
 def test_the_judges_time_and_the_codes_start_are_not_a_calls(tmp_path):
     judge = f"solution.offer('ask', lambda: time.sleep(1.2)); {CALL}"
     code = "import time; time.sleep(0.6)\ndef f(): return ask() or 1"
