@@ -1,8 +1,9 @@
 """A seat's side of handing in. This file runs in the seat's image, as part of its server.
 
-The panel and `submit` leave a wish here, which is a request to hand in one task. The gate fetches
-it, waits until every open tab has saved, has the files put aside, and brings back the answer. The
-marshal trusts nothing that happens here: the gate keeps the time, and the steward takes the files.
+The panel and `submit` leave a wish here, which is a request to hand in or try one task. The gate
+fetches it, waits until every open tab has saved, has the files put aside, and brings back the
+answer. The marshal trusts nothing that happens here: the gate keeps the time, and the steward takes
+the files.
 """
 
 import json
@@ -31,8 +32,10 @@ _news = locks.Condition()
 
 
 class Wish:
-    def __init__(self, id: str, task: str, language: str) -> None:
-        self.told = {"id": id, "task": task, "language": language}
+    def __init__(self, id: str, given: dict[str, Any]) -> None:
+        """With no `task` it asks for the list of hand-ins, and with `log` for that task's logs."""
+        self.told = {it: str(given.get(it) or "")[:200] for it in ("task", "language", "trial", "log")}
+        self.told["id"], task = id, self.told["task"]
         self.is_fetched = self.is_given_up = False
         self.to_save = {tab for tab, until in _tabs.items() if task and time.time() < until}
         """The tabs that have yet to say that they have saved."""
@@ -68,8 +71,8 @@ class SubmitHandler(APIHandler):  # type: ignore[misc]
     @web.authenticated
     async def post(self) -> None:
         given = json.loads(self.request.body)
-        id, task, language = (str(given.get(name, ""))[:200] for name in ("id", "task", "language"))
-        wish = _wishes.setdefault(id := id or uuid.uuid4().hex, Wish(id, task, language))
+        id = str(given.get("id") or uuid.uuid4().hex)[:200]
+        wish = _wishes.setdefault(id, Wish(id, given))
         _news.notify_all()
 
         def is_time_to_answer() -> bool:
@@ -147,7 +150,8 @@ class RelayHandler(APIHandler):  # type: ignore[misc]
         else:
             wish.answer, wish.is_fetched, loop = answer, True, IOLoop.current()
             wish.to_save.clear()
-            loop.call_later(_KEEP_SECONDS, _wishes.pop, wish.told["id"], None)
+            kept = _KEEP_SECONDS if wish.told["task"] else 1  # A list may have long logs.
+            loop.call_later(kept, _wishes.pop, wish.told["id"], None)
             if wish.copy:
                 loop.run_in_executor(None, shutil.rmtree, wish.copy, True)
         _news.notify_all()

@@ -91,9 +91,29 @@ interface HandInLine extends Whose, Ending {
   worker: string | null;
   seconds: number | null;
   limit: number;
+  dataSet: string;
+  onExtra: boolean;
+  liveParts: PartScore[];
+  finalParts: PartScore[];
 }
 
-type Mark = [verdict: string, raw: number | null, points: number | null, flags: string[]];
+type PartScore = [
+  name: string,
+  raw: number | null,
+  points: number,
+  most: number,
+  invalid: string | null,
+  isOverruled: boolean,
+];
+
+type Mark = [
+  verdict: string,
+  raw: number | null,
+  points: number | null,
+  flags: string[],
+  live: number | null,
+  parts: PartScore[],
+];
 
 interface StandingsRow {
   seat: string;
@@ -140,4 +160,6 @@ interface Inspection {
   detail: string | null;
   overruled: (Ruling & { score: number }) | null;
   counted: Ruling | null;
+  parts: PartScore[];
+  overruledParts: Record<string, Ruling & { score: number }>;
 }

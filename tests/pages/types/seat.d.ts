@@ -70,12 +70,27 @@ interface Ending {
   cell: number | null;
 }
 
-interface Attempt extends Ending {
+/** What a contestant is told of a hand-in or a trial. */
+interface Result extends Ending {
   number: number;
   at: number;
-  sha256: string;
   live: string | null;
   message: string | null;
+  on_extra: boolean;
+  parts: { name: string; live: string | null; points: number; most: number; invalid: string | null }[];
+}
+
+/** A trial, or a failed hand-in on the public data. */
+interface PublicRun extends Result {
+  detail: string | null;
+  seconds: number | null;
+  has_log: boolean;
+}
+
+interface Attempt extends Result {
+  sha256: string;
+  undecided: string | null;
+  public: PublicRun | null;
 }
 
 interface Declined {
@@ -98,6 +113,8 @@ interface TaskAttempts {
   counts: number | null;
   attempts: Attempt[];
   declined: Declined[];
+  trials_left: number | null;
+  trial: PublicRun | null;
 }
 
 interface Version {

@@ -1,4 +1,4 @@
-"""Taking a hand-in from a home."""
+"""Taking a hand-in or a trial from a home."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.budget import largest_hand_in
+from olympiad.marshal.grading.hand_ins.contestant_trials import require_a_trial, take_trial
 from olympiad.marshal.grading.hand_ins.hand_in_files import (
     Opener,
     receipt_entry,
@@ -41,17 +42,23 @@ def hand_in(book: Book, state: State, request: TakeHandIn) -> HandIn:
     if not (rules := book.tasks.get((started.name, task))) or not rules.submit:
         names = (each.name for each in book.of_round(started.name) if each.submit)
         raise Declined("hand-in unknown", ", ".join(names) or "-")
-    if not book.attempts_left(rules, place.home):
+    if request.is_trial:
+        require_a_trial(book, rules, place.home)
+    elif not book.attempts_left(rules, place.home):
         raise Declined("hand-in used up", "")
     store, home = share.store_of(place.home), fresh.path(share.HOMES / place.home)
-    store.need_room(most := largest_hand_in(book, state.spec, rules, place.home), urgent=True)
+    most = rules.size if request.is_trial else largest_hand_in(book, state.spec, rules, place.home)
+    store.need_room(most, urgent=not request.is_trial)  # The share's last room is for what counts.
     folder, cutoff = rules.name, request.saved or at
     if staged and staged["submit"] == list(rules.submit) and _is_a_folder(home, f"{STAGING}/{id}"):
         # Nobody's work goes on in the copy, so there is room for clocks that differ a little.
         folder, cutoff = f"{STAGING}/{id}", staged["at"] + GRACE_SECONDS
     cutoff = min(cutoff, started.deadline(place.home) + GRACE_SECONDS) + store.skew()
+    sources = _unchanged(home, folder, rules, cutoff)
+    if request.is_trial:
+        return take_trial(book, rules, sources, seat=seat, home=place.home, id=id, at=at)
     try:
-        kept = store_files(id, replace(rules, size=most), _unchanged(home, folder, rules, cutoff))
+        kept = store_files(id, replace(rules, size=most), sources)
     except Declined as why:
         if why.args[0] == "hand-in too large" and most < rules.size:
             raise Declined("hand-in no room", f"{most / 2**20:.3g} MiB") from None

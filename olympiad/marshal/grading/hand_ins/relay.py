@@ -1,9 +1,10 @@
-"""Taking hand-ins from this worker's seats.
+"""Taking hand-ins and trials from this worker's seats.
 
 A seat can reach nothing, so its gate keeps a request open to it. seat_hand_in.py is the other end.
 The time of a hand-in is when the gate hears of it. The seat's tabs then save, and the seat puts the
 files aside, so what is edited later is no part of it. If the steward does not answer, the hand-in
-goes to it by way of the journal as well, and is taken however long that lasts.
+goes to it by way of the journal as well, and is taken however long that lasts. A trial never
+waits for the steward: it is refused, and can be asked for again.
 """
 
 import asyncio
@@ -13,6 +14,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError
@@ -24,7 +26,7 @@ from olympiad.marshal.clock.model.started_round import Phase
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.grading.model.delayed_entries import HandInDeclined, HandInDelayed, Staged
 from olympiad.marshal.grading.model.replies import Attempt, HandInRules, NotTaken
-from olympiad.marshal.grading.model.requests import GetHandInRules, ListAttempts, TakeHandIn
+from olympiad.marshal.grading.model.requests import GetHandInRules, ListAttempts, ReadPublicLog, TakeHandIn
 from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model.hall_spec import SEAT_PORT, Place
 from olympiad.marshal.hall.model.keys import Keys
@@ -50,6 +52,9 @@ class Press:
     task: str
     language: str
     at: float
+    is_trial: bool = False
+    log: str = ""
+    """The task whose latest run on the public data is to be in the list, with its log."""
 
     @property
     def id(self) -> str:
@@ -96,13 +101,13 @@ class HandInRelay:
         while True:
             try:
                 wish = await self._call(address, place, "GET")
-                id, task, language = (
-                    str(wish.get(it) or "")[:200] for it in ("id", "task", "language")
+                id, task, language, trial, log = (
+                    str(wish.get(it) or "")[:200] for it in ("id", "task", "language", "trial", "log")
                 )
             except (*_BAD_ANSWER, AttributeError):
                 await asyncio.sleep(0.5)
                 continue
-            press = Press(seat, address, place, id, task, language, time.time())
+            press = Press(seat, address, place, id, task, language, time.time(), bool(trial), log)
             for done in [each for each, task in under_way.items() if task.done()]:
                 del under_way[done]
             if id and id not in under_way:
@@ -116,8 +121,7 @@ class HandInRelay:
         saves = await self._ask_seat(press, "POST")
         try:
             if not press.task:
-                tasks = await listing(self._view, press.seat, press.words)
-                await self._ask_seat(press, "PUT", answer=tasks)
+                await self._ask_seat(press, "PUT", answer=await self._list(press))
                 return
             told = await self._take(press, saves, earlier)
         except (HandlerFailed, Refused) as refusal:
@@ -126,6 +130,13 @@ class HandInRelay:
             await self._ask_seat(press, "PUT", answer={"refusal": press.words["not through"]})
             return
         await self._answer(press, told)
+
+    async def _list(self, press: Press) -> Mapping[str, object]:
+        if press.log:
+            if self._throttle.wait(who := ("log", press.seat), press.at):
+                return {"refusal": press.words["too soon"]}
+            self._throttle.failed(who, press.at)
+        return await listing(self._view, press.seat, press.words, press.log)
 
     async def _take(
         self, press: Press, saves: dict[str, Any], earlier: set[asyncio.Task[None]]
@@ -159,6 +170,8 @@ class HandInRelay:
         request = TakeHandIn(
             seat=seat, home=home, task=task, id=press.id, at=press.at, saved=saved, staged=staged
         )
+        if press.is_trial:
+            return await ask(self._view, replace(request, is_trial=True), PATIENCE_SECONDS)
 
         async def send(*, delayed: bool) -> Attempt | NotTaken:
             if earlier and self._view.steward:
@@ -179,7 +192,7 @@ class HandInRelay:
     async def _answer(self, press: Press, told: Attempt | NotTaken) -> None:
         """Tell the seat. A refusal that nobody heard is journalled, and so reaches the panel."""
         said = await self._ask_seat(press, "PUT", answer=worded(told, press.words))
-        if not (isinstance(told, NotTaken) and press.task) or said.get("heard"):
+        if not (isinstance(told, NotTaken) and press.task) or press.is_trial or said.get("heard"):
             return
         if not self._throttle.wait(press.seat, now := time.time()):
             self._throttle.failed(press.seat, now)
@@ -219,15 +232,21 @@ def worded(told: Attempt | NotTaken, words: Mapping[str, str]) -> dict[str, obje
     return {"refusal": words[told.declined].format(what=told.what), "at": told.at}
 
 
-async def listing(view: View, seat: str, words: Mapping[str, str]) -> dict[str, object]:
-    """A seat's tasks and hand-ins, as its panel and `submit` get them."""
-    tasks = await ask(view, ListAttempts(seat=seat), 10)
-    return {
-        "tasks": [
-            asdict(task) | {"declined": [worded(each, words) for each in task.declined]}
-            for task in tasks
-        ]
-    }
+async def listing(view: View, seat: str, words: Mapping[str, str], log: str = "") -> dict[str, object]:
+    """A seat's tasks and hand-ins, as its panel and `submit` get them.
+
+    The task that is named by `log` also has its `latest` run on the public data, with the log.
+    """
+    tasks = []
+    for task in await ask(view, ListAttempts(seat=seat), 10):
+        tasks.append(asdict(task) | {"declined": [worded(each, words) for each in task.declined]})
+        runs = filter(None, [task.trial, *(each.public for each in task.attempts)])
+        if task.name == log and (run := max(runs, key=attrgetter("at"), default=None)):
+            is_trial = run is task.trial
+            request = ReadPublicLog(seat=seat, task=log, number=run.number, is_trial=is_trial)
+            text = await ask(view, request, 10)
+            tasks[-1]["latest"] = asdict(run) | {"is_trial": is_trial, "log": text}
+    return {"tasks": tasks}
 
 
 def _declined(why: str, what: str = "") -> NotTaken:

@@ -57,14 +57,17 @@ function drawQueue({ round, verdicts, holdup, running, faults, notTaken }) {
     row([
       ...faults.map((it) => opener(round, it, named(it, word("verdict fault")), "down")),
       ...notTaken.map((it) => opener(round, it, `${it.seat} ${it.task}: ${word(`verdict ${it.found}`)}`, "down")),
-      ...running.map((it) => opener(round, it, named(it, it.worker), "working")),
+      ...running.map((it) =>
+        opener(round, it, named(it, dotted(it.worker, it.onExtra && word("extra slice"))), "working"),
+      ),
     ]),
   ]);
 }
 
 /** @param {Mark} mark @param {boolean} isScaled */
-function scoreOf([verdict, raw, points], isScaled) {
-  if (raw === null) return word(`verdict ${verdict}`);
+function scoreOf([verdict, raw, points, , live, parts], isScaled) {
+  if (raw === null) return live === null ? word(`verdict ${verdict}`) : word("live only", { live: short(live) });
+  if (parts.length) return `${points}`;
   return points === null || !isScaled ? short(raw) : `${points} (${short(raw)})`;
 }
 
@@ -74,7 +77,10 @@ function table({ round, tasks, isScaled, order, rows }) {
   function line({ seat, home, rank, unranked, details, marks, total }) {
     const cells = marks.map((mark, at) => {
       const flags = element("small", [mark[3].map((flag) => word(`flag ${flag}`)).join(", ")]);
-      return element("td", [opener(round, { seat, home, task: tasks[at] }, scoreOf(mark, isScaled[at])), flags]);
+      const each = mark[1] === null ? [] : mark[5].map(([name, , points]) => `${name} ${points}`);
+      const parts = element("div", [dotted(...each)], { className: "quiet" });
+      const whose = { seat, home, task: tasks[at] };
+      return element("td", [opener(round, whose, scoreOf(mark, isScaled[at])), parts, flags]);
     });
     return element("tr", [
       element("td", [unranked ? word(unranked === "absent" ? "verdict absent" : "seat disqualified") : rank]),

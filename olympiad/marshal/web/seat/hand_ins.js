@@ -1,9 +1,10 @@
-// The panel's hand-ins: a button for each task, the attempts, and which of them counts.
+// The panel's hand-ins: the buttons of each task, its trial, its attempts, and which of them counts.
 
 import { ask, attempt, outcomeLine } from "../shared/asking.js";
 import { clock } from "../shared/clock.js";
 import { button, element, field, option, paragraphs, redraw, row } from "../shared/dom.js";
-import { dotted, timeOfDay, verdictOf, word } from "../shared/words.js";
+import { timeOfDay, word } from "../shared/words.js";
+import { handInLine, refusalLine, trialLine } from "./results.js";
 import { awaitReceipt, submit } from "./submitting.js";
 
 export const handIns = element("div");
@@ -47,8 +48,9 @@ class Card {
   head = element("div");
   outcome = outcomeLine();
   counts = element("div");
+  trial = element("div");
   list = element("div");
-  whole = element("div", [this.head, this.outcome, this.counts, this.list], { className: "task" });
+  whole = element("div", [this.head, this.outcome, this.trial, this.counts, this.list], { className: "task" });
   /** The id of the latest press of its button. */
   press = "";
 
@@ -63,16 +65,22 @@ class Card {
   draw(task) {
     const mayAct = clock.phase === "running" && Boolean(window.jupyterapp);
     const handIn = () => attempt(this.whole, this.outcome, () => this.#handIn());
-    redraw(this.head, [task.title, task.files, task.left, mayAct], () => [
+    // Its own place is busy, so that a slow trial never makes the panel ignore a hand-in.
+    const onclick = () => attempt(this.trial, this.outcome, () => this.#try());
+    redraw(this.head, [task.title, task.files, task.left, task.trials_left, mayAct], () => [
       ...paragraphs([element("b", [task.title || task.name]), task.files.join(", ")]),
       mayAct && row([task.left > 0 && button(word("hand in"), handIn, "main"), word("attempts left", task)]),
+      mayAct &&
+        Boolean(task.trials_left) &&
+        row([element("button", [word("try")], { type: "button", title: word("try more", task), onclick })]),
     ]);
+    redraw(this.trial, task.trial, () => [task.trial && trialLine(task.name, task.trial)]);
     redraw(this.counts, [task.attempts.length, task.chosen, mayAct], () => [
       mayAct && task.attempts.length > 1 && this.#chooser(task),
     ]);
     redraw(this.list, [task.attempts, task.declined, task.counts], () => {
       const every = [...task.attempts, ...task.declined].sort((a, b) => b.at - a.at);
-      return every.map((each) => ("refusal" in each ? refusalLine(each) : line(each, task.counts)));
+      return every.map((each) => ("refusal" in each ? refusalLine(each) : handInLine(task.name, each, task.counts)));
     });
   }
 
@@ -88,6 +96,13 @@ class Card {
     return field(word("what counts"), which);
   }
 
+  async #try() {
+    const told = await submit(crypto.randomUUID(), this.name, { trial: true });
+    await refresh().catch(console.debug);
+    if ("number" in told) return word("trial receipt", told);
+    throw new Error("refusal" in told ? told.refusal : word("not through"));
+  }
+
   async #handIn() {
     const id = crypto.randomUUID();
     this.press = id;
@@ -98,23 +113,6 @@ class Card {
     awaitReceipt(id, isWanted, doubt).then((late) => late && attempt(this.whole, this.outcome, () => receipt(late)));
     return told.inDoubt ? word("hand-in awaited") : told.waiting;
   }
-}
-
-/** @param {Attempt} made @param {number | null} counts */
-function line(made, counts) {
-  const { number, at, sha256, live, message } = made;
-  const heading = dotted(word("number", { number }), timeOfDay(at, "medium"), sha256.slice(0, 8));
-  const result = live === null ? verdictOf(made) : word("live score", { live });
-  return element("article", [
-    element("time", [heading], { title: sha256 }),
-    element("p", [result, number === counts && element("b", [` · ${word("counts")}`])]),
-    message && element("p", [message]),
-  ]);
-}
-
-/** @param {Declined} declined */
-function refusalLine({ at, refusal }) {
-  return element("article", [element("time", [timeOfDay(at, "medium")]), element("p", [refusal])]);
 }
 
 /** @param {Attempt | Declined} told */

@@ -1,6 +1,7 @@
 """What a contestant's panel asks of the gate: messages, the home's history and hand-ins."""
 
 import asyncio
+import re
 
 from tornado import web
 
@@ -8,7 +9,7 @@ from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.clock import phase_of
 from olympiad.marshal.clock.model.started_round import Phase
 from olympiad.marshal.grading.hand_ins.relay import id_of_press, listing, worded
-from olympiad.marshal.grading.model.requests import ChooseHandIn, GetOutcome
+from olympiad.marshal.grading.model.requests import ChooseHandIn, GetOutcome, ReadPublicLog
 from olympiad.marshal.history.model.requests import ListRecentFiles, RestoreFile
 from olympiad.marshal.messages.model.board import Declined, last_reset
 from olympiad.marshal.web.json_page import JsonPage
@@ -77,12 +78,20 @@ class HandIns(AtTheSeat):
     async def get(self) -> None:
         """List them, or with `press` say how that press of the button ended.
 
-        The seat may have stopped at its deadline before it could tell the page.
+        The seat may have stopped at its deadline before it could tell the page. With `log`, a
+        task's name, give what one of its hand-ins or trials printed on the public data.
         """
         view, words = self.gate.view, WORDS[self.language]
         if press := self.get_argument("press", ""):
             told = await ask(view, GetOutcome(id=id_of_press(self.place.home, press)), 10)
             self.write(worded(told, words) if told else {})
+        elif task := self.get_argument("log", ""):
+            self.require_a_turn("log", Phase.RUNNING)  # A log is read from the share each time.
+            number, is_trial = self.get_argument("number"), bool(self.get_argument("trial", ""))
+            if not re.fullmatch(r"[0-9]{1,9}", number):
+                raise web.HTTPError(400)
+            request = ReadPublicLog(seat=self.seat, task=task, number=int(number), is_trial=is_trial)
+            self.write({"log": await ask(view, request, 20)})
         else:
             self.write(await listing(view, self.seat, words))
 

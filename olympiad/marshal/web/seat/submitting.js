@@ -1,4 +1,4 @@
-// The requests that make a hand-in. It goes by way of the seat, as `submit` in a terminal does, so
+// The requests that make a hand-in or a trial. It goes by way of the seat, as `submit` in a terminal does, so
 // that every open tab saves first. seat_hand_in.py is the other end.
 
 import { ask } from "../shared/asking.js";
@@ -21,8 +21,10 @@ function post(path, given) {
 }
 
 /** @param {string} id @param {string} task @returns {Promise<Attempt | Declined | Delayed>} */
-export async function submit(id, task) {
-  const answer = await post("submit", { id, task, language: clock.said.language, hurry: true }).catch(() => null);
+export async function submit(id, task, { trial = false } = {}) {
+  const answer = await post("submit", { id, task, trial, language: clock.said.language, hurry: true }).catch(
+    () => null,
+  );
   if (answer?.status === 423) throw new Error(word("hand-in closed"));
   return (answer?.ok && (await answer.json().catch(() => null))) || { waiting: "", inDoubt: true };
 }

@@ -43,3 +43,9 @@ export function verdictOf({ verdict, error, cell }) {
 
 /** @param {number} bytes */
 export const gibibytes = (bytes) => (bytes / 2 ** 30).toFixed(1);
+
+/** One part of a score. @param {{ name: string, score: Child, points: number, most: number, invalid: string | null }} given */
+export function partOf({ score, invalid, ...worth }) {
+  const why = invalid === null ? score : invalid || word("verdict invalid output");
+  return word("part", worth) + (why === null ? "" : ` (${why})`);
+}

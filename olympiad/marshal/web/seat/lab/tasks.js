@@ -58,7 +58,8 @@ function newsOf({ name, trouble, beside }) {
 
 /** @param {SeatRound} round @returns {Banner[]} */
 function correctionsOf({ name, corrections }) {
-  return corrections.map((paths, number) => {
+  return corrections.map((all, number) => {
+    const paths = all.filter((path) => !path.endsWith("/.task.json"));
     const files = paths.slice(0, 5).join(", ") + (paths.length > 5 ? ", …" : "");
     return { id: `correction/${name}/${number}`, kind: "news", text: word("corrected", { files }) };
   });
