@@ -80,6 +80,7 @@ def read_contents(event: Event, folder: Path) -> Contents:
     every = by_task(outline(files))
     contents = {task: it for task, it in every.items() if task[1] and not is_the_jurys(task[1])}
     tasks = [_task(task, inside, files) for task, inside in contents.items()]
+    _require_destinations(event, tasks)
     order = [each.name for each in event.rounds]
     doubts = [
         *_doubts(order, {round for round, _ in every}, contents),
@@ -235,6 +236,16 @@ def _as_pushed(tasks: Iterable[Task], files: dict[str, LocalFile]) -> None:
                 unsent += (path_of(rules.key, name) for name in ("wheels", "requirements"))
     for hidden in refuse_leaks(files, (), tuple(unsent)):
         del files[hidden]
+
+
+def _require_destinations(event: Event, tasks: Iterable[Task]) -> None:
+    known = [each.name for each in event.network.allow]
+    for rules in (task.rules for task in tasks if task.rules):
+        for name in {*rules.scorer_allow} - {*known}:
+            raise BadInput(
+                f"{path_of(rules.key, SETTINGS)}: scorer.allow: the stack file's network.allow has "
+                f"no destination called {name}" + f"; it has {listed(known)}" * bool(known)
+            )
 
 
 def _require_no_question(tasks: Iterable[Task], files: Collection[str]) -> None:

@@ -40,7 +40,7 @@ from olympiad.marshal.tasks.model.data_sets import (
     TWO_SETS,
     DataSet,
 )
-from olympiad.marshal.tasks.model.pushed import JURY_FOLDER
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, within
 from olympiad.marshal.tasks.model.task_rules import (
     MOST_ATTEMPTS,
     Part,
@@ -334,7 +334,8 @@ def read_settings(file: Path, name: str, inside: Collection[str] = ()) -> TaskSe
     except (yaml_text.YAMLError, ValueError, RecursionError) as error:
         raise BadInput(f"{name} is not YAML{_why_not(file, error)}") from None
     if why := next(read.contradictions(inside), None):
-        raise BadInput(f"{name}: {why}")
+        has_no_jury = inside and not within(JURY_FOLDER, inside)
+        raise BadInput(f"{name}: {why}" + f". The task has no {JURY_FOLDER}/" * bool(has_no_jury))
     return read
 
 

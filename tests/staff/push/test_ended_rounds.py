@@ -15,6 +15,7 @@ from olympiad.marshal.grading.rules import read_rules
 from olympiad.marshal.tasks.model.task_rules import RULES_FILE, TaskRules
 from olympiad.staff.push import compare
 from tests.staff.push.conftest import read, write
+from tests.staff.push.test_hidden_data import TWO_SETS
 from tests.staff.rounds.conftest import PRACTICE
 
 TASK = {
@@ -165,3 +166,20 @@ def test_while_its_round_runs_a_task_is_corrected_and_removed_with_no_reason(hal
     edit(hall, {".": None})
     hall.push()
     assert not read_rules()
+
+
+def test_of_a_judged_task_only_public_changes_without_a_reason(ended):
+    def pushed(*options):
+        assert ended("push", *options).status == 0
+        return read(ended.share / "marshal/tasks/day/two")
+
+    write(task := ended.folder / "tasks/day/two", TWO_SETS)
+    before, ranked = pushed("--reason", "forgotten"), read_rules()["day", "two"]
+    for path in ("jury/driver.py", "jury/final/answers/a"):
+        write(task, {path: "corrected"})
+        assert pushed() == before
+        write(task, {path: TWO_SETS[path]})
+    write(task, {"public/answers/a": "corrected"})
+    assert pushed() == before | {"public/answers/a": "corrected"}
+    now = read_rules()["day", "two"]
+    assert (now.data, now.scorer) == (ranked.data, ranked.scorer)

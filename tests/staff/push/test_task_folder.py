@@ -47,6 +47,7 @@ def test_plan_lists_the_tasks_and_warns_of_a_round_with_none(contest):
         ({"tasks/day/one/task.yaml": "submit: ../a"}, "inside the task's folder"),
         ({"tasks/day/one/task.yaml": "baseline: 1"}, "both baseline and target"),
         ({"tasks/day/one/task.yaml": "{baseline: 2, target: 1}"}, "must be higher than baseline"),
+        ({"tasks/day/one/task.yaml": "scorer: {allow: llm}"}, "no destination called llm"),
         ({"tasks/day/tasks/statement.md": ""}, "call the task something else"),
         ({"tasks/day/one/Solution/Scoring/label.csv": "1"}, "label.csv is not among the files"),
         ({"tasks/day/one/data/a": "version https://git-lfs.github.com/spec/v1\n"}, "LFS pointer"),
