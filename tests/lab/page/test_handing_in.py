@@ -2,6 +2,7 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import pytest
@@ -11,7 +12,9 @@ from olympiad.marshal import kube
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model.grading_entries import Ran, Scored
 from olympiad.marshal.storage import share
-from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
+from olympiad.marshal.tasks.model.data_sets import DataSet
+from tests.waiting import eventually
 from tests.lab.page.tabs import Tab
 from tests.lab.page.test_floor import MARKUP, PHONE, steward, visitor  # noqa: F401
 from tests.staff.push.conftest import read, write
@@ -23,11 +26,15 @@ RULES = TaskRules(
 )
 
 
+def about_of(made):
+    about = {"seat": "seat-01", "home": "home", "round": "final", "task": "one"}
+    return about | {"number": made.receipt.number, "hand_in": made.id, "worker": "worker-1"}
+
+
 def finish(book, number, **result):
     """What the grader writes when a hand-in's Jobs have ended."""
     made = book.made(RULES.key, "home")[number - 1]
-    about = {"seat": "seat-01", "home": "home", "round": "final", "task": "one", "number": number}
-    about |= {"hand_in": made.id, "digest": "", "worker": "worker-1"}
+    about = about_of(made) | {"digest": ""}
     book.write(Ran(**about, **result if "verdict" in result else {"verdict": "ran"}, seconds=2.5))
     if "verdict" not in result:
         book.write(Scored(**about, **result, verdict="scored", of=made.history[-1]["id"]))
@@ -120,6 +127,80 @@ def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward
     tab.sees(panel, "Received as no. 7")
     kept = [read(folders.of_hand_in(each.id)) for each in book.made(RULES.key, "home")]
     assert kept == [{"a.py": f"version {number}"} for number in range(1, 8)]
+
+
+def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
+    book, parts = steward.grading.book, (Part("easy", 40), Part("hard", 60))
+    rules = replace(RULES, title="Spirals", parts=parts, public_program="score.py")
+    write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules.stored()])})
+    write(seat.server.home, {"one/a.py": "mine"})
+    kube.keep_doing(steward.grading.recorder.catch_up, 0.1)
+    panel, dialog = (tab.page.locator(f"#olympiad-{it}") for it in ("hand-ins", "floor dialog"))
+    failure = {"verdict": "error", "error": "KeyError", "cell": 3}
+    traceback = f"Traceback (most recent call last):\n  \x1b[31mrow[name]\x1b[0m\nKeyError: {MARKUP}"
+
+    def on_public_data(made, **result):
+        digests = rules.digests(DataSet.PUBLIC)
+        write(folders.of_run(id := f"run-{made.id}"), {"log.txt": "epoch 1\n" * 500 + MARKUP})
+        about = about_of(made) | {"data_set": "public"}
+        book.write(Ran(**about, digest=digests.data, seconds=2.5, **result), id)
+
+    def trials():
+        return book.trials(RULES.key, "home")
+
+    panel.get_by_role("button", name="Try on public data").click()
+    tab.sees(panel, "Trial 1 is queued")
+    on_public_data(trials()[0], **failure, detail=traceback)
+    panel.get_by_role("button", name="Error and log").click()
+    tab.sees(dialog, f"row[name]\nKeyError: {MARKUP}")
+    tab.sees(dialog, f"epoch 1\n{MARKUP}")
+    tab.photograph("trial-error")
+    dialog.get_by_role("button", name="Close").click()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(lambda: on_public_data(eventually(lambda: trials()[1:])[0], **failure))
+        tab.run("!submit --tria one; submit --trial one | tail -4", "Trial 2 on the public data")
+    tab.sees(panel, "Attempts left: 5")
+
+    for number in (1, 2, 3):
+        panel.get_by_role("button", name="Hand in").click()
+        tab.sees(panel, f"Received as no. {number}")
+    _, second, third = book.made(RULES.key, "home")
+    given = {"easy": 0.5, "hard": "row 7 is empty"}
+    finish(book, 1, live_parts=given, final_parts=given | {"easy": 0.75})
+    book.write(Ran(**about_of(second), digest="", verdict="ran", on_extra=True, seconds=9.0))
+    of, given = second.history[-1]["id"], {"easy": 0.25, "hard": 0.1}
+    scored = {"verdict": "scored", "of": of, "on_extra": True, "live_parts": given}
+    book.write(Scored(**about_of(second), digest="", **scored))
+    finish(book, 3, **failure, detail="the hidden rows")
+    on_public_data(third, **failure, detail=traceback)
+    for text in ("Points: 20 · counts", "hard: 0 of 60 (row 7 is empty)", "smaller GPU slice"):
+        tab.sees(panel, text)
+    tab.sees(panel, "On the public data: Error: KeyError in code cell 3")
+    tab.run("!submit", "easy: 20 of 40 (0.5)")
+    panel.scroll_into_view_if_needed()
+    tab.photograph("parts")
+
+    jury = visitor("desk", "jun")
+    table, marks = (jury.page.locator(f"#olympiad-{name}") for name in ("standings", "marks"))
+    jury.sees(table, "easy 30 · hard 0")
+    table.get_by_role("button", name="30").click()
+    jury.sees(marks, "worker-1 · extra slice")
+    marks.get_by_label("Reason").fill("an appeal")
+    marks.get_by_label("The score is for").select_option("hard")
+    marks.get_by_label("raw score").fill("0.5")
+    marks.get_by_role("button", name="Overrule").click()
+    jury.sees(marks, "overruled: hard 0.5")
+    jury.photograph("desk-parts")
+    marks.get_by_role("button", name="Close").click()
+    jury.sees(table, "easy 30 · hard 30")
+    jury.photograph("desk-parts-standings")
+
+    tab.page.locator("#olympiad-panel").get_by_text("Русский").click()
+    tab.sees(panel, "На открытых данных")
+    panel.scroll_into_view_if_needed()
+    tab.photograph("parts-ru")
+    assert not tab.prompts + jury.prompts
 
 
 def the_desk(jury, phone):

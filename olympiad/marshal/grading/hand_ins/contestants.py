@@ -1,4 +1,4 @@
-"""What a contestant may ask about hand-ins, and all that they are ever told of a run."""
+"""What a contestant may ask about hand-ins and trials. contestants_view.py has what they are told."""
 
 import time
 from collections import Counter
@@ -7,11 +7,13 @@ from operator import itemgetter
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins import intake
+from olympiad.marshal.grading.hand_ins.contestant_trials import public_log
+from olympiad.marshal.grading.model.contestants_view import attempt, public_run
 from olympiad.marshal.grading.model.delayed_entries import HandInDeclined, HandInDelayed
-from olympiad.marshal.grading.model.grading_entries import Chosen, Verdict
+from olympiad.marshal.grading.model.grading_entries import Chosen
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.replies import Attempt, HandInRules, NotTaken, TaskAttempts
-from olympiad.marshal.grading.model.requests import ChooseHandIn, TakeHandIn
+from olympiad.marshal.grading.model.requests import ChooseHandIn, ReadPublicLog, TakeHandIn
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.hall_spec import from_json
 from olympiad.marshal.hall.steward_view import View
@@ -75,11 +77,12 @@ class Contestants:
             for it in self._declined
             if it["home"] == home and started and it["at"] >= started.start
         ]
-        told = []
+        told, running = [], self._grader.running_in_sight
         with book.lock:
             for rules in self._tasks(seat):
                 counts, chosen = book.counting(rules, home), book.chosen(rules.key, home)
                 not_taken = [_not_taken(it) for it in declined if it["task"] == rules.name]
+                trials = book.trials(rules.key, home)
                 told.append(
                     TaskAttempts(
                         name=rules.name,
@@ -90,9 +93,19 @@ class Contestants:
                         counts=counts.receipt.number if counts else None,
                         attempts=[*map(self._attempt, book.made(rules.key, home))],
                         declined=not_taken[-_MOST_DECLINED:],
+                        trials_left=book.trials_left(rules, home),
+                        trial=public_run(rules, trials[-1], running) if trials else None,
                     )
                 )
         return told
+
+    def public_log(self, request: ReadPublicLog) -> str:
+        book, home = self._book, share.place_of(request.seat, self._view.state).home
+        for rules in (each for each in self._tasks(request.seat) if each.name == request.task):
+            for made in (book.trials if request.is_trial else book.made)(rules.key, home):
+                if made.receipt.number == request.number:
+                    return public_log(rules, made)
+        return ""
 
     def choose(self, request: ChooseHandIn) -> None:
         book, seat, task = self._book, request.seat, request.task
@@ -108,7 +121,8 @@ class Contestants:
     def versions(self, seats: Iterable[str]) -> dict[str, str]:
         """For each seat, a text that changes whenever its `attempts` do. This takes no lock."""
         places, entries = self._view.state.spec.places, self._book.entries_about
-        busy = Counter(self._book.hand_ins[id].receipt.home for id in self._grader.running)
+        running = self._grader.running_in_sight
+        busy = Counter(self._book.hand_ins[id].receipt.home for id, _ in running)
         declined = Counter(each["home"] for each in self._declined)
         return {
             seat: f"{entries[home]}-{entries['']}-{busy[home]}-{hash(tasks)}-{declined[home]}"
@@ -125,18 +139,9 @@ class Contestants:
         return tuple(rules for rules in self._book.of_round(started.name) if rules.submit)
 
     def _attempt(self, made: HandIn) -> Attempt:
-        result = made.result(self._book.rules(made.task)) or {}
-        pending = "running" if made.id in self._grader.running else Verdict.WAITING
-        return Attempt(
-            number=made.receipt.number,
-            at=made.at,
-            sha256=made.receipt.sha256,
-            verdict=result.get("verdict", pending),
-            live=f"{result['live']:.6g}" if "live" in result else None,
-            error=result.get("error"),
-            cell=result.get("cell"),
-            message=result.get("message"),
-        )
+        book = self._book
+        with book.lock:
+            return attempt(book, book.rules(made.task), made, self._grader.running_in_sight)
 
 
 def _not_taken(declined: Entry) -> NotTaken:
