@@ -196,7 +196,7 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     jury.sees(table, "easy 30 · hard 30")
     jury.photograph("desk-parts-standings")
 
-    tab.page.locator("#olympiad-panel").get_by_text("Русский").click()
+    tab.page.get_by_role("link", name="Русский").click()
     tab.sees(panel, "На открытых данных")
     panel.scroll_into_view_if_needed()
     tab.photograph("parts-ru")
