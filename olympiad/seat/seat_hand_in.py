@@ -34,7 +34,9 @@ _news = locks.Condition()
 class Wish:
     def __init__(self, id: str, given: dict[str, Any]) -> None:
         """With no `task` it asks for the list of hand-ins, and with `log` for that task's logs."""
-        self.told = {it: str(given.get(it) or "")[:200] for it in ("task", "language", "trial", "log")}
+        self.told = {
+            it: str(given.get(it) or "")[:200] for it in ("task", "language", "trial", "log")
+        }
         self.told["id"], task = id, self.told["task"]
         self.is_fetched = self.is_given_up = False
         self.to_save = {tab for tab, until in _tabs.items() if task and time.time() < until}

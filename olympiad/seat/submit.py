@@ -51,7 +51,10 @@ def result_of(made: Any) -> str:
 def show_parts(made: Any) -> None:
     for part in made["parts"]:
         why = part["live"] if part["invalid"] is None else part["invalid"] or "invalid"
-        print(f"      {part['name']}: {part['points']:g} of {part['most']:g}" + f" ({why})" * bool(why))
+        print(
+            f"      {part['name']}: {part['points']:g} of {part['most']:g}"
+            + f" ({why})" * bool(why)
+        )
 
 
 def show(task: Any) -> None:
@@ -67,23 +70,31 @@ def show(task: Any) -> None:
     if trial := task["trial"]:
         print(f"      trial {trial['number']} at {time_of(trial)}: {result_of(trial)}")
     if trial or any(each["public"] for each in task["attempts"]):
-        print(f"      `submit --log {shlex.quote(task['name'])}` shows the latest error and log in full.")
+        print(
+            f"      `submit --log {shlex.quote(task['name'])}` shows the latest error and log in full."
+        )
 
 
 def task_called(name: str, **how: Any) -> Any:
     tasks = {each["name"]: each for each in ask("", **how)["tasks"]}
-    return tasks.get(name) or sys.exit(f"There is no such task. The tasks are: {', '.join(tasks) or '-'}")
+    return tasks.get(name) or sys.exit(
+        f"There is no such task. The tasks are: {', '.join(tasks) or '-'}"
+    )
 
 
 def show_log(name: str) -> None:
     """Print the latest run on the public data in full. Exits with 1 if that run failed."""
     task = task_called(name, log=name)
     if not (run := task.get("latest")):
-        sys.exit("Nothing of yours has been run on the public data. `submit --trial TASK` does that.")
+        sys.exit(
+            "Nothing of yours has been run on the public data. `submit --trial TASK` does that."
+        )
     for text in filter(None, (run["log"], run["detail"])):
         print(text.rstrip("\n"))
     took = "" if run["seconds"] is None else f", after {run['seconds']:g} s"
-    print(f"{'Trial' if run['is_trial'] else 'No.'} {run['number']} on the public data{took}: {result_of(run)}")
+    print(
+        f"{'Trial' if run['is_trial'] else 'No.'} {run['number']} on the public data{took}: {result_of(run)}"
+    )
     show_parts(run)
     sys.exit(run["verdict"] not in ("scored", "ran", *PENDING))
 
@@ -111,7 +122,11 @@ if __name__ == "__main__":
     parser.add_argument("task", nargs="?", metavar="TASK", help="its name, or . in its folder")
     choice = parser.add_mutually_exclusive_group()
     for flag, action, words in (
-        ("--trial", try_out, "grade it on the public data; this uses no attempt and does not count"),
+        (
+            "--trial",
+            try_out,
+            "grade it on the public data; this uses no attempt and does not count",
+        ),
         ("--log", show_log, "show the whole error and log of its latest run on the public data"),
     ):
         choice.add_argument(flag, dest="do", action="store_const", const=action, help=words)

@@ -12,12 +12,12 @@ from olympiad.marshal import kube
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model.grading_entries import Ran, Scored
 from olympiad.marshal.storage import share
-from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
 from olympiad.marshal.tasks.model.data_sets import DataSet
-from tests.waiting import eventually
+from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
 from tests.lab.page.tabs import Tab
 from tests.lab.page.test_floor import MARKUP, PHONE, steward, visitor  # noqa: F401
 from tests.staff.push.conftest import read, write
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.lab
 
@@ -137,7 +137,9 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     kube.keep_doing(steward.grading.recorder.catch_up, 0.1)
     panel, dialog = (tab.page.locator(f"#olympiad-{it}") for it in ("hand-ins", "floor dialog"))
     failure = {"verdict": "error", "error": "KeyError", "cell": 3}
-    traceback = f"Traceback (most recent call last):\n  \x1b[31mrow[name]\x1b[0m\nKeyError: {MARKUP}"
+    traceback = (
+        f"Traceback (most recent call last):\n  \x1b[31mrow[name]\x1b[0m\nKeyError: {MARKUP}"
+    )
 
     def on_public_data(made, **result):
         digests = rules.digests(DataSet.PUBLIC)
@@ -196,7 +198,9 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     jury.sees(table, "easy 30 · hard 30")
     jury.photograph("desk-parts-standings")
 
-    tab.page.get_by_role("link", name="Русский").click()
+    tab.page.context.add_cookies([{"name": "language", "value": "ru", "url": seat.url}])
+    tab.page.reload()
+    tab.await_notebook()
     tab.sees(panel, "На открытых данных")
     panel.scroll_into_view_if_needed()
     tab.photograph("parts-ru")

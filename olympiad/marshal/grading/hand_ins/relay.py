@@ -26,7 +26,12 @@ from olympiad.marshal.clock.model.started_round import Phase
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.grading.model.delayed_entries import HandInDeclined, HandInDelayed, Staged
 from olympiad.marshal.grading.model.replies import Attempt, HandInRules, NotTaken
-from olympiad.marshal.grading.model.requests import GetHandInRules, ListAttempts, ReadPublicLog, TakeHandIn
+from olympiad.marshal.grading.model.requests import (
+    GetHandInRules,
+    ListAttempts,
+    ReadPublicLog,
+    TakeHandIn,
+)
 from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model.hall_spec import SEAT_PORT, Place
 from olympiad.marshal.hall.model.keys import Keys
@@ -102,7 +107,8 @@ class HandInRelay:
             try:
                 wish = await self._call(address, place, "GET")
                 id, task, language, trial, log = (
-                    str(wish.get(it) or "")[:200] for it in ("id", "task", "language", "trial", "log")
+                    str(wish.get(it) or "")[:200]
+                    for it in ("id", "task", "language", "trial", "log")
                 )
             except (*_BAD_ANSWER, AttributeError):
                 await asyncio.sleep(0.5)
@@ -232,7 +238,9 @@ def worded(told: Attempt | NotTaken, words: Mapping[str, str]) -> dict[str, obje
     return {"refusal": words[told.declined].format(what=told.what), "at": told.at}
 
 
-async def listing(view: View, seat: str, words: Mapping[str, str], log: str = "") -> dict[str, object]:
+async def listing(
+    view: View, seat: str, words: Mapping[str, str], log: str = ""
+) -> dict[str, object]:
     """A seat's tasks and hand-ins, as its panel and `submit` get them.
 
     The task that is named by `log` also has its `latest` run on the public data, with the log.

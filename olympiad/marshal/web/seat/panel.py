@@ -90,7 +90,9 @@ class HandIns(AtTheSeat):
             number, is_trial = self.get_argument("number"), bool(self.get_argument("trial", ""))
             if not re.fullmatch(r"[0-9]{1,9}", number):
                 raise web.HTTPError(400)
-            request = ReadPublicLog(seat=self.seat, task=task, number=int(number), is_trial=is_trial)
+            request = ReadPublicLog(
+                seat=self.seat, task=task, number=int(number), is_trial=is_trial
+            )
             self.write({"log": await ask(view, request, 20)})
         else:
             self.write(await listing(view, self.seat, words))
