@@ -70,9 +70,7 @@ def show(task: Any) -> None:
     if trial := task["trial"]:
         print(f"      trial {trial['number']} at {time_of(trial)}: {result_of(trial)}")
     if trial or any(each["public"] for each in task["attempts"]):
-        print(
-            f"      `submit --log {shlex.quote(task['name'])}` shows the latest error and log in full."
-        )
+        print(f"      `submit --log {shlex.quote(task['name'])}` shows the latest error and log.")
 
 
 def task_called(name: str, **how: Any) -> Any:
@@ -92,9 +90,8 @@ def show_log(name: str) -> None:
     for text in filter(None, (run["log"], run["detail"])):
         print(text.rstrip("\n"))
     took = "" if run["seconds"] is None else f", after {run['seconds']:g} s"
-    print(
-        f"{'Trial' if run['is_trial'] else 'No.'} {run['number']} on the public data{took}: {result_of(run)}"
-    )
+    kind = "Trial" if run["is_trial"] else "No."
+    print(f"{kind} {run['number']} on the public data{took}: {result_of(run)}")
     show_parts(run)
     sys.exit(run["verdict"] not in ("scored", "ran", *PENDING))
 

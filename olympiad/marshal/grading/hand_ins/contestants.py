@@ -1,4 +1,4 @@
-"""What a contestant may ask about hand-ins and trials. contestants_view.py has what they are told."""
+"""What a contestant may ask about hand-ins and trials. contestants_view.py has the answers."""
 
 import time
 from collections import Counter
