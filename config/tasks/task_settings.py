@@ -2,18 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
-from datetime import timedelta
-from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal
-from unicodedata import normalize
+from pathlib import Path
+from typing import Annotated
 
 from pydantic import (
-    AfterValidator,
-    BeforeValidator,
     Field,
     ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
 )
 
 from olympiad.config.stack import yaml_text
@@ -21,7 +15,6 @@ from olympiad.config.stack.explain import explain
 from olympiad.config.stack.values.fields import (
     Bytes,
     Count,
-    Duration,
     Name,
     Section,
     Several,
@@ -29,6 +22,19 @@ from olympiad.config.stack.values.fields import (
 )
 from olympiad.config.stack.values.software import Model, Packages
 from olympiad.config.stack.yaml_limits import checked_yaml
+from olympiad.config.tasks.task_values import (
+    GLOB,
+    CallLimit,
+    Direction,
+    FolderName,
+    Names,
+    OneFile,
+    OutputSize,
+    Parts,
+    Score,
+    TaskPath,
+    TimeLimit,
+)
 from olympiad.errors import BadInput
 from olympiad.marshal.tasks.model.data_sets import (
     ANSWERS,
@@ -50,104 +56,7 @@ from olympiad.marshal.tasks.model.task_rules import (
 )
 
 _MOST_BYTES, _MOST_PARTS = 2**16, 20
-_GLOB = re.compile(r"[*?]")
-_TWO_NAMES = re.compile(r"[,;]|\.[A-Za-z]\w*\s+\S")
-_UNIT = re.compile(r"(?i)(?<![a-z])(h(ours?|rs?)?|m(in(ute)?s?)?|s(ec(ond)?s?)?)(?![a-z])")
-_SHORT_TIME = re.compile(r"(?i)(\d{1,6}(?:\.\d+)?) *(ms|s|sec|secs|seconds?)")
 _NEEDS_QUOTES = re.compile(r"""\s*(\w+): +([^\s"'\[{].*:(\s.*)?|[*&@`%].*?)\s*""")
-
-
-def _inside(text: str) -> str:
-    path = PurePosixPath(normalize("NFC", text))
-    if "\\" in text or not text.isprintable():
-        raise ValueError(f"{text!r} must have / between folders, and only printable characters")
-    if path.is_absolute() or not path.parts or {"..", "~"} & {*path.parts}:
-        raise ValueError(f"'{text}' must be a path inside the task's folder, like solution.ipynb")
-    return str(path)
-
-
-def _folder_name(text: str) -> str:
-    if "/" in text or text.startswith(".") or is_a_pattern(text):
-        raise ValueError(f"'{text}' must be the plain name of one folder, like dataset")
-    return text
-
-
-def _part_name(text: str) -> str:
-    if not re.fullmatch(r"\w[\w .+@-]{0,39}", text):
-        raise ValueError("a part's name must be at most 40 letters, digits, spaces and . + @ - _")
-    if text in TWO_SETS:
-        raise ValueError(f"'{text}' is the name of a score; call the part something else")
-    return text
-
-
-def _one_file(value: object) -> object:
-    """Refuse several names where one is wanted. A name with a comma is given as a list of one."""
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    elif isinstance(value, list) or _TWO_NAMES.search(str(value)):
-        raise ValueError("must name one file, not several")
-    if _GLOB.search(str(value)):
-        raise ValueError(f"must be the exact name of one file, and '{value}' is a pattern")
-    return value
-
-
-def _in_brackets(value: object) -> object:
-    if isinstance(value, str) and _TWO_NAMES.search(value):
-        names = ", ".join(filter(None, re.split(r"[,;\s]+", value)))
-        raise ValueError(f"several names go in brackets, like [{names}]")
-    return value
-
-
-def _short_units(value: object) -> object:
-    return _UNIT.sub(lambda unit: unit[0][0].lower(), value) if isinstance(value, str) else value
-
-
-def _some_time(time: timedelta) -> timedelta:
-    if not time:
-        raise ValueError("must be at least 1s; every run has a limit")
-    return time
-
-
-def _fractions(value: object, as_usual: ValidatorFunctionWrapHandler) -> object:
-    """Also read a time like `0.5s` or `200ms`."""
-    found = _SHORT_TIME.fullmatch(str(value).strip())
-    if found and (seconds := float(found[1]) / (1000 if found[2].lower() == "ms" else 1)) >= 0.001:
-        return timedelta(seconds=seconds)
-    try:
-        return as_usual(value)
-    except ValidationError:
-        raise ValueError("must be a time like 200ms, 1.5s or 2m, and at least 1ms") from None
-
-
-def _with_points(value: object) -> object:
-    if not isinstance(value, dict):
-        raise ValueError("give each part its points, like {easy: 40, hard: 60}")
-    return value
-
-
-def _some_gibibytes(size: int) -> int:
-    if size > 4 * 2**30:
-        raise ValueError("must be at most 4Gi")
-    return size
-
-
-def _only_points(value: object) -> object:
-    return value if isinstance(value, dict) else {"points": value}
-
-
-def _not_a_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
-TaskPath = Annotated[str, AfterValidator(_inside)]
-TaskPaths = Annotated[Several[TaskPath], BeforeValidator(_in_brackets)]
-OneFile = Annotated[TaskPath, BeforeValidator(_one_file)]
-PartName = Annotated[str, AfterValidator(_part_name)]
-Score = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_boolean)]
-TimeLimit = Annotated[Duration, BeforeValidator(_short_units), AfterValidator(_some_time)]
-Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda it: str(it).lower())]
 
 
 class Scale(Section):
@@ -178,24 +87,21 @@ class ScorerSettings(Section):
 
 class TaskSettings(Scale):
     title: str | None = None
-    submit: TaskPaths = ()
+    submit: Names[TaskPath] = ()
     run: OneFile | None = None
-    output: TaskPaths = ()
-    output_size: Annotated[Bytes, AfterValidator(_some_gibibytes)] = written("256Mi")
+    output: Names[TaskPath] = ()
+    output_size: OutputSize = written("256Mi")
     time: TimeLimit = written("10m")
-    time_per_call: Annotated[TimeLimit, WrapValidator(_fractions)] | None = None
+    time_per_call: CallLimit | None = None
     attempts: Annotated[Count, Field(le=MOST_ATTEMPTS)] = MOST_ATTEMPTS
     size: Bytes = written("100Mi")
-    data: Annotated[TaskPath, AfterValidator(_folder_name)] = DATA
-    replace: TaskPaths = ()
-    merge: TaskPaths = ()
-    parts: Annotated[
-        dict[PartName, Annotated[PartSettings, BeforeValidator(_only_points)]],
-        BeforeValidator(_with_points),
-    ] = written({})
+    data: FolderName = DATA
+    replace: Names[TaskPath] = ()
+    merge: Names[TaskPath] = ()
+    parts: Parts[PartSettings] = written({})
     gpu: bool = True
     scorer: ScorerSettings = written({})
-    models: Annotated[Several[Model], BeforeValidator(_in_brackets)] = ()
+    models: Names[Model] = ()
     packages: Packages = ()
 
     def contradictions(self, inside: Collection[str]) -> Iterator[str]:
@@ -258,10 +164,8 @@ class TaskSettings(Scale):
             yield "scorer.allow: a judge shares its network with the contestant's code, so has none"
         if self.scorer.gpu and self.gpu and rules.has_a_judge:
             yield "scorer.gpu: a judge and a contestant's code cannot both have it; add gpu: false"
-        if not rules.is_run:
-            needless = {"gpu": not self.gpu, "replace": self.replace, "merge": self.merge}
-            for key in filter(needless.__getitem__, needless):
-                yield f"{key}: it is about runs, and this task has neither `run` nor a judge"
+        if not (self.gpu or rules.is_run):
+            yield "gpu: it is about runs, and this task has neither `run` nor a driver"
 
     def rules(self, round: str, name: str, inside: Collection[str] = ()) -> TaskRules:
         """The rules of a task that has these files.
@@ -269,14 +173,15 @@ class TaskSettings(Scale):
         If one file is all that is handed in, it need be named only once.
         """
         scorer, better = self.scorer, self.better or "higher"
-        # Beside a score.py that has an output to score, judge.py is just a module of the jury's.
-        is_scored = f"{JURY_FOLDER}/{SCORER}" in inside and (self.output or not self.run)
-        is_judged = f"{JURY_FOLDER}/{JUDGE}" in inside and not is_scored
         is_driven = f"{JURY_FOLDER}/{DRIVER}" in inside
+        has_an_output = self.output or not (self.run or is_driven)
+        # Beside a score.py that has an output to score, judge.py is just a module of the jury's.
+        is_scored = f"{JURY_FOLDER}/{SCORER}" in inside and has_an_output
+        is_judged = f"{JURY_FOLDER}/{JUDGE}" in inside and not is_scored
         submit = self.submit or ((self.run,) if self.run else () if is_driven else self.output)
         as_handed_in = [it for it in submit if not (is_judged or is_driven or is_a_pattern(it))]
         named = self.output or (as_handed_in if len(submit) == 1 else ())
-        is_one_file = len(named) == 1 and not _GLOB.search(named[0])
+        is_one_file = len(named) == 1 and not GLOB.search(named[0])
         program = JUDGE if is_judged else SCORER
         return TaskRules(
             round=round,

@@ -109,6 +109,8 @@ JUDGE, SCORER, DRIVER = "jury/judge.py ", "jury/score.py ", "jury/driver.py "
     [
         ("run: a.py", JUDGE + SCORER, {"has_a_judge": True, "output": ""}),
         ("{run: a.py, output: o}", JUDGE + SCORER, {"has_a_judge": False}),
+        ("submit: model.pt", JUDGE + SCORER + DRIVER, {"has_a_judge": True}),
+        ("{submit: o, merge: images}", SCORER, {"merge": ("images",)}),
         ("submit: model.pt", JUDGE + DRIVER, {"is_run": True, "output": ""}),
         ("{submit: model.pt, output: o}", SCORER + DRIVER, {"is_run": True, "output": "o"}),
         ("{run: a.py, timePerCall: 200 ms}", JUDGE, {"call_seconds": 0.2}),
