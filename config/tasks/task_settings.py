@@ -152,6 +152,9 @@ class TaskSettings(Scale):
         for part in rules.parts:
             if why := self.parts[part.name].scale_problem(part.better):
                 yield f"parts.{part.name}: {why}"
+            inherited = "higher" if self.target is None else rules.better
+            if part.points and part.target is None and part.better != inherited:
+                yield f"parts.{part.name}: give its baseline and target, as {part.better} is better"
 
     def _of_running(self, rules: TaskRules) -> Iterator[str]:
         if self.time_per_call and not rules.has_a_judge:

@@ -33,6 +33,7 @@ class Grading:
             requests.GetOutcome.handled_by(lambda it: contestants.outcome(it.id)),
             requests.GetHandInRules.handled_by(lambda _: contestants.hand_in_rules()),
             requests.ListAttempts.handled_by(lambda it: contestants.attempts(it.seat)),
+            requests.ReadPublicLog.handled_by(contestants.public_log),
             requests.ChooseHandIn.handled_by(contestants.choose),
             requests.ListRoundsToGrade.handled_by(lambda _: jury.rounds_to_grade()),
             requests.StartGrading.handled_by(jury.start_grading),

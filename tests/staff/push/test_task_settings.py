@@ -40,7 +40,7 @@ def rules_of(folder, text, files=""):
         ("time: 1m\nscorer:", "scorer_limit", 240),
         ("parts: {1: 40, F1@5: 60}", "parts", (Part("1", 40), Part("F1@5", 60))),
         (
-            "{better: lower, parts: {a: 1, b: {points: 0, better: Higher}}}",
+            "{better: lower, baseline: 1, target: 0, parts: {a: 1, b: {points: 0, better: Higher}}}",
             "parts",
             (Part("a", 1, "lower"), Part("b", 0)),
         ),
@@ -86,6 +86,7 @@ def test_it_is_read_as_it_was_meant(tmp_path, text, field, value):
         ("parts: {easy: {point: 1}}", "did you mean 'points'"),
         ("parts: {easy: -1}", "parts.easy.points: must be"),
         ("parts: {easy: 0}", "at least one must be worth"),
+        ("{better: lower, parts: {rmse: 1}}", "parts.rmse: give its baseline and target"),
         ("parts: {live: 1}", "call the part something else"),
         ("parts: {a/b: 1}", "a part's name must be"),
         ("parts: {a: {points: 1, target: 1}}", "parts.a: give both baseline and target"),
