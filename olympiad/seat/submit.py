@@ -45,16 +45,14 @@ def result_of(made: Any) -> str:
     if made.get("undecided"):
         return f"{verdict} for a full GPU slice; on a smaller one: {error or made['undecided']}"
     said = ": ".join(filter(None, (verdict, made["live"], error, made["message"])))
-    return said + " (on a smaller GPU slice)" * made["on_extra"]
+    return f"{said} (on a smaller GPU slice)" if made["on_extra"] else said
 
 
 def show_parts(made: Any) -> None:
     for part in made["parts"]:
         why = part["live"] if part["invalid"] is None else part["invalid"] or "invalid"
-        print(
-            f"      {part['name']}: {part['points']:g} of {part['most']:g}"
-            + f" ({why})" * bool(why)
-        )
+        worth = "      {name}: {points:g} of {most:g}".format(**part)
+        print(f"{worth} ({why})" if why else worth)
 
 
 def show(task: Any) -> None:
@@ -80,9 +78,9 @@ def task_called(name: str, **how: Any) -> Any:
     )
 
 
-def show_log(name: str) -> None:
+def show_log(name: str, *, trial: bool = False) -> None:
     """Print the latest run on the public data in full. Exits with 1 if that run failed."""
-    task = task_called(name, log=name)
+    task = task_called(name, log=name, trial=trial)
     if not (run := task.get("latest")):
         sys.exit(
             "Nothing of yours has been run on the public data. `submit --trial TASK` does that."
@@ -102,7 +100,7 @@ def try_out(name: str) -> None:
     print("Waiting for it. Ctrl-C stops the waiting, and not the trial.", flush=True)
     while (trial := task_called(name)["trial"]) and trial["number"] == number:
         if trial["verdict"] not in PENDING:
-            show_log(name)
+            show_log(name, trial=True)
         time.sleep(2)
     sys.exit("A later trial has taken its place.")
 
@@ -119,11 +117,7 @@ if __name__ == "__main__":
     parser.add_argument("task", nargs="?", metavar="TASK", help="its name, or . in its folder")
     choice = parser.add_mutually_exclusive_group()
     for flag, action, words in (
-        (
-            "--trial",
-            try_out,
-            "grade it on the public data; this uses no attempt and does not count",
-        ),
+        ("--trial", try_out, "grade it on the public data, which uses no attempt and never counts"),
         ("--log", show_log, "show the whole error and log of its latest run on the public data"),
     ):
         choice.add_argument(flag, dest="do", action="store_const", const=action, help=words)

@@ -14,7 +14,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any
 
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError
@@ -59,7 +59,8 @@ class Press:
     at: float
     is_trial: bool = False
     log: str = ""
-    """The task whose latest run on the public data is to be in the list, with its log."""
+    """A task that is to have its `latest` run on the public data in the list, with the log. With
+    `is_trial`, that is its trial."""
 
     @property
     def id(self) -> str:
@@ -138,11 +139,18 @@ class HandInRelay:
         await self._answer(press, told)
 
     async def _list(self, press: Press) -> Mapping[str, object]:
-        if press.log:
+        told = await listing(self._view, press.seat, press.words)
+        for task in (each for each in told["tasks"] if each["name"] == press.log):
             if self._throttle.wait(who := ("log", press.seat), press.at):
                 return {"refusal": press.words["too soon"]}
             self._throttle.failed(who, press.at)
-        return await listing(self._view, press.seat, press.words, press.log)
+            explained = () if press.is_trial else (each["public"] for each in task["attempts"])
+            runs = filter(None, [task["trial"], *explained])
+            if run := max(runs, key=itemgetter("at"), default=None):
+                which = {"number": run["number"], "is_trial": run is task["trial"]}
+                request = ReadPublicLog(seat=press.seat, task=press.log, **which)
+                task["latest"] = run | which | {"log": await ask(self._view, request, 10)}
+        return told
 
     async def _take(
         self, press: Press, saves: dict[str, Any], earlier: set[asyncio.Task[None]]
@@ -238,23 +246,15 @@ def worded(told: Attempt | NotTaken, words: Mapping[str, str]) -> dict[str, obje
     return {"refusal": words[told.declined].format(what=told.what), "at": told.at}
 
 
-async def listing(
-    view: View, seat: str, words: Mapping[str, str], log: str = ""
-) -> dict[str, object]:
-    """A seat's tasks and hand-ins, as its panel and `submit` get them.
-
-    The task that is named by `log` also has its `latest` run on the public data, with the log.
-    """
-    tasks = []
-    for task in await ask(view, ListAttempts(seat=seat), 10):
-        tasks.append(asdict(task) | {"declined": [worded(each, words) for each in task.declined]})
-        runs = filter(None, [task.trial, *(each.public for each in task.attempts)])
-        if task.name == log and (run := max(runs, key=attrgetter("at"), default=None)):
-            is_trial = run is task.trial
-            request = ReadPublicLog(seat=seat, task=log, number=run.number, is_trial=is_trial)
-            text = await ask(view, request, 10)
-            tasks[-1]["latest"] = asdict(run) | {"is_trial": is_trial, "log": text}
-    return {"tasks": tasks}
+async def listing(view: View, seat: str, words: Mapping[str, str]) -> dict[str, Any]:
+    """A seat's tasks and hand-ins, as its panel and `submit` get them."""
+    tasks = await ask(view, ListAttempts(seat=seat), 10)
+    return {
+        "tasks": [
+            asdict(task) | {"declined": [worded(each, words) for each in task.declined]}
+            for task in tasks
+        ]
+    }
 
 
 def _declined(why: str, what: str = "") -> NotTaken:
