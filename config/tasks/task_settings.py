@@ -46,7 +46,7 @@ from olympiad.marshal.tasks.model.data_sets import (
     TWO_SETS,
     DataSet,
 )
-from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, within
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, MODELS, within
 from olympiad.marshal.tasks.model.task_rules import (
     MOST_ATTEMPTS,
     Part,
@@ -131,6 +131,8 @@ class TaskSettings(Scale):
         for outer in self.replace:
             for inner in (each for each in self.merge if each.startswith(f"{outer}/")):
                 yield f"merge: {inner} is in {outer}, which is replaced whole"
+        if self.data == MODELS and self.models:
+            yield f"data: the task's own models are in {MODELS}/; call its data something else"
         if rules.requirements and rules.requirements not in inside:
             yield f"packages: the task's folder has no file {rules.requirements}"
 

@@ -70,6 +70,7 @@ def test_it_is_read_as_it_was_meant(tmp_path, text, field, value):
         ("time: 1m\ntime: 2m", 'line 2: found duplicate key "time"'),
         ("better: max", "must be 'higher' or 'lower'"),
         ("{baseline: false, target: true}", "baseline: must be a number"),
+        ("{data: models, models: a/b}", "call its data something else"),
         ("data: a/b", "data: 'a/b' must be the plain name of one folder"),
         ("{data: dataset, submit: dataset/a}", "is in dataset/, which is read-only"),
         ("{run: a.py, output: '*'}", "and not a.py itself"),
