@@ -66,9 +66,9 @@ def show(task: Any) -> None:
     for each in task["declined"]:
         print(f"   -  {time_of(each)}  {each['refusal']}")
     if trial := task["trial"]:
-        print(f"      trial {trial['number']} at {time_of(trial)}: {result_of(trial)}")
+        print(f"  trial {trial['number']} at {time_of(trial)}: {result_of(trial)}")
     if trial or any(each["public"] for each in task["attempts"]):
-        print(f"      `submit --log {shlex.quote(task['name'])}` shows the latest error and log.")
+        print(f"  `submit --log {shlex.quote(task['name'])}` shows the latest error and log.")
 
 
 def task_called(name: str, **how: Any) -> Any:

@@ -151,7 +151,7 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
         return book.trials(RULES.key, "home")
 
     panel.get_by_role("button", name="Try on public data").click()
-    tab.sees(panel, "Trial 1 is queued")
+    tab.sees(panel, "Received as trial 1")
     on_public_data(trials()[0], **failure, detail=traceback)
     panel.get_by_role("button", name="Error and log").click()
     tab.sees(dialog, f"row[name]\nKeyError: {MARKUP}")

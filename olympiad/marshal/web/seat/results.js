@@ -1,7 +1,7 @@
 // What the panel shows of one hand-in or trial: its verdict, its parts, and its run on the public data.
 
 import { ask, attempt, outcomeLine } from "../shared/asking.js";
-import { button, element, fill, paragraphs, part } from "../shared/dom.js";
+import { button, element, fill, paragraphs, part, row } from "../shared/dom.js";
 import { dotted, partOf, timeOfDay, verdictOf, word } from "../shared/words.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: These are a terminal's codes for colour.
@@ -64,7 +64,7 @@ async function showDetails(title, run, which) {
   /** @param {string} text */
   const verbatim = (text) => element("pre", [text.replace(COLOURS, "")], { tabIndex: 0 });
   fill(dialog, [
-    element("header", [element("b", [title]), button(word("close"), () => dialog.close())]),
+    row([element("b", [title]), button(word("close"), () => dialog.close())]),
     element("p", [word("on public data", { result: resultOf(run) })]),
     ...explanation(run),
     run.detail && verbatim(run.detail),
