@@ -13,6 +13,12 @@ from olympiad.lab.commands import run
 
 _MODULES = Path(str(files(__package__) / "go"))
 _PROVIDER = "pulumi-resource-kubernetes"
+_UNOPTIMISED = (
+    "github.com/aws/...",
+    "github.com/osrg/gobgp/...",
+    "github.com/pulumi/pulumi-kubernetes/sdk/...",
+)
+"""Large packages whose code the lab hardly runs. They compile sooner without the optimiser."""
 
 
 def recipe(module: str | Path) -> str:
@@ -56,7 +62,8 @@ def build(
     if c_compiler:
         env |= {"CGO_ENABLED": "1", "CC": shlex.quote(str(c_compiler)), "CGO_CFLAGS": "-w"}
     no_symbols = ("-gcflags=all=-dwarf=false", f"-ldflags=-s -w {link}")
-    flags = ("-trimpath", "-buildvcs=false", "-modcacherw", *no_symbols)
+    plain = (f"-gcflags={pattern}=-dwarf=false -N -l" for pattern in _UNOPTIMISED)
+    flags = ("-trimpath", "-buildvcs=false", "-modcacherw", *no_symbols, *plain)
     run(go / "bin/go", "build", *flags, "-o", output, package, env=env, cwd=_MODULES / module)
 
 
@@ -72,4 +79,7 @@ def _environment(scratch: Path) -> dict[str, str]:
         "GOCACHE": str(scratch / "go-cache"),
         "GOMODCACHE": str(scratch / "go-modules"),
         "GOTOOLCHAIN": "local",
+        # The compiler then spends a quarter less, and takes about as much memory at its peak.
+        "GOGC": "400",
+        "GOMEMLIMIT": "2500MiB",
     }
