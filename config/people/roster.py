@@ -44,6 +44,7 @@ class Row:
     extra_time: Allowance | None = None
     details: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
     """The cells that are shown beside the name."""
+    surname: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -234,7 +235,8 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
         )
     given = dict(zip(headings, cells, strict=False))
     extra_time = parse_extra_time(extra) if extra else None
-    return Row(number, name, _seat(seat), group, parse_ip(ip), given, fold(code), extra_time)
+    row = Row(number, name, _seat(seat), group, parse_ip(ip), given, fold(code), extra_time)
+    return replace(row, surname=columns.surname_in(cells))
 
 
 def _seat(text: str) -> int | None:

@@ -26,6 +26,7 @@ _PARTS = (
 
 The order is fixed here so that moving a column of the roster changes nobody's name.
 """
+_SURNAME = ("last name", "family name", "surname", "фамилия")
 _FOR_LACK_OF_BETTER = (
     *("participant", "contestant", "student", "team name", "team"),
     *("участник", "ученик", "название команды", "команда"),
@@ -133,6 +134,11 @@ class Columns:
             if not any(mine < w for w in words)
         )
         return " ".join(own)
+
+    def surname_in(self, cells: Sequence[str]) -> str:
+        """The cell of a row that holds the surname, or nothing if no column is headed so."""
+        surnames = (at for at in self.places["name"] if self._plain[at] in map(bare, _SURNAME))
+        return next((cells[at] for at in surnames), "")
 
     def mistakes(self) -> Iterator[str]:
         for column, headings in self.chosen.items():

@@ -138,7 +138,7 @@ def _require_columns(event: Event, roster: Roster) -> None:
 
 
 def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
-    """Add to each seat of the plan the variables and the extra time from its row of the roster.
+    """Add to each seat the variables, the extra time and the surname from its row of the roster.
 
     `rows` is keyed by home.
     """
@@ -147,7 +147,8 @@ def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
         row = rows.get(seat.home) or Row(0, "")
         named = {name: each.column for name, each in seat.spec.each.env.items() if each.column}
         cells = {name: row.cells.get(fold(column), "") for name, column in named.items()}
-        return replace(seat, cells=cells, extra_time=row.extra_time or seat.extra_time)
+        extra_time = row.extra_time or seat.extra_time
+        return replace(seat, cells=cells, extra_time=extra_time, surname=row.surname)
 
     seats = tuple(map(with_cells, plan.seats))
     unset = [f"{n} at {s.id}" for s in seats if s.name for n, cell in s.cells.items() if not cell]

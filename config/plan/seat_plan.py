@@ -42,6 +42,8 @@ class Seat:
     """What is shown beside the person's name, such as their code, by the roster's heading."""
     extra_time: Allowance | None = None
     """The extra time that the seat has in every round."""
+    surname: str = ""
+    """The person's surname, if the roster has a column for that."""
 
     @property
     def environment(self) -> dict[str, str]:

@@ -9,11 +9,21 @@
 #show regex("[^\s-]{20,}"): word => word.text.clusters().map(box).join(sym.zws)
 #set table.cell(breakable: false)
 
+// The name as it is written, with the part by which it is sorted in bold.
+#let filed(one) = if one.name == "" { [] } else {
+  let parts = one.name.split(one.surname)
+  if parts.first() == "" and parts.last() != "" {
+    strong(one.surname) + parts.slice(1).join(one.surname)
+  } else {
+    parts.slice(0, -1).join(one.surname) + strong(one.surname) + parts.last()
+  }
+}
+
 #table(
   columns: (1fr, 1fr, auto, 130pt),
   align: horizon,
   inset: (x: 6pt, y: 9pt),
   stroke: 0.5pt + gray,
   table.header(..(words.name, "", words.seat, words.signature).map(strong)),
-  ..people.map(one => (one.name, text(9pt, one.details), strong(one.seat), [])).flatten(),
+  ..people.map(one => (filed(one), text(9pt, one.details), strong(one.seat), [])).flatten(),
 )

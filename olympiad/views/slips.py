@@ -10,6 +10,7 @@ from unicodedata import bidirectional
 import typst
 
 from olympiad.atomic_write import write_atomically
+from olympiad.config.people.alphabet import alphabetical, surname_of
 from olympiad.config.people.roster import fold
 from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
@@ -52,12 +53,16 @@ def write_slips(
 
 
 def write_door_list(event: Event, seats: Sequence[Seat], file: Path, round: str | None) -> None:
-    """Write the door list as a PDF. It is sorted by name, has room to sign, and shows
+    """Write the door list as a PDF. It is sorted by surname, has room to sign, and shows
     no passwords.
     """
     details, fonts = _details(seats), slip_fonts(event, seats)
-    in_order = sorted(seats, key=lambda seat: fold(seat.name or "").replace("ё", "е"))
-    people = [{"seat": s.id, "name": s.name or "", "details": details[s.id]} for s in in_order]
+    surnames = {seat.id: surname_of(seat.name or "", seat.surname) for seat in seats}
+    people = [
+        {"seat": s.id, "name": s.name or "", "surname": surnames[s.id], "details": details[s.id]}
+        for s in seats
+    ]
+    people.sort(key=lambda one: (alphabetical(one["surname"]), alphabetical(one["name"])))
     _set("door_list.typ", event, round, {"people": people}, fonts, file)
 
 
@@ -77,8 +82,10 @@ def _details(seats: Sequence[Seat]) -> dict[str, str]:
 
 
 def write_staff_slips(event: Event, keys: Keys, file: Path, clock: Clock | None = None) -> None:
+    words = words_in(event.about.language)
+    common = {"role": f" · {words['desk']}", "rtl": False, "details": ""}
     slips = [
-        {"seat": login, "role": " · staff", "name": role, "rtl": False, "details": ""}
+        {"seat": login, "name": words[f"role {role}"], **common}
         | {"password": keys.desk_password(login, clock.reissues if clock else None)}
         for login, role in event.staff.items()
     ]

@@ -14,7 +14,9 @@
 #let fit(body) = layout(room => {
   let fits(factor) = measure(body, width: room.width / factor).height <= room.height / factor
   let factor = range(100, 0, step: -2).map(n => n / 100).find(fits)
-  scale(factor * 100%, origin: top + left, block(width: room.width / factor, body))
+  // Without a height of its own, the block would be laid out in the unscaled room, and overprint.
+  let whole = block(width: room.width / factor, height: room.height / factor, body)
+  place(top + left, scale(factor * 100%, origin: top + left, whole))
 })
 #let narrowed(body) = layout(room => {
   let width = measure(body).width

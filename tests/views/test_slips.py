@@ -1,14 +1,16 @@
+import re
 from dataclasses import replace
 from functools import partial
 from unittest.mock import Mock
 
 import pytest
 import typst
+from pypdfium2 import PdfDocument
 
 from olympiad.config.plan.credentials import Keyring
 from olympiad.deploy.downloads import conda
 from olympiad.errors import BadInput, OlympiadError
-from olympiad.views.slips import write_slips
+from olympiad.views.slips import write_door_list, write_slips
 from tests.events import SECRET, plan
 from tests.pdf import pages
 
@@ -71,3 +73,36 @@ def test_another_kind_of_file_is_not_overwritten(tmp_path):
     with pytest.raises(BadInput, match="left alone"):
         printed(file, "A")
     assert file.read_text() == "name"
+
+
+@pytest.mark.parametrize("words", [1, 9, 14, 39])
+def test_a_name_of_any_length_ends_above_the_details_and_inside_its_slip(tmp_path, words):
+    seat = replace(PLAN.seats[0], name="Maria " * words + "Z", details={"code": "K-1042"})
+    write_slips(PLAN.event, {seat: "abcd"}, file := tmp_path / "slips.pdf")
+    text = (page := PdfDocument(file.read_bytes())[0]).get_textpage()
+    name, details = (text.get_charbox(text.get_text_range().index(each)) for each in "ZK")
+    first_cut = page.get_height() - 36 - 120
+    assert name[1] > details[3] > details[1] > first_cut
+
+
+def test_the_door_list_is_in_the_alphabetical_order_of_surnames(tmp_path):
+    expected = [
+        "Ada Ada",
+        "Zoe Adams",
+        "Émile Durand",
+        "Zoe Durand (guest)",
+        "Éluard, Paul",
+        "Ann Evans",
+        "Jan Łukasik",
+        "Otto",
+        "Lee Van Leeuwen",
+        "Ёлкин Ян",
+        "Ершова Ада",
+    ]
+    surnames = {"Lee Van Leeuwen": "Van Leeuwen"}
+    seats = [
+        replace(seat, name=name, surname=surnames.get(name, ""))
+        for seat, name in zip(PLAN.seats, reversed(expected), strict=False)
+    ]
+    write_door_list(PLAN.event, seats, file := tmp_path / "door.pdf", None)
+    assert re.findall(r"(?m)^(.+) seat-\d+", pages(file)[0]) == expected

@@ -74,3 +74,19 @@ def test_the_clock_and_status_show_what_has_befallen_people(contest):
     assert "seat-01: moved to spare 2; in 2 browsers at once, from a, b" in status
     assert "1 of 2 contestants have logged in; not seat-02" in status
     assert json.loads(contest("status", "--json").out)["seats"][1]["remark"] == "suspended"
+
+
+def test_the_door_list_files_people_under_the_rosters_surnames(contest):
+    rows = "First name,Surname,seat\nAda,van Zee,1\nZoe,García Márquez,2\nEva,Lind,3"
+    (contest.folder / "roster.csv").write_text(rows)
+    contest.deploy()
+    assert contest("slips", "--door-list").status == 0
+    order = "Zoe García Márquez seat-02 Eva Lind seat-03 Ada van Zee seat-01"
+    assert order in printed(contest, "door-list.pdf")
+
+
+def test_the_staffs_slips_are_in_the_events_language(contest):
+    contest.deploy(**{"event.language": "ru", "staff": {"anna": "jury"}})
+    assert contest("slips", "--staff").status == 0
+    assert "жюри" in (slip := printed(contest, "staff-slips.pdf"))
+    assert not re.search("staff|jury", slip)
