@@ -1,0 +1,1 @@
+"""Marks that the jury gives by hand, each contestant's own results, and their appeals."""

@@ -1,0 +1,1 @@
+"""The rules of marks and appeals. These modules do no input or output."""

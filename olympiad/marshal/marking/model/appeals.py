@@ -1,0 +1,32 @@
+"""A contestant's appeals against their result in one task, with the jury's answers. Pure."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from olympiad.marshal.journal.model.chain import Entry
+from olympiad.marshal.marking.model.entries import Appealed
+
+UPHELD, REJECTED = OUTCOMES = "upheld", "rejected"
+MOST_APPEALS = 3
+"""For each contestant and task. A further one is for what an answer left open."""
+
+
+class Appeal(NamedTuple):
+    made: Entry
+    answer: Entry | None = None
+    """The jury's latest answer."""
+
+
+def appeals_in(entries: Iterable[Entry]) -> list[Appeal]:
+    """The appeals among these entries, the earliest first."""
+    found: dict[str, Appeal] = {}
+    for entry in entries:
+        if Appealed.matches(entry):
+            found[entry["id"]] = Appeal(entry)
+        elif known := found.get(entry["appeal"]):  # Damage may have taken it.
+            found[entry["appeal"]] = Appeal(known.made, entry)
+    return [*found.values()]
+
+
+def may_appeal(earlier: list[Appeal]) -> bool:
+    return len(earlier) < MOST_APPEALS and all(each.answer for each in earlier)
