@@ -28,7 +28,7 @@ async function ordering(t, ...answers) {
   (await tab.load("desk/orders.js")).confirmed("Go", "extend", { minutes: "5" });
   const send = () => {
     document.querySelector("form").dispatchEvent(new Event("submit"));
-    return tab.pass(0.1);
+    return tab.pass(0.6);
   };
   await send();
   return { tab, send, dialog: document.querySelector("dialog") };

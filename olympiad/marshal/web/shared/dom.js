@@ -21,12 +21,57 @@ export function element(tag, children = [], properties = {}) {
   return made;
 }
 
-/** @param {Child} text @param {() => unknown} onclick */
-export const button = (text, onclick, className = "") =>
-  element("button", [text], { type: "button", onclick, className });
+/** Two presses that are closer together than this are a double tap, and mean one press. */
+const DOUBLE_TAP_MILLISECONDS = 500;
+
+/** @type {WeakMap<Element, ReturnType<typeof setTimeout>>} */
+const settling = new WeakMap();
+
+/**
+ * Keep fingers off the buttons in `place` for a moment. Call it when they have appeared or moved,
+ * since a tap that is already on its way was meant for whatever was there before.
+ * @param {Element} place
+ */
+export function settle(place = document.documentElement, milliseconds = DOUBLE_TAP_MILLISECONDS) {
+  clearTimeout(settling.get(place));
+  place.classList.add("olympiad-settling");
+  const release = () => place.classList.remove("olympiad-settling");
+  settling.set(place, setTimeout(release, milliseconds));
+}
+
+/**
+ * Make a double tap, or a key that is struck twice, do `work` once. The second tap does not reach
+ * a button that the first has brought under the finger, either.
+ * @param {() => unknown} work
+ */
+function once(work) {
+  let pressedAt = -Infinity;
+  return () => {
+    if (performance.now() - pressedAt < DOUBLE_TAP_MILLISECONDS) return;
+    pressedAt = performance.now();
+    settle();
+    work();
+  };
+}
+
+/**
+ * @param {Child} text @param {() => unknown} onclick
+ * @param {string} kind Its class. controls.css has "main" for the usual next step, "go" for what
+ * opens, "caution" for what holds up, "risky" for what loses something, "danger" for what ends,
+ * "grave" for what puts someone out, and "link".
+ */
+export const button = (text, onclick, kind = "") =>
+  element("button", [text], { type: "button", onclick: once(onclick), className: kind });
 
 /** A button that submits its form. @param {string} text */
-export const mainButton = (text) => element("button", [text], { className: "main" });
+export const mainButton = (text, kind = "main") => element("button", [text], { className: kind });
+
+/**
+ * What someone typed, with its line breaks and spaces. If a line is indented, it is shown as code.
+ * @param {string} text
+ */
+export const written = (text) =>
+  element("p", [text], { className: /^( {2}|\t)/m.test(text) ? "written code" : "written", dir: "auto" });
 
 /** @param {Child[]} children */
 export const row = (children = []) => element("div", children, { className: "row" });
@@ -40,9 +85,13 @@ export const field = (label, input) => element("label", [element("span", [label]
 /** @param {Child[]} children @param {() => unknown} submit */
 export function form(children, submit) {
   const made = element("form", children);
+  let send = once(submit);
+  made.oninput = () => {
+    send = once(submit); // Something has been changed, so the next press is no repeat.
+  };
   made.onsubmit = (event) => {
     event.preventDefault();
-    submit();
+    send();
   };
   return made;
 }

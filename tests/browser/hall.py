@@ -1,0 +1,105 @@
+"""A hall with no cluster and no JupyterLab, and the people who open its pages."""
+
+import time
+from dataclasses import dataclass, field
+
+from playwright.sync_api import expect
+
+from olympiad.marshal.hall.model.hall_spec import DESK_HOST, WALL_HOST, HallSpec
+from olympiad.marshal.web.seat.door import password_of
+from tests.browser.network import ADDRESS, Network
+from tests.lab.browser import log_in
+from tests.lab.page.tabs import Tab
+from tests.marshal.fake_api import FakeApi
+from tests.marshal.floor import Steward
+from tests.marshal.gates import KEYS, RunningGate
+
+STAFF = {"ida": "invigilator", "jun": "jury", "joy": "jury", "cho": "chief", "cai": "chief"}
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+RUSSIAN = {"locale": "ru-RU"}
+PATIENCE = 20_000
+
+
+class Device(Tab):
+    """One person's browser. `connection` makes its network fail."""
+
+    def __init__(self, page, pictures, connection):
+        super().__init__(page, pictures)
+        page.set_default_timeout(PATIENCE)
+        self.connection, self.errors = connection, []
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+
+    def part(self, name):
+        return self.page.locator(f"#olympiad-{name}")
+
+    def sees(self, where, text):
+        expect(where).to_contain_text(text, use_inner_text=True, timeout=PATIENCE)
+        expect(where).to_be_visible(timeout=PATIENCE)
+
+
+@dataclass
+class Hall:
+    spec: HallSpec
+    api: FakeApi
+    gate: RunningGate
+    steward: Steward
+    network: Network
+    browser: object
+    pictures: object
+    devices: list[Device] = field(default_factory=list)
+
+    def desk(self, login, **options):
+        """`options` are those of a Playwright context, such as PHONE and RUSSIAN."""
+        page = (device := self._device(options)).page
+        page.goto(self.spec.url(DESK_HOST))
+        page.fill("#name", login)
+        page.fill("#password", KEYS.desk_password(login))
+        page.keyboard.press("Enter")
+        expect(device.part("me")).to_contain_text(login, timeout=PATIENCE)
+        return device
+
+    def wall(self, **options):
+        (device := self._device(options)).page.goto(self.spec.url(WALL_HOST))
+        return device
+
+    def panel(self, seat, password=None, **options):
+        """The seat's waiting page, which has the whole panel."""
+        state, device = self.gate.view.state, self._device(options)
+        present, _ = password_of(state.spec.places[seat], state.clock(time.time()), KEYS)
+        log_in(device.page, f"{self.spec.url(seat)}/_olympiad/wait", seat, password or present)
+        device.part("panel").wait_for()
+        return device
+
+    def ask(self, seat, text, task=""):
+        """Post a contestant's question, with no browser. Returns the name of its ticket."""
+        return self._post(self.board.ask(seat, text, task, time.time()))["ticket"]
+
+    def call(self, seat, why="water"):
+        return self._post(self.board.call(seat, why, time.time()))["ticket"]
+
+    def announce(self, text, seat=None):
+        self._post(self.board.announce(text, seat, "jun", time.time()))
+
+    def attend(self, seats, **usage):
+        """Have the gate report that these seats' browsers are there, and what the seats use."""
+        now, view = time.time(), self.gate.view
+        view.seen = view.seen | dict.fromkeys(seats, now)
+        view.usage = view.usage | {seat: {"at": now, **usage} for seat in seats}
+
+    @property
+    def board(self):
+        return self.gate.view.messages.board
+
+    def _post(self, message):
+        self.gate.view.messages.post(message)
+        return message
+
+    def _device(self, options):
+        address = f"127.0.1.{len(self.devices) + 1}"
+        context = self.browser.new_context(
+            extra_http_headers={ADDRESS: address}, **LAPTOP | options
+        )
+        device = Device(context.new_page(), self.pictures, self.network.connections[address])
+        self.devices.append(device)
+        return device
