@@ -1,10 +1,8 @@
 """The list of people, as someone saved it from a spreadsheet."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 from olympiad.config.people import sheets
 from olympiad.config.people.roster_columns import CODE, EXTRA_TIME, Chosen, Columns
 from olympiad.config.people.roster_columns import COLUMNS as COLUMNS
+from olympiad.config.people.sheets import tidy
 from olympiad.config.stack.sections.seats import MAX_SEATS
 from olympiad.config.stack.values.extra_time import look_like_allowances, parse_extra_time
 from olympiad.errors import BadInput, InvalidRoster
@@ -20,14 +19,10 @@ from olympiad.marshal.hall.model.venue import parse_ip
 from olympiad.prose import listed
 
 MAX_NAME = 200
-_MOST_TITLE_ROWS, _TOP_CHARACTERS = 50, 2**18
 _PLAIN = {"name": ["name"]}
 _NOBODY = re.compile(r"(?i)((grand )?totals?|итого|всего)(\W*|\b.*[\d:].*)|#(?!\d).*|\W+")
 """Matches a name that is really a row of totals, a comment, a formula's error or a line of dashes.
 """
-_NO_DELIMITER = "\x1f"
-# All but the two joiners, which are part of spelling in Persian and in India's scripts.
-_INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ class Roster:
 
 def fold(text: str) -> str:
     """Normalise text for comparison, so that case, spacing and Unicode forms do not matter."""
-    return unicodedata.normalize("NFKC", _tidy(text)).casefold()
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 def read_roster(
@@ -80,7 +75,7 @@ def read_roster(
     if sheets.is_workbook(path):
         page = _worksheet(path, sheet, chosen)
     else:
-        page = sheets.Sheet(_csv(path, encoding, chosen))
+        page = _csv(path, encoding, chosen)
     if (top := _header(grid := page.grid, chosen)) is None:
         wanted = (chosen.get("name") or ["name"])[0]
         raise BadInput(
@@ -95,7 +90,7 @@ def read_roster(
     problems = []
     for number, cells in enumerate(islice(grid, top + 1, None), top + 2):
         try:
-            if cells and (row := _row(number, columns, [c and _tidy(c) for c in cells], real)):
+            if cells and (row := _row(number, columns, [c and tidy(c) for c in cells], real)):
                 rows.append(row)
         except ValueError as error:
             problems.append(f"row {number}: {error}")
@@ -108,7 +103,7 @@ def read_roster(
     if not rows:
         raise BadInput(f"{path} lists nobody")
 
-    headings = tuple(map(_tidy, grid[top]))
+    headings = tuple(map(tidy, grid[top]))
     _require_allowances_read(path, headings, columns, rows)
 
     remarks = list(_of_marks(page, rows, columns))
@@ -161,23 +156,12 @@ def _of_marks(sheet: sheets.Sheet, rows: Sequence[Row], columns: Columns) -> Ite
             yield f"These rows of the roster are {how}, but are still read: {who}. {advice}"
 
 
-def _csv(path: Path, encoding: str, chosen: Chosen) -> sheets.Grid:
-    text = sheets.text_of(path, encoding)
-    if "\0" in text:
-        raise BadInput(f"{path} is not {encoding} text. If it is utf-16, set seats.rosterEncoding")
-
-    def merit(delimiter: str) -> tuple[int, int]:
-        top = []
-        with suppress(csv.Error):
-            for row in islice(sheets.csv_rows(text[:_TOP_CHARACTERS], delimiter), _MOST_TITLE_ROWS):
-                top.append(row[: sheets.MAX_COLUMNS])
+def _csv(path: Path, encoding: str, chosen: Chosen) -> sheets.Sheet:
+    def merit(top: sheets.Grid) -> tuple[int, int]:
         at = _header(top, chosen)
         return (0, 0) if at is None else (len(top[at]), len(Columns(top[at], chosen).read))
 
-    # In a file of one column, a comma is part of a name.
-    merits = {delimiter: merit(delimiter) for delimiter in (_NO_DELIMITER, ",", ";", "\t", "|")}
-    delimiter = max(merits, key=merits.__getitem__)
-    return sheets.csv_grid(path, text, delimiter) if any(merits[delimiter]) else []
+    return sheets.csv_sheet(path, encoding, "seats.rosterEncoding", merit)
 
 
 def _worksheet(path: Path, title: str | None, chosen: Chosen) -> sheets.Sheet:
@@ -202,7 +186,7 @@ def _header(grid: sheets.Grid, chosen: Chosen) -> int | None:
     def merit(index: int) -> tuple[int, bool]:
         return len(found[index].read), "name" in map(fold, grid[index])
 
-    found = [Columns(row, chosen) for row in grid[:_MOST_TITLE_ROWS]]
+    found = [Columns(row, chosen) for row in grid[: sheets.MOST_TITLE_ROWS]]
     named = [index for index, columns in enumerate(found) if columns.places["name"]]
     if len(named) > 1:  # In a list with no headings, `student` may be in every row.
         named = [index for index in named if not found[index].is_a_guess]
@@ -235,11 +219,12 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
         )
     given = dict(zip(headings, cells, strict=False))
     extra_time = parse_extra_time(extra) if extra else None
-    row = Row(number, name, _seat(seat), group, parse_ip(ip), given, fold(code), extra_time)
+    row = Row(number, name, seat_number(seat), group, parse_ip(ip), given, fold(code), extra_time)
     return replace(row, surname=columns.surname_in(cells))
 
 
-def _seat(text: str) -> int | None:
+def seat_number(text: str) -> int | None:
+    """The number in a cell like `7` or `seat-07`, or None if the cell is empty."""
     if not text:
         return None
     if not (match := re.fullmatch(r"(?i)(?:seat\W*)?(\d{1,4})(?:[.,]00?)?", text)):
@@ -254,8 +239,3 @@ def _shared(rows: Iterable[Row], column: str) -> Iterator[str]:
     for row in rows:
         if (value := getattr(row, column)) and (owner := owners.setdefault(value, row)) is not row:
             yield f"row {row.number}: {column} {value} is also in row {owner.number}"
-
-
-def _tidy(cell: str) -> str:
-    visible = _INVISIBLE.sub("", " ".join(cell.split()))
-    return unicodedata.normalize("NFC", visible).strip()

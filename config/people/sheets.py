@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
+import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -23,6 +26,11 @@ _SHEET_ROWS = 2**20
 _TOO_LARGE = "it is too large to read; copy the list to a new one, or save it as CSV"
 _BLANK: list[str] = []
 """One list that is shared by all blank rows, since a file may have a million of them."""
+MOST_TITLE_ROWS, _TOP_CHARACTERS = 50, 2**18
+_DELIMITERS = "\x1f", ",", ";", "\t", "|"
+"""The first is in no file. It suits a file of one column, in which a comma is part of a name."""
+# All but the two joiners, which are part of spelling in Persian and in India's scripts.
+_INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 Grid = list[list[str]]
 
@@ -34,13 +42,26 @@ class Sheet:
     """The numbers of the rows that are hidden, by hand or by a filter."""
     struck: set[str] = field(default_factory=set)
     """The cells that are struck out, like `B7`."""
+    uncomputed: set[str] = field(default_factory=set)
+    """The cells with a formula whose result was not saved, which would read as empty."""
+    delimiter: str = ""
+    """What separates the cells of a CSV file. A workbook has none."""
 
     def is_struck(self, row: int, columns: Iterable[int]) -> bool:
-        if not self.struck:
-            return False
-        from openpyxl.utils import get_column_letter
+        return bool(self.struck) and any(cell_name(row, at) in self.struck for at in columns)
 
-        return any(f"{get_column_letter(at + 1)}{row}" in self.struck for at in columns)
+
+def cell_name(row: int, column: int) -> str:
+    """What a spreadsheet calls a cell, like `B7`. Rows count from 1, and columns from 0."""
+    from openpyxl.utils import get_column_letter  # Late: it is slow to import.
+
+    return f"{get_column_letter(column + 1)}{row}"
+
+
+def tidy(cell: str) -> str:
+    """The cell with single spaces, and without the characters that nobody can see in it."""
+    visible = _INVISIBLE.sub("", " ".join(cell.split()))
+    return unicodedata.normalize("NFC", visible).strip()
 
 
 def is_workbook(path: Path) -> bool:
@@ -50,24 +71,43 @@ def is_workbook(path: Path) -> bool:
 def read_bytes(path: Path) -> bytes:
     if path.suffix.lower() in (".numbers", ".ods", ".xls"):
         raise BadInput(f"{path} is neither CSV nor xlsx; save it as one of those")
-    with file_errors(f"seats.roster: cannot read {path}"), path.open("rb") as file:
+    with file_errors(f"cannot read {path}"), path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise BadInput(f"{path} is larger than 4 MiB, which is the limit")
     return data
 
 
-def text_of(path: Path, encoding: str) -> str:
+def csv_sheet(
+    path: Path, encoding: str, setting: str, merit: Callable[[Grid], tuple[int, ...]]
+) -> Sheet:
+    """Read a CSV file, with the delimiter that gives its first rows the most `merit`.
+
+    The sheet is empty if no delimiter gives them any. `setting` is where the encoding is set.
+    """
     try:
-        return read_bytes(path).decode(encoding).removeprefix("\ufeff")
+        text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise BadInput(
             f"{path} is not in the encoding {encoding}. Save it as 'CSV UTF-8' or xlsx, or set "
-            "seats.rosterEncoding to the one that it is in, such as cp1251, cp1252 or utf-16"
+            f"{setting} to the one that it is in, such as cp1251, cp1252 or utf-16"
         ) from None
+    if "\0" in text:
+        raise BadInput(f"{path} is not {encoding} text. If it is utf-16, set {setting}")
+    merits = {each: merit(_top(text, each)) for each in _DELIMITERS}
+    best = max(merits, key=merits.__getitem__)
+    return Sheet(_csv_grid(path, text, best), delimiter=best) if any(merits[best]) else Sheet()
 
 
-def csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def _top(text: str, delimiter: str) -> Grid:
+    top = []
+    with suppress(csv.Error):
+        for row in islice(_csv_rows(text[:_TOP_CHARACTERS], delimiter), MOST_TITLE_ROWS):
+            top.append(row[:MAX_COLUMNS])
+    return top
+
+
+def _csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     """Parse CSV text.
 
     The parser is strict, because otherwise a quote that is never closed would swallow all the rows
@@ -77,10 +117,10 @@ def csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
-def csv_grid(path: Path, text: str, delimiter: str) -> Grid:
+def _csv_grid(path: Path, text: str, delimiter: str) -> Grid:
     grid: Grid = []
     try:
-        _Budget(path).fill(grid, csv_rows(text, delimiter), "")
+        _Budget(path).fill(grid, _csv_rows(text, delimiter), "")
     except csv.Error:
         raise InvalidRoster(path, [f"row {len(grid) + 1}: its quotes do not pair up"]) from None
     return grid
@@ -115,7 +155,7 @@ def worksheets(path: Path) -> dict[str, Sheet]:
 
 
 def _with_marks(xml: ElementTree.Element, book: Any) -> Sheet:
-    """Return a sheet that has its hidden rows and struck-out cells, but no text yet.
+    """Return a sheet that has the marks of its rows and cells, but no text yet.
 
     They are taken from the sheet's XML, because openpyxl's read-only mode drops hidden rows' marks.
     """
@@ -125,6 +165,11 @@ def _with_marks(xml: ElementTree.Element, book: Any) -> Sheet:
     return Sheet(
         hidden={row.get("r", "") for row in rows if row.get("hidden") in ("1", "true")},
         struck={cell.get("r", "") for row in rows for cell in row if cell.get("s") in styles},
+        uncomputed={
+            cell.get("r", "")
+            for cell in xml.iterfind("{*}sheetData/{*}row/{*}c/{*}f/..")
+            if cell.get("t") != "str" and not cell.findtext("{*}v")
+        },
     )
 
 
