@@ -5,7 +5,13 @@ import { element } from "./dom.js";
 import { word } from "./words.js";
 
 /** The gate itself said no, so the request has certainly had no effect. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** @param {{ error: string } & Record<string, any>} told The reason, and whatever the gate sent with it. */
+  constructor(told) {
+    super(told.error);
+    this.told = told;
+  }
+}
 
 /**
  * Ask the gate, and return its answer. A failure is thrown with a message in the reader's language.
@@ -19,7 +25,7 @@ export async function ask(path, body, seconds = 90) {
   const told = await answer?.json().catch(() => null);
   if (!answer || !told) throw new Error(word("not through"));
   if (answer.ok) return told;
-  throw new (answer.status < 500 ? Refusal : Error)(told.error);
+  throw answer.status < 500 ? new Refusal(told) : new Error(told.error);
 }
 
 /**

@@ -20,6 +20,12 @@ export function timeOfDay(at, timeStyle = "short") {
   return new Date(at * 1000).toLocaleTimeString("en-GB", { timeZone: clock.said.timezone, timeStyle });
 }
 
+/** A length of time, as in 1:05:00. @param {number} seconds */
+export function countdown(seconds) {
+  const whole = Math.max(0, Math.ceil(seconds));
+  return `${Math.floor(whole / 3600)}${new Date(whole * 1000).toISOString().slice(13, 19)}`;
+}
+
 /** Show the countdown. If `bare`, show its digits and no label. */
 export function drawTime({ bare = false } = {}) {
   const { phase, round, isAppeal } = clock.said;
@@ -28,10 +34,8 @@ export function drawTime({ bare = false } = {}) {
   if (left === null) {
     say("time", phase === "review" && !bare ? dotted(isAppeal && round, word("review")) : "");
   } else {
-    const whole = Math.ceil(left);
-    const rest = new Date(whole * 1000).toISOString().slice(13, 19);
     const label = bare ? "" : `${word(counting ? "left" : "starts in")} `;
-    say("time", `${label}${Math.floor(whole / 3600)}${rest}`);
+    say("time", label + countdown(left));
   }
   part("time").classList.toggle("soon", counting && left !== null && left < 300);
 }
