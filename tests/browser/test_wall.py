@@ -6,7 +6,7 @@ from tests.waiting import eventually
 CODE = "In task 2, use:\ndef score(a, b):\n    if a:\n        return b"
 BACKGROUND = "getComputedStyle(document.body).backgroundColor"
 SHARE_OF_ITS_ROOM = """() => {
-  const [text, room] = ["news", "notice"].map((name) => document.getElementById(`olympiad-${name}`));
+  const [text, room] = ["news", "notice"].map((id) => document.getElementById(`olympiad-${id}`));
   return Math.max(text.offsetHeight / room.clientHeight, text.offsetWidth / room.clientWidth);
 }"""
 
