@@ -130,7 +130,7 @@ def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
 
     A task needs them when its points are added to those of another task.
     """
-    graded = [task.rules for task in tasks if task.rules and task.rules.submit]
+    graded = [task.rules for task in tasks if task.rules and task.rules.is_ranked]
     practice = {each.name for each in event.rounds if each.practice}
     tables = [rules.round if rules.round in practice else "" for rules in graded]
     sizes = Counter(tables)
@@ -271,6 +271,9 @@ def _of_grading(tasks: list[Task], contents: Mapping[TaskKey, set[str]]) -> Iter
         if not task.rules:
             if programs:
                 yield f"{place} has a jury/{programs[0]} but no {SETTINGS}, so it is not graded."
+        elif task.rules.is_marked_by_hand:
+            if programs:
+                yield f"{place} is marked by hand, so jury/{programs[0]} is not called."
         elif not task.rules.submit:
             yield f"{place}/{SETTINGS} has no submit, run or output, so nothing can be handed in."
         elif not programs:

@@ -5,32 +5,26 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import (
-    Field,
-    ValidationError,
-)
+from pydantic import Field, ValidationError
+from pydantic.alias_generators import to_camel
 
 from olympiad.config.stack import yaml_text
 from olympiad.config.stack.explain import explain
-from olympiad.config.stack.values.fields import (
-    Bytes,
-    Count,
-    Name,
-    Section,
-    Several,
-    written,
-)
+from olympiad.config.stack.values.fields import Bytes, Count, Name, Section, Several, written
 from olympiad.config.stack.values.software import Model, Packages
 from olympiad.config.stack.yaml_limits import checked_yaml
 from olympiad.config.tasks.task_values import (
     GLOB,
     CallLimit,
+    Counts,
     Direction,
     FolderName,
+    Marking,
     Names,
     OneFile,
     OutputSize,
     Parts,
+    Points,
     Score,
     TaskPath,
     TimeLimit,
@@ -48,14 +42,20 @@ from olympiad.marshal.tasks.model.data_sets import (
 )
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, MODELS, within
 from olympiad.marshal.tasks.model.task_rules import (
+    BEST,
+    CHOSEN,
+    HAND,
     MOST_ATTEMPTS,
+    USUAL_POINTS,
     Part,
     TaskRules,
     is_a_pattern,
     matches,
 )
 
-_MOST_BYTES, _MOST_PARTS = 2**16, 20
+_MOST_BYTES, _MOST_PARTS, _MOST_CHOSEN = 2**16, 20, 5
+_OF_PROGRAMS = "run output output_size time time_per_call replace merge gpu scorer"
+"""The keys that mean nothing unless a program grades the task."""
 _NEEDS_QUOTES = re.compile(r"""\s*(\w+): +([^\s"'\[{].*:(\s.*)?|[*&@`%].*?)\s*""")
 
 
@@ -65,6 +65,11 @@ class Scale(Section):
     better: Direction | None = None
     baseline: Score | None = None
     target: Score | None = None
+
+    def ends(self, full_marks: float) -> tuple[float | None, float | None]:
+        """The baseline and the target. If they are not given, 0 and any `full_marks` stand in."""
+        is_filled_in = full_marks and self.target is None
+        return (0, full_marks) if is_filled_in else (self.baseline, self.target)
 
     def scale_problem(self, better: str) -> str | None:
         if self.baseline is None or self.target is None:
@@ -76,7 +81,7 @@ class Scale(Section):
 
 
 class PartSettings(Scale):
-    points: Annotated[Score, Field(ge=0)]
+    points: Points
 
 
 class ScorerSettings(Section):
@@ -99,6 +104,11 @@ class TaskSettings(Scale):
     replace: Names[TaskPath] = ()
     merge: Names[TaskPath] = ()
     parts: Parts[PartSettings] = written({})
+    points: Points | None = None
+    relative: bool = False
+    counts: Counts = "chosen"
+    choose: Annotated[Count, Field(le=_MOST_CHOSEN)] = 1
+    marking: Marking = "automatic"
     gpu: bool = True
     scorer: ScorerSettings = written({})
     models: Names[Model] = ()
@@ -107,6 +117,8 @@ class TaskSettings(Scale):
     def contradictions(self, inside: Collection[str]) -> Iterator[str]:
         """What cannot be meant, in a task that has these files."""
         rules = self.rules("", "", inside)
+        if rules.is_marked_by_hand:
+            yield from self._of_marking_by_hand(rules)
         for key in ("submit", "run", "output"):
             names = (self.run or "",) if key == "run" else getattr(self, key)
             for name in (each for each in names if each.split("/")[0] == self.data):
@@ -125,6 +137,7 @@ class TaskSettings(Scale):
         if why := self.scale_problem(rules.better):
             yield why
         yield from self._of_parts(rules)
+        yield from self._of_ranking(rules)
         yield from self._of_running(rules)
         if both := {*self.replace} & {*self.merge}:
             yield f"{min(both)} is in both replace and merge; keep one"
@@ -158,6 +171,29 @@ class TaskSettings(Scale):
             if part.points and part.target is None and part.better != inherited:
                 yield f"parts.{part.name}: give its baseline and target, as {part.better} is better"
 
+    def _of_ranking(self, rules: TaskRules) -> Iterator[str]:
+        if rules.target is None and not rules.parts:
+            if self.points is not None:
+                yield "points: also give baseline and target, the scores that earn none and all"
+            if self.relative:
+                yield "relative: also give baseline, and the target that is to rise"
+        if self.choose > 1 and self.counts != CHOSEN:
+            yield f"choose: contestants choose nothing if their {self.counts} hand-in counts"
+        if self.choose > self.attempts:
+            yield "choose: it is more than `attempts`, the number of hand-ins that there can be"
+
+    def _of_marking_by_hand(self, rules: TaskRules) -> Iterator[str]:
+        for key in (each for each in _OF_PROGRAMS.split() if each in self.model_fields_set):
+            instead = "; name what is handed in with `submit`" * (key in ("run", "output"))
+            yield f"{to_camel(key)}: nothing is run or scored with `marking: hand`{instead}"
+        if self.counts == BEST or self.choose > 1:
+            key = "counts" if self.counts == BEST else "choose"
+            yield f"{key}: the jury marks only one hand-in by hand, the chosen one or the last"
+        if self.better == "lower" and self.target is None:
+            yield "better: also give baseline and target, or else the highest mark is the best"
+        for part in (each for each in rules.parts if not each.points):
+            yield f"parts.{part.name}: a part that is marked by hand must be worth some points"
+
     def _of_running(self, rules: TaskRules) -> Iterator[str]:
         if self.time_per_call and not rules.has_a_judge:
             yield f"timePerCall: only a jury/{JUDGE} makes calls, and none grades this task"
@@ -178,6 +214,8 @@ class TaskSettings(Scale):
         If one file is all that is handed in, it need be named only once.
         """
         scorer, better = self.scorer, self.better or "higher"
+        if is_by_hand := self.marking == HAND:
+            inside = ()  # None of the jury's programs is called.
         is_driven = f"{JURY_FOLDER}/{DRIVER}" in inside
         has_an_output = self.output or not (self.run or is_driven)
         # Beside a score.py that has an output to score, judge.py is just a module of the jury's.
@@ -188,6 +226,9 @@ class TaskSettings(Scale):
         named = self.output or (as_handed_in if len(submit) == 1 else ())
         is_one_file = len(named) == 1 and not GLOB.search(named[0])
         program = JUDGE if is_judged else SCORER
+        # Unless the author gives a scale, a mark by hand is already in points.
+        is_in_points = is_by_hand and self.target is None
+        full_marks = is_in_points and not self.parts and (self.points or USUAL_POINTS)
         return TaskRules(
             round=round,
             name=name,
@@ -200,9 +241,11 @@ class TaskSettings(Scale):
             better=better,
             data_name=self.data,
             parts=tuple(
-                Part(name, it.points, it.better or better, it.baseline, it.target)
+                Part(name, it.points, it.better or better, *it.ends(is_in_points and it.points))
                 for name, it in self.parts.items()
             ),
+            baseline=self.ends(full_marks)[0],
+            target=self.ends(full_marks)[1],
             call_seconds=self.time_per_call.total_seconds() if self.time_per_call else None,
             scorer_gpu=scorer.gpu,
             scorer_seconds=scorer.time.total_seconds() if scorer.time else None,
@@ -218,7 +261,9 @@ class TaskSettings(Scale):
 
 
 _HIDDEN_SETS = DataSet.HIDDEN, *TWO_SETS
-_AS_WRITTEN = "attempts size output_size baseline target replace merge gpu models"
+_AS_WRITTEN = (
+    "attempts size output_size replace merge gpu models points relative counts choose marking"
+)
 
 
 def _has_files(inside: Collection[str], data_set: DataSet) -> bool:

@@ -15,17 +15,9 @@ from pydantic import (
     WrapValidator,
 )
 
-from olympiad.config.stack.values.fields import (
-    Bytes,
-    Duration,
-    Several,
-)
-from olympiad.marshal.tasks.model.data_sets import (
-    TWO_SETS,
-)
-from olympiad.marshal.tasks.model.task_rules import (
-    is_a_pattern,
-)
+from olympiad.config.stack.values.fields import Bytes, Duration, Several
+from olympiad.marshal.tasks.model.data_sets import TWO_SETS
+from olympiad.marshal.tasks.model.task_rules import is_a_pattern
 
 T = TypeVar("T")
 GLOB = re.compile(r"[*?]")
@@ -130,4 +122,8 @@ OutputSize = Annotated[Bytes, AfterValidator(_some_gibibytes)]
 Parts = Annotated[
     dict[PartName, Annotated[T, BeforeValidator(_only_points)]], BeforeValidator(_with_points)
 ]
-Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda it: str(it).lower())]
+Points = Annotated[Score, Field(ge=0, le=10**6)]
+_AnyCase = BeforeValidator(lambda it: str(it).lower())
+Direction = Annotated[Literal["higher", "lower"], _AnyCase]
+Counts = Annotated[Literal["chosen", "best", "last"], _AnyCase]
+Marking = Annotated[Literal["automatic", "hand"], _AnyCase]

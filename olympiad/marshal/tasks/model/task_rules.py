@@ -18,6 +18,11 @@ SEATS_RULES_FILE = ".task.json"
 MOST_ATTEMPTS, MOST_FILES = 100, 1000
 TaskKey = tuple[str, str]
 """A round and a task's name."""
+CHOSEN, BEST, LAST = "chosen", "best", "last"
+"""The values of `TaskRules.counts`."""
+AUTOMATIC, HAND = "automatic", "hand"
+"""The values of `TaskRules.marking`."""
+USUAL_POINTS = 100
 _SCORER_GRACE = 180
 
 
@@ -91,6 +96,15 @@ class TaskRules:
     output_size: int = 256 * 2**20
     """The most bytes of all outputs together."""
     parts: tuple[Part, ...] = ()
+    points: float | None = None
+    """What the task is worth, if `task.yaml` says. Its parts share that, in proportion."""
+    relative: bool = False
+    """Whether the target, and that of each part, rises to the best contestant's score."""
+    counts: str = CHOSEN
+    """Which of a contestant's hand-ins counts."""
+    choose: int = 1
+    """How many hand-ins a contestant may choose. The best of those counts."""
+    marking: str = AUTOMATIC
     gpu: bool = True
     """Whether a run gets the GPU."""
     call_seconds: float | None = None
@@ -118,6 +132,16 @@ class TaskRules:
     def is_run(self) -> bool:
         """Whether grading executes anything of the contestant's."""
         return bool(self.run) or self.has_a_judge or self.has_a_driver
+
+    @property
+    def is_marked_by_hand(self) -> bool:
+        """Whether the jury enters the marks. Nothing is then run or scored."""
+        return self.marking == HAND
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether the task is in the results. One that is marked by hand may be done on paper."""
+        return bool(self.submit) or self.is_marked_by_hand
 
     @property
     def hidden_sets(self) -> tuple[DataSet, ...]:
