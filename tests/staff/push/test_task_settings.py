@@ -40,7 +40,7 @@ def rules_of(folder, text, files=""):
         ("time: 1m\nscorer:", "scorer_limit", 240),
         ("parts: {1: 40, F1@5: 60}", "parts", (Part("1", 40), Part("F1@5", 60))),
         (
-            "{better: lower, baseline: 1, target: 0, parts: {a: 1, b: {points: 0, better: Higher}}}",
+            "{better: lower, baseline: 1, target: 0, parts: {a: 1, b: {points: 0,better: Higher}}}",
             "parts",
             (Part("a", 1, "lower"), Part("b", 0)),
         ),

@@ -1,0 +1,1 @@
+"""`olympiad similar`: the pairs of contestants whose work is most alike."""
