@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from olympiad.cli.afterwards import evidence, grading, rulings, wipe
+from olympiad.cli.afterwards import evidence, grading, rulings, similar, wipe
 from olympiad.cli.day import (
     backup,
     check,
@@ -140,6 +140,7 @@ _add(
 _add(app, evidence.verify, "verify day-1")
 _add(app, evidence.report, "report day-1")
 _add(app, evidence.hand_back, "hand-back day-1 day-2")
+_add(app, similar.similar, "similar day-1", "similar day-1 --pairs 30 -o alike.html")
 _add(app, grading.grade, "grade", "grade --round day-1", "grade --stop")
 _add(app, rulings.rerun, "rerun spirals --seat 7 --reason 'a slow worker'")
 _add(
