@@ -247,6 +247,10 @@ class Trial:
     is_bad_output: bool = False
     live: float | None = None
     final: float | None = None
+    parts: list[PartScore] = field(default_factory=list)
+    """Those of its final score."""
+    failed_on: str | None = None
+    """Which of two sets the verdict is about, if it is a failure."""
     seconds: float | None = None
     limit: float | None = None
     cell: int | None = None
