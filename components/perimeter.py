@@ -18,6 +18,7 @@ from olympiad.config.stack.sections.roles import RoleSpec
 from olympiad.config.stack.values.addresses import address_of
 from olympiad.marshal.api.model.request import Server
 from olympiad.marshal.hall.model.protocol import (
+    ENDPOINT_LABEL,
     GRADING_NAMESPACE,
     METRICS_PORT,
     PROBE_PORT,
@@ -69,6 +70,7 @@ class Perimeter(Component):
         flows = {
             NAMESPACE: _flows,
             SYSTEM_NAMESPACE: _marshals_flows,
+            GRADING_NAMESPACE: _scorers_flows,
             ADDON_NAMESPACE: _addons_flows,
         }
         for namespace, flows_in in flows.items():
@@ -134,13 +136,23 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
     )
 
 
+def _scorers_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
+    """The steward labels only a scorer whose task names a destination, and never a run."""
+    for allowed in args.event.network.allow:
+        scorers = LabelSelectorArgs(match_labels={ENDPOINT_LABEL: allowed.name})
+        yield f"scorers.to.{allowed.name}", _out(scorers, _to(allowed))
+
+
 def _addons_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
-    """An add-on admits every seat. The seats' own policies decide which of them may send to it."""
+    """An add-on admits every seat, and the scorers that name it. The seats' own policies decide
+    which of them may send to it.
+    """
     seats = _pods(NAMESPACE, APP_LABEL, [WORKSTATION])
     for name, addon in args.event.addons.items():
         its_pods = LabelSelectorArgs(match_labels={APP_LABEL: name})
         rule = net.NetworkPolicyIngressRuleArgs(
-            from_=[seats], ports=_ports(addon.ports, addon.protocol)
+            from_=[seats, _pods(GRADING_NAMESPACE, ENDPOINT_LABEL, [name])],
+            ports=_ports(addon.ports, addon.protocol),
         )
         spec = net.NetworkPolicySpecArgs(
             pod_selector=its_pods, policy_types=["Ingress"], ingress=[rule]

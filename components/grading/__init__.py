@@ -16,9 +16,11 @@ from olympiad.components.volumes import TASKS_NFS_OPTIONS, claim_folder
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.values.environment import values_of
 from olympiad.marshal.hall.model.protocol import (
+    EXTRA,
     GRADING_FOLDER,
     GRADING_NAMESPACE,
     HALL_PRIORITY,
+    HOST_ALIASES,
     SCORER,
     SPARE_PRIORITY,
     run_template,
@@ -51,12 +53,21 @@ class Grading(Component):
         timed = [seat for seat in seats if seat.spec.timed] or seats
         kinds = {run_template(seat.role, seat.pool): seat for seat in timed}
         specs = {kind: pods.run(event, seat, kind, claims, graded) for kind, seat in kinds.items()}
+        for kind, seat in kinds.items():
+            if smaller := args.plan.on_extra(seat):
+                specs[kind + EXTRA] = pods.run(event, smaller, kind, claims, graded)
         for kind, seat in sorted(kinds.items(), key=lambda it: -it[1].spec.each.memory)[:1]:
             specs[SCORER] = pods.scorer(event, seat, kind, claims, graded)
+        aliases = {
+            each.name: {"ip": str(each.cidr.network_address), "hostnames": each.hostnames}
+            for each in event.network.allow
+            if each.hostnames
+        }
+        notes = {HOST_ALIASES: json.dumps(aliases)} if aliases else None
         for kind, spec in specs.items():
             core.PodTemplate(
                 f"{name}-{kind}",
-                metadata=meta(kind, GRADING_NAMESPACE),
+                metadata=meta(kind, GRADING_NAMESPACE, annotations=notes),
                 template=core.PodTemplateSpecArgs(spec=spec),
                 opts=self.child(*args.after),
             )

@@ -37,9 +37,10 @@ def test_a_run_has_what_a_seat_has_at_the_same_paths_but_no_home_login_or_networ
     (variables,) = objects(recording, "Secret")["variables"]["stringData"].value.values()
     assert json.loads(variables) == {"FLAVOUR": "mint"}
     policies = (it.inputs for it in recording.resources if it.type.endswith(":NetworkPolicy"))
-    assert [it["spec"] for it in policies if it["metadata"]["namespace"] == "olympiad-grading"] == [
-        {"podSelector": {}, "policyTypes": ["Ingress", "Egress"]}
-    ]
+    specs = [it["spec"] for it in policies if it["metadata"]["namespace"] == "olympiad-grading"]
+    closed, for_scorers = sorted(specs, key=len)
+    assert closed == {"podSelector": {}, "policyTypes": ["Ingress", "Egress"]}
+    assert for_scorers["podSelector"] == {"matchLabels": {"olympiad/endpoint": "contest-system"}}
 
 
 def test_live_runs_give_way_to_every_seat_and_grade_to_the_marshal_alone(recording):

@@ -1,51 +1,37 @@
-"""How a Job ended, and whose doing that was. Pure.
+"""How a Job ended, and whose doing that was, from what Kubernetes says of its pod. Pure."""
 
-A run's report comes from where the contestant's code ran, so nothing in it is taken on trust.
-"""
-
-import builtins
-import json
-from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.hand_in import Step
+from olympiad.marshal.grading.model.job_plan import (
+    JUDGE,
+    KEEP,
+    RUN,
+    SCORE,
+    is_judged,
+    judges_seconds,
+)
+from olympiad.marshal.grading.model.job_reports import Interruption as Interruption
+from olympiad.marshal.grading.model.job_reports import Outcome as Outcome
+from olympiad.marshal.grading.model.job_reports import (
+    Report,
+    out_of_memory,
+    outcome_of,
+    overdue_scorer,
+    parsed,
+)
 from olympiad.marshal.hall.model.kube_objects import Object
 
 SETUP_SECONDS = 90
 """What a run's container may take beyond the limit, to copy, and to start and stop its kernel."""
 SILENCE_SECONDS = 180
 """How long past its limit a silent run is left. By then a lost worker would have been noticed."""
-STALL_SECONDS = 10
-"""A worker or a share that stands still for longer than this may have caused a time-out."""
+RECORDS_SECONDS = 60
+"""How long a judge's verdict waits for the run to end, and for its log to be kept."""
 STUCK_SECONDS = 15 * 60
-_ERRORS = {
-    *(n for n, it in vars(builtins).items() if isinstance(it, type) and issubclass(it, Exception)),
-    *("CalledProcessError", "DeadKernelError", "KeyboardInterrupt", "LinAlgError", "NotANotebook"),
-    *("StdinNotImplementedError", "SystemExit", "UsageError"),
-}
-"""The exceptions that a contestant is told by name. Their own could spell the hidden data."""
-_OF_A_RUN = (Verdict.RAN, Verdict.TIMED_OUT, Verdict.OUT_OF_MEMORY, Verdict.ERROR)
-_MOST_CELLS, _LONGEST_DETAIL = 10_000, 2000
-
-
-@dataclass(frozen=True)
-class Interruption:
-    """An end that is no fault of the contestant's or of the task's."""
-
-    why: str
-    counts: bool = True
-    is_refusal: bool = False
-    """Whether the worker's kubelet would not admit the pod."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    verdict: Verdict
-    began: float
-    fields: dict[str, Any] = field(default_factory=dict)
-    """Further fields of its journal entry."""
+"""How long a pod may take to start, or to copy each GiB that its outputs may have."""
+_States = dict[str, Object]
 
 
 def ending(
@@ -60,99 +46,88 @@ def ending(
             return Interruption("its pod was removed", counts=False)
         is_stuck = now > _time(job["metadata"]["creationTimestamp"]) + STUCK_SECONDS
         return Interruption("no pod could be made for it") if is_stuck else None
-    status = pod.get("status", {})
-    last = _state(status, "containerStatuses")
-    first = last if step.scores else _state(status, "initContainerStatuses")
+    states = _states(step, status := pod.get("status", {}))
+    first, *_ = states.values()
     began = _time(_details(first).get("startedAt")) or now
 
-    if last.get("terminated", {}).get("exitCode") == 0:
-        if step.scores:
-            return _score(_report(last), began)
-        return _run(step, first["terminated"], _report(last), began)
-    if _was_refused(status):
-        why = f"{status.get('reason')}: {status.get('message', '')[:300]}"
-        return Interruption(why, counts=False, is_refusal=True)
-    if status.get("reason") == "Evicted" and "exceeds the limit" in status.get("message", ""):
-        full = {"detail": status["message"]} | ({} if step.scores else {"error": "OSError"})
-        return Outcome(Verdict.FAULT if step.scores else Verdict.ERROR, began, full)
-    if taken := _disruption(pod):
-        return taken
+    if _has_succeeded(step, states):
+        return _as_reported(step, states, began)
+    if trouble := _trouble(step, pod, began):
+        return trouble
     # A kubelet starts nothing after a container in which any process was killed for memory.
-    if (end := first.get("terminated")) and (end["exitCode"] or end.get("reason") == "OOMKilled"):
+    if (end := first.get("terminated")) and (end["exitCode"] or _was_killed(end)):
         return _crash(step, end, began)
+    if end and JUDGE in states:
+        return _after_the_judge(step, states, began, now)
     if status.get("phase") == "Failed":
-        why = status.get("message") or last.get("terminated", {}).get("message") or "it failed"
-        return Interruption(why[-300:])
+        last = states.get(KEEP, first).get("terminated", {})
+        return Interruption((status.get("message") or last.get("message") or "it failed")[-300:])
     if "running" in first:
-        if now < began + step.rules.seconds + SILENCE_SECONDS:
-            return None
-        if step.scores:
-            return Outcome(Verdict.FAULT, began, {"detail": "score.py did not end"})
-        return Interruption("it gave no report, long after its time limit")
+        return _if_overdue(step, began, now)
     since = (end or {}).get("finishedAt") or _condition(pod, "PodScheduled").get(
         "lastTransitionTime"
     )
-    if since and now > _time(since) + STUCK_SECONDS:
+    patience = STUCK_SECONDS * max(1, step.rules.output_size / 2**30 if end else 1)
+    if since and now > _time(since) + patience:
         return Interruption(f"it is stuck: {_details(first).get('reason')}")
     return None
 
 
-def _was_refused(status: Object) -> bool:
-    """A kubelet begins the message of every refusal alike, whatever its reason."""
-    reason = status.get("reason", "")
-    is_known = reason.startswith("OutOf") or reason == "UnexpectedAdmissionError"
-    return bool(is_known or status.get("message", "").startswith("Pod was rejected"))
+def _states(step: Step, status: Object) -> _States:
+    """The state of each container by name. The first is that of the program that decides."""
+    earlier, later = (
+        status.get(it) or [{}] for it in ("initContainerStatuses", "containerStatuses")
+    )
+    if is_judged(step):
+        named = {each.get("name"): each for each in later}
+        found = {name: named.get(name, {}) for name in (JUDGE, RUN, KEEP)}
+    else:
+        found = {SCORE: later[0]} if step.scores else {RUN: earlier[0], KEEP: later[0]}
+    return {name: each.get("state", {}) for name, each in found.items()}
 
 
-def _run(step: Step, end: Object, kept: Object, began: float) -> Outcome | Interruption:
-    report, limit = _parsed(end.get("message")), step.rules.seconds
-    whole = _time(end.get("finishedAt")) - began
-    verdict = next((each for each in _OF_A_RUN if each == report.get("verdict")), Verdict.ERROR)
-    seconds = min(limit, max(0, _number(report.get("seconds")) or 0))
-    if verdict is Verdict.RAN and whole > limit + SETUP_SECONDS:  # A slow start, or a forgery.
+def _has_succeeded(step: Step, states: _States) -> bool:
+    last = states.values() if is_judged(step) else [*states.values()][-1:]
+    return all(each.get("terminated", {}).get("exitCode") == 0 for each in last)
+
+
+def _as_reported(step: Step, states: _States, began: float) -> Outcome | Interruption:
+    end = outcome_of(step, _reports(states), began)
+    if step.scores or JUDGE in states or _reports(states)[RUN].get("verdict") != Verdict.RAN:
+        return end
+    whole = _time(states[RUN]["terminated"].get("finishedAt")) - began
+    if isinstance(end, Outcome) and whole > step.seconds + SETUP_SECONDS:  # Slow, or a forgery.
+        seconds = end.fields["seconds"]
         return Interruption(f"it reports {seconds:.0f} s, but its container took {whole:.0f} s")
-    if verdict is Verdict.TIMED_OUT and (_number(report.get("stalled")) or 0) > STALL_SECONDS:
-        return Interruption("it timed out while its worker or the share stood still")
-    fields: dict[str, Any] = {"seconds": round(seconds, 1), "detail": _text(report.get("detail"))}
-    if step.hand_in.receipt.hidden and isinstance(report.get("read_hidden"), bool):
-        fields["read_hidden"] = report["read_hidden"]
-    if verdict is Verdict.RAN and "verdict" not in kept:
-        return Interruption("its output was not reported on")
-    if verdict is Verdict.RAN:
-        why = dict.fromkeys(("detail", "message"), kept.get("detail"))  # One of a few fixed texts.
-        return Outcome(Verdict(kept["verdict"]), began, fields | why)
-    if verdict is Verdict.ERROR:
-        error, cell = _text(report.get("error")), _number(report.get("cell"))
-        fields["error"] = error if error in _ERRORS else "Exception"
-        fields["cell"] = int(cell) if cell and 1 <= cell <= _MOST_CELLS else None
-    return Outcome(verdict, began, fields)
+    return end
 
 
-def _score(report: Object, began: float) -> Outcome:
-    """A scorer's outcome. Its report is trusted, since only the task's own code ran there."""
-    if "verdict" not in report:
-        return Outcome(Verdict.FAULT, began, {"detail": "score.py ended its process"})
-    names = ("live", "final", "message", "rejection", "detail", "seconds")
-    return Outcome(Verdict(report["verdict"]), began, {name: report.get(name) for name in names})
+def _after_the_judge(
+    step: Step, states: _States, began: float, now: float
+) -> Outcome | Interruption | None:
+    """The ending of a pod whose judge has reported, and whose other containers have not all."""
+    run, reports = states[RUN].get("terminated"), _reports(states)
+    if run and _was_killed(run):
+        reports[RUN] = {**reports[RUN], "verdict": Verdict.OUT_OF_MEMORY}
+    elif run and run["exitCode"]:  # The judge may have taken the runner's end for the contestant's.
+        return _crashed_run(run, began)
+    has_ended = run and (run["exitCode"] or "terminated" in states[KEEP])
+    if has_ended or now > _time(states[JUDGE]["terminated"].get("finishedAt")) + RECORDS_SECONDS:
+        return outcome_of(step, reports, began)
+    return None
 
 
-def _crash(step: Step, end: Object, began: float) -> Outcome | Interruption:
-    """The ending of a container that failed.
-
-    A run writes `begun` just before the contestant's first line.
-    """
-    why = f"{end.get('reason')}, exit status {end['exitCode']}"
-    if end.get("reason") not in ("Error", "OOMKilled"):  # As when its worker was restarted.
-        return Interruption(why)
-    if step.scores:
-        return Outcome(Verdict.FAULT, began, {"detail": f"score.py was killed: {why}"})
-    if end["reason"] == "OOMKilled" and (report := _parsed(end.get("message"))):
-        return Outcome(Verdict.OUT_OF_MEMORY, began, {"detail": _text(report.get("detail"))})
-    # The runner outlives the contestant's code, so this is its own crash, or it was killed.
-    return Interruption(f"{why}: {end.get('message', '')[-300:]}")
-
-
-def _disruption(pod: Object) -> Interruption | None:
+def _trouble(step: Step, pod: Object, began: float) -> Outcome | Interruption | None:
+    """The ending of a pod that Kubernetes has refused or taken away."""
+    status = pod.get("status", {})
+    reason, message = status.get("reason", ""), status.get("message", "")
+    is_known = reason.startswith("OutOf") or reason == "UnexpectedAdmissionError"
+    if is_known or message.startswith("Pod was rejected"):  # Every refusal's message begins so.
+        return Interruption(f"{reason}: {message[:300]}", counts=False, is_refusal=True)
+    if reason == "Evicted" and "exceeds the limit" in message:
+        if step.scores or f'"{JUDGE}-' in message:  # The message names the volume.
+            return Outcome(Verdict.FAULT, began, {"detail": message})
+        return Outcome(Verdict.ERROR, began, {"detail": message, "error": "OSError"})
     target = _condition(pod, "DisruptionTarget")
     if target.get("reason") == "PreemptionByScheduler":
         return Interruption("it made way", counts=False)
@@ -161,37 +136,58 @@ def _disruption(pod: Object) -> Interruption | None:
     return None
 
 
+def _if_overdue(step: Step, began: float, now: float) -> Outcome | Interruption | None:
+    if step.scores:
+        return overdue_scorer(step, began) if now >= began + step.seconds else None
+    # A judge ends itself a tenth past its limit, after it has waited for the run to start.
+    judges = 1.1 * judges_seconds(step) + SILENCE_SECONDS if is_judged(step) else 0
+    if now < began + step.seconds + judges + SILENCE_SECONDS:
+        return None
+    return Interruption("it gave no report, long after its time limit")
+
+
+def _crash(step: Step, end: Object, began: float) -> Outcome | Interruption:
+    """The ending of a pod whose deciding container has failed."""
+    if not (step.scores or is_judged(step)):
+        return _crashed_run(end, began)
+    if end.get("reason") not in ("Error", "OOMKilled"):  # As when its worker was restarted.
+        return Interruption(_why(end))
+    fields = {"detail": f"{'score' if step.scores else 'judge'}.py was killed: {_why(end)}"}
+    if _was_killed(end) and not step.scores:  # It may have been sent too much.
+        fields["rejection"] = "the judge ran out of memory on it"
+    return Outcome(Verdict.FAULT, began, fields)
+
+
+def _crashed_run(end: Object, began: float) -> Outcome | Interruption:
+    """A run writes `begun` just before the contestant's first line."""
+    if end.get("reason") not in ("Error", "OOMKilled"):
+        return Interruption(_why(end))
+    if _was_killed(end) and (report := parsed(end.get("message"))):
+        return out_of_memory(report, began)
+    # The runner outlives the contestant's code, so this is its own crash, or it was killed.
+    return Interruption(f"{_why(end)}: {end.get('message', '')[-300:]}")
+
+
+def _was_killed(end: Object) -> bool:
+    return bool(end.get("reason") == "OOMKilled")
+
+
+def _why(end: Object) -> str:
+    return f"{end.get('reason')}, exit status {end['exitCode']}"
+
+
+def _reports(states: _States) -> dict[str, Report]:
+    return {name: parsed(it.get("terminated", {}).get("message")) for name, it in states.items()}
+
+
 def _condition(pod: Object, kind: str) -> Object:
     every = pod.get("status", {}).get("conditions", ())
     return next((each for each in every if (each["type"], each["status"]) == (kind, "True")), {})
 
 
-def _state(status: Object, containers: str) -> Object:
-    return dict((status.get(containers) or [{}])[0].get("state", {}))
-
-
 def _details(state: Object) -> Object:
     """The details of a container's state, whether that is waiting, running or terminated."""
     return next(iter(state.values()), {})
-
-
-def _report(state: Object) -> Object:
-    return _parsed(state["terminated"].get("message"))
-
-
-def _parsed(message: str | None) -> Object:
-    try:
-        return dict(json.loads(message or ""))
-    except (RecursionError, TypeError, ValueError):
-        return {}
-
-
-def _number(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) and abs(value) < 1e9 else None
-
-
-def _text(value: object) -> str | None:
-    return value[-_LONGEST_DETAIL:] if isinstance(value, str) else None
 
 
 def _time(stamp: str | None) -> float:

@@ -1,42 +1,50 @@
 """A step's Job, from the PodTemplate that Pulumi made. Pure.
 
-components/grading/ has the templates, and the programs that read what is said here.
+components/grading/ has the templates: a run's for each kind of place, and a scorer's. A judge, and
+a scorer with a GPU, are copies of the run's container, so they have whatever a run has.
 """
 
 import copy
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from olympiad.marshal.grading.model.hand_in import Step
-from olympiad.marshal.grading.runs.views import Views, mounts_of
+from olympiad.marshal.grading.model.job_plan import (
+    JUDGE,
+    KEEP,
+    KEPT,
+    RUN,
+    SCORE,
+    SOCKETS,
+    Program,
+    programs_of,
+)
 from olympiad.marshal.hall.model.kube_objects import Object
-from olympiad.marshal.hall.model.protocol import HAND_INS, RUNS
+from olympiad.marshal.hall.model.protocol import ENDPOINT_LABEL, HOST_ALIASES
 
-_VOLUME, _AVOIDED = "grading", "olympiad/avoided-workers"
+_VOLUME, _RECORD, _SOCKETS = "grading", "record", "sockets"
+_AVOIDED = "olympiad/avoided-workers"
 
 
 def job_for(step: Step, template: Object, priority: str, avoided: Sequence[str]) -> Object:
     """The Job that carries out a step. It is kept off the `avoided` workers."""
-    pod, rules, views = copy.deepcopy(template["template"]), step.rules, Views.of(step.rules)
-    spec, handed_in = pod["spec"], f"{HAND_INS}/{step.hand_in.id}"
-    task = {path: f"views/{view}" for path, view in mounts_of(rules).items()}
-    order = {
-        "round": rules.round,
-        "task": rules.name,
-        "output": rules.output,
-        "largest": rules.output_size,
-    }
-    order["run"] = step.hand_in.receipt.run or rules.run
+    pod, rules, programs = copy.deepcopy(template["template"]), step.rules, programs_of(step)
+    spec = pod["spec"]
     if step.scores:
-        of_a_run = step.scores != step.hand_in.id
-        output = f"{RUNS}/{step.scores}/output" if of_a_run else handed_in
-        mounts = task | {"/jury": f"views/{views.jury}", "/output": output}
-        _add(spec["containers"][0], {**order, "of_a_run": of_a_run}, mounts)
+        spec["containers"] = spec.pop("initContainers") if rules.scorer_gpu else spec["containers"]
+        containers = {SCORE: spec["containers"][0]}
+        for endpoint in rules.scorer_allow:
+            _allow(pod, template, endpoint)
     else:
-        timed = {**order, "seconds": rules.seconds, "hidden": step.hand_in.receipt.hidden or []}
-        _add(spec["initContainers"][0], timed, task | {"/run/hand-in": handed_in})
-        _add(spec["containers"][0], order, {"/run/kept": f"{RUNS}/{step.name}"}, writable=True)
+        containers = {RUN: spec["initContainers"][0], KEEP: spec["containers"][0]}
+        if JUDGE in programs:
+            containers[JUDGE] = _add_a_judge(spec, has_the_gpu=rules.scorer_gpu)
+        for name in () if rules.gpu else (RUN, KEEP):
+            _take_the_gpu(containers[name])
+    for name, program in programs.items():
+        _instruct(containers[name], name, program)
     spec["priorityClassName"] = priority
     about = step.hand_in.receipt
     notes = {"olympiad/hand-in": f"{about.seat} {rules.round}/{rules.name} {about.number}"}
@@ -63,11 +71,64 @@ def _avoid(spec: dict[str, Any], workers: Sequence[str]) -> None:
         ]
 
 
-def _add(
-    container: dict[str, Any], order: Object, mounts: dict[str, str], *, writable: bool = False
-) -> None:
-    container["args"].append(json.dumps(order).replace("$", r"\u0024"))  # Kubernetes expands $(X).
+def _allow(pod: dict[str, Any], template: Object, endpoint: str) -> None:
+    """Give a scorer's pod the label that a network policy lets through, and the hostnames."""
+    pod.setdefault("metadata", {}).setdefault("labels", {})[ENDPOINT_LABEL] = endpoint
+    aliases = json.loads(template["metadata"].get("annotations", {}).get(HOST_ALIASES, "{}"))
+    pod["spec"]["hostAliases"] = [aliases[endpoint]] if endpoint in aliases else []
+
+
+def _add_a_judge(spec: dict[str, Any], *, has_the_gpu: bool) -> dict[str, Any]:
+    """Start a judge together with the run, and return its container.
+
+    It gets its own copy of each folder that the run can write. The two share only the folder of the
+    socket, which the run cannot write.
+    """
+    (run,), (keep,) = spec.pop("initContainers"), spec["containers"]
+    judge: dict[str, Any] = copy.deepcopy(run)
+    volumes = spec.setdefault("volumes", [])
+    spec["containers"] = [judge, run, keep]
+    writable = {it["name"]: it for it in volumes if "emptyDir" in it and it["name"] != _RECORD}
+    volumes += [volume | {"name": f"{JUDGE}-{name}"} for name, volume in writable.items()]
+    judge["volumeMounts"] = [
+        mount | {"name": f"{JUDGE}-{mount['name']}"} if mount["name"] in writable else mount
+        for mount in judge["volumeMounts"]
+        if mount["name"] != _RECORD
+    ]
+    volumes.append({"name": _SOCKETS, "emptyDir": {"medium": "Memory", "sizeLimit": "1Mi"}})
+    for each in (judge, run):
+        mount = {"name": _SOCKETS, "mountPath": SOCKETS, "readOnly": each is run}
+        each["volumeMounts"].append(mount)
+    for each in (keep,) if has_the_gpu else (judge, keep):
+        _take_the_gpu(each)
+    _share_one_place(run, judge, keep)
+    return judge
+
+
+def _share_one_place(run: Object, judge: Object, keep: Object) -> None:
+    """Have the containers reserve together what one seat does. Each keeps a seat's limits.
+
+    The judge reserves half of the CPU, so that a busy run cannot starve it on a full worker.
+    """
+    if "resources" in run:
+        cpu = run["resources"]["requests"]["cpu"]  # Kubernetes gives it like `2` or `1500m`.
+        half = f"{(int(cpu[:-1]) if cpu.endswith('m') else int(cpu) * 1000) // 2}m"
+        run["resources"]["requests"] |= {"cpu": half}
+        judge["resources"]["requests"] |= {"cpu": half, "memory": "0"}
+        keep["resources"]["requests"] |= {"cpu": "0", "memory": "0"}
+
+
+def _take_the_gpu(container: Object) -> None:
+    for amounts in container.get("resources", {}).values():
+        for name in amounts.keys() - {"cpu", "memory"}:
+            del amounts[name]
+
+
+def _instruct(container: dict[str, Any], name: str, program: Program) -> None:
+    order = json.dumps(program.order).replace("$", r"\u0024")  # Kubernetes expands $(X).
+    command = (re.sub(r"\w+\.py$", program.file, word) for word in container["args"])
+    container |= {"name": name, "args": [*command, order]}
     container["volumeMounts"] += [
-        {"name": _VOLUME, "mountPath": path, "subPath": folder, "readOnly": not writable}
-        for path, folder in mounts.items()
+        {"name": _VOLUME, "mountPath": path, "subPath": folder, "readOnly": path != KEPT}
+        for path, folder in program.mounts.items()
     ]

@@ -2,57 +2,23 @@
 
 A view is made once and is named by what it holds. It is never changed, because a worker's NFS
 client could go on reading the old files for a minute. A correction therefore makes new views, and a
-large data folder has its own so that it need not be linked again.
+large data folder has its own so that it need not be linked again. model/job_plan.py names them.
 """
 
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from olympiad.marshal.grading import folders
+from olympiad.marshal.grading.model.job_plan import Views
 from olympiad.marshal.storage import fresh, share
 from olympiad.marshal.tasks.mirror import link_all, listing
-from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS, within
-from olympiad.marshal.tasks.model.task_rules import TaskRules, hash_of_files
+from olympiad.marshal.tasks.model.data_sets import DATA, DataSet, data_files, jury_files
+from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASK_SOFTWARE, TASKS, within
+from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.marshal.tasks.public import select
-
-
-class Views(NamedTuple):
-    round: str
-    """What a seat has in /tasks/<round>, without the large data folders."""
-    data: str
-    """The task's data/, with jury/data/ laid over it."""
-    jury: str
-    """The task's jury/, which only a scorer mounts."""
-    others: dict[str, str]
-    """The large data folders of the round's other tasks, by task."""
-
-    @classmethod
-    def of(cls, rules: TaskRules) -> "Views":
-        def name(kind: str, *digests: str) -> str:
-            return f"{kind}-{hash_of_files({rules.round: repr(digests)})[:20]}"
-
-        others = {task: name("data", it) for task, it in rules.large_data.items()}
-        others.pop(rules.name, None)
-        return cls(
-            name("public", rules.files.partition("/")[0]),
-            name("input", rules.name, rules.data),
-            name("jury", rules.name, rules.data, rules.scorer),
-            others,
-        )
-
-    @property
-    def names(self) -> set[str]:
-        return {self.round, self.data, self.jury, *self.others.values()}
-
-
-def mounts_of(rules: TaskRules) -> dict[str, str]:
-    """The views that a run and a scorer both mount, by their paths in the container."""
-    views, round = Views.of(rules), f"/tasks/{rules.round}"
-    data = views.others | {rules.name: views.data}
-    return {round: views.round} | {f"{round}/{task}/data": view for task, view in data.items()}
 
 
 class ViewMaker:
@@ -67,10 +33,13 @@ class ViewMaker:
         for rules in (each for each in tasks if not self.has(each)):
             views, graded = Views.of(rules), [it.name for it in tasks if it.round == rules.round]
             self._make(views.round, partial(_link_round, rules, graded))
-            self._make(views.data, partial(_link_data, rules, rules.name, with_hidden=True))
-            self._make(views.jury, partial(_link_jury, rules))
-            for task, name in views.others.items():
-                self._make(name, partial(_link_data, rules, task, with_hidden=False))
+            for data_set in rules.hidden_sets:
+                self._make(views.data[data_set], partial(_link_data, rules, rules.name, data_set))
+                self._make(views.jury[data_set], partial(_link_jury, rules, data_set))
+            for task, name in views.large_data.items():
+                self._make(name, partial(_link_data, rules, task, DataSet.PUBLIC))
+            if views.software:
+                self._make(views.software, partial(_link_software, rules))
 
     def remove_all_but(self, tasks: Iterable[TaskRules]) -> None:
         """Delete the views that these tasks do not need. Call it only while no Job runs."""
@@ -89,23 +58,47 @@ class ViewMaker:
 
 
 def _link_round(rules: TaskRules, graded: list[str], view: Path) -> None:
-    round, large = share.OWN / TASKS / rules.round, [f"{it}/data" for it in rules.large_data]
-    starts = tuple(f"{each}/" for each in large)
-    link_all(round, [it for it in select(round, large).public if not it.startswith(starts)], view)
+    link_all(_round(rules), _public(rules, rules.large_data), view)
     for task in {*graded, *rules.large_data}:  # Other views are mounted on these.
-        (view / task / "data").mkdir(parents=True, exist_ok=True)
+        (view / task / DATA).mkdir(parents=True, exist_ok=True)
+        (view / task / TASK_SOFTWARE).mkdir(exist_ok=True)
 
 
-def _link_data(rules: TaskRules, task: str, view: Path, *, with_hidden: bool) -> None:
-    round, others = share.OWN / TASKS / rules.round, rules.large_data.keys() - {task}
-    public = within(f"{task}/data", select(round, [f"{it}/data" for it in others]).public)
-    overlay = round / task / JURY_FOLDER / "data"
-    hidden = listing(overlay) if with_hidden else {}
-    link_all(round / task / "data", [path for path in public if path not in hidden], view)
-    link_all(overlay, hidden, view)
+def _link_data(rules: TaskRules, task: str, data_set: DataSet, view: Path) -> None:
+    folder, paths = _round(rules) / task, within(task, _public(rules, {*rules.large_data} - {task}))
+    if overlay := data_set.overlay:
+        paths += listing(folder / overlay, start=f"{overlay}/")
+    _link(folder, data_files(data_set, rules.replace, paths), view)
 
 
-def _link_jury(rules: TaskRules, view: Path) -> None:
-    jury = share.OWN / TASKS / rules.round / rules.name / JURY_FOLDER
-    link_all(jury, listing(jury), view)
+def _link_jury(rules: TaskRules, data_set: DataSet, view: Path) -> None:
+    folder = _round(rules) / rules.name
+    paths = listing(folder / JURY_FOLDER, start=f"{JURY_FOLDER}/")
+    _link(folder, jury_files(data_set, paths), view)
     (view / "answers").mkdir(exist_ok=True)
+
+
+def _link_software(rules: TaskRules, view: Path) -> None:
+    link_all(software := _round(rules) / rules.name / TASK_SOFTWARE, listing(software), view)
+
+
+def _public(rules: TaskRules, without_data: Iterable[str]) -> list[str]:
+    """The round's files that seats get, less these tasks' data and every task's software."""
+    apart = [f"{task}/{DATA}" for task in without_data]
+    software = fresh.path(_round(rules)).glob(f"*/{TASK_SOFTWARE}/*")
+    apart += {f"{each.parents[1].name}/{TASK_SOFTWARE}" for each in software}
+    starts = tuple(f"{each}/" for each in apart)
+    return [path for path in select(_round(rules), apart).public if not path.startswith(starts)]
+
+
+def _link(task: Path, files: dict[str, str], view: Path) -> None:
+    """`files` has the path in the task of each file of the view. The one ends with the other."""
+    by_folder = defaultdict[str, list[str]](list)
+    for name, path in files.items():
+        by_folder[path.removesuffix(name)].append(name)
+    for folder, names in by_folder.items():
+        link_all(task / folder, names, view)
+
+
+def _round(rules: TaskRules) -> Path:
+    return share.OWN / TASKS / rules.round

@@ -24,6 +24,12 @@ SPARE_PRIORITY, HALL_PRIORITY = "olympiad-grading-spare", "olympiad-grading-hall
 """The priority classes of a Job that gives way to every seat, and of one that displaces seats."""
 SCORER = "scorer"
 """The name of the scorers' PodTemplate. `run_template` names those of grading runs."""
+EXTRA = ".extra"
+"""It ends the names of the PodTemplates of a pool's extra slices."""
+ENDPOINT_LABEL = "olympiad/endpoint"
+"""The label of a scorer's pod that names the one destination that it may reach."""
+HOST_ALIASES = "olympiad/host-aliases"
+"""The annotation of a PodTemplate that has each destination's address and hostnames, as JSON."""
 
 
 def run_template(role: str, pool: str) -> str:
