@@ -1,8 +1,6 @@
 """The pods that run and score a hand-in. marshal/grading/runs/jobs.py adds each one's folders."""
 
-import fnmatch
 from collections.abc import Mapping
-from importlib.resources import files
 from typing import Any
 
 from pulumi_kubernetes.core import v1 as core
@@ -10,7 +8,6 @@ from pulumi_kubernetes.core import v1 as core
 from olympiad.components import pods
 from olympiad.components.seat_image import pull_secrets
 from olympiad.components.workers import ON_ANY_WORKER
-from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import (
     HOME,
     LOGIN,
@@ -25,18 +22,12 @@ from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.quantities import format_size
 from olympiad.marshal.hall.model.protocol import GRADING_FOLDER
 from olympiad.names import POOL_LABEL
+from olympiad.runner import grading_programs
 
 PROGRAMS, VARIABLES = "programs", "variables"
 _RECORD = "/run/record"
-_OF_A_SEAT = ("environment", "files", "starters", "usage")
-_PLACES = {f"seat_{name}.py": f"seat_{name}.py" for name in _OF_A_SEAT}
-_PLACES["sitecustomize.py"] = "site/sitecustomize.py"
-_OWN = sorted(
-    fnmatch.filter((each.name for each in files("olympiad.runner").iterdir()), "[a-z]*.py")
-)
-FILES = {name: settings.FILES[name] for name in _PLACES} | {
-    name: (files("olympiad.runner") / name).read_text("utf-8") for name in _OWN
-}
+_PLACES = {path.rpartition("/")[2]: path for path in grading_programs()}
+FILES = {path.rpartition("/")[2]: text for path, text in grading_programs().items()}
 
 
 def run(
@@ -78,7 +69,7 @@ def scorer(
 
 
 def _volumes(seat: Seat, kind: str, common: Mapping[str, str]) -> dict[str, core.VolumeArgs]:
-    programs = [core.KeyToPathArgs(key=name, path=_PLACES.get(name, name)) for name in FILES]
+    programs = [core.KeyToPathArgs(key=name, path=path) for name, path in _PLACES.items()]
     variables = [core.KeyToPathArgs(key=kind, path="environment")]
     return {
         HOME: _on_the_workers_disk("home", format_size(seat.spec.each.disk)),

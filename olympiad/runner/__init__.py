@@ -30,3 +30,17 @@ score. The report is one of these:
     `timed out`, `out of memory`, or `invalid output` with a `message` that they may see.
   - `interrupted`, if the other program never began. The step should be tried again.
 """
+
+import fnmatch
+from importlib.resources import files
+
+_OF_A_SEAT = ("environment", "files", "starters", "usage")
+
+
+def grading_programs() -> dict[str, str]:
+    """The text of each file that grading runs, by its path in the folder that holds them all."""
+    own, seat = files(__name__), files("olympiad.seat")
+    names = sorted(fnmatch.filter((each.name for each in own.iterdir()), "[a-z]*.py"))
+    found = {f"seat_{name}.py": seat / f"seat_{name}.py" for name in _OF_A_SEAT}
+    found |= {"site/sitecustomize.py": seat / "sitecustomize.py"} | {it: own / it for it in names}
+    return {path: file.read_text("utf-8") for path, file in found.items()}

@@ -6,9 +6,10 @@ from itertools import groupby
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.marshal.grading.model.grading_entries import NOT_TRIED, STARTER, BadOutput, Verdict
+from olympiad.marshal.grading.model.grading_entries import NOT_TRIED, Verdict
 from olympiad.marshal.grading.model.replies import Trial
 from olympiad.marshal.grading.model.requests import FollowTrials, StartTrials
+from olympiad.marshal.tasks.model.solutions import STARTER, BadOutput
 from olympiad.staff.grading import requests
 
 
@@ -39,13 +40,14 @@ def judge(trials: list[Trial]) -> Iterator[Trial]:
 
 def _problem_of_solution(trial: Trial, scores: dict[str, float]) -> str | None:
     """`scores` are the final scores of the starter and the solutions, by name."""
-    if trial.final is None:
-        return None if trial.verdict == NOT_TRIED else "It got no score."
+    if trial.final is None or trial.failed_on:
+        where = f" on the {trial.failed_on} set" if trial.failed_on else ""
+        return None if trial.verdict == NOT_TRIED else f"It got no score{where}."
     # A starter that only writes a placeholder need read nothing, unless it is all that there is.
     may_ignore = trial.trial == STARTER and not trial.namesake and len(scores) > 1
     if trial.read_hidden is False and not may_ignore:
         instead = f"; does it read {trial.namesake}?" if trial.namesake else "."
-        return f"The hidden data was not used: it opened no file of jury/data/ in data/{instead}"
+        return f"The hidden data was not used: it opened none of the jury's files in data/{instead}"
     if (starter := scores.get(STARTER)) is not None and trial.sign * (trial.final - starter) < 0:
         return f"It scores worse than the starter's {starter:.8g}; is `better` in task.yaml right?"
     return None
@@ -54,13 +56,14 @@ def _problem_of_solution(trial: Trial, scores: dict[str, float]) -> str | None:
 def _problem_of_bad_output(trial: Trial, scores: dict[str, float]) -> str | None:
     """A bad output may get a score if that is worse than some solution's, and is no better than
     any solution's or the baseline."""
+    program = "judge.py" if trial.trial == BadOutput.NO_CODE else "score.py"
     if trial.final is not None:
         leads = [trial.sign * (trial.final - each) for each in scores.values()]
         gains = trial.baseline is not None and trial.sign * (trial.final - trial.baseline) > 0
         if gains or max(leads, default=0) > 0 or min(leads, default=0) == 0:
-            return "It scores as well as real work does. Have score.py raise ValueError for it."
+            return f"It scores as well as real work does. Have {program} raise ValueError for it."
     # No hand-in reaches the scorer without its output, so only a score for that can do harm.
-    elif trial.verdict != Verdict.INVALID_OUTPUT and trial.trial != BadOutput.MISSING:
-        advice = "Mend score.py" if scores else "Add a solution that scores to jury/solutions/"
+    elif trial.verdict == Verdict.FAULT and trial.trial != BadOutput.MISSING:
+        advice = f"Mend {program}" if scores else "Add a solution that scores to jury/solutions/"
         return f"Such a hand-in would be left for the jury, and not called invalid. {advice}."
     return None

@@ -10,18 +10,8 @@ TRIALS = "/task check"
 """An author's trials are recorded under this home. No real home has a slash in its name."""
 TASK_CHECK, SCORER_CHECK = "task check", "scorer check"
 """A trial is recorded under one of these seats: an author asked for it, or the steward did."""
-STARTER = "starter"
-"""The name of the trial of a task's starter."""
 NOT_TRIED, DECLINED = "not tried", "declined"
 """The verdicts of a trial that could not be handed in. Only the second fails `task check`."""
-
-
-class BadOutput(StrEnum):
-    """The trials that give a task's scorer something that should not score."""
-
-    MISSING = "missing output"
-    EMPTY = "empty output"
-    MALFORMED = "malformed output"
 
 
 class Verdict(StrEnum):
@@ -70,7 +60,7 @@ class HandedIn(AboutAttempt):
     hidden: list[str] | None = None
     """Files of the hidden data, of which a trial's run should open one."""
     is_bad_output: bool | None = None
-    """Whether it is a trial that goes to the scorer with no run."""
+    """Whether it is a trial that should not score. It goes to a scorer with no run."""
 
 
 class Tried(HandedIn):

@@ -105,7 +105,7 @@ class HandIn:
         ]
 
     def needs_a_run(self, rules: TaskRules) -> bool:
-        return rules.is_run and not self.receipt.is_bad_output
+        return rules.is_run and (rules.has_a_judge or not self.receipt.is_bad_output)
 
     def first_set(self, rules: TaskRules) -> DataSet:
         """The set on which it is graded first. Nobody would see a frozen home's live score."""

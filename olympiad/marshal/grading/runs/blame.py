@@ -1,20 +1,18 @@
 """Whether an output that score.py rejects is invalid, or score.py itself is broken.
 
-An exception does not say: a wrong heading and a damaged file of answers both raise one. So the
-verdict rests on what the same scorer makes of other outputs, above all the reference solutions'.
-Where those have not been tried, they are tried now, and the verdict waits for them.
+model/task_trials.py has the rule, which rests on the reference solutions. Where those have not been
+tried, they are tried now, and the verdict waits for them.
 """
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.jury.solutions import solutions_of, take_solution
 from olympiad.marshal.grading.model.gradebook import Changes
 from olympiad.marshal.grading.model.grading_entries import (
     SCORER_CHECK,
-    STARTER,
     TRIALS,
     JobResult,
     Ran,
@@ -22,42 +20,14 @@ from olympiad.marshal.grading.model.grading_entries import (
     Verdict,
 )
 from olympiad.marshal.grading.model.hand_in import Step, set_of
+from olympiad.marshal.grading.model.task_trials import Evidence, as_invalid
 from olympiad.marshal.grading.runs.endings import Outcome
-from olympiad.marshal.grading.runs.queue import is_trial_due
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 _UNPROVEN = " (score.py has scored no reference solution; see `olympiad task check`)"
-
-
-@dataclass
-class Evidence:
-    """What one version of a task's scorer has done so far."""
-
-    scored_any: bool = False
-    scored_a_reference: bool = False
-    rejected_a_reference: bool = False
-    crashed_on_a_reference: bool = False
-    is_awaited: bool = False
-    """Whether the starter or a reference solution is still being tried."""
-
-    def verdict(self, *, is_deliberate: bool) -> Verdict | None:
-        """The verdict on a rejected output, or None while that must wait for a trial.
-
-        A rejection is deliberate if score.py raised ValueError.
-        A score of another output is weaker proof than a reference's: a broken scorer may return 0
-        for a poor output before it reads the answers.
-        """
-        if self.scored_a_reference or (is_deliberate and self.scored_any):
-            return Verdict.INVALID_OUTPUT
-        if self.is_awaited:
-            return None
-        if is_deliberate:
-            return Verdict.FAULT if self.rejected_a_reference else Verdict.INVALID_OUTPUT
-        works = self.scored_any and not self.crashed_on_a_reference
-        return Verdict.INVALID_OUTPUT if works else Verdict.FAULT
 
 
 class Blame:
@@ -95,10 +65,10 @@ class Blame:
             verdict = Verdict.INVALID_OUTPUT
         if verdict is None:
             return None
-        fields = dict(end.fields)
         if verdict is Verdict.INVALID_OUTPUT:
-            fields["message"] = fields.pop("rejection")
-        elif step.hand_in.receipt.home != TRIALS:
+            return as_invalid(end)
+        fields = dict(end.fields)
+        if step.hand_in.receipt.home != TRIALS:
             fields["detail"] = f"{(fields.get('detail') or '').rstrip()}{_UNPROVEN}"
         return Outcome(verdict, end.began, fields)
 
@@ -113,7 +83,11 @@ class Blame:
                 with book.lock:  # `task check` reviews faults too, from another thread.
                     self._unreviewed[task, data_set].add(home)
         for (task, data_set), homes in [*self._unreviewed.items()]:
-            if homes and task in tasks and self._is_shown_to_work(tasks[task], data_set):
+            if (
+                homes
+                and task in tasks
+                and self._evidence(tasks[task], data_set).shows_that_it_works
+            ):
                 for home in [*homes]:
                     self._review(tasks[task], data_set, home)
         self._reviewed = now
@@ -133,28 +107,9 @@ class Blame:
             results = [each.counted(rules)[1].result or {} for each in faults]
         return [(set_of(result), result) for result in results if "rejection" in result]
 
-    def _is_shown_to_work(self, rules: TaskRules, data_set: DataSet) -> bool:
-        verdict = self._evidence(rules, data_set).verdict(is_deliberate=False)
-        return verdict is Verdict.INVALID_OUTPUT
-
     def _evidence(self, rules: TaskRules, data_set: DataSet) -> Evidence:
         with (book := self._book).lock:
-            found = Evidence()
-            for each in book.made(rules.key, TRIALS):
-                if each.receipt.is_bad_output:
-                    continue
-                graded = each.on(rules, data_set)
-                is_scored, result = graded.verdict is Verdict.SCORED, graded.result or {}
-                found.scored_any |= is_scored
-                found.is_awaited |= not result and is_trial_due(each, rules)
-                if each.receipt.trial != STARTER:
-                    has_crashed = "rejection" in result
-                    is_refused = graded.verdict is Verdict.INVALID_OUTPUT and (
-                        rules.has_a_judge or Scored.matches(result)
-                    )
-                    found.scored_a_reference |= is_scored
-                    found.crashed_on_a_reference |= has_crashed
-                    found.rejected_a_reference |= has_crashed or is_refused
+            found = Evidence.of(book.made(rules.key, TRIALS), rules, data_set)
             found.scored_any = found.scored_any or any(
                 data_set in book.summary(rules, home).scored_on
                 for task, home in reversed(book.changed)
@@ -174,7 +129,7 @@ class Blame:
         for solution in solutions_of(rules):
             if solution.name not in tried:
                 with suppress(Declined):  # `olympiad task check` says why.
-                    take_solution(self._book, rules, solution, SCORER_CHECK)
+                    take_solution(self._book, rules, SCORER_CHECK, solution)
 
 
 def _as_invalid(fault: JobResult) -> JobResult:

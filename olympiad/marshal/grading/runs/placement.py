@@ -8,11 +8,15 @@ from olympiad.marshal.grading.model.grading_entries import TASK_CHECK
 from olympiad.marshal.grading.model.hand_in import Step
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Place
 from olympiad.marshal.hall.model.kube_objects import Object
-from olympiad.marshal.hall.model.protocol import HALL_PRIORITY, SCORER, SPARE_PRIORITY, run_template
+from olympiad.marshal.hall.model.protocol import (
+    EXTRA,
+    HALL_PRIORITY,
+    SCORER,
+    SPARE_PRIORITY,
+    run_template,
+)
 from olympiad.marshal.tasks.model.data_sets import DataSet
 
-EXTRA = ".extra"
-"""It ends the names of the lane and of the PodTemplates of a pool's extra slices."""
 _STRETCH = "olympiad/extra-slice-stretch"
 
 

@@ -12,7 +12,9 @@ from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.model.gradebook import Changes, Whose
 from olympiad.marshal.grading.model.grading_entries import TRIALS, Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn, Step
-from olympiad.marshal.grading.runs.placement import EXTRA, Line
+from olympiad.marshal.grading.model.task_trials import is_trial_due
+from olympiad.marshal.grading.runs.placement import Line
+from olympiad.marshal.hall.model.protocol import EXTRA
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
@@ -136,11 +138,6 @@ class Queue:
                 homes[home] = sorted(steps, key=lambda step: step.turn)
             elif not homes:
                 del self.lines[line]
-
-
-def is_trial_due(trial: HandIn, rules: TaskRules) -> bool:
-    """An author's trial is never graded a second time, since each check hands in its own."""
-    return bool((step := trial.next_step(rules)) and not step.reason)
 
 
 def places(state: State, lane: str, *, whole_hall: bool) -> int:

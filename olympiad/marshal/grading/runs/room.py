@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from olympiad.marshal.grading.model.hand_in import Step
 from olympiad.marshal.grading.runs import placement, queue
 from olympiad.marshal.grading.runs.placement import Line
-from olympiad.marshal.hall.model.protocol import HALL_PRIORITY
+from olympiad.marshal.hall.model.protocol import EXTRA, HALL_PRIORITY
 from olympiad.marshal.hall.model.state import State
 
 
@@ -69,6 +69,6 @@ class Room:
     def _count(self, step: Step, change: int) -> None:
         home, is_public = step.hand_in.receipt.home, placement.is_public(step)
         self._taken[lane := placement.lane(self._spec, step)] += change
-        self._taken_for_public[lane.removesuffix(placement.EXTRA)] += change * is_public
+        self._taken_for_public[lane.removesuffix(EXTRA)] += change * is_public
         self._ahead[is_public][home] += change
         self.runs[home] += change * (not step.scores)

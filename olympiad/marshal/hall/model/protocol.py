@@ -25,7 +25,7 @@ SPARE_PRIORITY, HALL_PRIORITY = "olympiad-grading-spare", "olympiad-grading-hall
 SCORER = "scorer"
 """The name of the scorers' PodTemplate. `run_template` names those of grading runs."""
 EXTRA = ".extra"
-"""It ends the names of the PodTemplates of a pool's extra slices."""
+"""It ends the names of the PodTemplates and of the grader's lane of a pool's extra slices."""
 ENDPOINT_LABEL = "olympiad/endpoint"
 """The label of a scorer's pod that names the one destination that it may reach."""
 HOST_ALIASES = "olympiad/host-aliases"
