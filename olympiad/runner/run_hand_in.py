@@ -33,7 +33,8 @@ def lay_out(task: Path, outputs: list[str]) -> Path:
     folder: Path = HOME / task.name
     (HOME / "tasks").symlink_to(TASKS)
     hand_out(task, folder)
-    shutil.copytree(HAND_IN, folder, dirs_exist_ok=True, copy_function=copy_as_executable)
+    for each in sorted(HAND_IN.rglob("*")):
+        copy_over(each, folder / each.relative_to(HAND_IN))
     for pattern in outputs:
         for path in {folder / pattern, *folder.glob(pattern)}:
             if path.resolve().is_relative_to(folder.resolve()):  # It is not in the task's data.
@@ -41,11 +42,18 @@ def lay_out(task: Path, outputs: list[str]) -> Path:
     return folder
 
 
-def copy_as_executable(source: str, target: str) -> None:
-    """Copy a file and make it executable. A hand-in keeps no modes, and any of its files may be a
-    program.
+def copy_over(source: Path, target: Path) -> None:
+    """Make a file or folder of the hand-in, even where the starter has the other of the two.
+
+    A hand-in keeps no modes, and any of its files may be a program, so each is made executable.
     """
-    Path(shutil.copyfile(source, target)).chmod(0o755)
+    if target.is_symlink() or target.is_file():
+        target.unlink()
+    if source.is_dir():
+        target.mkdir(exist_ok=True)
+    else:
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copyfile(source, target).chmod(0o755)
 
 
 def main(order: dict[str, Any]) -> None:

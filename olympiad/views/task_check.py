@@ -1,6 +1,7 @@
 """The outcome of `olympiad task check`, for a terminal."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from rich.console import Console
 from rich.table import Table
@@ -14,26 +15,31 @@ _NEAR_THE_LIMIT = 0.8
 
 
 def show_trials(trials: Sequence[Trial], console: Console) -> None:
-    table = Table("task", "trial", "verdict", "live", "final", "time", box=None, pad_edge=False)
-    for each in trials:
-        took = Text("")
-        if each.seconds is not None and each.limit:
-            is_near = each.seconds > each.limit * _NEAR_THE_LIMIT
-            took = Text(f"{each.seconds:g} s of {each.limit:g}", "bold yellow" * is_near)
-        verdict = Text(each.verdict, "bold red" if each.problem else "green")
-        names = map(Text, (f"{each.round}/{each.task}", each.trial))
-        scores = ("" if it is None else f"{it:.8g}" for it in (each.live, each.final))
-        table.add_row(*names, verdict, *scores, took)
-        for part in each.parts:
-            worth = f"{part.points:g} of {part.most:g} points"
-            raw = "invalid" if part.raw is None else f"{part.raw:.8g}"
-            table.add_row("", Text(f"  {part.name}"), worth, "", raw, "", style="dim")
+    table = Table("trial", "verdict", "live", "final", "time", box=None, pad_edge=False)
+    for task, of_the_task in groupby(trials, key=lambda each: f"{each.round}/{each.task}"):
+        table.add_row(Text(task, "bold"))
+        for each in of_the_task:
+            _add_rows(table, each)
     console.print(table, soft_wrap=False)
     for each in trials:
         if lines := _notes(each):
             where = f", code cell {each.cell}" if each.cell else ""
             heading = f"\n{each.round}/{each.task}, {each.trial}{where}:"
             console.print("\n  ".join([heading, *map(printable, lines)]))
+
+
+def _add_rows(table: Table, trial: Trial) -> None:
+    took = Text("")
+    if trial.seconds is not None and trial.limit:
+        is_near = trial.seconds > trial.limit * _NEAR_THE_LIMIT
+        took = Text(f"{trial.seconds:g} s of {trial.limit:g}", "bold yellow" * is_near)
+    verdict = Text(trial.verdict, "bold red" if trial.problem else "green")
+    scores = ("" if it is None else f"{it:.8g}" for it in (trial.live, trial.final))
+    table.add_row(Text(f"  {trial.trial}"), verdict, *scores, took)
+    for part in trial.parts:
+        raw = "invalid" if part.raw is None else f"{part.raw:.8g}"
+        worth = f"{part.points:g}/{part.most:g} points"
+        table.add_row(Text(f"    {part.name}"), worth, "", raw, style="dim")
 
 
 def _notes(trial: Trial) -> list[str]:

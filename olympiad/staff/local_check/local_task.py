@@ -83,5 +83,5 @@ def find_tasks(event_folder: Path, place: str) -> list[LocalTask]:
     raise BadInput(
         f"{there.resolve()} has no task with a {SETTINGS}"
         if there
-        else f"there is no folder {folders[0]} or {folders[1]}; name a round, ROUND/NAME or a folder"
+        else f"there is no folder {folders[0]} or {folders[1]}; name ROUND[/NAME] or a folder"
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
 from contextlib import ExitStack, suppress
@@ -13,7 +14,7 @@ import psutil
 
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.hand_in import Step
-from olympiad.marshal.grading.model.job_plan import JUDGE, KEEP, RUN, SOCKETS, Program, programs_of
+from olympiad.marshal.grading.model.job_plan import KEEP, RUN, SOCKETS, Program, programs_of
 from olympiad.marshal.grading.model.job_reports import (
     Interruption,
     Outcome,
@@ -46,15 +47,14 @@ class Machine:
         programs, began = programs_of(step), time.time()
         with ExitStack() as stack:
             pod = Path(stack.enter_context(TemporaryDirectory(dir=self.share)))
-            started = {
-                name: stack.enter_context(_Process(self._start(step, pod, name, program)))
-                for name, program in programs.items()
-                if name != KEEP
-            }
+            started = {}
+            for name in (each for each in programs if each != KEEP):
+                started[name] = self._start(step, pod, name, programs[name])
+                stack.callback(_kill, started[name])
             for name, process in reversed(started.items()):  # A run ends soon after its judge.
                 try:
                     status = process.wait(step.seconds if step.scores else None)
-                except subprocess.TimeoutExpired:
+                except psutil.TimeoutExpired:
                     return overdue_scorer(step, began)
                 if status:
                     said = f"the program `{name}` ended with the status {status}"
@@ -100,27 +100,15 @@ class Machine:
             )
 
 
-@dataclass(frozen=True)
-class _Process:
-    """A process that is ended with all that it started, as a container is."""
-
-    process: psutil.Popen
-
-    def __enter__(self) -> "_Process":
-        return self
-
-    def wait(self, seconds: float | None) -> int:
-        try:
-            return int(self.process.wait(seconds))
-        except psutil.TimeoutExpired:
-            raise subprocess.TimeoutExpired(JUDGE, seconds or 0) from None
-
-    def __exit__(self, *_: object) -> None:
-        with suppress(psutil.NoSuchProcess):
-            for each in (*self.process.children(recursive=True), self.process):
-                with suppress(psutil.NoSuchProcess):
-                    each.kill()
-        self.process.wait()
+def _kill(process: psutil.Popen) -> None:
+    """End a process with all that it started, as a container's end would."""
+    with suppress(psutil.NoSuchProcess):
+        for each in (*process.children(recursive=True), process):
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _mount(root: Path, path: str, folder: Path) -> None:

@@ -83,13 +83,10 @@ class Blame:
                 with book.lock:  # `task check` reviews faults too, from another thread.
                     self._unreviewed[task, data_set].add(home)
         for (task, data_set), homes in [*self._unreviewed.items()]:
-            if (
-                homes
-                and task in tasks
-                and self._evidence(tasks[task], data_set).shows_that_it_works
-            ):
+            rules = tasks.get(task)
+            if homes and rules and self._evidence(rules, data_set).shows_that_it_works:
                 for home in [*homes]:
-                    self._review(tasks[task], data_set, home)
+                    self._review(rules, data_set, home)
         self._reviewed = now
 
     def _review(self, rules: TaskRules, data_set: DataSet, home: str) -> None:

@@ -73,13 +73,11 @@ def bad_outputs(rules: TaskRules) -> Iterator[Solution]:
     if not rules.submit:
         return
     wanted = rules.every_output or rules.submit
-    names = [re.sub(r"[*?]|\[.*?\]", "x", it) for it in wanted if it != rules.run]
+    names = [re.sub(r"[*?]|\[.*?\]", "x", it) for it in wanted]
     files = [it for it in names if not any(other.startswith(f"{it}/") for other in names)]
     if rules.has_a_judge:
         script = f"{PurePosixPath(rules.run).with_suffix('.py')}" if rules.run else None
-        yield Solution(
-            BadOutput.NO_CODE, dict.fromkeys(filter(None, [*files, script]), b""), script
-        )
+        yield Solution(BadOutput.NO_CODE, dict.fromkeys([script] if script else files, b""), script)
         return
     yield Solution(BadOutput.MISSING, {})
     for kind, content in _CONTENTS.items():

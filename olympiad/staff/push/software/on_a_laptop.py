@@ -44,7 +44,7 @@ def lay_out_software(
             target.symlink_to(Path(file.source + file.rest).absolute())
     if task.has_packages:
         console.print(f"Getting the packages of {rules.name}")
-        _install(task.requirements(), python, own / "python")
+        install_lacking(task.requirements(), python, own / "python")
 
 
 def _pinned(task: TaskSoftware, store: Path) -> Lock:
@@ -58,7 +58,7 @@ def _pinned(task: TaskSoftware, store: Path) -> Lock:
     return Lock(tasks={task.name: LockedTask(models=pinned)})
 
 
-def _install(wanted: Requirements, python: str, prefix: Path) -> None:
+def install_lacking(wanted: Requirements, python: str, prefix: Path) -> None:
     """Install under `prefix` what uv would add to the interpreter's own packages, or replace."""
 
     def uv(lines: list[str], constraints: list[str], *options: object) -> str:
