@@ -1,10 +1,10 @@
 """One seat's hand-ins and runs stay within its part of the share."""
 
 import runpy
+from importlib.resources import files
 
 import pytest
 
-from olympiad.components.grading import pods
 from olympiad.marshal.grading.hand_ins import budget
 from olympiad.marshal.grading.model import grading_budget
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -90,13 +90,13 @@ def test_the_allowance_follows_the_room_on_the_share(free, expected):
 
 
 @pytest.fixture
-def keep_output(tmp_path):
-    write(tmp_path, {"keep_output.py": pods.FILES["keep_output.py"]})
-    return runpy.run_path(str(tmp_path / "keep_output.py"))
+def keep_output(monkeypatch):
+    monkeypatch.syspath_prepend(programs := files("olympiad.runner"))
+    return runpy.run_path(str(programs / "keep_output.py"))
 
 
 def test_the_budget_knows_the_most_that_a_run_keeps(keep_output):
-    most = keep_output["LARGEST"] + sum(keep_output["RECORDS"].values())
+    most = TaskRules.output_size + sum(keep_output["RECORDS"].values())
     assert most == grading_budget.largest_run(TaskRules("day", "one"))
 
 
@@ -104,7 +104,8 @@ def test_a_large_output_never_takes_the_shares_last_room(keep_output, tmp_path, 
     usage = keep_output["shutil"].disk_usage(tmp_path)._replace(free=GIB + 2**20)
     monkeypatch.setattr(keep_output["shutil"], "disk_usage", lambda _: usage)
     write(tmp_path, {"small": "x" * 2**20, "large": "x" * 2**23})
-    assert keep_output["keep"](tmp_path, "small", tmp_path / "kept/small", GIB)["verdict"] == "ran"
+    copy = keep_output["_copy"]
+    copy(tmp_path / "small", tmp_path / "kept/small", GIB)
     with pytest.raises(OSError, match="the share is nearly full"):
-        keep_output["keep"](tmp_path, "large", tmp_path / "kept/large", GIB)
+        copy(tmp_path / "large", tmp_path / "kept/large", GIB)
     assert [each.name for each in (tmp_path / "kept").iterdir()] == ["small"]
