@@ -348,7 +348,8 @@ class Step:
             told: dict[str, Any] = {
                 name: fields.get(name) for name in ("seconds", "detail", "error", "cell")
             }
-            return Undecided(**own | told | {"verdict": failure})
+            told["verdict"] = failure
+            return Undecided(**own | told)
         own |= {"of": self.scores} if self.scores else {}
         return self.kind(**own, **allowed_scores(fields, self.data_set, on_extra=on_extra))
 

@@ -87,7 +87,8 @@ def _run(step: Step, report: Report, kept: Report, began: float) -> Outcome | In
     if verdict is Verdict.RAN:
         why = dict.fromkeys(("detail", "message"), kept.get("detail"))  # One of a few fixed texts.
         return Outcome(Verdict(kept["verdict"]), began, fields | why)
-    return Outcome(verdict, began, fields | (_error(step, report) if verdict == "error" else {}))
+    error = _error(step, report) if verdict is Verdict.ERROR else {}
+    return Outcome(verdict, began, fields | error)
 
 
 def _judged(step: Step, judge: Report, run: Report, began: float) -> Outcome | Interruption:
