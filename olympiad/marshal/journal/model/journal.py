@@ -13,6 +13,7 @@ from olympiad.marshal.grading.model import (
 from olympiad.marshal.journal.model import chain, entries
 from olympiad.marshal.journal.model.chain import Chain, Harm
 from olympiad.marshal.journal.model.chain import Entry as Entry
+from olympiad.marshal.marking.model import entries as marking_entries
 
 VERSION = 1
 KINDS = (
@@ -20,6 +21,7 @@ KINDS = (
     | delayed_entries.KINDS
     | grading_entries.KINDS
     | jury_entries.KINDS
+    | marking_entries.KINDS
     | round_record.KINDS
     | orders.ORDER_KINDS
 )
