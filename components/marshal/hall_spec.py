@@ -56,6 +56,7 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         details=_details(plan),
         round_passwords=True,
         extra=_extra(plan),
+        rulebook=plan.rulebook,
     )
 
 

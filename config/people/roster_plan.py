@@ -8,6 +8,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from olympiad.config.people.categories import categories
 from olympiad.config.people.draw import side_by_side
 from olympiad.config.people.roster import Roster, Row, fold, read_roster
 from olympiad.config.people.seating import Ambiguous, Person, Seating, is_called, recognise, reseat
@@ -78,6 +79,8 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
         *_of_neighbours(seats.apart, placed, rows),
     )
     plan = replace(plan, unseated=tuple(unseated), remarks=remarks, columns=_uses(event, roster))
+    competing = {seat.home: rows[seat.home] for seat in plan.seats if seat.name and seat.spec.timed}
+    plan = replace(plan, categories=categories(event.results, competing, seats.roster))
     return _with_cells(plan, rows)
 
 
@@ -108,6 +111,7 @@ def _reseated(
 
 def _uses(event: Event, roster: Roster) -> dict[str, tuple[str, ...]]:
     others = {"apart": [*filter(None, [event.seats.apart])], "env": [*_columns_of(event)]}
+    others["divisions"] = [*filter(None, [event.results.divisions])]
     every = zip(roster.headings, roster.columns.uses(others), strict=True)
     uses: dict[str, tuple[str, ...]] = {}
     for heading, its in every:  # Of two columns with one heading, the first is read.
@@ -158,10 +162,12 @@ def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
 
 def _doubts(event: Event, roster: Roster) -> Iterator[str]:
     yield from roster.remarks
-    yield from roster.columns.doubts([*_columns_of(event), event.seats.apart or ""])
+    named = event.seats.apart or "", event.results.divisions or ""
+    yield from roster.columns.doubts([*_columns_of(event), *named])
     yield from _of_groups(event, roster)
     present = {OTHERS}.union(*map(groups_in, {row.group for row in roster.rows}))
-    if empty := [group for group in event.groups if fold(group) not in present]:
+    named_groups = dict.fromkeys((*event.groups, *event.results.unofficial))
+    if empty := [group for group in named_groups if fold(group) not in present]:
         yield f"Nobody on the roster is in the group {listed(empty)}."
     people = [(row.name, (fold(row.name), fold(row.group), row.code)) for row in roster.rows]
     times = Counter(who for _, who in people)
@@ -176,6 +182,7 @@ def _of_groups(event: Event, roster: Roster) -> Iterator[str]:
     one.
     """
     known = {*map(fold, event.groups), *specs_by_role(event.seats, event.roles), NO_ACCESS}
+    known |= {*map(fold, event.results.unofficial)}
     rows: dict[str, list[int]] = {}
     for row in roster.rows:
         rows.setdefault(row.group, []).append(row.number)

@@ -15,6 +15,7 @@ from olympiad.config.stack.sections.seats import MAX_SEATS
 from olympiad.config.stack.values.environment import values_of
 from olympiad.errors import BadInput, InvalidEvent, Problem
 from olympiad.marshal.hall.model.hall_spec import Allowance
+from olympiad.marshal.results.model.rulebook import Category, Rulebook
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.prose import counted, listed
 
@@ -115,6 +116,8 @@ class Plan:
 
     An unread column has none.
     """
+    categories: Mapping[str, Category] = field(default_factory=dict, hash=False)
+    """The division of each contestant on the roster, and whether they are official, by home."""
 
     @property
     def capacity(self) -> int:
@@ -172,6 +175,10 @@ class Plan:
     def allowances(self) -> dict[str, Allowance]:
         """The extra time of each timed seat that has any, by home."""
         return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
+
+    @property
+    def rulebook(self) -> Rulebook:
+        return self.event.results.rulebook(self.categories)
 
     def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:
         """The seats that are named, or all if none is."""

@@ -15,6 +15,7 @@ from olympiad.config.stack.sections.backup import backup_can_be_made
 from olympiad.config.stack.sections.cluster import Cluster
 from olympiad.config.stack.sections.network import ASK_FOR_LOGIN_FROM, Destination, Network
 from olympiad.config.stack.sections.pools import Pools
+from olympiad.config.stack.sections.results import results_can_be_ranked
 from olympiad.config.stack.sections.roles import (
     CONTESTANT,
     JURY,
@@ -251,6 +252,7 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     bundled_images_reach_the_workers,
     servers_are_reached_directly,
     rounds_follow_each_other,
+    results_can_be_ranked,
 )
 
 

@@ -8,6 +8,7 @@ from olympiad.config.stack.sections.monitoring import Monitoring
 from olympiad.config.stack.sections.network import Destination, Network
 from olympiad.config.stack.sections.pools import Pools
 from olympiad.config.stack.sections.recovery import Recovery
+from olympiad.config.stack.sections.results import Results
 from olympiad.config.stack.sections.roles import Groups, Roles
 from olympiad.config.stack.sections.rounds import History, Round
 from olympiad.config.stack.sections.seats import Seats
@@ -75,6 +76,8 @@ class Event(Section):
     """
     rounds: Several[Round] = ()
     """The contest's rounds, in order. If there are none, the seats are always open."""
+    results: Results = written({})
+    """The rulebook: how points are rounded, how ties are broken, and who gets which medal."""
     history: History = written({})
     """The snapshots that are taken of each home."""
     backup: BackupSetting = None

@@ -133,6 +133,7 @@ class _OneOrMore:
         return {"anyOf": [several, several["items"]]}
 
 
+Whole = Annotated[int, BeforeValidator(_not_a_boolean)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_boolean)]
 Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_not_a_boolean)]
 Name = Annotated[str, AfterValidator(_name)]

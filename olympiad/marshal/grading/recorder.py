@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from olympiad.marshal.clock.model.started_round import StartedRound
@@ -18,6 +18,8 @@ from olympiad.marshal.grading.model.round_record import (
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.model.entries import Login
+from olympiad.marshal.results.model.entries import RulebookRecorded
+from olympiad.marshal.results.model.rulebook import Rulebook
 from olympiad.marshal.storage import fresh, share
 from olympiad.marshal.tasks.mirror import listing
 from olympiad.marshal.tasks.model.pushed import TASKS
@@ -56,9 +58,13 @@ class Recorder:
             self._enter(
                 state, started, {p.home: s for s, p in timed if now < started.deadline(p.home)}
             )
+            self._record_rulebook(state, started.name)
         elif (started.name, started.last) not in self._closed:
+            is_unwatched = record.practice is None
             traced = self._traced(state, started, is_cleared=is_cleared)
             self._enter(state, started, traced | record.seats)
+            if is_unwatched and state.spec.rulebook != Rulebook():
+                self._record_rulebook(state, started.name)
             self._closed.add((started.name, started.last))
         for rules in self._book.of_round(started.name):
             self._record_rules(record, replace(rules, files=""))
@@ -73,6 +79,12 @@ class Recorder:
                 started.name in state.spec.practice if record.practice is None else record.practice
             )
             self._write(Entered(round=started.name, seats=new, practice=practice))
+
+    def _record_rulebook(self, state: State, round: str) -> None:
+        record = self._records[round]
+        new = state.spec.rulebook.following(record.rulebook).among(record.seats)
+        if new != record.rulebook:
+            self._write(RulebookRecorded(round=round, rulebook=asdict(new)))
 
     def _record_rules(self, record: RoundRecord, rules: TaskRules) -> None:
         if (old := record.tasks.get(rules.name)) != rules:

@@ -18,12 +18,14 @@ from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import InspectWork
 from olympiad.marshal.grading.model.round_record import labels
 from olympiad.marshal.grading.model.scores import FINAL, LIVE, is_scaled, parts_in, score_in
-from olympiad.marshal.grading.model.standings import mark, standings
+from olympiad.marshal.grading.model.standings import marks_in, seats_of, table_of
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.results.model import seals, wording
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
+ALL_ROUNDS = "*"
 _MOST_LISTED, _LOG_BYTES = 100, 4000
 
 
@@ -81,16 +83,23 @@ class Reports:
             )
 
     def standings(self, round: str = "") -> replies.Standings | replies.NoStandings:
-        """The desk's table of that round or, with none named, of the latest that has one."""
-        if not (rounds := [each.name for each in self._lookup.graded_rounds()]):
+        """The desk's table of that round or, with none named, of the latest that has one.
+
+        `ALL_ROUNDS` gives the total of those that are not for practice, with the last's progress.
+        """
+        if not (graded := self._lookup.graded_rounds()):
             return replies.NoStandings(rounds=[])
-        book, started = self._book, self._lookup.started(round or rounds[-1])
-        progress = self.progress(started.name)  # First, since it brings the summaries up to date.
-        spec = self._lookup.state.spec
+        book, state = self._book, self._lookup.state
+        counted = [each for each in graded if not book.rounds[each.name].practice] or graded
+        is_total, spec = round == ALL_ROUNDS, state.spec
+        shown = counted if is_total else [self._lookup.started(round or graded[-1].name)]
+        for each in shown[:-1]:
+            book.summarise(each.name)
+        progress = self.progress(shown[-1].name)  # First, since it brings the summaries up to date.
         with book.lock:
-            table = standings(book, [started], self._lookup.state.planned.disqualified)
-            tasks = book.ranked_tasks(started.name)
-            seats = labels(book.rounds[started.name].seats)
+            table = table_of(book, shown, state.planned.disqualified)
+            seats = labels(seats_of(book, shown))
+            sealed = seals.latest(book, [each.name for each in shown])
         details = {spec.places[seat].home: text for seat, text in spec.details.items()}
         rows = [
             replies.Row(
@@ -100,22 +109,37 @@ class Reports:
                 rank=row.rank,
                 unranked=row.unranked,
                 total=row.total,
+                medal=row.medal,
+                division=row.division,
                 marks=[
                     replies.Cell(it.verdict, it.raw, it.points, it.flags, it.live, it.parts)
                     for it in row.marks
                 ],
             )
-            for row in table
+            for row in table.rows
         ]
-        names, scaled = [it.name for it in tasks], [*map(is_scaled, tasks)]
-        return replies.Standings(rounds=rounds, tasks=names, isScaled=scaled, rows=rows, **progress)
+        progress["round"] = ALL_ROUNDS if is_total else progress["round"]
+        return replies.Standings(
+            rounds=[each.name for each in graded],
+            hasTotal=len(counted) > 1,
+            tasks=["/".join(it.key) if is_total else it.name for it in table.tasks],
+            isScaled=[*map(is_scaled, table.tasks)],
+            decimals=table.rulebook.decimals,
+            rows=rows,
+            rules=wording.rules_used(table),
+            cutOffs=wording.cut_offs(table),
+            sealed=sealed["version"] if sealed else None,
+            hasChanged=sealed is not None and sealed["sha256"] != seals.checksum(table),
+            **progress,
+        )
 
     def inspect(self, request: InspectWork) -> replies.Inspection:
         self._catch_up()
         (rules, started), book = self._lookup.task(request.task, request.round), self._book
         whose = rules.key, (home := self._lookup.home(request.seat, started))
         with book.lock:
-            made, outcome = book.candidates(*whose), mark(book, rules, started, home)
+            made = book.candidates(*whose)
+            outcome = marks_in(book, rules, started, self._lookup.state.planned.disqualified)[home]
             overruled = book.overruled(*whose)
             of_parts = {it.name: book.overruled(*whose, it.name) for it in rules.parts}
             counted = book.countings[whose][-1] if book.ruled(*whose) else None
@@ -171,9 +195,9 @@ class Reports:
         )
 
     def _standing(self, made: HandIn, rules: TaskRules) -> tuple[Verdict, Graded]:
-        """Its verdict as the summary has it: the final one if it counts, and else the live one."""
+        """Its verdict as the summary has it: the final one of a finalist, and else the live one."""
         with self._book.lock:
-            if made is self._book.counting(rules, made.receipt.home):
+            if made in self._book.summary(rules, made.receipt.home).finalists:
                 return made.counted(rules)
             return made.verdict(rules), made.live(rules)
 

@@ -5,41 +5,29 @@ entry changed, so that its readers need not look at the rest again: see `Changes
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from olympiad.marshal.grading.model import grading_entries as kinds
 from olympiad.marshal.grading.model import jury_entries, round_record
+from olympiad.marshal.grading.model.counting import Summary, summarise
 from olympiad.marshal.grading.model.grading_budget import can_be_tried
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.jury_entries import Counted, HomeExamined
 from olympiad.marshal.grading.model.round_record import RoundRecord
-from olympiad.marshal.grading.model.scores import LIVE, is_scaled, score_in
 from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.marking.model import entries as marking
+from olympiad.marshal.results.model import entries as results
+from olympiad.marshal.results.model.points import is_scaled
 from olympiad.marshal.tasks.model.data_sets import DataSet
-from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
+from olympiad.marshal.tasks.model.task_rules import CHOSEN, TaskKey, TaskRules
 
 Whose = tuple[TaskKey, str]
 """A task and a home, which together name one entrant's work on one task."""
 MOST_TRIALS = 100
 """For each contestant and task. Each trial adds lines to the journal."""
-_KINDS = {*kinds.KINDS, *jury_entries.KINDS, *round_record.KINDS}
-
-
-class Summary(NamedTuple):
-    """How one entrant's candidates for one task stand under one version of the task."""
-
-    by_verdict: Mapping[Verdict, Sequence[HandIn]]
-    """It has only the verdicts that some candidate has: the final one for what counts, and the
-    live one for the others."""
-    best: HandIn | None
-    """The best by live score, or else the last that was scored, or else the last."""
-    last_failed: HandIn | None
-    """The last that failed live, on whichever slice."""
-    scored_on: tuple[DataSet, ...]
-    """The sets on which some candidate has been scored."""
+_KINDS = {*kinds.KINDS, *jury_entries.KINDS, *round_record.KINDS, *marking.KINDS, *results.KINDS}
 
 
 class Gradebook:
@@ -48,7 +36,13 @@ class Gradebook:
         """How many entries have been added."""
         self.rounds = defaultdict[str, RoundRecord](RoundRecord)
         self.hand_ins: dict[str, HandIn] = {}
-        self.choices: dict[Whose, int | str] = {}
+        self.choices: dict[Whose, list[int]] = {}
+        """The numbers of the hand-ins that each contestant chose to count."""
+        self.marks: dict[Whose, list[Entry]] = {}
+        """Each mark that the jury gave by hand."""
+        self.appeals: dict[Whose, list[Entry]] = {}
+        """Each appeal, and each answer to one."""
+        self.seals: list[Entry] = []
         self.overrulings: dict[Whose, list[Entry]] = {}
         self.countings: dict[Whose, list[Entry]] = {}
         """Each time that the jury chose which hand-in counts."""
@@ -63,7 +57,7 @@ class Gradebook:
         self.entries_about = Counter[str]()
         """By home. Those that are about no home are counted under the empty name.
 
-        Those about a final set are left out, since a contestant's panel can see this change.
+        Marks and those about a final set are left out, since a panel can see this change.
         """
         self.changed: dict[Whose, int] = {}
         """The revision at which each work last changed. The latest change is last."""
@@ -78,7 +72,8 @@ class Gradebook:
     def add(self, entry: Entry) -> None:
         self.revision += 1
         task, home = (entry["round"], entry.get("task", "")), entry.get("home", "")
-        self.entries_about[home] += (data_set := entry.get("data_set")) != DataSet.FINAL
+        is_hidden = (data_set := entry.get("data_set")) == DataSet.FINAL
+        self.entries_about[home] += not (is_hidden or entry["kind"] == marking.Marked.kind)
         changed = [(task, home)] if home else []
         match entry["kind"]:
             case kinds.Ran.kind | kinds.Scored.kind | kinds.Interrupted.kind | kinds.Undecided.kind:
@@ -98,7 +93,14 @@ class Gradebook:
                 shelf = self._frozen if new.is_frozen else self._made
                 shelf.setdefault(new.whose, []).append(new)
             case kinds.Chosen.kind:
-                self.choices[task, home] = entry["number"]
+                numbers = entry.get("numbers", [entry["number"]])
+                self.choices[task, home] = [each for each in numbers if isinstance(each, int)]
+            case marking.Marked.kind:
+                self.marks.setdefault((task, home), []).append(entry)
+            case marking.Appealed.kind | marking.AppealAnswered.kind:
+                self.appeals.setdefault((task, home), []).append(entry)
+            case results.Sealed.kind:
+                self.seals.append(entry)
             case kinds.Overruled.kind:
                 self.overrulings.setdefault((task, home), []).append(entry)
             case Counted.kind:
@@ -154,10 +156,14 @@ class Gradebook:
         whose = rules.key, home
         key: tuple[object, ...]
         key = self.changed.get(whose), rules.run, rules.data, rules.scorer, rules.better
-        key += (rules.parts, rules.baseline, rules.target) if rules.parts else ()
+        key += rules.counts, rules.choose, rules.marking
+        key += (rules.parts, rules.baseline, rules.target, rules.relative) if rules.parts else ()
         if not (known := self._summaries.get(whose)) or known[0] != key:
-            summary = _summarise(self.candidates(*whose), rules, self.picked(*whose))
-            known = self._summaries[whose] = key, summary
+            choices = self.ruled(*whose), self.all_chosen(rules, home)
+            known = self._summaries[whose] = (
+                key,
+                summarise(self.candidates(*whose), rules, *choices),
+            )
         return known[1]
 
     def to_explain(self, rules: TaskRules, home: str) -> HandIn | None:
@@ -189,9 +195,15 @@ class Gradebook:
 
     def chosen(self, task: TaskKey, home: str) -> HandIn | None:
         """The hand-in that the entrant chose to count."""
-        if not (number := self.choices.get((task, home))):
-            return None
-        return next((each for each in self.made(task, home) if each.receipt.number == number), None)
+        numbers = self.choices.get((task, home), ())
+        return next((it for it in self.made(task, home) if it.receipt.number in numbers), None)
+
+    def all_chosen(self, rules: TaskRules, home: str) -> list[HandIn]:
+        """The hand-ins that the entrant chose to count, as far as the task lets them choose."""
+        if rules.counts != CHOSEN or not (numbers := self.choices.get((rules.key, home))):
+            return []
+        made = {each.receipt.number: each for each in self.made(rules.key, home)}
+        return [made[number] for number in numbers if number in made][: rules.choose]
 
     def ruled(self, task: TaskKey, home: str) -> HandIn | None:
         """The hand-in that the jury chose to count."""
@@ -203,7 +215,11 @@ class Gradebook:
         return self.ruled(task, home) or self.chosen(task, home)
 
     def counting(self, rules: TaskRules, home: str) -> HandIn | None:
-        return self.picked(rules.key, home) or self.summary(rules, home).best
+        return self.summary(rules, home).counts
+
+    def is_sealed(self, round: str) -> bool:
+        """Whether a table with that round has been sealed, so that any change needs a reason."""
+        return any(round in seal["rounds"] for seal in self.seals)
 
     def tasks_handed_in(self, round: str) -> set[str]:
         """The round's tasks for which any entrant has a hand-in."""
@@ -217,7 +233,7 @@ class Gradebook:
             rules
             for name, rules in sorted(record.tasks.items())
             if name not in record.annulled
-            and (rules.submit or is_scaled(rules) or rules.key in overruled)
+            and (rules.is_ranked or is_scaled(rules) or rules.key in overruled)
         ]
 
     def overruled(self, task: TaskKey, home: str, part: str | None = None) -> Entry | None:
@@ -239,27 +255,3 @@ class Changes:
         since, changed = self._revision if context == self._context else 0, self._book.changed
         self._revision, self._context = self._book.revision, context
         return list(takewhile(lambda whose: changed[whose] > since, reversed(changed)))
-
-
-def _summarise(candidates: Sequence[HandIn], rules: TaskRules, picked: HandIn | None) -> Summary:
-    verdicts, merits, last_failed, last_scored = {}, {}, None, None
-    sign = 1 if rules.parts else rules.sign
-    for each in candidates:
-        graded = each.live(rules)
-        verdicts[each] = verdict = graded.verdict
-        live, is_scored = score_in(rules, graded.result, LIVE), verdict is Verdict.SCORED
-        merits[each] = live is not None, sign * (live or 0), is_scored, each.receipt.number
-        if is_scored:
-            last_scored = each
-        elif verdict.is_a_failure or (not graded.result and each.undecided(rules)):
-            last_failed = each
-    best = max(merits, key=merits.__getitem__, default=None)
-    counts, by_verdict = picked or best, dict[Verdict, list[HandIn]]()
-    scored_on = {last_scored.first_set(rules)} if last_scored else set()
-    is_an_authors = counts and counts.receipt.home == kinds.TRIALS
-    for each in candidates if is_an_authors else filter(None, [counts]):
-        verdicts[each], _ = each.counted(rules)
-        scored_on |= {rules.final_set} if verdicts[each] is Verdict.SCORED else set()
-    for each, verdict in verdicts.items():
-        by_verdict.setdefault(verdict, []).append(each)
-    return Summary(by_verdict, best, last_failed, tuple(scored_on))

@@ -85,12 +85,22 @@ class TaskAttempts:
     left: int
     chosen: int | None
     counts: int | None
+    """None if there are several `finalists`, since their final scores decide."""
     attempts: list[Attempt]
     declined: list[NotTaken]
     trials_left: int | None = None
     """None if the task has nothing to try on public data."""
     trial: PublicRun | None = None
     """The contestant's latest trial."""
+    rule: str = "chosen"
+    """The task's `counts`. Only with `chosen` is there anything to choose."""
+    choose: int = 1
+    """How many hand-ins the contestant may choose."""
+    all_chosen: list[int] = field(default_factory=list)
+    finalists: list[int] = field(default_factory=list)
+    """The hand-ins of which the one with the best final score counts, as things stand."""
+    best_live: str | None = None
+    """The best live score of any official contestant, if the rulebook shows that."""
 
 
 @dataclass(frozen=True)
@@ -166,6 +176,8 @@ class Row(TypedDict):
     rank: int | None
     unranked: str | None
     total: float | None
+    medal: str | None
+    division: str
     marks: list[Cell]
 
 
@@ -175,9 +187,19 @@ class NoStandings(TypedDict):
 
 
 class Standings(NoStandings, Progress):
+    hasTotal: bool
+    """Whether several rounds count, so that the round `*` has their total."""
     tasks: list[str]
     isScaled: list[bool]
+    decimals: int
     rows: list[Row]
+    rules: str
+    """The rules by which the table is ranked, in words."""
+    cutOffs: list[str]
+    sealed: int | None
+    """The number of the table's last sealed version."""
+    hasChanged: bool
+    """Whether the table now differs from that version."""
 
 
 class InspectedHandIn(HandInLine):

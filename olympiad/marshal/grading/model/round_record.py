@@ -12,6 +12,8 @@ from typing import Any
 from olympiad.marshal.hall.model.hall_spec import Place
 from olympiad.marshal.journal.model.chain import Entry
 from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, kinds_among
+from olympiad.marshal.results.model.entries import RulebookRecorded
+from olympiad.marshal.results.model.rulebook import Rulebook
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 
@@ -66,6 +68,10 @@ class RoundRecord:
     """None until the entrants are recorded."""
     tasks: dict[str, TaskRules] = field(default_factory=dict)
     """The latest rules of every graded task that the round has ever had."""
+    rulebook: Rulebook | None = None
+    """None for a round that an earlier release held."""
+    rulebook_changes: list[Entry] = field(default_factory=list)
+    """Each time that the staff changed the rulebook after the round."""
     starters: set[str] = field(default_factory=set)
     """The fingerprints of every file that was handed out, before and after corrections."""
     annulled: set[str] = field(default_factory=set)
@@ -82,6 +88,9 @@ class RoundRecord:
             case RulesRecorded.kind:
                 self.changes += [entry] if entry["task"] in self.tasks else []
                 self.tasks[entry["task"]] = TaskRules.read(entry["rules"])
+            case RulebookRecorded.kind:
+                self.rulebook = Rulebook.read(entry["rulebook"])
+                self.rulebook_changes += [entry] if "reason" in entry else []
             case Annulled.kind:
                 self.annulled.add(entry["task"])
                 self.changes.append(entry)

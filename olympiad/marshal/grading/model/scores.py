@@ -1,13 +1,21 @@
-"""Which scores a Job may give, and what a raw score or a task's parts are worth. Pure."""
+"""Which scores a Job may give, and what a raw score or a task's parts are worth. Pure.
+
+Points here are on the task's own scale, as a live score shows them. Only a table has final ones.
+"""
 
 from collections.abc import Mapping
+from math import inf
 from typing import Any, NamedTuple
 
 from olympiad.marshal.journal.model.chain import Entry
+from olympiad.marshal.results.model.points import earned, scales_of, worth
+from olympiad.marshal.results.model.points import is_scaled as is_scaled
+from olympiad.marshal.results.model.rounding import Rounding
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
 
 LIVE, FINAL = "live", "final"
+_ROUNDING = Rounding()
 
 
 class PartScore(NamedTuple):
@@ -41,34 +49,18 @@ def allowed_scores(
     return kept
 
 
-def is_scaled(rules: TaskRules) -> bool:
-    """Whether the task gives points that can be added to those of another."""
-    return rules.target is not None or bool(rules.parts)
-
-
 def most_points(rules: TaskRules) -> float:
-    return round(sum(part.points for part in rules.parts), 2) if rules.parts else 100
+    return worth(rules, _ROUNDING)
 
 
 def scale_of(rules: TaskRules, part: Part) -> tuple[float, float]:
-    """A part's baseline and target: its own, or else the task's, or else 0 and 1."""
-    if part.baseline is not None and part.target is not None:
-        return part.baseline, part.target
-    low, high = sorted((rules.baseline or 0, 1 if rules.target is None else rules.target))
-    return (low, high) if part.sign > 0 else (high, low)
+    """A part's baseline and target."""
+    return scales_of(rules)[rules.parts.index(part)][:2]
 
 
 def points(rules: TaskRules, raw: float | None, *, is_alone: bool) -> float | None:
-    """What a raw score is worth. That of a task with parts is already in points.
-
-    Points on a scale are rounded here, so that a table adds up as it is printed. A task with no
-    scale can only be ranked alone, by its exact raw score, negated if lower is better.
-    """
-    if rules.parts:
-        return _on_a_scale(raw, 0, most := most_points(rules), most)
-    if rules.baseline is None or rules.target is None:
-        return rules.sign * raw + 0.0 if is_alone and raw is not None else None  # Never -0.0.
-    return _on_a_scale(raw, rules.baseline, rules.target, 100)
+    """What a raw score is worth, in a task with no parts."""
+    return earned(raw, scales[0], _ROUNDING) if (scales := scales_of(rules)) else None
 
 
 def part_scores(
@@ -76,18 +68,16 @@ def part_scores(
 ) -> tuple[PartScore, ...]:
     """Each of the task's parts. One that is invalid or missing gets 0, and voids no other."""
     scores, overruled = [], overruled or {}
-    for part in rules.parts:
+    for part, scale in zip(rules.parts, scales_of(rules), strict=False):
         value = overruled.get(part.name, given.get(part.name))
         raw, invalid = (None, value) if isinstance(value, str) else (value, None)
-        worth = _on_a_scale(raw, *scale_of(rules, part), part.points)
-        scores.append(
-            PartScore(part.name, raw, worth, part.points, invalid, part.name in overruled)
-        )
+        points, most = earned(raw, scale, _ROUNDING), _ROUNDING.of(scale.most)
+        scores.append(PartScore(part.name, raw, points, most, invalid, part.name in overruled))
     return tuple(scores)
 
 
 def total_of(parts: tuple[PartScore, ...]) -> float:
-    return round(sum(part.points for part in parts), 2)
+    return _ROUNDING.sum(part.points for part in parts)
 
 
 def parts_in(rules: TaskRules, result: Entry | None, which: str) -> tuple[PartScore, ...]:
@@ -103,6 +93,19 @@ def score_in(rules: TaskRules, result: Entry | None, which: str) -> float | None
     return total_of(parts) if (parts := parts_in(rules, result, which)) else None
 
 
-def _on_a_scale(raw: float | None, baseline: float, target: float, most: float) -> float:
-    share = 0.0 if raw is None else (raw - baseline) / (target - baseline)
-    return round(most * min(1.0, max(0.0, share)), 2)
+def merit(rules: TaskRules, result: Entry | None, which: str) -> float | None:
+    """A number by which to compare one entrant's `LIVE` or `FINAL` scores. Higher is better.
+
+    With parts, it is their points before rounding. Those go on past the target in a `relative`
+    task, where a better score is still worth having.
+    """
+    if not rules.parts:
+        raw = score_in(rules, result, which)
+        return None if raw is None else rules.sign * raw
+    if not (given := result and result.get(f"{which}_parts")):
+        return None
+    total, top = 0.0, inf if rules.relative else 1
+    for part, (low, high, most, _) in zip(rules.parts, scales_of(rules), strict=True):
+        if most and isinstance(raw := given.get(part.name), int | float):
+            total += float(most) * min(top, max(0, (raw - low) / (high - low)))
+    return round(total, 9)  # Equal sums stay equal, whatever their terms.

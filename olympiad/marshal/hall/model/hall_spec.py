@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from olympiad.marshal.hall.model.config_map_text import MOST_PLAIN_BYTES, pack, unpack
+from olympiad.marshal.results.model.rulebook import Rulebook
 
 VERSION = 2
 SEAT_PORT = 8888
@@ -144,6 +145,7 @@ class HallSpec:
     """Whether the gates accept each round's own passwords. Gates of earlier releases do not."""
     extra: Mapping[str, Extra] = field(default_factory=dict)
     """The extra places of each pool that has some."""
+    rulebook: Rulebook = field(default_factory=Rulebook)
 
     @property
     def timed(self) -> dict[str, Place]:

@@ -1,0 +1,1 @@
+"""Points, ranks, medals and seals. Pure."""

@@ -1,0 +1,31 @@
+"""The journal's entries on the rules of the results, and on sealed tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, kinds_among
+
+
+class RulebookRecorded(StaffAction):
+    """It has `by` and `reason` if the staff changed the rules of a round that had ended."""
+
+    kind = "rulebook"
+    sentence = "The rules for the results of {round} recorded"
+    round: str
+    rulebook: Mapping[str, Any]
+
+
+class Sealed(StaffAction):
+    kind = "seal"
+    sentence = "Results sealed, as version {version} with the checksum {sha256}"
+    round: str
+    """The last of `rounds`."""
+    rounds: Sequence[str]
+    version: int
+    """Counts the seals on the table of these rounds, from 1."""
+    sha256: str
+    table: Mapping[str, Any]
+    """What `sha256` is the checksum of."""
+
+
+KINDS = kinds_among(globals().values(), TypedEntry)

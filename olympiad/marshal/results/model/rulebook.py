@@ -1,0 +1,91 @@
+"""The event's rules for its results: `olympiad:results`, as the hall is told it. Pure.
+
+It is a stored format, in the hall's spec and in the journal.
+"""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import ceil
+from typing import Any
+
+from olympiad.marshal.results.model.rounding import Rounding
+
+
+@dataclass(frozen=True)
+class Medal:
+    """An award, such as `gold` or `qualified`, with how far down the table it reaches."""
+
+    name: str
+    number: int = 0
+    """How many people from the top it takes in, if it has no `share`."""
+    share: str = ""
+    """As the organiser wrote it, like `1/12`, `0.25` or `25%`."""
+
+    @property
+    def fraction(self) -> Fraction:
+        return Fraction(self.share.removesuffix("%")) / (100 if self.share.endswith("%") else 1)
+
+    def places(self, ranked: int) -> int:
+        """The last rank that gets this or a better medal, where so many people have a rank."""
+        return ceil(self.fraction * ranked) if self.share else self.number
+
+
+@dataclass(frozen=True)
+class Category:
+    """Where one entrant competes."""
+
+    division: str = ""
+    is_official: bool = True
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    decimals: int = 2
+    medals: tuple[Medal, ...] = ()
+    """The best first."""
+    divisions: str = ""
+    """The heading of the roster's column that gives each entrant's division."""
+    unofficial: tuple[str, ...] = ()
+    """The groups whose members are listed without a rank."""
+    tie_break: tuple[str, ...] = ()
+    """Each is `<round>` or `<round>/<task>`."""
+    shows_best_live: bool = False
+    categories: Mapping[str, Category] = field(default_factory=dict, hash=False)
+    """By home. It is empty if the rules have neither divisions nor unofficial groups."""
+    rounds_floats: bool = False
+    """See `Rounding.is_of_floats`."""
+
+    @property
+    def rounding(self) -> Rounding:
+        return Rounding(self.decimals, self.rounds_floats)
+
+    def category(self, home: str) -> Category:
+        return self.categories.get(home, _PLAIN)
+
+    def among(self, homes: Container[str]) -> "Rulebook":
+        """The same rules, with the categories of just these people."""
+        own = {h: it for h, it in self.categories.items() if h in homes}
+        return replace(self, categories=own)
+
+    def following(self, earlier: "Rulebook | None") -> "Rulebook":
+        """These rules, in which someone who has left the roster keeps their `earlier` category."""
+        kept = {
+            home: Category(
+                it.division if self.divisions else "", it.is_official or not self.unofficial
+            )
+            for home, it in (earlier.categories.items() if earlier else ())
+            if self.divisions or self.unofficial
+        }
+        return replace(self, categories=kept | {**self.categories})
+
+    @classmethod
+    def read(cls, stored: Mapping[str, Any]) -> "Rulebook":
+        import cattrs  # Not at the top, since reading a stack file has no use for it.
+
+        return cattrs.structure(stored, cls)
+
+
+_PLAIN = Category()
+UNRECORDED = Rulebook(rounds_floats=True)
+"""The rules of a round that was held before rulebooks were recorded."""

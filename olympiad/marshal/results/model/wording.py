@@ -1,0 +1,178 @@
+"""A table's rules, its cut-offs and each entrant's points, in sentences. Pure."""
+
+from collections.abc import Iterable, Iterator
+
+from olympiad.marshal.results.model.marks import Mark, raws_of
+from olympiad.marshal.results.model.points import Scale, worth
+from olympiad.marshal.results.model.rulebook import Medal
+from olympiad.marshal.results.model.table import (
+    ABSENT,
+    DISQUALIFIED,
+    UNOFFICIAL,
+    CutOff,
+    Standing,
+    Table,
+)
+from olympiad.marshal.tasks.model.task_rules import BEST, LAST, TaskRules
+
+_WHY_UNRANKED = {
+    ABSENT: "Someone who was absent has no rank.",
+    DISQUALIFIED: "Someone who is disqualified has no rank.",
+    UNOFFICIAL: "An unofficial entrant has no rank or medal.",
+}
+
+
+def rules_used(table: Table) -> str:
+    """The rules by which the table was ranked, as one short paragraph."""
+    rulebook, said = table.rulebook, []
+    if table.is_scaled:
+        places = _counted(rulebook.decimals, "decimal place", "decimal places")
+        halves = "" if rulebook.rounds_floats else ", with halves going up"
+        said.append(
+            f"The points of each task or part are rounded once, to "
+            f"{places if rulebook.decimals else 'a whole number'}{halves}, and a total is their sum."
+        )
+    elif len(table.tasks) == 1:
+        said.append(f"The ranks follow the raw score, and {table.tasks[0].better} is better.")
+    if table.tie_breaks:
+        breaks = ", then in ".join(table.tie_breaks)
+        said.append(f"A tie is broken by the points in {breaks}; those still level share a rank.")
+    else:
+        said.append("Equal totals share a rank.")
+    if rulebook.divisions:
+        said.append(f"The divisions, by {rulebook.divisions}, are ranked apart.")
+    if any(row.unranked == UNOFFICIAL for row in table.rows):
+        said.append("Unofficial entrants are listed, but take no rank or medal from anyone.")
+    if rulebook.medals:
+        reaches = _joined(f"{medal.name} reaches {_reach(medal)}" for medal in rulebook.medals)
+        said.append(f"Of those ranked, {reaches}; all who tie at a cut-off get the better award.")
+    return " ".join(said)
+
+
+def task_rules_used(table: Table, rules: TaskRules) -> list[str]:
+    """A sentence on each of the task's scales. `what_counts` says which hand-in is scored."""
+    return [
+        f"{name}: 0 points at a raw score of {_figure(scale.baseline)}, and "
+        f"{_figure(table.rulebook.rounding.of(scale.most))} at {_top(rules, scale)}."
+        for name, scale in _named_scales(table, rules)
+    ]
+
+
+def what_counts(rules: TaskRules) -> str:
+    """Which hand-in counts, as a phrase."""
+    if rules.counts == LAST:
+        return "the last hand-in"
+    if rules.counts == BEST:
+        return "the hand-in with the best final score"
+    if rules.choose > 1:
+        better = "better" if rules.choose == 2 else "best"
+        return f"the {better} of {rules.choose} chosen hand-ins, by final score"
+    otherwise = "the last" if rules.is_marked_by_hand else "the one with the best live score"
+    return f"the chosen hand-in, or else {otherwise}"
+
+
+def cut_offs(table: Table) -> list[str]:
+    """A sentence on where each medal ended, in each division."""
+    return [_cut_off(table, each) for each in table.cut_offs]
+
+
+def how_points_were_reached(table: Table, rules: TaskRules, mark: Mark) -> list[str]:
+    """The arithmetic of one mark of the table. It names nobody else."""
+    printed = table.printed
+    if mark.raw is None:
+        return [
+            f"No score ({mark.verdict})" + (", so 0 points." if table.scales[rules.key] else ".")
+        ]
+    if not table.scales[rules.key]:
+        return [f"The raw score is {_figure(mark.raw)}. The task has no scale of points."]
+    if mark.is_for_the_whole:
+        return [f"{printed(mark.points)} points were given for the task as a whole."]
+    every = zip(table.scales[rules.key], raws_of(mark), mark.parts or [mark], strict=True)
+    lines = [_arithmetic(table, rules, scale, raw, it.points) for scale, raw, it in every]
+    if not mark.parts:
+        return [f"{lines[0][0].upper()}{lines[0][1:]}."]
+    added = " + ".join(printed(part.points) for part in mark.parts)
+    most = _figure(worth(rules, table.rulebook.rounding))
+    return [
+        *(f"{part.name}: {line}." for part, line in zip(mark.parts, lines, strict=True)),
+        f"Together, {added} = {printed(mark.points)} points of {most}.",
+    ]
+
+
+def how_rank_was_reached(table: Table, row: Standing) -> list[str]:
+    """The sum that gives one entrant's total, and their rank and medal. It names nobody else."""
+    points = [table.printed(mark.points) for mark in row.marks if mark.points is not None]
+    said = [f"Total: {' + '.join(points)} = {table.printed(row.total)}."] * (len(points) > 1)
+    if row.unranked or not row.rank:
+        return [*said, _WHY_UNRANKED[row.unranked]] if row.unranked else said
+    rivals = [each for each in table.rows if each.rank and each.division == row.division]
+    others = sum(each.rank == row.rank for each in rivals) - 1
+    where = f" in {table.rulebook.divisions} {row.division}" if row.division else ""
+    shared = f", shared with {_counted(others, 'other', 'others')}" if others else ""
+    said.append(f"Rank {row.rank} of {len(rivals)}{where}{shared}.")
+    if any(each.total == row.total and each.rank != row.rank for each in rivals):
+        breaks = zip(table.tie_breaks, row.tie_breaks, strict=True)
+        own = _joined(f"{table.printed(points)} in {name}" for name, points in breaks)
+        said.append(f"A tie on the total was broken by these points: {own}.")
+    return [*said, f"Award: {row.medal}."] if row.medal else said
+
+
+def _arithmetic(
+    table: Table, rules: TaskRules, scale: Scale, raw: float | None, points: float | None
+) -> str:
+    if raw is None:
+        return "no score, so 0 points"
+    start, end = f"the raw score {_figure(raw)}", f"{table.printed(points)} points"
+    if not (share := scale.share(raw)):
+        return f"{start} is no better than the baseline of {_figure(scale.baseline)}, so {end}"
+    if share >= 1:
+        return f"{start} reaches {_top(rules, scale)}, so {end}"
+    most, low = _figure(float(scale.most)), scale.baseline
+    gain, span = (_difference(*sorted((end, low), reverse=True)) for end in (raw, scale.top))
+    return f"{start} gives {most} * {gain} / {span} = {end}, as the top is {_top(rules, scale)}"
+
+
+def _difference(high: float, low: float) -> str:
+    return f"({_figure(high)} {'+' if low < 0 else '-'} {_figure(abs(low))})"
+
+
+def _top(rules: TaskRules, scale: Scale) -> str:
+    if scale.best is not None:
+        return f"{_figure(scale.best)}, the best contestant's score"
+    return f"the target of {_figure(scale.target)}" + ", which no contestant beat" * rules.relative
+
+
+def _named_scales(table: Table, rules: TaskRules) -> Iterator[tuple[str, Scale]]:
+    has_one_round = len({each.round for each in table.tasks}) == 1
+    task = rules.name if has_one_round else "/".join(rules.key)
+    names = [f"{task}/{part.name}" for part in rules.parts] or [task]
+    return zip(names, table.scales[rules.key], strict=False)
+
+
+def _cut_off(table: Table, cut: CutOff) -> str:
+    name = cut.medal.name
+    name += f" in {table.rulebook.divisions} {cut.division}" if cut.division else ""
+    if not cut.awarded:
+        return f"{name}: nobody, since everyone within its cut-off has a better award."
+    lowest = "" if cut.lowest is None else f", down to a total of {table.printed(cut.lowest)}"
+    said = f"{name}: {_counted(cut.awarded, 'person', 'people')}{lowest}."
+    said += f" The cut-off is at place {min(cut.places, cut.ranked)} of {cut.ranked}"
+    tied = cut.taken_in - cut.places
+    return said + (f", and a tie there takes in {tied} more." if tied > 0 else ".")
+
+
+def _reach(medal: Medal) -> str:
+    return f"at least the top {medal.share or medal.number}"
+
+
+def _figure(number: float) -> str:
+    return f"{number:.15g}"
+
+
+def _counted(number: int, one: str, several: str) -> str:
+    return f"{number} {one if number == 1 else several}"
+
+
+def _joined(phrases: Iterable[str]) -> str:
+    *others, last = phrases
+    return f"{', '.join(others)} and {last}" if others else last
