@@ -22,9 +22,7 @@ def categories(results: Results, rows: Mapping[str, Row], roster: Path) -> dict[
     unofficial = {*map(fold, results.unofficial)}
     official = {home for home, row in rows.items() if not groups_in(row.group) & unofficial}
     cells = _divisions(results.divisions, rows, roster) if results.divisions and rows else {}
-    if empty := [
-        rows[home].number for home, cell in cells.items() if home in official and not cell
-    ]:
+    if empty := [rows[home].number for home in official if cells.get(home) == ""]:
         what = f"results.divisions needs a value in the column '{results.divisions}'"
         raise InvalidRoster(roster, [f"row {listed(sorted(empty))}: {what}"])
     return {home: Category(cells.get(home, ""), home in official) for home in rows}

@@ -101,9 +101,7 @@ def results_can_be_ranked(
     for index, name in enumerate(results.tie_break if rounds else ()):
         key, round = f"results.tieBreak[{index}]", name.partition("/")[0]
         if round not in known:
-            hint = f"Name a task with its round, like {rounds[-1].name}/{name}" * (round == name)
-            yield Problem(
-                key, f"no round is called {round}; see {listed(known)}. {hint}".rstrip(". ")
-            )
+            hint = f". Name a task with its round, like {rounds[-1].name}/{name}" * (round == name)
+            yield Problem(key, f"no round is called {round}; see {listed(known)}{hint}")
         elif known[round].practice:
             yield Problem(key, f"{round} is for practice, and so is not in the results")

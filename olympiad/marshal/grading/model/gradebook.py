@@ -159,11 +159,9 @@ class Gradebook:
         key += rules.counts, rules.choose, rules.marking
         key += (rules.parts, rules.baseline, rules.target, rules.relative) if rules.parts else ()
         if not (known := self._summaries.get(whose)) or known[0] != key:
-            choices = self.ruled(*whose), self.all_chosen(rules, home)
-            known = self._summaries[whose] = (
-                key,
-                summarise(self.candidates(*whose), rules, *choices),
-            )
+            ruled, chosen = self.ruled(*whose), self.all_chosen(rules, home)
+            summary = summarise(self.candidates(*whose), rules, ruled, chosen)
+            known = self._summaries[whose] = key, summary
         return known[1]
 
     def to_explain(self, rules: TaskRules, home: str) -> HandIn | None:

@@ -47,7 +47,7 @@ def earned(raw: float | None, scale: Scale, rounding: Rounding) -> float:
     if rounding.is_of_floats:
         share = (raw - scale.baseline) / (scale.top - scale.baseline)
         return round(float(scale.most) * min(1.0, max(0.0, share)), rounding.decimals)
-    return rounding.of(scale.most * min(1, scale.share(raw)))
+    return rounding.of(scale.most * min(Fraction(1), scale.share(raw)))
 
 
 def is_scaled(rules: TaskRules) -> bool:

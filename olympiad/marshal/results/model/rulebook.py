@@ -70,12 +70,11 @@ class Rulebook:
 
     def following(self, earlier: "Rulebook | None") -> "Rulebook":
         """These rules, in which someone who has left the roster keeps their `earlier` category."""
+        if not (earlier and (self.divisions or self.unofficial)):
+            return self
         kept = {
-            home: Category(
-                it.division if self.divisions else "", it.is_official or not self.unofficial
-            )
-            for home, it in (earlier.categories.items() if earlier else ())
-            if self.divisions or self.unofficial
+            home: Category(self.divisions and it.division, it.is_official or not self.unofficial)
+            for home, it in earlier.categories.items()
         }
         return replace(self, categories=kept | {**self.categories})
 
