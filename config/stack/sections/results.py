@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -14,6 +14,7 @@ from olympiad.errors import Problem
 from olympiad.marshal.results.model.rulebook import Category, Medal, Rulebook
 from olympiad.prose import listed
 
+_METALS, _MANY = ("gold", "silver", "bronze"), 10**30
 _SHARE = re.compile(r"\d{1,6}/[1-9]\d{0,5}|\d{0,3}\.\d{1,20}|\d{1,3}(\.\d{1,20})?%", re.ASCII)
 
 
@@ -30,18 +31,20 @@ def _reach(value: object) -> str:
 
 
 def _in_order(medals: dict[str, str]) -> dict[str, str]:
-    """Sort the medals by their reach, since Pulumi keeps no order among a map's keys."""
+    """Sort the medals with the best first, since Pulumi keeps no order among a map's keys."""
     if any(not 0 < len(name) <= 40 for name in medals):
         raise ValueError("a medal's name must have from 1 to 40 characters")
     every = [_medal(name, reach) for name, reach in medals.items()]
-    if len({bool(each.share) for each in every}) > 1:
-        raise ValueError("must be all shares or all numbers, or which is better would vary")
     every.sort(key=lambda each: each.fraction if each.share else each.number)
-    for better, worse in pairwise(every):
-        if better.places(10**30) == worse.places(10**30):
+    metals = [each for metal in _METALS for each in every if each.name.casefold() == metal]
+    if len({bool(each.share) for each in every}) > 1 and len(metals) < len(every):
+        raise ValueError("must be all shares or all numbers, to tell which award is the better")
+    every = metals if len(metals) == len(every) else every
+    for better, worse in (*pairwise(every), *combinations(metals, 2)):
+        if bool(better.share) == bool(worse.share) and better.places(_MANY) >= worse.places(_MANY):
             raise ValueError(
-                f"{better.name} and {worse.name} end at the same place. Count each from the top of "
-                "the table, with those who have a better medal, like {gold: 3, silver: 6}"
+                f"{worse.name} must reach further down than {better.name}. Count each from the "
+                "top, with those who have a better medal, like {gold: 3, silver: 6}"
             )
     return {each.name: medals[each.name] for each in every}
 

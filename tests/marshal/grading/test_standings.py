@@ -10,7 +10,6 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.round_record import labels
-from olympiad.marshal.grading.model.scores import points
 from olympiad.marshal.grading.model.standings import seats_of, standings, terms
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
@@ -76,9 +75,8 @@ class Journal:
     ],
 )
 def test_points(settings, raw, expected):
-    assert repr(points(TaskRules("day", "one", **settings), raw, is_alone=True)) == repr(
-        None if expected is None else float(expected)
-    )
+    (journal := Journal("a", one=settings)).hand_in("a", raw)
+    assert repr(journal.mark("a").points) == repr(None if expected is None else float(expected))
 
 
 def test_a_task_alone_is_ranked_by_its_exact_raw_score_and_no_score_comes_last():

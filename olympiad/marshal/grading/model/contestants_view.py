@@ -11,6 +11,7 @@ from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.hand_in import Graded, HandIn
 from olympiad.marshal.grading.model.replies import Attempt, LivePart, PublicRun
 from olympiad.marshal.grading.model.scores import LIVE, parts_in, score_in
+from olympiad.marshal.results.model.rulebook import UNRECORDED
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
@@ -50,6 +51,17 @@ def public_run(rules: TaskRules, made: HandIn, running: Running) -> PublicRun:
         has_log=bool(graded.run),
         **_told(rules, graded, is_running=(made.id, DataSet.PUBLIC) in running),
     )
+
+
+def best_live(book: Gradebook, rules: TaskRules, disqualified: Container[str]) -> str | None:
+    """The best live score in a task, among those who may have a rank."""
+    record = book.rounds[rules.round]
+    rulebook = record.rulebook or UNRECORDED
+    rivals = (h for h in record.seats if h not in disqualified and rulebook.category(h).is_official)
+    bests = filter(None, (book.summary(rules, home).best for home in rivals))
+    scores = (score_in(rules, each.result(rules), LIVE) for each in bests)
+    better = max if rules.parts or rules.sign > 0 else min
+    return _figure(better((each for each in scores if each is not None), default=None))
 
 
 def _told(rules: TaskRules, graded: Graded, *, is_running: bool) -> dict[str, Any]:

@@ -27,10 +27,10 @@ def rules_used(table: Table) -> str:
     rulebook, said = table.rulebook, []
     if table.is_scaled:
         places = _counted(rulebook.decimals, "decimal place", "decimal places")
-        halves = "" if rulebook.rounds_floats else ", with halves going up"
+        how = places if rulebook.decimals else "a whole number"
+        how += "" if rulebook.rounds_floats else ", with halves going up"
         said.append(
-            f"The points of each task or part are rounded once, to "
-            f"{places if rulebook.decimals else 'a whole number'}{halves}, and a total is their sum."
+            f"The points of each task or part are rounded once, to {how}, and a total is their sum."
         )
     elif len(table.tasks) == 1:
         said.append(f"The ranks follow the raw score, and {table.tasks[0].better} is better.")
@@ -80,18 +80,18 @@ def how_points_were_reached(table: Table, rules: TaskRules, mark: Mark) -> list[
     """The arithmetic of one mark of the table. It names nobody else."""
     printed = table.printed
     if mark.raw is None:
-        return [
-            f"No score ({mark.verdict})" + (", so 0 points." if table.scales[rules.key] else ".")
-        ]
+        zero = ", so 0 points" if table.scales[rules.key] else ""
+        return [f"No score ({mark.verdict}){zero}."]
     if not table.scales[rules.key]:
         return [f"The raw score is {_figure(mark.raw)}. The task has no scale of points."]
     if mark.is_for_the_whole:
         return [f"{printed(mark.points)} points were given for the task as a whole."]
-    every = zip(table.scales[rules.key], raws_of(mark), mark.parts or [mark], strict=True)
-    lines = [_arithmetic(table, rules, scale, raw, it.points) for scale, raw, it in every]
+    points = [part.points for part in mark.parts] or [mark.points or 0.0]
+    every = zip(table.scales[rules.key], raws_of(mark), points, strict=True)
+    lines = [_arithmetic(table, rules, *each) for each in every]
     if not mark.parts:
         return [f"{lines[0][0].upper()}{lines[0][1:]}."]
-    added = " + ".join(printed(part.points) for part in mark.parts)
+    added = " + ".join(map(printed, points))
     most = _figure(worth(rules, table.rulebook.rounding))
     return [
         *(f"{part.name}: {line}." for part, line in zip(mark.parts, lines, strict=True)),
@@ -118,7 +118,7 @@ def how_rank_was_reached(table: Table, row: Standing) -> list[str]:
 
 
 def _arithmetic(
-    table: Table, rules: TaskRules, scale: Scale, raw: float | None, points: float | None
+    table: Table, rules: TaskRules, scale: Scale, raw: float | None, points: float
 ) -> str:
     if raw is None:
         return "no score, so 0 points"
