@@ -95,7 +95,7 @@ class TaskAttempts:
     rule: str = "chosen"
     """The task's `counts`. Only with `chosen` is there anything to choose."""
     choose: int = 1
-    """How many hand-ins the contestant may choose."""
+    """How many hand-ins the contestant may choose. It is 0 if the task's rule decides."""
     all_chosen: list[int] = field(default_factory=list)
     finalists: list[int] = field(default_factory=list)
     """The hand-ins of which the one with the best final score counts, as things stand."""
