@@ -1,7 +1,7 @@
 """`olympiad:results`: the rulebook."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations, pairwise
 from typing import Annotated
 
@@ -10,8 +10,9 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from olympiad.config.stack.sections.rounds import Round
 from olympiad.config.stack.sections.seats import Seats
 from olympiad.config.stack.values.fields import Section, Several, Whole, written
-from olympiad.errors import Problem
+from olympiad.errors import InvalidEvent, Problem
 from olympiad.marshal.results.model.rulebook import Category, Medal, Rulebook
+from olympiad.marshal.tasks.model.task_rules import TaskKey
 from olympiad.prose import listed
 
 _METALS, _MANY = ("gold", "silver", "bronze"), 10**30
@@ -92,6 +93,15 @@ class Results(Section):
             shows_best_live=self.show_best_live,
             categories=categories if self.divisions or self.unofficial else {},
         )
+
+    def require_tie_breaks(self, graded: Collection[TaskKey]) -> None:
+        """Refuses a tie-break that is none of its round's graded tasks, once that round has any."""
+        for index, name in enumerate(self.tie_break):
+            round, _, task = name.partition("/")
+            known = [each for its_round, each in graded if its_round == round]
+            if task and known and task not in known:
+                what = f"{round} has no graded task {task}; it has {listed(known)}"
+                raise InvalidEvent([Problem(f"results.tieBreak[{index}]", what)])
 
 
 def results_can_be_ranked(

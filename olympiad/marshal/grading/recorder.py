@@ -82,8 +82,7 @@ class Recorder:
 
     def _record_rulebook(self, state: State, round: str) -> None:
         record = self._records[round]
-        new = state.spec.rulebook.following(record.rulebook).among(record.seats)
-        if new != record.rulebook:
+        if (new := record.rulebook_after(state.spec.rulebook)) != record.rulebook:
             self._write(RulebookRecorded(round=round, rulebook=asdict(new)))
 
     def _record_rules(self, record: RoundRecord, rules: TaskRules) -> None:

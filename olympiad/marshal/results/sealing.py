@@ -7,7 +7,7 @@ from dataclasses import asdict
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.grading.jury.lookup import Lookup
-from olympiad.marshal.grading.model.standings import table_of
+from olympiad.marshal.grading.model.standings import rounds_with_other_rules, table_of
 from olympiad.marshal.results.model import seals
 from olympiad.marshal.results.model.entries import RulebookRecorded, Sealed
 from olympiad.marshal.results.model.requests import AdoptRulebook, SealResults
@@ -51,15 +51,13 @@ class Sealing:
     def adopt(self, request: AdoptRulebook) -> list[str]:
         if not request.reason.strip():
             raise Refused("the rules of a round that has ended change only with --reason")
-        book, changed = self._book, []
-        for started in self._ended(request.rounds):
-            with book.lock:
-                record = book.rounds[started.name]
-                new = request.rulebook.following(record.rulebook).among(record.seats)
-                if new != record.rulebook:
-                    signed = {"by": request.by, "reason": request.reason}
-                    book.write(RulebookRecorded(round=started.name, rulebook=asdict(new), **signed))
-                    changed.append(started.name)
+        book, names = self._book, [each.name for each in self._ended(request.rounds)]
+        with book.lock:
+            for name in (changed := rounds_with_other_rules(book, names, request.rulebook)):
+                new = asdict(book.rounds[name].rulebook_after(request.rulebook))
+                book.write(
+                    RulebookRecorded(round=name, rulebook=new, by=request.by, reason=request.reason)
+                )
         return changed
 
     def _ended(self, names: list[str]) -> list[StartedRound]:

@@ -78,6 +78,10 @@ class RoundRecord:
     changes: list[Entry] = field(default_factory=list)
     """The entries that changed a task's rules or annulled it."""
 
+    def rulebook_after(self, given: Rulebook) -> Rulebook:
+        """What the record would hold if the round took up those rules."""
+        return given.following(self.rulebook).among(self.seats)
+
     def add(self, entry: Entry) -> None:
         match entry["kind"]:
             case Entered.kind:

@@ -56,6 +56,17 @@ def rulebook_of(book: Gradebook, rounds: Sequence[str]) -> Rulebook:
     )
 
 
+def rounds_with_other_rules(book: Gradebook, rounds: Sequence[str], given: Rulebook) -> list[str]:
+    """Those rounds whose record would change if they took up that rulebook.
+
+    A round of an earlier release agrees with the defaults, and keeps its own rounding under them.
+    """
+    records = {name: book.rounds[name] for name in rounds}
+    return [
+        n for n, it in records.items() if it.rulebook_after(given) != (it.rulebook or Rulebook())
+    ]
+
+
 def marks_in(
     book: Gradebook, rules: TaskRules, started: StartedRound, disqualified: Container[str]
 ) -> dict[str, Mark]:
