@@ -198,7 +198,7 @@ def a_trial_shows_the_log_and_uses_no_attempt(anna):
 
 
 @pytest.mark.release
-def test_the_hall_checks_an_example_of_each_kind_as_a_laptop_does(hall, jupyterlab):
+def test_the_hall_checks_an_example_of_each_kind_as_a_laptop_does(hall):
     def scores(*options):
         told = hall.json("task", "check", "examples", *options)
         every = told["trials"] + told["badOutputs"]
@@ -208,4 +208,4 @@ def test_the_hall_checks_an_example_of_each_kind_as_a_laptop_does(hall, jupyterl
         hall.olympiad("task", "new", f"examples/{kind}", "--kind", kind)
     hall.olympiad("push")
     assert len(in_the_hall := scores()) == 14
-    assert scores("--local", "--python", jupyterlab / "bin/python") == in_the_hall
+    assert scores("--local") == in_the_hall
