@@ -62,5 +62,5 @@ def interpreter(name: str | None, console: Console, *, runs_notebooks: bool) -> 
 
     label = f"{listed(lacking)} for the runner" if lacking else f"an environment over {authors}"
     with open_cache(console) as cache:
-        made = cache.stock("python", label, (authors, version, folders, lacking), make).wait()
+        made = cache.stock("runner", label, (authors, version, folders, lacking), make).wait()
     return Interpreter(authors, made / "bin/python")

@@ -246,3 +246,11 @@ def test_the_jury_can_have_one_hand_in_or_a_task_run_again_but_must_say_why(grad
     assert graded.steward.journal("run")[-1]["reason"].endswith("ordered it: a slow worker")
     assert "2 hand-ins" in graded("rerun", "one", "--reason", "a new package").out
     assert graded.progress()["verdicts"] == {"waiting": 2}
+
+
+def test_code_that_kills_its_runner_in_every_try_is_not_left_for_the_jury(graded):
+    graded.hand_in()
+    for _ in range(3):
+        assert verdict(graded) == "waiting"
+        graded.report(initContainerStatuses=ended(BEGUN, 143))
+    assert verdict(graded) == "error"

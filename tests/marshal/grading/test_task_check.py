@@ -1,12 +1,13 @@
 """What `olympiad task check` tries, and what makes it fail."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from olympiad.marshal.grading.model.replies import Trial
-from olympiad.marshal.grading.model.requests import StartTrials
+from olympiad.marshal.grading.model.requests import FollowTrials, StartTrials
 from olympiad.staff.grading import requests
 from olympiad.staff.grading.task_check import judge
 from tests.marshal.grading import kubelet
@@ -95,6 +96,21 @@ def test_the_trials_are_the_starter_and_each_solution_laid_over_it_one_at_a_time
     }
     graded.push({"jury/data/test": "mended"})
     assert (graded.whose(), graded.progress()["verdicts"]) == ({}, {})
+
+
+def test_each_of_two_sets_is_tried_and_a_failure_names_its_set(graded):
+    shutil.rmtree(graded.hall.folder / "tasks/practice/one/jury")
+    sets = {f"jury/{each}/data/test": each for each in ("live", "final")}
+    graded.push(sets | {"jury/score.py": ""})
+    trials = dict(graded.grading.routes)[StartTrials](StartTrials())[:1]
+    graded.settle()
+    assert kubelet.order_of(graded, *graded.whose())["hidden"] == ["test"]
+    graded.runs(*graded.whose(), verdict="timed out")
+    graded.runs(graded.job("run task check 1 final"))
+    graded.scores(7, name=graded.job("score task check 1 final"))
+    (told,) = judge(dict(graded.grading.routes)[FollowTrials](FollowTrials(trials=trials)).trials)
+    assert (told.verdict, told.final) == ("timed out", 7)
+    assert told.problem == "It got no score on the live set."
 
 
 def trial(name, final=None, **more):

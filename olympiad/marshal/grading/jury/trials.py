@@ -21,13 +21,16 @@ class Trials:
 
     def start(self, request: StartTrials) -> list[Trial]:
         round, task = request.round, request.task
+        self._book.follow_the_tasks()  # They may have been pushed a moment ago.
         every = [self._book.rules((round, task))] if task else self._book.tasks.values()
         if not (tasks := [rules for rules in every if round in ("", rules.round)]):
             raise Refused(f"{round or 'the event'} has no task with a task.yaml on the share")
         spare = self._view.state.spec.spare
         if not any(spare.values()) and (why := self._grader.why_seats_are_needed()):
             raise Refused(f"no place is spare, and {why}")
-        return [trial for rules in tasks for trial in self._take(rules)]
+        return [
+            trial for rules in tasks if not rules.is_marked_by_hand for trial in self._take(rules)
+        ]
 
     def follow(self, request: FollowTrials) -> TrialsProgress:
         with (book := self._book).lock:

@@ -37,6 +37,8 @@ class Interruption:
     counts: bool = True
     is_refusal: bool = False
     """Whether the worker's kubelet would not admit the pod."""
+    at_last: "Outcome | None" = None
+    """What it comes to if the last try ends like this too, unless that is a fault."""
 
 
 @dataclass(frozen=True)

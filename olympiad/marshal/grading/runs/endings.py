@@ -31,6 +31,8 @@ RECORDS_SECONDS = 60
 """How long a judge's verdict waits for the run to end, and for its log to be kept."""
 STUCK_SECONDS = 15 * 60
 """How long a pod may take to start, or to copy each GiB that its outputs may have."""
+_BY_A_SIGNAL = 128
+"""A container that a signal has ended has this exit status, plus the signal's number."""
 _States = dict[str, Object]
 
 
@@ -165,7 +167,11 @@ def _crashed_run(end: Object, began: float) -> Outcome | Interruption:
     if _was_killed(end) and (report := parsed(end.get("message"))):
         return out_of_memory(report, began)
     # The runner outlives the contestant's code, so this is its own crash, or it was killed.
-    return Interruption(f"{_why(end)}: {end.get('message', '')[-300:]}")
+    why = f"{_why(end)}: {end.get('message', '')[-300:]}"
+    if end["exitCode"] > _BY_A_SIGNAL and parsed(end.get("message")).get("begun"):
+        fields = {"error": "DeadKernelError", "detail": "it killed the program that ran it"}
+        return Interruption(why, at_last=Outcome(Verdict.ERROR, began, fields))
+    return Interruption(why)
 
 
 def _was_killed(end: Object) -> bool:

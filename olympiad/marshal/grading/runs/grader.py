@@ -157,7 +157,8 @@ class Grader:
 
     def _record(self, step: Step, end: Outcome | Interruption, worker: str | None) -> None:
         if isinstance(end, Interruption) and step.failures + end.counts >= MOST_TRIES:
-            end = Outcome(Verdict.FAULT, 0, {"detail": f"after {MOST_TRIES} tries: {end.why}"})
+            fault = Outcome(Verdict.FAULT, 0, {"detail": f"after {MOST_TRIES} tries: {end.why}"})
+            end = end.at_last or fault
         if isinstance(end, Interruption):
             entry: TypedEntry = Interrupted(**step.about, why=end.why, counts=end.counts)
         else:

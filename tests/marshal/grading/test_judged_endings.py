@@ -1,0 +1,56 @@
+"""What the end of a pod with a judge comes to, whichever of its containers ends first."""
+
+import time
+from datetime import datetime
+
+import pytest
+
+from olympiad.marshal.grading.model.grading_entries import HandedIn
+from olympiad.marshal.grading.model.hand_in import HandIn, Step
+from olympiad.marshal.grading.runs.endings import RECORDS_SECONDS, Interruption, ending
+from olympiad.marshal.tasks.model.task_rules import TaskRules
+from tests.marshal.fake_api import timestamp
+from tests.marshal.grading.conftest import ended
+
+BEGUN, RAN = {"begun": True}, ended({"verdict": "ran"})
+SCORED, DIED = ended({"verdict": "scored", "final": 1}), ended({"verdict": "error"})
+GOING = [{"state": {"running": {"startedAt": timestamp(time.time())}}}]
+
+
+def verdict(judge, run, keep, later=0):
+    receipt = HandedIn(seat="s", home="h", round="r", task="t", number=1, sha256="", size=0)
+    step = Step(HandIn("a", 0, receipt), TaskRules("r", "t", run="a.py", has_a_judge=True), None, 0)
+    named = {"judge": judge, "keep": keep, "run": run}
+    status = {"containerStatuses": [it[0] | {"name": name} for name, it in named.items()]}
+    end = ending(step, {}, {"metadata": {}, "status": status}, began(judge) + later)
+    return "again" if isinstance(end, Interruption) else end and end.verdict
+
+
+def began(container):
+    (state,) = container[0]["state"].values()
+    return datetime.fromisoformat(state["startedAt"]).timestamp()
+
+
+@pytest.mark.parametrize(
+    ("containers", "expected"),
+    [
+        ((SCORED, RAN, RAN), "scored"),
+        ((GOING, ended({"verdict": "scored", "final": 9}), RAN), None),
+        ((DIED, ended({"verdict": "scored", "final": 9}), RAN), "error"),
+        ((SCORED, GOING, GOING), None),
+        ((SCORED, GOING, GOING, RECORDS_SECONDS + 5), "scored"),
+        ((SCORED, RAN, ended("No space left on device", 1)), "scored"),
+        ((DIED, ended(BEGUN, 137, reason="OOMKilled"), GOING), "out of memory"),
+        ((SCORED, ended(BEGUN, 137, reason="OOMKilled"), GOING), "scored"),
+        ((DIED, ended(BEGUN, 1), GOING), "again"),
+        ((ended({"verdict": "timed out", "stalled": 30}), RAN, RAN), "again"),
+        ((ended({"verdict": "timed out"}), ended({"stalled": 30}), RAN), "timed out"),
+        ((ended({"verdict": "interrupted", "detail": ""}), RAN, RAN), "again"),
+        ((ended("", 137, reason="OOMKilled"), GOING, GOING), "fault"),
+        ((ended("", 255, reason="Unknown"), GOING, GOING), "again"),
+        ((GOING, GOING, GOING, 600 + 780), None),
+        ((GOING, GOING, GOING, 3600), "again"),
+    ],
+)
+def test_the_judges_report_counts_and_the_runs_cannot_replace_it(containers, expected):
+    assert verdict(*containers) == expected
