@@ -123,7 +123,7 @@ def test_a_contestant_is_told_nothing_that_their_code_or_the_final_score_could_s
     graded.hand_in()
     graded.runs(verdict="error", error="KeyError", cell=2, detail="hidden 1101")
     told = [{k: v for k, v in it.items() if v} for it in graded.attempts()["attempts"]]
-    assert "1101" not in repr(told[1].pop("public") | {"at": None})
+    assert [it.pop("public", {}).get("detail") for it in told] == [None] * 3
     for each in told:
         del each["at"], each["sha256"], each["number"]
     assert told == [

@@ -1,4 +1,4 @@
-"""`task check --local`, with the real programs. The lab checks the examples, which are notebooks."""
+"""`task check --local`, with the real programs. The lab checks the examples' notebooks."""
 
 import json
 import sys
