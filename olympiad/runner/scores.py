@@ -21,6 +21,7 @@ from run_record import ROOT, Report
 from seat_environment import TASKS, in_task
 
 JURY = Path(os.environ.get("SEAT_JURY", ROOT / "jury"))
+_LONGEST_TRACEBACK = 700
 _LONGEST, _MOST_NUMBERS = 200, 3
 _ROOM_FOR_PARTS = 3500
 """A termination message is cut at 4,096 bytes."""
@@ -178,6 +179,21 @@ def fault(error: BaseException | None = None) -> Report:
     while trace and Path(trace.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
         trace = trace.tb_next
     lines = traceback.format_exception(type(error) if error else None, error, trace)
-    detail = "".join(line[:300] for line in lines)[-700:]
+    detail = "".join(line[:300] for line in lines)
+    if error and len(detail) > _LONGEST_TRACEBACK:
+        detail = _shortened(error)
     # A control character takes six bytes in JSON, and a termination message is cut at 4,096.
     return {"verdict": "fault", "detail": re.sub(r"[\x00-\x09\x0b-\x1f]", " ", detail)}
+
+
+def _shortened(error: BaseException) -> str:
+    """The jury's own last lines, and the exception. A library's frames would push those out."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [it for it in frames if JURY in Path(it.filename).parents] or frames
+    places = (
+        f'  File "{Path(it.filename).name[:30]}", line {it.lineno}, in {it.name[:30]}\n'
+        f"    {(it.line or '')[:90]}\n"
+        for it in own[-2:]
+    )
+    start = f"Traceback (shortened):\n{''.join(places)}"
+    return (start + "".join(traceback.format_exception_only(error)))[:_LONGEST_TRACEBACK]

@@ -146,3 +146,11 @@ def test_only_a_plain_file_is_kept_as_the_output(tmp_path, make, verdict):
     assert run_program(tmp_path, "keep_output.py", output="out/passwd")["verdict"] == verdict
     output = {"output/out/passwd": "1"} if verdict == "ran" else {}
     assert read(tmp_path / "run/kept") == {"log.txt": "said"} | output
+
+
+def test_a_long_traceback_keeps_the_line_of_the_scorer(tmp_path):
+    body = "import tomllib; tomllib.loads('a = [[[[[[1 2')"
+    detail = scored(tmp_path, body)["detail"]
+    assert f'File "score.py", line 4, in score\n    {body}\n' in detail
+    assert detail.endswith("TOMLDecodeError: Unclosed array (at line 1, column 13)\n")
+    assert len(detail) <= 700

@@ -26,6 +26,8 @@ class Verdict(StrEnum):
     RAN = "ran"
     """It left an output, which is scored next."""
     WAITING = "waiting"
+    RECEIVED = "received"
+    """Its task is marked by hand, so nothing is run."""
     LIVE_ONLY = "live only"
     """It counts and has its live result, but `grade` has yet to give it its final one."""
 

@@ -52,6 +52,9 @@ class Graded(NamedTuple):
         return _VERDICTS[self.result["verdict"]] if self.result else Verdict.WAITING
 
 
+_RECEIVED = Graded(None, {"verdict": Verdict.RECEIVED})
+
+
 @dataclass(eq=False, slots=True)
 class HandIn:
     id: str
@@ -209,6 +212,8 @@ class HandIn:
 
     def _graded(self, rules: TaskRules, data_set: DataSet, *, on_extra: bool = False) -> Graded:
         """With `on_extra`, the grading in which the run or the scorer had an extra slice."""
+        if rules.is_marked_by_hand:
+            return _RECEIVED
         digests, run = _digests(rules, data_set), None
         if self.needs_a_run(rules):
             run = self._latest(Ran.kind, digests.data, data_set, on_extra)
