@@ -87,7 +87,9 @@ class Chosen(AboutSeat):
     round: str
     task: str
     number: int | str
-    """A hand-in's number, or `the best`."""
+    """A hand-in's number, `the best`, or several numbers in words."""
+    numbers: list[int] | None = None
+    """If several were chosen."""
 
 
 class JobResult(AboutHandIn):

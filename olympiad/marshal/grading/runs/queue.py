@@ -110,10 +110,10 @@ class Queue:
             is_active = rules.round in rounds.active
             return (it for it in by_verdict.get(verdict, ()) if is_active or it.was_ordered_again)
 
-        by_verdict = book.summary(rules, home).by_verdict
+        by_verdict = (summary := book.summary(rules, home)).by_verdict
         steps += (each.next_step(rules) for each in due(Verdict.WAITING))
-        # Unless one was chosen, it is known which counts only when all have their live results.
-        is_known = Verdict.WAITING not in by_verdict or book.picked(rules.key, home)
+        # Unless a choice or a rule decides, the finalists are known only from all live results.
+        is_known = Verdict.WAITING not in by_verdict or summary.is_decided
         if is_known and rules.round in rounds.closing:
             steps += (each.final_step(rules) for each in due(Verdict.LIVE_ONLY))
         if rules.round == rounds.running:
