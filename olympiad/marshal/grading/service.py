@@ -15,6 +15,7 @@ from olympiad.marshal.grading.recorder import Recorder
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.journal_file import Journal
+from olympiad.marshal.results.sealing import Sealing
 
 
 class Grading:
@@ -47,10 +48,12 @@ class Grading:
             requests.AnnulTask.handled_by(rulings.annul),
             requests.StartTrials.handled_by(trials.start),
             requests.FollowTrials.handled_by(trials.follow),
+            *Sealing(lookup, self._catch_up).routes,
         ]
         self.duties: list[tuple[Callable[[], None], float]] = [
             (self.recorder.catch_up, 0.5),
             (contestants.take_delayed, 0.5),
+            (contestants.best_live.refresh, 2),
             (grader.make_views, 0.5),
             (grader.budget.enforce, 2),
             (grader.look, 0.2),

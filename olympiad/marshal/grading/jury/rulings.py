@@ -26,7 +26,7 @@ from olympiad.marshal.grading.model.requests import (
 )
 from olympiad.marshal.grading.model.round_record import Annulled, AnnulmentUndone
 from olympiad.marshal.grading.model.scores import most_points, part_scores, points, scale_of
-from olympiad.marshal.grading.model.standings import Mark, mark
+from olympiad.marshal.grading.model.standings import Mark, marks_in
 from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
 
 
@@ -116,18 +116,18 @@ class Rulings:
         return made
 
     def _figures(self, rules: TaskRules, started: StartedRound, home: str) -> Figures:
-        outcome = self._mark(rules, started, home)
+        outcome = self._marks(rules, started)[home]
         return Figures(outcome.verdict, outcome.raw, outcome.points, outcome.parts)
 
-    def _mark(self, rules: TaskRules, started: StartedRound, home: str) -> Mark:
+    def _marks(self, rules: TaskRules, started: StartedRound) -> dict[str, Mark]:
         with self._book.lock:
-            return mark(self._book, rules, started, home)
+            return marks_in(self._book, rules, started, self._lookup.state.planned.disqualified)
 
     def _doubt(
         self, rules: TaskRules, part: Part | None, started: StartedRound, raw: float
     ) -> str | None:
         """A score is doubted if it is far outside the scale and scores of its task or part."""
-        marks = [self._mark(rules, started, home) for home in self._book.rounds[started.name].seats]
+        marks = self._marks(rules, started).values()
         scale: tuple[float | None, float | None] = rules.baseline, rules.target
         name, scores = rules.name, [each.raw for each in marks]
         worth = points(rules, raw, is_alone=False)

@@ -74,7 +74,7 @@ class ChooseHandIn(Request[None]):
     seat: str
     task: str
     number: str
-    """If no hand-in has this number, the best one counts again."""
+    """The whole choice, like `3` or `1,3`. If it names no hand-in, the best one counts again."""
 
 
 class Signed(Request[Reply]):

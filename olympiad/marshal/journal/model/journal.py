@@ -14,6 +14,7 @@ from olympiad.marshal.journal.model import chain, entries
 from olympiad.marshal.journal.model.chain import Chain, Harm
 from olympiad.marshal.journal.model.chain import Entry as Entry
 from olympiad.marshal.marking.model import entries as marking_entries
+from olympiad.marshal.results.model import entries as results_entries
 
 VERSION = 1
 KINDS = (
@@ -22,6 +23,7 @@ KINDS = (
     | grading_entries.KINDS
     | jury_entries.KINDS
     | marking_entries.KINDS
+    | results_entries.KINDS
     | round_record.KINDS
     | orders.ORDER_KINDS
 )
