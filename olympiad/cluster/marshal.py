@@ -13,7 +13,7 @@ from lightkube.resources.core_v1 import ConfigMap
 
 from olympiad.cluster.kube import Access, ClusterAway, Object
 from olympiad.cluster.port_forward import forward
-from olympiad.errors import OlympiadError
+from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.api.client import Client, Link
 from olympiad.marshal.api.model.request import (
     BaseRequest,
@@ -32,7 +32,7 @@ from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, is_r
 from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.journal.model.requests import ReadJournal
-from olympiad.marshal.journal.model.typed_entry import StaffAction
+from olympiad.marshal.journal.model.typed_entry import StaffAction, whole_reason
 from olympiad.names import APP_LABEL, GATE, STEWARD, SYSTEM_NAMESPACE
 from olympiad.prose import printable
 
@@ -76,7 +76,10 @@ async def state_of(access: Access) -> State:
 
 def signed(reason: str) -> Signature:
     """Who did something and why, for the journal."""
-    return {"by": getpass.getuser(), "reason": reason[:500]}
+    try:
+        return {"by": getpass.getuser(), "reason": whole_reason(reason)}
+    except Refused as refusal:
+        raise BadInput(str(refusal)) from None
 
 
 async def ask(access: Access, request: Request[Reply], seconds: float | None = None) -> Reply:

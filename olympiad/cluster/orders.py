@@ -11,10 +11,11 @@ from olympiad.cluster.kube import Access
 from olympiad.errors import OlympiadError
 from olympiad.marshal.api.model.request import NoAnswer, Server
 from olympiad.marshal.clock.model.giving import CUT_SECONDS, NotCut, attempt
+from olympiad.marshal.clock.model.order_list import Summary
 from olympiad.marshal.clock.model.orders import TypedOrder
 from olympiad.marshal.clock.model.requests import AwaitCuts, GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.schedule import SEAT_WAIT_SECONDS
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Outdated, Refused
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.hall.model.state import RECORD, WITHDRAWN, State
 from olympiad.prose import in_order, listed
@@ -26,8 +27,33 @@ POLL_SECONDS = 1.0
 _REGARDLESS = "--no-wait goes on regardless"
 
 
+class Overtaken(OlympiadError):
+    """The order did not take effect, since the hall is no longer as its sender saw it."""
+
+    def __init__(self, refusal: Outdated) -> None:
+        super().__init__(str(refusal))
+        self.orders: list[Summary] = refusal.facts.get("orders", [])
+        """The orders that the sender did not know of."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What a command knew of the hall when its user decided. `GiveOrder` explains the fields."""
+
+    seen: int | None = None
+    may_reopen: bool = True
+
+
+ANY_STATE = Sight()
+
+
 async def give_order(
-    access: Access, order: TypedOrder, *, wait: bool = True, tell: Tell = lambda _: None
+    access: Access,
+    order: TypedOrder,
+    *,
+    wait: bool = True,
+    tell: Tell = lambda _: None,
+    sight: Sight = ANY_STATE,
 ) -> tuple[State, float]:
     """The state after an order, and the cluster's time. An error says whether it took effect.
 
@@ -35,14 +61,17 @@ async def give_order(
     held back until they are ready, so that none of its time runs on a seat that nobody can use.
     """
     signed = replace(order, **marshal.signed(order.reason or ""))
-    courier = _Courier(access, GiveOrder(order=signed, id=uuid.uuid4().hex, wait=wait))
+    courier = _Courier(
+        access, GiveOrder(order=signed, id=uuid.uuid4().hex, wait=wait, **vars(sight))
+    )
+    outdated = None
     try:
         outcome = await courier.deliver(tell)
         return outcome.state, outcome.now
     except NotCut as error:
         failure = f"{error}; {_REGARDLESS}"
     except (OlympiadError, Refused, NoAnswer) as error:
-        failure = str(error)
+        failure, outdated = str(error), error if isinstance(error, Outdated) else None
     except asyncio.CancelledError:
         failure = "interrupted"
     try:
@@ -51,6 +80,8 @@ async def give_order(
     except OlympiadError as error:
         doubt = "The order may have taken effect. See `olympiad round status` before you repeat it."
         raise OlympiadError(f"{error}\n{doubt}") from None
+    if outdated:
+        raise Overtaken(outdated)
     raise OlympiadError(f"{marshal.as_shown(failure)}\nThe order did not take effect.")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS, Phase
 from olympiad.marshal.hall.model.state import State
-from olympiad.prose import in_order, local, printable
+from olympiad.prose import in_order, listed, local, printable
 
 
 def span(seconds: float) -> str:
@@ -19,6 +19,7 @@ def as_json(state: State, now: float) -> dict[str, Any]:
     clock = state.clock(now)
     told: dict[str, Any] = {"now": now, "phase": clock.phase(now), "held": clock.held}
     told["next"] = clock.next and clock.next.name
+    told["prepared"] = clock.prepared
     told["scheduled"] = clock.scheduled and {
         "name": clock.scheduled.name,
         "start": clock.next_start,
@@ -33,13 +34,15 @@ def as_json(state: State, now: float) -> dict[str, Any]:
     }
     told["shut"] = {s: _shut(clock, p.home) for s, p in places if p.home in clock.sanctions}
     if not (started := clock.current):
-        return told | {"round": None, "extended": {}}
+        return told | {"round": None, "extended": {}, "given": {}}
 
     def time_of(home: str | None) -> dict[str, float | None]:
         deadline = started.deadline(home)
         return {"deadline": deadline if deadline < inf else None, "left": started.left(now, home)}
 
+    homes = {"all": ""} | {seat: place.home for seat, place in places}
     return told | {
+        "given": {who: s for who, home in homes.items() if (s := started.given.get(home))},
         "round": {"name": started.name, "start": started.start, **time_of(None)},
         "extended": {
             seat: time_of(place.home)
@@ -57,21 +60,32 @@ def _shut(clock: Clock, home: str) -> dict[str, Any]:
     return {"as": sanction.phase, "since": sanction.since, "reason": sanction.reason, "left": left}
 
 
-def as_text(state: State, now: float, timezone: str) -> str:
+def _time_of(each: Mapping[str, float], timezone: str) -> str:
+    if each["deadline"] is None:
+        return f"paused with {span(each['left'])} left"
+    end = local(each["deadline"], timezone, "%H:%M:%S")
+    return f"{span(each['left'])} left, until {end}" if each["left"] else f"ended at {end}"
+
+
+def headline(state: State, now: float, timezone: str) -> str:
+    """The current round's own clock in one line, or nothing between a reset and the next start."""
     told = as_json(state, now)
+    if not (current := told["round"]):
+        return ""
+    starts = f"starts in {span(current['start'] - now)}, " * (now < current["start"])
+    review = ", and open for review" * (told["phase"] is Phase.REVIEW and not told["appeal"])
+    late = [s for s, each in told["extended"].items() if each["left"] and s not in told["shut"]]
+    overtime = f"; still working: {listed(in_order(late))}" * bool(late and not current["left"])
+    return f"{current['name']}: {starts}{_time_of(current, timezone)}{review}{overtime}"
 
-    def time_of(each: dict[str, float]) -> str:
-        if each["deadline"] is None:
-            return f"paused with {span(each['left'])} left"
-        end = local(each["deadline"], timezone, "%H:%M:%S")
-        return f"{span(each['left'])} left, until {end}" if each["left"] else f"ended at {end}"
 
-    lines = []
-    if current := told["round"]:
-        starts = f"starts in {span(current['start'] - now)}, " * (now < current["start"])
-        review = ", and open for review" * (told["phase"] is Phase.REVIEW and not told["appeal"])
-        lines.append(f"{current['name']}: {starts}{time_of(current)}{review}")
-        lines += [f"  {seat}: {time_of(each)}" for seat, each in told["extended"].items()]
+def as_text(state: State, now: float, timezone: str) -> str:
+    told, lines = as_json(state, now), []
+    if told["round"]:
+        lines.append(headline(state, now, timezone))
+        lines += [f"  {seat}: {_time_of(it, timezone)}" for seat, it in told["extended"].items()]
+        if given := ", ".join(f"{span(s)} to {who}" for who, s in told["given"].items()):
+            lines.append(f"  Extra time given: {given}")
     elif not told["appeal"]:
         lines.append("The hall is open." if told["phase"] is Phase.OPEN else "Contestants wait.")
     for seat, each in told["shut"].items():

@@ -1,8 +1,9 @@
-"""The queue of questions and calls, for a terminal."""
+"""Announcements, and the queue of questions and calls, for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
-from olympiad.marshal.messages.model.board import StaffTicket
+from olympiad.marshal.messages.model.announcements import StaffAnnouncement
+from olympiad.marshal.messages.model.tickets import StaffTicket
 from olympiad.prose import local
 
 
@@ -14,13 +15,23 @@ def lines(tickets: Sequence[StaffTicket], timezone: str) -> Iterator[str]:
         yield from _plain("  ".join(filter(None, (*heading, about, taken))).replace("\n", " "), "")
         yield from _plain(each.get("text", ""), "    ")
         for answer in each["answers"]:
-            to = ", to all" * answer.get("to_all", False)
+            to = ", to all" * answer.get("to_all", False) + ", since corrected" * (
+                "replaced" in answer
+            )
             yield from _plain(f"{answer['by']}{to}: {answer['text']}", "    > ")
+
+
+def announcement_lines(found: Sequence[StaffAnnouncement], timezone: str) -> Iterator[str]:
+    for each in found:
+        when, whom = local(each["at"], timezone, "%H:%M"), each.get("seat", "all")
+        gone = f"  withdrawn by {each['withdrawn']['by']}" if "withdrawn" in each else ""
+        yield from _plain(f"{each['number']}  {when}  {each['by']}, to {whom}{gone}", "")
+        yield from _plain(each["text"], "    ")
 
 
 def _plain(text: str, indent: str) -> Iterator[str]:
     """Indent a contestant's text and blank its control characters, so that it can neither steer the
     terminal nor pass for another question.
     """
-    for line in text.splitlines():
+    for line in text.expandtabs(4).splitlines():
         yield indent + "".join(each if each.isprintable() else " " for each in line)

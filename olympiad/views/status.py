@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from rich.console import Console
@@ -15,8 +15,10 @@ from olympiad.config.stack.values.quantities import rounded_size
 from olympiad.marshal.hall.model.floor import Attendance
 from olympiad.prose import listed, local
 from olympiad.staff.backup.status import CopyStatus
+from olympiad.staff.rounds.attendance import SeatClock
 from olympiad.staff.rounds.extra_slices import ExtraStatus
 from olympiad.staff.rounds.status import READY, SeatStatus, Use
+from olympiad.views.clock_face import span
 
 _NEARLY_FULL = 0.9
 
@@ -26,6 +28,9 @@ class People:
     present: Mapping[str, Attendance] | None
     remarks: Mapping[str, str]
     timezone: str
+    clocks: Mapping[str, SeatClock] = field(default_factory=dict)
+    round: str = ""
+    """The round's own clock, in one line."""
 
     def of(self, seat: str) -> Attendance:
         return (self.present or {}).get(seat) or Attendance(None, None, None, [])
@@ -37,7 +42,11 @@ def as_json(seats: list[SeatStatus], people: People | None = None) -> dict[str, 
             return {}
         one, remark = people.of(seat), people.remarks.get(seat)
         times = {"loggedIn": one.logged_in, "seen": one.seen, "saved": one.saved}
-        return times | {"browsers": one.browsers, "remark": remark}
+        return times | {
+            "browsers": one.browsers,
+            "remark": remark,
+            "clock": people.clocks.get(seat),
+        }
 
     return {"seats": [asdict(seat) | person(seat.id) for seat in seats]}
 
@@ -56,9 +65,19 @@ def show(
     may not fit on the screen.
     """
     named = any(seat.name for seat in seats)
-    headings = ("seat", *["name"] * named, "node", "state", "restarts", "memory", "disk")
+    headings: tuple[str, ...] = (
+        "seat",
+        *["name"] * named,
+        "node",
+        "state",
+        "restarts",
+        "memory",
+        "disk",
+    )
     attended = bool(people and any(people.of(seat.id).logged_in for seat in seats))
-    table = Table(*headings, *("seen", "saved") * attended, box=None, pad_edge=False)
+    deadlines = _deadlines(people) if people else {}
+    headings += ("seen", "saved") * attended + ("deadline",) * bool(deadlines)
+    table = Table(*headings, box=None, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"  # On a narrow screen, no figure is cut short.
     for seat in seats:
@@ -67,7 +86,8 @@ def show(
         where, state = seat.node or "-", Text(seat.state, style)
         state.append(f" on {seat.extra}" if seat.extra else "", "yellow")
         use = str(seat.restarts), _use(seat.memory), _use(seat.disk)
-        table.add_row(seat.id, *who, where, state, *use, *_times(people, seat) * attended)
+        times = _times(people, seat) * attended + [deadlines.get(seat.id, "-")] * bool(deadlines)
+        table.add_row(seat.id, *who, where, state, *use, *times)
     ready = sum(seat.state == READY for seat in seats)
     with console:  # All at once, without flicker.
         if afresh:
@@ -96,7 +116,22 @@ def _times(people: People | None, seat: SeatStatus) -> list[str]:
     return [local(at, people.timezone, "%H:%M") if at else "-" for at in (one.seen, one.saved)]
 
 
+def _deadlines(people: People) -> dict[str, str]:
+    """Each seat's deadline, or the time on its standing clock. Nothing if all have the same."""
+
+    def shown(clock: SeatClock) -> str:
+        if clock["deadline"] is not None:
+            return local(clock["deadline"], people.timezone, "%H:%M:%S")
+        return f"{'stopped' if clock['stopped'] else 'paused'} at {span(clock['left'])}"
+
+    found = {seat: shown(clock) for seat, clock in people.clocks.items()}
+    is_alike = len({*found.values()}) < 2 and not any(c["stopped"] for c in people.clocks.values())
+    return {} if is_alike else found
+
+
 def _of_people(people: People, seats: Sequence[SeatStatus]) -> Iterator[str]:
+    if people.round:
+        yield people.round
     yield from (f"{seat}: {remark}" for seat, remark in people.remarks.items())
     if people.present is None:
         yield "The steward does not answer, so it is not known who has logged in."

@@ -65,12 +65,15 @@ def format_cpu(millicores: int) -> str:
 
 
 def seconds_in(text: str, *, zero: bool = False) -> float:
-    """Convert a length of time that the staff typed, like `1h30m`, to seconds.
+    """Convert a length of time that the staff typed, like `1h30m` or `2,5m`, to seconds.
 
     It must be between a second and 30 days. With `zero` it may also be 0.
     """
+    whole = text
+    if fraction := re.fullmatch(r"(\d{1,2}[.,]\d{1,2}) ?([hm])", text):
+        whole = f"{round(float(fraction[1].replace(',', '.')) * _SECONDS[fraction[2]])}s"
     try:
-        seconds = parse_duration(text).total_seconds()
+        seconds = parse_duration(whole).total_seconds()
     except ValueError as error:
         raise BadInput(str(error)) from None
     if not (seconds or zero) or seconds > 30 * 86400:

@@ -1,31 +1,55 @@
 import getpass
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, print_json
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, OlympiadError
 
 if TYPE_CHECKING:
     from olympiad.cluster.kube import Access
     from olympiad.marshal.api.model.request import GateRequest, Reply
 
-Text = Annotated[str, typer.Argument(metavar="TEXT", help="At most 1,000 characters.")]
+_ABOUT_TEXT = "At most 4,000 characters. `-` reads them from standard input."
 
 
 def announce(
     event_folder: EventFolder,
-    text: Text,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help=_ABOUT_TEXT)] = None,
     seat: Annotated[str | None, typer.Option(help="Only to this seat, like 7.")] = None,
+    withdraw: Annotated[
+        str | None, typer.Option(metavar="ID", help="Take down the announcement of this number.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--list", help="List the announcements.")] = False,
+    as_json: Json = False,
 ) -> None:
-    """Show a message at every seat and on the wall."""
-    from olympiad.marshal.messages.model.requests import Announce
+    """Show a message at every seat and on the wall, or withdraw one."""
+    from olympiad.marshal.messages.model import requests
+    from olympiad.views.messages import announcement_lines
 
-    plan, access = event_folder.cluster()
-    chosen = None if seat is None else plan.seat(seat).id
-    _ask(access, Announce(text=text, seat=chosen, by=getpass.getuser()))
-    typer.echo(f"Announced to {chosen or 'all'}.")
+    if [text is not None, withdraw is not None, every].count(True) != 1:
+        raise BadInput("give either a text, --withdraw ID or --list")
+    if seat is not None and text is None:
+        raise BadInput("--seat goes with a text")
+    (plan, access), by = event_folder.cluster(), getpass.getuser()
+    timezone = plan.event.about.timezone
+    if text is not None:
+        chosen = None if seat is None else plan.seat(seat).id
+        found = [_ask(access, requests.Announce(text=_read(text), seat=chosen, by=by))]
+        undo = f"`olympiad announce --withdraw {found[0]['number']}` takes it down."
+        told = [f"Announced to {chosen or 'all'}.", undo]
+    elif withdraw is not None:
+        found = [_ask(access, requests.WithdrawAnnouncement(announcement=withdraw, by=by))]
+        told = [*announcement_lines(found, timezone)]
+    else:
+        found = _ask(access, requests.ListAnnouncements())
+        told = [*announcement_lines(found, timezone)] or ["Nothing has been announced."]
+    if as_json:
+        print_json({"announcements": [{"id": str(each["number"]), **each} for each in found]})
+    else:
+        typer.echo("\n".join(told))
 
 
 def questions(
@@ -48,20 +72,40 @@ def questions(
 def answer(
     event_folder: EventFolder,
     ticket: Annotated[str, typer.Argument(metavar="ID", help="The question's id, like 7-1.")],
-    text: Text,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help=_ABOUT_TEXT)],
     to_all: Annotated[
         bool, typer.Option("--all", help="Show the question and the answer at every seat.")
+    ] = False,
+    correct: Annotated[
+        bool, typer.Option("--correct", help="Replace the answer that it has already.")
+    ] = False,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Answer it although someone else has taken it.")
     ] = False,
 ) -> None:
     """Answer a question or a call.
 
     yes, no, statement, 'no comment', unclear and done are shown in the contestant's language.
     """
-    from olympiad.marshal.messages.model.requests import AnswerTicket
+    from olympiad.marshal.messages.model.requests import AnswerTicket, ClaimTicket, ReadTicket
 
-    request = AnswerTicket(ticket=ticket, text=text, to_all=to_all, by=getpass.getuser())
-    said = _ask(event_folder.cluster()[1], request)
-    typer.echo(f"Answered {said.ticket}, to {said.seat or 'all'}.")
+    access, by, text = event_folder.cluster()[1], getpass.getuser(), _read(text)
+    found = _ask(access, ReadTicket(ticket=ticket))
+    if take_over and found["claimed"] and not found["answers"]:
+        _ask(access, ClaimTicket(ticket=ticket, by=by, instead_of=found["claimed"]))
+    seen = len(found["answers"]) if correct else 0
+    found = _ask(access, AnswerTicket(ticket=ticket, text=text, to_all=to_all, by=by, seen=seen))
+    whom = "all" if found["answers"][-1].get("to_all") else found["seat"]
+    typer.echo(f"{'Corrected' if seen else 'Answered'} {found['ticket']}, to {whom}.")
+
+
+def _read(text: str) -> str:
+    if text != "-":
+        return text
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadInput("the text on standard input is not UTF-8; save it as that") from None
 
 
 def _ask(access: "Access", request: "GateRequest[Reply]") -> "Reply":
@@ -69,8 +113,11 @@ def _ask(access: "Access", request: "GateRequest[Reply]") -> "Reply":
     import asyncio
 
     from olympiad.cluster import marshal
+    from olympiad.cluster.kube import ClusterAway
 
     try:
         return asyncio.run(marshal.ask(access, request))
     except marshal.Refusal as refusal:
         raise BadInput(str(refusal)) from None
+    except ClusterAway as error:
+        raise OlympiadError(f"{error}\nRunning the same command again at once is safe.") from None

@@ -1,9 +1,17 @@
 import sys
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from olympiad.cli.day.orders import DiscardTime, aside, give_and_show, show_clock
+from olympiad.cli.day.orders import (
+    DiscardTime,
+    aside,
+    give_and_show,
+    look_first,
+    naming_what_was_missed,
+    show_clock,
+)
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, Length, Reason, Wait, Yes, confirm, print_json
 from olympiad.config.stack.values.quantities import seconds_in
@@ -11,12 +19,51 @@ from olympiad.errors import BadInput
 from olympiad.marshal.clock.model import orders
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 
+Name = Annotated[
+    str | None, typer.Argument(metavar="ROUND", help="The round. By default, the next one.")
+]
+_LATEST_ORDERS = 8
+
+
+def prepare(
+    event_folder: EventFolder,
+    name: Name = None,
+    reason: Reason = "",
+    as_json: Json = False,
+    wait: Annotated[bool, typer.Option(help="After a reset, wait until the seats are up.")] = True,
+    yes: Yes = False,
+) -> None:
+    """Make the hall ready for a round, so that contestants can log in and wait.
+
+    After an earlier round, it resets the homes and passwords. It ends with a checklist, and can be
+    run again to see that.
+    """
+    import asyncio
+
+    from olympiad.staff import repair
+    from olympiad.staff.rounds import rounds, starting
+    from olympiad.views.orders import checklist
+
+    plan, access = event_folder.cluster()
+    ahead = asyncio.run(starting.prospect(access, orders.Prepare(round=name or "")))
+    name = ahead.round.name
+    if ahead.needs_reset and not yes and sys.stdin.isatty():
+        aside(f"Contestants will need the slips of `olympiad slips --round {name}`.")
+        confirm(f"Archive and clear every contestant's home, for {name}?")
+    with naming_what_was_missed(plan.event.about.timezone):
+        asyncio.run(rounds.prepare(access, ahead, reason, tell=aside))
+    if ahead.needs_reset and wait:
+        asyncio.run(repair.until_ready(access, [seat for seat in plan.seats if seat.spec.timed]))
+    found = asyncio.run(starting.checklist(access, ahead.round))
+    if as_json:
+        print_json(asdict(found))
+    else:
+        typer.echo(f"{name} is prepared. Contestants can log in and wait.\n{checklist(found)}")
+
 
 def start(
     event_folder: EventFolder,
-    name: Annotated[
-        str | None, typer.Argument(metavar="ROUND", help="The round. By default, the next one.")
-    ] = None,
+    name: Name = None,
     length: Annotated[
         str | None, typer.Option("--for", help="Its length, like 5h. By default, its duration.")
     ] = None,
@@ -34,11 +81,11 @@ def start(
         ),
     ] = False,
 ) -> None:
-    """Start a round, and release its tasks. After an earlier round, reset the homes first."""
+    """Start a round, and release its tasks. If it was not prepared, reset the homes first."""
     import asyncio
 
-    from olympiad.staff.rounds import rounds
-    from olympiad.staff.rounds.starting import prospect
+    from olympiad.staff.rounds import rounds, starting
+    from olympiad.views.orders import checklist
 
     rounds.check_name(name)
     if even_if_open and not reason.strip():
@@ -51,19 +98,22 @@ def start(
         even_if_open=even_if_open or None,
     )
     plan, access = event_folder.cluster()
-    ahead = asyncio.run(prospect(access, order))
-    if ahead.needs_reset and not yes and sys.stdin.isatty():
-        name = ahead.order.round
-        slips = (
-            f"Contestants need the slips of `olympiad slips --round {name}`."
-            if ahead.is_listed
-            else "To hand out slips before the clock runs, use `round reset` and `slips` first."
+    ahead = asyncio.run(starting.prospect(access, order))
+    name, found = ahead.round.name, asyncio.run(starting.checklist(access, ahead.round))
+    aside(checklist(found))
+    asks = not yes and sys.stdin.isatty()
+    if asks and ahead.needs_reset:
+        first = "round prepare" if ahead.is_listed else "round reset` and `olympiad slips"
+        aside(
+            f"{name} begins with new passwords, unless you add --carry-over, so the clock would "
+            f"run while everyone logs in. To avoid that, answer no and run `olympiad {first}`."
         )
-        aside(f"{name} begins with new passwords, unless you add --carry-over. {slips}")
         confirm(f"Archive and clear every contestant's home, and start {name}?")
-    timezone = plan.event.about.timezone
-    starting = rounds.start(access, ahead, timezone, wait=wait, tell=aside)
-    show_clock(asyncio.run(starting), timezone, as_json)
+    elif asks and found.tasks == []:
+        confirm(f"Start {name} with no tasks?")
+    with naming_what_was_missed(timezone := plan.event.about.timezone):
+        reading = asyncio.run(rounds.start(access, ahead, order, timezone, wait=wait, tell=aside))
+    show_clock(reading, timezone, as_json)
 
 
 def pause(event_folder: EventFolder, reason: Reason = "", as_json: Json = False) -> None:
@@ -82,18 +132,23 @@ def extend(
     reason: Reason = "",
     as_json: Json = False,
     wait: Wait = True,
+    yes: Yes = False,
 ) -> None:
-    """Give everyone more time."""
-    order = orders.Extend(seconds=seconds_in(length), reason=reason)
-    give_and_show(*event_folder.cluster(), order, as_json, wait=wait)
+    """Give everyone more time. After the round's end, this opens it again."""
+    order, hall = orders.Extend(seconds=seconds_in(length), reason=reason), event_folder.cluster()
+    give_and_show(*hall, order, as_json, wait=wait, sight=look_first(*hall, order, yes=yes))
 
 
 def shorten(
-    event_folder: EventFolder, length: Length, reason: Reason = "", as_json: Json = False
+    event_folder: EventFolder,
+    length: Length,
+    reason: Reason = "",
+    as_json: Json = False,
+    yes: Yes = False,
 ) -> None:
     """Take back time that `round extend` gave."""
-    order = orders.Shorten(seconds=seconds_in(length), reason=reason)
-    give_and_show(*event_folder.cluster(), order, as_json)
+    order, hall = orders.Shorten(seconds=seconds_in(length), reason=reason), event_folder.cluster()
+    give_and_show(*hall, order, as_json, sight=look_first(*hall, order, yes=yes))
 
 
 def end(
@@ -104,13 +159,12 @@ def end(
     discard_time: DiscardTime = False,
 ) -> None:
     """End the round for everyone. Extra time ends too."""
+    order = orders.End(reason=reason, discard_time=discard_time or None)
+    hall, sight = event_folder.cluster(), None
     if not yes:
+        sight = look_first(*hall, order, yes=False)
         confirm("End every contestant's kernels, and freeze their work?")
-    give_and_show(
-        *event_folder.cluster(),
-        orders.End(reason=reason, discard_time=discard_time or None),
-        as_json,
-    )
+    give_and_show(*hall, order, as_json, sight=sight)
 
 
 def review(
@@ -151,18 +205,27 @@ def reset(
 
 
 def status(event_folder: EventFolder, as_json: Json = False) -> None:
-    """Show the clock, and the extra time that is proposed after outages."""
+    """Show the clock, the latest orders, and the extra time that is proposed after outages."""
     import asyncio
 
-    from olympiad.staff.rounds import rounds
+    from olympiad.marshal.clock.model.order_list import latest
+    from olympiad.staff.rounds import rounds, starting
     from olympiad.views import clock_face
+    from olympiad.views.orders import checklist, lines
 
     plan, access = event_folder.cluster()
     timezone = plan.event.about.timezone
     reading, owed = asyncio.run(rounds.status(access, timezone))
-    state, now, warnings = reading.state, reading.now, reading.warnings
+    state, now, warnings = reading.state.at(reading.now), reading.now, reading.warnings
+    given, clock = latest(state.orders, _LATEST_ORDERS)[::-1], state.planned
+    found = None
+    if clock.prepared and clock.next and not clock.is_running(now):
+        found = asyncio.run(starting.checklist(access, clock.next))
     if as_json:
-        print_json(clock_face.as_json(state, now) | {"proposed": owed, "warnings": warnings})
-    else:
-        clock = clock_face.as_text(state, now, timezone)
-        typer.echo("\n".join([clock, *clock_face.proposals(owed), *warnings]))
+        more = {"orders": given, "checklist": found and asdict(found)}
+        print_json(clock_face.as_json(state, now) | {"proposed": owed, "warnings": warnings} | more)
+        return
+    told = [clock_face.as_text(state, now, timezone)]
+    told += ["The latest orders:", *lines(given, timezone)] if given else []
+    told += [checklist(found)] if found else []
+    typer.echo("\n".join([*told, *clock_face.proposals(owed), *warnings]))

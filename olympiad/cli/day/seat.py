@@ -1,11 +1,12 @@
 import typer
 
-from olympiad.cli.day.orders import give_and_show, seat_to_help
+from olympiad.cli.day.orders import give_and_show, look_first, naming_what_was_missed, seat_to_help
 from olympiad.cli.day.restore import restore as restore
 from olympiad.cli.event_folder import EventFolder
-from olympiad.cli.options import Grounds, Json, Length, Reason, Seat, Wait, print_json, warn
+from olympiad.cli.options import Grounds, Json, Length, Reason, Seat, Wait, Yes, print_json, warn
 from olympiad.config.stack.values.quantities import seconds_in
 from olympiad.marshal.clock.model.orders import Extend, Shorten
+from olympiad.marshal.clock.model.seat_orders import Reissue
 
 
 def restart(event_folder: EventFolder, seat: Seat, reason: Reason = "") -> None:
@@ -41,6 +42,7 @@ def extend(
     reason: Grounds,
     as_json: Json = False,
     wait: Wait = True,
+    yes: Yes = False,
 ) -> None:
     """Give one seat more time.
 
@@ -48,7 +50,9 @@ def extend(
     """
     seconds, (plan, access) = seconds_in(length), event_folder.cluster()
     order = Extend(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
-    give_and_show(plan, access, order, as_json, wait=wait)
+    give_and_show(
+        plan, access, order, as_json, wait=wait, sight=look_first(plan, access, order, yes=yes)
+    )
 
 
 def shorten(
@@ -57,15 +61,20 @@ def shorten(
     length: Length,
     reason: Reason = "",
     as_json: Json = False,
+    yes: Yes = False,
 ) -> None:
     """Take back time that `seat extend` gave."""
     seconds, (plan, access) = seconds_in(length), event_folder.cluster()
     order = Shorten(seat=seat_to_help(plan, seat).id, seconds=seconds, reason=reason)
-    give_and_show(plan, access, order, as_json)
+    give_and_show(plan, access, order, as_json, sight=look_first(plan, access, order, yes=yes))
 
 
 def reissue(
-    event_folder: EventFolder, seat: Seat, reason: Reason = "", as_json: Json = False
+    event_folder: EventFolder,
+    seat: Seat,
+    reason: Reason = "",
+    as_json: Json = False,
+    yes: Yes = False,
 ) -> None:
     """Give a seat a new password, and end its old logins. Its kernels go on.
 
@@ -77,7 +86,9 @@ def reissue(
 
     plan, access = event_folder.cluster()
     chosen, keys = seat_to_help(plan, seat), event_folder.workspace().keyring().logins
-    password, warnings = asyncio.run(passwords.reissue(access, chosen, keys, reason))
+    sight = look_first(plan, access, Reissue(seat=chosen.id), yes=yes)
+    with naming_what_was_missed(plan.event.about.timezone):
+        password, warnings = asyncio.run(passwords.reissue(access, chosen, keys, reason, sight))
     warn(*warnings)
     if as_json:
         print_json({"seat": chosen.id, "password": password})

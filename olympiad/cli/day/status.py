@@ -50,11 +50,11 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
 
     from olympiad.cluster.marshal import read_clock, release_warnings
     from olympiad.staff.backup.status import copy_status
-    from olympiad.staff.rounds.attendance import attendance, remarks
+    from olympiad.staff.rounds.attendance import attendance, remarks, seat_clocks
     from olympiad.staff.rounds.extra_slices import extra_status
     from olympiad.staff.rounds.status import hall_status
     from olympiad.staff.rounds.warnings import clock_warnings
-    from olympiad.views import status
+    from olympiad.views import clock_face, status
 
     seats = asyncio.run(hall_status(hall.access, hall.plan))
     (state, now), warnings = asyncio.run(read_clock(hall.access)), list(hall.warnings)
@@ -65,7 +65,10 @@ def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
     extra = asyncio.run(extra_status(hall.access, hall.plan, state))
     present = asyncio.run(attendance(hall.access)) if state else None
     timezone = hall.plan.event.about.timezone
-    people = status.People(present, remarks(state, present), timezone) if state else None
+    people = None
+    if state:
+        clocks, round = seat_clocks(state, now), clock_face.headline(state, now, timezone)
+        people = status.People(present, remarks(state, present), timezone, clocks, round)
     if as_json:  # One line for each look.
         told = status.as_json(seats, people) | {
             "warnings": warnings,

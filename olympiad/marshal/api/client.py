@@ -25,7 +25,6 @@ from olympiad.marshal.api.model.request import (
     Upload,
 )
 from olympiad.marshal.api.streams import CHUNK, in_thread, reader, write_through
-from olympiad.marshal.errors import Refused
 
 _T = TypeVar("_T")
 _ENDING_SECONDS = 5
@@ -134,7 +133,7 @@ class _Exchange:
             if self.response.status == HTTPStatus.OK:
                 return
             why = self.response.read().decode(errors="replace")
-        raise Refused(why) if self.response.status == HTTPStatus.CONFLICT else HandlerFailed(why)
+        raise codec.decode_refusal(self.response.status, why) or HandlerFailed(why)
 
     def reply(self, kind: type[BaseRequest[Reply]]) -> Reply:
         with _on_the_link():

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
+from http import HTTPStatus
 from typing import Any, TypeVar, get_args, get_origin
 
 from cattrs.preconf.json import make_converter
@@ -9,9 +10,13 @@ from cattrs.preconf.json import make_converter
 from olympiad.marshal.api.model.request import BaseRequest, Reply
 from olympiad.marshal.clock.model.orders import TypedOrder, read_order
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
+from olympiad.marshal.errors import Declined, Outdated, Refused
 from olympiad.marshal.hall.model.state import State
 
 _Asked = TypeVar("_Asked", bound=BaseRequest[Any])
+
+_WITH_WORDS = {HTTPStatus.UNPROCESSABLE_ENTITY: Declined, HTTPStatus.PRECONDITION_FAILED: Outdated}
+"""The statuses of refusals that are sent as JSON. A plain one is text, with `CONFLICT`."""
 
 _CONVERTER = make_converter(detailed_validation=False)
 # cattrs would use base 85, which Python computes a hundred times more slowly.
@@ -45,6 +50,21 @@ def encode_reply(kind: type[BaseRequest[Reply]], reply: Reply) -> bytes:
 def decode_reply(kind: type[BaseRequest[Reply]], data: bytes) -> Reply:
     reply: Reply = _CONVERTER.loads(data, _reply_type(kind))
     return reply
+
+
+def encode_refusal(refusal: Refused) -> tuple[int, bytes]:
+    if not isinstance(refusal, Declined):
+        return HTTPStatus.CONFLICT, str(refusal).encode(errors="backslashreplace")
+    status = next(status for status, kind in _WITH_WORDS.items() if kind is type(refusal))
+    return status, json.dumps([refusal.word, str(refusal), refusal.facts]).encode()
+
+
+def decode_refusal(status: int, body: str) -> Refused | None:
+    """The refusal that a failure's status and body stand for, if it is one."""
+    if kind := _WITH_WORDS.get(HTTPStatus(status)):
+        word, why, facts = json.loads(body)
+        return kind(word, why, **facts)
+    return Refused(body) if status == HTTPStatus.CONFLICT else None
 
 
 def _reply_type(kind: Any) -> Any:

@@ -112,7 +112,7 @@ class _Exchange(web.RequestHandler):
         try:
             return self._handle(self.path_args[0], reader(lambda: self._await(self._receive())))
         except Refused as refusal:
-            return HTTPStatus.CONFLICT, str(refusal).encode(errors="backslashreplace")
+            return codec.encode_refusal(refusal)
         except (Exception, SystemExit) as error:
             if not isinstance(error, OSError):
                 logging.exception(self.path_args[0])

@@ -11,8 +11,9 @@ from olympiad.marshal.clock.model.order_checks import awaited, completed, deadli
 from olympiad.marshal.clock.model.orders import Start, read_order
 from olympiad.marshal.clock.model.requests import GiveOrder, NotYet, Obeyed
 from olympiad.marshal.clock.model.seat_orders import LeaveShelter, Shelter
+from olympiad.marshal.clock.model.sight import require_same, require_up_to_date
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model import seat_pods
@@ -50,7 +51,9 @@ def give_order(request: GiveOrder) -> Obeyed | NotYet:
 
     def obey(state: State, now: float) -> State:
         if state.has(request.id):
+            require_same(given, state)
             return state
+        require_up_to_date(request, state, now)
         whole = completed(given, state, now)
         if isinstance(order := read_order(whole), Shelter | LeaveShelter):
             require_room(order, state, *seats_and_nodes)
@@ -85,5 +88,5 @@ def _if_closed(start: Order, network: Isolation) -> Order:
     if network.new and not (network.open or network.untested):
         raise _TooEarly(NotYet(time.time()))
     if network.trouble:
-        raise Refused(refusal(network.trouble))
+        raise Declined("not closed", refusal(network.trouble))
     return start

@@ -7,7 +7,7 @@ from urllib.error import HTTPError
 
 from olympiad.marshal import kube
 from olympiad.marshal.clock.model.clock import Order
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
 from olympiad.marshal.hall.model.state import LABEL, RECORD, WITHDRAWN, State, stored_orders
 
@@ -36,8 +36,9 @@ def change(make: Callable[[State, float], State], order_id: str = "", as_of: flo
     """
     while True:
         (before, stored), now = fetch(), time.time()
-        if WITHDRAWN + order_id in stored["metadata"].get("annotations", {}):
-            raise Refused("the order was withdrawn")
+        is_withdrawn = WITHDRAWN + order_id in stored["metadata"].get("annotations", {})
+        if is_withdrawn and not before.has(order_id):
+            raise Declined("order cancelled", "the order was withdrawn")
         if (state := make(before.at(min(now, as_of)), now)) == before:
             return state
         if _store({**stored, "data": state.record_data()}):
@@ -55,6 +56,12 @@ def annotate(name: str, value: str) -> None:
         notes = {**stored["metadata"].get("annotations", {}), name: value}
         if _store({**stored, "metadata": {**stored["metadata"], "annotations": notes}}):
             return
+
+
+def withdraw(order_id: str) -> State:
+    """Make sure that the order is never added. The state that is returned has it if it has been."""
+    annotate(WITHDRAWN + order_id, "")
+    return fetch()[0]
 
 
 def _store(record: Object) -> bool:

@@ -14,7 +14,7 @@ from math import inf
 from olympiad.marshal import kube
 from olympiad.marshal.clock.model.orders import THE_SCHEDULE, ResetHomes
 from olympiad.marshal.clock.model.schedule import RESET_SECONDS, Reset
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.hall_spec import Place
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS, Object
@@ -27,16 +27,20 @@ from olympiad.marshal.storage import share
 _STOP_SECONDS = 120
 
 
-def reset(discard: bool, recorded: Recorded, **why: str) -> None:
-    """Reset the homes for the staff. If a reset is under way already, wait for that one instead."""
-    resets = record.fetch()[0].planned.resets
+def reset(discard: bool, recorded: Recorded, seen: int | None = None, **why: str) -> None:
+    """Reset the homes for the staff. If a reset is under way already, wait for that one instead.
+
+    `seen` is the number of resets that they knew of. A later one is taken to be what they wanted.
+    """
+    resets = record.fetch()[0].planned.resets if seen is None else seen
 
     def begin(state: State, now: float) -> State:
         if state.planned.resets > resets:
             return state
         begun = _begun(state, now, Reset(discard, why))
         if (state.recorded.next_start or inf) < now + RESET_SECONDS:
-            raise Refused("a round might start before this ends; hold it with `round pause` first")
+            advice = "a round might start before this ends; hold it with `round pause` first"
+            raise Declined("start too near", advice)
         return begun
 
     with share.lock("reset"):
@@ -100,7 +104,7 @@ def _archive(state: State, reset: Reset, threads: ThreadPoolExecutor) -> None:
     archived = threads.map(lambda seat: freeze.archive(state, seat, now), state.spec.timed)
     if (lost := [line for lines in archived for line in lines]) and not reset.discard:
         told = ["not all could be archived, so nothing was cleared; --discard goes on anyway"]
-        raise Refused("\n  ".join([*told, *lost[:20]]))
+        raise Declined("not archived", "\n  ".join([*told, *lost[:20]]), files="; ".join(lost[:3]))
 
 
 def stop_all(places: Mapping[str, Place]) -> None:
@@ -113,5 +117,6 @@ def stop_all(places: Mapping[str, Place]) -> None:
         kube.delete_pod(SEAT_PODS, pod, grace=1)
     while left := [pod["name"] for pod in pods() if pod["uid"] in old]:
         if time.time() > deadline:
-            raise Refused(f"{', '.join(left)} did not stop. Nothing was cleared")
+            seats = ", ".join(left)
+            raise Declined("not stopped", f"{seats} did not stop. Nothing was cleared", seats=seats)
         time.sleep(0.5)

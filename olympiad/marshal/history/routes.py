@@ -25,7 +25,7 @@ def steward_routes(view: View, recorded: entrants.Recorded) -> list[Route]:
 
     return [
         requests.ClearHomes.handled_by(
-            lambda it: reset.reset(it.discard, recorded, by=it.by, reason=it.reason)
+            lambda it: reset.reset(it.discard, recorded, it.resets, by=it.by, reason=it.reason)
         ),
         requests.ListEntrants.handled_by(lambda _: entrants.list_entrants(recorded)),
         requests.ReadFrozen.handled_by(read_frozen),

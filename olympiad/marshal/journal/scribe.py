@@ -15,6 +15,7 @@ from olympiad.marshal.journal.journal_queue import arrived
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.journal.model.round_log import TIME_KINDS, replay
 from olympiad.marshal.messages.model import board
+from olympiad.marshal.messages.model.carry_over import current
 from olympiad.marshal.recovery.model.outages import proposals
 from olympiad.marshal.storage import share
 from olympiad.marshal.storage.disk import FULL
@@ -52,18 +53,19 @@ class Scribe:
             kube.call("DELETE", f"{CONFIG_MAPS}/{item['metadata']['name']}")
 
     def keep_messages(self, state: State, on_the_board: Mapping[str, Object]) -> None:
-        """Journal the board's messages, and take down those from before the last reset.
+        """Journal the board's messages, and take down those that the last reset has outdated.
 
         A new cluster's board is filled from the journal.
         """
-        since, messages = board.last_reset(state), board.messages_in(on_the_board.values())
         if not self._has_refilled:
-            for entry in self.journal.of_kinds(*board.KINDS):
-                if entry["id"] not in on_the_board and entry["at"] >= since:
+            for entry in current(state, self.journal.of_kinds(*board.KINDS)):
+                if entry["id"] not in on_the_board:
                     with suppress(HTTPError):
                         kube.call("POST", CONFIG_MAPS, board.config_map(entry))
             self._has_refilled = True
-        self.journal.add(sorted(messages, key=lambda entry: entry["at"]))
-        for each in (each for each in messages if each["at"] < since):
+        messages = sorted(board.messages_in(on_the_board.values()), key=lambda entry: entry["at"])
+        self.journal.add(messages)
+        kept = {each["id"] for each in current(state, messages)}
+        for each in (each for each in messages if each["id"] not in kept):
             with suppress(HTTPError):
                 kube.call("DELETE", f"{CONFIG_MAPS}/{each['id']}")

@@ -3,23 +3,27 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from urllib.error import HTTPError
 
 from olympiad.marshal import kube
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, Object
-from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.messages.model.board import (
-    MESSAGES,
-    Board,
-    Declined,
-    StaffTicket,
-    config_map,
-    messages_in,
+from olympiad.marshal.messages.model.announcements import StaffAnnouncement
+from olympiad.marshal.messages.model.board import MESSAGES, Board, config_map, messages_in
+from olympiad.marshal.messages.model.requests import (
+    Announce,
+    AnswerTicket,
+    ClaimTicket,
+    ListAnnouncements,
+    ListTickets,
+    ReadTicket,
+    WithdrawAnnouncement,
 )
-from olympiad.marshal.messages.model.requests import Announce, Answered, AnswerTicket, ListTickets
+from olympiad.marshal.messages.model.tickets import StaffTicket
+
+_MOST_TRIES = 20
 
 
 class BoardKeeper:
@@ -35,15 +39,19 @@ class BoardKeeper:
         self.routes = [
             Announce.handled_by(self.announce),
             AnswerTicket.handled_by(self.answer),
+            ClaimTicket.handled_by(self.claim),
+            ListAnnouncements.handled_by(
+                lambda _: [*self.board.announcements.for_staff().values()]
+            ),
+            WithdrawAnnouncement.handled_by(self.withdraw),
+            ReadTicket.handled_by(lambda it: self.board.ticket(it.ticket).for_staff()),
             ListTickets.handled_by(self.list_tickets),
         ]
         kube.follow(CONFIG_MAPS, self.hear, MESSAGES)
 
     @property
     def board(self) -> Board:
-        if not (state := self._state()):
-            raise OSError("the marshal has not started yet")
-        messages, made = self._messages, self._board
+        state, messages, made = self._known_state(), self._messages, self._board
         if not made or made[0] is not state or made[1] is not messages:
             made = self._board = state, messages, Board(state, messages.values())
         return made[2]
@@ -52,28 +60,68 @@ class BoardKeeper:
         tickets = self.board.tickets.values()
         return [each.for_staff() for each in tickets if request.answered_too or not each.answers]
 
-    def announce(self, request: Announce) -> None:
-        message = self.board.announce(request.text, request.seat, request.by, time.time())
-        self._post_once(message, request.id)
+    def announce(self, request: Announce) -> StaffAnnouncement:
+        given = request.text, request.seat, request.by, time.time()
+        message, board = self._settle(
+            lambda board: board.announce(*given, request=request.id, seen=request.seen)
+        )
+        return board.announcements.for_staff()[message["id"]]
 
-    def answer(self, request: AnswerTicket) -> Answered:
+    def withdraw(self, request: WithdrawAnnouncement) -> StaffAnnouncement:
+        given = request.announcement, request.by, time.time()
+        message, board = self._settle(lambda board: board.announcements.withdraw(*given))
+        return board.announcements.for_staff()[message["announcement"]]
+
+    def claim(self, request: ClaimTicket) -> StaffTicket:
+        given = request.ticket, request.by, time.time(), request.instead_of
+        _, board = self._settle(lambda board: board.claim(*given))
+        return board.ticket(request.ticket).for_staff()
+
+    def answer(self, request: AnswerTicket) -> StaffTicket:
         given = request.ticket, request.text, request.by, time.time()
-        self._post_once(message := self.board.answer(*given, to_all=request.to_all), request.id)
-        return Answered(message["ticket"], message.get("seat"))
+        _, board = self._settle(
+            lambda board: board.answer(*given, to_all=request.to_all, seen=request.seen)
+        )
+        return board.ticket(request.ticket).for_staff()
 
     def post(self, message: Entry) -> None:
+        """Post a contestant's message, unless it is on the board already."""
+        if self._put(message) != message:
+            raise Declined("beaten", "someone else was first")
+
+    def _settle(self, write: Callable[[Board], Entry]) -> tuple[Entry, Board]:
+        """Post what `write` makes of the board, and return it with the board that has it.
+
+        This gate may not have heard of the latest messages. If one of them has taken the id,
+        `write` is asked again, with that one on the board.
+        """
+        board, learnt = self.board, dict[str, Entry]()
+        for _ in range(_MOST_TRIES):
+            message = write(board)
+            learnt[message["id"]] = self._put(message)
+            board = Board(self._known_state(), (self._messages | learnt).values())
+            if learnt[message["id"]] == message:
+                return message, board
+        raise Declined("beaten", "someone else was first")
+
+    def _put(self, message: Entry) -> Entry:
+        """The message that has this one's id afterwards: itself, unless another was first."""
+        if known := self._messages.get(id := message["id"]):
+            return known
         try:
             kube.call("POST", CONFIG_MAPS, config_map(message))
         except HTTPError as error:
             if error.code != 409:
                 raise
-            raise Declined("beaten", "someone else was first") from None
+            (message,) = messages_in([kube.call("GET", f"{CONFIG_MAPS}/{id}")])
         with self._changing:  # Its sender sees it at once, before the API server tells of it.
-            self._messages = self._messages | {message["id"]: message}
+            self._messages = self._messages | {id: message}
+        return message
 
-    def _post_once(self, message: Entry, id: str) -> None:
-        with suppress(Declined):
-            self.post({**message, "id": ENTRY_PREFIX + id})
+    def _known_state(self) -> State:
+        if not (state := self._state()):
+            raise OSError("the marshal has not started yet")
+        return state
 
     def hear(self, config_maps: dict[str, Object]) -> None:
         with self._changing:

@@ -1,19 +1,22 @@
 """The base of the handlers that the pages' scripts call."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
 from tornado import web
 
 from olympiad.marshal.api.model.request import HandlerFailed
-from olympiad.marshal.errors import Refused
-from olympiad.marshal.messages.model.board import Declined
+from olympiad.marshal.errors import Declined, Outdated, Refused
 from olympiad.marshal.web.handler import Page
 from olympiad.marshal.web.words import WORDS
 
 
 class JsonPage(Page):
     """A handler that answers in JSON. A failure has an `error` in the reader's language."""
+
+    NOT_THROUGH = "not through"
+    """The name of the text for a request that failed, which says what its reader should do."""
 
     def given(self, name: str) -> str:
         """A text field of the request's JSON, or an empty string if it is absent."""
@@ -27,14 +30,22 @@ class JsonPage(Page):
 
     def write_error(self, status_code: int, **more: Any) -> None:
         words, error = WORDS[self.language], more.get("exc_info", (None, None))[1]
-        if isinstance(error, Refused | HandlerFailed):
+        if isinstance(error, Declined):
             self.set_status(409)
-            self.finish(
-                {"error": words[error.args[0]] if isinstance(error, Declined) else str(error)}
-            )
+            facts = {"outdated": error.word, **error.facts} if isinstance(error, Outdated) else {}
+            self.finish({**facts, "error": self._worded(error)})
+        elif isinstance(error, Refused | HandlerFailed):
+            self.set_status(409)
+            self.finish({"error": str(error)})
         else:
             self.set_status(503 if isinstance(error, OSError) else status_code)
-            self.finish({"error": words["log in" if status_code == 403 else "not through"]})
+            self.finish({"error": words["log in" if status_code == 403 else self.NOT_THROUGH]})
+
+    def _worded(self, refusal: Declined) -> str:
+        """During an upgrade, the steward may name a text that this gate does not have."""
+        if not (text := WORDS[self.language].get(refusal.word)):
+            return str(refusal)
+        return text.format_map(defaultdict(str, refusal.facts))
 
     def log_exception(self, kind: Any, error: Any, trace: Any) -> None:
         if not isinstance(error, Refused | OSError):

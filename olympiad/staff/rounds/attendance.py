@@ -2,6 +2,8 @@
 
 import asyncio
 from contextlib import suppress
+from math import inf
+from typing import TypedDict
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
@@ -17,6 +19,27 @@ async def attendance(access: Access) -> dict[str, Attendance] | None:
     with suppress(OlympiadError, TimeoutError):
         return await asyncio.wait_for(marshal.ask(access, GetAttendance()), _PATIENCE_SECONDS)
     return None
+
+
+class SeatClock(TypedDict):
+    deadline: float | None
+    """None while the clock stands, in a pause or a suspension."""
+    left: float
+    stopped: bool
+    """Whether a suspension has stopped it."""
+
+
+def seat_clocks(state: State, now: float) -> dict[str, SeatClock]:
+    """The clock of each seat that the current round applies to."""
+    if not (started := state.clock(now).current):
+        return {}
+
+    def of(home: str) -> SeatClock:
+        deadline, stopped = started.deadline(home), home in started.stopped
+        ends = None if stopped or deadline == inf else deadline
+        return SeatClock(deadline=ends, left=started.left(now, home), stopped=stopped)
+
+    return {seat: of(place.home) for seat, place in state.spec.timed.items()}
 
 
 def remarks(state: State, present: dict[str, Attendance] | None) -> dict[str, str]:

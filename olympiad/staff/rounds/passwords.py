@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from olympiad.cluster.kube import Access
-from olympiad.cluster.orders import give_order
+from olympiad.cluster.orders import ANY_STATE, Sight, give_order
 from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
 from olympiad.errors import BadInput
@@ -81,13 +81,15 @@ def clock_before_deployment(event: Event) -> Clock:
     return Clock(tuple(each.for_the_marshal(event.about.timezone) for each in event.rounds))
 
 
-async def reissue(access: Access, seat: Seat, keys: Keys, reason: str) -> tuple[str, list[str]]:
+async def reissue(
+    access: Access, seat: Seat, keys: Keys, reason: str, sight: Sight = ANY_STATE
+) -> tuple[str, list[str]]:
     """End a seat's logins. Returns its new password, and a warning if a reset will soon undo it."""
-    state, now = await give_order(access, Reissue(seat=seat.id, reason=reason))
+    state, now = await give_order(access, Reissue(seat=seat.id, reason=reason), sight=sight)
     place, clock, warnings = state.spec.places[seat.id], state.clock(now), []
     if place.timed and not clock.is_running(now) and clock.next and clock.needs_reset(clock.next):
         warnings.append(
             f"This password ends at the reset before {clock.next.name}, when the slip for that "
-            "round works again. To replace that slip, run `olympiad round reset` and then reissue."
+            "round works again. To replace that slip, run `olympiad round prepare`, then reissue."
         )
     return keys.password(place.home, clock.issue(place.home, place.timed)), warnings

@@ -2,13 +2,13 @@
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.cluster.orders import Tell, give_order
+from olympiad.cluster.orders import ANY_STATE, Sight, Tell, give_order
 from olympiad.errors import BadInput, OlympiadError
-from olympiad.marshal.clock.model.orders import Start, TypedOrder
+from olympiad.marshal.clock.model.orders import Prepare, Start, TypedOrder
 from olympiad.marshal.clock.model.requests import ReadOwedTime
 from olympiad.marshal.hall.model.state import State
 from olympiad.staff.rounds.starting import Prospect, reset_homes
@@ -31,28 +31,48 @@ class Reading:
 
 
 async def obey(
-    access: Access, order: TypedOrder, timezone: str, *, wait: bool = True, tell: Tell
+    access: Access,
+    order: TypedOrder,
+    timezone: str,
+    *,
+    wait: bool = True,
+    tell: Tell,
+    sight: Sight = ANY_STATE,
 ) -> Reading:
     """Give an order. In mid-round, warnings about later rounds are left out."""
-    state, now = await give_order(access, order, wait=wait, tell=tell)
+    state, now = await give_order(access, order, wait=wait, tell=tell, sight=sight)
     matter = isinstance(order, Start) or not state.clock(now).is_running(now)
     return Reading(state, now, list(clock_warnings(state, now, timezone)) if matter else [])
 
 
+async def prepare(access: Access, ahead: Prospect, reason: str, *, tell: Tell) -> None:
+    """Name the round as the next, and do the reset that it needs. A repeat changes nothing."""
+    if ahead.state.planned.prepared != (name := ahead.round.name):
+        await give_order(access, Prepare(round=name, reason=reason), sight=ahead.sight)
+    await _reset_for(ahead, access, reason, tell)
+
+
 async def start(
-    access: Access, ahead: Prospect, timezone: str, *, wait: bool, tell: Tell
+    access: Access, ahead: Prospect, order: Start, timezone: str, *, wait: bool, tell: Tell
 ) -> Reading:
     """Start the round that `starting.prospect` has found, after the reset that it needs."""
+    await _reset_for(ahead, access, order.reason, tell)
+    named = replace(order, round=ahead.round.name)
+    return await obey(access, named, timezone, wait=wait, tell=tell, sight=ahead.sight)
+
+
+async def _reset_for(ahead: Prospect, access: Access, reason: str | None, tell: Tell) -> None:
     if ahead.needs_reset:
-        reason = ahead.order.reason or f"before {ahead.order.round}"
-        await reset(access, reason, discard=False, tell=tell)
+        reason, resets = reason or f"before {ahead.round.name}", ahead.state.planned.resets
+        await reset(access, reason, discard=False, tell=tell, seen=resets)
         tell(HOMES_ARE_CLEAR)
-    return await obey(access, ahead.order, timezone, wait=wait, tell=tell)
 
 
-async def reset(access: Access, reason: str, *, discard: bool, tell: Tell) -> None:
+async def reset(
+    access: Access, reason: str, *, discard: bool, tell: Tell, seen: int | None = None
+) -> None:
     tell("Stopping the seats; archiving, verifying and clearing their homes")
-    await reset_homes(access, reason, discard=discard)
+    await reset_homes(access, reason, discard=discard, seen=seen)
 
 
 async def status(access: Access, timezone: str) -> tuple[Reading, dict[str, int] | None]:

@@ -4,18 +4,24 @@ start time.
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access, ClusterAway
+from olympiad.cluster.orders import Sight
 from olympiad.errors import OlympiadError
-from olympiad.marshal.clock.model.order_checks import round_to_start
+from olympiad.marshal.clock.model.checklist import Checklist, ReadReadiness
+from olympiad.marshal.clock.model.order_checks import listed_round, round_to_start
+from olympiad.marshal.clock.model.orders import Prepare
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.errors import Refused
+from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history.model.requests import ClearHomes
 from olympiad.staff.rounds.warnings import unknown_starts
 
+_BRIEF_SECONDS = 3
 _NOTICE_SECONDS = 10
 """How long the steward may take to see that the seats are up, and so to accept a
 scheduled start.
@@ -24,29 +30,55 @@ scheduled start.
 
 @dataclass(frozen=True)
 class Prospect:
-    """What `round start` would do."""
+    """The round that `round prepare` or `round start` means, and the hall as they found it."""
 
-    order: StartByHand
-    """The order to give, with the round's name filled in."""
-    needs_reset: bool
-    is_listed: bool
-    """Whether the round is in the stack file, so that its slips could be printed beforehand."""
+    round: Round
+    state: State
+
+    @property
+    def needs_reset(self) -> bool:
+        return self.state.planned.needs_reset(self.round)
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the round is in the stack file, so that its slips could be printed beforehand."""
+        return any(each.name == self.round.name for each in self.state.spec.rounds)
+
+    @property
+    def sight(self) -> Sight:
+        return Sight(seen=len(self.state.orders))
 
 
-async def prospect(access: Access, order: StartByHand) -> Prospect:
+async def prospect(access: Access, order: Prepare | StartByHand) -> Prospect:
+    """What the order would do. It is refused here if it can be, before any home is cleared."""
     state, now = await marshal.clock_of(access)
-    clock = (state := state.at(now)).planned
+    state = state.at(now)
     try:
-        round = round_to_start(order.stored(), state, now)
+        if isinstance(order, StartByHand):
+            return Prospect(round_to_start(order.stored(), state, now), state)
+        round = listed_round(order.round, state)
+        state.obey(Prepare(round=round.name).stored(), now)
+        return Prospect(round, state)
     except Refused as refusal:
         raise OlympiadError(f"{refusal}\nThe order did not take effect.") from None
-    is_listed = any(each.name == round.name for each in clock.rounds)
-    return Prospect(replace(order, round=round.name), clock.needs_reset(round), is_listed)
 
 
-async def reset_homes(access: Access, reason: str, *, discard: bool) -> None:
+async def checklist(access: Access, round: Round) -> Checklist:
+    readiness = None
+    with suppress(OlympiadError):
+        readiness = await marshal.ask(access, ReadReadiness(round=round.name), _BRIEF_SECONDS)
+    state, now = await marshal.clock_of(access)
+    return Checklist.of(round, state.at(now), readiness)
+
+
+async def reset_homes(
+    access: Access, reason: str, *, discard: bool, seen: int | None = None
+) -> None:
+    """`seen` is the number of resets that were known. If there has been another, none is done."""
     try:
-        await marshal.ask(access, ClearHomes(discard=discard, **marshal.signed(reason)))
+        await marshal.ask(
+            access, ClearHomes(discard=discard, resets=seen, **marshal.signed(reason))
+        )
     except ClusterAway as error:
         doubt = "A reset that has begun goes on by itself; `olympiad round status` shows it."
         raise OlympiadError(f"{error}\n{doubt}") from None

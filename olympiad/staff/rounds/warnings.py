@@ -36,7 +36,7 @@ def clock_warnings(state: State, now: float, timezone: str) -> Iterator[str]:
     upcoming = None if clock.phase(now) is Phase.RUNNING else clock.next
     if upcoming and upcoming != due and clock.needs_reset(upcoming):
         yield (
-            f"The homes and passwords will be reset when {upcoming.name} is started. "
+            f"The homes and passwords will be reset when {upcoming.name} is prepared or started. "
             f"`olympiad slips --round {upcoming.name}` prints the new ones."
         )
     if not due or not clock.needs_reset(due):

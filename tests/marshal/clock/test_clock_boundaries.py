@@ -197,9 +197,11 @@ def test_which_orders_wait_for_seats_or_a_reset_and_which_round_they_belong_to(t
     assert {name for name, kind in ORDER_KINDS.items() if getattr(kind, trait)} == kinds
 
 
-def test_only_passwords_and_sessions_can_be_ordered_for_the_staffs_seats():
+def test_only_passwords_sessions_and_slices_can_be_ordered_for_the_staffs_seats():
     assert {n for n, kind in ORDER_KINDS.items() if not kind.for_contestants} == {
         "reissue",
+        "shelter",
+        "unshelter",
         "log out",
     }
 

@@ -66,19 +66,19 @@ def test_questions_are_limited_in_length_pace_and_number(hall):
     def refusal(*details, **more):
         with pytest.raises(Refused) as refused:
             hall.do(*details, **more)
-        return WORDS["en"][refused.value.args[0]]
+        return WORDS["en"][refused.value.word].format(**refused.value.facts)
 
     assert "Write something" in refusal("ask", "seat-07", " \x1b\u202e ", "")
-    assert "1,000" in refusal("ask", "seat-07", "?" * 1001, "")
+    assert "1001 characters" in refusal("ask", "seat-07", "?" * 1001, "")
     hall.do("ask", "seat-07", "?" * 1000, "")
     assert "ten seconds" in refusal("ask", "seat-07", "?", "", after=9)
-    for _ in range(2):
-        hall.do("ask", "seat-07", "?", "")
+    for text in "ab":
+        hall.do("ask", "seat-07", text, "")
     assert "earlier questions" in refusal("ask", "seat-07", "?", "")
     hall.do("ask", "seat-08", "?", "", after=0)
     for number in range(1, board.MOST_QUESTIONS - 2):
         hall.do("answer", f"7-{number}", "no", "jun")
-        hall.do("ask", "seat-07", "?", "")
+        hall.do("ask", "seat-07", f"{number}?", "")
     assert "limit" in refusal("ask", "seat-07", "?", "")
 
     hall.do("call", "seat-07", "toilet")
@@ -106,7 +106,7 @@ def test_an_answer_from_a_machine_whose_clock_is_behind_is_not_lost(hall):
 
 def test_a_reset_clears_the_board_and_no_name_is_used_again(hall):
     first = hall.do("ask", "seat-07", "?", "")
-    orders = (start_order(Round("practice", 10), 0), {"kind": "reset", "at": hall.now + 1})
+    orders = (start_order(Round("practice", hall.now), 0), {"kind": "reset", "at": hall.now + 9})
     hall.state = State(SPEC, orders)
     assert not hall.board.tickets
     again = hall.do("ask", "seat-07", "?", "")

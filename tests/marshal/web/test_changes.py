@@ -89,7 +89,7 @@ def test_the_board_is_right_whichever_messages_each_gate_has_heard(polls):
         if arrives:
             tickets = {name: patched({}, it.for_staff()) for name, it in gate.tickets.items()}
             assert copy.take(changes).get("tickets", {}) == tickets
-            assert len(copy.value.get("announcements", ())) == len(gate.announcements)
+            assert len(copy.value.get("announcements", ())) == len(gate.announcements.standing)
 
 
 def test_another_gate_goes_on_from_the_first_ones_versions():
@@ -100,6 +100,7 @@ def test_another_gate_goes_on_from_the_first_ones_versions():
     for nonsense in ("7", "2.x", "9" * 5000 + "."):
         assert Board(STATE, said).changes(nonsense).since == ""
 
-    roster = Roster(SPEC, STATE.recorded).changes("").version
-    assert not Roster(SPEC, STATE.recorded).changes(roster).patches
-    assert Roster(replace(SPEC, details={"seat-01": "KAZ"}), STATE.recorded).changes(roster).patches
+    roster = Roster(STATE, STATE.recorded).changes("").version
+    assert not Roster(STATE, STATE.recorded).changes(roster).patches
+    other = replace(STATE, spec=replace(SPEC, details={"seat-01": "KAZ"}))
+    assert Roster(other, STATE.recorded).changes(roster).patches

@@ -110,7 +110,17 @@ def test_no_contestants_login_or_page_reaches_the_desk(hall, fake_api):
         ("ida", {"claim", "answer"}),
         (
             "jun",
-            {"claim", "answer", "announce", "standings", "inspect", "rerun", "count", "overrule"},
+            {
+                "claim",
+                "answer",
+                "announce",
+                "withdraw",
+                "standings",
+                "inspect",
+                "rerun",
+                "count",
+                "overrule",
+            },
         ),
     ],
 )
@@ -176,12 +186,12 @@ def test_an_order_waits_for_the_seats_counts_once_and_meets_the_clocks_guards(ha
     assert not fake_api.orders
     for _ in range(2):
         told = hall.desk("cho", "start", **start, regardless="yes").json()
-        assert told == {"result": {"waiting": False}}
+        assert told["result"]["order"]["reason"] == "all seated"
         soon(lambda: hall.gate.view.state.orders)
     assert [(each["by"], each["reason"]) for each in fake_api.orders] == [("cho", "all seated")]
-    assert hall.desk("cho", "resume").json() == {"error": "final is not paused"}
-    for minutes in ("0", "-5", "1e9", "٥", "1441"):
-        assert "whole number" in hall.desk("cho", "extend", minutes=minutes).json()["error"]
+    assert hall.desk("cho", "resume").json() == {"error": "The round is not paused."}
+    for minutes in ("0", "-5", "1e9", "٥", "1441", "1,000"):
+        assert "number of minutes" in hall.desk("cho", "extend", minutes=minutes).json()["error"]
 
 
 def test_the_map_shows_time_lost_until_it_is_granted(hall):
@@ -211,7 +221,7 @@ def test_the_chief_restarts_a_seat_and_gives_a_new_password(hall, fake_api):
     soon(lambda: hall.shown("floor")["seat-02"]["down"])
 
     told = hall.desk("cho", "reissue", seat="seat-01").json()["result"]
-    assert told == {"password": KEYS.password("anna", (0, 1))}
+    assert told["password"] == KEYS.password("anna", (0, 1))
     soon(lambda: hall.seat("seat-01", "now").status_code == 403)
 
 
@@ -243,7 +253,9 @@ def test_a_contestant_restores_their_own_file_but_nothing_from_before_a_reset(ha
 
     (file,) = hall.seat("seat-01", "history", (1, 0)).json()["files"]
     assert [each["size"] for each in file["versions"]] == [len("second"), len("first")]
-    assert "no version" in hall.seat("seat-01", "history", (1, 0), path="a.py", version=old).text
+    assert (
+        "no longer kept" in hall.seat("seat-01", "history", (1, 0), path="a.py", version=old).text
+    )
     first = {"path": "a.py", "version": file["versions"][1]["id"]}
     copy = hall.seat("seat-01", "history", (1, 0), **first).json()["copy"]
     assert (hall.homes / "anna" / copy).read_text() == "first"

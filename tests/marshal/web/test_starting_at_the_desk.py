@@ -35,11 +35,18 @@ def test_the_homes_are_reset_and_only_the_finals_slip_logs_in(practised):
     clock = practised.gate.view.state.recorded
     slips = [round_password(KEYS, each.name, "anna", clock) for each in ROUNDS]
     assert list(map(logs_in, [KEYS.password("anna"), *slips])) == [True, True, True]
-    assert practised.desk("cho").json()["next"] == {"name": "final", "resets": True}
+    assert practised.desk("cho").json()["next"] == {
+        "name": "final",
+        "resets": True,
+        "prepared": False,
+    }
     assert "empty homes" in practised.desk("cho", "start", round="final").json()["error"]
 
-    told = practised.desk("cho", "start", round="final", reset="yes").json()
-    assert told == {"result": {"waiting": False}}
+    assert (practised.homes / "anna/crib.txt").exists()
+    practised.desk("cho", "prepare", round="final").raise_for_status()
+    soon(lambda: practised.desk("cho").json()["next"]["prepared"])
+    assert list(map(logs_in, [KEYS.password("anna"), *slips])) == [False, False, True]
+    assert not practised.desk("cho", "start", round="final").json()["result"]["waiting"]
     soon(lambda: len(practised.gate.view.state.recorded.started_rounds) == 2)
     assert list(map(logs_in, [KEYS.password("anna"), *slips])) == [False, False, True]
     assert not list((practised.homes / "anna").iterdir())
@@ -50,4 +57,4 @@ def test_the_desk_starts_no_round_on_an_open_seat_even_regardless(hall, fake_api
     seat["metadata"]["annotations"][NETWORK] = OPEN
     fake_api.put(SEAT_PODS, seat)
     told = hall.desk("cho", "start", round="final", regardless="yes").json()
-    assert ("not enforced for seat-01" in told["error"], fake_api.orders) == (True, [])
+    assert ("closed to the network" in told["error"], fake_api.orders) == (True, [])

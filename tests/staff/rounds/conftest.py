@@ -14,6 +14,7 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.last_deployment import LastDeployment
 from olympiad.config.stack.stackfile import read_plan
 from olympiad.deploy.engine.workspace import Workspace
+from olympiad.marshal.clock.model.checklist import Readiness, ReadReadiness
 from olympiad.marshal.clock.model.clock import start_order
 from olympiad.marshal.clock.model.requests import ReadOwedTime
 from olympiad.marshal.hall import record
@@ -107,6 +108,7 @@ def contest(fake_api, marshal_api, olympiad, tmp_path, monkeypatch):
     monkeypatch.setattr(Workspace, "keyring", lambda _: Keyring(SECRET))
     monkeypatch.setattr("olympiad.deploy.engine.workspace.pulumi_root", lambda: None)
     contest.serve(ReadOwedTime.handled_by(lambda _: {}), *steward_routes(None, dict))
+    contest.serve(ReadReadiness.handled_by(lambda _: Readiness(["one"], [], ["seat-02"])))
     contest.serve(GetAttendance.handled_by(lambda _: {}))
     monkeypatch.setattr(freeze, "await_cuts", await_cuts)
     monkeypatch.setattr(freeze, "archive", lambda _, s, __: contest.share.append(("kept", s)) or [])

@@ -57,9 +57,9 @@ def test_a_question_is_listed_as_text_and_answered(contest, keeper):
 def test_an_announcement_goes_to_all_or_to_one_seat(contest, keeper):
     contest("announce", "Всем \udcff")
     contest("announce", "To Boris", "--seat", "2")
-    for bad in (["?" * 1001], [" "], ["Hello", "--seat", "9"], ["Hello", "--seat", ""]):
+    for bad in (["?" * 4001], [" "], ["Hello", "--seat", "9"], ["Hello", "--seat", ""]):
         assert contest("announce", *bad).status == 2
-    said = [(each["text"], each.get("seat")) for each in board_of(contest).announcements]
+    said = [(each["text"], each.get("seat")) for each in board_of(contest).announcements.standing]
     assert said == [("Всем", None), ("To Boris", "seat-02")]
 
 
@@ -67,7 +67,7 @@ def test_an_announcement_that_reaches_two_gates_is_made_once(contest, keeper):
     request = Announce(text="Hello", seat=None, by="cho")
     keeper.announce(request)
     keeper.announce(request)
-    assert len(board_of(contest).announcements) == 1
+    assert len(board_of(contest).announcements.standing) == 1
 
 
 def test_the_staffs_slips_are_apart_from_the_contestants(contest):

@@ -66,7 +66,7 @@ def test_an_order_that_was_reported_as_not_given_is_not_obeyed_later(contest, mo
     stuck = []
     contest.serve(GiveOrder.handled_by(lambda it: (stuck.append(it), contest.api.closed.wait())))
     done = contest("round", "start")
-    assert (done.status, done.err.startswith("olympiad: no gate answered")) == (1, True)
+    assert (done.status, "olympiad: no gate answered" in done.err) == (1, True)
     assert done.err.endswith("\nThe order did not take effect.\n")
     with pytest.raises(Refused, match="withdrawn"):
         give_order(eventually(lambda: stuck)[0])

@@ -14,7 +14,7 @@ from olympiad.marshal.clock.model.started_round import (
     Sanction,
     StartedRound,
 )
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall.model.hall_spec import Allowance, Place, Round
 from olympiad.marshal.hall.model.keys import Issue
 
@@ -44,6 +44,8 @@ class ClockState:
     appeal: Appeal | None = None
     blackout: Gap | None = None
     """The blackout that has paused the hall. It is kept until the staff resume."""
+    prepared: str | None = None
+    """The round that the staff have named to start next."""
     uncut: Mapping[str, str] = field(default_factory=dict)
     """The schedule's `uncut`. See `awaits_cut`."""
 
@@ -59,7 +61,9 @@ class ClockState:
 
     @property
     def next(self) -> Round | None:
-        """The round that the stack file lists after the last one that has been started."""
+        """The prepared round, or else the one that is listed after the last that was started."""
+        if prepared := next((each for each in self.rounds if each.name == self.prepared), None):
+            return prepared
         done = {started.name for started in self.started_rounds}
         last = max((n for n, each in enumerate(self.rounds) if each.name in done), default=-1)
         return next(iter(self.rounds[last + 1 :]), None)
@@ -91,6 +95,10 @@ class ClockState:
     def is_running(self, now: float) -> bool:
         """Whether anyone still has time in the round, paused or not."""
         return bool(self.current and now < self.current.last)
+
+    def has_ended(self, now: float) -> bool:
+        """Whether the round's own time is up. Seats with extra time may still be working."""
+        return bool(self.current and self.current.deadline() <= now)
 
     def uncollected(self, practice: Collection[str]) -> list[str]:
         """The rounds that have not been collected since their last deadline, leaving out practice
@@ -125,7 +133,7 @@ class ClockState:
 
     def require_no_stopped_clock(self) -> None:
         if why := self.unused_time:
-            raise Refused(why)
+            raise Declined("stopped clocks", why, seats=", ".join(self.stopped_seats))
 
     def without_stopped(self, homes: Collection[str], now: float) -> Self:
         """The clock after those homes have lost the time on their stopped clocks.
@@ -162,7 +170,9 @@ class ClockState:
             return Phase.WAITING
         if now < started.deadline(home):
             return Phase.RUNNING if started.paused is None else Phase.PAUSED
-        return Phase.REVIEW if started.last <= now < started.last + started.review else Phase.OVER
+        if started.last <= now < started.last + started.review:
+            return Phase.REVIEW
+        return Phase.WAITING if self.prepared and started.last <= now else Phase.OVER
 
     def issue(self, home: str, timed: bool) -> Issue:
         """Which of a home's passwords is valid. A reset changes only those of timed seats."""
@@ -188,17 +198,23 @@ class ClockState:
 
     def latest(self) -> StartedRound:
         if not self.current:
-            raise Refused("no round is running")
+            raise Declined("no round running", "no round is running")
         return self.current
 
     def running(self, now: float) -> StartedRound:
         if not self.is_running(now):
-            raise Refused("no round is running")
+            raise Declined("no round running", "no round is running")
         return self.latest()
 
     def require_idle(self, now: float) -> None:
         if self.is_running(now):
-            raise Refused(f"{self.latest().name} is still running")
+            name = self.latest().name
+            raise Declined("still running", f"{name} is still running", round=name)
+
+    def require_unstarted(self, round: str) -> None:
+        if any(started.name == round for started in self.started_rounds):
+            why = f"{round} has been run; to go on with it, extend it"
+            raise Declined("has been run", why, round=round)
 
     def with_current(self, latest: StartedRound) -> Self:
         return replace(self, started_rounds=(*self.started_rounds[:-1], latest))

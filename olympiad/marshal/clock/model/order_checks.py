@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from olympiad.marshal.clock.model.clock import Order, start_order
-from olympiad.marshal.clock.model.orders import Review, Start, read_order
+from olympiad.marshal.clock.model.order_list import summary_of
+from olympiad.marshal.clock.model.orders import Prepare, Review, Start, read_order
 from olympiad.marshal.clock.model.seat_orders import Move, Readmission, Reissue
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
 from olympiad.marshal.clock.model.started_round import Phase
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall.model import seat_pods
 from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.hall.model.isolation import refusal
@@ -25,11 +26,14 @@ def completed(given: Order, state: State, now: float) -> Order:
         return _about_a_seat(given, seat, state)
     if Review.matches(given) and not given.get("round") and state.planned.started_rounds:
         return {**given, "round": state.planned.started_rounds[-1].name}
+    if Prepare.matches(given):
+        return {**given, "round": listed_round(given.get("round"), state).name}
     if not Start.matches(given):
         return given
     round = _round_meant(given, state, now)
     if state.planned.needs_reset(round):
-        raise Refused(f"{round.name} begins with empty homes; run `olympiad round reset` first")
+        why = f"{round.name} begins with empty homes; run `olympiad round prepare` first"
+        raise Declined("not prepared", why, round=round.name)
     held = state.recorded.scheduled or state.planned.scheduled
     keeps_hold = bool(held and held.name != round.name)
     order = start_order(round, now, allowances=state.spec.allowances)
@@ -38,13 +42,31 @@ def completed(given: Order, state: State, now: float) -> Order:
 
 def _about_a_seat(given: Order, seat: str, state: State) -> Order:
     if not (place := state.spec.places.get(seat)):
-        raise Refused(f"{seat} is not in the hall; run `olympiad up`")
+        raise Declined("no such seat", f"{seat} is not in the hall; run `olympiad up`")
     if (order := read_order(given)).for_contestants and not place.timed:
-        raise Refused(f"rounds do not apply to {seat}")
+        raise Declined("not timed", f"rounds do not apply to {seat}")
     if isinstance(order, Move) and order.ip is None and (ip := state.planned.ip_of(place)):
-        raise Refused(f"{seat} is bound to {ip}, so give the new location's address, or `any`")
+        why = f"{seat} is bound to {ip}, so give the new location's address, or `any`"
+        raise Declined("bad address", why)
     lapses = {"until_reset": True} if isinstance(order, Reissue) and place.timed else {}
     return {**given, "home": place.home, **lapses}
+
+
+def listed_round(name: str | None, state: State) -> Round:
+    """The stack file's round of that name or, with no name, the next."""
+    clock = state.planned
+    if found := next((r for r in clock.rounds if r.name == name), None) if name else clock.next:
+        return found
+    lack = f"no round called {name}" if name else "no round left to run"
+    left = ", ".join(each.name for each in clock.unstarted) or "none"
+    instead = "before a round that is not in the stack file, run `olympiad round reset`"
+    raise Declined("no such round", f"the hall has {lack} (still to come: {left}); {instead}")
+
+
+def awaits_its_reset(id: str, state: State) -> bool:
+    """Whether the round that this `prepare` order named is still to start, and needs a reset."""
+    name, clock = summary_of(id, state.orders).get("round"), state.planned
+    return bool(clock.next and clock.prepared == name and clock.needs_reset(clock.next))
 
 
 def round_to_start(given: Order, state: State, now: float) -> Round:
@@ -54,7 +76,7 @@ def round_to_start(given: Order, state: State, now: float) -> Round:
     """
     round, trouble = _round_meant(given, state, now), state.schedule.not_closed
     if trouble and state.planned.needs_reset(round) and not StartByHand.read(given).even_if_open:
-        raise Refused(refusal(trouble))
+        raise Declined("not closed", refusal(trouble))
     return round
 
 
@@ -67,7 +89,8 @@ def _round_meant(given: Order, state: State, now: float) -> Round:
         round = Round(name or f"round-{len(clock.started_rounds) + 1}", seconds)
     else:
         lack = f"no round called {name}" if name else "no round left to run"
-        raise Refused(f"the hall has {lack}; for a new one, say how long it lasts with --for")
+        why = f"the hall has {lack}; for a new one, say how long it lasts with --for"
+        raise Declined("no such round", why)
     state.obey(start_order(round, now), now)
     return replace(round, reset=False) if StartByHand.read(given).carry_over else round
 

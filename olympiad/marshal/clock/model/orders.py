@@ -16,13 +16,30 @@ from olympiad.marshal.clock.model.started_round import (
 )
 from olympiad.marshal.clock.model.typed_order import AnyClock
 from olympiad.marshal.clock.model.typed_order import TypedOrder as TypedOrder
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.journal.model.typed_entry import kinds_among
 
 THE_SCHEDULE = "the schedule"
 """The `by` of an order that nobody gave by hand."""
 LAG_SECONDS = 1
 """Every gate has heard of an order after this long, so a connection that is cut then stays cut."""
+
+
+class Prepare(TypedOrder):
+    """Names the round that is to start next. Its reset, if it needs one, is an order of its own."""
+
+    kind = "prepare"
+    sentence = "{round} prepared"
+    round: str = ""
+    """The sender may leave it empty for the next round, and the cluster fills it in."""
+
+    def check(self, clock: ClockState, now: float) -> None:
+        clock.require_idle(now)
+        clock.require_no_stopped_clock()
+        clock.require_unstarted(self.round)
+
+    def apply(self, clock: AnyClock, now: float) -> AnyClock:
+        return replace(clock, prepared=self.round)
 
 
 class Start(TypedOrder):
@@ -50,15 +67,15 @@ class Start(TypedOrder):
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         clock.require_idle(now)
-        if any(started.name == self.round for started in clock.started_rounds):
-            raise Refused(f"{self.round} has been run; to go on with it, extend it")
+        clock.require_unstarted(self.round)
         if self.start is None or self.seconds is None:
             raise Refused(f"the start of {self.round} has no times")
         end = self.start + self.seconds
         own = {home: end + extra for home, extra in (self.allowances or {}).items()}
         rounds = *clock.started_rounds, StartedRound(self.round, self.start, end, self.review, own)
         held = clock.held and self.keeps_hold
-        return replace(clock, started_rounds=rounds, held=held, appeal=None, blackout=None)
+        begun = replace(clock, started_rounds=rounds, held=held, prepared=None)
+        return replace(begun, appeal=None, blackout=None)
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
         return timed and self.by != THE_SCHEDULE
@@ -70,13 +87,13 @@ class Pause(TypedOrder):
 
     def check(self, clock: ClockState, now: float) -> None:
         if not clock.is_running(now) and clock.next_start is None:
-            raise Refused("no round is running, or due to start by itself")
+            raise Declined("no round running", "no round is running, or due to start by itself")
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if not clock.is_running(now):
             return replace(clock, held=True)
         if (started := clock.latest()).paused is not None:
-            raise Refused(f"{started.name} is already paused")
+            raise Declined("already paused", f"{started.name} is already paused")
         return clock.with_current(replace(started, paused=max(now, started.start)))
 
     def cuts_connections(self, home: str, timed: bool) -> bool:
@@ -119,7 +136,7 @@ class Resume(TypedOrder):
         if clock.held and not clock.is_running(now):
             return replace(clock, held=False, free_since=now + LEAD_SECONDS)
         if (started := clock.running(now)).paused is None:
-            raise Refused(f"{started.name} is not paused")
+            raise Declined("not paused", f"{started.name} is not paused")
         stopped = max(0, now - started.paused)
         put_off = started.moved(started.paused, lambda at: at + stopped)
         return clock.with_current(replace(put_off, paused=None))
@@ -161,10 +178,12 @@ class Shorten(TypedOrder):
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         started, whose = clock.running(now), self.seat or "everyone"
         if self.seconds > (given := started.given.get(self.home or "", 0)):
-            raise Refused(f"only an extension can be taken back, and {whose} has {_minutes(given)}")
+            why = f"only an extension can be taken back, and {whose} has {_minutes(given)}"
+            raise Declined("more than given", why, minutes=f"{given / 60:.4g}")
         left = max(0, started.own.get(self.home or "", started.nominal) - started.reached(now))
         if self.seconds > left - LEAD_SECONDS:
-            raise Refused(f"the deadline would be past: {whose} has {_minutes(left)} left")
+            why = f"the deadline would be past: {whose} has {_minutes(left)} left"
+            raise Declined("more than left", why, minutes=f"{left // 60:.0f}")
         started = started.noting(-self.seconds, self.home)
         if not self.home:
             return clock.with_current(started.moved(-inf, lambda deadline: deadline - self.seconds))
@@ -214,7 +233,8 @@ class Review(TypedOrder):
             reviewed = replace(clock.latest(), review=until - clock.latest().last)
             return replace(clock.with_current(reviewed), appeal=None)
         if self.round not in (names := [each.name for each in clock.started_rounds]):
-            raise Refused(f"{self.round} has not been run; these have: {', '.join(names) or '-'}")
+            why = f"{self.round} has not been run; these have: {', '.join(names) or '-'}"
+            raise Declined("not run yet", why, round=self.round)
         if started:  # The current round's own review ends now.
             review = min(started.review, now - started.last)
             clock = clock.with_current(replace(started, review=review))
@@ -226,7 +246,7 @@ class ResetHomes(TypedOrder):
     sentence = "Homes archived and cleared"
 
     def check(self, clock: ClockState, now: float) -> None:
-        if not clock.is_running(now) and clock.phase(now) is Phase.WAITING:
+        if not clock.current and clock.phase(now) is Phase.WAITING:
             raise Refused("no round has run in these homes")
         clock.require_idle(now)
         clock.require_no_stopped_clock()

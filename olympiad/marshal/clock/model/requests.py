@@ -31,6 +31,12 @@ class GiveOrder(GateRequest[Obeyed | NotYet]):
     order: TypedOrder
     id: str
     """An order that is given again with the same id is not obeyed twice."""
+    seen: int | None = None
+    """How many of the record's orders the sender had seen. None if it acts whatever they are."""
+    again: bool = True
+    """Whether the sender means it even if an order like it was given minutes ago."""
+    may_reopen: bool = True
+    """Whether the sender means an extension for everyone even if the round has ended."""
     wait: bool = False
     """Whether an order that opens seats is held back until they are there to use the time."""
     cut_as_of: float = inf

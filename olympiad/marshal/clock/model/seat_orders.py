@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from olympiad.marshal.clock.model.started_round import Location, Phase, Sanction
 from olympiad.marshal.clock.model.typed_order import AnyClock, TypedOrder
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall.model.venue import parse_ip
 
 _LONGEST_LOCATION = 60
@@ -68,11 +68,12 @@ class Move(SeatOrder):
         """Make the order from what the staff typed. `ip` may be `any`, or may be left out."""
         desk, ip = " ".join(desk.split()), (ip or "").strip().lower()
         if not desk or len(desk) > _LONGEST_LOCATION or not desk.isprintable():
-            raise Refused(f"say which location, in at most {_LONGEST_LOCATION} characters")
+            why = f"say which location, in at most {_LONGEST_LOCATION} characters"
+            raise Declined("bad location", why, most=_LONGEST_LOCATION)
         try:
             bound = "" if ip == "any" else parse_ip(ip) or None
         except ValueError as error:
-            raise Refused(str(error)) from None
+            raise Declined("bad address", str(error)) from None
         return cls(seat=seat, desk=desk, ip=bound, reason=reason)
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
@@ -95,7 +96,7 @@ class Shelter(ChangeOfSlice):
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.home in clock.sheltered:
-            raise Refused(f"{self.seat} has already been sent to an extra slice")
+            raise Declined("already so", f"{self.seat} has already been sent to an extra slice")
         return replace(clock, sheltered=(*clock.sheltered, self.home))
 
 
@@ -105,7 +106,7 @@ class LeaveShelter(ChangeOfSlice):
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.home not in clock.sheltered:
-            raise Refused(f"{self.seat} is not on an extra slice")
+            raise Declined("already so", f"{self.seat} is not on an extra slice")
         return replace(clock, sheltered=tuple(it for it in clock.sheltered if it != self.home))
 
 
@@ -116,10 +117,11 @@ class Suspend(SeatOrder):
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if earlier := clock.sanctions.get(self.home):
-            raise Refused(f"{self.seat} is already {earlier.phase}")
+            raise Declined(f"is {earlier.phase}", f"{self.seat} is already {earlier.phase}")
         if self.stop_clock:
             if not (started := clock.current) or not (left := started.left(now, self.home)):
-                raise Refused(f"the clock of {self.seat} is not running, so it cannot be stopped")
+                why = f"the clock of {self.seat} is not running, so it cannot be stopped"
+                raise Declined("clock not running", why)
             stopped = {**started.stopped, self.home: left}
             clock = clock.with_current(replace(started, stopped=stopped))
         sanction = Sanction(Phase.SUSPENDED, now, self.reason or "", self.seat or "")
@@ -135,7 +137,8 @@ class Readmission(SeatOrder):
     def lifting(self, clock: AnyClock, phase: Phase) -> AnyClock:
         if not (sanction := clock.sanctions.get(self.home)) or sanction.phase is not phase:
             instead = f", but {sanction.phase}" if sanction else ""
-            raise Refused(f"{self.seat} is not {phase}{instead}")
+            word = f"is {sanction.phase}" if sanction else "already so"
+            raise Declined(word, f"{self.seat} is not {phase}{instead}")
         return replace(clock, sanctions=_without(clock.sanctions, self.home))
 
 
@@ -159,7 +162,7 @@ class Disqualify(SeatOrder):
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
         if self.home in clock.disqualified:
-            raise Refused(f"{self.seat} is already disqualified")
+            raise Declined("is disqualified", f"{self.seat} is already disqualified")
         clock = clock.without_stopped([self.home], now)
         sanction = Sanction(Phase.DISQUALIFIED, now, self.reason or "", self.seat or "")
         return replace(clock, sanctions={**clock.sanctions, self.home: sanction})

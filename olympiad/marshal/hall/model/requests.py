@@ -21,5 +21,7 @@ class ReportSeats(Request[dict[str, str]]):
 
 class RestartSeat(Request[None]):
     seat: str
+    id: str = ""
+    """If it has one, a request that is sent again restarts the seat only once."""
     by: str
     reason: str

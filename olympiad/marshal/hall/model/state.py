@@ -9,7 +9,7 @@ from functools import cached_property
 from olympiad.marshal.clock.model.clock import Clock, Order
 from olympiad.marshal.clock.model.orders import read_order
 from olympiad.marshal.clock.model.schedule import Schedule
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.hall.model.config_map_text import MOST_BYTES, MOST_PLAIN_BYTES, pack, unpack
 from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Sizes
 from olympiad.marshal.hall.model.kube_objects import Object
@@ -99,7 +99,7 @@ class State:
     def obey(self, order: Order, now: float) -> "State":
         """Return the state with a new order, or raise `Refused`."""
         if self.schedule.reset and read_order(order).reads_homes:
-            raise Refused("the homes are being reset; wait for that to end")
+            raise Declined("being reset", "the homes are being reset; wait for that to end")
         order = {"id": uuid.uuid4().hex, "at": now, **order}
         self.planned.obey(order)
         return replace(self, orders=(*self.orders, order))

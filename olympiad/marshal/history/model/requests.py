@@ -52,6 +52,8 @@ class ClearHomes(Request[None]):
 
     discard: bool
     """Whether to go on even if some file cannot be archived."""
+    resets: int | None = None
+    """How many resets the sender knew of. If there has been another since, nothing is done."""
     by: str
     reason: str
 

@@ -87,6 +87,20 @@ class Announcement(StaffAction):
     seat: str | None = None
     """None for everyone."""
     home: str | None = None
+    number: int | None = None
+    """What the staff call it. The first two releases did not number announcements."""
+    request: str | None = None
+    """The id that its sender gave it, by which a repeat is known."""
+
+
+class Withdrawal(StaffAction):
+    kind = "withdrawal"
+    sentence = "Announcement withdrawn: {text}"
+    announcement: str
+    """The id of the announcement's entry, whose `text`, `seat` and `home` are repeated here."""
+    text: str
+    seat: str | None = None
+    home: str | None = None
 
 
 class Question(AboutSeat):
@@ -122,6 +136,8 @@ class Answer(StaffAction):
     """Then it has no seat, and has the `question` and its `task`."""
     question: str | None = None
     task: str | None = None
+    corrects: bool | None = None
+    """Whether it replaces the ticket's earlier answers."""
 
 
 class Down(Availability):

@@ -8,6 +8,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
+from olympiad.marshal.errors import Declined
+
+_LONGEST_REASON = 500
+
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True)
@@ -43,6 +47,14 @@ class TypedEntry:
 class StaffAction(TypedEntry):
     by: str | None = None
     reason: str | None = None
+
+
+def whole_reason(reason: str) -> str:
+    """The reason that a member of staff gave. One that is too long is refused, and never cut."""
+    if (length := len(reason)) > _LONGEST_REASON:
+        why = f"the reason has {length:,} characters, and the limit is {_LONGEST_REASON}"
+        raise Declined("over the limit", why, length=length, most=_LONGEST_REASON)
+    return reason
 
 
 _T = TypeVar("_T", bound=TypedEntry)

@@ -1,11 +1,14 @@
-"""What the staff's commands and the desk ask about messages. Any gate answers."""
+"""What the staff's commands and the desk ask about messages. Any gate answers.
+
+Each can be sent again, to any gate, and its reply says what stands.
+"""
 
 import uuid
 from dataclasses import field
-from typing import NamedTuple
 
-from olympiad.marshal.api.model.request import GateRequest, Reply
-from olympiad.marshal.messages.model.board import StaffTicket
+from olympiad.marshal.api.model.request import GateRequest
+from olympiad.marshal.messages.model.announcements import StaffAnnouncement
+from olympiad.marshal.messages.model.tickets import StaffTicket
 
 
 class ListTickets(GateRequest[list[StaffTicket]]):
@@ -14,24 +17,41 @@ class ListTickets(GateRequest[list[StaffTicket]]):
     answered_too: bool
 
 
-class _Message(GateRequest[Reply]):
+class ReadTicket(GateRequest[StaffTicket]):
+    ticket: str
+
+
+class ListAnnouncements(GateRequest[list[StaffAnnouncement]]):
+    """The announcements, withdrawn or not, the oldest first."""
+
+
+class Announce(GateRequest[StaffAnnouncement]):
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    """A request that is sent to a second gate keeps its id, and so is posted only once."""
     text: str
+    seat: str | None
+    """None for all seats and the wall."""
+    by: str
+    seen: int | None = None
+    """The number of the last announcement that the sender had seen."""
+
+
+class WithdrawAnnouncement(GateRequest[StaffAnnouncement]):
+    announcement: str
+    """Its number or its id."""
     by: str
 
 
-class Announce(_Message[None]):
-    seat: str | None
-    """None for all seats and the wall."""
-
-
-class Answered(NamedTuple):
+class ClaimTicket(GateRequest[StaffTicket]):
     ticket: str
-    seat: str | None
-    """None if the answer went to all seats."""
+    by: str
+    instead_of: str | None = None
+    """Who the sender saw holding it."""
 
 
-class AnswerTicket(_Message[Answered]):
+class AnswerTicket(GateRequest[StaffTicket]):
     ticket: str
+    text: str
     to_all: bool
+    by: str
+    seen: int = 0
+    """How many answers the sender had seen. This one corrects them."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from olympiad.marshal.clock.model.seat_orders import LeaveShelter, Shelter
 from olympiad.marshal.clock.model.started_round import Phase
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.hall.model.kube_objects import Object
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.recovery.model.marks import extra_slice_of, verdict_on
@@ -40,28 +40,32 @@ def require_room(
     after = state.obey(order.stored(), now=0)
     if not state.spec.sizes(seat):
         if isinstance(order, Shelter):
-            raise Refused(f"the pool of {seat} has no extra slices; see gpu.extra in the settings")
+            why = f"the pool of {seat} has no extra slices; see gpu.extra in the settings"
+            raise Declined("no room", why)
         return
     by_name = {pod["metadata"]["name"]: pod for pod in pods}
     if name not in by_name:
-        raise Refused(f"{seat} has no pod; see `olympiad status`")
+        raise Declined("no pod", f"{seat} has no pod; see `olympiad status`")
     leaving = {node["metadata"]["name"] for node in nodes if verdict_on(node)}
     had, has = (
         finding_room(leaving, as_ordered(it, leaving, pods), nodes) for it in (state, after)
     )
     if isinstance(order, Shelter):
         if (worker := by_name[name]["spec"].get("nodeName")) and worker not in leaving:
-            raise Refused(
+            raise Declined(
+                "not stranded",
                 f"{seat} is not stranded. If its worker is faulty, run "
-                f"`olympiad node evacuate {worker}` first"
+                f"`olympiad node evacuate {worker}` first",
             )
         if name in had:
-            raise Refused(f"{seat} is not stranded: it is on its way to a full place")
+            raise Declined(
+                "not stranded", f"{seat} is not stranded: it is on its way to a full place"
+            )
     rank = by_name[name]["spec"].get("priority", 0)
     ousted = any(by_name[other]["spec"].get("priority", 0) >= rank for other in had - has)
     if ousted or name not in has:
         kind = "extra slice" if isinstance(order, Shelter) else "full place"
-        raise Refused(f"no {kind} is free for {seat}")
+        raise Declined("no room", f"no {kind} is free for {seat}")
 
 
 def may_leave(seat: str, state: State, pods: Sequence[Object], nodes: Sequence[Object]) -> bool:

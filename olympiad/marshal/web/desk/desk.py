@@ -10,19 +10,20 @@ from tornado import web
 from olympiad.marshal.api.model.request import NoAnswer
 from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.seat_orders import LogOut
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, STAFF_ROLES
 from olympiad.marshal.hall.model.keys import desk_home, same
 from olympiad.marshal.hall.model.protocol import DESK_COOKIE
 from olympiad.marshal.journal.model.entries import DeskLogin
-from olympiad.marshal.messages.model.board import Declined
-from olympiad.marshal.web.desk.actions import ACTIONS, Staff
+from olympiad.marshal.messages.model.text import LONGEST_FROM_STAFF
+from olympiad.marshal.web.desk.actions import ACTIONS
+from olympiad.marshal.web.desk.desk_clock import desk_clock
 from olympiad.marshal.web.desk.roster import Roster
+from olympiad.marshal.web.desk.staff import Staff
 from olympiad.marshal.web.handler import Page
 from olympiad.marshal.web.json_page import JsonPage
 from olympiad.marshal.web.model.requests import FollowFloor
 from olympiad.marshal.web.seat.login import typed_password
-from olympiad.marshal.web.wall.wall import clock_face
 from olympiad.marshal.web.words import WORDS
 
 
@@ -81,6 +82,8 @@ class Desk(AtTheDesk):
 
 
 class DeskApi(AtTheDesk, JsonPage):
+    NOT_THROUGH = "desk not through"
+
     def prepare(self) -> None:
         super().prepare()
         if not self.login:
@@ -101,28 +104,12 @@ class DeskNow(DeskApi):
         state = self.state
         clock = state.clock(self.now)
         if not (roster := self.gate.roster) or roster.clock is not clock:
-            roster = self.gate.roster = Roster(state.spec, clock)
+            roster = self.gate.roster = Roster(state.at(self.now), clock)
         board = self.gate.view.messages.board.changes(self.get_argument("board", ""))
-        upcoming = state.at(self.now).planned.next
         told: dict[str, Any] = {"me": self.login, "role": self._staff.role, "may": self._may}
         told |= {
-            **clock_face(state, self.now),
-            "isRunning": clock.is_running(self.now),
-            "isPaused": clock.current.paused is not None
-            if clock.current and clock.is_running(self.now)
-            else clock.held,
-            "stopped": clock.stopped_seats,
-            "blackout": clock.blackout and vars(clock.blackout),
-            "notClosed": state.schedule.not_closed,
-            "isDue": clock.next_start is not None,
-            "next": upcoming
-            and {
-                "name": upcoming.name,
-                "resets": clock.needs_reset(upcoming),
-            },
-            "canExtend": bool(clock.current),
-            "rounds": [started.name for started in clock.started_rounds],
-            "given": clock.current.given.get("", 0) if clock.current else 0,
+            **desk_clock(state, self.now),
+            "longest": LONGEST_FROM_STAFF,
             "changes": {
                 "roster": vars(roster.changes(self.get_argument("roster", ""))),
                 "board": vars(board),

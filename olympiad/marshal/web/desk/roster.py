@@ -1,22 +1,29 @@
-"""The seats and the people at them, as the desk shows them. None of this needs the steward."""
+"""The seats, the people at them and the latest orders, for the desk. None needs the steward."""
 
 import hashlib
 import json
+from math import inf
 
 from olympiad.marshal.api.model.changes import Changes, JsonObject
 from olympiad.marshal.clock.model.clock import Clock
-from olympiad.marshal.hall.model.hall_spec import HallSpec, Place
+from olympiad.marshal.clock.model.order_list import latest
+from olympiad.marshal.clock.model.started_round import StartedRound
+from olympiad.marshal.hall.model.hall_spec import Place
+from olympiad.marshal.hall.model.state import State
+
+_MOST_ORDERS = 20
 
 
 class Roster:
     """It changes seldom, and is then sent whole. Its version is its hash, the same on any gate."""
 
-    def __init__(self, spec: HallSpec, clock: Clock) -> None:
-        self.spec, self.clock = spec, clock
+    def __init__(self, state: State, clock: Clock) -> None:
+        self.spec, self.clock = (spec := state.spec), clock
         people = {seat: it for seat, place in spec.places.items() if (it := self._at(seat, place))}
         self._whole: dict[str, object] = {
             "places": sorted(spec.places, key=_in_order),
             "people": people,
+            "orders": latest(state.orders, _MOST_ORDERS),
         }
         self._whole |= {"hasExtra": True} if spec.extra else {}
         self._version = hashlib.sha256(json.dumps(self._whole).encode()).hexdigest()[:16]
@@ -37,8 +44,20 @@ class Roster:
             "sheltered": place.home in clock.sheltered,
             "ip": clock.ip_of(place),
             "given": clock.current and clock.current.given.get(place.home),
+            **(_own_clock(clock.current, place.home) if clock.current else {}),
         }
         return {name: value for name, value in told.items() if value}
+
+
+def _own_clock(started: StartedRound, home: str) -> JsonObject:
+    """A seat's deadline if it is not the hall's or, while its clock stands, its time left."""
+    if home in started.stopped:
+        return {"stopped": True, "left": started.stopped[home]}
+    if started.own.get(home, started.nominal) == started.nominal:
+        return {}
+    if (deadline := started.deadline(home)) < inf:
+        return {"deadline": deadline}
+    return {"left": started.left(0, home)}  # It is paused, so the time of day does not matter.
 
 
 def _in_order(seat: str) -> tuple[bool, str, int, str]:

@@ -1,0 +1,27 @@
+"""A message's text, which arrives as it was written or not at all. Pure."""
+
+import re
+
+from olympiad.marshal.errors import Declined
+
+LONGEST_QUESTION, LONGEST_FROM_STAFF = 1000, 4000
+_NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def as_written(given: str, longest: int) -> str:
+    """The text with its line breaks and indentation, less the blank space around it."""
+    lines = [without_controls(line) for line in given.splitlines()]
+    while lines and not lines[0].strip():
+        del lines[0]
+    text = "\n".join(lines).rstrip()
+    if not (text := text if "\n" in text else text.strip()):
+        raise Declined("empty", "there is no text")
+    if len(text) > longest:
+        why = f"the text has {len(text):,} characters, and the limit is {longest:,}"
+        raise Declined("over the limit", why, length=len(text), most=longest)
+    return text
+
+
+def without_controls(text: str) -> str:
+    """The text less the characters that steer a terminal, or turn the writing's direction."""
+    return _NOT_TEXT.sub("", text)
