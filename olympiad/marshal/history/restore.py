@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import count, groupby
 from pathlib import PurePosixPath
 
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall import record
 from olympiad.marshal.history import freeze
 from olympiad.marshal.history.model.requests import RecentFile, RestoreFile, Version
@@ -61,9 +61,10 @@ def restore(asked: RestoreFile) -> str:
         files = (file for _, name, file in snapshotter.store.every_file() if name == path)
         held = (file["sha256"] for file in files if changed_at(file) >= asked.since)
         if not (sha256 := next((each for each in held if each[:8] == version), None)):
-            raise Refused(f"{path} has no version {version}")
+            raise Declined("no such version", f"{path} has no version {version}")
         if not snapshotter.store.content(sha256).exists():
-            raise Refused(f"version {version} of {path} is gone: {NOT_COPIED}")
+            why = f"version {version} of {path} is gone: {NOT_COPIED}"
+            raise Declined("no such version", why)
         for number in count(1):
             copy = str(original.with_stem(f"{original.stem[:50]}.restored-{number}"))
             try:
@@ -71,7 +72,8 @@ def restore(asked: RestoreFile) -> str:
                     homes.write_new(snapshotter.home, copy, snapshotter.store.content(sha256))
                     break
             except OSError as error:
-                raise Refused(f"{copy} could not be written: {error.strerror}") from None
+                why = f"{copy} could not be written: {error.strerror}"
+                raise Declined("not restored", why, copy=copy) from None
     which = {"path": path, "version": version, "copy": copy, "sha256": sha256}
     submit(FileRestored(seat=seat, home=place.home, **which, by=asked.by, reason=asked.reason))
     return copy
