@@ -19,8 +19,9 @@ from olympiad.marshal.hall.model.hall_spec import from_json
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.messages.model.board import Declined
+from olympiad.marshal.results.best_live import BestLive
 from olympiad.marshal.storage import share
-from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.marshal.tasks.model.task_rules import CHOSEN, TaskRules
 
 THE_BEST = "the best"
 _MOST_DECLINED = 5
@@ -29,6 +30,7 @@ _MOST_DECLINED = 5
 class Contestants:
     def __init__(self, view: View, book: Book, grader: Grader) -> None:
         self._view, self._book, self._grader = view, book, grader
+        self.best_live = BestLive(view, book)
         self._delayed = book.journal.of_kinds(HandInDelayed.kind)
         self._declined = book.journal.of_kinds(HandInDeclined.kind)
 
@@ -80,7 +82,8 @@ class Contestants:
         told, running = [], self._grader.running_in_sight
         with book.lock:
             for rules in self._tasks(seat):
-                counts, chosen = book.counting(rules, home), book.chosen(rules.key, home)
+                finalists = sorted(it.receipt.number for it in book.summary(rules, home).finalists)
+                chosen = [each.receipt.number for each in book.all_chosen(rules, home)]
                 not_taken = [_not_taken(it) for it in declined if it["task"] == rules.name]
                 trials = book.trials(rules.key, home)
                 told.append(
@@ -89,12 +92,17 @@ class Contestants:
                         title=rules.title,
                         files=rules.submit,
                         left=book.attempts_left(rules, home),
-                        chosen=chosen.receipt.number if chosen else None,
-                        counts=counts.receipt.number if counts else None,
+                        chosen=chosen[0] if chosen else None,
+                        counts=finalists[0] if len(finalists) == 1 else None,
                         attempts=[*map(self._attempt, book.made(rules.key, home))],
                         declined=not_taken[-_MOST_DECLINED:],
                         trials_left=book.trials_left(rules, home),
                         trial=public_run(rules, trials[-1], running) if trials else None,
+                        rule=rules.counts,
+                        choose=rules.choose if rules.counts == CHOSEN else 0,
+                        all_chosen=chosen,
+                        finalists=finalists,
+                        best_live=self.best_live.scores.get(rules.key),
                     )
                 )
         return told
@@ -113,10 +121,13 @@ class Contestants:
         with book.lock:
             for rules in (each for each in self._tasks(seat) if each.name == task):
                 numbers = (each.receipt.number for each in book.made(rules.key, home))
-                wanted: int | str = next((n for n in numbers if str(n) == request.number), THE_BEST)
-                if wanted != book.choices.get((rules.key, home), THE_BEST):
+                wanted = [n for n in numbers if str(n) in request.number.split(",")]
+                is_allowed = rules.counts == CHOSEN and len(wanted) <= rules.choose
+                if is_allowed and wanted != book.choices.get((rules.key, home), []):
                     whose = {"seat": seat, "home": home, "round": rules.round, "task": task}
-                    book.write(Chosen(**whose, number=wanted))
+                    said = wanted[0] if len(wanted) == 1 else " and ".join(map(str, wanted))
+                    several = wanted if len(wanted) > 1 else None
+                    book.write(Chosen(**whose, number=said or THE_BEST, numbers=several))
 
     def versions(self, seats: Iterable[str]) -> dict[str, str]:
         """For each seat, a text that changes whenever its `attempts` do. This takes no lock."""
@@ -124,8 +135,9 @@ class Contestants:
         running = self._grader.running_in_sight
         busy = Counter(self._book.hand_ins[id].receipt.home for id, _ in running)
         declined = Counter(each["home"] for each in self._declined)
+        shared = f"{entries['']}-{hash(tuple(self.best_live.scores.values()))}"
         return {
-            seat: f"{entries[home]}-{entries['']}-{busy[home]}-{hash(tasks)}-{declined[home]}"
+            seat: f"{entries[home]}-{shared}-{busy[home]}-{hash(tasks)}-{declined[home]}"
             for seat in seats
             if seat in places and (home := places[seat].home) and (tasks := self._tasks(seat))
         }
