@@ -46,7 +46,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
 tasks = typer.Typer(help="Create a task, or test its grading.", no_args_is_help=True)
-rounds = typer.Typer(help="Start, pause, extend or end a round.", no_args_is_help=True)
+rounds = typer.Typer(help="Prepare, start, pause, extend or end a round.", no_args_is_help=True)
 seats = typer.Typer(help="Restart, extend, move or suspend one seat.", no_args_is_help=True)
 logins = typer.Typer(help="Manage the logins of the staff's web page.", no_args_is_help=True)
 nodes = typer.Typer(help="Take a worker out of service, or put it back.", no_args_is_help=True)
@@ -91,6 +91,7 @@ _add(
 _add(app, status.status, "status --watch")
 app.add_typer(rounds, name="round")
 _add(rounds, round.status, "round status")
+_add(rounds, round.prepare, "round prepare", "round prepare day-2")
 _add(rounds, round.start, "round start", "round start tiebreak --for 30m")
 _add(rounds, round.pause, "round pause --reason 'power cut'")
 _add(rounds, round.resume, "round resume")
