@@ -66,10 +66,11 @@ def best_live(book: Gradebook, rules: TaskRules, disqualified: Container[str]) -
 
 def _told(rules: TaskRules, graded: Graded, *, is_running: bool) -> dict[str, Any]:
     result = graded.result or {}
+    expected = ", ".join(rules.every_output) if result.get("verdict") == Verdict.NO_OUTPUT else None
     return {
         "verdict": result.get("verdict", "running" if is_running else Verdict.WAITING),
         "live": _figure(score_in(rules, result, LIVE)),
-        "error": result.get("error"),
+        "error": result.get("error") or expected or None,
         "cell": result.get("cell"),
         "message": result.get("message"),
         "on_extra": "on_extra" in result,
