@@ -25,7 +25,7 @@ def show_trials(trials: Sequence[Trial], console: Console) -> None:
         if lines := _notes(each):
             where = f", code cell {each.cell}" if each.cell else ""
             heading = f"\n{each.round}/{each.task}, {each.trial}{where}:"
-            console.print("\n  ".join([heading, *map(printable, lines)]))
+            console.print("\n  ".join([heading, *map(_indented, lines)]))
 
 
 def _add_rows(table: Table, trial: Trial) -> None:
@@ -42,9 +42,16 @@ def _add_rows(table: Table, trial: Trial) -> None:
         table.add_row(Text(f"    {part.name}"), worth, "", raw, style="dim")
 
 
+def _indented(line: str) -> str:
+    """A line that is fit to print, and keeps the indentation that a traceback needs."""
+    return " " * (len(line) - len(line.lstrip(" "))) + printable(line.lstrip(" "))
+
+
 def _notes(trial: Trial) -> list[str]:
     if trial.is_bad_output and not trial.problem:
         is_told = trial.message and trial.trial != BadOutput.MISSING
         return [f"A contestant is told: {trial.message}"] if is_told else []
-    invalid = [f"The part {it.name} is invalid: {it.invalid}" for it in trial.parts if it.invalid]
+    invalid = [
+        f"The part {it.name} gets no points: {it.invalid}" for it in trial.parts if it.invalid
+    ]
     return [*(trial.detail or "").splitlines(), *invalid, *filter(None, [trial.problem])]

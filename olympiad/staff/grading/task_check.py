@@ -57,13 +57,14 @@ def _problem_of_bad_output(trial: Trial, scores: dict[str, float]) -> str | None
     """A bad output may get a score if that is worse than some solution's, and is no better than
     any solution's or the baseline."""
     program = "judge.py" if trial.trial == BadOutput.NO_CODE else "score.py"
+    refuse = f"Have {program} raise ValueError for it."
     if trial.final is not None:
         leads = [trial.sign * (trial.final - each) for each in scores.values()]
         gains = trial.baseline is not None and trial.sign * (trial.final - trial.baseline) > 0
         if gains or max(leads, default=0) > 0 or min(leads, default=0) == 0:
-            return f"It scores as well as real work does. Have {program} raise ValueError for it."
+            return f"It scores as well as real work does. {refuse}"
     # No hand-in reaches the scorer without its output, so only a score for that can do harm.
     elif trial.verdict == Verdict.FAULT and trial.trial != BadOutput.MISSING:
-        advice = f"Mend {program}" if scores else "Add a solution that scores to jury/solutions/"
-        return f"Such a hand-in would be left for the jury, and not called invalid. {advice}."
+        advice = refuse if scores else "Add a solution that scores to jury/solutions/."
+        return f"Such a hand-in would be left for the jury, and not called invalid. {advice}"
     return None

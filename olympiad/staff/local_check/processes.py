@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -65,10 +66,7 @@ class Machine:
             end = outcome_of(step, reports, began)
             if isinstance(end, Interruption):
                 return _fault(end.why, began)
-            if end.verdict.is_a_failure and (log := _end_of(pod / RUN / _RECORD / "log.txt")):
-                detail = f"{end.fields.get('detail') or end.verdict}\nIts log ends:\n{log}"
-                return Outcome(end.verdict, began, end.fields | {"detail": detail})
-            return end
+            return _explained(end, pod)
 
     def _start(self, step: Step, pod: Path, name: str, program: Program) -> psutil.Popen:
         root, own = pod / name, pod / (RUN if name == KEEP else name)
@@ -124,6 +122,16 @@ def _mount(root: Path, path: str, folder: Path) -> None:
         place.mkdir(exist_ok=True)
     (link := root / path.strip("/")).unlink(missing_ok=True)
     link.symlink_to(folder)
+
+
+def _explained(end: Outcome, pod: Path) -> Outcome:
+    """The outcome with the end of the run's log after a failure, and with paths as in a pod."""
+    detail = (end.fields.get("detail") or "").strip()
+    if end.verdict.is_a_failure and (log := _end_of(pod / RUN / _RECORD / "log.txt")):
+        is_repeated = detail.rpartition("\n")[2] in log  # The log ends with the traceback.
+        detail = ("" if is_repeated else f"{detail}\n") + f"Its log ends:\n{log}"
+    detail = re.sub(rf"{re.escape(str(pod))}/\w+", "", detail)
+    return Outcome(end.verdict, end.began, end.fields | {"detail": detail or None})
 
 
 def _end_of(file: Path) -> str:
