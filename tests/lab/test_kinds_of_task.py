@@ -87,13 +87,16 @@ TOOLS = {
     "models/weights": "7",
     "starter/a.py": f"""{HELPERS}
 import lens
-assert not compute() and not reaches("{VENUE_HOST}")
+assert not compute()
+# The lab's kube-router leaves a new pod open for a moment.
+assert any(time.sleep(0.5) or not reaches("{VENUE_HOST}") for _ in range(20))
 os.mkdir("notes"); open("notes/n", "w").write(open("models/weights").read())
 open("big.bin", "w").truncate(260 * 2**20)
 """,
     "jury/score.py": f"""{HELPERS}
 import lens
 def score(output, answers):
+    time.sleep(3)  # By then kube-router has closed the pod.
     assert any(reaches("assistant.test") for _ in range(5))
     size, note = (output / "big.bin").stat().st_size >> 20, int((output / "notes/n").read_text())
     parts = dict(size=size, note=note, compute=min(1, compute()), lost=ValueError("it is lost"))
@@ -119,6 +122,8 @@ def hall(supplies, beside_the_cache, tmp_path_factory):
             tmp_path_factory.mktemp("assistant") / "log", sys.executable, "-c", LISTEN
         ):
             yield hall
+        for kind in ("run", "score", "undecided", "interruption"):
+            print(*hall.journal(kind), sep="\n")
 
 
 class Contestant:
@@ -154,11 +159,11 @@ def test_each_kind_of_task_is_graded_live_and_then_for_the_ranking(hall, tmp_pat
         for code in FAILING:
             boris.submit("talk", code)
         anna.submit("tools")
-        a_scorer_has_what_its_task_names_and_the_run_has_no_gpu(anna)
         a_trial_shows_the_log_and_uses_no_attempt(anna)
         told = boris.results("talk")
         assert [each["verdict"] for each in told] == [*FAILING.values()]
         assert "too large" in told[-1]["public"]["message"]
+        a_scorer_has_what_its_task_names_and_the_run_has_no_gpu(anna)
     assert "final" not in {each.get("data_set") for each in hall.journal("run")}
 
     hall.olympiad("round", "end", "--yes")
