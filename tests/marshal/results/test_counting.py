@@ -100,4 +100,5 @@ def test_a_total_has_the_last_rounds_rules_and_whoever_left_keeps_their_division
     first, total = (table_of(journal.book, rounds) for rounds in ([DAY], [DAY, later]))
     assert (first.rulebook.decimals, column(first, "division")) == (2, {"a": "9", "left": "9"})
     assert (total.rulebook.decimals, column(total, "division")) == (4, {"a": "10", "left": "9"})
-    assert rounds_with_other_rules(journal.book, ["day", "later"], now) == ["day"]
+    assert rounds_with_other_rules(journal.book, ["day", "later"], now) == []
+    assert rounds_with_other_rules(journal.book, ["day"], now) == ["day"]

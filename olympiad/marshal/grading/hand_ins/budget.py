@@ -22,7 +22,7 @@ from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.storage import disk, fresh, share
 from olympiad.marshal.tasks.mirror import listing
 from olympiad.marshal.tasks.model.data_sets import DataSet
-from olympiad.marshal.tasks.model.task_rules import MOST_ATTEMPTS, TaskRules
+from olympiad.marshal.tasks.model.task_rules import BEST, MOST_ATTEMPTS, TaskRules
 
 _NOTE = "dropped.txt"
 _WHY = b"This run's files were dropped to save room on the share, while it did not count.\n"
@@ -98,13 +98,15 @@ class RunBudget:
     def _droppable(self, rules: TaskRules, home: str, runs: dict[str, Entry]) -> list[str]:
         """The runs whose files may go: first those that were repeated, and then the largest.
 
-        An output that waits to be scored stays, and so does the run behind the score that counts.
+        An output that waits to be scored stays, and so do the runs of the finalists. Where every
+        hand-in is one, only those of the one that counts stay.
         """
         with (book := self._book).lock:
-            counts = book.counting(rules, home)
+            summary = book.summary(rules, home)
+            own = filter(None, [summary.counts]) if rules.counts == BEST else summary.finalists
             made = [*book.hand_ins_of((rules.key, home)), *book.to_try(rules, home)]
             graded = [it for each in made for it in each.gradings(rules)]
-            behind = [counts.counted(rules)[1], counts.final(rules)] if counts else []
+            behind = [it for each in own for it in (each.counted(rules)[1], each.final(rules))]
         latest = {it.run["id"] for it in graded if it.run}
         kept = *behind, *(it for it in graded if not it.result)
         needed = {it.run["id"] for it in kept if it.run}

@@ -208,10 +208,6 @@ class Gradebook:
         given = self.countings.get((task, home))
         return self.hand_ins.get(given[-1].get("hand_in", "")) if given else None
 
-    def picked(self, task: TaskKey, home: str) -> HandIn | None:
-        """The jury's choice of what counts, or else the entrant's."""
-        return self.ruled(task, home) or self.chosen(task, home)
-
     def counting(self, rules: TaskRules, home: str) -> HandIn | None:
         return self.summary(rules, home).counts
 

@@ -57,14 +57,15 @@ def rulebook_of(book: Gradebook, rounds: Sequence[str]) -> Rulebook:
 
 
 def rounds_with_other_rules(book: Gradebook, rounds: Sequence[str], given: Rulebook) -> list[str]:
-    """Those rounds whose record would change if they took up that rulebook.
+    """The rounds whose records must change for their table to follow that rulebook.
 
     A round of an earlier release agrees with the defaults, and keeps its own rounding under them.
     """
-    records = {name: book.rounds[name] for name in rounds}
-    return [
-        n for n, it in records.items() if it.rulebook_after(given) != (it.rulebook or Rulebook())
-    ]
+    used, records = rulebook_of(book, rounds), {name: book.rounds[name] for name in rounds}
+    entrants = {home for each in records.values() for home in each.seats}
+    if given.following(used).among(entrants) == replace(used, rounds_floats=False):
+        return []
+    return [name for name, each in records.items() if each.rulebook_after(given) != each.rulebook]
 
 
 def marks_in(
