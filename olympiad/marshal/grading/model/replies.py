@@ -254,6 +254,8 @@ class Ruling:
     after: Figures | None = None
     doubted: str | None = None
     """Why the score looks like a slip. If so, it was not given."""
+    doubt: tuple[str, dict[str, str]] | None = None
+    """The same for the desk: the name of a text in web/languages, and its blanks."""
 
 
 @dataclass(frozen=True)
