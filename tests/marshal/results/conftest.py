@@ -1,0 +1,1 @@
+from tests.marshal.grading.conftest import contest, fake_api, graded, hall  # noqa: F401
