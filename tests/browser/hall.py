@@ -3,13 +3,14 @@
 import time
 from dataclasses import dataclass, field
 
-from playwright.sync_api import expect
-
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, WALL_HOST, HallSpec
+from olympiad.marshal.messages.model.requests import Announce, AnswerTicket
+from olympiad.marshal.storage import share
 from olympiad.marshal.web.seat.door import password_of
+from tests.browser.desk import Desk
+from tests.browser.device import Device
 from tests.browser.network import ADDRESS, Network
 from tests.lab.browser import log_in
-from tests.lab.page.tabs import Tab
 from tests.marshal.fake_api import FakeApi
 from tests.marshal.floor import Steward
 from tests.marshal.gates import KEYS, RunningGate
@@ -18,24 +19,6 @@ STAFF = {"ida": "invigilator", "jun": "jury", "joy": "jury", "cho": "chief", "ca
 LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 RUSSIAN = {"locale": "ru-RU"}
-PATIENCE = 20_000
-
-
-class Device(Tab):
-    """One person's browser. `connection` makes its network fail."""
-
-    def __init__(self, page, pictures, connection):
-        super().__init__(page, pictures)
-        page.set_default_timeout(PATIENCE)
-        self.connection, self.errors = connection, []
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
-
-    def part(self, name):
-        return self.page.locator(f"#olympiad-{name}")
-
-    def sees(self, where, text):
-        expect(where).to_contain_text(text, use_inner_text=True, timeout=PATIENCE)
-        expect(where).to_be_visible(timeout=PATIENCE)
 
 
 @dataclass
@@ -51,12 +34,12 @@ class Hall:
 
     def desk(self, login, **options):
         """`options` are those of a Playwright context, such as PHONE and RUSSIAN."""
-        page = (device := self._device(options)).page
+        page = (device := self._device(options, Desk)).page
         page.goto(self.spec.url(DESK_HOST))
         page.fill("#name", login)
         page.fill("#password", KEYS.desk_password(login))
         page.keyboard.press("Enter")
-        expect(device.part("me")).to_contain_text(login, timeout=PATIENCE)
+        device.part("tabs").locator(".hall").wait_for()
         return device
 
     def wall(self, **options):
@@ -79,13 +62,25 @@ class Hall:
         return self._post(self.board.call(seat, why, time.time()))["ticket"]
 
     def announce(self, text, seat=None):
-        self._post(self.board.announce(text, seat, "jun", time.time()))
+        self.gate.view.messages.announce(Announce(text=text, seat=seat, by="jun"))
+
+    def answer(self, ticket, text, by):
+        self.gate.view.messages.answer(AnswerTicket(ticket=ticket, text=text, to_all=False, by=by))
 
     def attend(self, seats, **usage):
         """Have the gate report that these seats' browsers are there, and what the seats use."""
         now, view = time.time(), self.gate.view
         view.seen = view.seen | dict.fromkeys(seats, now)
         view.usage = view.usage | {seat: {"at": now, **usage} for seat in seats}
+
+    def push(self, round, *tasks):
+        """Put these tasks where the steward keeps those that a start releases."""
+        for task in tasks:
+            (share.OWN / "staged" / round / task).mkdir(parents=True)
+
+    def given(self, *kinds):
+        """The orders of these kinds that have taken effect."""
+        return [each for each in self.api.orders if each["kind"] in kinds]
 
     @property
     def board(self):
@@ -95,11 +90,11 @@ class Hall:
         self.gate.view.messages.post(message)
         return message
 
-    def _device(self, options):
+    def _device(self, options, kind=Device):
         address = f"127.0.1.{len(self.devices) + 1}"
         context = self.browser.new_context(
             extra_http_headers={ADDRESS: address}, **LAPTOP | options
         )
-        device = Device(context.new_page(), self.pictures, self.network.connections[address])
+        device = kind(context.new_page(), self.pictures, self.network.connections[address])
         self.devices.append(device)
         return device

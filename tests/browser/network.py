@@ -24,14 +24,19 @@ class Connection:
 
     is_cut: bool = False
     """While it is set, no request arrives."""
+    loses_first_replies: bool = False
+    """While it is set, each POST gets a reply only if the same has been sent before."""
+    lost: int = 0
+    """How many replies have been lost."""
     posted: list[dict] = field(default_factory=list)
     """The JSON of each POST that has reached the gate."""
+    _is_deaf: bool = False
     _faults: list[tuple[str, dict]] = field(default_factory=list)
     _released: threading.Event = field(default_factory=threading.Event)
 
-    def lose_reply(self, times=1, **fields):
+    def lose_reply(self, times=1, then_cut=False, **fields):
         """The next POST with these fields is carried out, and its reply is lost."""
-        self._faults += [("reply", fields)] * times
+        self._faults += [("cut" if then_cut else "reply", fields)] * times
 
     def lose_request(self, times=1, **fields):
         """The next POST with these fields never arrives."""
@@ -42,8 +47,12 @@ class Connection:
         self._released.clear()
         self._faults.append(("delay", fields))
 
+    def lose_polls(self):
+        """Until `mend`, a page can send, but hears nothing of what others do."""
+        self._is_deaf = True
+
     def mend(self):
-        self.is_cut, self._faults = False, []
+        self.is_cut, self._is_deaf, self._faults = False, False, []
         self._released.set()
 
     async def carry(self, body, deliver):
@@ -54,11 +63,16 @@ class Connection:
         fault = due and due[0]
         while fault == "delay" and not self._released.is_set():
             await asyncio.sleep(0.02)
-        if self.is_cut or fault == "request":
+        if self.is_cut or fault == "request" or (self._is_deaf and not body):
             return None
+        is_first = self.loses_first_replies and body and body not in self.posted
+        self.is_cut = fault == "cut"
         self.posted += [body] if body else []
         reply = await deliver()
-        return None if fault == "reply" else reply
+        if is_first or fault in ("reply", "cut"):
+            self.lost += 1
+            return None
+        return reply
 
 
 class Network:

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Tab, unreachable } from "./browser.js";
+import { never, Tab, unreachable } from "./browser.js";
 
 test("a copy takes patches in turn, and starts afresh when it is sent the whole", async (t) => {
   const copy = new (await new Tab(t).load("desk/copies.js")).Copy();
@@ -21,39 +21,35 @@ test("a copy takes patches in turn, and starts afresh when it is sent the whole"
   assert.deepEqual(copy.value, { d: {} });
 });
 
-async function ordering(t, ...answers) {
+test("an action is sent three times at most, and a refusal only once", async (t) => {
   const tab = new Tab(t);
-  document.body.innerHTML = "<dialog id='olympiad-sure'></dialog>";
-  tab.routes["/_olympiad/desk"] = () => (answers.length > 1 ? answers.shift() : answers[0])();
-  (await tab.load("desk/orders.js")).confirmed("Go", "extend", { minutes: "5" });
-  const send = () => {
-    document.querySelector("form").dispatchEvent(new Event("submit"));
-    return tab.pass(0.6);
+  const { insist } = await tab.load("desk/acting.js");
+  const failure = async () => {
+    const ended = insist("extend", { id: "1" }).catch((error) => error.message);
+    await tab.pass(10);
+    return [await ended, tab.sent.splice(0).length];
   };
-  await send();
-  return { tab, send, dialog: document.querySelector("dialog") };
-}
-
-const [waiting, given] = [true, false].map((waiting) => () => ({ result: { waiting } }));
-
-test("an order whose reply is lost is in doubt, and is the same order when sent again", async (t) => {
-  const { tab, send, dialog } = await ordering(t, unreachable, given);
-  assert.equal(tab.text(".outcome"), "in doubt");
-  await send();
-  assert.deepEqual([tab.sent[1].body, dialog.open], [tab.sent[0].body, false]);
+  tab.routes["/_olympiad/desk"] = unreachable;
+  assert.deepEqual(await failure(), ["in doubt", 3]);
+  tab.routes["/_olympiad/desk"] = never;
+  const hung = insist("extend", { id: "1" }, () => false).catch((error) => error.message);
+  await tab.pass(22);
+  assert.deepEqual([await hung, tab.sent.splice(0).length], ["in doubt", 1]);
+  tab.routes["/_olympiad/desk"] = () => Response.json({ error: "No round is running." }, { status: 409 });
+  assert.deepEqual(await failure(), ["No round is running.", 1]);
 });
 
-test("a refusal is shown as it is", async (t) => {
-  const { tab } = await ordering(t, () => Response.json({ error: "no round is running" }, { status: 409 }));
-  assert.equal(tab.text(".outcome"), "no round is running");
-});
-
-test("an order that waits for seats is repeated until its dialog is closed", async (t) => {
-  const { tab } = await ordering(t, waiting);
-  tab.press("regardless");
-  await tab.pass(1);
-  tab.press("cancel");
-  await tab.pass(5);
-  const hurried = tab.sent.map(({ body }) => body.regardless);
-  assert.deepEqual(hurried, [undefined, "yes"]);
+test("the search finds a seat by its number, its details, its new location and its worker", async (t) => {
+  const tab = new Tab(t);
+  const [{ roster, floor }, { clock }] = [await tab.load("desk/copies.js"), await tab.load("shared/clock.js")];
+  const { found } = await tab.load("desk/hall/search.js");
+  clock.said.words = { seat: "Место" };
+  roster.value.people = { "seat-12": { location: "Spare desk 7" }, "seat-20": { details: "KAZ-3, École" } };
+  floor.value = { "seat-12": { worker: "gpu-2" } };
+  const finds = (query) => found(["seat-02", "seat-07", "seat-12", "seat-20", "jury-01"], query).join();
+  for (const query of ["2", "02", "seat 2", "Seat-02", "seat2", "место №2", " #2 "])
+    assert.equal(finds(query), "seat-02");
+  for (const query of ["spare", "desk 7", "gpu-2"]) assert.equal(finds(query), "seat-12");
+  for (const query of ["kaz3", "ecole"]) assert.equal(finds(query), "seat-20");
+  assert.deepEqual(["7", "jury", "seat 3", "?"].map(finds), ["seat-07,seat-12", "jury-01", "", ""]);
 });

@@ -20,7 +20,17 @@ interface SaidToDesk extends Said {
   stopped: string[];
   blackout: { since: number; until: number } | null;
   notClosed: string | null;
-  next: { name: string; resets: boolean } | null;
+  next: { name: string; resets: boolean; prepared: boolean } | null;
+  /** How many orders there have been. */
+  seen: number;
+  /** Whether more time for everyone would open a round that has ended. */
+  reopens: boolean;
+  resetting: boolean;
+  /** The seats that work on after the round's own time is up, and the seconds that the last has left. */
+  overtime: { seats: number; seconds: number } | null;
+  deadline: number | null;
+  /** The most characters in an announcement or an answer. */
+  longest: number;
   rounds: string[];
   given: number;
   changes: { roster: Changes; board: Changes; floor: Changes | null };
@@ -34,12 +44,60 @@ interface Person {
   sheltered?: boolean;
   ip?: string;
   given?: number;
+  /** If it is not the hall's. */
+  deadline?: number;
+  /** The seconds on their own clock, while that stands. */
+  left?: number;
+  stopped?: boolean;
+}
+
+interface Order {
+  id: string;
+  kind: string;
+  at: number;
+  by?: string;
+  reason?: string;
+  seat?: string;
+  seconds?: number;
+  /** After an extension or its taking back, all the seconds that this seat, or everyone, has been given. */
+  total?: number;
+  round?: string;
+  location?: string;
+}
+
+interface Obeyed {
+  waiting: boolean;
+  order?: Order;
+  deadline?: number | null;
+  password?: string;
+}
+
+/** A refusal whose sender had missed something, with what they missed. */
+interface Outdated {
+  error: string;
+  outdated: string;
+  seen?: number;
+  orders?: Order[];
+  ticket?: Ticket;
+  announcement?: Announcement;
+}
+
+/** The lists that only the steward knows are null while it is away. */
+interface Checklist {
+  prepared: boolean;
+  uncollected: string[];
+  closed: boolean;
+  seats: number;
+  tasks: string[] | null;
+  down: string[] | null;
+  absent: string[] | null;
 }
 
 interface Roster {
   places: string[];
   people: Record<string, Person>;
   hasExtra?: boolean;
+  orders?: Order[];
 }
 
 interface StaffAnswer {
@@ -47,6 +105,18 @@ interface StaffAnswer {
   text: string;
   stock?: string;
   to_all?: boolean;
+  replaced?: boolean;
+}
+
+interface Announcement {
+  number: number;
+  at: number;
+  by: string;
+  seat?: string;
+  text: string;
+  /** The id that its sender gave it. */
+  request?: string;
+  withdrawn?: { by: string; at: number };
 }
 
 interface Ticket extends Asked {
@@ -57,7 +127,7 @@ interface Ticket extends Asked {
 
 interface StaffBoard {
   tickets: Record<string, Ticket>;
-  announcements: Record<string, { at: number; by: string; seat?: string; text: string }>;
+  announcements: Record<string, Announcement>;
 }
 
 interface SeatOnTheMap {

@@ -58,3 +58,9 @@ export function takeChanges() {
 export const inOrder = (table = {}) => Object.values(table).sort((a, b) => a.at - b.at);
 
 export const openTickets = () => inOrder(board.value.tickets).filter((each) => !each.answers.length);
+
+/** A ticket's name is used again after a reset, and this is not. @param {Ticket} ticket */
+export const keyOf = ({ ticket, at }) => `${ticket}@${at}`;
+
+/** An invigilator leaves questions to the jury. @param {Ticket} ticket */
+export const mayAnswer = ({ kind }) => kind === "call" || desk().role !== "invigilator";

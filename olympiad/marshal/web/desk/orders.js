@@ -1,88 +1,183 @@
-// Asking a member of staff whether they are sure of an action, and then carrying it out.
+// The dialog in which an order is confirmed, and which then sees it through.
+//
+// An order has one id for as long as its dialog is open, so that it counts once however often it is
+// sent. It also says how many orders its sender had seen, so that the gate can refuse it if another
+// has come in since.
 
-import { ask, attempt, outcomeLine, Refusal } from "../shared/asking.js";
+import { attempt, outcomeLine, Refusal } from "../shared/asking.js";
 import { sleep } from "../shared/clock.js";
-import { button, dialogPart, element, field, form, mainButton, option, paragraphs, row } from "../shared/dom.js";
-import { word } from "../shared/words.js";
+import { showDialog } from "../shared/dialog.js";
+import { button, dialogPart, element, field, fill, form, mainButton, row, settle } from "../shared/dom.js";
+import { dotted, word } from "../shared/words.js";
+import { act, insist, outdated } from "./acting.js";
 import { desk, roster } from "./copies.js";
+import { acknowledge } from "./frame/receipts.js";
+import { checklist } from "./round/checklist.js";
+import { fieldsOf, KINDS, valuesOf } from "./round/fields.js";
+import { confirmReceipt, latestOrders, minutesIn, orderList, warnOf } from "./round/order_list.js";
 
-const LONGEST_SECONDS = 15 * 60;
-const NEED_A_REASON = ["suspend", "disqualify", "reinstate"];
+export { act };
 
-/** @typedef {[name: string, label: string, control: HTMLInputElement | HTMLSelectElement]} Field */
+/** These are no orders of the clock, so the gate cannot call them off. */
+const BEYOND_RECALL = ["prepare", "restart", "grade", "stop grading"];
 
-/** What an action asks for besides its reason. @param {string} action @param {Given} given @returns {Field[]} */
-function fieldsOf(action, given) {
-  /** @param {Partial<HTMLInputElement>} [properties] */
-  const input = (properties) => element("input", [], { required: true, ...properties });
-  const checkbox = () => element("input", [], { type: "checkbox" });
-  /** @param {string} min @returns {Field} */
-  const minutes = (min, value = "") => ["minutes", "minutes", input({ type: "number", min, max: "1440", value })];
-  switch (action) {
-    case "extend":
-    case "shorten":
-      return [minutes("1", given.minutes)];
-    case "review": {
-      const rounds = desk().rounds.map((name) => option(name));
-      return [["round", "round", element("select", rounds.toReversed())], minutes("0", "60")];
-    }
-    case "suspend":
-      return [["stopClock", "stop its clock", checkbox()]];
-    case "end":
-      return desk().stopped.length ? [["discardTime", "discard time", checkbox()]] : [];
-    case "move": {
-      /** @type {Field[]} */
-      const address = roster.value.people?.[given.seat ?? ""]?.ip ? [["ip", "new address", input()]] : [];
-      return [["location", "new location", input({ maxLength: 60 })], ...address];
-    }
-    default:
-      return [];
+/** @param {string} title @param {string} action @param {Given} given */
+export const confirmed = (title, action, given) => new OrderDialog(title, action, given).open();
+
+/** The button that opens an action's dialog, if this login may give it. @param {string} action @param {Given} given */
+export const orderButton = (action, given, title = word(`do ${action}`, given)) =>
+  desk().may.includes(action) && button(title, () => confirmed(title, action, given), KINDS[action]);
+
+class OrderDialog {
+  dialog = dialogPart("sure");
+  inputs = element("fieldset");
+  warning = element("div", [], { className: "note warn", hidden: true, tabIndex: -1 });
+  outcome = outcomeLine();
+  leave = button(word("cancel"), () => this.dialog.close());
+  hurry = button(word("regardless"), () => Object.assign(this.order, { regardless: "yes" }), "risky");
+  /** Whether the order has been sent, and it is not known what came of that. */
+  isUnsettled = false;
+
+  /** @param {string} title @param {string} action @param {Given} given */
+  constructor(title, action, given) {
+    const { seen, reopens } = desk();
+    this.reopens = action === "extend" && !given.seat && reopens;
+    this.action = action;
+    this.title = dotted(given.seat, title);
+    /** @type {Given} */
+    this.order = { ...given, id: crypto.randomUUID(), seen: `${seen}`, reopen: this.reopens ? "yes" : "" };
+    this.fields = fieldsOf(action, given);
+    this.go = mainButton(this.reopens ? word("reopen") : title, this.reopens ? "caution" : KINDS[action]);
   }
-}
 
-/** @template T @param {string} action @param {Given} given @returns {Promise<T>} */
-export const act = async (action, given) => (await ask("desk", { action, ...given }, LONGEST_SECONDS)).result;
+  get isOpen() {
+    return this.dialog.open && this.go.isConnected;
+  }
 
-/** Open the dialog that confirms an action. @param {string} title @param {string} action @param {Given} given */
-export function confirmed(title, action, given) {
-  /** @type {Given} The id stays while this dialog is open, so that a second press gives no second order. */
-  const order = { ...given, id: crypto.randomUUID() };
-  const [dialog, outcome] = [dialogPart("sure"), outcomeLine()];
-  const reason = element("input", [], { maxLength: 500, required: NEED_A_REASON.includes(action) });
-  /** @type {Field[]} */
-  const fields = [...fieldsOf(action, given), ["reason", "reason", reason]];
-  const [go, leave] = [mainButton(title), button(word("cancel"), () => dialog.close())];
-  const hurry = button(word("regardless"), () => Object.assign(order, { regardless: "yes" }));
-  hurry.hidden = true;
+  open() {
+    const { dialog, fields, inputs } = this;
+    const labelled = fields.map(([, label, control]) =>
+      control.type === "checkbox" ? element("label", [control, word(label)]) : field(word(label), control),
+    );
+    fill(inputs, labelled);
+    // Only a field that must be filled in brings up a phone's keyboard.
+    const [, , first] = fields.find(([, , control]) => control.required && !control.value) ?? [];
+    if (first) first.autofocus = true;
+    this.hurry.hidden = true;
+    const buttons = row([this.leave, this.hurry, this.go]);
+    const parts = [...this.explanation(), inputs, this.warning, buttons, this.outcome];
+    showDialog(dialog, this.title, [form(parts, () => this.press())]);
+    dialog.addEventListener("close", () => this.callOff(), { once: true });
+  }
+
+  /** What the order will do, and what its sender should know first. */
+  explanation() {
+    const { action, order } = this;
+    const isAboutTime = action === "extend" || action === "shorten";
+    const given = (order.seat ? roster.value.people?.[order.seat]?.given : desk().given) ?? 0;
+    const earlier = latestOrders().filter(({ total, seat }) => total !== undefined && seat === order.seat);
+    /** @param {string} text */
+    const warn = (text) => element("p", [text], { className: "note warn" });
+    return [
+      this.reopens ? warn(word("sure reopen")) : element("p", [word(`sure ${action}`)]),
+      action === "prepare" && desk().next?.resets && warn(word("sure reset")),
+      ["prepare", "start"].includes(action) && checklist(order.round ?? ""),
+      isAboutTime && given > 0 && element("h3", [word("given so far", { minutes: minutesIn(given) })]),
+      isAboutTime && given > 0 && orderList(earlier.slice(0, 3)),
+    ];
+  }
+
+  press() {
+    return attempt(this.go, this.outcome, async () => {
+      Object.assign(this.order, valuesOf(this.fields));
+      this.inputs.disabled = true; // What is shown must be what is on its way.
+      try {
+        await this.send();
+      } catch (error) {
+        if (error instanceof Refusal) this.isUnsettled = false;
+        else this.awaitNews();
+        if (!this.isOpen) return this.tellOfFailure(/** @type {Error} */ (error));
+        const missed = outdated(error);
+        if (missed) this.reconsider(missed);
+        else throw error;
+      } finally {
+        [this.inputs.disabled, this.hurry.hidden] = [false, true];
+      }
+    });
+  }
 
   /** Give the order, again and again while the gate says that it is waiting for seats. */
-  async function carryOut() {
-    for (const [name, , control] of fields) {
-      order[name] = control.matches("[type=checkbox]:not(:checked)") ? "" : control.value;
-    }
+  async send() {
+    this.isUnsettled = true;
+    if (BEYOND_RECALL.includes(this.action)) this.leave.textContent = word("close");
+    this.outcome.textContent = word(this.action === "prepare" ? "preparing" : "sending");
     do {
-      /** @type {{ waiting?: boolean, password?: string } | null} */
-      const result = await act(action, order).catch((error) => {
-        throw error instanceof Refusal || action === "restart" ? error : new Error(word("in doubt"));
-      });
-      if (result?.password) {
-        [go.hidden, leave.textContent] = [true, word("close")];
-        return word("new password", { ...given, ...result });
-      }
-      if (!result?.waiting) break;
-      [outcome.textContent, hurry.hidden] = [word("awaiting seats"), false];
+      /** @type {Obeyed | null} */
+      const result = await insist(this.action, this.order, () => this.isOpen);
+      if (!result?.waiting) return this.succeed(result);
+      [this.outcome.textContent, this.hurry.hidden] = [word("awaiting seats"), false];
       await sleep(1000);
-    } while (dialog.open && go.isConnected);
-    if (go.isConnected) dialog.close();
+    } while (this.isOpen);
   }
 
-  const parts = [
-    element("h2", [given.seat ? `${given.seat}: ${title}` : title]),
-    ...paragraphs([word(`sure ${action}`), given.reset && word("sure reset")]),
-    ...fields.map(([, label, control]) => field(word(label), control)),
-    outcome,
-    row([go, hurry, leave]),
-  ];
-  dialog.replaceChildren(form(parts, () => attempt(go, outcome, carryOut)));
-  dialog.showModal();
+  /** @param {Obeyed | null} result */
+  succeed(result) {
+    this.isUnsettled = false;
+    if (!this.isOpen && !BEYOND_RECALL.includes(this.action)) return; // `callOff` tells of it.
+    if (result?.password) return this.showPassword(result.password);
+    if (this.isOpen) this.dialog.close();
+    settle();
+    if (result?.order) confirmReceipt(result.order, result.deadline);
+    else acknowledge(dotted(word("stock done"), this.title));
+  }
+
+  /** @param {string} password */
+  showPassword(password) {
+    const shown = element("p", [password], { className: "password", tabIndex: -1 });
+    const close = button(word("password noted"), () => this.dialog.close(), "main");
+    showDialog(this.dialog, this.title, [element("p", [word("pass it on", this.order)]), shown, row([close])]);
+    shown.focus();
+  }
+
+  /** Show what the sender had missed. The next press says that they have seen it. @param {Outdated} missed */
+  reconsider({ outdated, error, orders, seen }) {
+    if (outdated === "no tasks") this.order.noTasks = "yes";
+    else if (outdated === "reopens") this.order.reopen = "yes";
+    else Object.assign(this.order, { seen: `${seen}`, again: "yes" });
+    if (outdated === "differs") this.order.id = crypto.randomUUID();
+    fill(this.warning, [element("b", [error]), orders && orderList(orders)]);
+    const label = { "no tasks": "start without tasks", reopens: "reopen" }[outdated] ?? "give as well";
+    Object.assign(this.go, { textContent: word(label), className: "risky" });
+    Object.assign(this.leave, { className: "main", textContent: word(orders ? "leave it" : "cancel") });
+    this.warning.hidden = false;
+    this.warning.focus();
+    settle();
+  }
+
+  /** With no reply, the list of orders may still show that this one stands. The gate then says what stands. */
+  async awaitNews() {
+    const { id = "" } = this.order;
+    while (this.isOpen && this.isUnsettled) {
+      await sleep(500);
+      if (this.isOpen && this.isUnsettled && latestOrders().some((each) => each.id.endsWith(id))) return this.press();
+    }
+  }
+
+  /** @param {Error} error */
+  tellOfFailure(error) {
+    if (BEYOND_RECALL.includes(this.action)) acknowledge(`${this.title}: ${error.message}`, "warn");
+  }
+
+  /** The dialog has been left. Make sure that an unsettled order never takes effect, or say that it has. */
+  async callOff() {
+    if (!this.isUnsettled || BEYOND_RECALL.includes(this.action)) return;
+    try {
+      /** @type {{ order: Order | null }} */
+      const { order } = await insist("cancel", { id: this.order.id });
+      if (order) warnOf(order);
+      else acknowledge(`${this.title}: ${word("called off")}`, "news");
+    } catch {
+      acknowledge(`${this.title}: ${word("not called off")}`, "warn");
+    }
+  }
 }

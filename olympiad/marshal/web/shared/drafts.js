@@ -3,17 +3,17 @@
 import { element, field } from "./dom.js";
 import { word } from "./words.js";
 
-/** In characters, as the board counts them. */
-const LONGEST = 1000;
 const PREFIX = "olympiad-draft:";
 
 export class Draft {
   #key;
+  #longest;
   #counter = element("small", [], { className: "counter" });
   area = element("textarea", [], { required: true, dir: "auto" });
 
-  /** @param {string} name What the text is kept under. @param {string} label */
-  constructor(name, label) {
+  /** @param {string} name What the text is kept under. @param {string} label @param {number} longest In characters. */
+  constructor(name, label, longest = 1000) {
+    this.#longest = longest;
     this.#key = PREFIX + name;
     this.whole = element("div", [field(label, this.area), this.#counter]);
     this.area.addEventListener("input", () => this.#keep());
@@ -40,10 +40,10 @@ export class Draft {
   }
 
   #keep() {
-    const { length } = [...this.text.trimEnd()];
-    this.#counter.textContent = length > LONGEST * 0.8 ? `${length} / ${LONGEST}` : "";
-    this.#counter.classList.toggle("failed", length > LONGEST);
-    this.area.setCustomValidity(length > LONGEST ? word("too long") : "");
+    const [{ length }, longest] = [[...this.text.trimEnd()], this.#longest];
+    this.#counter.textContent = length > longest * 0.8 ? `${length} / ${longest}` : "";
+    this.#counter.classList.toggle("failed", length > longest);
+    this.area.setCustomValidity(length > longest ? word("draft too long", { longest }) : "");
     if (this.text) globalThis.sessionStorage?.setItem(this.#key, this.text);
     else globalThis.sessionStorage?.removeItem(this.#key);
   }
