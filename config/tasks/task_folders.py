@@ -61,6 +61,7 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
     _require_no_question(tasks, files)
     if unscaled := lacking_a_scale(plan.event, tasks):
         raise BadInput(unscaled)
+    plan.event.results.require_tie_breaks([task.rules.key for task in tasks if task.rules])
     timed = {seat.pool for seat in plan.seats if seat.spec.timed}
     full = [pool.room.name for pool in plan.pools if pool.room.name in timed and not pool.free]
     if full and any(task.rules and task.rules.is_run for task in tasks):
