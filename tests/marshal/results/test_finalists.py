@@ -4,7 +4,7 @@ import shutil
 
 from olympiad.marshal.grading.model.requests import ChooseHandIn
 from tests.marshal.grading.conftest import ANNA, BORIS, SCALED
-from tests.marshal.grading.test_two_sets import SETS, handed_in, passes, steps
+from tests.marshal.grading.test_two_sets import SETS, handed_in, steps
 
 
 def test_both_chosen_get_a_final_run_and_their_contestant_is_not_told_which_won(graded):
@@ -33,9 +33,9 @@ def test_both_chosen_get_a_final_run_and_their_contestant_is_not_told_which_won(
     graded.end()
     before = graded.attempts()
     graded("grade", "--no-wait")
-    finals = {"run seat-01 1 final": 0.8, "run seat-01 3 final": 0.4}
-    while finals:
+    for number, score in ((1, 0.8), (3, 0.4)):
         assert graded.table()[0][3].endswith("provisional")
-        passes(graded, finals.pop(steps(graded)[0]))
+        graded.runs(graded.job(f"run seat-01 {number} final"))
+        graded.scores(None, score, graded.job(f"score seat-01 {number} final"))
     assert (steps(graded), graded.table()[0]) == ([], (1, "Anna", 80, ""))
     assert graded.attempts() == before
