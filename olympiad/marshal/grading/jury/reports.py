@@ -18,7 +18,12 @@ from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import InspectWork
 from olympiad.marshal.grading.model.round_record import labels
 from olympiad.marshal.grading.model.scores import FINAL, LIVE, is_scaled, parts_in, score_in
-from olympiad.marshal.grading.model.standings import marks_in, seats_of, table_of
+from olympiad.marshal.grading.model.standings import (
+    marks_in,
+    rounds_in_the_total,
+    seats_of,
+    table_of,
+)
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.journal.model.journal import Entry
@@ -90,7 +95,8 @@ class Reports:
         if not (graded := self._lookup.graded_rounds()):
             return replies.NoStandings(rounds=[])
         book, state = self._book, self._lookup.state
-        counted = [each for each in graded if not book.rounds[each.name].practice] or graded
+        with book.lock:
+            counted = rounds_in_the_total(book, self._lookup.started_rounds().values())
         is_total, spec = round == ALL_ROUNDS, state.spec
         shown = counted if is_total else [self._lookup.started(round or graded[-1].name)]
         for each in shown[:-1]:

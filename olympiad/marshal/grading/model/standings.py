@@ -1,6 +1,6 @@
 """The standings: each entrant's marks as the gradebook has them, and the table of those. Pure."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -45,6 +45,17 @@ def standings(
     order: Callable[[str], str] | None = None,
 ) -> list[Standing]:
     return table_of(book, rounds, disqualified, order).rows
+
+
+def graded_rounds(book: Gradebook, started: Iterable[StartedRound]) -> list[StartedRound]:
+    """Those that had a graded task, even one that has been annulled."""
+    return [it for it in started if book.rounds[it.name].tasks or book.tasks_handed_in(it.name)]
+
+
+def rounds_in_the_total(book: Gradebook, started: Iterable[StartedRound]) -> list[StartedRound]:
+    """The graded rounds that are not for practice or, while there are no others, those that are."""
+    graded = graded_rounds(book, started)
+    return [each for each in graded if not book.rounds[each.name].practice] or graded
 
 
 def rulebook_of(book: Gradebook, rounds: Sequence[str]) -> Rulebook:
