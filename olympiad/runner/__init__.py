@@ -37,10 +37,14 @@ from importlib.resources import files
 _OF_A_SEAT = ("environment", "files", "starters", "usage")
 
 
+def runner_files() -> dict[str, str]:
+    """The text of each module of this package, by its file's name."""
+    names = fnmatch.filter((each.name for each in files(__name__).iterdir()), "[a-z]*.py")
+    return {name: (files(__name__) / name).read_text("utf-8") for name in sorted(names)}
+
+
 def grading_programs() -> dict[str, str]:
     """The text of each file that grading runs, by its path in the folder that holds them all."""
-    own, seat = files(__name__), files("olympiad.seat")
-    names = sorted(fnmatch.filter((each.name for each in own.iterdir()), "[a-z]*.py"))
-    found = {f"seat_{name}.py": seat / f"seat_{name}.py" for name in _OF_A_SEAT}
-    found |= {"site/sitecustomize.py": seat / "sitecustomize.py"} | {it: own / it for it in names}
-    return {path: file.read_text("utf-8") for path, file in found.items()}
+    paths = *(f"seat_{name}.py" for name in _OF_A_SEAT), "site/sitecustomize.py"
+    seat = {path: files("olympiad.seat") / path.rpartition("/")[2] for path in paths}
+    return {path: file.read_text("utf-8") for path, file in seat.items()} | runner_files()

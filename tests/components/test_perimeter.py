@@ -4,7 +4,12 @@ import pytest
 
 from olympiad.components.workstation.pod import PORT as SEAT_PORT
 from olympiad.marshal.api.model.request import Server
-from olympiad.marshal.hall.model.protocol import METRICS_PORT, PROBE_PORT, WARDEN_PORT
+from olympiad.marshal.hall.model.protocol import (
+    ENDPOINT_LABEL,
+    METRICS_PORT,
+    PROBE_PORT,
+    WARDEN_PORT,
+)
 from olympiad.names import APP_LABEL, GATE_PORT, ROLE_LABEL
 from tests.components.network_policies import End, connects, may_receive
 from tests.events import objects, own_cluster, run_program
@@ -66,6 +71,7 @@ class Hall:
             "other add-on": ("olympiad-addons", {APP_LABEL: "other"}),
             "stray": ("olympiad", {ROLE_LABEL: "jury"}),
             "run": ("olympiad-grading", {}),
+            "scorer": ("olympiad-grading", {ENDPOINT_LABEL: "forum"}),
         }
         for kind in ("StatefulSet", "DaemonSet", "Deployment"):
             for name, it in objects(recording, kind).items():
@@ -119,13 +125,17 @@ def test_a_run_an_addon_and_a_stray_pod_among_the_seats_reach_nothing(hall, pod)
     assert hall.reached_by(pod) == {}
 
 
+def test_a_scorer_reaches_only_the_destination_that_its_task_names(hall):
+    assert hall.reached_by("scorer") == {"forum": tcp(8000)}
+
+
 @pytest.mark.parametrize(
     ("target", "sources"),
     [
         *((seat, {"traefik": tcp(SEAT_PORT), "gate": tcp(SEAT_PORT)}) for seat in SEATS),
         ("gate", {"traefik": tcp(GATE_PORT)} | dict.fromkeys(SEATS, tcp(PROBE_PORT))),
         ("warden", {"warden": tcp(WARDEN_PORT)}),
-        ("forum", dict.fromkeys(SEATS, tcp(8000))),
+        ("forum", dict.fromkeys((*SEATS, "scorer"), tcp(8000))),
         ("other add-on", {}),
         ("run", {}),
         ("stray", {}),
@@ -156,7 +166,7 @@ def test_policies_keep_their_names(hall):
         *("steward-to-api", "gate-to-steward", "prometheus-to-steward", "seats-to-probe"),
         *("warden-to-api-and-wardens", "wardens-to-warden", "seats-to-contest-system"),
         *("seats-to-forum", "seats.to.forum", "role.coach.to.printer", "role.jury.online"),
-        "gate-to-steward-heavy",
+        *("gate-to-steward-heavy", "scorers.to.contest-system", "scorers.to.forum"),
     ]
     expected = {flow: flow for flow in flows}
     for part in ("seats", "system", "grading", "addons"):

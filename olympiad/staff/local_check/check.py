@@ -110,10 +110,8 @@ def _take(
         number=len(made) + 1,
         sha256="",
         size=size,
-        trial=solution.name,
-        run=solution.run,
         hidden=hidden,
-        is_bad_output=solution.is_bad_output or None,
+        **solution.on_its_receipt,
     )
     made[id] = HandIn(id, 0, receipt)
     return id

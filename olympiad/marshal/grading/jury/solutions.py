@@ -12,10 +12,10 @@ from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.hand_in_files import (
     hand_in_id,
     receipt_entry,
-    require_complete,
     store_files,
 )
 from olympiad.marshal.grading.model.grading_entries import TRIALS
+from olympiad.marshal.grading.model.task_trials import require_acceptable
 from olympiad.marshal.storage import fresh, share
 from olympiad.marshal.tasks.mirror import listing
 from olympiad.marshal.tasks.model import solutions
@@ -43,12 +43,10 @@ def take_solution(
 ) -> str:
     """Hand in a solution and return its id. It is declined as a contestant's hand-in would be."""
     sources = {name: partial(_opened, rules, it) for name, it in solution.handed_in(rules).items()}
-    if not (solution.run or solution.is_bad_output):
-        require_complete(rules, sources)
+    require_acceptable(rules, solution)
     limits = replace(rules, size=2**20) if solution.is_bad_output else rules
     kept = store_files(id := hand_in_id(uuid.uuid4()), limits, sources)
-    how: dict[str, Any] = {"trial": solution.name, "run": solution.run, "hidden": hidden}
-    how["is_bad_output"] = solution.is_bad_output or None
+    how: dict[str, Any] = solution.on_its_receipt | {"hidden": hidden}
     with book.lock:
         number = len(book.made(rules.key, TRIALS)) + 1
         book.write(receipt_entry(rules, by, TRIALS, number, *kept, **how), id)

@@ -112,7 +112,7 @@ def start_trials(
         yield Trial(*rules.key, each.name, Verdict.WAITING, take(each, None), is_bad_output=True)
 
 
-def require_acceptable(rules: TaskRules, solution: Solution, size: int) -> None:
+def require_acceptable(rules: TaskRules, solution: Solution, size: int = 0) -> None:
     """Decline a solution of that many bytes, if the same files of a contestant's would be."""
     files = solution.handed_in(rules)
     if not (solution.run or solution.is_bad_output) and (missing := rules.missing(files)):

@@ -11,6 +11,7 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import PurePosixPath
+from typing import Any
 
 from olympiad.marshal.tasks.model.data_sets import DATA, SOLUTIONS, DataSet
 from olympiad.marshal.tasks.model.pushed import folder_of, within
@@ -44,6 +45,11 @@ class Solution:
     @property
     def is_bad_output(self) -> bool:
         return isinstance(self.name, BadOutput)
+
+    @property
+    def on_its_receipt(self) -> dict[str, Any]:
+        """What its entry in the journal has beyond a contestant's."""
+        return {"trial": self.name, "run": self.run, "is_bad_output": self.is_bad_output or None}
 
     def handed_in(self, rules: TaskRules) -> dict[str, str | bytes]:
         """Those of its files that make up a hand-in."""
