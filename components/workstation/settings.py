@@ -9,9 +9,11 @@ from importlib.resources import files
 
 from pulumi_kubernetes.core import v1 as core
 
+from olympiad.runner import runner_files
+
 CONFIG_MAP = "jupyter"
 
-_FOLDER, _RUNNER = files("olympiad.seat"), files("olympiad.runner")
+_FOLDER = files("olympiad.seat")
 _MODULES = sorted(fnmatch.filter((each.name for each in _FOLDER.iterdir()), "seat_*.py"))
 _PLACES = {
     **{name: name for name in ("jupyter_server_config.py", *_MODULES)},
@@ -22,15 +24,14 @@ _PLACES = {
     "page_config.json": "labconfig/page_config.json",
     "migrated": "migrated",  # Without it, Jupyter tries to write it.
 }
-_PROGRAMS = sorted(fnmatch.filter((each.name for each in _RUNNER.iterdir()), "[a-z]*.py"))
 
-RUNNER_FILES = {name: (_RUNNER / name).read_text("utf-8") for name in _PROGRAMS}
+RUNNER_FILES = runner_files()
 FILES = {name: (_FOLDER / name).read_text("utf-8") for name in _PLACES} | RUNNER_FILES
 REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
 VOLUME = core.ConfigMapVolumeSourceArgs(
     name=CONFIG_MAP,
     items=[
         core.KeyToPathArgs(key=key, path=path, mode=0o555 if path.startswith("bin/") else None)
-        for key, path in ({name: name for name in _PROGRAMS} | _PLACES).items()
+        for key, path in ({name: name for name in RUNNER_FILES} | _PLACES).items()
     ],
 )
