@@ -33,7 +33,6 @@ from olympiad.marshal.clock.model.clock import start_order
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.requests import GetProgress, ListAttempts
-from olympiad.marshal.grading.model.standings import seats_of, standings
 from olympiad.marshal.grading.runs.grader import JOBS, PODS, TEMPLATES
 from olympiad.marshal.grading.service import Grading
 from olympiad.marshal.hall.floor import Floor
@@ -232,21 +231,15 @@ def in_the_steward(root: Path, seats: int) -> dict[str, str]:
 
 def on_the_laptop(root: Path, seats: int) -> dict[str, str]:
     """What `olympiad results` computes and writes, without the files of the hand-ins."""
-    from olympiad.config.stack.event import About
-    from olympiad.staff.collect.participants import participants
     from olympiad.staff.results import pages, sheets
-    from olympiad.staff.results.table import Results
+    from olympiad.staff.results.from_journal import Record
+    from olympiad.staff.results.table import Heading
 
-    start, rounds = time.process_time(), list(hall(seats).planned.started_rounds)
+    start, clock = time.process_time(), hall(seats).planned
     with (root / "journal.jsonl").open("rb") as file:
-        rows = standings(book := Gradebook(examine(file).entries), rounds)
+        record = Record(Gradebook(examine(file).entries), clock, NOW)
+    results = record.results(Heading("final", "UTC"), clock.started_rounds, {})
     taken = {"`results`: ranking": time.process_time() - start}
-    people = {each.home: each for each in participants(seats_of(book, rounds), {})}
-    ids, about = (
-        {home: each.id for home, each in people.items()},
-        About(name="final", domain="example.org"),
-    )
-    results = Results(about, NOW, book, rounds, rows, people, ids, anonymous=False)
     taken["`results`: sheets"] = cpu(lambda: sheets.write(results, root, root))
     taken["`results`: pages"] = cpu(lambda: pages.write(results, root, root))
     return shown(taken, "`results`: peak memory")

@@ -87,6 +87,10 @@ def csv_sheet(
     """
     try:
         text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise BadInput(
+            f"{setting}: '{encoding}' is not an encoding; write it like cp1251"
+        ) from None
     except UnicodeError:
         raise BadInput(
             f"{path} is not in the encoding {encoding}. Save it as 'CSV UTF-8' or xlsx, or set "

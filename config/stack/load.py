@@ -26,15 +26,7 @@ def load_event(config: Mapping[str, object], folder: Path, *, checked: bool = Tr
     With `checked=False`, the sections are not checked against each other or against the files that
     they name. That suits settings which have been deployed already.
     """
-    problems = []
-    settings: dict[str, object] = {}
-    for key, value in config.items():
-        section = key.removeprefix(f"{PROJECT}:")  # Pulumi takes a bare key as the project's.
-        if section in settings:
-            problems.append(Problem(section, f"is given both with and without '{PROJECT}:'"))
-        elif section not in SECRETS and not key.startswith(_OTHER_NAMESPACES):
-            settings[section] = value
-
+    settings, problems = sections_in(config)
     context = {"folder": folder.absolute()}
     try:
         event = Event.model_validate(settings, context=context)
@@ -44,6 +36,19 @@ def load_event(config: Mapping[str, object], folder: Path, *, checked: bool = Tr
     if problems := [*problems, *(_check(dict(event)) if checked else ())]:
         raise InvalidEvent(problems)
     return event
+
+
+def sections_in(config: Mapping[str, object]) -> tuple[dict[str, object], list[Problem]]:
+    """Our own settings by the names of their sections, without the secrets."""
+    problems = []
+    settings: dict[str, object] = {}
+    for key, value in config.items():
+        section = key.removeprefix(f"{PROJECT}:")  # Pulumi takes a bare key as the project's.
+        if section in settings:
+            problems.append(Problem(section, f"is given both with and without '{PROJECT}:'"))
+        elif section not in SECRETS and not key.startswith(_OTHER_NAMESPACES):
+            settings[section] = value
+    return settings, problems
 
 
 def _valid_sections(settings: Mapping[str, object], context: dict[str, Path]) -> dict[str, Any]:

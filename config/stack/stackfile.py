@@ -49,13 +49,17 @@ def read_event(path: Path, folder: Path | None = None, *, checked: bool = True) 
 
     Its relative paths start at `folder`, which by default is the folder that the file is in.
     """
+    return load_event(read_config(path), folder or path.parent, checked=checked)
+
+
+def read_config(path: Path) -> dict[str, object]:
+    """What the stack file has under `config:`."""
     document = parse(path)
     if not isinstance(document, dict) or not isinstance(document.get("config"), dict):
         raise BadInput(f"{path} has no settings; they go indented under a line `config:`")
     if strays := [key for key in document if key not in _PULUMIS_OWN]:
         raise BadInput(f"{path}: Pulumi would ignore {listed(strays)}; indent it under `config:`")
-    config = {str(key): value for key, value in document["config"].items()}
-    return load_event(config, folder or path.parent, checked=checked)
+    return {str(key): value for key, value in document["config"].items()}
 
 
 def parse(path: Path) -> object:

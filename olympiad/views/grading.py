@@ -1,19 +1,16 @@
-"""Grading's progress, an author's trials and the results, for a terminal."""
+"""Grading's progress and one entrant's figures, for a terminal."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Table
-from rich.text import Text
 
 from olympiad.marshal.grading.model import replies
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.scores import total_of
 from olympiad.marshal.tasks.model.data_sets import TWO_SETS
 from olympiad.prose import printable
-from olympiad.staff.results.table import Results
 
 
 @contextmanager
@@ -69,26 +66,6 @@ def of_figures(mark: replies.Figures) -> str:
         return f"{_figure(mark.points)} points" + f" ({', '.join(parts)})" * adds_up
     score = mark.verdict if mark.raw is None else f"raw {_figure(mark.raw)}"
     return score + (f", {_figure(mark.points)} points" if mark.points is not None else "")
-
-
-def show_results(results: Results, console: Console) -> None:
-    labels = [results.label(rules) for rules in results.tasks]
-    has_total = len(labels) > 1
-    table = Table(box=None, pad_edge=False)
-    for number, heading in enumerate(["rank", "entrant", *labels, *["total"] * has_total]):
-        table.add_column(Text(heading), justify="left" if number == 1 else "right", overflow="fold")
-    table.columns[1].min_width = max(map(len, results.ids.values()), default=0) * results.anonymous
-    for row in results.rows:
-        name = printable(results.name(row))
-        who = Text(f"{row.seat} {name}" if name else results.ids[row.home])
-        marks = (
-            (mark.verdict if mark.raw is None else _figure(results.shown(rules, mark)))
-            + f" ({', '.join(mark.flags)})" * bool(mark.flags)
-            for rules, mark in results.marks(row)
-        )
-        total = [_figure(row.total)] * has_total
-        table.add_row(str(row.rank or row.unranked or ""), who, *marks, *total)
-    console.print(table, soft_wrap=False)
 
 
 def _figure(number: float | None) -> str:

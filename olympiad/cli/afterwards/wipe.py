@@ -51,7 +51,7 @@ def wipe(
             for folder in asyncio.run(require_safe(access, folders)):
                 aside(f"Verified {folder}")
             people, kept = event_folder.people(), event_folder.path / "results-at-wipe"
-            if asyncio.run(keep_the_results(plan.event, access, people, kept)):
+            if keep_the_results(plan.event, access, people, kept):
                 aside(f"Kept the results in {kept}")
         reached: Access | None = access
     except OlympiadError as error:

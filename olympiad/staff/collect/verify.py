@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from olympiad.staff.collect.names import legible
 
 _LITTER = re.compile(r"(^|/)(\.DS_Store|\._[^/]*|Thumbs\.db|[dD]esktop\.ini|\.directory)$")
 """What macOS, Windows and KDE leave in a folder that they show or copy."""
+_SUM = re.compile(r"([0-9a-f]{64})  (.+)")
 _ADDED = ": was not collected"
 _FEWEST_DIGITS = 12
 
@@ -43,9 +44,8 @@ def verify(folder: Path, receipt: str | None = None) -> Verification:
     Without the receipt, someone who changed both a file and its checksum goes unnoticed.
     """
     digits = "" if receipt is None else _digits(receipt)
-    with file_errors(f"{folder} is not a collection: {SUMS}"):
-        lines = (folder / SUMS).read_bytes().decode(errors="replace").removesuffix("\n").split("\n")
-    parsed = [re.fullmatch(r"([0-9a-f]{64})  (.+)", line) for line in lines]
+    lines = _lines_of_sums(folder)
+    parsed = [*map(_SUM.fullmatch, lines)]
     sums, own = {_same(match[2]): match[1] for match in parsed if match}, checksum(folder / SUMS)
     faults = [] if own.startswith(digits) else [f"{SUMS}: does not match the receipt"]
     if any("\r" in line for line in lines):
@@ -63,6 +63,13 @@ def verify(folder: Path, receipt: str | None = None) -> Verification:
     faults += (f"{legible(name)}{_ADDED}" for name in added if not _LITTER.search(name))
     litter = [legible(name) for name in added if _LITTER.search(name)]
     return Verification(own, len(sums), faults, damage, litter, len(digits))
+
+
+def faults_of(folder: Path, names: Collection[str]) -> Iterator[str]:
+    """Check only some of a collection's files, which takes far less time than `verify`."""
+    parsed = filter(None, (_SUM.fullmatch(line.rstrip("\r")) for line in _lines_of_sums(folder)))
+    sums = dict.fromkeys(names, "") | {match[2]: match[1] for match in parsed if match[2] in names}
+    return _of_files({name: folder / name for name in names if (folder / name).exists()}, sums)
 
 
 def named_manifest(folder: Path) -> Manifest:
@@ -83,6 +90,11 @@ def require_outside_collections(place: Path) -> None:
                 f"{folder} is a collection, and anything written inside the collection would make "
                 "it fail `verify`; choose another folder"
             )
+
+
+def _lines_of_sums(folder: Path) -> list[str]:
+    with file_errors(f"{folder} is not a collection: {SUMS}"):
+        return (folder / SUMS).read_bytes().decode(errors="replace").removesuffix("\n").split("\n")
 
 
 def _digits(receipt: str) -> str:

@@ -18,9 +18,8 @@ from olympiad.marshal.hall.model.protocol import HAND_INS, RUNS
 from olympiad.marshal.history.model.requests import TAR_BUFFER
 from olympiad.marshal.tasks.model.task_rules import hash_of_files
 from olympiad.staff.collect.names import portable
+from olympiad.staff.results.folders import HANDED_IN
 from olympiad.staff.results.table import BEHIND, Results
-
-HANDED_IN = "handed-in"
 
 
 async def fetch_files(access: Access, results: Results, root: Path) -> None:

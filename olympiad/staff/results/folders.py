@@ -1,5 +1,6 @@
 """Where results go: a folder that can be posted whole, and beside it one for the jury alone."""
 
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,13 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from olympiad.atomic_write import write_atomically
+from olympiad.config.plan.credentials import Keyring
 from olympiad.errors import BadInput, file_errors
 from olympiad.staff.collect.anonymous import key_file, key_text, write_key
 from olympiad.staff.collect.verify import require_outside_collections
 from olympiad.staff.results.table import BEHIND, Results
 
-INDEX, CSV, XLSX, HAND_INS_XLSX = "index.html", "results.csv", "results.xlsx", "hand-ins.xlsx"
-_OURS = {CSV: (BEHIND, INDEX, XLSX, CSV), HAND_INS_XLSX: (BEHIND, INDEX, HAND_INS_XLSX)}
+INDEX, CSV, XLSX, PDF = "index.html", "results.csv", "results.xlsx", "results.pdf"
+HAND_INS_XLSX, HANDED_IN = "hand-ins.xlsx", "handed-in"
+_SECRET = ".anonymous"
+_OURS = {CSV: (BEHIND, INDEX, PDF, XLSX, CSV), HAND_INS_XLSX: (BEHIND, INDEX, HAND_INS_XLSX)}
 """All that results may have left in each folder, by the file that shows that they did."""
 
 
@@ -35,9 +40,33 @@ class Folders:
                 raise BadInput(f"{foreign[0]} is not from earlier results; choose another folder")
         return folders
 
+    def require_nothing_from_a_hall(self) -> None:
+        """Refuse to replace the logs and outputs of runs, which only a hall can give again."""
+        if any(each.name != HANDED_IN for each in self.jury.glob(f"{BEHIND}/*/*/*/*")):
+            raise BadInput(
+                f"{self.jury} has the logs and outputs of runs, which only the hall could write "
+                "again; choose another folder"
+            )
+
+    def require_apart_from(self, file: Path) -> None:
+        """Refuse to replace a file that the results are made from."""
+        if file.resolve() in (self.public / CSV, self.public / XLSX):
+            raise BadInput(f"the results would replace {file}; choose another folder")
+
     @property
     def key(self) -> Path:
         return key_file(self.public)
+
+    def keyring(self) -> Keyring:
+        """What anonymous ids derive from when the event's secret is not at hand.
+
+        It is kept in the jury's folder, so that the ids are the same each time.
+        """
+        with file_errors(f"cannot write to {self.jury}"):
+            self.jury.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not (file := self.jury / _SECRET).exists():
+                write_atomically(file, secrets.token_hex().encode(), private=True)
+            return Keyring(file.read_text())
 
     @contextmanager
     def drafts(self, results: Results) -> Iterator[tuple[Path, Path]]:
@@ -67,3 +96,5 @@ def _replace(folder: Path, draft: Path, names: tuple[str, ...]) -> None:
     for name in reversed(names):
         if (draft / name).exists():
             (draft / name).replace(folder / name)
+        else:
+            (folder / name).unlink(missing_ok=True)

@@ -1,44 +1,71 @@
 """The results as CSV and xlsx, in which text stays text."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from olympiad.staff.collect.anonymous import never_a_formula
 from olympiad.staff.collect.names import legible
+from olympiad.staff.results import jury_sheets
+from olympiad.staff.results.columns import ALL, Columns
 from olympiad.staff.results.folders import CSV, HAND_INS_XLSX, XLSX
 from olympiad.staff.results.table import Cell, Results
 
+Grid = list[list[Cell]]
+
 
 def write(results: Results, public: Path, jury: Path) -> None:
-    ranking = _grid(results.ranking())
+    ranking = _ranking(results, results.columns)
     with (public / CSV).open("w", encoding="utf-8-sig", newline="") as file:
         safe = ([never_a_formula(c) if isinstance(c, str) else c for c in row] for row in ranking)
         csv.writer(file).writerows(safe)
-    _write_workbook(public / XLSX, "Results", ranking)
-    _write_workbook(jury / HAND_INS_XLSX, "Hand-ins", _grid(results.sources()))
+    _write_workbook(results, public / XLSX, {"Results": ranking})
+    for_the_jury = {
+        "Hand-ins": _grid(jury_sheets.sources(results)),
+        "Rulings": _grid(jury_sheets.rulings(results)),
+        "Versions": _grid(jury_sheets.versions(results)),
+    }
+    filled = {title: grid for title, grid in for_the_jury.items() if grid}
+    _write_workbook(results, jury / HAND_INS_XLSX, filled | {"Results": _ranking(results, ALL)})
 
 
-def _write_workbook(file: Path, title: str, grid: list[list[Cell]]) -> None:
-    book = Workbook()
-    sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = title, "A2"
-    for number, column in enumerate(zip(*grid, strict=True), 1):
-        width = min(40, max(len(str(value or "")) for value in column) + 2)
-        sheet.column_dimensions[get_column_letter(number)].width = width
-        for row, value in enumerate(column, 1):
-            cell = sheet.cell(row, number, value)
-            cell.font = Font(bold=row == 1)
-            if isinstance(value, str):
-                cell.data_type = "s"
+def _ranking(results: Results, columns: Columns) -> Grid:
+    """It has no column for medals or divisions unless the rules have them."""
+    rulebook = results.table.rulebook
+    unused = {"medal": not rulebook.medals, "division": not rulebook.divisions}
+    rows = results.ranking(columns)
+    return _grid({key: it for key, it in row.items() if not unused.get(key)} for row in rows)
+
+
+def _write_workbook(results: Results, file: Path, grids: Mapping[str, Grid]) -> None:
+    """Points are numbers, shown with the rulebook's decimals."""
+    book, bold = Workbook(write_only=True), Font(bold=True)
+    of_points = results.table.printed(0) if results.is_scaled else None
+    for title, grid in grids.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for number, column in enumerate(zip(*grid, strict=True), 1):
+            width = min(40, max(len(str(value or "")) for value in column) + 3)
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        for number, row in enumerate(grid):
+            cells = [WriteOnlyCell(sheet, value) for value in row]
+            for heading, cell in zip(grid[0], cells, strict=True):
+                if isinstance(cell.value, str):
+                    cell.data_type = "s"
+                elif of_points and str(heading).endswith(("points", "total")):
+                    cell.number_format = of_points
+                if not number:
+                    cell.font = bold
+            sheet.append(cells)
     book.save(file)
 
 
-def _grid(rows: Iterable[dict[str, Cell]]) -> list[list[Cell]]:
+def _grid(rows: Iterable[dict[str, Cell]]) -> Grid:
     every = list(rows)
     cells = ([legible(c) if isinstance(c, str) else c for c in row.values()] for row in every)
     return [[*every[0]], *cells] if every else []

@@ -1,57 +1,77 @@
-"""The results as rows and columns. Pure."""
+"""The results: a table, the people in it, and the rows that the sheets and JSON have. Pure."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from olympiad.config.stack.event import About
-from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
-from olympiad.marshal.grading.model.scores import is_scaled
-from olympiad.marshal.grading.model.standings import Mark, Standing
 from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.results.model import seals
+from olympiad.marshal.results.model.marks import Mark
+from olympiad.marshal.results.model.table import Standing, Table
 from olympiad.marshal.tasks.model.task_rules import TaskRules
-from olympiad.prose import local
 from olympiad.staff.collect.anonymous import headings_of
 from olympiad.staff.collect.names import legible, portable
 from olympiad.staff.collect.participants import Participant
+from olympiad.staff.results.columns import ALL, NAME, NOTES, PARTS, RAW, SEAT, Columns
 
 BEHIND = "entrants"
 """The folder that has a page and the files for each entrant."""
-_OURS = (
-    "rank|seat|name|total|notes|round|task|verdict|raw|points|flags|number|handed in|sha256"
-    "|worker|seconds|files"
+_OURS = re.compile(
+    "rank|seat|name|total|medal|division|notes|round|task|part|verdict|raw|points|flags|number"
+    "|handed in|sha256|worker|seconds|files|when|ruling|value|by|reason|version|change"
+    "|.* (raw|points)|(overruled|counted) .*"
 )
+"""Matches the headings that the sheets have of their own."""
 Cell = str | float | None
+
+
+class Heading(NamedTuple):
+    """What the results say of their event."""
+
+    name: str
+    timezone: str
 
 
 @dataclass
 class Results:
-    about: About
+    about: Heading
     made: float
-    book: Gradebook
-    started_rounds: list[StartedRound]
-    rows: list[Standing]
+    """The time up to which the results know what happened."""
+    rounds: list[str]
+    table: Table
     people: dict[str, Participant]
     """By home."""
     ids: dict[str, str]
     """By home, what each entrant is called in these results."""
-    anonymous: bool
+    anonymous: bool = False
+    book: Gradebook = field(default_factory=Gradebook)
+    """It is empty if the scores are a sheet's."""
+    columns: Columns = ALL
+    """Those that are posted. The jury and JSON have them all."""
     cautions: list[str] = field(default_factory=list)
     """The reasons for which the results are not final."""
+    remarks: list[str] = field(default_factory=list)
+    """What the user is warned of, though the results may be final."""
 
     @property
-    def rounds(self) -> list[str]:
-        return [started.name for started in self.started_rounds]
+    def rows(self) -> list[Standing]:
+        return self.table.rows
 
-    @cached_property
+    @property
     def tasks(self) -> list[TaskRules]:
-        return [rules for name in self.rounds for rules in self.book.ranked_tasks(name)]
+        return [*self.table.tasks]
 
     @property
     def is_scaled(self) -> bool:
-        return any(map(is_scaled, self.tasks))
+        return self.table.is_scaled
+
+    @property
+    def has_hand_ins(self) -> bool:
+        """Whether the scores come from a journal, which says what is behind each."""
+        return bool(self.book.revision)
 
     @property
     def annulled(self) -> list[str]:
@@ -59,16 +79,33 @@ class Results:
 
     @property
     def changes(self) -> list[Entry]:
-        """Each correction of a task's grading, and each annulment."""
-        return [entry for name in self.rounds for entry in self.book.rounds[name].changes]
+        """Each correction of a task's grading or of the rulebook, and each annulment."""
+        records = [self.book.rounds[name] for name in self.rounds]
+        return [entry for it in records for entry in (*it.changes, *it.rulebook_changes)]
+
+    @cached_property
+    def checksum(self) -> str:
+        return seals.checksum(self.table)
+
+    @cached_property
+    def versions(self) -> list[seals.Version]:
+        return seals.versions(self.book, self.rounds)
 
     @property
-    def flags(self) -> set[str]:
-        return {flag for row in self.rows for mark in row.marks for flag in mark.flags}
+    def seal(self) -> seals.Version | None:
+        """The latest sealed version, if it is of this very table."""
+        return next((it for it in self.versions[-1:] if it.sha256 == self.checksum), None)
 
-    def shown(self, rules: TaskRules, mark: Mark) -> float | None:
+    @property
+    def unsealed_moves(self) -> list[seals.Move]:
+        """Whose rows have changed since the latest seal."""
+        if not self.versions:
+            return []
+        return seals.moves(self.versions[-1].content, seals.content_of(self.table))
+
+    def shown(self, rules: TaskRules, mark: Mark) -> str:
         """The figure in a table's cell: the points or, for a task with no scale, the raw score."""
-        return mark.points if is_scaled(rules) else mark.raw
+        return self.table.printed(mark.points) if self.table.scales[rules.key] else figure(mark.raw)
 
     def label(self, rules: TaskRules) -> str:
         return legible(rules.name if len(self.rounds) == 1 else f"{rules.round}/{rules.name}")
@@ -76,69 +113,62 @@ class Results:
     def name(self, row: Standing) -> str:
         return "" if self.anonymous else self.people[row.home].name or ""
 
+    def called(self, move: seals.Move) -> str:
+        """Like `seat-07 Ada Lovelace`. They may no longer be in the table."""
+        one = self.people.get(move.home)
+        return f"{one.id} {one.name or ''}".strip() if one else move.seat
+
     def marks(self, row: Standing) -> Iterator[tuple[TaskRules, Mark]]:
-        return zip(self.tasks, row.marks, strict=True)
+        return zip(self.table.tasks, row.marks, strict=True)
 
     def folder(self, row: Standing, rules: TaskRules) -> str:
         """Where the files of the hand-in that counts are, within the results."""
         path = f"{BEHIND}/{self.ids[row.home]}/{rules.round}/{rules.name}"
         return portable([path])[path]
 
-    def who(self, row: Standing) -> dict[str, Cell]:
+    def who(self, row: Standing, columns: Columns = ALL) -> dict[str, Cell]:
         if self.anonymous:
             return {"id": self.ids[row.home]}
-        details = {column: self.details(row).get(it, "") for it, column in self._columns.items()}
-        return {"seat": row.seat, "name": self.name(row), **details}
+        own: dict[str, Cell] = {SEAT: self.people[row.home].seat, NAME: self.name(row)}
+        details = self.details(row)
+        return {key: text for key, text in own.items() if key in columns} | {
+            column: details.get(it, "") for it, column in self._headings.items() if it in columns
+        }
 
     def details(self, row: Standing) -> Mapping[str, str]:
         return {} if self.anonymous else self.people[row.home].details
 
     @cached_property
-    def _columns(self) -> dict[str, str]:
+    def _headings(self) -> dict[str, str]:
         """The column of each of the roster's headings. `total` becomes `total (roster)`."""
-        ours = re.compile(rf"{_OURS}|.* (raw|points)")
         headings = headings_of(self.people.values())
-        return {each: each + " (roster)" * bool(ours.fullmatch(each)) for each in headings}
+        return {each: each + " (roster)" * bool(_OURS.fullmatch(each)) for each in headings}
 
-    def ranking(self) -> Iterator[dict[str, Cell]]:
+    def ranking(self, columns: Columns = ALL) -> Iterator[dict[str, Cell]]:
         """A row for each entrant."""
         for row in self.rows:
-            cells: dict[str, Cell] = {"rank": row.rank, **self.who(row)}
-            notes = [*filter(None, [row.unranked])]
+            cells: dict[str, Cell] = {"rank": row.rank, **self.who(row, columns)}
             for rules, mark in self.marks(row):
                 label = self.label(rules)
-                cells |= {f"{label} raw": mark.raw, f"{label} points": mark.points}
-                said = [*([] if mark.raw is not None else [mark.verdict]), *mark.flags]
-                for part in mark.parts:
-                    name = f"{label}/{part.name}"
-                    cells |= {f"{name} raw": part.raw, f"{name} points": part.points}
-                    said += [f"{part.name} invalid"] * (part.invalid is not None)
-                if said and said != [row.unranked]:
-                    notes.append(f"{label}: {', '.join(said)}")
-            yield cells | {"total": row.total, "notes": "; ".join(notes)}
+                parts = {f"{label}/{part.name}": part for part in mark.parts if PARTS in columns}
+                for name, it in ({label: mark} | parts).items():
+                    cells |= {f"{name} raw": it.raw} if RAW in columns else {}
+                    cells[f"{name} points"] = it.points
+            cells["total"] = row.total
+            cells["medal"], cells["division"] = row.medal, row.division or None
+            if NOTES in columns:
+                cells[NOTES] = "; ".join(self._notes(row))
+            yield cells
 
-    def sources(self) -> Iterator[dict[str, Cell]]:
-        """A row for each figure, for the jury.
+    def _notes(self, row: Standing) -> Iterator[str]:
+        yield from filter(None, [row.unranked])
+        for rules, mark in self.marks(row):
+            said = [*([] if mark.raw is not None else [mark.verdict]), *mark.flags]
+            said += (f"{part.name} invalid" for part in mark.parts if part.invalid is not None)
+            if said and said != [row.unranked]:
+                yield f"{self.label(rules)}: {', '.join(said)}"
 
-        An anonymous row has no time, hash or worker, since each of those could say who it is.
-        """
-        for row in self.rows:
-            for rules, mark in self.marks(row):
-                made = mark.hand_in
-                run = mark.graded.run or mark.graded.result or {}
-                named = None if self.anonymous else made
-                yield {
-                    **self.who(row),
-                    "round": rules.round,
-                    "task": legible(rules.name),
-                    "verdict": mark.verdict,
-                    "raw": mark.raw,
-                    "points": mark.points,
-                    "flags": ", ".join(mark.flags),
-                    "number": made.receipt.number if made else None,
-                    "handed in": local(named.at, self.about.timezone) if named else None,
-                    "sha256": named.receipt.sha256 if named else None,
-                    "worker": run.get("worker") if named else None,
-                    "seconds": run.get("seconds"),
-                    "files": self.folder(row, rules) if made else None,
-                }
+
+def figure(number: float | None) -> str:
+    """A raw score, with as many digits as it takes to tell it from any other."""
+    return "" if number is None else f"{number:.15g}"

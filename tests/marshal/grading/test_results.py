@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import stat
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -11,6 +12,9 @@ from openpyxl import load_workbook
 
 from tests.marshal.grading.conftest import ANNA, BORIS, SCALED
 from tests.staff.push.conftest import read, write
+from tests.staff.results.reading import pdf_text
+
+POSTED = {"index.html", "results.csv", "results.pdf", "results.xlsx"}
 
 
 def ranking(graded, folder, *options):
@@ -21,9 +25,13 @@ def texts(*folders):
     """The names and the contents of all their files, with the cells of the workbooks."""
     found = []
     for file in (each for folder in folders for each in folder.rglob("*") if each.is_file()):
-        is_sheet = file.suffix == ".xlsx"
-        cells = [[*sheet.values] for sheet in load_workbook(file)] if is_sheet else file.read_text()
-        found.append(f"{file.relative_to(folders[0].parent)} {cells}")
+        read = {
+            ".xlsx": lambda it: [[*sheet.values] for sheet in load_workbook(it)],
+            ".pdf": pdf_text,
+        }
+        found.append(
+            f"{file.relative_to(folders[0].parent)} {read.get(file.suffix, Path.read_text)(file)}"
+        )
     return "\n".join(found)
 
 
@@ -75,9 +83,9 @@ def test_what_is_posted_has_only_the_table_and_the_rest_is_for_its_owner_alone(g
     write(out := tmp_path / "out/r", old)  # Where an earlier release kept the logs.
     graded("results", out)
 
-    assert {each.name for each in out.iterdir()} == {"index.html", "results.csv", "results.xlsx"}
+    assert {each.name for each in out.iterdir()} == POSTED
     receipt = graded.attempts()["attempts"][0]["sha256"]
-    private = "hidden rows", "was ill", "handed in", "href", receipt
+    private = "hidden rows", "was ill", "handed in", "entrants/", receipt
     assert [each for each in private if each in texts(out)] == []
     assert [each for each in private if each not in texts(jury := tmp_path / "out/r.jury")] == []
     assert stat.S_IMODE(jury.stat().st_mode) == 0o700

@@ -77,9 +77,7 @@ def test_an_annulled_task_counts_for_nobody_until_it_is_put_back(graded):
     assert graded("annul", "two", *WHY).out == "practice/two no longer counts.\n"
     assert "already annulled" in graded("annul", "two", *WHY).err
     assert graded.table()[0][2] == 25
-    assert (
-        "practice/two</bdi> was annulled" in (graded.hall.folder / "table/index.html").read_text()
-    )
+    assert "practice/two was annulled" in (graded.hall.folder / "table/index.html").read_text()
     graded("annul", "two", "--undo", *WHY)
     assert graded.table()[0][2] == 75
 
