@@ -1,3 +1,4 @@
+import shlex
 from enum import StrEnum, auto
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -58,7 +59,11 @@ class Kind(StrEnum):
 def new(
     event_folder: EventFolder,
     place: Annotated[
-        str, typer.Argument(metavar="ROUND/NAME", help="The task, like day-1/spirals.")
+        str,
+        typer.Argument(
+            metavar="ROUND/NAME",
+            help="The task, like day-1/spirals. Outside an event's folder, a name is enough.",
+        ),
     ],
     kind: Annotated[
         Kind,
@@ -71,5 +76,8 @@ def new(
     """Write a small working task, which you can edit into your own."""
     from olympiad.staff.push.new_task import new_task
 
-    folder = new_task(event_folder.plan().event, event_folder.path, place, kind)
-    typer.echo(f"Wrote {folder}. Make it yours, then run `olympiad push`.")
+    event = event_folder.plan().event if any(event_folder.path.glob("Pulumi.*.yaml")) else None
+    folder = new_task(event, event_folder.path, place, kind)
+    check = shlex.join(["olympiad", "task", "check", "--local", str(folder)])
+    then = " Send it to the hall with `olympiad push`." * bool(event)
+    typer.echo(f"Wrote {folder}. Make it yours, and grade it with `{check}`.{then}")

@@ -17,16 +17,22 @@ from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASKS
 _Point = tuple[float, float, int]
 
 
-def new_task(event: Event, folder: Path, place: str, kind: str = "predictions") -> Path:
-    """Write the task `ROUND/NAME`, and return its folder."""
-    round, _, name = place.removeprefix(f"{TASKS}/").rstrip("/").partition("/")
-    if not re.fullmatch(r"\w[\w.-]{0,59}", name) or name.lower() in (TASKS, JURY_FOLDER):
+def new_task(event: Event | None, folder: Path, place: str, kind: str = "predictions") -> Path:
+    """Write the task `ROUND/NAME`, and return its folder.
+
+    An author may have no `event`. Any round will then do, or a name alone.
+    """
+    *round, name = place.removeprefix(f"{TASKS}/").rstrip("/").split("/", 1)
+    are_names = all(re.fullmatch(r"\w[\w.-]{0,59}", each) for each in (*round, name))
+    if not are_names or name.lower() in (TASKS, JURY_FOLDER) or (event and not round):
+        wanted = "a round and a name, like day-1/spirals" if event else "a name, like spirals"
         raise BadInput(
-            f"'{place}' must be a round and a name, like day-1/spirals. A name has letters, "
-            "digits and . _ -, and is neither tasks nor jury"
+            f"'{place}' must be {wanted}. A name has letters, digits and . _ -, and is neither "
+            "tasks nor jury"
         )
-    require_round(event, round)
-    if (task := folder / TASKS / round / name).exists():
+    if event:
+        require_round(event, *round)
+    if (task := folder.joinpath(TASKS, *round, name) if round else folder / name).exists():
         raise BadInput(f"{task} exists already, and was left alone")
     with file_errors(f"cannot write {task}"):
         example = str(files(__package__) / "example" / kind)

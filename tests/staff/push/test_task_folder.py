@@ -7,7 +7,7 @@ from unicodedata import normalize
 import pytest
 
 from olympiad.config.stack.stackfile import read_plan
-from olympiad.config.tasks.task_folders import task_files
+from olympiad.config.tasks.task_folders import read_task, task_files
 from olympiad.marshal.grading.rules import read_rules
 from tests.staff.push.conftest import read, write
 
@@ -161,6 +161,14 @@ def test_a_new_task_is_accepted_and_its_scorer_knows_right_from_invalid(contest)
 def test_a_new_task_needs_a_round_and_a_name(contest, place, words):
     assert words in contest("task", "new", place).err
     assert not (contest.folder / "tasks").exists()
+
+
+@pytest.mark.parametrize(("place", "folder"), [("mine", "mine"), ("any/mine", "tasks/any/mine")])
+def test_an_author_needs_no_event_for_a_new_task(olympiad, tmp_path, monkeypatch, place, folder):
+    monkeypatch.chdir(tmp_path)
+    assert f"`olympiad task check --local {folder}`" in olympiad("task", "new", place).out
+    assert read_task(tmp_path / folder, "any")[1].run == "solution.ipynb"
+    assert "must be a name" in olympiad("task", "new", "../mine").err
 
 
 def test_a_new_task_overwrites_none(contest):
