@@ -63,7 +63,7 @@ def main(order: dict[str, Any]) -> None:
     log, kills = Log(), memory_kills()
     os.environ |= in_task(order["round"], order["task"])
     stalls, hidden = Stalls(HAND_IN), [task / "data" / path for path in order.get("hidden", ())]
-    opens = Opens(hidden) if hidden else None
+    opens = Opens(task / "data", hidden) if hidden else None
     report = run_code(task, folder, order, dict(os.environ), clock, log)
     if report["verdict"] == "fault" and not order.get("judged"):
         sys.exit(report["detail"])  # No report of a run is believed that blames the jury.

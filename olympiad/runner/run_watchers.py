@@ -40,9 +40,12 @@ def _idle_time() -> float:
 
 
 class Opens:
-    """Notices whether any of some files is opened on this worker, by Python or by a C library."""
+    """Notices whether any of some files is opened on this worker, by Python or by a C library.
 
-    def __init__(self, files: list[Path]) -> None:
+    Listing a file's folder counts too, unless that is `top`, since a baseline may need only names.
+    """
+
+    def __init__(self, top: Path, files: list[Path]) -> None:
         libc = ctypes.CDLL(None)
         self._works = hasattr(libc, "inotify_init1")  # An author's laptop may not run Linux.
         if not self._works:
@@ -50,11 +53,9 @@ class Opens:
         self._events, self._seen = libc.inotify_init1(os.O_CLOEXEC), threading.Event()
         # A watch on the file itself would also report its other hard links, which scorers open.
         self._wanted = {
-            (
-                libc.inotify_add_watch(self._events, bytes(file.parent), _IN_OPEN),
-                bytes(file.name, "utf-8"),
-            )
+            (libc.inotify_add_watch(self._events, bytes(file.parent), _IN_OPEN), name.encode())
             for file in files
+            for name in (file.name, "")[: 1 if file.parent == top else 2]
         }
         self._works = all(watch >= 0 for watch, _ in self._wanted)
         if self._works:

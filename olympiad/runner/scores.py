@@ -128,7 +128,10 @@ def _may_be_the_halls(error: BaseException, order: dict[str, Any]) -> bool:
 
 
 def source_that_refused(error: BaseException) -> str | None:
-    """The text of the jury's file, if this is a ValueError that a `raise` in that file raised."""
+    """If a `raise` of the jury's raised this ValueError, the text of their files that led to it.
+
+    A published metric often words its own messages, which a few lines in score.py then raise.
+    """
     if not (last := error.__traceback__) and isinstance(error, ValueError):  # It is a part's.
         return "".join(file.read_text(errors="replace") for file in JURY.glob("*.py"))
     while last and last.tb_next:
@@ -137,8 +140,10 @@ def source_that_refused(error: BaseException) -> str | None:
         return None
     code = last.tb_frame.f_code
     is_raise = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    file = Path(code.co_filename)
-    return file.read_text(errors="replace") if is_raise and JURY in file.parents else None
+    if not (is_raise and JURY in Path(code.co_filename).parents):
+        return None
+    files = {Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)}
+    return "\n".join(file.read_text(errors="replace") for file in files if JURY in file.parents)
 
 
 def summary(error: BaseException) -> str:

@@ -93,6 +93,12 @@ def test_the_jurys_words_reach_the_contestant_but_not_the_outputs(tmp_path, body
     assert scored(tmp_path, body, "secret кот 11 22 33 44 55 ##")["rejection"] == message
 
 
+def test_a_published_metrics_words_reach_the_contestant_too(tmp_path):
+    write(tmp_path, {"jury/metric.py": "def check(text, fail): fail(f'no such label: {text}')"})
+    body = "def fail(why): raise ValueError(why)\n    import metric; metric.check(text, fail)"
+    assert scored(tmp_path, body, "secret")["rejection"] == "no such label: …"
+
+
 @pytest.mark.parametrize("run", ["a.ipynb", ""])
 @pytest.mark.parametrize(
     ("body", "summary"),
