@@ -70,10 +70,13 @@ def test_a_notebook_may_end_early_as_a_script_may(run, tmp_path, leave):
     assert (tmp_path / "home/one/out.csv").read_text() == "whole"
 
 
-@pytest.mark.parametrize(("file", "is_seen"), [("data/test", True), ("data/train", False)])
-def test_a_trial_reports_whether_any_program_opened_the_hidden_data(run, tmp_path, file, is_seen):
-    write(tmp_path, {"tasks/day/one/data/train": "public"})
-    run("a.py", f"import os; os.system('cat {file}')", hidden=["test"])
+@pytest.mark.parametrize(
+    ("line", "is_seen"),
+    [("cat data/test", True), ("ls data/set", True), ("ls data/ data/t*", False)],
+)
+def test_a_trial_reports_whether_any_program_opened_the_hidden_data(run, tmp_path, line, is_seen):
+    write(tmp_path / "tasks/day/one/data", {"train": "public", "set/a": "hidden"})
+    run("a.py", f"import os; os.system('cat data/train; {line}')", hidden=["test", "set/a"])
     assert run.report["read_hidden"] is is_seen
 
 
