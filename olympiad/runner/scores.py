@@ -15,6 +15,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from math import isfinite
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from run_record import ROOT, Report
@@ -152,6 +153,7 @@ def summary(error: BaseException) -> str:
     That message may quote the answers, so nothing is taken from it but text that is fixed anyway.
     """
     kind = next(it for it in type(error).__mro__ if vars(builtins).get(it.__name__) is it)
+    kind = type(error) if kind is Exception else kind  # Such as BadZipFile.
     frames = traceback.extract_tb(error.__traceback__)
     line = [it.line or "" for it in frames if JURY in Path(it.filename).parents][-1:]
     keys = map(repr, re.findall(r"""\[["']([^"']+)["']\]""", "".join(line)))
@@ -181,7 +183,7 @@ def fault(error: BaseException | None = None) -> Report:
     """The report of an exception, by default of the one that is being handled."""
     error = error or sys.exc_info()[1]
     trace = error.__traceback__ if error else None
-    while trace and Path(trace.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
+    while trace and _is_plumbing(trace.tb_frame):
         trace = trace.tb_next
     lines = traceback.format_exception(type(error) if error else None, error, trace)
     detail = "".join(line[:300] for line in lines)
@@ -189,6 +191,12 @@ def fault(error: BaseException | None = None) -> Report:
         detail = _shortened(error)
     # A control character takes six bytes in JSON, and a termination message is cut at 4,096.
     return {"verdict": "fault", "detail": re.sub(r"[\x00-\x09\x0b-\x1f]", " ", detail)}
+
+
+def _is_plumbing(frame: FrameType) -> bool:
+    """Whether it is a frame of these programs', or of the import that they make."""
+    is_ours = Path(frame.f_code.co_filename).parent == Path(__file__).parent
+    return is_ours or frame.f_globals.get("__name__", "").partition(".")[0] == "importlib"
 
 
 def _shortened(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """The outcome of `olympiad task check`, for a terminal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from rich.console import Console
@@ -21,8 +22,14 @@ def show_trials(trials: Sequence[Trial], console: Console) -> None:
         for each in of_the_task:
             _add_rows(table, each)
     console.print(table, soft_wrap=False)
+    first_with: dict[tuple[str, str, str], Trial] = {}
     for each in trials:
-        if lines := _notes(each):
+        first = first_with.setdefault((each.round, each.task, each.detail or ""), each)
+        if first is not each and "\n" in (each.detail or "").strip() and _notes(first):
+            lines = _notes(replace(each, detail=f"The same error as for {first.trial}."))
+        else:
+            lines = _notes(each)
+        if lines:
             where = f", code cell {each.cell}" if each.cell else ""
             heading = f"\n{each.round}/{each.task}, {each.trial}{where}:"
             console.print("\n  ".join([heading, *map(_indented, lines)]))

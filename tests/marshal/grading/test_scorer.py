@@ -160,3 +160,11 @@ def test_a_long_traceback_keeps_the_line_of_the_scorer(tmp_path):
     assert f'File "score.py", line 4, in score\n    {body}\n' in detail
     assert detail.endswith("TOMLDecodeError: Unclosed array (at line 1, column 13)\n")
     assert len(detail) <= 700
+
+
+def test_a_library_that_is_missing_or_refuses_is_named_plainly(tmp_path):
+    told = scored(tmp_path / "a", "import zipfile; zipfile.ZipFile(output)")
+    assert told["rejection"] == "the scorer could not read it: BadZipFile"
+    told = scored(tmp_path / "b", "pass\nimport absent")
+    assert told["detail"].count("File") == 1
+    assert told["detail"].endswith("No module named 'absent'\n")
