@@ -58,8 +58,8 @@ def _reduced(source: str, language: str | None) -> tuple[str, Numbers]:
         code = source.lstrip("\n")  # The lexer would do so, and not count it in the offsets.
         string, offsets = filter_code(code, "", language)
         # copydetect's offset at a class's name is not the running total that the others are.
-        removed, places = np.maximum.accumulate(offsets[:, 1]), np.arange(len(string))
-        entries = np.searchsorted(offsets[:, 0], places).clip(max=len(removed) - 1)
+        removed, places = np.maximum.accumulate(offsets[1:, 1]), np.arange(len(string))
+        entries = np.searchsorted(offsets[1:, 0], places).clip(max=len(removed) - 1)
         places += removed[entries] + len(source) - len(code)
     else:
         places = np.array([at for at, each in enumerate(source) if each.isalpha()], np.int64)
