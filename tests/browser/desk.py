@@ -4,6 +4,10 @@ from playwright.sync_api import expect
 
 from tests.browser.device import Device
 
+UNTIL_IT_SETTLES = """async (it) => {
+  while (it.closest(".olympiad-settling")) await new Promise((done) => setTimeout(done, 20));
+}"""
+
 
 class Desk(Device):
     """Each method first goes to the pane that it needs, if the screen is too small to show it."""
@@ -18,13 +22,18 @@ class Desk(Device):
         return self.part(name)
 
     def press(self, where, name):
-        where.get_by_role("button", name=name, exact=True).click()
+        self.click(where.get_by_role("button", name=name, exact=True))
+
+    def click(self, button):
+        """As soon as it takes a press. Playwright would wait too, but looks only now and then."""
+        button.evaluate(UNTIL_IT_SETTLES)
+        button.click()
 
     def open_seat(self, seat):
         if self.part("seat").is_visible():
             self.page.keyboard.press("Escape")
         self.pane("hall")
-        self.part("map").get_by_role("button", name=f"{seat}:").click()
+        self.click(self.part("map").get_by_role("button", name=f"{seat}:"))
         return self.part("seat")
 
     def begin(self, order, seat=None, **fields):
@@ -37,7 +46,7 @@ class Desk(Device):
             control.check() if value is True else control.fill(value)
 
     def confirm(self):
-        self.dialog.locator("form button:not([type=button])").click()
+        self.click(self.dialog.locator("form button:not([type=button])"))
 
     def order(self, order, seat=None, **fields):
         self.begin(order, seat, **fields)
@@ -49,7 +58,7 @@ class Desk(Device):
 
     def announce(self, text):
         self.pane("news").locator("textarea").fill(text)
-        self.part("announce").locator("button.main").click()
+        self.click(self.part("announce").locator("button.main"))
 
     def expect_draft(self, where, text):
         expect(where.locator("textarea")).to_have_value(text, timeout=self.patience)

@@ -22,7 +22,7 @@ def test_after_the_end_the_desk_shows_who_works_on_and_restarts_are_not_red(hall
     for seat in ("seat-01", "seat-02"):
         hall.api.seat(seat, ready=False, worker="worker-2")
     cho = hall.desk("cho")
-    cho.sees(cho.part("bar"), "Extra time is running\n\nSeats still at work: 1\n\n0:09:")
+    cho.sees(cho.part("bar"), "Extra time\n\nSeats still at work: 1\n\n0:09:")
     cho.sees(cho.part("clocks"), "seat-02\nEnds at")
     cho.sees(cho.part("clocks"), "seat-03\nClock stopped with 0:00:59 left")
     tiles = cho.part("map").get_by_role("button")

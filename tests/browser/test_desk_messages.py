@@ -2,9 +2,13 @@
 
 from playwright.sync_api import expect
 
+from olympiad.marshal.messages.model.requests import ClaimTicket
 from tests.browser.hall import PHONE, RUSSIAN
 
 CODE = "    for x in xs:\n\tprint('<b>', x)"
+UNTIL_IT_IS_GONE = """async (it) => {
+  while (it.isConnected) await new Promise((done) => setTimeout(done, 10));
+}"""
 LISTEN = """
   window.rung = [];
   navigator.vibrate = () => rung.push("vibration");
@@ -20,15 +24,16 @@ def answers(hall, ticket):
 def test_two_jurors_give_one_answer_and_a_draft_can_still_correct_it(hall):
     ticket = hall.ask("seat-07", "May we use the test set?")
     jun, joy = hall.desk("jun", **PHONE), hall.desk("joy")
+    jun.press(jun.card("seat-07"), "Take")
     jun.card("seat-07").get_by_label("Answer", exact=True).fill("Only its inputs")
     joy.sees(joy.card("seat-07"), "Taken by jun")
-    joy.loses(joy.card("seat-07").get_by_role("button", name="No."))
+    joy.loses(joy.card("seat-07").get_by_role("button", name="No", exact=True))
 
     jun.connection.lose_polls()
     joy.press(joy.card("seat-07"), "Take over")
-    joy.press(joy.card("seat-07"), "No.")
+    joy.press(joy.card("seat-07"), "No")
     joy.sees(joy.card("seat-07"), "joy\n\nNo.")
-    jun.press(jun.card("seat-07"), "Yes.")
+    jun.press(jun.card("seat-07"), "Yes")
     jun.sees(jun.card("seat-07"), "Not sent: joy has already answered.")
     jun.photograph("desk-draft-kept")
     assert answers(hall, ticket) == [("joy", "No.")]
@@ -40,21 +45,22 @@ def test_two_jurors_give_one_answer_and_a_draft_can_still_correct_it(hall):
     joy.part("answered-title").click()
     joy.sees(joy.part("answered"), "joy · corrected since")
     joy.press(joy.part("answered"), "Correct")
-    joy.press(joy.card("seat-07"), "No comment.")
+    joy.press(joy.card("seat-07"), "No comment")
     joy.sees(joy.part("answered"), "No comment.")
     assert answers(hall, ticket)[1:] == [("jun", "Only its inputs"), ("joy", "No comment.")]
 
 
 def test_a_tap_that_was_aimed_at_one_question_never_answers_another(hall):
     first, second = hall.ask("seat-01", "One?"), hall.ask("seat-02", "Two?")
+    for ticket in (first, second):
+        hall.gate.view.messages.claim(ClaimTicket(ticket=ticket, by="jun"))
     page = (jun := hall.desk("jun", **PHONE)).page
-    (yes := jun.card("seat-01").get_by_role("button", name="Yes.")).tap(trial=True)
-    spot = yes.bounding_box()
-    hall.answer(first, "no", by="joy")
+    spot = jun.card("seat-01").get_by_role("button", name="Yes").bounding_box()
+    hall.answer(first, "no", by="jun")
     # The finger comes down just after the second card has taken the place of the first.
-    page.wait_for_function("document.querySelectorAll('#olympiad-open article').length === 1")
+    jun.card("seat-01").evaluate(UNTIL_IT_IS_GONE)
     page.touchscreen.tap(spot["x"] + 5, spot["y"] + 5)
-    yes = jun.card("seat-02").get_by_role("button", name="Yes.")
+    yes = jun.card("seat-02").get_by_role("button", name="Yes")
     assert yes.bounding_box() == spot
     yes.tap(trial=True)
     assert answers(hall, second) == []

@@ -18,13 +18,13 @@ def test_two_chiefs_who_act_on_one_mishap_add_the_time_once(hall):
     cho, cai = hall.desk("cho"), hall.desk("cai", **PHONE, **RUSSIAN)
     cai.begin("Продлить", Минуты="2,5")
     cho.order("Extend", Minutes="10", Reason="power cut")
-    cho.sees(cho.receipt, "Done. · Everyone: 10 min added · Ends at")
+    cho.sees(cho.receipt, "Done. Everyone: 10 min added · Ends at")
     cai.confirm()
     cai.sees(cai.dialog, "Всем: добавлено 10 мин\ncho · power cut")
     cai.photograph("desk-overtaken")
     assert minutes_added(hall) == [10]
 
-    cai.press(cai.dialog, "Выполнить и мою")
+    cai.press(cai.dialog, "Выполнить и моё")
     cho.sees(cho.part("given"), "Everyone: 2.5 min added · 12.5 min in all\ncai")
     cho.begin("Extend", Minutes="10")  # Even one who could have seen it is asked.
     cho.sees(cho.dialog, "Given so far: 12.5 min")
@@ -74,14 +74,17 @@ def test_an_order_that_waits_for_a_seat_can_go_on_without_it(hall):
     hall.gate.start("day-1")
     hall.gate.give("suspend", seat="seat-01", home="home-1", stop_clock=True)
     hall.gate.give("blackout", since=(cut := time.time()), seconds=0, paused=cut)
-    hall.api.seat("seat-05", ready=False, worker="worker-2")
     cho = hall.desk("cho")
     cho.sees(cho.part("trouble"), "The whole hall was down from")
-    cho.begin("Resume")
+    cho.order("Resume")
+    cho.loses(cho.part("trouble"))
+    hall.gate.give("suspend", seat="seat-05", home="home-5")  # Nothing here replaces its pod.
+    cho.begin("Resume", "seat-05")
     cho.confirm()
     cho.sees(cho.dialog, "The order has not taken effect yet")
     cho.press(cho.dialog, "Go on without them")
-    cho.loses(cho.part("trouble"))
+    cho.sees(cho.receipt, "seat-05: resumed")
+    cho.press(cho.part("seat"), "Close")
 
     cho.begin("End the round")
     cho.confirm()

@@ -4,7 +4,8 @@ import { ask, Refusal } from "../shared/asking.js";
 import { sleep } from "../shared/clock.js";
 import { word } from "../shared/words.js";
 
-const TRIES = 3;
+/** The pause before each try after the first. */
+const PAUSES = [250, 1000];
 const [USUAL_SECONDS, LONGEST_SECONDS] = [20, 15 * 60];
 /** These may work on the share for minutes. */
 const SLOW = ["prepare", "history", "restore", "rerun", "grade", "stop grading"];
@@ -26,15 +27,16 @@ export async function act(action, given) {
  * @returns {Promise<T>}
  */
 export async function insist(action, given, isWanted = () => true) {
-  for (let tries = 1; ; tries++) {
+  for (const pause of [...PAUSES, 0]) {
     try {
       return await act(action, given);
     } catch (error) {
       if (error instanceof Refusal) throw error;
-      if (tries < TRIES) await sleep(1000);
-      if (tries === TRIES || !isWanted()) throw new Error(word("in doubt"));
     }
+    await sleep(pause);
+    if (!isWanted()) break;
   }
+  throw new Error(word("in doubt"));
 }
 
 /** What the gate sent with a refusal, if its sender had missed something. @param {unknown} error */

@@ -90,11 +90,13 @@ class OrderDialog {
   press() {
     return attempt(this.go, this.outcome, async () => {
       Object.assign(this.order, valuesOf(this.fields));
+      const wasUnsettled = this.isUnsettled;
       this.inputs.disabled = true; // What is shown must be what is on its way.
       try {
         await this.send();
       } catch (error) {
-        if (error instanceof Refusal) this.isUnsettled = false;
+        // A refusal says nothing of an earlier try that is still on its way.
+        if (error instanceof Refusal) this.isUnsettled = wasUnsettled;
         else this.awaitNews();
         if (!this.isOpen) return this.tellOfFailure(/** @type {Error} */ (error));
         const missed = outdated(error);
@@ -128,7 +130,7 @@ class OrderDialog {
     if (this.isOpen) this.dialog.close();
     settle();
     if (result?.order) confirmReceipt(result.order, result.deadline);
-    else acknowledge(dotted(word("stock done"), this.title));
+    else acknowledge(`${word("stock done")} ${this.title}`);
   }
 
   /** @param {string} password */
@@ -144,7 +146,7 @@ class OrderDialog {
     if (outdated === "no tasks") this.order.noTasks = "yes";
     else if (outdated === "reopens") this.order.reopen = "yes";
     else Object.assign(this.order, { seen: `${seen}`, again: "yes" });
-    if (outdated === "differs") this.order.id = crypto.randomUUID();
+    if (outdated === "differs") [this.order.id, this.isUnsettled] = [crypto.randomUUID(), false];
     fill(this.warning, [element("b", [error]), orders && orderList(orders)]);
     const label = { "no tasks": "start without tasks", reopens: "reopen" }[outdated] ?? "give as well";
     Object.assign(this.go, { textContent: word(label), className: "risky" });

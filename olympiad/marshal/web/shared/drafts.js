@@ -43,7 +43,7 @@ export class Draft {
     const [{ length }, longest] = [[...this.text.trimEnd()], this.#longest];
     this.#counter.textContent = length > longest * 0.8 ? `${length} / ${longest}` : "";
     this.#counter.classList.toggle("failed", length > longest);
-    this.area.setCustomValidity(length > longest ? word("draft too long", { longest }) : "");
+    this.area.setCustomValidity(length > longest ? word("over the limit", { length, most: longest }) : "");
     if (this.text) globalThis.sessionStorage?.setItem(this.#key, this.text);
     else globalThis.sessionStorage?.removeItem(this.#key);
   }

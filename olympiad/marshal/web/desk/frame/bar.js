@@ -11,7 +11,7 @@ export function drawBar() {
   const state = overtime ? (isPaused ? "paused" : "overtime") : phase;
   const isPrepared = !isRunning && next?.prepared && ["waiting", "over"].includes(state);
   part("bar").dataset.phase = clock.isOutOfTouch ? "lost" : state;
-  say("phase", isPrepared ? dotted(next.name, word("prepared")) : dotted(round, word(state)));
+  say("phase", isPrepared ? dotted(next.name, word("state prepared")) : dotted(round, word(`state ${state}`)));
   const isDue = seconds !== null && ["waiting", "over"].includes(state);
   const about = [
     desk().resetting && word("being reset"),
@@ -33,7 +33,7 @@ function trouble() {
     blackout &&
       word("blackout", { since: timeOfDay(blackout.since, "medium"), until: timeOfDay(blackout.until, "medium") }),
     !isRunning && stopped.length && word("stopped clocks", { seats: stopped.join(", ") }),
-    notClosed && `${word("check not closed")} (${notClosed})`,
+    notClosed && word("not closed"),
     !changes.floor && word("no map"),
   ];
   return lines.filter(Boolean).join("\n");

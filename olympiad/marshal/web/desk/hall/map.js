@@ -87,7 +87,7 @@ function drawCounts(counts) {
 function drawNeedy(needy) {
   const [listed, count] = [needy.slice(0, MOST_LISTED), needy.length - MOST_LISTED];
   /** @param {Seat} each */
-  const line = ({ seat, states }) => dotted(`${seat}: ${describe(seat, states.slice(0, 1))}`, whereabouts(seat));
+  const line = ({ seat, states }) => dotted(`${seat}: ${describe(seat, states.slice(0, 1))}`, personAt(seat).location);
   redraw(part("needy"), [listed.map(line), count], () => [
     ...listed.map((each) => button(line(each), () => openSeat(each.seat), each.states[0])),
     count > 0 && element("span", [word("and more", { count })], { className: "quiet" }),

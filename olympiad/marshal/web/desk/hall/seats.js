@@ -49,7 +49,8 @@ export function whereabouts(seat) {
 
 /** Whether the seat has time left, and not just the hall's. @param {string} seat */
 export function hasOwnClock(seat) {
-  const { stopped, deadline, left } = personAt(seat);
+  const { stopped, deadline, left, sanction } = personAt(seat);
+  if (sanction === "disqualified") return false;
   return Boolean(stopped) || (deadline ?? 0) > clock.now || (Boolean(left) && left !== desk().seconds);
 }
 
@@ -57,7 +58,7 @@ export function hasOwnClock(seat) {
 export function clockOf(seat) {
   const { phase, seconds, canExtend } = desk();
   const { stopped, deadline = desk().deadline, left = phase === "paused" ? seconds : null } = personAt(seat);
-  if (!canExtend || floor.value[seat]?.timed === false) return "";
+  if (!canExtend || floor.value[seat]?.timed === false || personAt(seat).sanction === "disqualified") return "";
   if (left !== null) return word(stopped ? "clock stopped" : "clock paused", { left: countdown(left) });
   if (!deadline) return "";
   const time = timeOfDay(deadline);

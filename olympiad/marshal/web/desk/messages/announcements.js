@@ -39,7 +39,7 @@ export function drawAnnouncements() {
     !all.length && element("p", [word("none yet")], { className: "quiet" }),
     ...all.map(([key, each]) => {
       const mayWithdraw = may.includes("withdraw") && !each.withdrawn;
-      return card(each, mayWithdraw && button(word("withdraw"), () => confirmWithdrawal(key, each), "link"));
+      return card(each, mayWithdraw && button(word("do withdraw"), () => confirmWithdrawal(key, each), "link"));
     }),
   ]);
 }
@@ -54,7 +54,7 @@ function card({ at, by, seat, text, withdrawn }, action) {
 
 /** @param {string} key @param {Announcement} announcement */
 function confirmWithdrawal(key, announcement) {
-  const [dialog, outcome, go] = [dialogPart("sure"), outcomeLine(), mainButton(word("withdraw"))];
+  const [dialog, outcome, go] = [dialogPart("sure"), outcomeLine(), mainButton(word("do withdraw"))];
   async function withdraw() {
     await insist("withdraw", { announcement: key });
     if (go.isConnected) dialog.close();
@@ -62,7 +62,7 @@ function confirmWithdrawal(key, announcement) {
   }
   const buttons = row([button(word("cancel"), () => dialog.close()), go]);
   const parts = [card(announcement), element("p", [word("sure withdraw")]), buttons, outcome];
-  showDialog(dialog, word("withdraw"), [form(parts, () => attempt(go, outcome, withdraw))]);
+  showDialog(dialog, word("do withdraw"), [form(parts, () => attempt(go, outcome, withdraw))]);
 }
 
 /** The form. Whom its draft is for and the draft's id outlive a reload, as its text does. */

@@ -15,6 +15,9 @@ const STOCK = ["yes", "no", "statement", "no comment", "unclear"];
 const LINGER_MILLISECONDS = 3000;
 const LONG_WAIT_MINUTES = 5;
 
+/** The first sentence of a stock answer. @param {string} name */
+const labelOf = (name) => word(`stock ${name}`).split(".")[0];
+
 /** @param {Ticket} ticket @param {Child} last */
 export function heading({ ticket, seat, at, task }, last) {
   const about = element("span", [dotted(timeOfDay(at), ticket, task)], { className: "quiet" });
@@ -55,8 +58,7 @@ export class Card {
     this.#ticket = ticket;
     const draft = new Draft(keyOf(ticket), word("answer"), desk().longest);
     this.#draft = draft;
-    draft.area.addEventListener("input", () => this.#takeIfFree(), { once: true });
-    const stock = STOCK.map((name) => button(word(`stock ${name}`).split(". ")[0], () => this.#answer(name)));
+    const stock = STOCK.map((name) => button(labelOf(name), () => this.#answer(name)));
     this.#stock.append(...stock);
     const toAll = element("label", [this.#toAll, word("also to all")]);
     this.#form = form([toAll, this.#stock, draft.whole, this.#buttons], () => this.#answer(draft.text));
@@ -71,7 +73,6 @@ export class Card {
 
   startCorrecting() {
     this.#isCorrecting = true;
-    this.#toAll.checked = this.#ticket.answers.some((each) => each.to_all);
     this.#draw();
     this.whole.scrollIntoView({ block: "nearest" });
   }
@@ -116,11 +117,11 @@ export class Card {
     this.#drawForm(isOpen, isClosed, isStranded);
   }
 
-  /** Each button keeps its place when the ticket is taken. @param {boolean} isOpen */
+  /** A call's buttons keep their places when it is taken. @param {boolean} isOpen */
   #drawHolder(isOpen) {
     const { claimed, kind } = this.#ticket;
     const [isMine, may] = [claimed === desk().me, mayAnswer(this.#ticket)];
-    this.#holder.hidden = !isOpen;
+    this.#holder.hidden = !isOpen || (isMine && kind === "question");
     redraw(this.#holder, [claimed, may], () => {
       const label = word(isMine ? "taken by you" : claimed ? "take over" : "take");
       const take = Object.assign(
@@ -130,32 +131,31 @@ export class Card {
       const status = claimed ? !isMine && word("taken by", { by: claimed }) : !may && word("for the jury");
       return [
         may && take,
-        kind === "call" && button(word("stock done"), () => this.#answer("done"), "main"),
+        kind === "call" && button(labelOf("done"), () => this.#answer("done"), "main"),
         status && element("b", [status]),
       ];
     });
   }
 
-  /** @param {boolean} isOpen @param {boolean} isClosed @param {boolean} isStranded */
+  /**
+   * A question must be taken before it is answered, so that two jurors do not write at once.
+   * @param {boolean} isOpen @param {boolean} isClosed @param {boolean} isStranded
+   */
   #drawForm(isOpen, isClosed, isStranded) {
     const { claimed } = this.#ticket;
-    const isAnothers = isOpen && Boolean(claimed) && claimed !== desk().me;
-    this.#form.hidden = isClosed || !mayAnswer(this.#ticket) || (isAnothers && !this.#draft.text);
-    this.#stock.hidden = isStranded || isAnothers;
+    const isNotMine = isOpen && claimed !== desk().me;
+    this.#form.hidden = isClosed || !mayAnswer(this.#ticket) || (isNotMine && !this.#draft.text);
+    // Those who were shown an answer are shown its correction.
+    if (this.#ticket.answers.some((each) => each.to_all)) Object.assign(this.#toAll, { checked: true, disabled: true });
+    this.#stock.hidden = isStranded || isNotMine;
     const discard = () => {
       [this.#draft.text, this.#isCorrecting] = ["", false];
       this.#draw();
     };
-    redraw(this.#buttons, [isOpen, isAnothers, isStranded, this.#isGone], () => [
-      !this.#isGone && Object.assign(mainButton(word(isOpen ? "send" : "send correction")), { disabled: isAnothers }),
+    redraw(this.#buttons, [isOpen, isNotMine, isStranded, this.#isGone], () => [
+      !this.#isGone && Object.assign(mainButton(word(isOpen ? "send" : "send correction")), { disabled: isNotMine }),
       !isOpen && button(word(isStranded ? "discard draft" : "cancel"), discard),
     ]);
-  }
-
-  /** Starting to write takes the question, so that two jurors do not write at once. */
-  #takeIfFree() {
-    const { ticket, claimed, answers } = this.#ticket;
-    if (!claimed && !answers.length) insist("claim", { ticket }).catch(console.debug);
   }
 
   /** @param {string} text A stock answer's name, or the draft. */

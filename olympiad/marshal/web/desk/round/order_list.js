@@ -44,7 +44,7 @@ export function confirmReceipt(order, deadline) {
   told?.add(order.id);
   const movesTheEnd = ["start", "resume", "extend", "shorten", "seat resume"].includes(order.kind);
   const ends = movesTheEnd && deadline && word("ends at", { time: timeOfDay(deadline) });
-  acknowledge(dotted(word("stock done"), inWords(order), ends));
+  acknowledge(`${word("stock done")} ${dotted(inWords(order), ends)}`);
 }
 
 /** Tell the reader that an order which they gave up stands all the same. @param {Order} order */

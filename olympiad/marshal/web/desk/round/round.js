@@ -9,6 +9,9 @@ import { orderButton } from "../orders.js";
 import { checklist } from "./checklist.js";
 import { latestOrders, orderList, tellOfNewOrders } from "./order_list.js";
 
+/** A longer list of the seats' own clocks is folded, so that the latest orders stay in sight. */
+const MOST_UNFOLDED = 3;
+
 export function drawRound() {
   drawOrders();
   drawChecklist();
@@ -51,7 +54,8 @@ function drawOwnClocks() {
   const seats = (roster.value.places ?? []).filter(hasOwnClock);
   redraw(part("clocks"), seats, () => {
     const lines = seats.map((seat) => element("li", [seatLink(seat), element("span")]));
-    return seats.length ? [element("h2", [word("own clocks")]), element("ul", lines)] : [];
+    Object.assign(part("clocks"), { hidden: !seats.length, open: seats.length <= MOST_UNFOLDED });
+    return [element("summary", [`${word("own clocks")} (${seats.length})`]), element("ul", lines)];
   });
   for (const [at, shown] of part("clocks").querySelectorAll("span").entries()) shown.textContent = clockOf(seats[at]);
 }
