@@ -39,7 +39,7 @@ def check_here(tasks: Sequence[LocalTask], python: str | None, console: Console)
     used = interpreter(python, console, runs_notebooks=any(it.endswith(".ipynb") for it in runs))
     console.print(f"Grading with the packages of {used.authors}")
     found: list[Trial] = []
-    for task in (each for each in tasks if not each.rules.is_marked_by_hand):
+    for task in tasks:
         # Not in /tmp, which may be in memory and too small for the data.
         with file_errors(f"cannot lay out {task.rules.name} in {(cache := cache_folder())}"):
             cache.mkdir(parents=True, exist_ok=True)

@@ -75,3 +75,9 @@ def test_a_wrong_argument_is_named(check, tmp_path, arguments, words):
     done = check(*arguments)
     assert done.status
     assert words in done.err
+
+
+def test_a_task_that_is_marked_by_hand_is_said_to_have_nothing_to_grade(check, tmp_path):
+    write(tmp_path, {"task.yaml": "{marking: hand, submit: essay.md}", "starter/essay.md": ""})
+    done = check()
+    assert (done.status, "is marked by hand, so there is nothing to" in done.out) == (0, True)

@@ -28,9 +28,7 @@ class Trials:
         spare = self._view.state.spec.spare
         if not any(spare.values()) and (why := self._grader.why_seats_are_needed()):
             raise Refused(f"no place is spare, and {why}")
-        return [
-            trial for rules in tasks if not rules.is_marked_by_hand for trial in self._take(rules)
-        ]
+        return [trial for rules in tasks for trial in self._take(rules)]
 
     def follow(self, request: FollowTrials) -> TrialsProgress:
         with (book := self._book).lock:

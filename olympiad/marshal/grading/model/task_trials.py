@@ -93,6 +93,11 @@ def start_trials(
 
     `take` is given each with the `hidden` files to watch. It returns an id, or raises `Declined`.
     """
+    if rules.is_marked_by_hand or not rules.submit:
+        reason = "is marked by hand" if rules.is_marked_by_hand else "takes no hand-in"
+        detail = f"the task {reason}, so there is nothing to grade"
+        yield Trial(*rules.key, STARTER, NOT_TRIED, detail=detail)
+        return
     names = {PurePosixPath(path).name for path in hidden}
     for each in solutions:
         copy = next((path for path in each.files if PurePosixPath(path).name in names), None)

@@ -76,8 +76,6 @@ def solutions_of(rules: TaskRules, paths: Collection[str]) -> list[Solution]:
 
 def bad_outputs(rules: TaskRules) -> Iterator[Solution]:
     """Outputs that go straight to the scorer. A judge gets code that does nothing instead."""
-    if not rules.submit:
-        return
     wanted = rules.every_output or rules.submit
     names = [re.sub(r"[*?]|\[.*?\]", "x", it) for it in wanted]
     files = [it for it in names if not any(other.startswith(f"{it}/") for other in names)]
@@ -117,5 +115,5 @@ def _place_of(name: str, rules: TaskRules) -> str:
     """What a solution of one file is called in a hand-in, in a task that has no `run`."""
     if not rules.is_run:
         return rules.output or name
-    only, *others = rules.submit
+    only, *others = rules.submit or [name]
     return name if others or is_a_pattern(only) else only
