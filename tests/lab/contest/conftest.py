@@ -2,6 +2,7 @@ import pytest
 
 from tests.lab.browser import chromium
 from tests.lab.contest.contest import FINAL, PRACTICE, ROSTER, TIEBREAK, Contest
+from tests.lab.contest.second_day import RULEBOOK
 from tests.lab.hall.hall import new_cluster
 
 
@@ -19,6 +20,7 @@ def deployed(supplies, beside_the_cache):
                 "readyTimeout": "4m",
             },
             rounds=[PRACTICE, FINAL, TIEBREAK],
+            results=RULEBOOK,
             history={"every": "2s"},
         )
         contest = Contest(event)

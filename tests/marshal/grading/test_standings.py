@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.round_record import labels
-from olympiad.marshal.grading.model.standings import seats_of, standings, terms
+from olympiad.marshal.grading.model.standings import seats_of, table_of, terms
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 DAY = StartedRound("day", 0, 100)
@@ -50,7 +50,7 @@ class Journal:
         self.add("frozen home", home=home, task=task, found=what, terms=terms(rules, 100), **more)
 
     def rows(self, *disqualified):
-        return standings(self.book, [DAY], disqualified)
+        return table_of(self.book, [DAY], disqualified).rows
 
     def table(self, *disqualified):
         return [(row.rank, row.home, row.total) for row in self.rows(*disqualified)]
@@ -202,7 +202,7 @@ def test_a_finding_holds_for_its_own_terms_and_a_loss_is_never_settled():
     assert (journal.mark("a").verdict, journal.mark("a").is_settled) == ("nothing", False)
     journal.found("a", "too large")
     assert (journal.mark("a").verdict, journal.mark("a").flags) == ("too large", ("frozen home",))
-    assert not standings(journal.book, [replace(DAY, own={"a": 101})])[0].marks[0].is_settled
+    assert not table_of(journal.book, [replace(DAY, own={"a": 101})]).rows[0].marks[0].is_settled
     for change in ({"size": 1}, {"submit": ("b",)}, {"run": "b"}, {"output": "b"}):
         journal.set(replace(rules, **change))
         assert not journal.mark("a").is_settled
@@ -265,7 +265,7 @@ def test_whoever_had_a_seat_last_keeps_its_name_and_a_round_not_entered_is_settl
     assert labels(seats_of(journal.book, [DAY])) == {"b": "b-earlier", "a": "b"}
     journal.add("entrants", round="later", seats={"b": "b", "c": "c"}, practice=False)
     assert labels(seats_of(journal.book, [DAY, later])) == {"a": "b-earlier", "b": "b", "c": "c"}
-    rows = standings(journal.book, [DAY, later], order={"a": "3", "b": "2", "c": "1"}.get)
+    rows = table_of(journal.book, [DAY, later], order={"a": "3", "b": "2", "c": "1"}.get).rows
     assert [row.home for row in rows] == ["b", "a", "c"]
     assert (rows[-1].marks[0].verdict, rows[-1].marks[0].is_settled) == ("not entered", True)
 

@@ -17,7 +17,7 @@ from olympiad.marshal.grading.model.hand_in import Graded, HandIn, set_of
 from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import InspectWork
 from olympiad.marshal.grading.model.round_record import labels
-from olympiad.marshal.grading.model.scores import FINAL, LIVE, is_scaled, parts_in, score_in
+from olympiad.marshal.grading.model.scores import FINAL, LIVE, parts_in, score_in
 from olympiad.marshal.grading.model.standings import (
     marks_in,
     rounds_in_the_total,
@@ -28,6 +28,7 @@ from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.results.model import seals, wording
+from olympiad.marshal.results.model.points import is_scaled
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
 ALL_ROUNDS = "*"

@@ -191,11 +191,6 @@ class Gradebook:
         used = sum(each.verdict(rules) is not Verdict.FAULT for each in made)
         return max(0, rules.attempts - used)
 
-    def chosen(self, task: TaskKey, home: str) -> HandIn | None:
-        """The hand-in that the entrant chose to count."""
-        numbers = self.choices.get((task, home), ())
-        return next((it for it in self.made(task, home) if it.receipt.number in numbers), None)
-
     def all_chosen(self, rules: TaskRules, home: str) -> list[HandIn]:
         """The hand-ins that the entrant chose to count, as far as the task lets them choose."""
         if rules.counts != CHOSEN or not (numbers := self.choices.get((rules.key, home))):

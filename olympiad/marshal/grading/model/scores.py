@@ -58,7 +58,7 @@ def scale_of(rules: TaskRules, part: Part) -> tuple[float, float]:
     return scales_of(rules)[rules.parts.index(part)][:2]
 
 
-def points(rules: TaskRules, raw: float | None, *, is_alone: bool) -> float | None:
+def points(rules: TaskRules, raw: float | None, *, is_alone: bool = False) -> float | None:
     """What a raw score is worth, in a task with no parts."""
     return earned(raw, scales[0], _ROUNDING) if (scales := scales_of(rules)) else None
 

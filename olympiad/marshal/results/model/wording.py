@@ -24,7 +24,7 @@ _WHY_UNRANKED = {
 
 def rules_used(table: Table) -> str:
     """The rules by which the table was ranked, as one short paragraph."""
-    rulebook, said = table.rulebook, []
+    rulebook, said = table.rulebook, [*_what_counted(table)]
     if table.is_scaled:
         places = _counted(rulebook.decimals, "decimal place", "decimal places")
         how = places if rulebook.decimals else "a whole number"
@@ -50,25 +50,12 @@ def rules_used(table: Table) -> str:
 
 
 def task_rules_used(table: Table, rules: TaskRules) -> list[str]:
-    """A sentence on each of the task's scales. `what_counts` says which hand-in is scored."""
+    """A sentence on each of the task's scales."""
     return [
         f"{name}: 0 points at a raw score of {_figure(scale.baseline)}, and "
         f"{_figure(table.rulebook.rounding.of(scale.most))} at {_top(rules, scale)}."
         for name, scale in _named_scales(table, rules)
     ]
-
-
-def what_counts(rules: TaskRules) -> str:
-    """Which hand-in counts, as a phrase."""
-    if rules.counts == LAST:
-        return "the last hand-in"
-    if rules.counts == BEST:
-        return "the hand-in with the best final score"
-    if rules.choose > 1:
-        better = "better" if rules.choose == 2 else "best"
-        return f"the {better} of {rules.choose} chosen hand-ins, by final score"
-    otherwise = "the last" if rules.is_marked_by_hand else "the one with the best live score"
-    return f"the chosen hand-in, or else {otherwise}"
 
 
 def cut_offs(table: Table) -> list[str]:
@@ -117,6 +104,29 @@ def how_rank_was_reached(table: Table, row: Standing) -> list[str]:
     return [*said, f"Award: {row.medal}."] if row.medal else said
 
 
+def _what_counted(table: Table) -> Iterator[str]:
+    """It says nothing of a task with no hand-in, such as one whose scores came from a sheet."""
+    by_rule: dict[str, list[str]] = {}
+    for at, rules in enumerate(table.tasks):
+        if any(row.marks[at].hand_in for row in table.rows):
+            by_rule.setdefault(_what_counts(rules), []).append(_name(table, rules))
+    for rule, names in by_rule.items():
+        where = "" if len(names) == len(table.tasks) else f" in {_joined(names)}"
+        yield f"What counts{where} is {rule}."
+
+
+def _what_counts(rules: TaskRules) -> str:
+    if rules.counts == LAST:
+        return "the last hand-in"
+    if rules.counts == BEST:
+        return "the hand-in with the best final score"
+    if rules.choose > 1:
+        better = "better" if rules.choose == 2 else "best"
+        return f"the {better} of {rules.choose} chosen hand-ins, by final score"
+    otherwise = "the last" if rules.is_marked_by_hand else "the one with the best live score"
+    return f"the chosen hand-in, or else {otherwise}"
+
+
 def _arithmetic(
     table: Table, rules: TaskRules, scale: Scale, raw: float | None, points: float
 ) -> str:
@@ -142,9 +152,13 @@ def _top(rules: TaskRules, scale: Scale) -> str:
     return f"the target of {_figure(scale.target)}" + ", which no contestant beat" * rules.relative
 
 
+def _name(table: Table, rules: TaskRules) -> str:
+    has_one_round = all(each.round == rules.round for each in table.tasks)
+    return rules.name if has_one_round else "/".join(rules.key)
+
+
 def _named_scales(table: Table, rules: TaskRules) -> Iterator[tuple[str, Scale]]:
-    has_one_round = len({each.round for each in table.tasks}) == 1
-    task = rules.name if has_one_round else "/".join(rules.key)
+    task = _name(table, rules)
     names = [f"{task}/{part.name}" for part in rules.parts] or [task]
     return zip(names, table.scales[rules.key], strict=False)
 
