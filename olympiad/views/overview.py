@@ -164,6 +164,8 @@ def _facts(plan: Plan) -> Table:
         table.add_row("Round", f"{each.name}: {each.duration}, {when}{reset}")
         if tasks := [task.name for task in plan.tasks if task.round == each.name]:
             table.add_row("", Text(f"tasks: {', '.join(tasks)}"))
+    for line in plan.rulebook.medals_in_prospect(s.home for s in plan.seats if s.spec.timed):
+        table.add_row("Medals", Text(line))
     if event.seats.draw:
         apart = f", parted by {event.seats.apart}" * bool(event.seats.apart)
         table.add_row("Draw", event.seats.draw + apart)

@@ -23,7 +23,7 @@ from olympiad.marshal.grading.model.grading_entries import TRIALS, Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.jury_entries import Counted, HomeExamined
 from olympiad.marshal.grading.model.round_record import Entered, RulesRecorded
-from olympiad.marshal.grading.model.standings import standings
+from olympiad.marshal.grading.model.standings import table_of
 from olympiad.marshal.grading.runs import placement
 from olympiad.marshal.grading.runs.blame import Blame
 from olympiad.marshal.grading.runs.queue import Queue, Rounds
@@ -180,7 +180,7 @@ def plain_counting(book, rules, home):
         return live is not None, rules.sign * (live or 0), final is not None, each.receipt.number
 
     best = max(book.candidates(rules.key, home), key=merit, default=None)
-    return book.ruled(rules.key, home) or book.chosen(rules.key, home) or best
+    return book.ruled(rules.key, home) or next(iter(book.all_chosen(rules, home)), best)
 
 
 def test_the_queue_has_the_steps_that_are_due_in_their_order(moments):
@@ -212,7 +212,7 @@ def test_the_queue_has_the_steps_that_are_due_in_their_order(moments):
 
 def test_the_standings_and_the_progress_are_those_of_a_new_fold(moments):
     def table(book):
-        rows = standings(book, [StartedRound(name, 0, 1) for name in ROUNDS])
+        rows = table_of(book, [StartedRound(name, 0, 1) for name in ROUNDS]).rows
         return [[replace(it, hand_in=it.hand_in and it.hand_in.id) for it in r.marks] for r in rows]
 
     for contest in moments:

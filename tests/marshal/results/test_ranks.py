@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from olympiad.marshal.results.model import wording
-from olympiad.marshal.results.model.rulebook import Category, Medal
+from olympiad.marshal.results.model.rulebook import Category, Medal, Rulebook
 from tests.marshal.results.tables import GUEST, MEDALS, column, table, task
 
 
@@ -20,6 +20,9 @@ def medals(scores, rules=MEDALS):
 )
 def test_a_cut_off_takes_in_at_least_its_share(people, gold, silver, bronze):
     assert medals(range(people))[1] == Counter(gold=gold, silver=silver, bronze=bronze)
+    assert [*Rulebook(medals=MEDALS).medals_in_prospect(map(str, range(people)))] == [
+        f"gold {gold}, silver {silver}, bronze {bronze}, among {people}"
+    ]
 
 
 @pytest.mark.parametrize("share", ["7/100", "0.07", "7%"])

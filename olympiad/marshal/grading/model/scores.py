@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from olympiad.marshal.journal.model.chain import Entry
 from olympiad.marshal.results.model.points import earned, scales_of, worth
-from olympiad.marshal.results.model.points import is_scaled as is_scaled
 from olympiad.marshal.results.model.rounding import Rounding
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import Part, TaskRules

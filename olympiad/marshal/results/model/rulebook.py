@@ -3,9 +3,11 @@
 It is a stored format, in the hall's spec and in the journal.
 """
 
-from collections.abc import Container, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from math import ceil
 from typing import Any
 
@@ -62,6 +64,19 @@ class Rulebook:
 
     def category(self, home: str) -> Category:
         return self.categories.get(home, _PLAIN)
+
+    def within(self, division: str) -> str:
+        """Words to follow a medal or a rank, like ` in year 9`."""
+        return f" in {self.divisions} {division}" if division else ""
+
+    def medals_in_prospect(self, homes: Iterable[str]) -> Iterator[str]:
+        """How many of each medal each division would get, if everyone came and nobody tied."""
+        sizes = Counter(it.division for it in map(self.category, homes) if it.is_official)
+        for division, size in sorted(sizes.items()) if self.medals else ():
+            ends = accumulate((min(size, it.places(size)) for it in self.medals), max, initial=0)
+            spans = zip(self.medals, pairwise(ends), strict=True)
+            given = ", ".join(f"{medal.name} {end - start}" for medal, (start, end) in spans)
+            yield f"{given}, among {size}{self.within(division)}"
 
     def among(self, homes: Container[str]) -> "Rulebook":
         """The same rules, with the categories of just these people."""

@@ -94,7 +94,7 @@ def how_rank_was_reached(table: Table, row: Standing) -> list[str]:
         return [*said, _WHY_UNRANKED[row.unranked]] if row.unranked else said
     rivals = [each for each in table.rows if each.rank and each.division == row.division]
     others = sum(each.rank == row.rank for each in rivals) - 1
-    where = f" in {table.rulebook.divisions} {row.division}" if row.division else ""
+    where = table.rulebook.within(row.division)
     shared = f", shared with {_counted(others, 'other', 'others')}" if others else ""
     said.append(f"Rank {row.rank} of {len(rivals)}{where}{shared}.")
     if any(each.total == row.total and each.rank != row.rank for each in rivals):
@@ -164,8 +164,7 @@ def _named_scales(table: Table, rules: TaskRules) -> Iterator[tuple[str, Scale]]
 
 
 def _cut_off(table: Table, cut: CutOff) -> str:
-    name = cut.medal.name
-    name += f" in {table.rulebook.divisions} {cut.division}" if cut.division else ""
+    name = cut.medal.name + table.rulebook.within(cut.division)
     if not cut.awarded:
         return f"{name}: nobody, since everyone within its cut-off has a better award."
     lowest = "" if cut.lowest is None else f", down to a total of {table.printed(cut.lowest)}"
