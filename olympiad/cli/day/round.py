@@ -40,7 +40,6 @@ def prepare(
     """
     import asyncio
 
-    from olympiad.staff import repair
     from olympiad.staff.rounds import rounds, starting
     from olympiad.views.orders import checklist
 
@@ -52,9 +51,9 @@ def prepare(
         confirm(f"Archive and clear every contestant's home, for {name}?")
     with naming_what_was_missed(plan.event.about.timezone):
         asyncio.run(rounds.prepare(access, ahead, reason, tell=aside))
-    if ahead.needs_reset and wait:
-        asyncio.run(repair.until_ready(access, [seat for seat in plan.seats if seat.spec.timed]))
-    found = asyncio.run(starting.checklist(access, ahead.round))
+    if waits := ahead.needs_reset and wait:
+        aside("Waiting for the seats to come back")
+    found = asyncio.run(starting.checklist(access, ahead.round, patient=waits))
     if as_json:
         print_json(asdict(found))
     else:

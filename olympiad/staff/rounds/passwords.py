@@ -67,7 +67,8 @@ def piles_from_now(clock: Clock, now: float, reprinted: Iterable[Seat] = ()) -> 
 
 def _rounds_ahead(clock: Clock) -> list[str]:
     names = [each.name for each in clock.rounds]
-    return names[names.index(clock.next.name) :] if clock.next else []
+    later = names[names.index(clock.next.name) :] if clock.next else []
+    return [each.name for each in clock.unstarted if each.name in later]
 
 
 def _with_new_passwords(clock: Clock, names: list[str]) -> list[str]:

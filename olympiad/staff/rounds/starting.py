@@ -11,7 +11,7 @@ from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access, ClusterAway
 from olympiad.cluster.orders import Sight
 from olympiad.errors import OlympiadError
-from olympiad.marshal.clock.model.checklist import Checklist, ReadReadiness
+from olympiad.marshal.clock.model.checklist import Checklist, Readiness, ReadReadiness
 from olympiad.marshal.clock.model.order_checks import listed_round, round_to_start
 from olympiad.marshal.clock.model.orders import Prepare
 from olympiad.marshal.clock.model.start_by_hand import StartByHand
@@ -21,7 +21,7 @@ from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history.model.requests import ClearHomes
 from olympiad.staff.rounds.warnings import unknown_starts
 
-_BRIEF_SECONDS = 3
+_BRIEF_SECONDS, _RESTART_SECONDS = 3, 120
 _NOTICE_SECONDS = 10
 """How long the steward may take to see that the seats are up, and so to accept a
 scheduled start.
@@ -63,12 +63,21 @@ async def prospect(access: Access, order: Prepare | StartByHand) -> Prospect:
         raise OlympiadError(f"{refusal}\nThe order did not take effect.") from None
 
 
-async def checklist(access: Access, round: Round) -> Checklist:
-    readiness = None
-    with suppress(OlympiadError):
-        readiness = await marshal.ask(access, ReadReadiness(round=round.name), _BRIEF_SECONDS)
+async def checklist(access: Access, round: Round, *, patient: bool = False) -> Checklist:
+    """If `patient`, it first gives the seats that are down a while to come back."""
+    until = time.monotonic() + _RESTART_SECONDS * patient
+    while (readiness := await _readiness(access, round)) and readiness.down:
+        if time.monotonic() >= until:
+            break
+        await asyncio.sleep(1)
     state, now = await marshal.clock_of(access)
     return Checklist.of(round, state.at(now), readiness)
+
+
+async def _readiness(access: Access, round: Round) -> Readiness | None:
+    with suppress(OlympiadError):
+        return await marshal.ask(access, ReadReadiness(round=round.name), _BRIEF_SECONDS)
+    return None
 
 
 async def reset_homes(

@@ -40,6 +40,7 @@ def test_a_question_reaches_the_cli_and_the_desk_which_outlives_the_steward(runn
         used, limit = eventually(lambda: (s := seat()).get("present") and s["usage"].get("memory"))
         assert 2**25 < used < limit == 700 * 2**20
         extend = {"action": "extend", "seat": BORIS, "minutes": "2", "id": uuid.uuid4().hex}
+        extend |= {"seen": str(len(running.state.orders)), "again": "yes"}
         eventually(
             lambda: (
                 not desk.request("POST", "/_olympiad/desk", json=extend).json()["result"]["waiting"]

@@ -56,5 +56,5 @@ def test_the_desk_ends_the_round_only_with_the_box_ticked(venue, fake_api):
     venue.order("suspend", stopClock="on")
     eventually(lambda: venue.desk("cho").json()["stopped"] == ["seat-01"], pause=0.02)
     assert "stopped clock: seat-01" in venue.order("end", discardTime="")["error"]
-    assert venue.order("end", discardTime="on") == {"result": {"waiting": False}}
+    assert venue.order("end", discardTime="on")["result"]["order"]["kind"] == "end"
     assert fake_api.orders[-1]["discard_time"]

@@ -1,11 +1,12 @@
 """The rules of announcements, questions and calls."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from olympiad.marshal.clock.model.clock import start_order
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Outdated, Refused
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place, Round
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.messages.model import board
@@ -111,3 +112,83 @@ def test_a_reset_clears_the_board_and_no_name_is_used_again(hall):
     assert not hall.board.tickets
     again = hall.do("ask", "seat-07", "?", "")
     assert (again["ticket"], again["id"] == first["id"]) == ("7-1", False)
+
+
+def texts(shown):
+    return [each["text"] for each in shown]
+
+
+def test_a_reset_keeps_the_mornings_messages_and_whoever_still_waits(hall):
+    ended = hall.now + 400
+    hall.do("announce", "Ten minutes left", None, "jun")
+    hall.do("ask", "seat-07", "Of day one?", "")
+    hall.do("call", "seat-07", "water")
+    hall.do("answer", "7-2", "done", "ida")
+    hall.do("call", "seat-08", "fault")
+    hall.do("claim", "8-1", "ida")
+    hall.do("answer", "7-1", "no", "jun", after=600, to_all=True)
+    hall.do("announce", "Phones off", None, "jun")
+    hall.do("announce", "Fire drill", None, "jun")
+    hall.messages.append(hall.board.announcements.withdraw("3", "jun", hall.now + 1))
+    hall.do("ask", "seat-08", "When?", "")
+
+    def reset(after):
+        started = start_order(Round("day-1", ended), 0, lead=0)
+        hall.state = State(SPEC, (started, {"kind": "reset", "at": hall.now + after}))
+
+    reset(after=15 * 3600)
+    assert hall.board.seen_by("boris") == {"announcements": [], "tickets": []}
+    reset(after=5)
+    assert texts(hall.board.seen_by("boris")["announcements"]) == ["Phones off"]
+    assert {name: it.holder for name, it in hall.board.tickets.items()} == {
+        "8-1": "ida",
+        "8-2": None,
+    }
+    assert hall.do("call", "seat-08", "water")["ticket"] == "8-3"
+    assert hall.do("announce", "Go", None, "jun")["number"] == 4
+    hall.do("ask", "seat-07", "Of day two?", "")
+    assert not hall.board.ticket("7-1").answers
+
+
+@pytest.mark.parametrize(
+    ("pasted", "shown"),
+    [
+        ("\n  \n    a = 1\r\n\tb = 2\r\n\r\n", "    a = 1\n\tb = 2"),
+        ("one\rtwo\u2028\n\nthree", "one\ntwo\n\n\nthree"),
+        ("  One line ", "One line"),
+        ("слово " * 666 + "end.", "слово " * 666 + "end."),
+    ],
+    ids=["indentation", "line breaks", "one line", "the longest"],
+)
+def test_text_arrives_as_written(hall, pasted, shown):
+    hall.do("announce", pasted, None, "jun")
+    assert hall.board.for_the_wall()["text"] == shown
+
+
+def test_a_question_that_is_sent_again_is_the_same_question(hall):
+    assert hall.do("ask", "seat-07", "?", "one") == hall.do("ask", "seat-07", "?", "one", after=1)
+
+
+def test_a_correction_replaces_an_answer_wherever_that_went(hall):
+    hall.do("ask", "seat-07", "May I?", "")
+    hall.do("answer", "7-1", "yes", "jun", to_all=True)
+    with pytest.raises(Outdated, match="jun has answered"):
+        hall.do("answer", "7-1", "no", "jo")
+    hall.do("answer", "7-1", "no", "jo", seen=1, after=-2)
+    (asked,) = hall.board.seen_by("anna")["tickets"]
+    for shown in (asked["answers"], hall.board.seen_by("boris")["announcements"]):
+        marks = [(each["text"], "replaced" in each, "corrects" in each) for each in shown]
+        assert marks == [("Yes.", True, False), ("No.", False, True)]
+
+
+def test_the_messages_that_the_second_release_wrote_open_whole_and_can_be_followed_up(hall):
+    hall.messages = json.loads(Path(__file__).with_name("second-release.json").read_text())
+    (asked,) = hall.board.seen_by("anna")["tickets"]
+    standing = [each for each in asked["answers"] if "replaced" not in each]
+    assert texts(standing) == ["Yes.", "With a pencil."]
+    hall.messages.append(hall.board.announcements.withdraw("2", "jun", hall.now))
+    assert hall.board.for_the_wall()["text"] == "Welcome"
+    assert hall.do("announce", "Go", None, "jun")["number"] == 3
+    hall.do("claim", "8-1", "jun", instead_of="ida")
+    hall.do("answer", "7-1", "no", "jo", seen=2)
+    assert len({each["id"] for each in hall.messages}) == len(hall.messages)

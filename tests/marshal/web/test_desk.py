@@ -16,7 +16,7 @@ from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS, OWN_PODS, SEAT
 from olympiad.marshal.hall.model.protocol import COOKIE, DESK_COOKIE
 from olympiad.marshal.messages.model.board import MESSAGES
 from olympiad.marshal.web import server
-from olympiad.marshal.web.desk import feed
+from olympiad.marshal.web.desk import feed, order_actions
 from olympiad.marshal.web.desk.actions import ACTIONS
 from olympiad.marshal.web.seat.login import seat_meant
 from tests.marshal.floor import STAFF, Steward, running_steward
@@ -57,6 +57,10 @@ def hall(fake_api, monkeypatch, tmp_path):
             return http.request("POST" if body else "GET", path, headers=sent, **body)
 
         def desk(login, action=None, headers=(), query="", **given):
+            """Unless `seen` is given, an order comes from someone who knows all and is sure."""
+            if action in order_actions.ACTIONS and "seen" not in given:
+                given |= {"seen": str(len(fake_api.orders))}
+                given |= dict.fromkeys(("again", "reopen", "noTasks"), "yes")
             body = {"json": {"action": action, "id": uuid.uuid4().hex, **given}} if action else {}
             cookie = f"{DESK_COOKIE}={KEYS.desk_cookie(login, 'a', {})}"
             path = "/_olympiad/desk" if action else f"/_olympiad/desk/now?{query}"

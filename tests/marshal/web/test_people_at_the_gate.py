@@ -65,7 +65,7 @@ def test_a_move_logs_the_old_desk_out_and_binds_the_new_one_with_the_same_slip(v
     venue.gate.start()
     venue.deploy(places=PLACES | {"seat-01": replace(PLACES["seat-01"], ip="192.0.2.7")})
     assert "new laptop's IPv4 address" in venue.order("move", location="spare")["error"]
-    assert "not an IPv4 address" in venue.order("move", location="spare", ip="there")["error"]
+    assert "IPv4 address" in venue.order("move", location="spare", ip="there")["error"]
     venue.order("move", location="spare", ip="198.51.100.9")
     assert venue.ask(**INSIDE).status_code == venue.log_in(INSIDE).status_code == 403
     cookie = venue.log_in(OUTSIDE).headers.get_list("Set-Cookie")[0].partition(";")[0]

@@ -11,6 +11,8 @@ from olympiad.marshal.hall.model.isolation import NETWORK, OPEN
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
 from olympiad.marshal.hall.model.round_passwords import round_password
 from olympiad.marshal.history import reset
+from olympiad.marshal.storage import share
+from olympiad.marshal.tasks.release import Tasks
 from tests.marshal.gates import KEYS
 from tests.marshal.web.test_desk import SPEC, hall, soon  # noqa: F401
 
@@ -58,3 +60,38 @@ def test_the_desk_starts_no_round_on_an_open_seat_even_regardless(hall, fake_api
     fake_api.put(SEAT_PODS, seat)
     told = hall.desk("cho", "start", round="final", regardless="yes").json()
     assert ("closed to the network" in told["error"], fake_api.orders) == (True, [])
+
+
+def test_a_prepare_that_arrives_again_never_clears_the_homes_twice(practised):
+    def prepare():
+        return practised.desk("cho", "prepare", round="final", id="a" * 16).raise_for_status()
+
+    prepare()
+    (kept := practised.homes / "anna/kept.txt").write_text("the final's")
+    prepare()
+    practised.gate.start("final")
+    for kind in ("pause", "end"):
+        practised.gate.give(kind)
+    prepare()
+    assert kept.exists()
+    assert "already been started" in practised.desk("cho", "prepare", round="final").text
+
+
+def test_the_checklist_and_the_start_say_what_is_missing(practised, fake_api):
+    def checklist():
+        return practised.desk("cho", "checklist", round="final").json()["result"]
+
+    fake_api.seat("seat-02", ready=False, worker="far away")
+    soon(lambda: checklist()["down"] == ["seat-02"])
+    missing = {"prepared": False, "uncollected": ["practice"], "tasks": []}
+    assert missing.items() <= checklist().items()
+    practised.desk("cho", "prepare", round="final").raise_for_status()
+    soon(lambda: checklist()["prepared"])
+    assert practised.desk("cho", "start", round="final", seen="3").json()["outdated"] == "no tasks"
+
+    (task := share.OWN / "tasks/final/spirals").mkdir(parents=True)
+    (task / "statement.md").write_text("Untangle them.")
+    Tasks(share.OWN).stage("final")
+    practised.seat("seat-01", "now", (1, 0)).raise_for_status()
+    soon(lambda: checklist()["absent"] == ["seat-02"])
+    assert checklist()["tasks"] == ["spirals"]

@@ -29,3 +29,10 @@ def test_every_word_that_a_page_names_exists():
     assert len(named) > 60
     assert named <= WORDS["en"].keys()
     assert {name: WORDS["en"][f"stock {name}"] for name in STOCK_ANSWERS} == STOCK_ANSWERS
+
+
+def test_every_refusal_that_names_a_text_has_one():
+    source = "".join(each.read_text() for each in GATE.parent.rglob("*.py"))
+    named = set(re.findall(r'''(?:Declined|Outdated|_outdated)\(\s*"([^"]+)"''', source))
+    assert len(named) > 40
+    assert named <= WORDS["en"].keys()

@@ -1,6 +1,8 @@
 """`announce`, `questions`, `answer`, and the staff's slips."""
 
+import io
 import json
+import sys
 import time
 from unittest.mock import patch
 
@@ -11,7 +13,7 @@ from olympiad.marshal import kube
 from olympiad.marshal.hall.model.kube_objects import CONFIG_MAPS
 from olympiad.marshal.messages.board_keeper import BoardKeeper
 from olympiad.marshal.messages.model.board import MESSAGES, Board, messages_in
-from olympiad.marshal.messages.model.requests import Announce
+from olympiad.marshal.messages.model.requests import ClaimTicket
 from olympiad.staff.collect.sentences import sentence
 from tests.events import SECRET
 from tests.pdf import pages
@@ -63,13 +65,6 @@ def test_an_announcement_goes_to_all_or_to_one_seat(contest, keeper):
     assert said == [("Всем", None), ("To Boris", "seat-02")]
 
 
-def test_an_announcement_that_reaches_two_gates_is_made_once(contest, keeper):
-    request = Announce(text="Hello", seat=None, by="cho")
-    keeper.announce(request)
-    keeper.announce(request)
-    assert len(board_of(contest).announcements.standing) == 1
-
-
 def test_the_staffs_slips_are_apart_from_the_contestants(contest):
     contest.edit(staff={"ida": "Invigilator", "cho": "chief"})
     contest("slips")
@@ -79,3 +74,32 @@ def test_the_staffs_slips_are_apart_from_the_contestants(contest):
         password = Keyring(SECRET).logins.desk_password(login)
         assert (password in own, password in theirs) == (True, False)
     assert "https://desk.hall.example.org" in own
+
+
+def test_an_announcement_is_read_whole_from_standard_input_and_withdrawn(
+    contest, keeper, monkeypatch
+):
+    pasted = "\ufeffdef f():\r\n    return 1\r\n".encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pasted)))
+    assert "--withdraw 1" in contest("announce", "-").out
+    for _ in range(2):
+        assert "--withdraw 2" in contest("announce", "Fire drill").out
+    for _ in range(2):
+        assert "withdrawn by" in contest("announce", "--withdraw", "2").out
+    assert board_of(contest).for_the_wall()["text"] == "def f():\n    return 1"
+    listed = json.loads(contest("announce", "--list", "--json").out)["announcements"]
+    assert [(each["id"], "withdrawn" in each) for each in listed] == [("1", False), ("2", True)]
+    for bad in ([], ["--withdraw", "3"], ["Hello", "--withdraw", "1"], ["--list", "--seat", "1"]):
+        assert contest("announce", *bad).status == 2
+
+
+def test_the_command_answers_over_someone_else_only_when_told_to(contest, keeper):
+    keeper.post(board_of(contest).ask("seat-01", "May I?", "", time.time()))
+    keeper.claim(ClaimTicket(ticket="1-1", by="jun"))
+    assert "jun has taken it" in contest("answer", "1-1", "yes").err
+    for _ in range(2):
+        assert contest("answer", "1-1", "yes", "--take-over").out == "Answered 1-1, to seat-01.\n"
+    assert "add --correct" in contest("answer", "1-1", "no").err
+    assert contest("answer", "1-1", "no", "--correct").out == "Corrected 1-1, to seat-01.\n"
+    assert ", since corrected: Yes." in contest("questions", "--all").out
+    assert len(board_of(contest).ticket("1-1").answers) == 2

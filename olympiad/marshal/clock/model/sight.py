@@ -29,6 +29,8 @@ _SANCTIONS = _kinds(
 )
 _ADDING_UP = _EXTRA_TIME | _kinds(seat_orders.Reissue)
 """The kinds that have twice the effect when given twice. Any other is refused, or does nothing."""
+_ENDING = _kinds(orders.End, orders.Prepare)
+"""The kinds that put an end to each seat's own extra time."""
 _BETWEEN_ROUNDS = _kinds(orders.Start, orders.Extend, orders.Review)
 _MUST_KNOW = {
     **dict.fromkeys(_kinds(orders.Pause, orders.Resume), _STOP_AND_GO),
@@ -68,11 +70,10 @@ def require_same(given: Order, state: State) -> None:
 def unseen(given: Order, state: State, seen: int) -> list[Order]:
     """The orders after the first `seen` that bear on this one."""
     kinds = _MUST_KNOW.get(given["kind"], frozenset())
-    whom = None, given.get("seat")
-    is_an_end = orders.End.matches(given)  # It takes every seat's extra time away.
+    whom, hits_every_seat = (None, given.get("seat")), given["kind"] in _ENDING
     later = (each for each in state.orders[seen:] if each["kind"] in kinds)
     # A desk login's new password has a home and no seat, and concerns no contestant.
-    return [it for it in later if is_an_end or (it.get("seat") or it.get("home")) in whom]
+    return [it for it in later if hits_every_seat or (it.get("seat") or it.get("home")) in whom]
 
 
 def twins(given: Order, state: State, now: float) -> list[Order]:

@@ -4,6 +4,7 @@ A reset takes down what belonged to the round before. What was said since that r
 to the one that is coming, and someone who has called is still waiting.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from olympiad.marshal.clock.model.orders import ResetHomes
@@ -28,17 +29,17 @@ def current(state: State, messages: Iterable[Entry]) -> list[Entry]:
     later = [each for each in every if each["at"] >= reset]
     recent = [each for each in every if reset - MORNING_SECONDS < each["at"] < reset]
     ended = clock.started_rounds[clock.cleared - 1].last if clock.cleared else reset
-
-    def replies_to(asked: Entry) -> list[Entry]:
-        theirs = (each for each in recent if each.get("ticket") == asked["ticket"])
-        return [it for it in theirs if not is_asked(it) and it["at"] > asked["at"] - _SKEW_SECONDS]
-
+    by_ticket = defaultdict[str, list[Entry]](list)
+    for reply in (each for each in recent if "ticket" in each and not is_asked(each)):
+        by_ticket[reply["ticket"]].append(reply)
     kept = {each["id"] for each in recent if Announcement.matches(each) and each["at"] >= ended}
     kept |= {it["id"] for it in recent if Withdrawal.matches(it) and it["announcement"] in kept}
     # The names of tickets that were taken down are used again.
     for asked in {each["ticket"]: each for each in (*recent, *later) if is_asked(each)}.values():
         if asked["at"] < reset and (asked["at"] >= ended or Call.matches(asked)):
-            replies = replies_to(asked)
+            replies = [
+                r for r in by_ticket[asked["ticket"]] if r["at"] > asked["at"] - _SKEW_SECONDS
+            ]
             if asked["at"] >= ended or not any(map(Answer.matches, replies)):
                 kept |= {each["id"] for each in (asked, *replies)}
     return [*(each for each in recent if each["id"] in kept), *later]

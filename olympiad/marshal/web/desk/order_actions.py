@@ -53,13 +53,15 @@ _BRIEF_SECONDS = 3
 async def _give(order: TypedOrder, staff: Staff) -> Obeyed | NotYet:
     """Try an order once. The page repeats it while it waits, and its id makes it count once."""
     given = staff.page.given
+    if staff.seen is None:  # The page was loaded before an upgrade.
+        raise Declined("reload", "the order does not say what its sender saw")
     request = GiveOrder(
         order=replace(order, **staff.signed),
         id=staff.id,
         wait=not given("regardless"),
         seen=staff.seen,
-        again=bool(given("again")) or staff.seen is None,
-        may_reopen=bool(given("reopen")) or staff.seen is None,
+        again=bool(given("again")),
+        may_reopen=bool(given("reopen")),
     )
     return await attempt_at_this_gate(staff.page.gate.view, request)
 
@@ -107,7 +109,7 @@ async def _start(staff: Staff) -> JsonObject:
     page, state = staff.page, staff.page.state.at(staff.page.now)
     round = listed_round(page.given("round"), state)
     is_possible = round in state.planned.unstarted and not state.planned.needs_reset(round)
-    if is_possible and not page.given("noTasks") and staff.seen is not None:
+    if is_possible and not page.given("noTasks"):
         readiness = await _readiness(round.name, staff)
         if readiness and not readiness.tasks:
             raise Outdated("no tasks", f"{round.name} has no tasks", round=round.name)
