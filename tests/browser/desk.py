@@ -16,6 +16,9 @@ class Desk(Device):
         super().__init__(*given)
         self.dialog, self.receipt = self.part("sure"), self.part("receipt")
 
+    def await_first_answer(self):
+        self.part("tabs").locator(".hall").wait_for()
+
     def pane(self, name):
         if not self.part(name).is_visible():
             self.part("tabs").locator(f".{name}").click()

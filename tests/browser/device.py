@@ -10,7 +10,7 @@ class Device(Tab):
 
     patience = 20_000
 
-    def __init__(self, page, pictures, connection):
+    def __init__(self, page, pictures, connection=None):
         super().__init__(page, pictures)
         page.set_default_timeout(self.patience)
         self.connection, self.errors = connection, []

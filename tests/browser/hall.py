@@ -39,7 +39,7 @@ class Hall:
         page.fill("#name", login)
         page.fill("#password", KEYS.desk_password(login))
         page.keyboard.press("Enter")
-        device.part("tabs").locator(".hall").wait_for()
+        device.await_first_answer()
         return device
 
     def wall(self, **options):

@@ -29,6 +29,8 @@ def test_after_the_end_the_desk_shows_who_works_on_and_restarts_are_not_red(hall
     expect(tiles.nth(0)).to_have_class("restarting")
     expect(tiles.nth(1)).to_have_class("down")
     cho.photograph("desk-overtime")
+    hall.steward.grading.book.grading["day-1"] = True  # Its runs take the seats' places.
+    expect(tiles.nth(1)).to_have_class("restarting")
     cho.begin("Reopen day-1")
     cho.sees(cho.dialog, "opens it again for everyone")
 

@@ -42,8 +42,8 @@ class Day:
     def picture(self, page, name):
         page.screenshot(path=self._pictures / f"{name}.png", full_page=True)
 
-    def at_the_desk(self, seat, action, **fields):
-        """For one seat, or with None for the hall."""
+    def at_the_desk(self, seat, action, again=None, **fields):
+        """For one seat, or with None for the hall. `again` is the button that a warning brings."""
         place = self.desk.locator("#olympiad-seat" if seat else "#olympiad-orders")
         if seat:
             self.desk.locator("#olympiad-map").get_by_role("button", name=seat).click()
@@ -54,6 +54,8 @@ class Day:
             control.check() if value is True else control.fill(value)
         self.picture(self.desk, f"desk-{action}")
         form.get_by_role("button", name=action).click()
+        if again:
+            form.get_by_role("button", name=again).click()
         expect(form).to_be_hidden()
         if seat:
             self.picture(self.desk, f"desk-after-{action}")
@@ -125,7 +127,7 @@ def arriving(day):
     expect(day.desk.locator("#olympiad-needy")).to_contain_text("in several browsers")
     day.picture(day.desk, "desk-two-browsers")
     accomplice.close()
-    day.at_the_desk(None, "Start day-1")
+    day.at_the_desk(None, "Start day-1", again="Start with no tasks")
     clock = day.clock()
     assert clock["extended"][BORIS]["deadline"] == clock["round"]["deadline"] + 900
 

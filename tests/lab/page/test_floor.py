@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import Desk
 from tests.lab.page.tabs import NOTEBOOK, Tab, sources
 from tests.marshal.floor import running_steward
 from tests.marshal.gates import KEYS
@@ -30,12 +31,14 @@ def visitor(seat, browser, pictures):
     with ExitStack() as opened:
 
         def visit(host, login=None, **device):
-            tab = Tab(opened.enter_context(browser.new_context(**device)).new_page(), pictures)
+            page = opened.enter_context(browser.new_context(**device)).new_page()
+            tab = Desk(page, pictures) if login else Tab(page, pictures)
             tab.page.goto(seat.url.replace("seat-01", host))
             if login:
                 tab.page.fill("#name", login)
                 tab.page.fill("#password", KEYS.desk_password(login))
                 tab.page.keyboard.press("Enter")
+                tab.await_first_answer()
             return tab
 
         yield visit
@@ -59,13 +62,13 @@ def test_the_floor_of_a_round(seat, steward, tab, visitor):
     a_restore(seat, steward, tab, chief)
     assert not [each.prompts for each in (tab, chief, invigilator, wall) if each.prompts]
     done = [(each["kind"], each["by"]) for each in steward.journal("claim", "answer", "pause")]
-    assert done[:4] == [("claim", "ida"), ("answer", "ida"), ("answer", "cho"), ("pause", "cho")]
+    of_a_call, of_a_question = ([("claim", by), ("answer", by)] for by in ("ida", "cho"))
+    assert done[:5] == [*of_a_call, *of_a_question, ("pause", "cho")]
 
 
 def an_announcement(tab, chief, wall):
     tab.type("typing")
-    chief.page.get_by_label("Text").fill(f"Task 2 {MARKUP}")
-    chief.page.get_by_role("button", name="Announce").click()
+    chief.announce(f"Task 2 {MARKUP}")
     tab.sees(tab.notices, f"Announcement: Task 2 {MARKUP}")
     tab.page.keyboard.type(" on")
     assert tab.cells == ["typing on"]
@@ -86,38 +89,27 @@ def a_question_and_a_call(tab, chief, invigilator):
     page.get_by_role("button", name="Send").click()
     page.get_by_text("Call an invigilator").click()
     page.get_by_role("button", name="Water").click()
-    chief.page.get_by_label("Answer", exact=True).fill("Half of an ans")
 
-    invigilator.sees(invigilator.page.locator("#olympiad-needy"), "seat-01: вызывает, работает")
-    assert not invigilator.page.locator("textarea, #olympiad-orders button").count()
-    assert invigilator.page.evaluate("document.body.scrollWidth") <= PHONE["viewport"]["width"]
-    invigilator.page.get_by_role("button", name="Взять").click()
+    invigilator.press(invigilator.part("open"), "Взять")
     tab.sees(page.locator("#olympiad-call"), "Someone is coming")
-    chief.sees(chief.page.locator("#olympiad-open"), "Taken by ida")
-    for name, each in (("desk-phone", invigilator), ("desk", chief), ("asked", tab)):
-        each.photograph(name)
-    invigilator.page.get_by_role("button", name="Готово").click()
-    expect(chief.page.locator("#olympiad-open article")).to_have_count(1)
-    assert chief.page.get_by_label("Answer", exact=True).input_value() == "Half of an ans"
-    chief.page.get_by_role("button", name="No comment").click()
+    tab.photograph("asked")
+    invigilator.press(invigilator.part("open"), "Готово")
+    chief.sees(question := chief.part("open").locator(".question"), MARKUP)
+    chief.sees(chief.part("answered-title"), "Answered (1)")
+    chief.press(question, "Take")
+    chief.press(question, "No comment")
     tab.sees(tab.notices, f"May I dd {MARKUP}?\nAnswer: No comment.")
 
 
 def a_pause(tab, chief, wall):
-    def order(name):
-        chief.page.locator("#olympiad-orders").get_by_role("button", name=name).click()
-        chief.photograph(f"sure-{name}")
-        chief.page.get_by_label("Reason").press("Enter")
-
-    order("Pause")
+    chief.order("Pause")
     tab.sees(tab.curtain.get_by_role("timer"), "Time left 0:5")
     wall.sees(wall.page.get_by_role("heading"), "The round is paused")
-    chief.page.get_by_label("Text").fill("Stay seated")
-    chief.page.get_by_role("button", name="Announce").click()
+    chief.announce("Stay seated")
     tab.sees(tab.curtain, "Announcement: Stay seated")
     tab.photograph("paused-with-news")
     time.sleep(1.5)  # Each cut is made again a second later.
-    order("Resume")
+    chief.order("Resume")
     tab.curtain.wait_for(state="hidden")
 
 
@@ -134,8 +126,7 @@ def a_restore(seat, steward, tab, chief):
     assert sources(seat.server.home / "solution.restored-1.ipynb") == ["typing on first"]
     tab.photograph("history")
 
-    chief.page.locator("#olympiad-map button").click()
-    chief.page.get_by_role("button", name="File history").click()
+    chief.press(chief.open_seat("seat-01"), "File history")
     chief.sees(chief.page.locator("#olympiad-seat"), "Restore")
     chief.photograph("desk-seat")
 

@@ -34,17 +34,14 @@ def test_the_chief_shelters_a_seat_and_its_contestant_is_told(
     seat, steward, tab, visitor, fake_api
 ):
     strand(fake_api)
-    page = (chief := visitor("desk", "cho")).page
-    page.locator("#olympiad-map button").click()
-    page.get_by_role("button", name="Start on an extra slice").click()
-    page.get_by_label("Reason").press("Enter")
-    chief.sees(page.locator("#olympiad-seat"), "on an extra slice")
-    chief.sees(page.locator("#olympiad-seat"), "Back to a full place")
+    (chief := visitor("desk", "cho")).order("Start on an extra slice", "seat-01")
+    chief.sees(chief.part("seat"), "on an extra slice")
+    chief.sees(chief.part("seat"), "Back to a full place")
     assert (fake_api.orders[-1]["kind"], fake_api.orders[-1]["by"]) == ("shelter", "cho")
     chief.photograph("sheltered-at-the-desk")
     tab.sees(tab.notices, "at about 50% of its usual speed")
     tab.photograph("sheltered")
 
-    page.get_by_role("button", name="Back to a full place").click()
-    page.get_by_label("Reason").press("Enter")
-    chief.sees(page.locator("#olympiad-sure"), "no full place is free for seat-01")
+    chief.begin("Back to a full place", "seat-01")
+    chief.confirm()
+    chief.sees(chief.dialog, "There is no free place for this seat.")

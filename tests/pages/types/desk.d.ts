@@ -68,6 +68,7 @@ interface Order {
 interface Obeyed {
   waiting: boolean;
   order?: Order;
+  seen?: number;
   deadline?: number | null;
   password?: string;
 }
@@ -132,6 +133,8 @@ interface StaffBoard {
 
 interface SeatOnTheMap {
   down: boolean;
+  /** Whether it is down while the final runs need the seats' places. */
+  givesWay?: boolean;
   worker?: string;
   loggedIn?: number;
   seen?: number;

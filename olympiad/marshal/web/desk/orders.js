@@ -21,6 +21,9 @@ export { act };
 /** These are no orders of the clock, so the gate cannot call them off. */
 const BEYOND_RECALL = ["prepare", "restart", "grade", "stop grading"];
 
+/** The reader knows their own order from its reply, a moment before the desk lists it. */
+let seenByReply = 0;
+
 /** @param {string} title @param {string} action @param {Given} given */
 export const confirmed = (title, action, given) => new OrderDialog(title, action, given).open();
 
@@ -45,7 +48,12 @@ class OrderDialog {
     this.action = action;
     this.title = dotted(given.seat, title);
     /** @type {Given} */
-    this.order = { ...given, id: crypto.randomUUID(), seen: `${seen}`, reopen: this.reopens ? "yes" : "" };
+    this.order = {
+      ...given,
+      id: crypto.randomUUID(),
+      seen: `${Math.max(seen, seenByReply)}`,
+      reopen: this.reopens ? "yes" : "",
+    };
     this.fields = fieldsOf(action, given);
     this.go = mainButton(this.reopens ? word("reopen") : title, this.reopens ? "caution" : KINDS[action]);
   }
@@ -125,6 +133,7 @@ class OrderDialog {
   /** @param {Obeyed | null} result */
   succeed(result) {
     this.isUnsettled = false;
+    if (result?.seen === Number(this.order.seen) + 1) seenByReply = result.seen;
     if (!this.isOpen && !BEYOND_RECALL.includes(this.action)) return; // `callOff` tells of it.
     if (result?.password) return this.showPassword(result.password);
     if (this.isOpen) this.dialog.close();

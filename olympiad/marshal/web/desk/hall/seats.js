@@ -14,12 +14,16 @@ export const minutesOf = (seconds = 0) => Math.ceil(seconds / 60);
 /** @param {string} seat */
 export const personAt = (seat) => roster.value.people?.[seat] ?? {};
 
-/** A seat restarts at its deadline and in a reset, which is no fault unless it takes long. @param {string} seat */
+/** A seat restarts at its deadline, in a reset and for grading, which is no fault unless it takes long. @param {string} seat */
 function isDueToRestart(seat) {
   if (!floor.value[seat]?.timed) return false;
   const resets = (roster.value.orders ?? []).filter(({ kind }) => kind === "reset").map(({ at }) => at);
   const causes = [personAt(seat).deadline ?? desk().deadline ?? 0, ...resets];
-  return desk().resetting || causes.some((at) => at <= clock.now && clock.now < at + RESTART_SECONDS);
+  return (
+    desk().resetting ||
+    floor.value[seat].givesWay ||
+    causes.some((at) => at <= clock.now && clock.now < at + RESTART_SECONDS)
+  );
 }
 
 /** The most urgent first. @param {string} seat @param {Ticket[]} open */
