@@ -1,5 +1,6 @@
 """Each contestant's division, and whether they are official, from their row of the roster. Pure."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from olympiad.marshal.results.model.rulebook import Category
 from olympiad.prose import listed
 
 MOST_DIVISIONS, _LONGEST = 100, 60
+_POINT_ZERO = re.compile(r"^(\d+)[.,]0+$")
+"""Programs write the year 9 as 9.0 if its column has an empty cell."""
 
 
 def categories(results: Results, rows: Mapping[str, Row], roster: Path) -> dict[str, Category]:
@@ -34,7 +37,7 @@ def _divisions(column: str, rows: Mapping[str, Row], roster: Path) -> dict[str, 
         known = listed(sorted(filter(None, headings)), most=20)
         what = f"has no column headed '{column}', which results.divisions names; it has {known}"
         raise InvalidRoster(roster, [what])
-    cells = {home: row.cells.get(heading, "") for home, row in rows.items()}
+    cells = {home: _POINT_ZERO.sub(r"\1", row.cells.get(heading, "")) for home, row in rows.items()}
     spelt = {fold(cell): cell for cell in sorted(cells.values(), reverse=True)}
     if len(spelt) > MOST_DIVISIONS or max(map(len, spelt)) > _LONGEST:
         what = (

@@ -87,6 +87,11 @@ def test_the_hall_is_told_each_contestants_category(tmp_path):
     assert (plan.columns["school_year"], plan.remarks) == (("divisions",), ())
 
 
+def test_a_year_is_one_division_however_a_spreadsheet_writes_it(tmp_path):
+    plan = plan_of(tmp_path, "name;school year\nAnna;10\nBoris;10.0\nChen;10,00\n")
+    assert {each.division for each in plan.categories.values()} == {"10"}
+
+
 @pytest.mark.parametrize(
     ("roster", "said"),
     [
