@@ -14,7 +14,7 @@ from olympiad.marshal.journal.journal_queue import submit
 from olympiad.marshal.journal.model.entries import HomeExposed, Login, TwoBrowsers
 from olympiad.marshal.journal.model.round_log import TIME_KINDS
 from olympiad.marshal.journal.model.timeline import length, timelines
-from olympiad.marshal.messages.model.board import last_reset
+from olympiad.marshal.messages.model.carry_over import last_reset
 from olympiad.marshal.recovery.model.marks import SINCE, marks_on
 
 _WORKING_SECONDS, _FRESH_SECONDS, _NEARLY_FULL = 120, 20, 0.9

@@ -6,7 +6,8 @@ from importlib.resources import files
 
 import pytest
 
-from olympiad.marshal.messages.model.board import CALLS, STOCK_ANSWERS
+from olympiad.marshal.messages.model.board import CALLS
+from olympiad.marshal.messages.model.tickets import STOCK_ANSWERS
 from olympiad.marshal.web.words import WORDS
 
 GATE = files("olympiad.marshal.web")

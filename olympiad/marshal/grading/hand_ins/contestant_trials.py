@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.hand_in_files import Opener, receipt_entry, store_files
@@ -14,7 +15,6 @@ from olympiad.marshal.grading.model.grading_budget import can_be_tried
 from olympiad.marshal.grading.model.grading_entries import Tried
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.hall.model.protocol import LOG
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.storage import fresh
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskRules

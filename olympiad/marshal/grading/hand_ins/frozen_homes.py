@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from olympiad.marshal.clock.model.orders import ResetHomes
 from olympiad.marshal.clock.model.started_round import StartedRound
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins import hand_in_files
 from olympiad.marshal.grading.model.jury_entries import Finding, HomeExamined
@@ -16,7 +16,6 @@ from olympiad.marshal.history import freeze
 from olympiad.marshal.history.model.differences import differences
 from olympiad.marshal.history.model.snapshot import GRACE_SECONDS, File, Snapshot, changed_at
 from olympiad.marshal.journal.model.entries import Login
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.storage import share
 from olympiad.marshal.storage.homes import Unreadable
 from olympiad.marshal.tasks.model.starters import fingerprint

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, BinaryIO
 
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model.grading_entries import HandedIn
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.tasks.model.task_rules import MOST_FILES, TaskRules, hash_of_files
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.budget import largest_hand_in
 from olympiad.marshal.grading.hand_ins.contestant_trials import require_a_trial, take_trial
@@ -21,7 +22,6 @@ from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.requests import TakeHandIn
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.history.model.snapshot import GRACE_SECONDS
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.storage import fresh, homes, share
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
