@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading.model.grading_entries import DECLINED, NOT_TRIED, Scored, Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.job_reports import Outcome
 from olympiad.marshal.grading.model.replies import Trial
 from olympiad.marshal.grading.model.scores import FINAL, LIVE, parts_in, score_in
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.solutions import STARTER, Solution, bad_outputs
 from olympiad.marshal.tasks.model.task_rules import MOST_FILES, TaskRules

@@ -8,6 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.jury.solutions import solutions_of, take_solution
 from olympiad.marshal.grading.model.gradebook import Changes
@@ -23,7 +24,6 @@ from olympiad.marshal.grading.model.hand_in import Step, set_of
 from olympiad.marshal.grading.model.task_trials import Evidence, as_invalid
 from olympiad.marshal.grading.runs.endings import Outcome
 from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
