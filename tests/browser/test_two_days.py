@@ -4,6 +4,7 @@ import time
 from collections import Counter
 
 import pytest
+from playwright.sync_api import expect
 
 from olympiad.marshal.hall.model.round_passwords import round_password
 from tests.browser.hall import PHONE
@@ -75,6 +76,7 @@ def the_second_day(hall, cho, cai, jun, joy, ida):
     jun.pane("news").locator("textarea").fill("Half a thought")
     hall.call("seat-03", "fault")
     ida.press(ida.card("seat-03"), "Take")
+    hall.attend(["seat-02"])
     cai.order("Prepare day-2")
 
     clock = hall.gate.view.state.clock(time.time())
@@ -84,6 +86,7 @@ def the_second_day(hall, cho, cai, jun, joy, ida):
     cho.begin("Start day-2")
     cho.sees(cho.dialog, "Tasks: maze\nSeats up: 3 of 3.\nLogged in: 1 of 3.")
     cho.photograph("desk-checklist")
+    expect(cho.part("counts")).to_contain_text("not logged in: 2")
     cho.confirm()
     cai.sees(cai.part("bar"), "day-2 · Running")
     cai.order("End the round")

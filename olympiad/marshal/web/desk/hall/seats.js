@@ -28,10 +28,11 @@ function isDueToRestart(seat) {
 
 /** The most urgent first. @param {string} seat @param {Ticket[]} open */
 export function statesOf(seat, open) {
-  const { down, near, owed, working, present, browsers } = floor.value[seat] ?? {};
+  const { down, near, owed, working, present, seen, browsers } = floor.value[seat] ?? {};
   const { sanction, sheltered } = personAt(seat);
   const isCalling = open.some((ticket) => ticket.seat === seat && ticket.kind === "call");
-  const attendance = present ? (working ? "working" : "present") : present === false && "absent";
+  // A reset logs everyone out, and forgets when they were seen.
+  const attendance = present && seen ? (working ? "working" : "present") : present !== undefined && "absent";
   const away = down && (isDueToRestart(seat) ? "restarting" : "down");
   const ofItsUse = [away, near?.length && "near", owed && "owed", sheltered && "sheltered", attendance];
   const own = [isCalling && "calling", browsers?.length && "shared", ...(sanction ? [sanction] : ofItsUse)];

@@ -1,5 +1,6 @@
 // What the chief should look at before a round starts. It keeps itself up to date while it is shown.
 
+import { Refusal } from "../../shared/asking.js";
 import { sleep } from "../../shared/clock.js";
 import { element, redraw } from "../../shared/dom.js";
 import { word } from "../../shared/words.js";
@@ -43,7 +44,9 @@ export function checklist(round) {
   async function follow() {
     do {
       /** @type {ReturnType<typeof checksOf>} */
-      const checks = await act("checklist", { round }).then(checksOf, (error) => [["warn", error.message]]);
+      const checks = await act("checklist", { round }).then(checksOf, (error) => [
+        ["warn", error instanceof Refusal ? error.message : word("out of touch")],
+      ]);
       redraw(list, checks, () => checks.map(([className, text]) => element("li", [text], { className })));
       await sleep(2000);
     } while (list.isConnected && !list.closest("dialog:not([open])"));
