@@ -195,7 +195,7 @@ def fault(error: BaseException | None = None) -> Report:
 
 def _is_plumbing(frame: FrameType) -> bool:
     """Whether it is a frame of these programs', or of the import that they make."""
-    is_ours = Path(frame.f_code.co_filename).parent == Path(__file__).parent
+    is_ours = Path(frame.f_code.co_filename).resolve().parent == Path(__file__).resolve().parent
     return is_ours or frame.f_globals.get("__name__", "").partition(".")[0] == "importlib"
 
 

@@ -164,16 +164,20 @@ def test_each_kind_of_task_is_graded_live_and_then_for_the_ranking(hall, tmp_pat
         assert [each["verdict"] for each in told] == [*FAILING.values()]
         assert "too large" in told[-1]["public"]["message"]
         a_scorer_has_what_its_task_names_and_the_run_has_no_gpu(anna)
-    assert "final" not in {each.get("data_set") for each in hall.journal("run")}
+    assert final_runs(hall) == [0, 0]
 
     hall.olympiad("round", "end", "--yes")
     eventually(lambda: hall.json("round", "status")["phase"] == "over")
     hall.olympiad("grade")
     rows = {row["seat"]: row for row in hall.json("results", tmp_path / "results")["ranking"]}
     assert (rows[ANNA]["talk raw"], rows[BORIS]["which raw"]) == (2 * 20 + 200 + 0.5, 2)
-    on_the_final_set = [it for it in hall.journal("run") if it.get("data_set") == "final"]
-    assert sorted(each["seat"] for each in on_the_final_set) == [ANNA, BORIS]
+    assert final_runs(hall) == [1, 1]
     assert not [each for each in hall.journal("interruption") if each["counts"]]
+
+
+def final_runs(hall):
+    sets = ([each.get("data_set") for each in hall.journal("run", it)] for it in (ANNA, BORIS))
+    return [each.count("final") for each in sets]
 
 
 def an_extra_slice_is_used_while_the_spare_place_is_taken(hall, anna, boris):
