@@ -11,6 +11,7 @@ from olympiad.staff.collect.names import legible
 _SENTENCES = {name: kind.sentence for name, kind in KINDS.items()}
 _REPEATED = {name for name, kind in KINDS.items() if kind.repeats}
 _IF_IT_HAS = {
+    "corrects": " (a correction)",
     "copy": ", as {copy}",
     "part": ", in the part {part}",
     "data_set": " ({data_set} data)",

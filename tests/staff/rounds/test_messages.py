@@ -102,4 +102,5 @@ def test_the_command_answers_over_someone_else_only_when_told_to(contest, keeper
     assert "add --correct" in contest("answer", "1-1", "no").err
     assert contest("answer", "1-1", "no", "--correct").out == "Corrected 1-1, to seat-01.\n"
     assert ", since corrected: Yes." in contest("questions", "--all").out
-    assert len(board_of(contest).ticket("1-1").answers) == 2
+    said = list(map(sentence, board_of(contest).ticket("1-1").answers))
+    assert said == ["Answer to 1-1: Yes.", "Answer to 1-1: No. (a correction)"]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 
 import pytest
 import typer
@@ -65,6 +66,13 @@ def test_no_home_is_cleared_if_the_answer_is_no(contest, terminal, command):
     contest.ran("practice", ended=30)
     terminal(agrees=False)
     assert (contest("round", command).status, contest.share, contest.kinds()) == (1, [], ["start"])
+
+
+def test_reopening_the_last_round_undoes_a_preparation_that_cleared_nothing(contest):
+    contest.ran("practice", ended=30)
+    from_the_desk("prepare", round="day")
+    from_the_desk("extend", seconds=1)
+    assert contest.state.planned.phase(time.time() + 2) == "over"
 
 
 def test_a_round_with_no_tasks_says_so(contest, terminal):

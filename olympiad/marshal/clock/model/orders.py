@@ -153,6 +153,7 @@ class Extend(TypedOrder):
     """That seat's home, which the cluster fills in."""
 
     def apply(self, clock: AnyClock, now: float) -> AnyClock:
+        clock = replace(clock, prepared=None)  # The hall goes back to the round before.
         started = clock.latest().noting(self.seconds, self.home)
 
         def extended(deadline: float) -> float:
