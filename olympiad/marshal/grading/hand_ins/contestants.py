@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from operator import itemgetter
 
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins import intake
 from olympiad.marshal.grading.hand_ins.contestant_trials import public_log
@@ -18,7 +19,6 @@ from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.hall_spec import from_json
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.messages.model.board import Declined
 from olympiad.marshal.results.best_live import BestLive
 from olympiad.marshal.storage import share
 from olympiad.marshal.tasks.model.task_rules import CHOSEN, TaskRules

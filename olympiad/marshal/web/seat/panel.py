@@ -8,10 +8,11 @@ from tornado import web
 from olympiad.marshal.api.steward_client import ask
 from olympiad.marshal.clock.model.clock import phase_of
 from olympiad.marshal.clock.model.started_round import Phase
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading.hand_ins.relay import id_of_press, listing, worded
 from olympiad.marshal.grading.model.requests import ChooseHandIn, GetOutcome, ReadPublicLog
 from olympiad.marshal.history.model.requests import ListRecentFiles, RestoreFile
-from olympiad.marshal.messages.model.board import Declined, last_reset
+from olympiad.marshal.messages.model.carry_over import last_reset
 from olympiad.marshal.web.json_page import JsonPage
 from olympiad.marshal.web.seat.door import Answer
 from olympiad.marshal.web.words import WORDS
