@@ -20,7 +20,7 @@ from olympiad.prose import listed
 
 MAX_NAME = 200
 _PLAIN = {"name": ["name"]}
-_NOBODY = re.compile(r"(?i)((grand )?totals?|итого|всего)(\W*|\b.*[\d:].*)|#(?!\d).*|\W+")
+NOBODY = re.compile(r"(?i)((grand )?totals?|итого|всего)(\W*|\b.*[\d:].*)|#(?!\d).*|\W+")
 """Matches a name that is really a row of totals, a comment, a formula's error or a line of dashes.
 """
 
@@ -213,7 +213,7 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
         raise ValueError(f"the name has more than {MAX_NAME} characters, which is the limit")
     if re.search(r"\?\?|\ufffd", name):
         raise ValueError(f"'{name}' has lost letters; save the original again as 'CSV UTF-8'")
-    if _NOBODY.fullmatch(name) and fold(name) not in real:
+    if NOBODY.fullmatch(name) and fold(name) not in real:
         raise ValueError(
             f"'{name}' does not look like a person; delete the row, or list it in seats.rosterKeep"
         )

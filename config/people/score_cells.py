@@ -24,13 +24,13 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 
 def number_in(cell: str, marks: set[str]) -> float:
-    """The number in a cell of a sheet that has these decimal marks.
+    """The number in a cell. `marks` are those that its sheet uses only as decimal marks.
 
-    A cell like `1,250` is read only if a comma is the sheet's one mark. Otherwise, as for
-    anything that is no number, the `ValueError` says what to write instead.
+    They settle a cell like `1,250`. If they do not, and for anything that is no number, the
+    `ValueError` says what to write instead.
     """
     readings = _readings(cell)
-    if len(readings) > 1 and len(marks) == 1 and (mark := min(marks)) in cell:
+    for mark in (each for each in marks if each in cell and len(readings) > 1):
         return readings[mark]
     if len(values := sorted({*readings.values()}, key=abs)) == 1:
         return values[0]

@@ -1,13 +1,16 @@
 """Whose each row of a score sheet is. Pure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from olympiad.config.people.roster import MAX_NAME, fold, seat_number
+from olympiad.config.people.roster import MAX_NAME, NOBODY, fold, seat_number
 from olympiad.config.people.roster_columns import CODE
 from olympiad.config.people.score_headings import ID, Headings
 from olympiad.config.people.seating import seat_id
+
+_SUMMARY = re.compile(r"(?i)(sum|average|avg|mean|median|max|min|maximum|minimum|среднее)\W*")
 
 
 class Known(NamedTuple):
@@ -70,6 +73,8 @@ class Register:
     def _admit(self, given: Mapping[str, str], name: str) -> Known:
         """Someone new, unless an earlier row had their seat or their code."""
         seat, code = given.get("seat", ""), given.get(CODE) or given.get(ID, "")
+        if not (seat or name) and (NOBODY.fullmatch(code) or _SUMMARY.fullmatch(code)):
+            raise ValueError(f"'{code}' does not look like a person; delete the row")
         if earlier := self._by["seat"].get(seat) or self._by[CODE].get(fold(code)):
             return earlier[0]
         self._add(new := Known(seat or code, seat, code[:MAX_NAME], name))

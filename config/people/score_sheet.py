@@ -136,11 +136,12 @@ def _lines(page: sheets.Sheet, top: int, headings: Headings) -> _Lines:
 
 def _decimal_marks(page: sheets.Sheet, cells: Iterable[str]) -> set[str]:
     """A workbook stores numbers with a point. Semicolons are used where decimals have commas."""
+    found = decimal_marks(written := [cell for cell in cells if not cell.isdecimal()])
     if not page.delimiter:
-        return {"."}
-    written = [cell for cell in cells if not cell.isdecimal()]
-    has_commas = page.delimiter == ";" and any("," in cell for cell in written)
-    return decimal_marks(written) or {"," if has_commas else "."}
+        return found | {"."}
+    if found:
+        return found if len(found) == 1 else set()
+    return {"," if page.delimiter == ";" and any("," in cell for cell in written) else "."}
 
 
 def _overlong(page: sheets.Sheet, lines: _Lines, width: int) -> Iterator[str]:

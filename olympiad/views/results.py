@@ -30,6 +30,8 @@ def lines(results: Results) -> Iterator[str]:
         yield "  ".join(padded).rstrip()
     if cut_offs := wording.cut_offs(results.table):
         yield from ("", *map(printable, cut_offs))
+    if results.source:
+        yield f"\n{results.source}"
     if seal := results.seal:
         yield f"\nSealed as version {seal.number}, with the checksum {seal.sha256}"
         yield from _moved(results, seal.moves)

@@ -40,12 +40,12 @@
   )),
   ..only(row.is_above_a_cut_off, table.hline(stroke: 1pt + quiet)),
 )
-#let ranks(rows) = {
+#let ranks(division) = {
   set text(size)
   set par(leading: 0.45em)
   let layout = (
     (auto, right, strong[Rank]),
-    (1fr, left, strong[Entrant]),
+    (1fr, left, over(strong[Entrant], if division.title != "" { small(division.title) })),
     ..only(posted.has_total, (auto, right, strong[Total])),
     ..only(posted.has_awards, (auto, left, if posted.cut_offs != () { strong[Award] })),
     ..posted.tasks.map(task => (if tasks <= 3 { 8 * size } else { 6 * size }, right, heading-of(task))),
@@ -54,10 +54,10 @@
   table(
     columns: layout.map(it => it.at(0)),
     align: layout.map(it => it.at(1) + top),
-    inset: (x, _) => (left: if x == 1 { 7pt } else { 2.5pt }, right: 2.5pt, y: 4pt),
+    inset: (x, _) => (left: if x != 0 and layout.at(x).at(1) == left { 7pt } else { 2.5pt }, right: 2.5pt, y: 4pt),
     stroke: (_, y) => (bottom: if y == 0 { 1pt + ink } else { 0.4pt + faint }),
     table.header(..layout.map(it => it.at(2))),
-    ..rows.map(cells-of).flatten(),
+    ..division.rows.map(cells-of).flatten(),
   )
 }
 
@@ -85,7 +85,7 @@
 
 #for division in posted.divisions {
   if division.title != "" { heading(division.title) }
-  ranks(division.rows)
+  ranks(division)
 }
 #text(8pt, fill: quiet, over(..posted.footnotes.map(it => it.join(" "))))
 
@@ -93,10 +93,12 @@
 #posted.rules
 #list(..posted.scales)
 
-#if posted.cut_offs != () [
-  = Cut-offs
-  #list(..posted.cut_offs)
-]
+#if posted.cut_offs != () {
+  block(above: 18pt, breakable: posted.cut_offs.len() > 20)[
+    = Cut-offs
+    #list(..posted.cut_offs)
+  ]
+}
 
 #if posted.distributions != () [
   = Scores in each task

@@ -12,7 +12,7 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.without_a_hall import Contest
 from olympiad.config.tasks.scoring_rules import read_scoring_rules
 from olympiad.deploy.downloads.bundle import checksum
-from olympiad.errors import BadInput
+from olympiad.errors import BadInput, OlympiadError
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.hand_in import HandIn
@@ -61,9 +61,10 @@ def rank(
     details = *(settings.seats.roster_columns.details or ()), *headings_of(results.people.values())
     results.columns = Columns.of(settings.results.columns, details)
     results.cautions += collected.damage()
-    if unfinished := [*cautions.of_rounds(results, record.clock)]:
-        when = local(record.now, about.timezone)
-        results.cautions += (f"as of {when}, {each}, and collect again" for each in unfinished)
+    when = local(record.now, about.timezone)
+    results.source = f"This goes by {collected.journal}, which knows of nothing after {when}."
+    unfinished = cautions.of_rounds(results, record.clock)
+    results.cautions += (f"as of {when}, {each}, and collect again" for each in unfinished)
     results.cautions += cautions.of_tasks(results)
     if has_rules and is_recorded and _has_other_rules(results, contest):
         results.remarks.append(
@@ -83,6 +84,8 @@ def record_in(collected: Collected, contest: Contest) -> Record:
     book = Gradebook(entries := collected.chain.entries)
     *_, clock = Clock(()), *(after for _, after in replay(entries))
     manifests = {each.manifest.round: each.manifest for each in collected.collections}
+    if lost := manifests.keys() - {None, *(each.name for each in clock.started_rounds)}:
+        raise OlympiadError(f"{collected.journal} is damaged: it lacks the start of {listed(lost)}")
     for started in clock.started_rounds:
         if (name := started.name) in manifests and book.rounds[name].practice is None:
             tasks = [it for it in read_scoring_rules(contest.folder, ()) if it.round == name]
@@ -130,7 +133,7 @@ def add_files(collected: Collected, results: Results, jury: Path) -> None:
                     source, file = folder / stored[name], entrant.files[stored[name]]
                     target = jury / results.folder(row, rules) / HANDED_IN / safe
                     if not _copied(source, target, file.sha256, within=folder):
-                        damaged.append(source)
+                        damaged.append(target.relative_to(jury) if results.anonymous else source)
     if damaged:
         results.cautions.append(f"missing or damaged: {listed(damaged, 3)}; see `olympiad verify`")
 

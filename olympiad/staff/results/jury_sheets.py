@@ -3,10 +3,13 @@
 An anonymous row has no time, hash, worker or reason, since each of those could say who it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
+from olympiad.marshal.grading.model.gradebook import Whose
 from olympiad.marshal.journal.model.journal import Entry
+from olympiad.marshal.marking.model.appeals import appeals_in
+from olympiad.marshal.marking.model.hand_marks import latest_marks
 from olympiad.marshal.results.model.table import Standing
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.prose import local
@@ -26,6 +29,7 @@ def sources(results: Results) -> Iterator[Row]:
             named = None if results.anonymous else made
             parts = None, *(part.name for part in rules.parts)
             overruled = [entry for part in parts if (entry := book.overruled(*whose, part))]
+            marked = latest_marks(book.marks.get(whose, ()), made)
             yield {
                 **who,
                 "round": rules.round,
@@ -40,6 +44,7 @@ def sources(results: Results) -> Iterator[Row]:
                 "worker": run.get("worker") if named else None,
                 "seconds": run.get("seconds"),
                 "files": results.folder(row, rules) if made else None,
+                **_signed(results, "marked", [*marked.values()]),
                 **_signed(results, "overruled", overruled),
                 **_signed(
                     results, "counted", book.countings[whose][-1:] if book.ruled(*whose) else []
@@ -48,15 +53,27 @@ def sources(results: Results) -> Iterator[Row]:
 
 
 def rulings(results: Results) -> list[Row]:
-    """A row for each ruling on one entrant's score, withdrawn or not, the earliest first."""
-    found = [
-        (entry["at"], _ruling(results, row, rules, entry))
-        for row in results.rows
-        for rules in results.table.tasks
-        for given in (results.book.overrulings, results.book.countings)
-        for entry in given.get((rules.key, row.home), ())
-    ]
-    return [row for _, row in (found if results.anonymous else sorted(found, key=itemgetter(0)))]
+    """A row for each ruling on one entrant's score, even if it was withdrawn."""
+    return _decisions(results, results.book.overrulings, results.book.countings)
+
+
+def marks(results: Results) -> list[Row]:
+    """A row for each mark by hand, even if it was changed later."""
+    return _decisions(results, results.book.marks)
+
+
+def appeals(results: Results) -> Iterator[Row]:
+    """A row for each appeal, with the jury's latest answer."""
+    for row in () if results.anonymous else results.rows:
+        for rules in results.table.tasks:
+            for made, answer in appeals_in(results.book.appeals.get((rules.key, row.home), ())):
+                yield {
+                    **_about(results, row, rules, made),
+                    "appeal": made["text"],
+                    "outcome": answer["outcome"] if answer else "open",
+                    "answer": answer["text"] if answer else None,
+                    **_signed(results, "answered", [answer] if answer else []),
+                }
 
 
 def versions(results: Results) -> Iterator[Row]:
@@ -74,18 +91,31 @@ def versions(results: Results) -> Iterator[Row]:
             yield sealed | {"moved": who, "change": change}
 
 
-def _ruling(results: Results, row: Standing, rules: TaskRules, entry: Entry) -> Row:
-    named, is_a_score = not results.anonymous, "score" in entry
+def _decisions(results: Results, *shelves: Mapping[Whose, list[Entry]]) -> list[Row]:
+    """The earliest first, unless they are anonymous."""
+    found = [
+        (entry["at"], _about(results, row, rules, entry) | _decision(entry, not results.anonymous))
+        for row in results.rows
+        for rules in results.table.tasks
+        for shelf in shelves
+        for entry in shelf.get((rules.key, row.home), ())
+    ]
+    return [row for _, row in (found if results.anonymous else sorted(found, key=itemgetter(0)))]
+
+
+def _about(results: Results, row: Standing, rules: TaskRules, entry: Entry) -> Row:
+    when = None if results.anonymous else local(entry["at"], results.about.timezone)
+    return {"when": when, **results.who(row), "round": rules.round, "task": legible(rules.name)}
+
+
+def _decision(entry: Entry, named: bool) -> Row:
     return {
-        "when": local(entry["at"], results.about.timezone) if named else None,
-        **results.who(row),
-        "round": rules.round,
-        "task": legible(rules.name),
         "part": entry.get("part"),
         "ruling": entry["kind"],
-        "value": entry["score"] if is_a_score else entry["number"] or "frozen",
+        "value": entry["score"] if "score" in entry else entry["number"] or "frozen",
         "by": entry.get("by") if named else None,
         "reason": entry.get("reason") if named else None,
+        "comment": entry.get("comment") if named else None,
     }
 
 
@@ -97,4 +127,4 @@ def _signed(results: Results, ruling: str, entries: list[Entry]) -> Row:
         "when": [local(entry["at"], results.about.timezone) for entry in shown],
         "reason": [entry.get("reason", "") for entry in shown],
     }
-    return {f"{ruling} {name}": "; ".join(texts) or None for name, texts in cells.items()}
+    return {f"{ruling} {name}": "; ".join(dict.fromkeys(it)) or None for name, it in cells.items()}

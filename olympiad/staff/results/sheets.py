@@ -28,6 +28,8 @@ def write(results: Results, public: Path, jury: Path) -> None:
     for_the_jury = {
         "Hand-ins": _grid(jury_sheets.sources(results)),
         "Rulings": _grid(jury_sheets.rulings(results)),
+        "Marks": _grid(jury_sheets.marks(results)),
+        "Appeals": _grid(jury_sheets.appeals(results)),
         "Versions": _grid(jury_sheets.versions(results)),
     }
     filled = {title: grid for title, grid in for_the_jury.items() if grid}

@@ -21,8 +21,8 @@ BEHIND = "entrants"
 """The folder that has a page and the files for each entrant."""
 _OURS = re.compile(
     "rank|seat|name|total|medal|division|notes|round|task|part|verdict|raw|points|flags|number"
-    "|handed in|sha256|worker|seconds|files|when|ruling|value|by|reason|version|change"
-    "|.* (raw|points)|(overruled|counted) .*"
+    "|handed in|sha256|worker|seconds|files|when|ruling|value|by|reason"
+    "|comment|appeal|outcome|answer|.* (raw|points)|(overruled|counted|marked|answered) .*"
 )
 """Matches the headings that the sheets have of their own."""
 Cell = str | float | None
@@ -51,6 +51,8 @@ class Results:
     """It is empty if the scores are a sheet's."""
     columns: Columns = ALL
     """Those that are posted. The jury and JSON have them all."""
+    source: str = ""
+    """A sentence for the user on what the results were made from, if that is not plain."""
     cautions: list[str] = field(default_factory=list)
     """The reasons for which the results are not final."""
     remarks: list[str] = field(default_factory=list)
@@ -105,7 +107,16 @@ class Results:
 
     def shown(self, rules: TaskRules, mark: Mark) -> str:
         """The figure in a table's cell: the points or, for a task with no scale, the raw score."""
-        return self.table.printed(mark.points) if self.table.scales[rules.key] else figure(mark.raw)
+        if self.table.scales[rules.key]:
+            return self.table.printed(mark.points)
+        return "" if mark.raw is None else f"{mark.raw:.{self._digits}g}"
+
+    @cached_property
+    def _digits(self) -> int:
+        """How many digits it takes to tell all the different raw scores apart."""
+        raws = {mark.raw for row in self.rows for mark in row.marks if mark.raw is not None}
+        enough = (n for n in range(8, 17) if len({f"{raw:.{n}g}" for raw in raws}) == len(raws))
+        return next(enough, 17)
 
     def label(self, rules: TaskRules) -> str:
         return legible(rules.name if len(self.rounds) == 1 else f"{rules.round}/{rules.name}")
@@ -170,5 +181,4 @@ class Results:
 
 
 def figure(number: float | None) -> str:
-    """A raw score, with as many digits as it takes to tell it from any other."""
-    return "" if number is None else f"{number:.15g}"
+    return "" if number is None else f"{number:.10g}"

@@ -1,6 +1,6 @@
 """The record of a round that an earlier release collected, whose journal has none. Pure.
 
-The entrants come from the collection, and the tasks' rules from the event folder.
+The entrants come from the collection and the hand-ins, and the tasks' rules from the event folder.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from olympiad.errors import BadInput
 from olympiad.marshal.clock.model.orders import ResetHomes
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.grading.model.gradebook import Gradebook
-from olympiad.marshal.grading.model.grading_entries import Ran, Scored
+from olympiad.marshal.grading.model.grading_entries import TRIALS, Ran, Scored
 from olympiad.marshal.grading.model.jury_entries import Finding, HomeExamined
 from olympiad.marshal.grading.model.round_record import Entered, RulesRecorded
 from olympiad.marshal.grading.model.standings import terms
@@ -39,7 +39,11 @@ def record_of(
             f"{round} was collected by an earlier release, which kept no task's rules. Run this in "
             f"the event folder, or name it with --cwd. It needs {files}"
         )
-    seats = {each.home or seat: seat for seat, each in manifest.entrants.items()}
+    receipts = (each.receipt for each in book.hand_ins.values())
+    seats = {it.home: it.seat for it in receipts if it.round == round and it.home != TRIALS}
+    for seat, each in manifest.entrants.items():  # It has the roster of the day of collecting.
+        home = each.home or seat
+        seats[home] = seats.pop(home, seat)
     came = _homes_logged_in(journal, started)
     yield Entered(round=round, seats=seats, practice=is_practice)
     for rules in tasks if round in book.grading or book.tasks_handed_in(round) else ():

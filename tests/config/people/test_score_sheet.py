@@ -101,6 +101,8 @@ def test_a_sheet_may_say_who_there_is_but_not_twice(read):
     assert (scores(sheet), sheet.unread) == ({"X": {"day-1/spirals": 1250.5}}, ["year"])
     with pytest.raises(BadInput, match="row 3: seat-01 is also in row 2"):
         read("seat,code,spirals\n1,X,1\n2,x,1\n", None)
+    with pytest.raises(BadInput, match="row 3: 'Total' does not look like a person"):
+        read("code,spirals\nX,1\nTotal,1\n", None)
 
 
 def test_two_people_who_had_one_seat_are_told_apart_by_name(read):

@@ -1,10 +1,31 @@
 """Reading the posted files back, as rows of rank, name, total, medal and each task's points."""
 
 import csv
+import re
 from html.parser import HTMLParser
 
 import pypdfium2
 from openpyxl import load_workbook
+
+
+def assert_all_files_show(table, folder):
+    """`table` is as `of_rows` gives it. It must have several tasks, each with a scale."""
+    rows = csv_rows(folder)
+    labels = [heading.removesuffix(" points") for heading in rows[0] if heading.endswith(" points")]
+    tasks = [it for it in labels if it.rpartition("/")[0] not in labels]
+    assert of_rows(rows, tasks) == table
+    assert of_rows(xlsx_rows(folder / "results.xlsx"), tasks) == table
+    assert of_the_page(folder) == table
+    text = pdf_text(folder / "results.pdf")
+    starts = [text.index(f"{int(rank or 0) or '–'} {name}") for rank, name, *_ in table]
+    assert starts == sorted(starts)
+    for (_, name, total, medal, points), start in zip(table, starts, strict=True):
+        cells = re.sub(r"raw \S+|\S+ \+ \S+", "", text[start:].partition(name)[2])
+        figures = [
+            _number(it) or 0 for it in re.findall(r"(?<!\S)(?:\d+(?:\.\d+)?|–)(?![\w.-])", cells)
+        ]
+        assert figures[: 1 + len(points)] == [total, *points]
+        assert (medal or "") in cells[:60]
 
 
 def pdf_text(file):
