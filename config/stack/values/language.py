@@ -19,9 +19,12 @@ def words_in(language: str) -> dict[str, str]:
     return dict(english | own)
 
 
+def languages() -> list[str]:
+    return sorted(file.name.removesuffix(".json") for file in _FOLDER.iterdir())
+
+
 def _language(text: str) -> str:
-    known = sorted(file.name.removesuffix(".json") for file in _FOLDER.iterdir())
-    if text.lower() not in known:
+    if text.lower() not in (known := languages()):
         raise ValueError(f"must be one of {listed(known)}")
     return text.lower()
 

@@ -5,8 +5,8 @@ import typer
 
 from olympiad.cli.day.orders import DiscardTime
 from olympiad.cli.event_folder import EventFolder
-from olympiad.cli.options import Json, plain_console, print_json
-from olympiad.prose import counted
+from olympiad.cli.options import Json, plain_console, print_json, warn
+from olympiad.prose import counted, listed
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.")]
 
@@ -126,7 +126,13 @@ def hand_back(
         "hand-back"
     ),
 ) -> None:
-    """Write a zip for each person, with their work and hand-ins. Needs no cluster."""
+    """Write a zip for each person, with their work, hand-ins and results. Needs no cluster."""
     from olympiad.staff.collect.hand_back import hand_back
 
-    typer.echo(f"Wrote {counted(len(hand_back(collections, output)), 'archive')} to {output}")
+    archives, unfinished = hand_back(collections, output)
+    if unfinished:
+        warn(
+            f"{listed(unfinished)} had not all been graded or marked at the last collection, so "
+            "some points are missing. Collect again afterwards, and name that collection too."
+        )
+    typer.echo(f"Wrote {counted(len(archives), 'archive')} to {output}")

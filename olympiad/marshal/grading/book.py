@@ -3,6 +3,7 @@
 import threading
 import time
 import uuid
+from collections.abc import Mapping
 from itertools import product
 
 from olympiad.marshal.errors import Refused
@@ -28,10 +29,15 @@ class Book(Gradebook):
 
     def write(self, entry: TypedEntry, id: str = "", at: float = 0) -> None:
         """Add an entry. It is on the share's disk when this returns."""
-        stored = {"id": (id := id or uuid.uuid4().hex), "at": at or time.time(), **entry.stored()}
+        self.write_all({id or uuid.uuid4().hex: entry}, at)
+
+    def write_all(self, entries: Mapping[str, TypedEntry], at: float = 0) -> None:
+        """Add entries by their ids, with one write to the share."""
+        stored = [{"id": id, "at": at or time.time(), **it.stored()} for id, it in entries.items()]
         with self.lock:
-            self.journal.add([stored])
-            self.add(self.journal.get(id) or stored)  # The journal's own takes no more memory.
+            self.journal.add(stored)
+            for each in stored:  # The journal's own takes no more memory.
+                self.add(self.journal.get(each["id"]) or each)
 
     def summarise(self, round: str) -> list[TaskRules]:
         """Bring the summaries of a round's ranked tasks up to date, and return those tasks.

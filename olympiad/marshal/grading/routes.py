@@ -6,6 +6,8 @@ from typing import BinaryIO
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model.requests import ExportGraded
 from olympiad.marshal.history.model.requests import TAR_BUFFER
+from olympiad.marshal.marking.files import read_piece
+from olympiad.marshal.marking.model.requests import ReadHandedIn
 from olympiad.marshal.storage import fresh
 
 
@@ -16,4 +18,4 @@ def export_graded(request: ExportGraded, out: BinaryIO) -> None:
                 tar.add(folder, name)
 
 
-ROUTES = [ExportGraded.handled_by(export_graded)]
+ROUTES = [ExportGraded.handled_by(export_graded), ReadHandedIn.handled_by(read_piece)]

@@ -1,6 +1,7 @@
 """All of the steward's grading, put together: its duties, and the requests that it answers."""
 
 from collections.abc import Callable
+from typing import Any
 
 from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.folders import discard_drafts
@@ -15,6 +16,7 @@ from olympiad.marshal.grading.recorder import Recorder
 from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.steward_view import View
 from olympiad.marshal.journal.journal_file import Journal
+from olympiad.marshal.marking.service import Marking
 from olympiad.marshal.results.sealing import Sealing
 
 
@@ -28,7 +30,7 @@ class Grading:
         lookup, trials = Lookup(view, book), Trials(view, book, grader)
         reports = Reports(lookup, grader, self._catch_up)
         jury, rulings = Jury(lookup, reports, self._catch_up), Rulings(lookup, self._catch_up)
-        self.standings = reports.standings
+        self._reports, self._marking = reports, Marking(lookup, reports, self._catch_up)
         self.routes = [
             requests.TakeHandIn.handled_by(contestants.hand_in),
             requests.GetOutcome.handled_by(lambda it: contestants.outcome(it.id)),
@@ -48,6 +50,7 @@ class Grading:
             requests.AnnulTask.handled_by(rulings.annul),
             requests.StartTrials.handled_by(trials.start),
             requests.FollowTrials.handled_by(trials.follow),
+            *self._marking.routes,
             *Sealing(lookup, self._catch_up).routes,
         ]
         self.duties: list[tuple[Callable[[], None], float]] = [
@@ -59,6 +62,10 @@ class Grading:
             (grader.look, 0.2),
         ]
         grader.follow()
+
+    def standings(self, round: str = "") -> dict[str, Any]:
+        """All that the desk's pane for the jury shows: a round's table, and what waits for them."""
+        return {**self._reports.standings(round), **self._marking.agenda()}
 
     def _catch_up(self) -> None:
         """Journal all that is pending, so that the jury decides nothing without it."""

@@ -3,15 +3,17 @@
 Each needs a reason, goes into the journal, and answers with what it applied to.
 """
 
+import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from math import isfinite
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from olympiad.marshal.clock.model.started_round import StartedRound
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Outdated, Refused
 from olympiad.marshal.grading.hand_ins.frozen_homes import FrozenHome
 from olympiad.marshal.grading.jury.lookup import Lookup
+from olympiad.marshal.grading.jury.seen import id_of, state_of
 from olympiad.marshal.grading.model.grading_entries import Overruled, Rerun
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.jury_entries import Counted
@@ -25,70 +27,51 @@ from olympiad.marshal.grading.model.requests import (
     RulingRequest,
 )
 from olympiad.marshal.grading.model.round_record import Annulled, AnnulmentUndone
-from olympiad.marshal.grading.model.scores import most_points, part_scores, points, scale_of
-from olympiad.marshal.grading.model.standings import Mark, marks_in
-from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
+from olympiad.marshal.grading.model.standings import Mark, marks_in, rulebook_of
+from olympiad.marshal.journal.model.typed_entry import TypedEntry
+from olympiad.marshal.marking.model.typed_number import typed_number
+from olympiad.marshal.results.model.marks import raws_of
+from olympiad.marshal.results.model.points import earned, scales_of, worth
+from olympiad.marshal.results.model.rounding import Rounding
+from olympiad.marshal.tasks.model.task_rules import TaskRules
+
+_Asked = TypeVar("_Asked", RerunHandIns, CountHandIn, OverruleScore)
+
+
+class _Work(NamedTuple):
+    """One entrant's work on one task, with the seat that they had in its round."""
+
+    rules: TaskRules
+    started: StartedRound
+    seat: str
+    home: str
+
+
+class _Doubt(Declined):
+    """A score looks like a slip, and is given only to someone who is sure of it."""
 
 
 class Rulings:
     def __init__(self, lookup: Lookup, catch_up: Callable[[], None]) -> None:
         self._lookup, self._book, self._catch_up = lookup, lookup.book, catch_up
+        self._one_at_a_time = threading.Lock()
 
     def rerun(self, request: RerunHandIns) -> Ruling:
+        if request.seat:
+            return replace(self._rule(request, self._rerun), count=1)
         (rules, started), book = self._task(request), self._book
-        if not request.seat:
-            book.write(Rerun(**_signed(request, rules), what="every hand-in"))
-            with book.lock:
-                homes = book.rounds[started.name].seats
-                count = sum(len(book.candidates(rules.key, home)) for home in homes)
-            return Ruling(*rules.key, count=count)
-        seat, home = self._entrant(request.seat, started)
-        made = self._hand_in(rules, seat, home, request.number)
-        what = f"hand-in {made.receipt.number}"
-        book.write(
-            Rerun(**_signed(request, rules), seat=seat, home=home, hand_in=made.id, what=what)
-        )
-        return Ruling(*rules.key, seat, home, count=1)
+        _require_a_program(rules)
+        book.write(Rerun(**_signed(request, rules), what="every hand-in"))
+        with book.lock:
+            homes = book.rounds[started.name].seats
+            count = sum(len(book.candidates(rules.key, home)) for home in homes)
+        return Ruling(*rules.key, count=count)
 
     def count(self, request: CountHandIn) -> Ruling:
-        (rules, started), book, number = self._task(request), self._book, request.number
-        (seat, home), signed = self._entrant(request.seat, started), _signed(request, rules)
-        before, id = self._figures(rules, started, home), None
-        if number == 0:
-            if time.time() < started.deadline(home):
-                raise Refused(f"the home of {seat} is frozen only at its deadline")
-            id = FrozenHome(book, self._lookup.state, started, home).hand_in_for_the_jury(rules)
-        elif number != WITHDRAWN:
-            id = self._hand_in(rules, seat, home, number).id
-        elif not book.ruled(rules.key, home):
-            raise Refused(f"the jury has chosen no hand-in of {seat} in {rules.name}")
-        book.write(Counted(**signed, seat=seat, home=home, number=number, hand_in=id))
-        after = self._figures(rules, started, home)
-        return Ruling(*rules.key, seat, home, before=before, after=after)
+        return self._rule(request, self._counted)
 
     def overrule(self, request: OverruleScore) -> Ruling:
-        (rules, started), book = self._task(request), self._book
-        (seat, home), signed = self._entrant(request.seat, started), _signed(request, rules)
-        before, given = self._figures(rules, started, home), _score(request.score)
-        part, name = _part(rules, request.part), request.part or None
-        if isinstance(given, str):
-            if not book.overruled(rules.key, home, name):
-                what = f"the part {name} of {rules.name}" if part else rules.name
-                raise Refused(f"the jury has given {seat} no score for {what}")
-        elif part and book.overruled(rules.key, home):
-            raise Refused(
-                f"the jury's score for the whole of {rules.name} would hide that; withdraw it first"
-            )
-        elif rules.parts and not part and not 0 <= given <= most_points(rules):
-            raise Refused(
-                f"{rules.name} has parts, so give its points, from 0 to {most_points(rules):g}; or "
-                "name one part, and give its raw score"
-            )
-        elif not request.sure and (doubt := self._doubt(rules, part, started, given)):
-            return Ruling(*rules.key, seat, home, doubted=doubt)
-        book.write(Overruled(**signed, seat=seat, home=home, score=given, part=name))
-        after = self._figures(rules, started, home)
-        return Ruling(*rules.key, seat, home, before=before, after=after)
+        return self._rule(request, self._overruled)
 
     def annul(self, request: AnnulTask) -> Ruling:
         (rules, started), undo = self._task(request), request.undo
@@ -101,12 +84,70 @@ class Rulings:
         self._catch_up()
         return self._lookup.task(request.task, request.round)
 
-    def _entrant(self, who: str, started: StartedRound) -> tuple[str, str]:
-        """The seat that the entrant had in the round, and their home."""
-        home = self._lookup.home(who, started)
-        return self._book.rounds[started.name].seats[home], home
+    def _rule(self, request: _Asked, decide: Callable[[_Asked, _Work], TypedEntry]) -> Ruling:
+        """Journal a ruling on one entrant's work, unless it is a repeat of one that is there."""
+        (rules, started), book = self._task(request), self._book
+        home = self._lookup.home(request.seat, started)
+        work = _Work(rules, started, book.rounds[started.name].seats[home], home)
+        with self._one_at_a_time:
+            ruling = Ruling(*rules.key, work.seat, home, before=self._figures(work))
+            if not book.journal.get(id := id_of(request)):
+                with book.lock:
+                    if request.seen not in (None, state_of(book, rules, started, home)):
+                        raise Outdated("ruled meanwhile", "the work or its score has changed")
+                try:
+                    book.write(decide(request, work), id)
+                except _Doubt as why:
+                    return replace(ruling, doubted=str(why), doubt=(why.word, why.facts))
+            return replace(ruling, after=self._figures(work))
 
-    def _hand_in(self, rules: TaskRules, seat: str, home: str, number: int | str | None) -> HandIn:
+    def _rerun(self, request: RerunHandIns, work: _Work) -> Rerun:
+        _require_a_program(work.rules)
+        signed, made = _signed(request, work.rules), self._hand_in(work, request.number)
+        what = f"hand-in {made.receipt.number}"
+        return Rerun(**signed, seat=work.seat, home=work.home, hand_in=made.id, what=what)
+
+    def _counted(self, request: CountHandIn, work: _Work) -> Counted:
+        (rules, started, seat, home), book, id = work, self._book, None
+        signed, number = _signed(request, rules), request.number
+        if number == 0:
+            if time.time() < started.deadline(home):
+                raise Declined(
+                    "not frozen yet", f"the home of {seat} is frozen only at its deadline"
+                )
+            id = FrozenHome(book, self._lookup.state, started, home).hand_in_for_the_jury(rules)
+        elif number != WITHDRAWN:
+            id = self._hand_in(work, number).id
+        elif not book.ruled(rules.key, home):
+            raise Refused(f"the jury has chosen no hand-in of {seat} in {rules.name}")
+        return Counted(**signed, seat=seat, home=home, number=number, hand_in=id)
+
+    def _overruled(self, request: OverruleScore, work: _Work) -> Overruled:
+        (rules, _, seat, home), book = work, self._book
+        signed, place, name = _signed(request, rules), _place(rules, request.part), request.part
+        given = WITHDRAWN if request.score == WITHDRAWN else typed_number(request.score)
+        if isinstance(given, str):
+            if not book.overruled(rules.key, home, name or None):
+                what = f"the part {name} of {rules.name}" if name else rules.name
+                raise Refused(f"the jury has given {seat} no score for {what}")
+        elif name and book.overruled(rules.key, home):
+            why = (
+                f"the jury's score for the whole of {rules.name} would hide that; withdraw it first"
+            )
+            raise Declined("whole is overruled", why)
+        elif rules.parts and not name:
+            if not 0 <= given <= (most := worth(rules, self._rounding(rules))):
+                why = (
+                    f"{rules.name} has parts, so give its points, from 0 to {most:g}; or name one "
+                    "part, and give its raw score"
+                )
+                raise Declined("give points", why, most=f"{most:g}")
+        elif not request.sure:
+            self._require_no_doubt(work, place, given)
+        return Overruled(**signed, seat=seat, home=home, score=given, part=name or None)
+
+    def _hand_in(self, work: _Work, number: int | str | None) -> HandIn:
+        rules, _, seat, home = work
         with self._book.lock:
             every = {str(it.receipt.number): it for it in self._book.candidates(rules.key, home)}
             counts = self._book.counting(rules, home)
@@ -115,62 +156,55 @@ class Rulings:
             raise Refused(f"{seat} has no such hand-in of {rules.name}; it has {numbers}")
         return made
 
-    def _figures(self, rules: TaskRules, started: StartedRound, home: str) -> Figures:
-        outcome = self._marks(rules, started)[home]
+    def _figures(self, work: _Work) -> Figures:
+        outcome = self._marks(work)[work.home]
         return Figures(outcome.verdict, outcome.raw, outcome.points, outcome.parts)
 
-    def _marks(self, rules: TaskRules, started: StartedRound) -> dict[str, Mark]:
+    def _marks(self, work: _Work) -> dict[str, Mark]:
+        disqualified = self._lookup.state.planned.disqualified
         with self._book.lock:
-            return marks_in(self._book, rules, started, self._lookup.state.planned.disqualified)
+            return marks_in(self._book, work.rules, work.started, disqualified)
 
-    def _doubt(
-        self, rules: TaskRules, part: Part | None, started: StartedRound, raw: float
-    ) -> str | None:
-        """A score is doubted if it is far outside the scale and scores of its task or part."""
-        marks = self._marks(rules, started).values()
-        scale: tuple[float | None, float | None] = rules.baseline, rules.target
-        name, scores = rules.name, [each.raw for each in marks]
-        worth = points(rules, raw, is_alone=False)
-        if part:
-            name, scale, place = (
-                f"{name}/{part.name}",
-                scale_of(rules, part),
-                rules.parts.index(part),
-            )
-            scores = [each.parts[place].raw for each in marks]
-            worth = part_scores(rules, {part.name: raw})[place].points
-        elif rules.parts:
-            return None
-        if not (known := [each for each in (*scale, *scores) if each is not None]):
-            return None
+    def _rounding(self, rules: TaskRules) -> Rounding:
+        return rulebook_of(self._book, [rules.round]).rounding
+
+    def _require_no_doubt(self, work: _Work, place: int, raw: float) -> None:
+        """Doubt a score that is far outside the others, or that may move everyone's points."""
+        rules, marks = work.rules, self._marks(work).values()
+        name = f"{rules.name}/{rules.parts[place].name}" if rules.parts else rules.name
+        scores = [it for each in marks if (it := raws_of(each)[place]) is not None]
+        scale = next(iter(scales_of(rules)[place:]), None)
+        if not (known := [*scores, *((scale.baseline, scale.target) if scale else ())]):
+            return
         low, high = min(known), max(known)
-        if low - (margin := 2 * (max(high, 0) - min(low, 0))) <= raw <= high + margin:
-            return None
-        return (
-            f"{raw:g} is far outside the raw scores of {name}, which run from {low:g} to "
-            f"{high:g}." + (f" It would be worth {worth:g} points." if worth is not None else "")
-        )
+        blanks = {"score": f"{raw:g}", "name": name, "low": f"{low:g}", "high": f"{high:g}"}
+        if scale and rules.relative and scale.risen_to(scores).share(raw) > 1:
+            why = "{score} would be the best score in {name}, and so may lower everyone's points."
+            raise _Doubt("doubt top", why.format_map(blanks), **blanks)
+        if not low - (margin := 2 * (max(high, 0) - min(low, 0))) <= raw <= high + margin:
+            why = "{score} is far outside the raw scores of {name}, which run from {low} to {high}."
+            if scale:
+                why += " It would be worth {points} points."
+                blanks["points"] = f"{earned(raw, scale, self._rounding(rules)):g}"
+            word = "doubt far worth" if scale else "doubt far"
+            raise _Doubt(word, why.format_map(blanks), **blanks)
 
 
-def _part(rules: TaskRules, name: str) -> Part | None:
-    part = next((each for each in rules.parts if each.name == name), None)
-    if name and not part:
-        names = ", ".join(each.name for each in rules.parts) or "none"
-        raise Refused(f"{rules.name} has no part {name}; it has {names}")
-    return part
+def _require_a_program(rules: TaskRules) -> None:
+    if rules.is_marked_by_hand:
+        raise Refused(f"{rules.name} is marked by hand, so there is nothing to run")
+
+
+def _place(rules: TaskRules, part: str) -> int:
+    """The index of a part's scale. A task with no parts has one scale."""
+    names = [each.name for each in rules.parts]
+    if part and part not in names:
+        raise Refused(f"{rules.name} has no part {part}; it has {', '.join(names) or 'none'}")
+    return names.index(part) if part else 0
 
 
 def _signed(request: RulingRequest, rules: TaskRules) -> dict[str, str]:
     """The fields that every ruling's entry has."""
     if not request.reason.strip():
-        raise Refused("give a reason, for the journal")
+        raise Declined("no reason", "give a reason, for the journal")
     return {"round": rules.round, "task": rules.name, "by": request.by, "reason": request.reason}
-
-
-def _score(text: str) -> float | str:
-    with suppress(ValueError):
-        if isfinite(number := float(text)):
-            return number
-    if text != WITHDRAWN:
-        raise Refused(f"a score is a number with a point, like 0.75, or `{WITHDRAWN}`")
-    return text

@@ -121,6 +121,9 @@ class CompleteRecords(Request[list[TaskKey]]):
 class RulingRequest(Signed[Ruling]):
     task: str
     round: str = ""
+    seen: str | None = None
+    """The state in which the sender saw one entrant's work. If that has changed, the ruling is
+    refused. The same request again is acknowledged, and changes nothing."""
 
 
 class RerunHandIns(RulingRequest):

@@ -1,0 +1,1 @@
+"""The jury's part of the desk: standings, rulings, marks and appeals."""
