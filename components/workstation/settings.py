@@ -5,6 +5,7 @@ It has the programs of olympiad/runner too, since the command `judge` runs them.
 
 import fnmatch
 import hashlib
+import json
 from importlib.resources import files
 
 from pulumi_kubernetes.core import v1 as core
@@ -24,14 +25,30 @@ _PLACES = {
     "page_config.json": "labconfig/page_config.json",
     "migrated": "migrated",  # Without it, Jupyter tries to write it.
 }
+_LANGUAGES = sorted((files("olympiad.marshal.web") / "languages").iterdir(), key=str)
+_SPOKEN = (
+    *("submit ", "verdict ", "in cell", "part", "on public data"),
+    *("receipt without", "counts", "may count", "best so far"),
+)
+"""How the names begin of the pages' texts that `submit` uses."""
+_WORDS = {
+    file.name.removesuffix(".json"): {
+        name: text
+        for name, text in json.loads(file.read_bytes()).items()
+        if name.startswith(_SPOKEN)
+    }
+    for file in _LANGUAGES
+    if file.name.endswith(".json")
+}
 
 RUNNER_FILES = runner_files()
 FILES = {name: (_FOLDER / name).read_text("utf-8") for name in _PLACES} | RUNNER_FILES
+FILES["words.json"] = json.dumps(_WORDS, ensure_ascii=False)
 REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
 VOLUME = core.ConfigMapVolumeSourceArgs(
     name=CONFIG_MAP,
     items=[
         core.KeyToPathArgs(key=key, path=path, mode=0o555 if path.startswith("bin/") else None)
-        for key, path in ({name: name for name in RUNNER_FILES} | _PLACES).items()
+        for key, path in ({name: name for name in FILES} | _PLACES).items()
     ],
 )

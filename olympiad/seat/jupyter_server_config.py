@@ -23,6 +23,7 @@ sys.path.append(os.environ["JUPYTER_CONFIG_DIR"])
 
 seat = import_module("seat_environment")
 seat_files: Any = import_module("seat_files")
+seat_notebooks = import_module("seat_notebooks")
 seat_kernels = import_module("seat_kernels")
 seat.LANGUAGES.mkdir(parents=True, exist_ok=True)
 sys.path.append(str(seat.LANGUAGES))
@@ -60,6 +61,13 @@ class WholeSaves(AsyncLargeFileManager):  # type: ignore[misc]
         with self.perm_to_403(path), seat_files.replacing(path, **how) as file:
             yield file
         seat_files.saved_at = time.time()
+
+    def mark_trusted_cells(self, nb: Any, path: str = "") -> None:
+        """Sign a notebook as it is opened, where Jupyter's own save would have signed it."""
+        with suppress(OSError):
+            if seat_files.stamp((HOME / path.strip("/")).stat()) in seat_notebooks.trusted:
+                self.notary.sign(nb)
+        super().mark_trusted_cells(nb, path)
 
 
 with suppress(OSError):  # A restart undoes `chmod 0 ~`.

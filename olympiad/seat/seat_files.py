@@ -8,17 +8,35 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from math import inf
 from pathlib import Path
 from typing import IO, Any
 
+Stamp = tuple[int, int, int]
+
 saved_at = 0.0
 """When JupyterLab last saved a file."""
+deadline = inf
+"""This seat's deadline, as the gate last told it."""
+
+
+def stamp(facts: os.stat_result) -> Stamp:
+    """What any write to a file changes, and renaming it does not."""
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns
 
 
 @contextmanager
-def replacing(file: str, text: bool = True, encoding: str = "utf-8") -> Iterator[IO[Any]]:
+def replacing(
+    file: str,
+    text: bool = True,
+    encoding: str = "utf-8",
+    placing: Callable[[Path], AbstractContextManager[object]] = nullcontext,
+) -> Iterator[IO[Any]]:
+    """Open a draft that replaces the file once it is whole. That is done within `placing`, which is
+    given the draft, and may raise an error to leave the file as it is.
+    """
     path = Path(file).resolve()
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only", file)
@@ -30,7 +48,8 @@ def replacing(file: str, text: bool = True, encoding: str = "utf-8") -> Iterator
             os.fsync(stream.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        with placing(draft):
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)

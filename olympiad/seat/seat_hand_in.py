@@ -21,7 +21,7 @@ from tornado import locks, web
 from tornado.ioloop import IOLoop
 
 _POLL_SECONDS, _SAVE_SECONDS, _FETCH_SECONDS, _ANSWER_SECONDS = 20, 15, 15, 270
-_NO_ANSWER = "No receipt came. Look for it in the panel; if it is not there, raise your hand."
+_WORDS = json.loads(Path(__file__).with_name("words.json").read_bytes())
 _KEEP_SECONDS = 600
 _STAGING = HOME / ".cache/hand-ins"
 
@@ -29,6 +29,8 @@ _wishes: dict[str, "Wish"] = {}
 _tabs: dict[str, float] = {}
 """The open tabs by their ids, each with the time by which it will have asked again."""
 _news = locks.Condition()
+_language = "en"
+"""The language of the page that was last heard from, which `submit` speaks too."""
 
 
 class Wish:
@@ -37,16 +39,36 @@ class Wish:
         self.told = {
             it: str(given.get(it) or "")[:200] for it in ("task", "language", "trial", "log")
         }
+        self.told["language"] = self.told["language"] or _language
         self.told["id"], task = id, self.told["task"]
+        self.tab = given.get("tab")
+        """The tab whose button was pressed. `submit` has none."""
         self.is_fetched = self.is_given_up = False
         self.to_save = {tab for tab, until in _tabs.items() if task and time.time() < until}
         """The tabs that have yet to say that they have saved."""
         self.unsaved: list[str] = []
+        self.in_conflict: list[str] = []
+        """Copies that hold what the contestant is looking at, since the file itself is newer."""
+        self.copies: list[str] = []
+        """The same in other tabs. Such a tab is stale, and does not hold the hand-in up."""
         self.copy: Path | None = None
         self.answer: Any = None
         self.notice: Any = None
         """The gate's word that the answer is delayed."""
         self.askers = 0
+
+    def note_saved(self, done: dict[str, Any]) -> None:
+        tab, folder = done["tab"], f"{self.told['task']}/"
+        if tab in self.to_save:
+            self.to_save.remove(tab)
+            self.unsaved += [path for path in done["unsaved"] if path.startswith(folder)]
+            is_in_use = tab == self.tab if self.tab else done["isInUse"]
+            copies = (copy for path, copy in done["copies"].items() if path.startswith(folder))
+            (self.in_conflict if is_in_use else self.copies).extend(copies)
+
+
+def _words() -> dict[str, str]:
+    return dict(_WORDS["en"] | _WORDS.get(_language, {}))
 
 
 def answer_all() -> None:
@@ -71,6 +93,11 @@ class SubmitHandler(APIHandler):  # type: ignore[misc]
     """
 
     @web.authenticated
+    def get(self) -> None:
+        """What `submit` says, in the seat's language."""
+        self.finish(_words())
+
+    @web.authenticated
     async def post(self) -> None:
         given = json.loads(self.request.body)
         id = str(given.get("id") or uuid.uuid4().hex)[:200]
@@ -86,7 +113,8 @@ class SubmitHandler(APIHandler):  # type: ignore[misc]
         else:
             _wishes.pop(id, None)  # No gate may take it later, with later files.
         wish.askers -= 1
-        self.finish(wish.answer or wish.notice or {"waiting": _NO_ANSWER, "inDoubt": True})
+        in_doubt = {"waiting": _words()["submit no receipt"], "inDoubt": True}
+        self.finish((wish.answer or wish.notice or in_doubt) | {"copies": wish.copies[:10]})
 
 
 class SavesHandler(APIHandler):  # type: ignore[misc]
@@ -99,12 +127,12 @@ class SavesHandler(APIHandler):  # type: ignore[misc]
         def wanted() -> str | None:
             return next((id for id, each in _wishes.items() if self.tab in each.to_save), None)
 
+        global _language
         done = json.loads(self.request.body)
-        self.tab = done["tab"]
+        self.tab, _language = done["tab"], done.get("language", _language)
         _tabs[self.tab] = time.time() + _POLL_SECONDS + 5
         if wish := _wishes.get(done.get("saved")):
-            wish.to_save.discard(self.tab)
-            wish.unsaved += [p for p in done["unsaved"] if p.startswith(f"{wish.told['task']}/")]
+            wish.note_saved(done)
             _news.notify_all()
         self.finish({"wanted": await _until(wanted, _POLL_SECONDS)})
 
@@ -135,7 +163,8 @@ class RelayHandler(APIHandler):  # type: ignore[misc]
         _news.notify_all()
         all_have = await _until(lambda: not wish.to_save, _SAVE_SECONDS)
         wish.to_save.clear()
-        self.finish({"unsaved": wish.unsaved[:10] if all_have else [f"{wish.told['task']}/"]})
+        troubles = {"unsaved": wish.unsaved[:10], "conflict": wish.in_conflict[:10]}
+        self.finish(troubles | {"silent": [] if all_have else [wish.told["task"]]})
 
     @web.authenticated
     async def patch(self) -> None:

@@ -13,12 +13,16 @@ import socket
 import threading
 import time
 from contextlib import suppress
+from datetime import datetime
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import seat_files
 import seat_hand_in
+import seat_notebooks
 from jupyter_server.base.handlers import APIHandler
+from seat_environment import HOME
 from seat_tasks import WATCHER
 from seat_usage import start_measuring, usage
 from tornado import httputil, web
@@ -56,6 +60,23 @@ class SeatHandler(APIHandler):  # type: ignore[misc]
     @web.authenticated
     def get(self) -> None:
         self.finish({"rounds": WATCHER.told, "usage": usage()})
+
+
+class NotebookHandler(APIHandler):  # type: ignore[misc]
+    """The page saves notebooks here. A saved one is answered with its model of the contents API."""
+
+    @web.authenticated
+    async def put(self, path: str) -> None:
+        if ".." in path.split("/"):
+            raise web.HTTPError(404)
+        try:
+            told = await seat_notebooks.save(HOME / path.strip("/"), json.loads(self.request.body))
+        except OSError as error:
+            raise web.HTTPError(500, "%s", error.strerror) from None
+        if "hash" in told:
+            model = await self.contents_manager.get(path, content=False)
+            told = {"saved": model | told | {"hash_algorithm": "sha256"}}
+        self.finish(json.dumps(told, default=datetime.isoformat))
 
 
 class WithClock(web.OutputTransform):
@@ -113,7 +134,9 @@ def _stop_at(deadline: float | None, grace: float, kernels: Any) -> None:
 
     if NoticeHandler.timer:
         NoticeHandler.timer.cancel()
+    seat_files.deadline = inf
     if deadline and deadline > BOOTED:
+        seat_files.deadline = deadline
         NoticeHandler.timer = threading.Timer(deadline - time.time(), stop, [deadline + grace])
         NoticeHandler.timer.daemon = True
         NoticeHandler.timer.start()
@@ -140,7 +163,11 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    own = [("/olympiad/terms", NoticeHandler), ("/olympiad/seat", SeatHandler)]
+    own = [
+        ("/olympiad/terms", NoticeHandler),
+        ("/olympiad/seat", SeatHandler),
+        ("/olympiad/notebook/(.+)", NotebookHandler),
+    ]
     server.web_app.add_handlers(".*", [*own, *seat_hand_in.HANDLERS])
     threading.Thread(target=WATCHER.watch, daemon=True).start()
     start_measuring()

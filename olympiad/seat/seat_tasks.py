@@ -7,6 +7,7 @@ does this itself because it is the home's only NFS client, and so sees the files
 import json
 import logging
 import os
+import re
 import time
 from contextlib import suppress
 from math import inf
@@ -17,6 +18,8 @@ from seat_environment import HOME, TASKS, link_languages, link_models, link_mode
 from seat_starters import RECORD, hand_out, is_a_task, statements
 
 _LOOK_SECONDS = 0.5
+_LIST_SECONDS = 5
+_RESTORED = re.compile(r"\.restored-[0-9]+(?=(\.[^.]*)?$)")
 _LINK = "tasks"
 """The name of the home's link to /tasks. JupyterLab shows only what is in the home."""
 
@@ -29,6 +32,7 @@ class Watcher:
         self.told: list[dict[str, Any]] = []
         self._handed: dict[Path, tuple[int, list[str]]] = {}
         self._corrections: dict[Path, int] = {}
+        self._listed: dict[Path, tuple[float, list[list[str]]]] = {}
 
     def watch(self) -> None:
         said = None
@@ -45,16 +49,21 @@ class Watcher:
         with suppress(OSError):
             link_models()
             link_languages()
-        if not (order := self.order) or not order["from"] <= time.time() < (order["until"] or inf):
+        if not (order := self.order) or time.time() < order["from"]:
             return
+        is_over = time.time() >= (order["until"] or inf)
         self.told = [
-            self._round(TASKS / name, HOME / name if order["byRound"] else HOME)
+            self._round(TASKS / name, HOME / name if order["byRound"] else HOME, is_over=is_over)
             for name in order["rounds"]
             if name in rounds
         ]
 
-    def _round(self, round: Path, into: Path) -> dict[str, Any]:
+    def _round(self, round: Path, into: Path, *, is_over: bool) -> dict[str, Any]:
+        """Once the round is over, its tasks are only listed for a review. Nothing is written."""
         tasks = [each for each in sorted(round.iterdir()) if each.is_dir() and is_a_task(each)]
+        if is_over:
+            listed = [_listed(task, into / task.name) for task in tasks]
+            return {"name": round.name, "isOwn": into == HOME, "tasks": listed, "corrections": []}
         corrections: list[list[str]] = []
         with suppress(FileNotFoundError):
             corrections = json.loads((round / ".corrections.json").read_text())
@@ -72,22 +81,41 @@ class Watcher:
         }
 
     def _task(self, task: Path, folder: Path, corrections: int) -> dict[str, Any]:
-        def path_of(statement: Path) -> str:
-            if statement.suffix == ".ipynb":
-                return str((folder / statement.name).relative_to(HOME))
-            return f"{_LINK}/{statement.relative_to(TASKS)}"
-
-        told: dict[str, Any] = {"name": task.name, "folder": str(folder.relative_to(HOME))}
-        told["statements"] = [path_of(each) for each in statements(task)]
+        told = _listed(task, folder)
         try:
             if self._handed.get(task, (-1,))[0] != corrections or not (folder / RECORD).exists():
                 self._handed[task] = corrections, hand_out(task, folder)
                 link_models_by_path(task, folder)
         except OSError as error:
             self._handed.pop(task, None)
-            return told | {"beside": [], "trouble": error.strerror}
-        beside = self._handed[task][1]
-        return told | {"beside": [str((folder / each).relative_to(HOME)) for each in beside]}
+            return told | {"trouble": error.strerror}
+        beside = [str((folder / each).relative_to(HOME)) for each in self._handed[task][1]]
+        return told | {"beside": beside, "restored": self._restored(folder)}
+
+    def _restored(self, folder: Path) -> list[list[str]]:
+        """The copies from history in a task's folder, each with the file that it came from."""
+        if time.monotonic() > self._listed.get(folder, (-inf,))[0] + _LIST_SECONDS:
+            at, names = folder.relative_to(HOME), []
+            with suppress(OSError):
+                names = sorted(filter(_RESTORED.search, os.listdir(folder)))[:10]  # noqa: PTH208
+            pairs = [[f"{at}/{name}", f"{at}/{_RESTORED.sub('', name)}"] for name in names]
+            self._listed[folder] = time.monotonic(), pairs
+        return self._listed[folder][1]
+
+
+def _listed(task: Path, folder: Path) -> dict[str, Any]:
+    def path_of(statement: Path) -> str:
+        if statement.suffix == ".ipynb":
+            return str((folder / statement.name).relative_to(HOME))
+        return f"{_LINK}/{statement.relative_to(TASKS)}"
+
+    told = {
+        "name": task.name,
+        "folder": str(folder.relative_to(HOME)),
+        "beside": [],
+        "restored": [],
+    }
+    return told | {"statements": [path_of(each) for each in statements(task)]}
 
 
 def _refresh(round: Path, paths: list[str]) -> None:

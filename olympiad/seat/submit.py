@@ -14,19 +14,30 @@ from typing import Any
 
 PENDING = "waiting", "running"
 
+words: dict[str, str] = {}
+"""The texts in the seat's language, which is that of its page."""
 
-def ask(task: str, **how: Any) -> Any:
+
+def word(text: str, /, **blanks: Any) -> str:
+    return words.get(text, text).format(**blanks)
+
+
+def call(given: dict[str, Any] | None) -> Any:
     token = (Path(os.environ["SEAT_LOGIN"]) / "token").read_text()
     request = urllib.request.Request(
         f"http://127.0.0.1:{os.environ['JUPYTER_PORT']}/olympiad/submit",
-        json.dumps({"task": task, **how}).encode(),
+        json.dumps(given).encode() if given else None,
         {"Authorization": f"token {token}"},
     )
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
-            told = json.load(answer)
+            return json.load(answer)
     except OSError:
-        sys.exit("No answer came. `submit` alone shows what has been handed in.")
+        sys.exit(words.get("submit no answer", "No answer came from the seat's server."))
+
+
+def ask(task: str, **how: Any) -> Any:
+    told = call({"task": task, **how})
     if "waiting" in told and how.get("hurry") and not told.get("inDoubt"):
         print(told["waiting"], flush=True)
         return ask(task, id=how["id"])
@@ -39,96 +50,108 @@ def time_of(attempt: Any) -> str:
     return time.strftime("%H:%M:%S", time.localtime(attempt["at"]))
 
 
+def midway(text: str) -> str:
+    """A text of the panel's, as it is written in the middle of a line."""
+    return text[:1].lower() + text[1:]
+
+
 def result_of(made: Any) -> str:
-    error = made["error"] and made["error"] + f" in code cell {made['cell']}" * bool(made["cell"])
-    verdict = "ended without an error" if made["verdict"] == "ran" else made["verdict"]
-    if made.get("undecided"):
-        return f"{verdict} for a full GPU slice; on a smaller one: {error or made['undecided']}"
+    cell = made["cell"] and word("in cell", cell=made["cell"])
+    error = made["error"] and " ".join(filter(None, (made["error"], cell)))
+    verdict = midway(word(f"verdict {made['verdict']}"))
+    if undecided := made.get("undecided"):
+        how = error or midway(word(f"verdict {undecided}"))
+        return word("submit undecided", verdict=verdict, how=how)
     said = ": ".join(filter(None, (verdict, made["live"], error, made["message"])))
-    return f"{said} (on a smaller GPU slice)" if made["on_extra"] else said
+    return word("submit on extra", result=said) if made["on_extra"] else said
 
 
 def show_parts(made: Any) -> None:
     for part in made["parts"]:
-        why = part["live"] if part["invalid"] is None else part["invalid"] or "invalid"
-        worth = "      {name}: {points:g} of {most:g}".format(**part)
+        invalid = part["invalid"] or midway(word("verdict invalid output"))
+        why = part["live"] if part["invalid"] is None else invalid
+        figures = {each: f"{part[each]:g}" for each in ("points", "most")}
+        worth = f"      {word('part', name=part['name'], **figures)}"
         print(f"{worth} ({why})" if why else worth)
 
 
 def show(task: Any) -> None:
-    print(f"{task['name']} ({', '.join(task['files'])}); attempts left: {task['left']}")
+    print(word("submit task", name=task["name"], files=", ".join(task["files"]), left=task["left"]))
+    counts = word("may count" if len(task["finalists"]) > 1 else "counts")
     for each in task["attempts"]:
-        mark = "  <- counts" * (each["number"] == task["counts"])
+        mark = f"  <- {counts}" * (each["number"] in task["finalists"])
         print(f"{each['number']:4}  {time_of(each)}  {each['sha256'][:8]}  {result_of(each)}{mark}")
         show_parts(each)
         if each["public"]:
-            print(f"      on the public data: {result_of(each['public'])}")
+            print("     ", midway(word("on public data", result=result_of(each["public"]))))
     for each in task["declined"]:
         print(f"   -  {time_of(each)}  {each['refusal']}")
+    if task["best_live"]:
+        print(" ", midway(word("best so far", best=task["best_live"])))
     if trial := task["trial"]:
-        print(f"  trial {trial['number']} at {time_of(trial)}: {result_of(trial)}")
+        about = {"number": trial["number"], "time": time_of(trial), "result": result_of(trial)}
+        print(" ", word("submit trial", **about))
     if trial or any(each["public"] for each in task["attempts"]):
-        print(f"  `submit --log {shlex.quote(task['name'])}` shows the latest error and log.")
+        print(" ", word("submit see log", command=f"submit --log {shlex.quote(task['name'])}"))
 
 
 def task_called(name: str, **how: Any) -> Any:
     tasks = {each["name"]: each for each in ask("", **how)["tasks"]}
-    return tasks.get(name) or sys.exit(
-        f"There is no such task. The tasks are: {', '.join(tasks) or '-'}"
-    )
+    return tasks.get(name) or sys.exit(word("submit unknown", names=", ".join(tasks) or "-"))
 
 
 def show_log(name: str, *, trial: bool = False) -> None:
     """Print the latest run on the public data in full. Exits with 1 if that run failed."""
     task = task_called(name, log=name, trial=trial)
     if not (run := task.get("latest")):
-        sys.exit(
-            "Nothing of yours has been run on the public data. `submit --trial TASK` does that."
-        )
+        sys.exit(word("submit no log"))
     for text in filter(None, (run["log"], run["detail"])):
         print(text.rstrip("\n"))
-    took = "" if run["seconds"] is None else f", after {run['seconds']:g} s"
-    kind = "Trial" if run["is_trial"] else "No."
-    print(f"{kind} {run['number']} on the public data{took}: {result_of(run)}")
+    took = "" if run["seconds"] is None else word("submit took", seconds=f"{run['seconds']:g}")
+    kind = "trial" if run["is_trial"] else "run"
+    print(word(f"submit {kind} ended", number=run["number"], took=took, result=result_of(run)))
     show_parts(run)
     sys.exit(run["verdict"] not in ("scored", "ran", *PENDING))
 
 
 def try_out(name: str) -> None:
     number = ask(name, id=uuid.uuid4().hex, trial=True)["number"]
-    print(f"Trial {number} of {name} is queued. It is not a hand-in, and uses no attempt.")
-    print("Waiting for it. Ctrl-C stops the waiting, and not the trial.", flush=True)
+    print(word("submit queued", number=number, name=name), flush=True)
     while (trial := task_called(name)["trial"]) and trial["number"] == number:
         if trial["verdict"] not in PENDING:
             show_log(name, trial=True)
         time.sleep(2)
-    sys.exit("A later trial has taken its place.")
+    sys.exit(word("submit later trial"))
 
 
 def hand_in(name: str) -> None:
     receipt = ask(name, id=uuid.uuid4().hex, hurry=True)
-    print(f"Received {name} as no. {receipt['number']} at {time_of(receipt)}.")
-    print(f"Its hash is {receipt['sha256']}\n`submit` alone shows its score.")
+    about = {"number": receipt["number"], "time": time_of(receipt), "hash": receipt["sha256"]}
+    print(word("submit received", name=name, **about))
+    if receipt["copies"]:
+        print(word("receipt without", copies=", ".join(receipt["copies"])))
 
 
 if __name__ == "__main__":
+    words |= call(None)
     # No abbreviations, and no unknown options: a mistyped --trial must not use an attempt.
-    parser = argparse.ArgumentParser("submit", description=__doc__, allow_abbrev=False)
-    parser.add_argument("task", nargs="?", metavar="TASK", help="its name, or . in its folder")
+    parser = argparse.ArgumentParser(
+        "submit", description=word("submit about"), allow_abbrev=False, add_help=False
+    )
+    parser.add_argument("task", nargs="?", metavar="TASK", help=word("submit help task"))
+    parser.add_argument("-h", "--help", action="help", help=word("submit help"))
     choice = parser.add_mutually_exclusive_group()
-    for flag, action, words in (
-        ("--trial", try_out, "grade it on the public data, which uses no attempt and never counts"),
-        ("--log", show_log, "show the whole error and log of its latest run on the public data"),
-    ):
-        choice.add_argument(flag, dest="do", action="store_const", const=action, help=words)
+    for flag, action in (("trial", try_out), ("log", show_log)):
+        about = word(f"submit help {flag}")
+        choice.add_argument(f"--{flag}", dest="do", action="store_const", const=action, help=about)
     given = parser.parse_args()
     if given.task:
         try:
             (given.do or hand_in)(Path(given.task).resolve().name or given.task)
         except KeyboardInterrupt:
-            sys.exit("\n`submit` alone shows how it went.")
+            sys.exit(f"\n{word('submit stopped')}")
     elif given.do:
-        parser.error("name the task")
+        parser.error(word("submit name the task"))
     else:
-        for task in ask("")["tasks"] or sys.exit("There is nothing to hand in just now."):
+        for task in ask("")["tasks"] or sys.exit(word("submit nothing")):
             show(task)

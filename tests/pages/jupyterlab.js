@@ -1,9 +1,11 @@
 // A stand-in for JupyterLab with a home in memory. It saves as JupyterLab's `Context` does: it looks
 // at the file, calls `_raiseConflict` if that has changed, and clears `dirty` once it has written.
+// For notebooks it stands in for seat_notebooks.py too, which has tests of its own.
 // The tests in tests/lab/page run the same pages in the real one.
 
 import { later } from "./browser.js";
 
+const hashOf = (content) => JSON.stringify(content);
 const failure = (status) => Object.assign(new Error(`HTTP ${status}`), { response: { status } });
 
 class Home {
@@ -15,10 +17,11 @@ class Home {
   /** Given a method and a path, it may return an HTTP status with which that request fails. */
   fails = () => {};
   #stamps = 0;
+  #ownHash;
 
   write(path, content, writable = true) {
     const type = path.endsWith(".ipynb") ? "notebook" : "file";
-    this.files.set(path, { type, content, writable, last_modified: `${++this.#stamps}` });
+    this.files.set(path, { type, content, writable, hash: hashOf(content), last_modified: `${++this.#stamps}` });
   }
 
   read(path) {
@@ -39,8 +42,44 @@ class Home {
     return this.files.get(path);
   }
 
+  /** The seat's answer to a notebook's save. */
+  async saveNotebook(path, { base, notebook, keys, bulk }) {
+    const { hash, content } = this.files.get(path);
+    if (hash !== base.hash && hash !== this.#ownHash) return { newer: { hash, cells: content.cells } };
+    const kept = (key) => content.cells.find(({ id }) => id === key)?.outputs;
+    const cells = notebook.cells.map((cell, n) => ({ ...cell, outputs: bulk[keys[n]]?.outputs ?? kept(keys[n]) }));
+    const saved = await this.save(path, { content: { cells } });
+    this.#ownHash = saved.hash;
+    return { saved };
+  }
+
+  /** A new server remembers no tab. */
+  restart() {
+    this.#ownHash = undefined;
+  }
+
   async delete(path) {
     this.files.delete(path);
+  }
+}
+
+class Cell {
+  #listeners = [];
+  changed = { connect: (listener) => this.#listeners.push(listener) };
+
+  constructor(given) {
+    Object.assign(this, given);
+  }
+
+  become({ source, outputs }) {
+    const change = outputs === this.outputs ? { sourceChange: [] } : { outputsChange: [] };
+    Object.assign(this, { source, outputs });
+    for (const listener of this.#listeners) listener(this, change);
+  }
+
+  toJSON() {
+    const { id, cell_type, source, outputs } = this;
+    return { id, cell_type, source, outputs };
   }
 }
 
@@ -53,19 +92,25 @@ class Context {
   constructor(home, path) {
     Object.assign(this, { home, path, contentsModel: home.files.get(path) });
     this.content = this.contentsModel.content;
-    const context = this;
+    this.cells = this.content.cells?.map((cell) => new Cell(cell));
     this.model = {
       dirty: false,
       contentChanged: { connect: (listener) => this.#listeners.push(listener) },
       toString: () => this.content,
-      get sharedModel() {
-        return { cells: context.content.cells };
-      },
+      toJSON: () => this.content,
+      sharedModel: { cells: this.cells },
     };
+  }
+
+  _handleError() {}
+
+  _updateContentsModel(model) {
+    this.contentsModel = model;
   }
 
   type(content) {
     [this.content, this.model.dirty] = [content, true];
+    for (const [n, cell] of (this.cells ?? []).entries()) cell.become(content.cells[n]);
     for (const listener of this.#listeners) listener();
   }
 
@@ -83,6 +128,13 @@ class Context {
   }
 }
 
+const NO_OUTPUTS = [];
+
+/** A notebook of one cell. */
+export const notebook = (source, outputs = NO_OUTPUTS) => ({
+  cells: [{ id: "1", cell_type: "code", source, outputs }],
+});
+
 export class JupyterLab {
   home = new Home();
   widgets = [];
@@ -90,7 +142,9 @@ export class JupyterLab {
   docRegistry = { widgetFactories: () => [] };
   commands = { execute() {} };
 
-  constructor() {
+  /** @param tab The tab whose requests to save a notebook are to reach this home. */
+  constructor(tab) {
+    this.routes = tab?.routes ?? {};
     const manager = { refreshRunning() {} };
     this.serviceManager = { contents: this.home, sessions: manager, kernels: manager, terminals: manager };
     this.serviceManager.kernelspecs = { refreshSpecs() {} };
@@ -100,6 +154,7 @@ export class JupyterLab {
   /** Write a file, and open it in a tab. Returns its context. */
   open(path, content, writable) {
     this.home.write(path, content, writable);
+    this.routes[`/olympiad/notebook/${path}`] = (given) => this.home.saveNotebook(path, given);
     const options = {};
     const editor = { getOption: (name) => options[name], setOption: (name, to) => Reflect.set(options, name, to) };
     const context = Object.assign(new Context(this.home, path), { editor });

@@ -1,12 +1,14 @@
 """Listing the versions in a home's history, and restoring one."""
 
+import hashlib
 from contextlib import suppress
-from itertools import count, groupby
-from pathlib import PurePosixPath
+from itertools import count, groupby, islice
+from pathlib import Path, PurePosixPath
 
 from olympiad.marshal.errors import Declined
 from olympiad.marshal.hall import record
 from olympiad.marshal.history import freeze
+from olympiad.marshal.history.capture import SOURCES
 from olympiad.marshal.history.model.requests import RecentFile, RestoreFile, Version
 from olympiad.marshal.history.model.snapshot import NOT_COPIED, changed_at
 from olympiad.marshal.journal.journal_queue import submit
@@ -44,13 +46,22 @@ def versions(seat: str) -> dict[str, list[Version]]:
 
 
 def recent_files(seat: str, since: float) -> list[RecentFile]:
-    """The files that were saved last, each with its latest versions. Hidden ones are left out."""
+    """The files that were saved last, each with its latest versions. Hidden ones are left out.
+
+    Notebooks, source files and the rest each have their own limit, so that what a program writes
+    cannot crowd out what was typed.
+    """
+
+    def kind(file: RecentFile) -> tuple[bool, bool]:
+        return not file["path"].endswith(".ipynb"), not file["path"].endswith(SOURCES)
+
     files = [
         RecentFile(path=path, versions=recent[::-1][:_MOST_VERSIONS])
         for path, every in versions(seat).items()
         if "/." not in f"/{path}" and (recent := [it for it in every if it["saved"] >= since])
     ]
-    return sorted(files, key=lambda file: -file["versions"][0]["saved"])[:_MOST_FILES]
+    files.sort(key=lambda file: (kind(file), -file["versions"][0]["saved"]))
+    return [file for _, alike in groupby(files, kind) for file in islice(alike, _MOST_FILES)]
 
 
 def restore(asked: RestoreFile) -> str:
@@ -67,6 +78,8 @@ def restore(asked: RestoreFile) -> str:
             raise Declined("no such version", why)
         for number in count(1):
             copy = str(original.with_stem(f"{original.stem[:50]}.restored-{number}"))
+            if _holds(snapshotter.home, copy, sha256):
+                return copy  # The request is a repeat, as after a reply that was lost.
             try:
                 with suppress(FileExistsError):
                     homes.write_new(snapshotter.home, copy, snapshotter.store.content(sha256))
@@ -77,6 +90,12 @@ def restore(asked: RestoreFile) -> str:
     which = {"path": path, "version": version, "copy": copy, "sha256": sha256}
     submit(FileRestored(seat=seat, home=place.home, **which, by=asked.by, reason=asked.reason))
     return copy
+
+
+def _holds(home: Path, path: str, sha256: str) -> bool:
+    with suppress(homes.Unreadable), homes.reading(home, path) as file:
+        return sha256 == hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload,no-any-return]
+    return False
 
 
 def changed_since(time: float) -> list[str]:

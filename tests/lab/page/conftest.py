@@ -1,7 +1,5 @@
 """One seat with no cluster: Chromium, Traefik, the gate and JupyterLab, all real, on loopback."""
 
-import os
-import shutil
 import socket
 import ssl
 from contextlib import ExitStack, closing
@@ -10,8 +8,10 @@ from dataclasses import dataclass
 import pytest
 from rich.console import Console
 
+from olympiad.deploy.downloads import conda
 from olympiad.lab.authority import issue
 from olympiad.lab.layout import DOMAIN
+from olympiad.lab.supplies import pins
 from olympiad.marshal.clock import notifier
 from olympiad.marshal.grading.hand_ins import relay
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
@@ -19,7 +19,7 @@ from olympiad.staff.client.visit import Visit
 from tests.events import own_cluster, run_program
 from tests.lab import supplies as extras
 from tests.lab.browser import chromium, log_in
-from tests.lab.page.proxy import Routes, traefik
+from tests.lab.page.proxy import Routes, Traefik
 from tests.lab.page.server import Server
 from tests.lab.page.tabs import NOTEBOOK, Tab, write_notebook
 from tests.marshal.conftest import fake_api as fake_api
@@ -34,12 +34,21 @@ class Seat:
     gate: RunningGate
     server: Server
     routes: Routes
+    traefik: Traefik
 
 
 @pytest.fixture(scope="package")
 def jupyterlab(aloud):
     with aloud():
         return extras.jupyterlab(Console(soft_wrap=True))
+
+
+@pytest.fixture(scope="package")
+def ingress(aloud):
+    """Traefik's program."""
+    with aloud():
+        folder = conda.installed("cluster", "Traefik", pins.CLUSTER, Console(soft_wrap=True))
+    return folder / "bin/traefik"
 
 
 @pytest.fixture(scope="package")
@@ -67,10 +76,9 @@ def browser(declared, certificates, pictures):  # Pulumi cannot run once Playwri
 
 
 @pytest.fixture
-def seat(request, fake_api, monkeypatch, tmp_path, supplies, jupyterlab, declared, certificates):
+def seat(request, fake_api, monkeypatch, tmp_path, ingress, jupyterlab, declared, certificates):
     """Its round has just started. Its server has not."""
     outer, inner = _free_ports(2)
-    program = shutil.which("traefik", path=os.pathsep.join(map(str, supplies.programs)))
     for client in (notifier, relay):
         monkeypatch.setattr(client, "SEAT_PORT", inner)
     places, keeping = {"seat-01": Place("home", True, 2**30)}, Keeping(1, 2**30, 2**20)
@@ -84,11 +92,11 @@ def seat(request, fake_api, monkeypatch, tmp_path, supplies, jupyterlab, declare
         gate.start(**getattr(request, "param", {}))
         routes = Routes(declared, certificates, tmp_path / "routes.yaml", gate.url, server.url)
         routes.publish()
-        running.enter_context(traefik(program, routes, outer))
+        traefik = running.enter_context(closing(Traefik(ingress, routes, outer)))
         running.callback(server.stop)
         url, trust = spec.url("seat-01"), ssl.create_default_context(cafile=certificates / "ca.pem")
         eventually(running.enter_context(closing(Visit(url, trust))).answers, pause=0.1)
-        yield Seat(url, gate, server, routes)
+        yield Seat(url, gate, server, routes, traefik)
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import json
 import re
+import signal
 import subprocess
-from contextlib import contextmanager
 
 from olympiad.names import GATE
 from tests.events import objects
@@ -67,16 +67,28 @@ def _router(notes, rule):
     } | ({"middlewares": middlewares} if middlewares else {})
 
 
-@contextmanager
-def traefik(program, routes, port):
-    options = (
-        f"--entryPoints.websecure.address=127.0.0.1:{port}",
-        f"--providers.file.filename={routes.file}",
-        "--providers.providersThrottleDuration=10ms",
-        "--global.checkNewVersion=false",
-    )
-    with subprocess.Popen([program, *options]) as process:
-        try:
-            yield
-        finally:
-            process.kill()
+class Traefik:
+    """All of a laptop's connections go through it, so stopping it cuts the network."""
+
+    def __init__(self, program, routes, port):
+        self._command = (
+            program,
+            f"--entryPoints.websecure.address=127.0.0.1:{port}",
+            f"--providers.file.filename={routes.file}",
+            "--providers.providersThrottleDuration=10ms",
+            "--global.checkNewVersion=false",
+        )
+        self._process = subprocess.Popen(self._command)
+
+    def fall_silent(self):
+        """Nothing gets through and nothing is refused, as when a switch loses its power."""
+        self._process.send_signal(signal.SIGSTOP)
+
+    def restart(self):
+        """Every connection is dropped, WebSockets too."""
+        self.close()
+        self._process = subprocess.Popen(self._command)
+
+    def close(self):
+        self._process.kill()
+        self._process.wait()

@@ -1,6 +1,8 @@
 """A contestant's hands and eyes, in one tab of JupyterLab."""
 
+import base64
 import json
+import random
 import time
 
 from playwright.sync_api import expect
@@ -16,6 +18,15 @@ def write_notebook(path):
     kernel = {"name": "python3", "display_name": "Python 3 (ipykernel)"}
     whole = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}}
     path.write_text(json.dumps(whole | {"cells": [cell | {"metadata": {}}]}))
+
+
+def enlarge(notebook, megabytes):
+    whole, noise = json.loads(notebook.read_text()), random.Random(0)
+    for number in range(megabytes):
+        data = {"application/x-noise": base64.b64encode(noise.randbytes(750_000)).decode()}
+        output = {"output_type": "display_data", "data": data, "metadata": {}}
+        whole["cells"].insert(0, whole["cells"][-1] | {"id": f"c{number}", "outputs": [output]})
+    notebook.write_text(json.dumps(whole))
 
 
 def sources(path):

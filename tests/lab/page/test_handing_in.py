@@ -1,7 +1,6 @@
 """Handing in from the panel and from a terminal, and the jury's standings on the desk."""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
@@ -44,8 +43,8 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     book, home = steward.grading.book, seat.server.home
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
     kube.keep_doing(steward.grading.recorder.catch_up, 0.1)
-    panel = tab.page.locator("#olympiad-hand-ins")
-    hand_in = panel.get_by_role("button", name="Hand in")
+    panel = tab.page.locator("#olympiad-panel")
+    hand_in = panel.get_by_role("button", name="Hand in", exact=True)
 
     def kept(number):
         return read(folders.of_hand_in(book.made(RULES.key, "home")[number - 1].id))["a.py"]
@@ -59,7 +58,7 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     other.page.goto(f"{seat.url}/lab/workspaces/second/tree/one/a.py")
     other.page.locator("#jupyterlab-splash").wait_for(state="detached")
     other.sees(other.page.locator(".jp-FileEditor"), "saved")
-    other.sees(other.page.locator("#olympiad-hand-ins"), "Attempts left")
+    other.sees(other.page.locator("#olympiad-panel"), "Attempts left")
     other.type(", typed in another tab")
     hand_in.click()
     tab.sees(panel, "Received as no. 1")
@@ -74,9 +73,10 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     tab.sees(panel, "Score 0.5 · counts")
     tab.sees(panel, "Error: KeyError in code cell 3")
     tab.photograph("hand-ins")
-    panel.get_by_label("Which one counts").select_option("2")
+    panel.get_by_label("Count no. 2").click()
     tab.sees(panel, "in code cell 3 · counts")
-    panel.get_by_label("Which one counts").select_option("")
+    tab.sees(panel.get_by_role("alert"), "You have chosen a hand-in that failed")
+    panel.get_by_label("Count no. 2").click()
     tab.sees(panel, "Score 0.5 · counts")
 
     the_desk(visitor("desk", "jun"), visitor("desk", "cho", **PHONE))
@@ -97,11 +97,10 @@ def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward
     rules = asdict(replace(RULES, attempts=7))
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules])})
     kube.keep_doing(book.follow_the_tasks, 0.1)
-    panel = tab.page.locator("#olympiad-hand-ins")
-    hand_in = panel.get_by_role("button", name="Hand in")
+    panel = tab.page.locator("#olympiad-panel")
+    hand_in = panel.get_by_role("button", name="Hand in", exact=True)
     hand_in.click()
-    tab.sees(panel, "no such file: a.py")
-    time.sleep(1.2)  # The gate asks for the rules once a second.
+    tab.sees(panel, "no such file: a.py")  # While the button rests, the gate asks for the rules.
 
     address, view.steward = view.steward, None
     for number in range(1, 7):
@@ -135,7 +134,7 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules.stored()])})
     write(seat.server.home, {"one/a.py": "mine"})
     kube.keep_doing(steward.grading.recorder.catch_up, 0.1)
-    panel, dialog = (tab.page.locator(f"#olympiad-{it}") for it in ("hand-ins", "floor dialog"))
+    panel, dialog = (tab.page.locator(f"#olympiad-{it}") for it in ("panel", "floor dialog"))
     failure = {"verdict": "error", "error": "KeyError", "cell": 3}
     traceback = (
         f"Traceback (most recent call last):\n  \x1b[31mrow[name]\x1b[0m\nKeyError: {MARKUP}"
@@ -165,7 +164,7 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     tab.sees(panel, "Attempts left: 5")
 
     for number in (1, 2, 3):
-        panel.get_by_role("button", name="Hand in").click()
+        panel.get_by_role("button", name="Hand in", exact=True).click()
         tab.sees(panel, f"Received as no. {number}")
     _, second, third = book.made(RULES.key, "home")
     given = {"easy": 0.5, "hard": "row 7 is empty"}
@@ -183,7 +182,7 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     panel.scroll_into_view_if_needed()
     tab.photograph("parts")
 
-    jury = visitor("desk", "jun")
+    (jury := visitor("desk", "jun")).pane("grading")
     table, marks = (jury.page.locator(f"#olympiad-{name}") for name in ("standings", "marks"))
     jury.sees(table, "easy 30 · hard 0")
     table.get_by_role("button", name="30").click()
@@ -204,10 +203,13 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     tab.sees(panel, "На открытых данных")
     panel.scroll_into_view_if_needed()
     tab.photograph("parts-ru")
+    tab.run("\n!submit", "one (a.py); осталось попыток: 2")
     assert not tab.prompts + jury.prompts
 
 
 def the_desk(jury, phone):
+    for each in (jury, phone):
+        each.pane("grading")
     table, dialog = (jury.page.locator(f"#olympiad-{name}") for name in ("standings", "marks"))
     table.get_by_role("button", name="25 (0.25)").click()
     jury.sees(dialog, MARKUP)

@@ -14,7 +14,7 @@ SESSIONS = "async () => (await (await fetch('/api/sessions')).json()).map(each =
 def test_what_missed_a_deadline_is_named_and_then_saved_in_extra_time(seat, tab):
     notebook = seat.server.home / NOTEBOOK
     hanging = []  # As a request does when its worker has died.
-    tab.page.route(f"**/api/contents/{NOTEBOOK}?*", lambda route: hanging.append(route), times=1)
+    tab.page.route(f"**/olympiad/notebook/{NOTEBOOK}", lambda route: hanging.append(route), times=1)
     seat.server.stop()
     seat.routes.publish(seat_is_ready=False)
     tab.type("late = 6 * 7")

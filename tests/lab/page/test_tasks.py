@@ -72,7 +72,7 @@ def test_a_correction_is_shown_and_no_edit_is_lost_not_even_in_the_tasks_own_cop
     page.evaluate(f"jupyterapp.commands.execute('docmanager:open', {{path: '{path}'}})")
     tab.await_notebook()
     tab.type("# typed in the wrong place")
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # Or it waits 30 s.
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # Or it waits 10 s.
     tab.sees(tab.notices, "is read-only. Your edits are saved in solution.edited-1.ipynb")
     tab.photograph("read-only")
     assert "wrong place" in sources(home / "solution.edited-1.ipynb")[-1]

@@ -123,12 +123,14 @@ def test_versions_are_listed_as_they_were_saved_with_their_round_and_fate(hall):
     assert [*map(is_checkpoint, ["a/.ipynb_checkpoints/b", "checkpoints/b"])] == [True, False]
 
 
-def test_a_version_can_be_restored_twice_under_names_that_tell_nothing(hall):
+def test_a_version_is_restored_again_only_if_its_copy_has_changed(hall):
     hall.save({"out/a.csv": "good"})
     version = restore.versions("seat-01")["out/a.csv"][0]["id"]
-    copies = [restored("out/a.csv", version) for _ in range(2)]
+    (first,) = {restored("out/a.csv", version) for _ in range(2)}
+    (hall.home / first).write_text("edited")
+    copies = [first, restored("out/a.csv", version)]
     assert copies == ["out/a.restored-1.csv", "out/a.restored-2.csv"]
-    assert {(hall.home / copy).read_text() for copy in copies} == {"good"}
+    assert [(hall.home / copy).read_text() for copy in copies] == ["edited", "good"]
     eventually(lambda: sorted(each["copy"] for each in hall.api.entries) == copies)
     with pytest.raises(Refused, match="has no version 0"):
         restored("out/a.csv", "0")
@@ -140,3 +142,10 @@ def test_a_restore_after_the_deadline_leaves_the_frozen_work_as_it_was(hall):
     restored("a", restore.versions("seat-01")["a"][0]["id"])
     kept = eventually(hall.is_frozen)
     assert (texts(hall.store, kept.files), list(differences(kept))) == ({"a": "good"}, [])
+
+
+def test_what_a_program_writes_does_not_crowd_the_notebook_out_of_the_recent_files(hall):
+    hall.save({"a.ipynb": notebook("mine"), "a.py": "mine"})
+    hall.save({f"crops/{number}.png": "crop" for number in range(120)})
+    paths = [each["path"] for each in restore.recent_files("seat-01", 0)]
+    assert (paths[:2], len(paths)) == (["a.ipynb", "a.py"], 102)

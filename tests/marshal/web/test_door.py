@@ -79,8 +79,8 @@ def after(*orders):
     ],
 )
 def test_a_save_is_taken_for_a_moment_after_work_was_possible(clock, now, allowed):
-    save = asked(now, "PUT /api/contents/a.ipynb", clock=clock)
-    assert save is (Answer.YES if allowed else Answer.NOT_NOW)
+    for line in ("PUT /api/contents/a.py", "PUT /olympiad/notebook/a.ipynb"):
+        assert asked(now, line, clock=clock) is (Answer.YES if allowed else Answer.NOT_NOW)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,7 @@ def test_a_save_is_taken_for_a_moment_after_work_was_possible(clock, now, allowe
         ("GET /api/contents/%2e%2e/kernels/1/channels", {}),
         ("GET /files/../api/contents/a", {}),
         ("DELETE /api/contents/a", {}),
+        ("PUT /olympiad/notebook/%2e%2e/terms", {}),
         ("POST /api/kernels", {}),
         ("GET /lab", {}),
     ],

@@ -1,5 +1,6 @@
 // JupyterLab as the pages use it, in terms of its own published types.
 
+import type { ISharedCell, ISharedNotebook } from "@jupyter/ydoc";
 import type { JupyterFrontEnd } from "@jupyterlab/application";
 import type { ISessionContext } from "@jupyterlab/apputils";
 import type { CodeEditor } from "@jupyterlab/codeeditor";
@@ -18,11 +19,15 @@ declare global {
   }
 
   /** Only a notebook has cells. */
-  type DocumentContext = DocumentRegistry.Context & { model: { sharedModel: { cells?: { source: string }[] } } };
+  type DocumentContext = DocumentRegistry.Context & { model: { sharedModel: Partial<SharedNotebook> } };
+  type SharedNotebook = Pick<ISharedNotebook, "cells" | "metadata" | "nbformat" | "nbformat_minor">;
+  type SharedCell = ISharedCell;
 
   /** What the pages use of a context beyond its public type. Each is in olympiad/staff/check/inside/page.py. */
   interface ContextInternals {
     _raiseConflict(theirs: Contents.IModel, mine: Partial<Contents.IModel>): Promise<Contents.IModel>;
+    _handleError(error: Error, title: string): Promise<void>;
+    _updateContentsModel(model: Contents.IModel): void;
     saveState: { emit(state: DocumentRegistry.SaveState): void };
   }
 

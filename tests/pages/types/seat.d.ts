@@ -42,6 +42,9 @@ interface Notice {
   question?: string;
   task?: string;
   personal?: boolean;
+  /** Of an answer: whether a later one takes its place, and whether it takes an earlier one's. */
+  replaced?: boolean;
+  corrects?: boolean;
 }
 
 interface Asked {
@@ -91,6 +94,8 @@ interface Attempt extends Result {
   sha256: string;
   undecided: string | null;
   public: PublicRun | null;
+  /** In a receipt: copies that hold another tab's edits, which were not handed in. */
+  copies?: string[];
 }
 
 interface Declined {
@@ -109,18 +114,37 @@ interface TaskAttempts {
   title: string | null;
   files: string[];
   left: number;
-  chosen: number | null;
-  counts: number | null;
+  /** How many hand-ins the contestant may choose. If none, the `rule` says which counts. */
+  choose: number;
+  rule: "chosen" | "best" | "last";
+  all_chosen: number[];
+  /** The hand-ins of which the best final score counts. */
+  finalists: number[];
+  /** The best live score in the hall. */
+  best_live: string | null;
   attempts: Attempt[];
   declined: Declined[];
   trials_left: number | null;
   trial: PublicRun | null;
 }
 
+/** What a tab could not save for a hand-in, and by path the copies that its edits went into. */
+interface SavedForHandIn {
+  unsaved: string[];
+  copies: Record<string, string>;
+}
+
+/** A notebook on disk that is not the one that a tab last saw. It has no cells if it is damaged. */
+interface NewerNotebook {
+  hash: string;
+  cells: { cell_type: string; source: string }[] | null;
+}
+
 interface Version {
   id: string;
   saved: number;
   size: number;
+  blank?: boolean;
   deleted?: boolean;
 }
 
@@ -141,6 +165,7 @@ interface SeatTask {
   folder: string;
   statements: string[];
   beside: string[];
+  restored: [copy: string, file: string][];
   trouble?: string;
 }
 

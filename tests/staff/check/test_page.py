@@ -11,6 +11,7 @@ from olympiad.staff.check.inside.page import INTERNALS, page
 SCRIPT = (
     "get saveState(){return this._saveState}_maybeSave(e){return this._raiseConflict(i,e)}"
     '_raiseConflict(e,t){n.name="ModalCancelError"}(A||I)&&(window.jupyterapp=J)'
+    "async _handleError(e,t){}_save(){this._updateContentsModel(t)}"
 )
 
 

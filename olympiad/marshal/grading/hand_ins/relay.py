@@ -161,8 +161,9 @@ class HandInRelay:
         ):
             return _declined("closed")
         saved, staged = time.time(), None
-        if isinstance(unsaved := saves.get("unsaved"), list) and unsaved:
-            return _declined("unsaved", ", ".join(map(str, unsaved))[:500])
+        for why in ("unsaved", "conflict", "silent"):
+            if isinstance(paths := saves.get(why), list) and paths:
+                return _declined(why, ", ".join(map(str, paths))[:500])
         if saves and (rules := self._rules.get(f"{clock.current.name}/{press.task}")):
             said = await self._ask_seat(press, "PATCH", name=press.id, **asdict(rules))
             staged = Staged(at=time.time(), submit=rules.submit) if said.get("staged") else None

@@ -22,7 +22,7 @@ The steward waits longer than this before it cuts the home, so that the last sav
 PAUSE_SAVE_SECONDS = 10
 """For how long after a pause the page may still save. It learns of a pause only afterwards."""
 
-_A_FILE = re.compile(r"/api/contents/[^?]")
+_A_FILE = re.compile(r"/(api/contents|olympiad/notebook)/[^?]")
 _NOT_THE_HOME = re.compile(r"/lab/api/(settings|workspaces)/")
 
 

@@ -1,13 +1,17 @@
-// The panel's hand-ins: the buttons of each task, its trial, its attempts, and which of them counts.
+// The panel's hand-ins: each task's button, its trial, its attempts, and which of them count.
 
 import { ask, attempt, outcomeLine } from "../shared/asking.js";
 import { clock } from "../shared/clock.js";
-import { button, element, field, option, paragraphs, redraw, row } from "../shared/dom.js";
-import { timeOfDay, word } from "../shared/words.js";
-import { handInLine, refusalLine, trialLine } from "./results.js";
-import { awaitReceipt, submit } from "./submitting.js";
+import { button, element, redraw, row } from "../shared/dom.js";
+import { dotted, word } from "../shared/words.js";
+import { HandInButton } from "./hand_in_button.js";
+import { handInLine, hasFailed, refusalLine, trialLine } from "./results.js";
+import { submit } from "./submitting.js";
+import { setTaskParts } from "./task_rows.js";
 
 export const handIns = element("div");
+/** How each task's last press of Hand in ended, the latest first. */
+export const receipts = element("div", [], { id: "olympiad-receipts" });
 
 /** @type {Map<string, Card>} By task. A card is kept, and with it the last receipt or refusal. */
 const cards = new Map();
@@ -25,11 +29,11 @@ export function followHandIns() {
       version = undefined;
     });
   }
-  for (const task of tasks) cards.get(task.name)?.draw(task);
+  draw();
   return tasks.length > 0;
 }
 
-/** Get the list afresh. @param {object} [choice] A hand-in that is to count. */
+/** Get the list afresh. @param {object} [choice] The hand-ins that are to count. */
 async function refresh(choice) {
   const turn = ++lastAsked;
   /** @type {{ tasks: TaskAttempts[] }} */
@@ -39,24 +43,28 @@ async function refresh(choice) {
   for (const [name, card] of cards) {
     if (tasks.some((task) => task.name === name)) continue;
     card.whole.remove();
+    card.handIn.outcome.remove();
     cards.delete(name);
   }
+  draw();
+}
+
+function draw() {
   for (const task of tasks) (cards.get(task.name) ?? new Card(task.name)).draw(task);
+  setTaskParts("handIn", new Map([...cards].map(([name, card]) => [name, card.handIn.whole])));
 }
 
 class Card {
   head = element("div");
   outcome = outcomeLine();
-  counts = element("div");
   trial = element("div");
   list = element("div");
-  whole = element("div", [this.head, this.outcome, this.trial, this.counts, this.list], { className: "task" });
-  /** The id of the latest press of its button. */
-  press = "";
+  whole = element("div", [this.head, this.outcome, this.trial, this.list], { className: "task" });
 
   /** @param {string} name */
   constructor(name) {
     this.name = name;
+    this.handIn = new HandInButton(name, receipts, () => refresh().catch(console.debug));
     cards.set(name, this);
     handIns.append(this.whole);
   }
@@ -64,36 +72,54 @@ class Card {
   /** @param {TaskAttempts} task */
   draw(task) {
     const mayAct = clock.phase === "running" && Boolean(window.jupyterapp);
-    const handIn = () => attempt(this.whole, this.outcome, () => this.#handIn());
-    // Its own place is busy, so that a slow trial never makes the panel ignore a hand-in.
-    const onclick = () => attempt(this.trial, this.outcome, () => this.#try());
-    redraw(this.head, [task.title, task.files, task.left, task.trials_left, mayAct], () => [
-      ...paragraphs([element("b", [task.title || task.name]), task.files.join(", ")]),
-      mayAct && row([task.left > 0 && button(word("hand in"), handIn, "main"), word("attempts left", task)]),
-      mayAct &&
-        Boolean(task.trials_left) &&
-        row([element("button", [word("try")], { type: "button", title: word("try more", task), onclick })]),
+    const { title, files, best_live: best, trials_left } = task;
+    const trying = () => button(word("try"), () => attempt(this.trial, this.outcome, () => this.#try()));
+    this.handIn.draw(task.left, mayAct);
+    redraw(this.head, [title, files, best, trials_left, mayAct], () => [
+      element("b", [task.name]),
+      element("small", [dotted(title !== task.name && title, files.join(", "))]),
+      best && element("p", [word("best so far", { best })]),
+      mayAct && Boolean(trials_left) && row([Object.assign(trying(), { title: word("try more", task) })]),
     ]);
     redraw(this.trial, task.trial, () => [task.trial && trialLine(task.name, task.trial)]);
-    redraw(this.counts, [task.attempts.length, task.chosen, mayAct], () => [
-      mayAct && task.attempts.length > 1 && this.#chooser(task),
-    ]);
-    redraw(this.list, [task.attempts, task.declined, task.counts], () => {
-      const every = [...task.attempts, ...task.declined].sort((a, b) => b.at - a.at);
-      return every.map((each) => ("refusal" in each ? refusalLine(each) : handInLine(task.name, each, task.counts)));
-    });
+    redraw(this.list, [task.attempts, task.declined, task.finalists, task.all_chosen, mayAct], () =>
+      this.#lines(task, mayAct),
+    );
   }
 
-  /** @param {TaskAttempts} task */
-  #chooser({ attempts, chosen }) {
-    const numbers = attempts.map(({ number }) => option(`${number}`, word("number", { number })));
-    const which = element("select", [option("", word("the best")), ...numbers]);
-    which.value = `${chosen ?? ""}`;
-    which.onchange = async () => {
-      await attempt(this.counts, this.outcome, () => refresh({ task: this.name, number: which.value }));
-      which.value = `${tasks.find(({ name }) => name === this.name)?.chosen ?? ""}`;
+  /** @param {TaskAttempts} task @param {boolean} mayAct */
+  #lines(task, mayAct) {
+    const { attempts, declined, all_chosen: chosen, choose, finalists } = task;
+    const mayChoose = mayAct && choose > 0 && (attempts.length > 1 || chosen.length > 0);
+    /** @param {Attempt} made */
+    const lineOf = (made) => {
+      const line = handInLine(task.name, made, finalists);
+      if (mayChoose) line.append(this.#choice(task, made.number));
+      if (chosen.includes(made.number) && hasFailed(made)) {
+        line.append(element("p", [word("chose a failure")], { className: "note bad", role: "alert" }));
+      }
+      return line;
     };
-    return field(word("what counts"), which);
+    const rule = choose > 1 ? "choose several" : choose ? "choose one" : `${task.rule} counts`;
+    return [
+      attempts.length > 1 && mayAct && element("small", [word(rule, task)]),
+      ...[...attempts, ...declined]
+        .sort((a, b) => b.at - a.at)
+        .map((it) => ("refusal" in it ? refusalLine(it) : lineOf(it))),
+    ];
+  }
+
+  /** Where only one may be chosen, ticking another moves the tick. @param {TaskAttempts} task @param {number} number */
+  #choice({ all_chosen: chosen, choose }, number) {
+    const checked = chosen.includes(number);
+    const others = choose === 1 ? [] : chosen.filter((each) => each !== number);
+    const numbers = checked ? others : [...others, number];
+    const box = element("input", [], { type: "checkbox", checked, disabled: numbers.length > choose });
+    box.onchange = async () => {
+      await attempt(this.list, this.outcome, () => refresh({ task: this.name, number: numbers.join() }));
+      box.checked = checked; // If the choice was taken, the list has been drawn again.
+    };
+    return element("label", [box, word("count number", { number })]);
   }
 
   async #try() {
@@ -102,22 +128,4 @@ class Card {
     if ("number" in told) return word("trial receipt", told);
     throw new Error("refusal" in told ? told.refusal : word("not through"));
   }
-
-  async #handIn() {
-    const id = crypto.randomUUID();
-    this.press = id;
-    const told = await submit(id, this.name);
-    if (!("waiting" in told)) return receipt(told);
-    const isWanted = () => this.press === id && this.whole.isConnected;
-    const doubt = () => told.inDoubt && this.outcome.replaceChildren(word("hand-in in doubt"));
-    awaitReceipt(id, isWanted, doubt).then((late) => late && attempt(this.whole, this.outcome, () => receipt(late)));
-    return told.inDoubt ? word("hand-in awaited") : told.waiting;
-  }
-}
-
-/** @param {Attempt | Declined} told */
-async function receipt(told) {
-  await refresh().catch(console.debug);
-  if ("refusal" in told) throw new Error(told.refusal);
-  return word("receipt", { number: told.number, time: timeOfDay(told.at, "medium"), hash: told.sha256.slice(0, 8) });
 }

@@ -1,26 +1,34 @@
 // What the panel shows of one hand-in or trial: its verdict, its parts, and its run on the public data.
 
 import { ask, attempt, outcomeLine } from "../shared/asking.js";
-import { button, element, fill, paragraphs, part, row } from "../shared/dom.js";
+import { showDialog } from "../shared/dialog.js";
+import { button, element, fill, paragraphs, part } from "../shared/dom.js";
 import { dotted, partOf, timeOfDay, verdictOf, word } from "../shared/words.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: These are a terminal's codes for colour.
 const COLOURS = /\x1b\[[0-9;?]*[A-Za-z]/g;
 
-/** @param {string} task @param {Attempt} made @param {number | null} counts */
-export function handInLine(task, made, counts) {
+const NOT_FAILURES = ["waiting", "running", "scored", "ran", "received", "live only", "fault"];
+
+/** @param {Result} result */
+export const hasFailed = ({ verdict }) => !NOT_FAILURES.includes(verdict);
+
+/** @param {string} task @param {Attempt} made @param {number[]} finalists Of these, the best final score counts. */
+export function handInLine(task, made, finalists) {
   const { number, at, sha256, undecided, public: onPublic } = made;
   const name = word("number", { number });
+  const counts = finalists.includes(number) && word(finalists.length > 1 ? "may count" : "counts");
   const result = undecided ? word("verdict waiting") : resultOf(made);
-  return element("article", [
+  const lines = [
     element("time", [dotted(name, timeOfDay(at, "medium"), sha256.slice(0, 8))], { title: sha256 }),
-    element("p", [result, number === counts && element("b", [` · ${word("counts")}`])]),
+    element("p", [result, counts && element("b", [` · ${counts}`])]),
     ...explanation(made),
     undecided && element("small", [word("undecided", { verdict: verdictOf({ ...made, verdict: undecided }) })]),
     made.on_extra && element("small", [word("on extra")]),
     onPublic && element("p", [word("on public data", { result: resultOf(onPublic) })]),
     onPublic && opener(task, name, onPublic, false),
-  ]);
+  ];
+  return element("article", lines, { className: counts ? "counts" : "" });
 }
 
 /** @param {string} task @param {PublicRun} trial */
@@ -60,19 +68,17 @@ function opener(task, name, run, isTrial) {
 /** The panel is too narrow for a traceback. @param {string} title @param {PublicRun} run @param {object} which */
 async function showDetails(title, run, which) {
   const [log, outcome] = [element("div"), outcomeLine()];
-  const dialog = element("dialog", [], { ariaLabel: title, onclose: () => dialog.remove() });
+  const dialog = element("dialog", [], { onclose: () => dialog.remove() });
   /** @param {string} text */
   const verbatim = (text) => element("pre", [text.replace(COLOURS, "")], { tabIndex: 0 });
-  fill(dialog, [
-    row([element("b", [title]), button(word("close"), () => dialog.close())]),
+  part("floor").append(dialog);
+  showDialog(dialog, title, [
     element("p", [word("on public data", { result: resultOf(run) })]),
     ...explanation(run),
     run.detail && verbatim(run.detail),
     log,
     outcome,
   ]);
-  part("floor").append(dialog);
-  dialog.showModal();
   if (!run.has_log) return;
   await attempt(log, outcome, async () => {
     /** @type {{ log: string }} */

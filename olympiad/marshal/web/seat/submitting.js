@@ -6,26 +6,27 @@ import { clock, plainFetch, sleep } from "../shared/clock.js";
 import { word } from "../shared/words.js";
 
 const DOUBT_AFTER_TRIES = 20;
+const tab = crypto.randomUUID();
 
 let toThisServer = new AbortController();
 
-/** Call this when the seat has a new server. A request to a worker that died may hang for many minutes. */
+/** Call this when the seat is back. A request to a worker that died, or on a network that did, may hang for minutes. */
 export function forgetServer() {
   toThisServer.abort();
   toThisServer = new AbortController();
 }
 
-/** @param {string} path @param {object} given */
-function post(path, given) {
-  return plainFetch(`/olympiad/${path}`, { method: "POST", body: JSON.stringify(given), signal: toThisServer.signal });
+/** @param {string} path @param {object} given @param {AbortSignal[]} ends */
+function post(path, given, ...ends) {
+  const body = JSON.stringify({ tab, language: clock.said.language, ...given });
+  const signal = AbortSignal.any([toThisServer.signal, ...ends]);
+  return plainFetch(`/olympiad/${path}`, { method: "POST", body, signal });
 }
 
 /** @param {string} id @param {string} task @returns {Promise<Attempt | Declined | Delayed>} */
 export async function submit(id, task, { trial = false } = {}) {
-  const answer = await post("submit", { id, task, trial, language: clock.said.language, hurry: true }).catch(
-    () => null,
-  );
-  if (answer?.status === 423) throw new Error(word("hand-in closed"));
+  const answer = await post("submit", { id, task, trial, hurry: true }, AbortSignal.timeout(60_000)).catch(() => null);
+  if (answer?.status === 423) return { at: clock.now, refusal: word("hand-in closed") };
   return (answer?.ok && (await answer.json().catch(() => null))) || { waiting: "", inDoubt: true };
 }
 
@@ -47,17 +48,22 @@ export async function awaitReceipt(id, isWanted, doubt) {
 
 /**
  * For as long as the page is open, save whenever the seat is about to hand in.
- * @param {() => Promise<string[]>} saveAll Returns the paths that could not be saved.
+ * @param {() => Promise<SavedForHandIn>} saveAll @param {() => boolean} hasEdits
  */
-export async function saveOnRequest(saveAll) {
-  const tab = crypto.randomUUID();
+export async function saveOnRequest(saveAll, hasEdits) {
+  // A tab that the browser puts to sleep cannot answer. With nothing to save, it must not be waited for.
+  let awake = new AbortController();
+  document.addEventListener("freeze", () => hasEdits() || awake.abort());
+  document.addEventListener("resume", () => {
+    awake = new AbortController();
+  });
   for (let done = {}; ; ) {
     try {
       if (clock.phase !== "running") throw new Error("shut");
-      const answer = await post("saves", { tab, ...done });
+      const answer = await post("saves", done, awake.signal);
       const { wanted } = await answer.json();
       if (!answer.ok) throw new Error(answer.statusText);
-      done = wanted ? { saved: wanted, unsaved: await saveAll() } : {};
+      done = wanted ? { saved: wanted, isInUse: document.hasFocus(), ...(await saveAll()) } : {};
     } catch {
       await sleep(500);
     }

@@ -3,7 +3,7 @@
 import { clock, follow, serverStart } from "../shared/clock.js";
 import { say } from "../shared/dom.js";
 import { drawTime, word } from "../shared/words.js";
-import { floor, followBoard } from "./panel.js";
+import { floor, followBoard, warn } from "./panel.js";
 
 let away = false;
 let leaving = false;
@@ -11,6 +11,7 @@ let leaving = false;
 function draw() {
   if (!clock.said.phase || clock.loggedOut) return;
   drawTime();
+  warn();
   if (clock.isOpen && !away) return;
   const phase = clock.isOpen ? "away" : clock.phase;
   say("phase", word(phase));

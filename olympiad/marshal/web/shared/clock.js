@@ -6,8 +6,21 @@ const OPEN = ["open", "running", "review"];
 /** The browser's own `fetch`. In JupyterLab, requests.js replaces the global one with one that waits. */
 export const plainFetch = window.fetch.bind(window);
 
-/** @param {number} milliseconds */
-export const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+/** @type {Map<number, (value?: unknown) => void>} */
+const sleepers = new Map();
+let sleeps = 0;
+const alarmClock = window.Worker && new Worker("/_olympiad/shared/alarm_clock.js");
+alarmClock?.addEventListener("message", ({ data }) => sleepers.get(data)?.());
+
+/** It keeps time in a tab that is out of sight, too. @param {number} milliseconds */
+export function sleep(milliseconds) {
+  const id = sleeps++;
+  alarmClock?.postMessage([id, milliseconds]);
+  return new Promise((done) => {
+    sleepers.set(id, done);
+    setTimeout(done, milliseconds); // The worker may have failed to load.
+  }).finally(() => sleepers.delete(id));
+}
 
 export const clock = {
   /** @type {Said} Its phase is empty until the gate has answered once. */
@@ -16,6 +29,7 @@ export const clock = {
   /** When the countdown reaches zero, by `performance.now()`. The laptop's own date does not matter. */
   zeroAt: 0,
   heardAt: 0,
+  failedAt: 0,
 
   get secondsLeft() {
     const { phase, seconds } = this.said;
@@ -31,6 +45,11 @@ export const clock = {
 
   get isOutOfTouch() {
     return performance.now() - this.heardAt > 10_000;
+  },
+
+  /** Whether questions have failed for some seconds. A page that was only busy or asleep is not cut off. */
+  get isCutOff() {
+    return this.failedAt - this.heardAt > 3000;
   },
 
   /** The cluster's time, in seconds since 1970. */
@@ -53,10 +72,16 @@ export async function follow(source, heard, query = () => ({})) {
   for (;;) {
     const given = new URLSearchParams({ words: clock.said.language, ...query() });
     // While the gate is away, the countdown goes on. A fault in `heard` is logged, and ends nothing.
-    await ask(`/_olympiad/${source}?${given}`).then(() => queueMicrotask(heard), console.debug);
+    await ask(`/_olympiad/${source}?${given}`).then(() => queueMicrotask(heard), noteFailure);
     const left = clock.said.phase === "paused" ? 0 : clock.zeroAt - performance.now();
     await sleep(left > 0 ? Math.min(1000, left + 20) : 1000);
   }
+}
+
+/** @param {unknown} error */
+function noteFailure(error) {
+  console.debug(error);
+  clock.failedAt = performance.now();
 }
 
 /** @param {string} path */
@@ -64,7 +89,7 @@ async function ask(path) {
   const askedAt = performance.now();
   const answer = await plainFetch(path, { signal: AbortSignal.timeout(5000) });
   if (answer.status === 403 || answer.status === 421) {
-    clock.loggedOut = true;
+    Object.assign(clock, { loggedOut: true, failedAt: 0 });
     return;
   }
   if (!answer.ok) throw new Error(answer.statusText);

@@ -17,13 +17,15 @@ export function historyView(files, restore, preferred) {
   const [which, list, outcome] = [element("select", options), element("ul"), outcomeLine()];
 
   /** @param {Version} version */
-  function line({ id, saved, size }) {
+  function line({ id, saved, size, blank }) {
     const bringBack = async () => {
       const { copy, late } = await restore(which.value, id);
       return `${word("restored", { copy })} ${late ? word("restored late") : ""}`;
     };
     const restoring = button(word("restore"), () => attempt(list, outcome, bringBack));
-    return element("li", [`${timeOfDay(saved, "medium")}, ${word("bytes", { size })}`, restoring]);
+    const mark = (blank || !size) && element("span", [word("blank version")], { className: "badge warn" });
+    const about = element("span", [`${timeOfDay(saved, "medium")}, ${word("bytes", { size })} `, mark]);
+    return element("li", [about, restoring]);
   }
 
   const showVersions = () => fill(list, files[which.selectedIndex].versions.map(line));

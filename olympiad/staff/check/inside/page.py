@@ -13,6 +13,10 @@ INTERNALS = {
     "_raiseConflict": r"this\._raiseConflict\([\w$]+,\s*[\w$]+\)",
     # A save that ends in an error of this name opens no dialog.
     "ModalCancelError": r'"ModalCancelError"',
+    # It opens "File Save Error", which would take the keyboard. The page replaces it.
+    "_handleError": r"async _handleError\([\w$]+,\s*[\w$]+\)",
+    # The page saves notebooks itself, and then tells JupyterLab of the new file.
+    "_updateContentsModel": r"this\._updateContentsModel\([\w$]+\)",
     # The page emits on this signal, although its public type can only be listened to.
     "saveState": r"get saveState\(\)\s*\{\s*return this\._saveState\b",
     # The page has no other way to reach the open files.

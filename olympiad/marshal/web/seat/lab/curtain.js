@@ -6,14 +6,15 @@
 import { clock } from "../../shared/clock.js";
 import { button, dialogPart, element, say } from "../../shared/dom.js";
 import { drawTime, word } from "../../shared/words.js";
-import { setBanners, strip } from "../banners.js";
-import { floor, panel, warnOfTime } from "../panel.js";
+import { setBanners } from "../banners.js";
+import { floor, panel, warn } from "../panel.js";
 
 document.body.insertAdjacentHTML(
   "beforeend",
-  `<link rel="stylesheet" href="/_olympiad/seat/panel.css">
+  `<link rel="stylesheet" href="/_olympiad/shared/controls.css">
+  <link rel="stylesheet" href="/_olympiad/seat/panel.css">
   <link rel="stylesheet" href="/_olympiad/seat/lab/lab.css">
-  <dialog id="olympiad-curtain" aria-labelledby="olympiad-phase" closedby="none">
+  <dialog id="olympiad-curtain" class="olympiad" aria-labelledby="olympiad-phase" closedby="none">
     <h1 id="olympiad-phase" tabindex="-1" autofocus></h1>
     <p id="olympiad-more"></p>
     <p id="olympiad-warning" role="alert"></p>
@@ -32,30 +33,24 @@ const isSave = (event) => (event.ctrlKey || event.metaKey) && event.code === "Ke
 curtain.addEventListener("keydown", (event) => event.stopPropagation());
 floor.addEventListener("keydown", (event) => isSave(event) || event.stopPropagation());
 
-// JupyterLab shrinks to make room for the banners and the panel, so that they cover none of it.
-const sizes = new ResizeObserver(() => {
-  document.body.style.setProperty("--olympiad-top", `${strip.offsetHeight}px`);
-  document.body.style.setProperty("--olympiad-right", `${panel.offsetWidth}px`);
-  dispatchEvent(new Event("resize"));
-});
-for (const each of [strip, panel]) sizes.observe(each);
-
 /**
  * `shut` is the phase for which the curtain is down, if it is. While `saving`, the gate still takes saves.
  * @param {{ shut: string, saving: boolean, away: boolean, documents: OpenDocument[] }} state
  */
 export function draw({ shut, saving, away, documents }) {
   drawTime();
-  warnOfTime();
+  warn();
   say("toggle", word(panel.hidden ? "panel" : "hide panel"));
-  const unsaved = documents.filter((each) => each.isUnsaved).map((each) => each.path);
+  const unsaved = documents.filter((each) => each.isEdited).map((each) => each.path);
   const conflicts = documents.filter((each) => each.conflict);
   const isTooLate = shut === "over" || clock.phase === "review";
   const warning = word(isTooLate ? "unsaved" : "not saved yet", { files: unsaved.join(", ") });
   const warnings = unsaved.length && !saving ? [warning] : [];
   // While the curtain is down, nothing outside it can be used, so the panel moves inside.
   const owner = shut ? curtain : document.body;
-  if (floor.parentNode !== owner) owner.append(floor);
+  const moves = floor.parentNode !== owner;
+  const typingIn = moves && floor.querySelector("textarea:focus");
+  if (moves) owner.append(floor);
   if (shut) {
     // The curtain says that the work is kept only once the seat has said that it is saved.
     const more = unsaved.length && isTooLate ? "" : word(`${shut} more`);
@@ -70,6 +65,7 @@ export function draw({ shut, saving, away, documents }) {
     const texts = [...(away ? [word("no answer")] : []), ...(isTooLate ? warnings : [])];
     setBanners("work", [...texts.map((text) => ({ text })), ...conflicts.map(bannerOf)]);
   }
+  if (typingIn instanceof HTMLElement) typingIn.focus();
 }
 
 /** @param {OpenDocument} file @returns {Banner} */

@@ -4,6 +4,8 @@
 /** @import { Contents } from "@jupyterlab/services" */
 
 import { clock } from "../../shared/clock.js";
+import { freeName, lookAt } from "./copies.js";
+import { NotebookSaver } from "./notebook_saver.js";
 import { openWidgets } from "./widgets.js";
 
 /** @type {Map<DocumentContext, OpenDocument>} */
@@ -44,8 +46,8 @@ export class OpenDocument {
   triedAt = 0;
   /** When a save last succeeded, by the cluster's time. */
   savedAt = 0;
-  /** Whether a save has failed since then. */
-  hasFailed = false;
+  /** Why a save has failed since then, if one has. */
+  failure = "";
   #isLocked = false;
   #wasEverOpen = false;
   // Changes are counted here, since a save clears JupyterLab's own flag even for what was typed meanwhile.
@@ -53,24 +55,36 @@ export class OpenDocument {
   #changesSaved = 0;
   /** @type {string | undefined} What had been typed when the file was last loaded or saved. */
   #base;
+  /** @type {string | undefined} The same, or what has been saved in the copy since. */
+  #kept;
+  /** @type {Set<string>} What has been sent since the last whole save, and so may be in the file. */
+  #maybeSaved = new Set();
+  #lastTyped = { changes: -1, text: "" };
   #overwrite = false;
+  /** Whether the next or present save is of the text alone. */
+  #isHurried = false;
+  /** @type {NotebookSaver | undefined} */
+  #notebook;
   /** @type {string | undefined} The copy's time as this tab left it. The contestant may edit the copy too. */
   #copiedAt;
   #queue;
   #queued = 0;
+  #isWriting = false;
   #plainSave;
 
   /** @param {DocumentContext} context @param {Contents.IManager} contents */
   constructor(context, contents) {
     this.context = context;
     this.contents = contents;
-    this.#queue = context.ready.then(() => this.#countChanges());
+    this.#queue = context.ready.then(() => this.#begin());
     this.#plainSave = context.save.bind(context);
-    const revert = context.revert.bind(context);
+    const [revert, showError] = [context.revert.bind(context), this.#internals._handleError.bind(context)];
     context.save = () => this.#inTurn(() => this.#save(false));
     context.revert = () => this.#inTurn(() => this.#revert(revert));
     // JupyterLab's own would ask "File Changed", with the focus on Overwrite.
     this.#internals._raiseConflict = (_, mine) => this.#meetNewerFile(mine);
+    // Its "File Save Error" would take the keyboard too. A banner shows the `failure` instead.
+    this.#internals._handleError = async (...error) => (this.#isWriting ? undefined : showError(...error));
   }
 
   /** The parts of the context that are not JupyterLab's public interface. `olympiad check` looks for them. */
@@ -93,16 +107,31 @@ export class OpenDocument {
     return this.#changes > this.#changesSaved;
   }
 
+  /** Whether anything that the contestant typed is unsaved. New outputs alone do not count. */
+  get isEdited() {
+    if (!this.isUnsaved) return false;
+    if (this.#lastTyped.changes !== this.#changes) this.#lastTyped = { changes: this.#changes, text: this.#typed() };
+    return this.#lastTyped.text !== this.#kept;
+  }
+
   get isSaving() {
     return this.#queued > 0;
   }
 
-  /** Returns whether the file itself was written. JupyterLab shows why a save failed. */
+  /** Returns whether the file itself was written. */
   save() {
     return this.context.save().then(
       () => true,
       () => false,
     );
+  }
+
+  /** Save what was typed at once, ahead of any outputs that are on their way. */
+  hurry() {
+    if (this.#isHurried) return;
+    this.#isHurried = true;
+    this.#notebook?.abandon();
+    this.save();
   }
 
   /** Save even over a newer file. */
@@ -128,10 +157,11 @@ export class OpenDocument {
     }
   }
 
-  #countChanges() {
+  #begin() {
     const { model } = this.context;
     if (model.dirty) this.#changes++;
-    else this.#base = this.#typed();
+    else this.#base = this.#kept = this.#typed();
+    if (model.sharedModel.cells) this.#notebook = new NotebookSaver(this.context);
     // Not every change is a change to the file. A running cell's [*] is not.
     model.contentChanged.connect(() => queueMicrotask(() => model.dirty && this.#changes++));
   }
@@ -149,100 +179,115 @@ export class OpenDocument {
 
   /** @param {boolean} overwrite */
   async #save(overwrite) {
-    if (this.#isLocked) throw new LeftAlone();
-    const [changes, typed] = [this.#changes, this.#typed()];
-    this.#overwrite = overwrite;
+    [this.#overwrite, this.#isWriting] = [overwrite, true];
     try {
-      await (this.isReadOnly ? this.#saveInTheHome() : this.#plainSave());
-      [this.#changesSaved, this.#base] = [changes, typed];
-      [this.savedAt, this.hasFailed] = [clock.now, false];
-      if (this.isUnsaved) this.context.model.dirty = true;
+      if (this.#isLocked) throw new LeftAlone();
+      if (this.isReadOnly) await this.#saveInTheHome();
+      await (this.#notebook ? this.#saveNotebook(this.#notebook) : this.#saveText());
+      [this.savedAt, this.failure, this.context.model.dirty] = [clock.now, "", this.isUnsaved];
       const copy = await this.#ownCopy().catch(console.debug);
       if (copy) this.contents.delete(copy).catch(console.debug);
       this.conflict = null;
     } catch (error) {
-      this.hasFailed = !(error instanceof LeftAlone);
-      if (!this.hasFailed) this.#changesSaved = changes;
+      this.failure = error instanceof LeftAlone ? "" : `${/** @type {Error} */ (error).message || error}`;
       this.#internals.saveState.emit("failed"); // Otherwise the status bar stays at "Saving started".
-      throw error;
+      throw new LeftAlone();
     } finally {
-      this.triedAt = performance.now();
+      [this.triedAt, this.#isWriting, this.#isHurried] = [performance.now(), false, false];
     }
+  }
+
+  async #saveText() {
+    const [changes, typed] = [this.#changes, this.#typed()];
+    await this.#plainSave();
+    [this.#changesSaved, this.#base, this.#kept] = [changes, typed, typed];
+  }
+
+  /** @param {NotebookSaver} notebook */
+  async #saveNotebook(notebook) {
+    this.#internals.saveState.emit("started");
+    for (;;) {
+      const [changes, typed, isHurried] = [this.#changes, this.#typed(), this.#isHurried];
+      const isInDoubt = this.#maybeSaved.size > 0;
+      this.#maybeSaved.add(typed);
+      const { saved, newer } = await notebook.send(isHurried);
+      if (newer && !isInDoubt) this.#maybeSaved.clear();
+      if (newer) await this.#meetNewerNotebook(notebook, newer);
+      if (!saved) continue;
+      this.#kept = typed;
+      if (!isHurried) [this.#changesSaved, this.#base, this.#maybeSaved] = [changes, typed, new Set()];
+      this.#internals._updateContentsModel(saved);
+      return this.#internals.saveState.emit("completed");
+    }
+  }
+
+  /**
+   * A newer notebook is replaced if that loses no typing, as when another tab has only run a cell,
+   * or when the answer to this tab's own save was lost.
+   * @param {NotebookSaver} notebook @param {NewerNotebook} newer
+   */
+  async #meetNewerNotebook(notebook, newer) {
+    const [theirs, typed] = [newer.cells ? textOf(newer.cells) : "", this.#typed()];
+    const isOwn = newer.hash === this.context.contentsModel?.hash || this.#maybeSaved.has(theirs);
+    const losesNothing = typed !== this.#base && [this.#base, typed].includes(theirs);
+    if (this.#overwrite || isOwn || losesNothing) return notebook.replace(newer, theirs === this.#base);
+    this.#maybeSaved.clear();
+    await this.#leaveAlone();
+  }
+
+  /** @param {Partial<Contents.IModel>} mine @returns {Promise<Contents.IModel>} */
+  async #meetNewerFile(mine) {
+    if (!this.#overwrite) await this.#leaveAlone(mine);
+    await this.contents.save(this.path, mine);
+    return this.contents.get(this.path, { content: false, hash: true });
   }
 
   /** What is typed into a read-only file, such as a task's own notebook, is saved as a copy in the home. */
   async #saveInTheHome() {
-    const { model, contentsModel } = this.context;
-    if (this.isUnsaved && contentsModel) {
-      const { type, format } = contentsModel;
-      const content = format === "json" ? model.toJSON() : model.toString();
-      this.conflict = { copy: await this.#saveCopy({ type, format, content }) };
-    }
+    if (this.isUnsaved) await this.#leaveAlone();
     throw new LeftAlone();
   }
 
-  /** @param {Partial<Contents.IModel>} mine */
-  async #saveCopy(mine) {
-    const copy = (await this.#ownCopy()) ?? (await this.#freeName());
-    this.#copiedAt = (await this.contents.save(copy, mine)).last_modified;
-    return copy;
+  /** End a save without writing the file. If anything was typed, it goes into a copy. @param {object} [mine] */
+  async #leaveAlone(mine) {
+    const [changes, typed] = [this.#changes, this.#typed()];
+    let copy = this.conflict?.copy;
+    if (typed !== this.#base && this.isUnsaved) {
+      mine ??= this.#content();
+      const path = this.isReadOnly ? this.path.replace(/.*\//, "") : this.path;
+      copy = (await this.#ownCopy()) ?? (await freeName(this.contents, path, "edited"));
+      this.#copiedAt = (await this.contents.save(copy, mine)).last_modified;
+    }
+    [this.conflict, this.#changesSaved, this.#kept] = [{ copy }, changes, typed];
+    throw new LeftAlone();
+  }
+
+  #content() {
+    const { model, contentsModel } = this.context;
+    if (!this.#notebook) return { type: contentsModel?.type, format: contentsModel?.format, content: model.toString() };
+    const content = this.#isHurried ? this.#notebook.withoutOutputs() : model.toJSON();
+    return { type: "notebook", format: "json", content };
   }
 
   /** @param {() => Promise<void>} revert */
   async #revert(revert) {
     await revert();
-    [this.#changesSaved, this.#base, this.conflict] = [this.#changes, this.#typed(), null];
-    [this.context.model.dirty, this.hasFailed] = [false, false];
+    [this.#changesSaved, this.conflict, this.failure] = [this.#changes, null, ""];
+    this.#base = this.#kept = this.#typed();
+    this.context.model.dirty = false;
+    this.#maybeSaved.clear();
+    this.#notebook?.noteLoaded();
   }
 
   #typed() {
     const { model } = this.context;
-    return model.sharedModel.cells ? sourcesOf(model.sharedModel.cells) : model.toString();
-  }
-
-  /** @param {Partial<Contents.IModel>} mine */
-  async #meetNewerFile(mine) {
-    const { contents, path } = this;
-    const typed = this.#typed();
-    const wasEdited = typed !== this.#base;
-    if (this.#overwrite || (wasEdited && (await this.#losesNoTyping(mine, typed)))) {
-      await contents.save(path, mine);
-      return contents.get(path, { content: false, hash: true });
-    }
-    const copy = wasEdited && this.isUnsaved ? await this.#saveCopy(mine) : this.conflict?.copy;
-    this.conflict = { copy };
-    throw new LeftAlone();
-  }
-
-  /**
-   * Whether the newer file differs only in its outputs, as when another tab has run a cell.
-   * @param {Partial<Contents.IModel>} mine @param {string} typed
-   */
-  async #losesNoTyping({ type }, typed) {
-    if (type !== "notebook") return false;
-    const theirs = await this.contents.get(this.path, { type, content: true }).catch(() => null);
-    return theirs !== null && [this.#base, typed].includes(sourcesOf(theirs.content.cells));
+    return model.sharedModel.cells ? textOf(model.sharedModel.cells) : model.toString();
   }
 
   /** The path of this tab's copy, unless someone has changed that since. */
   async #ownCopy() {
     const copy = this.conflict?.copy;
-    return copy && (await this.#lookAt(copy))?.last_modified === this.#copiedAt ? copy : undefined;
-  }
-
-  /** Only a 404 shows that there is no such file. After any other failure, it must not be written over. @param {string} path */
-  #lookAt(path) {
-    return this.contents.get(path, { content: false }).catch((error) => {
-      if (error.response?.status !== 404) throw error;
-    });
-  }
-
-  async #freeName() {
-    const path = this.isReadOnly ? this.path.replace(/.*\//, "") : this.path;
-    for (let number = 1; ; number++) {
-      const name = path.replace(/(?<=[^/])(\.[^./]*)?$/, `.edited-${number}$1`);
-      if (!(await this.#lookAt(name))) return name;
-    }
+    return copy && (await lookAt(this.contents, copy))?.last_modified === this.#copiedAt ? copy : undefined;
   }
 }
 
@@ -251,7 +296,7 @@ class LeftAlone extends Error {
   name = "ModalCancelError";
 }
 
-/** @param {readonly { source: string | string[] }[]} cells */
-function sourcesOf(cells) {
-  return JSON.stringify(cells.map(({ source }) => [source].flat().join("")));
+/** @param {readonly { cell_type: string, source: string }[]} cells */
+function textOf(cells) {
+  return JSON.stringify(cells.map(({ cell_type, source }) => [cell_type, source]));
 }

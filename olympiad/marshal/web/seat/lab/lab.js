@@ -16,8 +16,9 @@ import { dressStatements } from "./tasks.js";
 
 const LAST_SECONDS = 15;
 const PROBE_SECONDS = 5;
-/** JupyterLab saves every 10 s, but after a save that was held up it waits ten times that long. */
-const BACKSTOP_SECONDS = 30;
+const RETRY_SECONDS = 0.5;
+/** JupyterLab saves as often by itself, but after a save that was held up it waits ten times as long as that took. */
+const SAVE_SECONDS = 10;
 /** @type {Record<string, number>} By phase, for how long the gate still takes saves. See door.py. */
 const SAVING_SECONDS = { over: 1.8, paused: 10 };
 
@@ -28,6 +29,8 @@ let phaseAt = 0;
 let inTouch = false;
 /** How many times in a row the seat has not answered. */
 let silences = 0;
+/** Whether the laptop has been without its network since the seat last answered. */
+let wasCutOff = false;
 let probedAt = 0;
 /** @type {Said | undefined} The gate's first answer, with the home and round that this page's files belong to. */
 let first;
@@ -48,14 +51,16 @@ function tick() {
   const hasJustEnded = ["running", "paused"].includes(phase) || isClosing();
   const next = clock.phase === "review" && hasJustEnded ? "over" : clock.phase;
   if (next !== phase) [phase, phaseAt, inTouch] = [next, performance.now(), false];
+  if (clock.isCutOff) [inTouch, wasCutOff] = [false, true];
   // The saves come before all that is only drawn, so that no fault there can prevent them. They
   // begin once this function has returned, when the curtain is down and nothing more can be typed.
-  if (isClosing()) saveEdits(files, 0);
+  if (isClosing()) saveLast(files);
   else if (phase === "running" && Number(clock.secondsLeft) < LAST_SECONDS) saveEdits(files, 1);
-  else if (isWorking()) saveEdits(files, BACKSTOP_SECONDS);
+  else if (isWorking()) saveEdits(files, SAVE_SECONDS);
   for (const file of files) file.lock(clock.phase === "review" && !isClosing());
-  draw({ shut: isOpen() ? "" : phase, saving: isClosing(), away: silences > 1, documents: files });
-  showSaving(files);
+  const away = silences > 1 && !clock.isCutOff;
+  draw({ shut: isOpen() ? "" : phase, saving: isClosing(), away, documents: files });
+  showSaving(files, { isOpen: isOpen() && phase !== "review", isAway: away || clock.isCutOff });
   if (!window.jupyterapp) return;
   if (inTouch) noteKernels(window.jupyterapp);
   watchOutputs(window.jupyterapp);
@@ -65,24 +70,31 @@ function tick() {
 /** Save the edited files, each at most every `seconds`. @param {OpenDocument[]} files @param {number} seconds */
 function saveEdits(files, seconds) {
   for (const file of files) {
-    // After a failure the wait is longer, since each failure opens a dialog.
-    const pause = file.hasFailed ? (isClosing() ? 1 : Math.max(10, seconds)) : seconds;
-    if (file.isUnsaved && !file.isSaving && secondsSince(file.triedAt) >= pause) file.save();
+    if (file.isUnsaved && !file.isSaving && secondsSince(file.triedAt) >= seconds) file.save();
   }
 }
 
-/** Save for a hand-in. Returns the paths whose edits are not in the file itself. */
+/** First what was typed, in all the files, and only then the outputs. @param {OpenDocument[]} files */
+function saveLast(files) {
+  const due = files.filter((file) => !file.failure || secondsSince(file.triedAt) >= RETRY_SECONDS);
+  const edited = due.filter((file) => file.isEdited);
+  for (const file of edited) file.hurry();
+  if (!edited.length) saveEdits(due, 0);
+}
+
+/** Save for a hand-in. @returns {Promise<SavedForHandIn>} */
 async function saveAll() {
-  const failures = documents().map(async (file) => {
-    const hasFailed = (file.isUnsaved || file.isSaving) && !(await file.save());
-    return hasFailed || file.conflict?.copy ? [file.path] : [];
-  });
-  return (await Promise.all(failures)).flat();
+  const files = documents();
+  await Promise.all(files.map((file) => (file.isUnsaved || file.isSaving) && file.save()));
+  return {
+    unsaved: files.filter((file) => file.failure && file.isEdited).map((file) => file.path),
+    copies: Object.fromEntries(files.flatMap(({ path, conflict }) => (conflict?.copy ? [[path, conflict.copy]] : []))),
+  };
 }
 
 async function heard() {
   if (clock.loggedOut) {
-    if (!documents().some((file) => file.isUnsaved)) leave();
+    if (!documents().some((file) => file.isEdited)) leave();
     return tick();
   }
   // A page that was opened before any round takes the first one that starts as its own.
@@ -91,7 +103,7 @@ async function heard() {
   tick();
   followBoard(seatSections);
   if (isOpen() && (!inTouch || secondsSince(probedAt) > PROBE_SECONDS)) await probe();
-  if (isWorking() && server && window.jupyterapp) followSeat(window.jupyterapp, server);
+  if (inTouch && window.jupyterapp) followSeat(window.jupyterapp, phase === "review" ? undefined : server);
 }
 
 /** Ask whether the seat answers, even while all seems well: requests to a dead worker hang, and do not fail. */
@@ -106,16 +118,18 @@ async function probe() {
 /** @param {string} started When the server that has answered started. */
 function carryOn(started) {
   const [app, before] = [window.jupyterapp, server];
-  inTouch = true;
+  if (wasCutOff || (before && started !== before && phase !== "review")) {
+    sendAgain();
+    forgetServer();
+  }
+  [inTouch, wasCutOff] = [true, false];
   if (phase === "review") return;
   server = started;
   if (!before) translateJupyterLab().then((changed) => changed && leave());
   if (!app || !before) return;
   saveEdits(documents(), 0);
-  if (started === before) return reconnect(app);
-  sendAgain();
-  forgetServer();
-  startAgain(app);
+  if (started === before) reconnect(app);
+  else startAgain(app);
 }
 
 /** Leave without asking. Whatever is unsaved belongs to a round that is gone, or the page has only just opened. */
@@ -126,7 +140,7 @@ function leave() {
 }
 
 addEventListener("beforeunload", (event) => leaving && event.stopImmediatePropagation(), true);
-// A tab that is out of sight may be forgotten, and the browser slows its timers.
+// A tab that is out of sight may be forgotten, or put to sleep by the browser.
 document.addEventListener("visibilitychange", () => isWorking() && saveEdits(documents(), 0));
 holdRequests({
   failed() {
@@ -137,4 +151,4 @@ holdRequests({
 });
 setInterval(tick, 100);
 follow("now", heard);
-saveOnRequest(saveAll);
+saveOnRequest(saveAll, () => documents().some((file) => file.isEdited));

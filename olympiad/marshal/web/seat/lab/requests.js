@@ -25,7 +25,7 @@ export function holdRequests(seat) {
     if (request.method === "POST" && /\/checkpoints\b/.test(request.url) && clock.phase === "review") {
       return Response.json({ id: "checkpoint", last_modified: new Date() }, { status: 201 });
     }
-    const isLastSave = () => seat.isClosing() && request.url.includes("/api/contents/");
+    const isLastSave = () => seat.isClosing() && /\/(api\/contents|olympiad\/notebook)\//.test(request.url);
     for (let tries = 1; tries < MOST_TRIES; tries += seat.isBack() ? 1 : 0) {
       const answer = await unlessAbandoned(request);
       if (answer) return answer;
@@ -37,7 +37,7 @@ export function holdRequests(seat) {
   };
 }
 
-/** Call this when the seat has a new server. A request to a worker that died may hang for many minutes. */
+/** Call this when the seat is back. A request to a worker that died, or on a network that did, may hang for minutes. */
 export function sendAgain() {
   for (const abandon of underWay) abandon(null);
   underWay.clear();

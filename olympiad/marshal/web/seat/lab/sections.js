@@ -7,23 +7,21 @@ import { clock, plainFetch } from "../../shared/clock.js";
 import { element, redraw } from "../../shared/dom.js";
 import { historyView } from "../../shared/history.js";
 import { meters, rounded } from "../../shared/usage.js";
-import { gibibytes, timeOfDay, word } from "../../shared/words.js";
+import { dotted, gibibytes, timeOfDay, word } from "../../shared/words.js";
 import { setBanners } from "../banners.js";
 import { section } from "../panel.js";
-import { showTasks, taskList } from "./tasks.js";
+import { offerRestored } from "./restored.js";
+import { showTasks } from "./tasks.js";
 import { currentPath } from "./widgets.js";
 
 const saved = element("p", [], { id: "olympiad-saved" });
 const use = element("div");
 
-export const seatSections = () => [
-  [saved, section("tasks", [taskList], true)],
-  [section("usage", [use], true), historySection()],
-];
+export const seatSections = () => [[saved], [section("usage", [use], true), historySection()]];
 
 export const followSeat = atMostEvery(2, showSeat);
 
-/** @param {Lab} app @param {string} server When the seat's server started. */
+/** @param {Lab} app @param {string} [server] When the seat's server started, unless this is a review. */
 async function showSeat(app, server) {
   await app.restored;
   const answer = await plainFetch("/olympiad/seat", { signal: AbortSignal.timeout(5000) });
@@ -35,21 +33,32 @@ async function showSeat(app, server) {
   setBanners("memory", usage.memoryKills ? [killed] : []);
   const percent = clock.said.slowedTo;
   setBanners("slowed", percent ? [{ id: `slowed/${server}`, kind: "warning", text: word("slowed", { percent }) }] : []);
-  await showTasks(app, rounds, server);
+  await showTasks(app, clock.said.isAppeal ? [] : rounds, server);
 }
 
-/** @param {OpenDocument[]} documents */
-export function showSaving(documents) {
+/**
+ * The line is green only while all that was typed is saved, and the seat answers.
+ * @param {OpenDocument[]} documents @param {{ isOpen: boolean, isAway: boolean }} seat
+ */
+export function showSaving(documents, { isOpen, isAway }) {
   const latest = Math.max(0, ...documents.map((file) => file.savedAt));
-  if (latest) redraw(saved, timeOfDay(latest), () => [word("saved at", { time: timeOfDay(latest) })]);
-  const files = documents.filter((file) => file.hasFailed).map((file) => file.path);
-  setBanners("saving", files.length ? [{ text: word("save failed", { files: files.join(", ") }) }] : []);
+  const failed = documents.filter((file) => file.failure && isOpen);
+  const isEdited = documents.some((file) => file.isEdited);
+  const isBroken = isOpen && (isAway || failed.length > 0);
+  const time = latest ? timeOfDay(latest, "medium") : "";
+  const state = isBroken ? word("not saving") : isEdited ? word("not all saved") : "";
+  const text = state ? dotted(state, time && word("last saved at", { time })) : time && word("saved at", { time });
+  saved.className = isBroken ? "bad" : isEdited ? "" : "good";
+  redraw(saved, text, () => [text || "\u00a0"]);
+  const [files, why] = [failed.map((file) => file.path).join(", "), failed[0]?.failure];
+  setBanners("saving", why ? [{ text: `${word("save failed", { files })} (${why})` }] : []);
 }
 
 /** @param {string} path @param {string} version @returns {Promise<Restored>} */
 async function restore(path, version) {
   const told = await ask("history", { path, version });
   window.jupyterapp?.commands.execute("filebrowser:refresh");
+  if (window.jupyterapp) offerRestored(window.jupyterapp, told.copy, path);
   return told;
 }
 

@@ -5,29 +5,33 @@ import { clock } from "../../shared/clock.js";
 import { button, element, redraw } from "../../shared/dom.js";
 import { word } from "../../shared/words.js";
 import { setBanners, storageKey } from "../banners.js";
-import { offerTasks } from "../panel.js";
+import { setTaskParts } from "../task_rows.js";
+import { followRestored } from "./restored.js";
 import { openWidgets } from "./widgets.js";
 
 /** @type {Record<string, string>} */
 const VIEWERS = { md: "Markdown Preview", pdf: "PDF", html: "HTML Viewer", ipynb: "Notebook" };
 
-export const taskList = element("ul");
+/** @type {Map<string, HTMLElement>} */
+let links = new Map();
 let kernelsAskedFor = "[]";
+/** @type {string | undefined} The server that this page was loaded from. */
+let firstServer;
 
 /**
  * @param {Lab} app @param {SeatRound[]} rounds
- * @param {string} server When the seat's server started. A new one has forgotten what was open.
+ * @param {string} [server] When the seat's server started. In a review there is none, and tasks are only listed.
  */
 export async function showTasks(app, rounds, server) {
   const tasks = rounds.flatMap((round) => round.tasks);
-  /** @param {SeatTask} task */
-  const line = (task) =>
-    element("li", [
-      button(task.name, () => open(app, task), "link"),
-      button(word("folder"), () => app.commands.execute("filebrowser:go-to-path", { path: task.folder }), "link"),
-    ]);
-  redraw(taskList, tasks, () => (tasks.length ? tasks.map(line) : [word("none yet")]));
-  offerTasks(tasks.map((task) => task.name));
+  links = new Map(tasks.map((task) => [task.name, linksOf(app, task)]));
+  setTaskParts("links", links);
+  if (!server) return;
+  firstServer ??= server;
+  followRestored(
+    app,
+    tasks.flatMap((task) => task.restored),
+  );
   const own = rounds.filter((round) => round.isOwn);
   setBanners("tasks", [...tasks.flatMap(newsOf), ...own.flatMap(correctionsOf)]);
 
@@ -37,17 +41,39 @@ export async function showTasks(app, rounds, server) {
   kernelsAskedFor = news;
 
   for (const round of own) {
-    if (hasChanged(`opened/${round.name}`, server)) {
-      await app.commands.execute("filebrowser:refresh");
-      for (const task of round.tasks) await open(app, task);
-      if (round.tasks.length > 1) await open(app, round.tasks[0]);
-    }
+    // A new server has forgotten what was open, but a page that has outlived the old one has not.
+    if (server === firstServer && hasChanged(`opened/${round.name}`, server)) await openStatements(app, round.tasks);
     if (hasChanged(`corrections/${round.name}`, `${round.corrections.length}`) && round.corrections.length) {
       for (const { context } of openWidgets(app)) {
         if (context?.path.startsWith(`tasks/${round.name}/`) && !context.model.dirty) context.revert();
       }
     }
   }
+}
+
+/** @param {Lab} app @param {SeatTask} task */
+function linksOf(app, task) {
+  const whole = links.get(task.name) ?? element("div", [], { className: "links" });
+  redraw(whole, task, () => [
+    button(task.name, () => open(app, task), "link"),
+    button(word("folder"), () => app.commands.execute("filebrowser:go-to-path", { path: task.folder }), "link"),
+  ]);
+  return whole;
+}
+
+/**
+ * They open in the background. The first comes to the front only if there is no work there.
+ * @param {Lab} app @param {SeatTask[]} tasks
+ */
+async function openStatements(app, tasks) {
+  await app.commands.execute("filebrowser:refresh");
+  /** @type {(OpenWidget | undefined)[]} */
+  const statements = [];
+  for (const task of tasks) statements.push(await open(app, task, { activate: false, ref: statements.at(-1)?.id }));
+  const front = /** @type {OpenWidget | null} */ (app.shell.currentWidget);
+  const isAtWork = front?.context || front?.sessionContext || front?.content?.session;
+  const first = statements.find(Boolean);
+  if (first && !isAtWork && !document.activeElement?.matches("input, textarea")) app.shell.activateById(first.id);
 }
 
 /** @param {SeatTask} task @returns {Banner[]} */
@@ -67,14 +93,15 @@ function correctionsOf({ name, corrections }) {
 
 /**
  * Open the statement in the page's language, such as statement.ru.md, or else the one that names none.
- * @param {Lab} app @param {SeatTask} task
+ * @param {Lab} app @param {SeatTask} task @returns {Promise<OpenWidget> | undefined}
  */
-function open(app, { statements }) {
+function open(app, { statements }, options = {}) {
   /** @param {string} wanted */
   const inLanguage = (wanted) => statements.find((path) => languageOf(path) === wanted);
   const path = inLanguage(clock.said.language) ?? inLanguage("") ?? statements.at(0);
   if (!path) return;
-  return app.commands.execute("docmanager:open", { path, factory: VIEWERS[path.replace(/.*\./, "").toLowerCase()] });
+  const factory = VIEWERS[path.replace(/.*\./, "").toLowerCase()];
+  return app.commands.execute("docmanager:open", { path, factory, options });
 }
 
 /** @param {string} path */

@@ -1,0 +1,45 @@
+"""A Chromium that slows the timers of hidden tabs, as a contestant's does.
+
+Playwright starts its own with that switched off, and no tab is hidden while it is attached.
+"""
+
+import os
+import subprocess
+from contextlib import contextmanager
+
+import httpx2
+
+from tests.waiting import eventually
+
+_OPTIONS = (
+    *("--headless", "--no-sandbox", "--no-first-run", "--window-size=1280,800"),
+    *("--remote-debugging-port=0", "--disable-background-networking"),
+    "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND",
+    "--enable-features=IntensiveWakeUpThrottling:grace_period_seconds/1",  # Usually five minutes.
+)
+
+
+class ThrottlingChromium:
+    def __init__(self, browser_type, home, profile):
+        """`home` holds the certificates that it trusts."""
+        command = "/usr/bin/chromium", *_OPTIONS, f"--user-data-dir={profile}", "about:blank#first"
+        environment = os.environ | {"HOME": str(home)}
+        self._process = subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+        self._type, self._told = browser_type, profile / "DevToolsActivePort"
+
+    @contextmanager
+    def first_tab(self):
+        with self._type.connect_over_cdp(self._address) as browser:
+            yield next(it for it in browser.contexts[0].pages if it.url != "about:blank")
+
+    def open_another_tab(self):
+        httpx2.put(f"{self._address}/json/new", trust_env=False, timeout=30).raise_for_status()
+
+    def close(self):
+        self._process.terminate()
+        self._process.wait()
+
+    @property
+    def _address(self):
+        lines = eventually(lambda: self._told.exists() and self._told.read_text(), pause=0.1)
+        return f"http://127.0.0.1:{lines.split()[0]}"
