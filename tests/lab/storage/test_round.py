@@ -106,7 +106,8 @@ def jupyterlab(clients):
     clients.copy_in(files("olympiad.seat"), ["."], "/etc/olympiad")
     clients.machine.run("""
         mkdir -p /opt/conda /home/jovyan /run/login; printf token >/run/login/token
-        echo {} >/run/login/environment; mkdir -p /tasks
+        echo {} >/run/login/environment; echo '{"en": {}}' >/etc/olympiad/words.json
+        mkdir -p /tasks
         mount --bind /seats/marshal/released /tasks
         mountpoint -q /opt/conda || mount -r LABEL=conda /opt/conda
         mount --bind /seats/homes/seat-01 /home/jovyan; install -d -o 1000 /run/jupyter

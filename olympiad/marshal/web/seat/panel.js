@@ -7,6 +7,7 @@ import { word } from "../shared/words.js";
 import { keepFocus, setBanners, strip } from "./banners.js";
 import { followHandIns, handIns, receipts } from "./hand_ins.js";
 import { announcements, callButtons, calls, followMessages, questionForm, questions } from "./messages.js";
+import { followOwnResults, ownResults } from "./own_results.js";
 import { taskRows } from "./task_rows.js";
 
 const WARNING_MINUTES = [1, 5, 30];
@@ -33,7 +34,9 @@ export function section(name, children, open = false) {
  */
 export function followBoard(more = () => [[], []]) {
   if (!panel.hasChildNodes()) build(more());
-  handIns.parentElement?.toggleAttribute("hidden", !followHandIns());
+  const hasResults = followOwnResults();
+  ownResults.parentElement?.toggleAttribute("hidden", !hasResults);
+  handIns.parentElement?.toggleAttribute("hidden", !followHandIns() || hasResults);
   return followMessages();
 }
 
@@ -52,7 +55,12 @@ function build([first, last]) {
     each.name = "olympiad-help"; // Opening one closes the other.
     each.ontoggle = () => settle(each); // It opens upwards, and so brings its buttons under the finger.
   }
-  const middle = [section("announcements", [announcements], true), section("hand-ins", [handIns], true), ...last];
+  const middle = [
+    section("results", [ownResults], true),
+    section("announcements", [announcements], true),
+    section("hand-ins", [handIns], true),
+    ...last,
+  ];
   panel.ariaLabel = word("panel");
   fill(panel, [
     element("div", [...first, taskRows, receipts], { className: "top" }),
