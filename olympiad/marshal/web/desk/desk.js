@@ -8,7 +8,7 @@ import { drawBar } from "./frame/bar.js";
 import { ringFor } from "./frame/bell.js";
 import { guardButtons } from "./frame/steady.js";
 import { drawTabs } from "./frame/tabs.js";
-import { followGrading } from "./grading.js";
+import { followGrading, openAppeals } from "./grading.js";
 import { drawHall } from "./hall/map.js";
 import { drawAnnouncements } from "./messages/announcements.js";
 import { drawQueue } from "./messages/queue.js";
@@ -25,7 +25,7 @@ function draw() {
   drawRound();
   drawQueue();
   drawAnnouncements();
-  drawTabs({ queue: waiting.length, hall: drawHall() });
+  drawTabs({ queue: waiting.length, hall: drawHall(), grading: openAppeals().length });
   ringFor(waiting);
   if (may.includes("standings")) followGrading();
 }
