@@ -152,7 +152,7 @@ def test_what_goes_wrong_is_explained(seat, tab):
     tab.page.route("**/olympiad/seat", lambda route: route.fulfill(json=killed))
     tab.sees(tab.notices, "ran out of memory (1.0 GiB)")
     full = {"status": 500, "json": {"message": "No space left on device"}}
-    saves = f"**/api/contents/{NOTEBOOK}?*"
+    saves = f"**/olympiad/notebook/{NOTEBOOK}"
     tab.page.route(
         saves, lambda r: r.fulfill(**full) if r.request.method == "PUT" else r.fallback()
     )
