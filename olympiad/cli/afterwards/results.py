@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def results(
     event_folder: EventFolder,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
-    more: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more: Annotated[list[Path] | None, typer.Argument(metavar="COLLECTION", hidden=True)] = None,
     round: Annotated[
         list[str] | None,
         typer.Option(help="A round to rank. It may be repeated. By default, all but practice."),

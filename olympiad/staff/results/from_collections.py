@@ -72,7 +72,7 @@ def rank(
             "try other rules, give its results.csv to --scores."
         )
     others = (it.name for it in record.graded if it.name not in have)
-    if not rounds and (left := [it for it in others if record.book.rounds[it].practice is False]):
+    if not rounds and (left := [it for it in others if not _is_practice(it, record, contest)]):
         results.remarks.append(
             f"The table leaves out {listed(left)}; add its collection to --from."
         )
@@ -155,6 +155,11 @@ def _copied(source: Path, target: Path, sha256: str, *, within: Path) -> bool:
         return False
     target.parent.mkdir(parents=True, exist_ok=True)
     return checksum(shutil.copyfile(source, target)) == sha256
+
+
+def _is_practice(round: str, record: Record, contest: Contest) -> bool:
+    recorded = record.book.rounds[round].practice
+    return round in contest.practice if recorded is None else recorded
 
 
 def _rulebook(contest: Contest) -> Rulebook:
