@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.jury_entries import Finding
+from olympiad.marshal.marking.model.appeals import appeals_in
+from olympiad.marshal.marking.model.hand_marks import TO_MARK
 from olympiad.marshal.results.model.points import is_scaled
 from olympiad.marshal.tasks.model.task_rules import TaskKey
 from olympiad.prose import counted, listed
@@ -25,6 +27,13 @@ def of_rounds(results: Results, clock: Clock) -> Iterator[str]:
         elif started is clock.current and clock.unused_time:
             yield f"{started.name} still has a stopped clock; see `olympiad round status`"
         yield from _of_grading(results, started.name)
+    appealed = (
+        results.ids[home]
+        for (task, home), entries in results.book.appeals.items()
+        if task[0] in results.rounds and not all(each.answer for each in appeals_in(entries))
+    )
+    if waiting := dict.fromkeys(appealed):
+        yield f"an appeal of {listed(waiting)} has no answer yet; the jury answers on the desk"
 
 
 def of_tasks(results: Results) -> Iterator[str]:
@@ -101,6 +110,11 @@ def _of_grading(results: Results, round: str) -> Iterator[str]:
             f"what counts for {listed(live_only)} has yet to be run for its final score, on a "
             f"full slice and the final data; {remedy}"
         )
-    said = Finding.LOST, Verdict.LIVE_ONLY
+    if unmarked := dict.fromkeys(id for id, verdict in unsettled if verdict == TO_MARK):
+        yield (
+            f"not all is marked for {listed(unmarked)} in {round}; the jury marks on the desk, or "
+            "with `olympiad marks`"
+        )
+    said = Finding.LOST, Verdict.LIVE_ONLY, TO_MARK
     if waiting := dict.fromkeys(id for id, verdict in unsettled if verdict not in said):
         yield f"not all is graded for {listed(waiting)}; {remedy}"

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from olympiad.marshal.grading.model import scores
+from olympiad.marshal.marking.model.put_back import put_back
 from olympiad.marshal.results.model import wording
 from olympiad.marshal.results.model.points import is_scaled
 from olympiad.staff.collect.templates import templates
@@ -19,7 +20,7 @@ def write(results: Results, public: Path, jury: Path) -> None:
     _save(public / INDEX, pages.get_template("results.html").render(posted=posted, links=None))
 
     pages.filters["figure"] = figure
-    pages.globals |= {"results": results, "wording": wording}
+    pages.globals |= {"results": results, "wording": wording, "put_back": put_back}
     pages.globals["is_there"] = lambda path: (jury / path).exists()
     pages.globals |= {each.__name__: each for each in (is_scaled, scores.parts_in, scores.score_in)}
     linked = results.rows if results.has_hand_ins else ()

@@ -23,7 +23,7 @@ def test_the_jury_can_overrule_and_is_shown_the_points(graded):
     graded.graded(0.9, 0.25)
     graded.graded(0.5, 0.5, seat=BORIS)
     assert graded.table() == [(1, "Boris", 50, ""), (2, "Anna", 25, "")]
-    assert "a number with a point" in graded("overrule", 1, "one", "0,5", *WHY).err
+    assert "write 1.250 or 1250" in graded("overrule", 1, "one", "1,250", *WHY).err
     assert "no score for one" in graded("overrule", 1, "one", "withdrawn", *WHY).err
     assert graded("overrule", 1, "one", "0.5", *WHY).out == (
         f"practice/one, {ANNA} Anna: now raw 0.5, 50 points; was raw 0.25, 25 points.\n"
