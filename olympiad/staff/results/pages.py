@@ -1,6 +1,9 @@
 """The results as pages: the table to post, and for the jury what is behind each figure."""
 
+from functools import cache
 from pathlib import Path
+
+import jinja2
 
 from olympiad.marshal.grading.model import scores
 from olympiad.marshal.marking.model.put_back import put_back
@@ -15,22 +18,25 @@ from olympiad.staff.results.table import BEHIND, Results, figure
 
 
 def write(results: Results, public: Path, jury: Path) -> None:
-    pages = templates(results.about.timezone)
+    page = _templates(results.about.timezone).get_template
     posted = public_table(results, results.columns)
-    _save(public / INDEX, pages.get_template("results.html").render(posted=posted, links=None))
+    _save(public / INDEX, page("results.html").render(posted=posted, links=None))
 
-    pages.filters["figure"] = figure
-    pages.globals |= {"results": results, "wording": wording, "put_back": put_back}
-    pages.globals["is_there"] = lambda path: (jury / path).exists()
-    pages.globals |= {each.__name__: each for each in (is_scaled, scores.parts_in, scores.score_in)}
     linked = results.rows if results.has_hand_ins else ()
     links = [f"{BEHIND}/{results.ids[row.home]}.html" for row in linked]
-    whole, rulings = public_table(results, ALL), jury_sheets.rulings(results)
-    table = pages.get_template("results_jury.html")
-    _save(jury / INDEX, table.render(posted=whole, links=links, rulings=rulings))
-    entrant = pages.get_template("entrant.html")
+    given = {"results": results, "is_there": lambda path: (jury / path).exists()}
+    whole = {"posted": public_table(results, ALL), "rulings": jury_sheets.rulings(results)}
+    _save(jury / INDEX, page("results_jury.html").render(given | whole, links=links))
     for row, link in zip(linked, links, strict=True):
-        _save(jury / link, entrant.render(row=row))
+        _save(jury / link, page("entrant.html").render(given, row=row))
+
+
+@cache
+def _templates(timezone: str) -> jinja2.Environment:
+    pages, functions = templates(timezone), (is_scaled, put_back, scores.parts_in, scores.score_in)
+    pages.filters["figure"] = figure
+    pages.globals |= {each.__name__: each for each in functions} | {"wording": wording}
+    return pages
 
 
 def _save(file: Path, text: str) -> None:

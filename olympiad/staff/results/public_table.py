@@ -109,7 +109,6 @@ def public_table(results: Results, columns: Columns) -> PublicTable:
         cut_offs=wording.cut_offs(table),
         scales=[
             *(line for rules in table.tasks for line in wording.task_rules_used(table, rules)),
-            *_what_counts(results),
             *(f"{legible(task)} was annulled, and does not count." for task in results.annulled),
         ],
         distributions=[each for each in spreads if each],
@@ -120,15 +119,6 @@ def public_table(results: Results, columns: Columns) -> PublicTable:
         ],
         checksum=seal.sha256 if seal else "",
     )
-
-
-def _what_counts(results: Results) -> Iterator[str]:
-    tasks: dict[str, list[str]] = {}
-    for rules in (each for each in results.tasks if each.submit and results.has_hand_ins):
-        tasks.setdefault(wording.what_counts(rules), []).append(results.label(rules))
-    for rule, labels in tasks.items():
-        where = "" if len(labels) == len(results.tasks) else f" in {', '.join(labels)}"
-        yield f"What counts{where} is {rule}."
 
 
 def _column(results: Results, rules: TaskRules, columns: Columns) -> TaskColumn:
