@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from olympiad.marshal.api.model.changes import Changes
-from olympiad.marshal.errors import Declined as Declined
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.hall.model.hall_spec import INVIGILATOR
 from olympiad.marshal.hall.model.kube_objects import Object
 from olympiad.marshal.hall.model.protocol import ENTRY_PREFIX
@@ -25,7 +24,6 @@ from olympiad.marshal.journal.model.entries import (
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.messages.model.announcements import Announcements
 from olympiad.marshal.messages.model.carry_over import current, is_asked
-from olympiad.marshal.messages.model.carry_over import last_reset as last_reset
 from olympiad.marshal.messages.model.message import only, stored
 from olympiad.marshal.messages.model.text import (
     LONGEST_FROM_STAFF,
@@ -33,7 +31,6 @@ from olympiad.marshal.messages.model.text import (
     as_written,
     without_controls,
 )
-from olympiad.marshal.messages.model.tickets import STOCK_ANSWERS as STOCK_ANSWERS
 from olympiad.marshal.messages.model.tickets import Ticket
 
 MESSAGES = f"{LABEL}=message"
