@@ -7,7 +7,7 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
-from olympiad.marshal.grading.model.grading_entries import GradingBegun, Overruled
+from olympiad.marshal.grading.model.grading_entries import GradingBegun, Overruled, Verdict
 from olympiad.marshal.grading.model.requests import TakeHandIn
 from olympiad.marshal.results.model.rulebook import Medal, Rulebook
 from olympiad.marshal.storage import share
@@ -46,7 +46,7 @@ def play(hall, rules, files, seats=("seat-01", "seat-02", "seat-03")):
     for seat in seats:
         write(share.HOMES / hall.spec.places[seat].home / rules.name, files)
         press = TakeHandIn(seat=seat, task=rules.name, id=uuid.uuid4().hex, at=time.time())
-        assert grading.contestants.hand_in(press).number == 1
+        assert grading.contestants.hand_in(press).number
     *_, start = orders = hall.api.orders
     start["seconds"] = time.time() - start["start"]
     hall.api.deploy(hall.spec, orders)
@@ -75,6 +75,9 @@ def test_two_jurors_mark_blind_and_a_contestant_appeals(hall):
     jun.page.keyboard.press("Enter")
     jun.sees(his, "60 is not a mark from 0 to 6")
     jun.photograph("marking")
+    jun.page.reload()
+    jun.press(jun.pane("grading"), "Mark blind")
+    expect(his.get_by_label("idea")).to_have_value("3,5", timeout=jun.patience)
     his.get_by_label("proof").fill("5")
     jun.connection.lose_reply(action="mark")
     jun.press(his, "Save and next")
@@ -120,6 +123,32 @@ def test_two_jurors_mark_blind_and_a_contestant_appeals(hall):
     contestant.sees(results, "It is not.")
     assert len(hall.steward.journal("appeal", "appeal answer")) == 2
     assert not jun.prompts + joy.prompts + contestant.prompts
+
+
+def test_each_ruling_can_be_given_from_the_dialog_which_follows_the_grading(hall):
+    def rule(button):
+        dialog.get_by_label("Reason").fill("an appeal")
+        dialog.get_by_role("button", name=button).first.click()
+        expect(dialog.get_by_label("Reason")).to_have_value("", timeout=jun.patience)
+
+    play(hall, MAZE, {"out.csv": ""}, seats=["seat-01"] * 2)
+    jun, book = hall.desk("jun"), hall.steward.grading.book
+    jun.pane("grading").locator("tr", has_text="seat-01").get_by_role("button").click()
+    jun.sees(dialog := jun.part("marks"), "No. 2")
+    step = book.made(MAZE.key, "home-1")[0].next_step(MAZE)
+    book.write(step.entry(Verdict.FAULT, {"detail": MARKUP}))
+    jun.sees(dialog, MARKUP)
+    for button in ("Count this one", "Run again", "Withdraw", "Record the reason"):
+        rule(button)
+
+    dialog.get_by_label("Reason").fill("an appeal")
+    dialog.get_by_label("raw score").fill("75")
+    jun.press(dialog, "Overrule")
+    jun.sees(dialog, "It would be worth 100 points")
+    rule("Overrule")
+    given = hall.steward.journal("count", "rerun", "appeal", "overrule")
+    assert [each["kind"] for each in given] == ["count", "rerun", "count", "appeal", "overrule"]
+    assert not jun.prompts
 
 
 def test_a_ruling_knows_what_its_juror_saw_and_the_total_has_medals(hall):

@@ -11,7 +11,9 @@ import { filesOf } from "./handed_in.js";
 import { MarkField } from "./mark_field.js";
 import { decide, keepUp } from "./signing.js";
 
-const VIEWER = crypto.randomUUID();
+/** It outlives a reload, so that a juror is not taken for someone else who has their script open. */
+const VIEWER = sessionStorage.getItem("olympiad-viewer") ?? crypto.randomUUID();
+sessionStorage.setItem("olympiad-viewer", VIEWER);
 
 /**
  * @param {{ round: string, task: string, script?: string }} which With no script, the next that is to be marked.
@@ -56,7 +58,7 @@ class Marking {
       await this.#busy(() => this.#open({ script: this.#picker.value }));
       this.#picker.value = this.#script?.id ?? "";
     };
-    this.#form.addEventListener("input", () => this.#askForAReason());
+    this.#form.addEventListener("input", () => this.#noteChanges());
     this.#form.hidden = true;
     fill(this.#form, [
       this.#picker,
@@ -71,7 +73,7 @@ class Marking {
     showDialog(dialog, dotted(`${round}/${task}`, blind && word("blind")), [
       element("div", sides, { className: "sides" }),
     ]);
-    await this.#busy(() => this.#open({ script }));
+    await this.#busy(() => this.#open({ script: script || (sessionStorage.getItem(this.#unsavedKey) ?? "") }));
     keepUp(this.#form, async () => this.#form.ariaBusy === "true" || this.#reload());
   }
 
@@ -149,14 +151,21 @@ class Marking {
       return this.#fields.map((each) => each.whole);
     });
     for (const [at, part] of parts.entries()) this.#fields[at].draw(part);
-    this.#askForAReason();
+    this.#noteChanges();
     if (!isAnother) return;
     [this.#work.scrollTop, this.#reason.value] = [0, ""];
     // On a phone, the keyboard would cover the work.
     if (matchMedia("(pointer: fine)").matches) this.#fields.find((each) => each.isEmpty)?.focus();
   }
 
-  #askForAReason() {
+  /** Under this key the tab keeps which script has something unsaved, in order to come back to it. */
+  get #unsavedKey() {
+    return `olympiad-unsaved:${this.#task.round}/${this.#task.task}`;
+  }
+
+  #noteChanges() {
+    const isUnsaved = this.#fields.some((each) => each.change);
+    sessionStorage.setItem(this.#unsavedKey, (isUnsaved && this.#script?.id) || "");
     const isAnothers = this.#fields.some((each) => each.change && each.givenBy && each.givenBy !== desk().me);
     this.#reason.required = isAnothers || Boolean(this.#script?.isSealed);
     this.#reasonField.hidden = !this.#reason.required;
