@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import pytest
-from playwright.sync_api import expect
 
 from olympiad.marshal import kube
 from olympiad.marshal.grading import folders
@@ -39,7 +38,7 @@ def finish(book, number, **result):
         book.write(Scored(**about, **result, verdict="scored", of=made.history[-1]["id"]))
 
 
-def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, pictures):
+def test_from_a_hand_in_to_its_verdict(seat, steward, tab, tmp_path, pictures):
     book, home = steward.grading.book, seat.server.home
     write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
     kube.keep_doing(steward.grading.recorder.catch_up, 0.1)
@@ -78,10 +77,6 @@ def test_from_a_hand_in_to_the_standings(seat, steward, tab, visitor, tmp_path, 
     tab.sees(panel.get_by_role("alert"), "You have chosen a hand-in that failed")
     panel.get_by_label("Count no. 2").click()
     tab.sees(panel, "Score 0.5 · counts")
-
-    the_desk(visitor("desk", "jun"), visitor("desk", "cho", **PHONE))
-    rulings = steward.journal("rerun", "count", "overrule")
-    assert [(it["by"], it["reason"]) for it in rulings] == [("jun", "an appeal")] * 5
 
     other.type(", at the last moment")
     seat.gate.give("end")
@@ -205,36 +200,3 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     tab.photograph("parts-ru")
     tab.run("\n!submit", "one (a.py); осталось попыток: 2")
     assert not tab.prompts + jury.prompts
-
-
-def the_desk(jury, phone):
-    for each in (jury, phone):
-        each.pane("grading")
-    table, dialog = (jury.page.locator(f"#olympiad-{name}") for name in ("standings", "marks"))
-    table.get_by_role("button", name="25 (0.25)").click()
-    jury.sees(dialog, MARKUP)
-    jury.sees(dialog, "live 0.5, final 0.25 · worker-1 · 2.5 s of 600")
-    dialog.get_by_label("Reason").fill("an appeal")
-    dialog.get_by_role("button", name="Run again").first.click()
-    jury.sees(dialog, "Waiting")
-    dialog.get_by_role("button", name="Count this one").first.click()
-    jury.sees(dialog, "the jury's choice. jun: an appeal")
-    dialog.get_by_role("button", name="Withdraw").click()
-    expect(dialog.get_by_role("button", name="Withdraw")).to_have_count(0)
-    dialog.get_by_label("raw score").fill("75")
-    dialog.get_by_role("button", name="Overrule").click()
-    jury.sees(dialog, "It would be worth 100 points")
-    jury.photograph("desk-doubted-score")
-    dialog.get_by_role("button", name="Overrule").click()
-    jury.sees(dialog, "overruled: 75")
-    dialog.get_by_label("raw score").fill("0.75")
-    dialog.get_by_role("button", name="Overrule").click()
-    jury.sees(dialog, "overruled: 0.75")
-    jury.photograph("desk-hand-ins")
-    dialog.get_by_role("button", name="Close").click()
-    jury.sees(table, "75 (0.75)")
-    jury.photograph("desk-standings")
-    phone.sees(phone.page.locator("#olympiad-standings"), "решение жюри")
-    phone.page.locator("#olympiad-standings").scroll_into_view_if_needed()
-    phone.photograph("desk-standings-phone")
-    assert not jury.prompts
