@@ -12,7 +12,7 @@ from olympiad.marshal.grading.jury.reports import Reports
 from olympiad.marshal.grading.model.grading_entries import GradingBegun, GradingEnded
 from olympiad.marshal.grading.model.replies import Progress
 from olympiad.marshal.grading.model.requests import StartGrading, StopGrading
-from olympiad.marshal.grading.model.standings import standings
+from olympiad.marshal.grading.model.standings import mark
 from olympiad.marshal.storage import share
 from olympiad.marshal.tasks.model.task_rules import TaskKey
 
@@ -65,8 +65,9 @@ class Jury:
     def _is_finished(self, started: StartedRound) -> bool:
         (book := self._book).summarise(started.name)
         with book.lock:
-            marks = (mark for row in standings(book, [started]) for mark in row.marks)
-            return book.rounds[started.name].practice or all(mark.is_settled for mark in marks)
+            homes, tasks = book.rounds[started.name].seats, book.ranked_tasks(started.name)
+            marks = (mark(book, rules, started, home) for rules in tasks for home in homes)
+            return book.rounds[started.name].practice or all(each.is_settled for each in marks)
 
     def _await_the_end(self, started: StartedRound) -> None:
         """Wait for the moment that `round end` needs to take effect. Refuse any longer wait."""
