@@ -133,7 +133,7 @@ class RoundResults:
             failure = _ending(live.verdict, live.error, live.cell)
             lines.append([_say("own live", score=live.live)] if live.live else failure)
             lines += [[_verbatim(live.message)]] if live.message else []
-        if self._has_points and (final := made.final(rules).result):
+        if self._has_points and not rules.is_marked_by_hand and (final := made.final(rules).result):
             ending = _ending(final["verdict"], final.get("error"), final.get("cell"))
             # With parts, the points depend on the table, and `how` has them.
             if not rules.parts and (score := score_in(rules, final, FINAL)) is not None:

@@ -78,7 +78,11 @@ class Marking {
   }
 
   /** @param {() => Promise<unknown>} work */
-  #busy = (work) => attempt(this.#form, this.#outcome, work);
+  async #busy(work) {
+    await attempt(this.#form, this.#outcome, work);
+    // On a phone, a refusal would cover the button that is to be pressed again.
+    if (this.#outcome.matches(".failed")) this.#outcome.parentElement?.scrollBy(0, this.#form.scrollHeight);
+  }
 
   /** Returns what to say if there is no other script to go on to. @param {Given} which */
   async #open(which) {
