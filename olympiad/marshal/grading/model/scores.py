@@ -8,10 +8,10 @@ from math import inf
 from typing import Any, NamedTuple
 
 from olympiad.marshal.journal.model.chain import Entry
-from olympiad.marshal.results.model.points import earned, scales_of, worth
+from olympiad.marshal.results.model.points import earned, scales_of
 from olympiad.marshal.results.model.rounding import Rounding
 from olympiad.marshal.tasks.model.data_sets import DataSet
-from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
+from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 LIVE, FINAL = "live", "final"
 _ROUNDING = Rounding()
@@ -46,20 +46,6 @@ def allowed_scores(
             live, final = final if live is None else live, None
         kept |= {LIVE + suffix: live, FINAL + suffix: None if on_extra else final}
     return kept
-
-
-def most_points(rules: TaskRules) -> float:
-    return worth(rules, _ROUNDING)
-
-
-def scale_of(rules: TaskRules, part: Part) -> tuple[float, float]:
-    """A part's baseline and target."""
-    return scales_of(rules)[rules.parts.index(part)][:2]
-
-
-def points(rules: TaskRules, raw: float | None, *, is_alone: bool = False) -> float | None:
-    """What a raw score is worth, in a task with no parts."""
-    return earned(raw, scales[0], _ROUNDING) if (scales := scales_of(rules)) else None
 
 
 def part_scores(

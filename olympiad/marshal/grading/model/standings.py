@@ -15,7 +15,6 @@ from olympiad.marshal.results.model.marks import NOT_ENTERED, NOT_GRADED
 from olympiad.marshal.results.model.marks import Mark as Mark
 from olympiad.marshal.results.model.rulebook import UNRECORDED, Rulebook
 from olympiad.marshal.results.model.table import Entrant, Table, tabulate
-from olympiad.marshal.results.model.table import Standing as Standing
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 _OPEN = frozenset({Verdict.WAITING, Verdict.LIVE_ONLY, Verdict.FAULT})
@@ -36,15 +35,6 @@ def table_of(
     )
     rulebook = rulebook or rulebook_of(book, [each.name for each in rounds])
     return tabulate([rules for rules, _ in tasks], entrants, rulebook, order)
-
-
-def standings(
-    book: Gradebook,
-    rounds: Sequence[StartedRound],
-    disqualified: Container[str] = (),
-    order: Callable[[str], str] | None = None,
-) -> list[Standing]:
-    return table_of(book, rounds, disqualified, order).rows
 
 
 def graded_rounds(book: Gradebook, started: Iterable[StartedRound]) -> list[StartedRound]:
