@@ -2,12 +2,17 @@
 #let (posted, families) = json(bytes(sys.inputs.data))
 #let (ink, quiet, faint) = (rgb("#0f172a"), rgb("#526075"), rgb("#d5dce6"))
 #let tasks = posted.tasks.len()
-#let size = if tasks <= 4 { 10pt } else if tasks <= 11 { 8.5pt } else { 8.5pt * 11 / tasks }
+#let longest(key) = calc.max(0, ..posted.divisions.map(it => it.rows).flatten().map(row => row.at(key).clusters().len()))
+// In ems: a task's column, and the table. A wide table turns the page, and then shrinks to fit it.
+#let column = calc.max(if tasks <= 3 { 8 } else { 6 }, 0.5 * longest("total") + 2)
+#let width = (tasks + 1) * column + 17 + 0.4 * longest("award")
+#let flipped = width > 64
+#let size = calc.min(10pt, if flipped { 774pt } else { 527pt } / width)
 #let status = if posted.is_final { posted.as_of } else { "Not final. " + posted.as_of }
 
 #set document(title: posted.event + ": " + posted.title, date: none)
 #set text(font: families, fallback: false, size: 10pt, fill: ink, number-width: "tabular")
-#set page(paper: "a4", flipped: tasks > 6, margin: (x: 34pt, top: 44pt, bottom: 54pt), footer: context {
+#set page(paper: "a4", flipped: flipped, margin: (x: 34pt, top: 44pt, bottom: 54pt), footer: context {
   set text(8pt, fill: quiet)
   grid(columns: (1fr, auto), gutter: 12pt, [#posted.event. #status.], counter(page).display("1 / 1", both: true))
 })
@@ -29,13 +34,13 @@
 )
 #let cells-of(row) = (
   row.rank,
-  breakable(over(row.name, if row.about != () { small(row.about.join(" · ")) }), 18),
+  breakable(over(row.name, if row.about != () { small(row.about.join(" · ")) }), 22),
   ..only(posted.has_total, strong(row.total)),
   ..only(posted.has_awards, if row.colour == "" { small(row.award) } else {
     box(fill: rgb(row.colour), inset: (x: 4pt), outset: (y: 2.5pt), radius: 6pt, row.award)
   }),
   ..row.scores.map(score => over(
-    score.figure + if score.signs != "" { box(width: 0pt, box(width: 2em, align(left, super(score.signs)))) },
+    if score.signs != "" { super(score.signs) + " " } + score.figure,
     if score.note != "" { small(score.note) },
   )),
   ..only(row.is_above_a_cut_off, table.hline(stroke: 1pt + quiet)),
@@ -48,7 +53,7 @@
     (1fr, left, over(strong[Entrant], if division.title != "" { small(division.title) })),
     ..only(posted.has_total, (auto, right, strong[Total])),
     ..only(posted.has_awards, (auto, left, if posted.cut_offs != () { strong[Award] })),
-    ..posted.tasks.map(task => (if tasks <= 3 { 8 * size } else { 6 * size }, right, heading-of(task))),
+    ..posted.tasks.map(task => (column * size, right, heading-of(task))),
   )
   set table.cell(breakable: false)
   table(
@@ -103,7 +108,7 @@
 #if posted.distributions != () [
   = Scores in each task
   #block(sticky: true, text(fill: quiet)[Each bar shows how many ranked entrants scored in that tenth of the range.])
-  #grid(columns: (1fr,) * if tasks > 6 { 4 } else { 3 }, gutter: 18pt, align: bottom, ..posted.distributions.map(picture))
+  #grid(columns: (1fr,) * if flipped { 4 } else { 3 }, gutter: 18pt, align: bottom, ..posted.distributions.map(picture))
 ]
 
 #if posted.seals != () [
