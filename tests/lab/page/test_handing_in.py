@@ -13,7 +13,7 @@ from olympiad.marshal.storage import share
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
 from tests.lab.page.tabs import Tab
-from tests.lab.page.test_floor import MARKUP, PHONE, steward, visitor  # noqa: F401
+from tests.lab.page.test_floor import MARKUP, steward, visitor  # noqa: F401
 from tests.staff.push.conftest import read, write
 from tests.waiting import eventually
 
