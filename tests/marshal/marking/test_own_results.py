@@ -1,6 +1,7 @@
 """What a contestant is told of their results, and their appeals."""
 
 import json
+import tarfile
 import zipfile
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from olympiad.marshal.marking.model.requests import (
 )
 from olympiad.marshal.web.words import WORDS
 from tests.marshal.grading.conftest import ANNA, BORIS, ended
+from tests.marshal.grading.test_round_record import SECOND_RELEASE
 
 RELATIVE = "run: a.ipynb\noutput: o\nbaseline: 60\ntarget: 85.5\nrelative: true"
 SECRET = "the hidden label of row 7"
@@ -135,3 +137,12 @@ def test_a_ruling_is_given_once_and_never_over_one_that_its_juror_has_not_seen(p
         played.ask(replace(again, by="joy"))
     rulings = played.ask(OpenCase(seat=ANNA, task="one"))["rulings"]
     assert [(it["kind"], it["what"]) for it in rulings] == [("rerun", 2), ("overrule", 88.5)]
+
+
+def test_a_collection_of_the_last_release_is_handed_back_with_no_results(olympiad, tmp_path):
+    """Its journal does not say what the tasks' rules were."""
+    with tarfile.open(SECOND_RELEASE) as archive:
+        archive.extractall(tmp_path, filter="tar")
+    assert olympiad("hand-back", tmp_path / "event/day-1", "-o", tmp_path / "zips").status == 0
+    names = zipfile.ZipFile(tmp_path / f"zips/{ANNA} Anna.zip").namelist()
+    assert names == ["practice/hand-ins/one/1/a.ipynb", "practice/work/one/a.ipynb"]
