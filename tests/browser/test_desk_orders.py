@@ -4,6 +4,7 @@ import time
 
 from playwright.sync_api import expect
 
+from olympiad.marshal.hall.floor import Floor
 from olympiad.marshal.web.seat.door import password_of
 from tests.browser.hall import PHONE, RUSSIAN
 from tests.marshal.gates import KEYS
@@ -32,6 +33,17 @@ def test_two_chiefs_who_act_on_one_mishap_add_the_time_once(hall):
     cho.sees(cho.dialog, "an order like this was given only minutes ago")
     cho.press(cho.dialog, "Leave it at that")
     assert minutes_added(hall) == [10, 2.5]
+
+
+def test_time_that_a_seat_is_owed_is_granted_once(hall, monkeypatch):
+    monkeypatch.setattr(Floor, "_lost_and_owed", lambda *_: {"seat-02": (50, 60)})
+    hall.gate.start("day-1")
+    cho = hall.desk("cho")
+    cho.begin("Grant 1 min", "seat-02")
+    hall.gate.give("extend", seat="seat-02", home="home-2", seconds=60, by="cai")
+    cho.confirm()
+    cho.sees(cho.dialog, "seat-02: 1 min added\ncai")
+    assert minutes_added(hall) == [1]
 
 
 def test_an_order_whose_reply_is_lost_is_never_mistaken_for_another(hall):

@@ -18,6 +18,7 @@ import { confirmReceipt, latestOrders, minutesIn, orderList, warnOf } from "./ro
 
 export { act };
 
+const ABOUT_TIME = ["extend", "shorten"];
 /** These are no orders of the clock, so the gate cannot call them off. */
 const BEYOND_RECALL = ["prepare", "restart", "grade", "stop grading"];
 
@@ -46,7 +47,7 @@ class OrderDialog {
     const { seen, reopens } = desk();
     this.reopens = action === "extend" && !given.seat && reopens;
     this.action = action;
-    this.title = dotted(given.seat, title);
+    this.title = dotted(given.seat ?? (ABOUT_TIME.includes(action) && word("everyone")), title);
     /** @type {Given} */
     this.order = {
       ...given,
@@ -81,8 +82,8 @@ class OrderDialog {
   /** What the order will do, and what its sender should know first. */
   explanation() {
     const { action, order } = this;
-    const isAboutTime = action === "extend" || action === "shorten";
-    const given = (order.seat ? roster.value.people?.[order.seat]?.given : desk().given) ?? 0;
+    const soFar = order.seat ? roster.value.people?.[order.seat]?.given : desk().given;
+    const given = ABOUT_TIME.includes(action) ? (soFar ?? 0) : 0;
     const earlier = latestOrders().filter(({ total, seat }) => total !== undefined && seat === order.seat);
     /** @param {string} text */
     const warn = (text) => element("p", [text], { className: "note warn" });
@@ -90,8 +91,8 @@ class OrderDialog {
       this.reopens ? warn(word("sure reopen")) : element("p", [word(`sure ${action}`)]),
       action === "prepare" && desk().next?.resets && warn(word("sure reset")),
       ["prepare", "start"].includes(action) && checklist(order.round ?? ""),
-      isAboutTime && given > 0 && element("h3", [word("given so far", { minutes: minutesIn(given) })]),
-      isAboutTime && given > 0 && orderList(earlier.slice(0, 3)),
+      given > 0 && element("h3", [word("given so far", { minutes: minutesIn(given) })]),
+      given > 0 && orderList(earlier.slice(0, 3)),
     ];
   }
 

@@ -84,6 +84,7 @@ export class Card {
     if (ticket && ticket.answers.length >= known.answers.length) {
       this.#ticket = { ...ticket, claimed: ticket.claimed ?? known.claimed };
     }
+    if (this.#ticket.claimed === desk().me && known.claimed !== desk().me) this.#outcome.textContent = "";
     const latest = this.#ticket.answers.at(-1);
     if (latest?.by === desk().me && this.#ticket.answers.length > known.answers.length) {
       // The reader's answer has arrived, whether or not its reply has.

@@ -38,7 +38,7 @@ function ownFields(action, given) {
   switch (action) {
     case "extend":
     case "shorten":
-      return [minutes(given.minutes)];
+      return given.minutes ? [] : [minutes()]; // A grant's button names its minutes.
     case "review": {
       const rounds = desk().rounds.map((name) => option(name));
       return [["round", "round", element("select", rounds.toReversed())], minutes("60")];
