@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from olympiad.config.people.roster import MAX_NAME, NOBODY, fold, seat_number
@@ -33,8 +33,9 @@ class Known(NamedTuple):
 class Register:
     """The people whom rows may be about. If it is given None, each row adds someone."""
 
-    def __init__(self, people: Iterable[Known] | None) -> None:
-        self._is_open = people is None
+    def __init__(self, people: Iterable[Known] | None, seats: Collection[str] = ()) -> None:
+        """`seats`, if there are any, are the only ones that a row may add someone to."""
+        self._is_open, self._seats = people is None, seats
         self._by = defaultdict[str, defaultdict[str, list[Known]]](lambda: defaultdict(list))
         for one in people or ():
             self._add(one)
@@ -75,6 +76,8 @@ class Register:
         seat, code = given.get("seat", ""), given.get(CODE) or given.get(ID, "")
         if not (seat or name) and (NOBODY.fullmatch(code) or _SUMMARY.fullmatch(code)):
             raise ValueError(f"'{code}' does not look like a person; delete the row")
+        if seat and self._seats and seat not in self._seats:
+            raise ValueError(f"no entrant has the seat '{seat}'")
         if earlier := self._by["seat"].get(seat) or self._by[CODE].get(fold(code)):
             return earlier[0]
         self._add(new := Known(seat or code, seat, code[:MAX_NAME], name))

@@ -49,6 +49,7 @@ def read_score_sheet(
     tasks: Collection[TaskRules],
     people: Iterable[Known] | None,
     *,
+    seats: Collection[str] = (),
     practice: Iterable[str] = (),
     chosen: Chosen | None = None,
     encoding: str = "utf-8",
@@ -56,9 +57,9 @@ def read_score_sheet(
 ) -> ScoreSheet:
     """Read a CSV or xlsx file, or refuse it with every row's problem.
 
-    With None for `people`, the sheet itself says who there is. `practice` are the practice rounds,
-    and `chosen` the roster's own headings for the seat, the code and the name. Messages call the
-    last two arguments `--encoding` and `--sheet`.
+    With None for `people`, the sheet itself says who there is, in any seat or in those `seats`.
+    `practice` are the practice rounds, and `chosen` the roster's own headings for the seat, the
+    code and the name. Messages call the last two arguments `--encoding` and `--sheet`.
     """
     names = TaskNames(tasks, practice)
     page, top, headings = _with_headings(path, names, chosen or {}, encoding, sheet)
@@ -72,7 +73,7 @@ def read_score_sheet(
 
     lines = _lines(page, top, headings)
     marks = _decimal_marks(page, (cells[at] for cells in lines.values() for at in headings.scores))
-    register, first = Register(people), dict[str, int]()
+    register, first = Register(people, seats), dict[str, int]()
     rows, problems = [], [*_overlong(page, lines, len(headings.cells))]
     for number, cells in lines.items():
         scores = {}

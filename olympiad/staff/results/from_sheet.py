@@ -69,6 +69,7 @@ def rank(
         file.path,
         every,
         entrants.known,
+        seats=entrants.seats,
         practice={it.round for it in every} - {*rounds} if rounds else contest.practice,
         chosen=contest.roster_columns,
         encoding=file.encoding,

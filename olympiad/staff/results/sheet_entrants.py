@@ -44,8 +44,7 @@ class Entrants:
                     (out.add if one.disqualified else out.discard)(home)
                 event = manifest.event
         if not seats:
-            numbered = map(seat_id, range(1, (contest.settings.seats.count or 0) + 1))
-            return cls(contest, event, [Known(seat, seat) for seat in numbered] or None)
+            return cls(contest, event, None)
         listed = {
             home: Participant(label, seats[home], home, people[home].name, people[home].details)
             for home, label in labels(seats).items()
@@ -53,6 +52,11 @@ class Entrants:
         codes = {home: one.code or one.details.get(CODE, "") for home, one in people.items()}
         known = [Known(home, it.seat, codes[home], it.name or "") for home, it in listed.items()]
         return cls(contest, event, known, listed, {it.home: row for row, it in roster.items()}, out)
+
+    @property
+    def seats(self) -> set[str]:
+        """Those of `seats.count`, if that is set."""
+        return {seat_id(number + 1) for number in range(self.contest.settings.seats.count or 0)}
 
     def people(self, sheet: ScoreSheet) -> dict[str, Participant]:
         """By home. With no list of people, the sheet is read as a roster."""
@@ -63,10 +67,10 @@ class Entrants:
         shown = {*map(bare, named)} - {*OWN}
         people = {}
         for row in sheet.rows:
-            who, own = row.who, self._as_in_a_roster(row)
+            who = row.who
             details = {CODE: who.code} if who.code else {}
             details |= {h: it[:MAX_NAME] for h, it in row.cells.items() if bare(h) in shown}
-            people[who.key] = Participant(who.key, who.seat, who.key, own.name or None, details)
+            people[who.key] = Participant(who.key, who.seat, who.key, who.name or None, details)
         return people
 
     def rulebook(self, sheet: ScoreSheet, path: Path) -> Rulebook:
@@ -77,5 +81,4 @@ class Entrants:
     def _as_in_a_roster(self, row: ScoreRow) -> Row:
         columns, cells = Columns([*row.cells], self.contest.roster_columns), [*row.cells.values()]
         group = ";".join(cells[at] for at in columns.places["group"])
-        name = row.who.name or columns.name_in(cells)[:MAX_NAME]
-        return Row(row.number, name, group=group, cells=row.cells)
+        return Row(row.number, row.who.name, group=group, cells=row.cells)
