@@ -1,14 +1,17 @@
-"""Handing in from the panel and from a terminal, and the jury's standings on the desk."""
+"""Handing in from the panel and from a terminal."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import pytest
+from playwright.sync_api import expect
 
 from olympiad.marshal import kube
 from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model.grading_entries import Ran, Scored
+from olympiad.marshal.hall.model.kube_objects import OWN_PODS
 from olympiad.marshal.storage import share
 from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import Part, TaskRules
@@ -87,30 +90,33 @@ def test_from_a_hand_in_to_its_verdict(seat, steward, tab, tmp_path, pictures):
     assert not hand_in.count()
 
 
-def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward, tab, tmp_path):
+def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(
+    seat, steward, tab, tmp_path, fake_api
+):
     book, home, view = steward.grading.book, seat.server.home, seat.gate.view
-    rules = asdict(replace(RULES, attempts=7))
-    write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules])})
+    write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([asdict(RULES)])})
     kube.keep_doing(book.follow_the_tasks, 0.1)
     panel = tab.page.locator("#olympiad-panel")
     hand_in = panel.get_by_role("button", name="Hand in", exact=True)
     hand_in.click()
     tab.sees(panel, "no such file: a.py")  # While the button rests, the gate asks for the rules.
 
-    address, view.steward = view.steward, None
-    for number in range(1, 7):
+    pod = fake_api.get(OWN_PODS, "steward-1")
+    fake_api.remove(OWN_PODS, "steward-1")
+    tab.until(lambda: not view.steward)
+    for number in (1, 2, 3):
         write(home, {"one/a.py": f"version {number}"})
         with tab.page.expect_response("**/olympiad/submit"):
             hand_in.click()
         tab.sees(panel, "You can go on working")
     tab.photograph("hand-in-delayed")
-    view.steward = address
-    tab.sees(panel, "Received as no. 6")
+    fake_api.put(OWN_PODS, pod)
+    tab.sees(panel, "Received as no. 3")
     tab.until(lambda: not any((home / ".cache/hand-ins").iterdir()))
 
     # This steward hangs until the seat has stopped, so the receipt cannot come by way of the seat.
     with share.lock("home.hand-in"):
-        write(home, {"one/a.py": "version 7"})
+        write(home, {"one/a.py": "version 4"})
         with tab.page.expect_response("**/olympiad/submit") as answer:
             hand_in.click()
             tab.until(lambda: list(home.glob(".cache/hand-ins/*/a.py")))
@@ -118,9 +124,9 @@ def test_hand_ins_wait_for_the_steward_past_edits_and_the_deadline(seat, steward
         assert answer.value.ok
         write(home, {"one/a.py": "too late"})
         tab.until(lambda: seat.server.has_ended)
-    tab.sees(panel, "Received as no. 7")
+    tab.sees(panel, "Received as no. 4")
     kept = [read(folders.of_hand_in(each.id)) for each in book.made(RULES.key, "home")]
-    assert kept == [{"a.py": f"version {number}"} for number in range(1, 8)]
+    assert kept == [{"a.py": f"version {number}"} for number in (1, 2, 3, 4)]
 
 
 def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
@@ -174,7 +180,6 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
         tab.sees(panel, text)
     tab.sees(panel, "On the public data: Error: KeyError in code cell 3")
     tab.run("!submit", "easy: 20 of 40 (0.5)")
-    panel.scroll_into_view_if_needed()
     tab.photograph("parts")
 
     (jury := visitor("desk", "jun")).pane("grading")
@@ -192,11 +197,20 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
     jury.sees(table, "easy 30 · hard 30")
     jury.photograph("desk-parts-standings")
 
+    others = [replace(rules, name=name).stored() for name in ("радар", "three", "four", "five")]
+    write(tmp_path, {"marshal/tasks/.grading.json": json.dumps([rules.stored(), *others])})
+    for text in ("Читайте условие внимательно. " * 30, "for row in rows:\n    print(row)"):
+        keeper = seat.gate.view.messages
+        keeper.post(keeper.board.announce(text, None, "jun", time.time()))
+    tab.page.set_viewport_size({"width": 1280, "height": 600})
     tab.page.context.add_cookies([{"name": "language", "value": "ru", "url": seat.url}])
     tab.page.reload()
     tab.await_notebook()
     tab.sees(panel, "На открытых данных")
-    panel.scroll_into_view_if_needed()
+    expect(buttons := panel.get_by_role("button", name="Сдать")).to_have_count(5)
+    panel.get_by_text("Вопрос жюри").click()
+    for each in (*buttons.all(), *panel.locator(".bottom summary").all()):
+        expect(each).to_be_in_viewport(ratio=1)
     tab.photograph("parts-ru")
     tab.run("\n!submit", "one (a.py); осталось попыток: 2")
     assert not tab.prompts + jury.prompts

@@ -35,6 +35,7 @@ WORK_WHILE_HIDDEN = """() => {
     const pulse = new Blob(["setInterval(() => postMessage(0), 200)"], { type: "text/javascript" });
     new Worker(URL.createObjectURL(pulse)).onmessage = () => {
         if (!document.hidden || document.querySelector("#olympiad-curtain").open) return;
+        document.title = "hidden";
         const mark = ++pulsesWithNoTimer > 3 ? "throttled " : "hidden ";
         jupyterapp.shell.currentWidget.context.model.sharedModel.cells[0].source += mark;
     };
@@ -230,7 +231,7 @@ def test_a_tab_whose_timers_are_throttled_saves_and_meets_its_deadline(
             page.get_by_role("listitem").get_by_text(NOTEBOOK).dblclick(**PATIENCE)
             Tab(page, pictures).await_notebook()
             page.evaluate(WORK_WHILE_HIDDEN)
-        laptop.open_another_tab()
+        laptop.hide_first_tab()
         eventually(lambda: "throttled" in sources(notebook)[0], 30, 0.2)
         seat.gate.give("end")
         eventually(lambda: seat.server.has_ended, 30, 0.2)

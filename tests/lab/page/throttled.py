@@ -32,12 +32,27 @@ class ThrottlingChromium:
         with self._type.connect_over_cdp(self._address) as browser:
             yield next(it for it in browser.contexts[0].pages if it.url != "about:blank")
 
-    def open_another_tab(self):
-        httpx2.put(f"{self._address}/json/new", trust_env=False, timeout=30).raise_for_status()
+    def hide_first_tab(self):
+        """Open another in front of it. Its page must take the title "hidden" when it is."""
+
+        def first():
+            pages = (each for each in self._ask("list").json() if each["type"] == "page")
+            return next(each for each in pages if each["url"] != "about:blank")
+
+        def is_hidden():
+            if not (has_worked := first()["title"] == "hidden"):
+                self._ask(f"activate/{first()['id']}")
+                self._ask("new")
+            return has_worked
+
+        eventually(is_hidden, 30, 1)
 
     def close(self):
         self._process.terminate()
         self._process.wait()
+
+    def _ask(self, what):
+        return httpx2.put(f"{self._address}/json/{what}", trust_env=False, timeout=30)
 
     @property
     def _address(self):
