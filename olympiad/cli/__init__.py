@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from olympiad.cli.afterwards import evidence, grading, rulings, similar, wipe
+from olympiad.cli.afterwards import evidence, grading, marks, results, rulings, similar, wipe
 from olympiad.cli.day import (
     backup,
     check,
@@ -143,6 +143,7 @@ _add(app, evidence.report, "report day-1")
 _add(app, evidence.hand_back, "hand-back day-1 day-2")
 _add(app, similar.similar, "similar day-1", "similar day-1 --pairs 30 -o alike.html")
 _add(app, grading.grade, "grade", "grade --round day-1", "grade --stop")
+_add(app, marks.marks, "marks essays.csv --by Ida", "marks essays.xlsx --dry-run")
 _add(app, rulings.rerun, "rerun spirals --seat 7 --reason 'a slow worker'")
 _add(
     app,
@@ -158,7 +159,15 @@ _add(
     context_settings={"ignore_unknown_options": True},  # Or a negative score would be an option.
 )
 _add(app, rulings.annul, "annul day-1/spirals --reason 'its answers leaked'")
-_add(app, grading.results, "results final", "results day-1-ranks --round day-1 --anonymous")
+_add(
+    app,
+    results.results,
+    "results final",
+    "results day-1-ranks --round day-1 --anonymous",
+    "results final --seal",
+    "results again --from day-1 day-2",
+    "results trial --scores scores.xlsx",
+)
 _add(app, support.support, "support")
 _add(app, deploy.down, "down")
 _add(app, wipe.wipe, "wipe", "wipe /media/stick/day-1")

@@ -2,7 +2,6 @@ from typing import Annotated
 
 import typer
 
-from olympiad.cli.afterwards.results import results as results
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, Reason, plain_console, print_json
 from olympiad.prose import listed
