@@ -49,7 +49,7 @@ class Phone(Desk):
         page.fill("#name", login)
         page.fill("#password", contest.keyring.logins.desk_password(login))
         page.keyboard.press("Enter")
-        self.part("tabs").locator(".hall").wait_for()
+        self.await_first_answer()
 
 
 def test_two_days_at_the_desk(supplies, beside_the_cache, tmp_path):
@@ -69,7 +69,7 @@ def test_two_days_at_the_desk(supplies, beside_the_cache, tmp_path):
         the_second_day(contest, new_page(browser), *staff)
         assert all(each.page.evaluate("lost") and not each.errors for each in staff)
 
-        expected = {"start": 2, "extend": 2, "end": 3, "reissue": 1, "prepare": 1, "reset": 1}
+        expected = {"start": 2, "extend": 2, "end": 3, "reissue": 1, "prepare": 2, "reset": 1}
         expected |= {"announcement": 2, "withdrawal": 1, "claim": 2, "answer": 3}
         eventually(lambda: len(contest.journal("end")) == 3)
         assert {kind: len(contest.journal(kind)) for kind in expected} == expected
@@ -103,13 +103,15 @@ def the_first_day(contest, cho, cai, jun, joy, ida):
     cho.press(cho.part("seat"), "Close")
 
     cai.order("End the round")
-    ida.page.locator("[data-phase=over]").wait_for()
+    ida.sees(ida.part("bar"), "day-1 · Over")
     cho.order("Extend", BORIS, Minutes="2,5")
     cho.press(cho.part("seat"), "Close")
     assert f"still working: {BORIS}" in contest.olympiad("status")
+    ida.sees(ida.part("bar"), "day-1 · Extra time")
     ida.photograph("overtime")
     cho.order("End the round")
-    contest.over().olympiad("collect", "day-1")
+    ida.sees(ida.part("bar"), "day-1 · Over")
+    contest.olympiad("collect", "day-1")
 
 
 def the_second_day(contest, anna, cho, cai, jun, joy, ida):
@@ -134,7 +136,7 @@ def the_second_day(contest, anna, cho, cai, jun, joy, ida):
     cho.photograph("checklist")
     assert f"not {BORIS}" in contest.olympiad("round", "status")
     cho.confirm()
-    anna.wait_for_url("**/lab**", wait_until="commit")
+    anna.locator(".jp-RenderedMarkdown", has_text="Escape.").wait_for()
     anna.close()
     (announcement, _) = contest.json("announce", "--list")["announcements"]
     assert announcement["text"] == CODE
