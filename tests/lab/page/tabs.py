@@ -63,6 +63,17 @@ class Tab:
             area,
         )
 
+    def go_to_the_last_cell(self):
+        """A long notebook makes a cell's editor only when that cell comes into view."""
+        self.page.evaluate(
+            """async () => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                notebook.activeCellIndex = notebook.widgets.length - 1;
+                await notebook.scrollToItem(notebook.activeCellIndex);
+                await notebook.activeCell.ready;
+            }"""
+        )
+
     def type(self, text):
         """At the end of the last cell, or of the file."""
         self.page.locator(".jp-MainAreaWidget .cm-content:visible").last.click()

@@ -62,6 +62,7 @@ def test_the_last_keys_overtake_outputs_that_never_arrive(seat, early_tab, jupyt
     page.get_by_role("listitem").get_by_text(NOTEBOOK).dblclick()
     tab.await_notebook()
     page.evaluate(f"for (const cell of {CELLS}) cell.trusted = true")
+    tab.go_to_the_last_cell()
     tab.run("print('é\\nb'); display({'text/html': '<i id=own>mine</i>'}, raw=True)", "mine")
     page.keyboard.press("Control+s")
     tab.until(lambda: len(outputs(notebook)[5]) == 2)
