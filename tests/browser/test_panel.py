@@ -1,11 +1,12 @@
-"""The contestant's panel on a small laptop: its messages, and what must stay in sight."""
+"""The contestant's panel on a small screen: its messages, and what must stay in sight."""
 
 import time
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.hall import RUSSIAN
+from tests.browser.hall import PHONE, RUSSIAN
 
 CODE = "Use this:\nfor row in rows:\n    if row:\n        print(row)"
 SMALL = {"viewport": {"width": 1280, "height": 600}}
@@ -55,8 +56,11 @@ def test_asking_and_calling_stay_in_sight_and_a_lost_network_is_shown(hall):
         hall.announce(f"Объявление {number}. " + "Читайте условие внимательно. " * 20)
     pupil = hall.panel("seat-01", **SMALL, **RUSSIAN)
     pupil.sees(pupil.part("announcements"), "Более ранние: 4")
-    for name in ("ask", "call"):
+    for screen, name in product((PHONE, SMALL), ("ask", "call")):
+        pupil.page.set_viewport_size(screen["viewport"])
         pupil.part(name).locator("summary").click()
+        expect(pupil.page.get_by_role("heading", level=1)).to_be_in_viewport(ratio=1)
+        assert pupil.notices.bounding_box()["width"] > 300
         expect(pupil.part(name).get_by_role("button").last).to_be_in_viewport(ratio=1)
         for each in pupil.page.locator(".bottom summary").all():
             expect(each).to_be_in_viewport(ratio=1)
