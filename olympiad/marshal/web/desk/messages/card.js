@@ -126,13 +126,13 @@ export class Card {
     redraw(this.#holder, [claimed, may], () => {
       const label = word(isMine ? "taken by you" : claimed ? "take over" : "take");
       const take = Object.assign(
-        button(label, () => this.#send("claim", { insteadOf: claimed })),
+        button(label, () => this.#send("claim", { insteadOf: claimed }), claimed ? "" : "main"),
         { disabled: isMine },
       );
       const status = claimed ? !isMine && word("taken by", { by: claimed }) : !may && word("for the jury");
       return [
         may && take,
-        kind === "call" && button(labelOf("done"), () => this.#answer("done"), "main"),
+        kind === "call" && button(labelOf("done"), () => this.#answer("done"), isMine ? "main" : ""),
         status && element("b", [status]),
       ];
     });
