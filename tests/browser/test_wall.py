@@ -5,6 +5,7 @@ from tests.waiting import eventually
 
 CODE = "In task 2, use:\ndef score(a, b):\n    if a:\n        return b"
 BACKGROUND = "getComputedStyle(document.body).backgroundColor"
+NINE_SECONDS_PASS = "import('/_olympiad/shared/clock.js').then((it) => (it.clock.heardAt -= 9000))"
 SHARE_OF_ITS_ROOM = """() => {
   const [text, room] = ["news", "notice"].map((id) => document.getElementById(`olympiad-${id}`));
   return Math.max(text.offsetHeight / room.clientHeight, text.offsetWidth / room.clientWidth);
@@ -39,6 +40,7 @@ def test_a_pause_and_a_lost_connection_each_colour_the_whole_screen(hall):
     hall.announce(CODE)
     wall.sees(wall.part("news"), "def score")
     wall.connection.is_cut = True
+    wall.page.evaluate(NINE_SECONDS_PASS)
     wall.sees(wall.part("trouble"), "Нет связи")
     wall.photograph("wall-lost")
     assert len({*colours, wall.page.evaluate(BACKGROUND)}) == 3

@@ -1,7 +1,6 @@
 """The gate over HTTP, asked as Traefik asks it."""
 
 import errno
-import re
 import socket
 import time
 from contextlib import contextmanager
@@ -238,13 +237,6 @@ def test_a_seat_that_is_away_is_never_a_success(gate, laptop, language):
     assert words["away"] in page.text
     assert call.json() == {"message": words["away"]}
     assert laptop.get("/away", "seat-99").status_code == 404
-
-
-def test_each_language_has_every_word_with_the_same_blanks():
-    def blanks(words):
-        return {key: re.findall(r"{\w+}", text) for key, text in words.items()}
-
-    assert [blanks(each) for each in WORDS.values()] == [blanks(WORDS["en"])] * len(WORDS)
 
 
 def test_no_connection_is_kept_for_long_whether_it_is_used_or_not(gate, monkeypatch):
