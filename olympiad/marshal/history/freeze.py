@@ -8,7 +8,7 @@ from dataclasses import replace
 from math import inf
 
 from olympiad.marshal.clock.model.started_round import StartedRound
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined, Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.hall_spec import Place
 from olympiad.marshal.hall.model.state import State
@@ -117,7 +117,8 @@ def archive(state: State, seat: str, now: float) -> list[str]:
         with share.snapshotter(seat, place) as snapshotter:
             kept = snapshotter.pin(f"reset-{now:.3f}", place.disk)
             if not all(map(snapshotter.store.is_sound, kept.contents)):
-                raise Refused(f"the archive of {seat} is damaged. Nothing was cleared")
+                why = f"the archive of {seat} is damaged. Nothing was cleared"
+                raise Declined("damaged archive", why, seat=seat)
         return [f"{seat}: {it.path!r}: {it.words}" for it in differences(kept) if it.is_loss]
     return [f"{seat}: the share is too full to archive it"]
 

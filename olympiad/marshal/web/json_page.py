@@ -36,7 +36,7 @@ class JsonPage(Page):
             self.finish({**facts, "error": self._worded(error)})
         elif isinstance(error, Refused | HandlerFailed):
             self.set_status(409)
-            self.finish({"error": str(error)})
+            self.finish({"error": words["untranslated"].format(why=error)})
         else:
             self.set_status(503 if isinstance(error, OSError) else status_code)
             self.finish({"error": words["log in" if status_code == 403 else self.NOT_THROUGH]})
@@ -44,7 +44,7 @@ class JsonPage(Page):
     def _worded(self, refusal: Declined) -> str:
         """During an upgrade, the steward may name a text that this gate does not have."""
         if not (text := WORDS[self.language].get(refusal.word)):
-            return str(refusal)
+            return WORDS[self.language]["untranslated"].format(why=refusal)
         return text.format_map(defaultdict(str, refusal.facts))
 
     def log_exception(self, kind: Any, error: Any, trace: Any) -> None:

@@ -92,6 +92,8 @@ def test_refusals_come_in_the_desks_language_also_from_the_steward(running, fake
 
     assert refusal("resume") == "Тур не приостановлен."
     assert refusal("restore", seat="seat-01", path="a", version="0").startswith("Эта версия")
+    assert refusal("grade", round="final") == "В туре final у кого-то ещё есть время."
+    assert refusal("rerun", number="x") == "Не выполнено. Причина, по-английски: say which hand-in"
     assert "501" in refusal("pause", reason="я" * 501)
     fake_api.failing = 500
     assert "руку" not in refusal("pause")

@@ -66,7 +66,8 @@ class FrozenHome:
             whole = replace(rules, size=share.place_at(self.home, self.state).disk)
             return self._hand_in(whole, by_the_jury=True)
         except NoHandIn as why:
-            raise Refused(f"the frozen home has no hand-in of {rules.name}: {why}") from None
+            told = f"the frozen home has no hand-in of {rules.name}: {why}"
+            raise Declined("no frozen hand-in", told, task=rules.name) from None
 
     def _hand_in(self, rules: TaskRules, *, by_the_jury: bool) -> str:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS, StartedRound
-from olympiad.marshal.errors import Refused
+from olympiad.marshal.errors import Declined
 from olympiad.marshal.grading.hand_ins.frozen_homes import FrozenHome, homes_logged_in
 from olympiad.marshal.grading.jury.lookup import Lookup
 from olympiad.marshal.grading.jury.reports import Reports
@@ -35,7 +35,8 @@ class Jury:
         book = self._book
         with book.lock:
             if not (tasks := book.ranked_tasks(started.name)):
-                raise Refused(f"{started.name} has no task with a task.yaml on the share")
+                why = f"{started.name} has no task with a task.yaml on the share"
+                raise Declined("nothing to grade", why, round=started.name)
 
         came = homes_logged_in(book, state := self._lookup.state, started)
 
@@ -72,9 +73,8 @@ class Jury:
     def _await_the_end(self, started: StartedRound) -> None:
         """Wait for the moment that `round end` needs to take effect. Refuse any longer wait."""
         if (left := started.last - time.time()) > LEAD_SECONDS:
-            raise Refused(
-                f"{started.name} is still running for someone; see `olympiad round status`"
-            )
+            why = f"{started.name} is still running for someone; see `olympiad round status`"
+            raise Declined("still has time", why, round=started.name)
         if started.stopped:
             self._lookup.state.clock(time.time()).require_no_stopped_clock()
         time.sleep(max(0, left))
