@@ -15,10 +15,12 @@ from olympiad.marshal.hall.model.protocol import COOKIE, PREFIX
 from olympiad.marshal.web.connections import IDLE_SECONDS, CloseOldConnections, PatientAtFirst
 from olympiad.marshal.web.desk.desk import Desk, DeskAction, DeskNow
 from olympiad.marshal.web.handler import Gate, Page
+from olympiad.marshal.web.jury.handed_in import HandedInFile
 from olympiad.marshal.web.seat.appeal import Frozen, detour
 from olympiad.marshal.web.seat.door import Answer, is_stopping
 from olympiad.marshal.web.seat.login import Enter, Login
 from olympiad.marshal.web.seat.panel import THE_CONTESTANT, HandIns, History, Messages
+from olympiad.marshal.web.seat.results import Results
 from olympiad.marshal.web.wall.wall import Wall, WallNow, clock_face
 from olympiad.marshal.web.words import WORDS
 
@@ -50,8 +52,9 @@ def shorten_pauses() -> None:
 def application(gate: Gate) -> web.Application:
     handlers = {"/ask": Ask, "/away": Away, "/ready": Ready, "/": Login}
     own = {"login": Enter, "wait": Wait, "now": Now, "messages": Messages, "history": History}
-    own |= {"hand-ins": HandIns, "frozen/(.*)": Frozen}
-    own |= {"desk": DeskAction, "desk/now": DeskNow, "wall": WallNow}
+    own |= {"hand-ins": HandIns, "results": Results, "frozen/(.*)": Frozen}
+    own |= {"desk": DeskAction, "desk/now": DeskNow, "desk/handed-in": HandedInFile}
+    own |= {"wall": WallNow}
     handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
     return web.Application(
         [
