@@ -84,6 +84,7 @@ def test_a_call_rings_and_says_where_its_person_now_sits(hall):
     call.get_by_role("button", name="Взять").dblclick(delay=100)
     ida.sees(call, "У вас")
     ida.photograph("desk-call")
+    assert not ida.page.evaluate("getSelection().toString()")
     assert (call.locator(".failed").count(), answers(hall, ticket)) == (0, [])
     assert not ida.page.locator("textarea:visible, #olympiad-orders button").count()
 
