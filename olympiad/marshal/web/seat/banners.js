@@ -2,7 +2,7 @@
 // focus, so no key that was meant for a cell can answer it.
 
 import { clock } from "../shared/clock.js";
-import { button, element, redraw, written } from "../shared/dom.js";
+import { button, element, fellThrough, redraw, written } from "../shared/dom.js";
 import { word } from "../shared/words.js";
 
 export const strip = element("div", [], { id: "olympiad-notices", role: "status" });
@@ -29,10 +29,7 @@ export function setBanners(source, banners) {
  */
 export function keepFocus(place) {
   place.addEventListener("mousedown", (event) => {
-    // The second tap of a double tap falls through its button. See `settle` in dom.js.
-    const target = /** @type {Element} */ (event.target);
-    const isSecondTap = target.closest(".olympiad-settling") && !target.closest("input, select, textarea");
-    if (target.closest("button") || isSecondTap) event.preventDefault();
+    if (/** @type {Element} */ (event.target).closest("button") || fellThrough(event)) event.preventDefault();
   });
 }
 

@@ -39,6 +39,12 @@ export function settle(place = document.documentElement, milliseconds = DOUBLE_T
   settling.set(place, setTimeout(release, milliseconds));
 }
 
+/** Whether a tap has fallen through a button that is settling, onto what lies behind. @param {Event} event */
+export function fellThrough(event) {
+  const target = /** @type {Element} */ (event.target);
+  return Boolean(target.closest(".olympiad-settling")) && !target.closest("input, select, textarea");
+}
+
 /**
  * Make a double tap, or a key that is struck twice, do `work` once. The second tap does not reach
  * a button that the first has brought under the finger, either.

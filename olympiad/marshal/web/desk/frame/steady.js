@@ -1,7 +1,7 @@
 // Other people's doings move the desk's buttons. A tap that lands on one which has only just moved,
 // or only just appeared, was aimed at something else, so such a button takes no tap for a moment.
 
-import { settle } from "../../shared/dom.js";
+import { fellThrough, settle } from "../../shared/dom.js";
 
 const REACTION_MILLISECONDS = 700;
 /** One tile stands for the whole map, since they all move together. */
@@ -38,6 +38,7 @@ export function guardButtons() {
     for (const { parentElement } of moved()) settle(parentElement ?? undefined, REACTION_MILLISECONDS);
   };
   new MutationObserver(guard).observe(document.body, { subtree: true, childList: true, attributeFilter: ["hidden"] });
+  addEventListener("mousedown", (event) => fellThrough(event) && event.preventDefault()); // It would select text.
   // What the reader moves on purpose is no surprise.
   for (const kind of ["input", "toggle", "resize"]) addEventListener(kind, moved, true);
   new MutationObserver(moved).observe(document.body, { attributeFilter: ["data-tab"] });
