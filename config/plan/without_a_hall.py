@@ -89,6 +89,12 @@ class Contest:
     def roster_columns(self) -> Mapping[str, tuple[str, ...]]:
         return self.settings.seats.roster_columns.model_dump(exclude_none=True, by_alias=True)
 
+    def competes(self, group: str) -> bool:
+        """Whether someone with that cell for their groups sits the rounds."""
+        settings = self.settings
+        spec = spec_for(group, settings.groups, specs_by_role(settings.seats, settings.roles))
+        return bool(spec and spec.timed)
+
     def people(self) -> dict[str, Person]:
         """Everyone whom the seating file remembers, by home."""
         return self.seating.people() if self.seating else {}

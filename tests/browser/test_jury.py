@@ -182,5 +182,5 @@ def test_a_ruling_knows_what_its_juror_saw_and_the_total_has_medals(hall):
     joy.sees(table := joy.part("standings"), "day-1/essay")
     rows = [" ".join(each.split()) for each in table.locator("tbody tr").all_inner_texts()]
     assert rows[0].startswith("1 gold seat-01 25.00")
-    assert rows[1].startswith("2 silver seat-02 9.00")
+    assert rows[1].startswith("2 silver seat-02 9.00 9.00 overruled")
     joy.photograph("standings-phone")

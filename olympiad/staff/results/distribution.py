@@ -35,8 +35,8 @@ def distribution(table: Table, column: int, task: str) -> Distribution | None:
     steps = Counter(min(_BARS - 1, (exact(it) - exact(low)) * _BARS // span) for it in values)
     best = max(values) if is_scaled or rules.sign > 0 else min(values)
     printed = table.printed if is_scaled else "{:.6g}".format
-    summary = f"Median {printed(median(values))}, best {printed(best)}."
+    summary = f"Median {printed(median(values))}, best {printed(best)}"
     if without := len(marks) - len(scored):
-        summary += f" {without} with no score."
+        summary += f"; {without} with no score"
     bars, unit = [steps[step] for step in range(_BARS)], "points" if is_scaled else "raw score"
     return Distribution(task, bars, f"{low:.6g}", f"{high:.6g}", unit, summary)

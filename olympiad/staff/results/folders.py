@@ -42,11 +42,12 @@ class Folders:
 
     def require_nothing_from_a_hall(self) -> None:
         """Refuse to replace the logs and outputs of runs, which only a hall can give again."""
-        if any(each.name != HANDED_IN for each in self.jury.glob(f"{BEHIND}/*/*/*/*")):
-            raise BadInput(
-                f"{self.jury} has the logs and outputs of runs, which only the hall could write "
-                "again; choose another folder"
-            )
+        for folder in (self.jury, self.public):  # An earlier release had one folder for all.
+            if any(each.name != HANDED_IN for each in folder.glob(f"{BEHIND}/*/*/*/*")):
+                raise BadInput(
+                    f"{folder} has the logs and outputs of runs, which only the hall could write "
+                    "again; choose another folder"
+                )
 
     def require_apart_from(self, file: Path) -> None:
         """Refuse to replace a file that the results are made from."""

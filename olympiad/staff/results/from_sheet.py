@@ -1,20 +1,17 @@
 """The results of a sheet of raw scores. It needs no cluster."""
 
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from olympiad.config.people.roster_columns import bare
-from olympiad.config.people.score_sheet import Scored, ScoreRow, ScoreSheet, read_score_sheet
+from olympiad.config.people.score_sheet import Scored, ScoreSheet, read_score_sheet
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.without_a_hall import Contest
 from olympiad.config.tasks.scoring_rules import read_scoring_rules
-from olympiad.errors import BadInput
-from olympiad.marshal.results.model.marks import Mark
-from olympiad.marshal.results.model.points import is_scaled, scales_of
+from olympiad.errors import BadInput, InvalidRoster
+from olympiad.marshal.results.model.points import is_scaled
 from olympiad.marshal.results.model.table import (
-    ABSENT,
     DISQUALIFIED,
     Entrant,
     columns_of,
@@ -23,15 +20,13 @@ from olympiad.marshal.results.model.table import (
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.prose import listed
 from olympiad.staff.collect.anonymous import headings_of
-from olympiad.staff.results import cautions
+from olympiad.staff.results import cautions, sheet_scores
 from olympiad.staff.results.collected import Collected
 from olympiad.staff.results.columns import Columns
 from olympiad.staff.results.naming import naming
 from olympiad.staff.results.sheet_entrants import Entrants
 from olympiad.staff.results.table import Heading, Results
 
-_STATUS = "status", "notes"
-"""The columns that may say `absent` or `disqualified`. The second is that of `results.csv`."""
 _NO_TASKS = (
     "has no tasks/<round>/<task>/task.yaml. Raw scores need one for each task, with at least the "
     "scores that are worth no points and all of them, like `baseline: 0` and `target: 100`"
@@ -77,13 +72,15 @@ def rank(
     )
     tasks = _chosen(file.path, sheet, every, rounds, contest)
     names, rows = [*dict.fromkeys(it.round for it in tasks)], {r.who.key: r for r in sheet.rows}
+    if mistakes := [*entrants.mistakes(sheet), *sheet_scores.mistakes(sheet, tasks)]:
+        raise InvalidRoster(file.path, mistakes)
     people, rulebook = entrants.people(sheet), entrants.rulebook(sheet, file.path)
     scored = (
         Entrant(
             one.seat or one.id,
             home,
-            [_mark(rules, rows.get(home)) for rules in tasks],
-            home in entrants.disqualified or _status(rows.get(home)) == DISQUALIFIED,
+            [sheet_scores.mark(rules, rows.get(home)) for rules in tasks],
+            home in entrants.disqualified or sheet_scores.status(rows.get(home)) == DISQUALIFIED,
         )
         for home, one in people.items()
     )
@@ -94,7 +91,8 @@ def rank(
     details = *(settings.seats.roster_columns.details or ()), *headings_of(people.values())
     results.columns = Columns.of(settings.results.columns, details)
     results.cautions += cautions.of_tasks(results)
-    results.remarks += (*sheet.remarks, *_doubts(sheet, tasks, [*details, rulebook.divisions]))
+    results.remarks += (*sheet.remarks, *entrants.doubts(sheet))
+    results.remarks += sheet_scores.doubts(sheet, tasks, [*details, rulebook.divisions])
     if absent := [f"{it.id} {it.name or ''}".strip() for h, it in people.items() if h not in rows]:
         results.remarks.append(f"The sheet has no row for {listed(absent)}, so they are absent.")
     left = {it.round: None for it in every if it.round not in {*names, *contest.practice}}
@@ -126,44 +124,3 @@ def _chosen(
             f"{path} has no column for {listed(lacking, 20)}. Add one, even if it is empty.{unread}"
         )
     return tasks
-
-
-def _status(row: ScoreRow | None) -> str:
-    if row is None:
-        return ABSENT
-    said = (row.cells.get(column, "").partition(";")[0].casefold() for column in _STATUS)
-    return next((each for each in said if each in (ABSENT, DISQUALIFIED)), "")
-
-
-def _mark(rules: TaskRules, row: ScoreRow | None) -> Mark:
-    """Scores of parts come before the task's own column, which is then taken for their sum."""
-    scores = row.scores if row else {}
-    keys = {part.name: Scored(*rules.key, part.name) for part in rules.parts}
-    parts = {name: scores[key] for name, key in keys.items() if key in scores}
-    mark = Mark.of(rules, parts or scores.get(Scored(*rules.key)))
-    return replace(mark, verdict=ABSENT) if mark.raw is None and _status(row) == ABSENT else mark
-
-
-def _doubts(sheet: ScoreSheet, tasks: Sequence[TaskRules], used: Sequence[str]) -> Iterator[str]:
-    """`used` are the headings of the columns that say more of a person."""
-    if unread := [each for each in sheet.unread if bare(each) not in map(bare, used)]:
-        yield f"These columns of numbers name no task, and do not count: {listed(unread)}."
-    odd = (row for row in sheet.rows if row.cells.get(_STATUS[0]) and not _status(row))
-    if said := [f"'{row.cells[_STATUS[0]]}' in row {row.number}" for row in odd]:
-        yield f"A status other than absent or disqualified changes nothing: {listed(said, 3)}."
-    for rules in tasks:
-        parts = [Scored(*rules.key, part.name) for part in rules.parts] or [Scored(*rules.key)]
-        for column, scale in zip(parts, scales_of(rules), strict=False):
-            low, high = sorted((scale.baseline, scale.target))
-            raws = {row.number: row.scores[column] for row in sheet.rows if column in row.scores}
-            margin = 2 * (max(high, 0) - min(low, 0))
-            far = [
-                f"{it:g} in row {n}"
-                for n, it in raws.items()
-                if not low - margin <= it <= high + margin
-            ]
-            ends = f"which runs from {scale.baseline:g} to {scale.target:g}"
-            if far and scale.most:
-                yield f"Far outside the scale of {column}, {ends}: {listed(far, 5)}."
-            elif raws and scale.most and not any(map(scale.share, raws.values())):
-                yield f"Nobody gets a point on the scale of {column}, {ends}."

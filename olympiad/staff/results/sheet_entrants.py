@@ -1,17 +1,19 @@
 """Who the entrants are, when the scores come from a sheet."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from olympiad.config.people.categories import categories
-from olympiad.config.people.roster import MAX_NAME, Row
+from olympiad.config.people.roster import MAX_NAME, Row, fold
 from olympiad.config.people.roster_columns import CODE, Columns, bare
 from olympiad.config.people.score_sheet import Known, ScoreRow, ScoreSheet
 from olympiad.config.people.seating import seat_id
 from olympiad.config.plan.without_a_hall import Contest
+from olympiad.config.stack.sections.roles import groups_in
 from olympiad.marshal.grading.model.round_record import labels
 from olympiad.marshal.results.model.rulebook import Rulebook
+from olympiad.prose import listed
 from olympiad.staff.collect.participants import Participant
 from olympiad.staff.results.collected import Collected
 from olympiad.staff.results.columns import OWN
@@ -45,13 +47,14 @@ class Entrants:
                 event = manifest.event
         if not seats:
             return cls(contest, event, None)
-        listed = {
+        everyone = {
             home: Participant(label, seats[home], home, people[home].name, people[home].details)
             for home, label in labels(seats).items()
         }
         codes = {home: one.code or one.details.get(CODE, "") for home, one in people.items()}
-        known = [Known(home, it.seat, codes[home], it.name or "") for home, it in listed.items()]
-        return cls(contest, event, known, listed, {it.home: row for row, it in roster.items()}, out)
+        known = [Known(h, it.seat, codes[h], it.name or "") for h, it in everyone.items()]
+        rows = {one.home: row for row, one in roster.items()}
+        return cls(contest, event, known, everyone, rows, out)
 
     @property
     def seats(self) -> set[str]:
@@ -75,8 +78,22 @@ class Entrants:
 
     def rulebook(self, sheet: ScoreSheet, path: Path) -> Rulebook:
         rules, roster = self.contest.settings.results, self.contest.settings.seats.roster
-        rows = self.rows or {row.who.key: self._as_in_a_roster(row) for row in sheet.rows}
-        return rules.rulebook(categories(rules, rows, roster or path))
+        return rules.rulebook(categories(rules, self._rows(sheet), roster or path))
+
+    def mistakes(self, sheet: ScoreSheet) -> Iterator[str]:
+        """The staff must not be ranked, or set the top, through a sheet that lists them."""
+        for row in () if self.listed else self._rows(sheet).values():
+            if groups_in(row.group) and not self.contest.competes(row.group):
+                yield f"row {row.number}: the group '{row.group}' does not compete; delete the row"
+
+    def doubts(self, sheet: ScoreSheet) -> Iterator[str]:
+        groups = {it for row in self._rows(sheet).values() for it in groups_in(row.group)}
+        unofficial = self.contest.settings.results.unofficial
+        if empty := [each for each in unofficial if fold(each) not in groups]:
+            yield f"results.unofficial names {listed(empty)}, but that is no entrant's group."
+
+    def _rows(self, sheet: ScoreSheet) -> Mapping[str, Row]:
+        return self.rows or {row.who.key: self._as_in_a_roster(row) for row in sheet.rows}
 
     def _as_in_a_roster(self, row: ScoreRow) -> Row:
         columns, cells = Columns([*row.cells], self.contest.roster_columns), [*row.cells.values()]

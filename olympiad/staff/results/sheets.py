@@ -1,7 +1,9 @@
 """The results as CSV and xlsx, in which text stays text."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from openpyxl import Workbook
@@ -22,8 +24,8 @@ Grid = list[list[Cell]]
 def write(results: Results, public: Path, jury: Path) -> None:
     ranking = _ranking(results, results.columns)
     with (public / CSV).open("w", encoding="utf-8-sig", newline="") as file:
-        safe = ([never_a_formula(c) if isinstance(c, str) else c for c in row] for row in ranking)
-        csv.writer(file).writerows(safe)
+        texts = (map(partial(_in_a_csv, results), ranking[0], row) for row in ranking)
+        csv.writer(file).writerows(texts)
     _write_workbook(results, public / XLSX, {"Results": ranking})
     for_the_jury = {
         "Hand-ins": _grid(jury_sheets.sources(results)),
@@ -34,6 +36,17 @@ def write(results: Results, public: Path, jury: Path) -> None:
     }
     filled = {title: grid for title, grid in for_the_jury.items() if grid}
     _write_workbook(results, jury / HAND_INS_XLSX, filled | {"Results": _ranking(results, ALL)})
+
+
+def _in_a_csv(results: Results, heading: Cell, cell: Cell) -> Cell:
+    """Points have the rulebook's decimals, as on the page."""
+    if isinstance(cell, str):
+        return never_a_formula(cell)
+    return results.table.printed(cell) if _has_points(results, heading) else cell
+
+
+def _has_points(results: Results, heading: Cell) -> bool:
+    return results.is_scaled and bool(re.fullmatch("(.* )?points|total", str(heading)))
 
 
 def _ranking(results: Results, columns: Columns) -> Grid:
@@ -47,20 +60,20 @@ def _ranking(results: Results, columns: Columns) -> Grid:
 def _write_workbook(results: Results, file: Path, grids: Mapping[str, Grid]) -> None:
     """Points are numbers, shown with the rulebook's decimals."""
     book, bold = Workbook(write_only=True), Font(bold=True)
-    of_points = results.table.printed(0) if results.is_scaled else None
     for title, grid in grids.items():
         sheet = book.create_sheet(title)
         sheet.freeze_panes = "A2"
         for number, column in enumerate(zip(*grid, strict=True), 1):
             width = min(40, max(len(str(value or "")) for value in column) + 3)
             sheet.column_dimensions[get_column_letter(number)].width = width
+        of_points = [_has_points(results, heading) for row in grid[:1] for heading in row]
         for number, row in enumerate(grid):
             cells = [WriteOnlyCell(sheet, value) for value in row]
-            for heading, cell in zip(grid[0], cells, strict=True):
+            for is_points, cell in zip(of_points, cells, strict=True):
                 if isinstance(cell.value, str):
                     cell.data_type = "s"
-                elif of_points and str(heading).endswith(("points", "total")):
-                    cell.number_format = of_points
+                elif is_points:
+                    cell.number_format = results.table.printed(0)
                 if not number:
                     cell.font = bold
             sheet.append(cells)

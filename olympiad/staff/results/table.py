@@ -161,10 +161,13 @@ class Results:
             cells: dict[str, Cell] = {"rank": row.rank, **self.who(row, columns)}
             for rules, mark in self.marks(row):
                 label = self.label(rules)
-                parts = {f"{label}/{part.name}": part for part in mark.parts if PARTS in columns}
-                for name, it in ({label: mark} | parts).items():
-                    cells |= {f"{name} raw": it.raw} if RAW in columns else {}
-                    cells[f"{name} points"] = it.points
+                figures = {label: (mark.raw, mark.points)}
+                for part in mark.parts if PARTS in columns else ():
+                    own = (None, None) if mark.is_for_the_whole else (part.raw, part.points)
+                    figures[f"{label}/{part.name}"] = own
+                for name, (raw, points) in figures.items():
+                    cells |= {f"{name} raw": raw} if RAW in columns else {}
+                    cells[f"{name} points"] = points
             cells["total"] = row.total
             cells["medal"], cells["division"] = row.medal, row.division or None
             if NOTES in columns:

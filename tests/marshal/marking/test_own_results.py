@@ -1,6 +1,8 @@
 """What a contestant is told of their results, and their appeals."""
 
+import inspect
 import json
+import re
 import tarfile
 import zipfile
 from dataclasses import replace
@@ -8,17 +10,25 @@ from dataclasses import replace
 import pytest
 
 from olympiad.marshal.errors import Declined, Outdated
+from olympiad.marshal.grading.model.grading_entries import Verdict
+from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import OverruleScore, RerunHandIns
+from olympiad.marshal.grading.model.standings import table_of
 from olympiad.marshal.marking import review
+from olympiad.marshal.marking.model import own_results
+from olympiad.marshal.marking.model.hand_marks import MARKED, TO_MARK
+from olympiad.marshal.marking.model.own_results import RoundResults
 from olympiad.marshal.marking.model.requests import (
     AnswerAppeal,
     GetOwnResults,
     MakeAppeal,
     OpenCase,
 )
+from olympiad.marshal.results.model.marks import NOT_ENTERED
 from olympiad.marshal.web.words import WORDS
 from tests.marshal.grading.conftest import ANNA, BORIS, ended
 from tests.marshal.grading.test_round_record import SECOND_RELEASE
+from tests.marshal.grading.test_standings import DAY, Journal
 
 RELATIVE = "run: a.ipynb\noutput: o\nbaseline: 60\ntarget: 85.5\nrelative: true"
 SECRET = "the hidden label of row 7"
@@ -68,6 +78,34 @@ def test_a_contestant_sees_how_their_own_points_were_reached_once_the_round_is_g
     both = json.dumps([told, theirs := own(played, BORIS)])
     assert not [each for each in (SECRET, "worker failed", ANNA, BORIS, "person-") if each in both]
     assert said(*theirs["tasks"][0]["how"])[0] == "The jury itself gave the score 90."
+
+
+@pytest.mark.parametrize(
+    ("settings", "lives", "entry", "why"),
+    [
+        ({}, [2], {}, "1 counts, because it is your only"),
+        ({}, [2, 1], {}, "1 counts, because it has your best live"),
+        ({}, [None, None], {}, "2 counts, because it is the last that was scored"),
+        ({}, [2, 1], {"kind": "choice", "number": 2}, "2 counts, because you chose it"),
+        ({}, [1, 2], {"kind": "count", "hand_in": "e2"}, "1 counts, because the jury chose it"),
+        ({"counts": "last"}, [2, 1], {}, "2 counts, because it is your last"),
+        ({"choose": 2}, [2, 1], {}, "2 counts, because no other that could count has a better"),
+    ],
+)
+def test_a_contestant_is_told_why_a_hand_in_counts(settings, lives, entry, why):
+    journal = Journal("a", one=settings)
+    for final, live in enumerate(lives):
+        journal.hand_in("a", final, live)
+    if entry:
+        journal.add(**entry, home="a", task="one")
+    results = RoundResults(journal.book, "day", table_of(journal.book, [DAY]), has_points=True)
+    assert why in said(*results.of("a")["tasks"][0]["how"])[0]
+
+
+def test_every_verdict_and_every_phrase_has_its_words():
+    verdicts = *Verdict, *({*Finding} - {Finding.WORK}), TO_MARK, MARKED, NOT_ENTERED
+    phrases = re.findall(r'_say\("([^"]+)"', inspect.getsource(own_results))
+    assert {*phrases, *(f"verdict {each}" for each in verdicts)} - WORDS["en"].keys() == set()
 
 
 def test_a_mark_is_told_with_its_comment_and_only_when_every_part_has_one(marking):

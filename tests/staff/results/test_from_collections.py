@@ -96,6 +96,8 @@ def test_a_collection_of_the_second_release_gives_the_scores_that_it_gave(laptop
         (3, "Anna", 25, None),
         (None, "Dora", 0, None),
     ]
+    write(laptop.out, {f"entrants/{ANNA}/practice/one/log.txt": "where that release kept it"})
+    assert "only the hall could write" in laptop({}, *collection).err
 
 
 def test_a_collection_of_the_first_release_is_ranked_by_a_sheet(laptop):

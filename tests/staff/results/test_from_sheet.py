@@ -59,11 +59,29 @@ def test_the_roster_says_who_there_is_and_where_they_compete(rank):
     assert "no entrant has the code 'K5'" in rank("code,spirals,maze\nK5,1,1\n", files).err
 
 
+@pytest.mark.parametrize(("heading", "seat"), [("seat", "seat-02"), ("code", "")])
+def test_with_only_a_count_of_seats_the_entrants_are_those_of_the_sheet(rank, heading, seat):
+    done = rank(f"{heading},name,spirals,maze\n2,Anna,90,\n", stack(seats={"count": 3}))
+    assert (table(done, "rank", "seat", "name"), done.err) == ([(1, seat, "Anna")], "")
+
+
+def test_the_csv_adds_up_as_the_page_prints_it(rank, laptop):
+    rank(f"{HEADINGS},maze\n1,60,0.0000005,0.5,\n2,,,,10\n", stack(results={"decimals": 5}))
+    headings = "maze/easy points", "maze/hard points", "maze points", "total"
+    assert [[row[each] for each in headings] for row in reading.csv_rows(laptop.out)] == [
+        ["0.00002", "30.00000", "30.00002", "30.00002"],
+        ["", "", "10.00000", "10.00000"],
+    ]
+
+
 @pytest.mark.parametrize(
     ("sheet", "files", "said"),
     [
         ("seat,spirals,maze/easy,mh\n1,1,1,1", {}, "no column for day-1/maze/hard"),
         (f"{HEADINGS}\n3,1,1,1", stack(seats={"count": 2}), "no entrant has the seat 'seat-03'"),
+        (f"{HEADINGS},status\n1,0,0,0,Absent", {}, "row 2: is absent, but has scores"),
+        (f"{HEADINGS},group\n1,99,1,1,Jury", {}, "row 2: the group 'Jury' does not compete"),
+        ("seat,spirals,maze\n1,70,850", {}, "row 2, maze: it has parts, so give its points"),
         (f"{HEADINGS}\n1,1,1,1", stack(result={}), "unknown key; did you mean 'results'?"),
         (f"{HEADINGS}\n1,1,1,1", stack(results={"tieBreak": "maze"}), "maze is no round"),
         (f"{HEADINGS}\n1,1,1,1", stack(results={"divisions": "year"}), "no column headed 'year'"),
@@ -77,8 +95,10 @@ def test_a_mistake_is_named_and_nothing_is_written(rank, laptop, sheet, files, s
 
 def test_what_may_be_a_mistake_is_warned_of(rank):
     later = {"tasks/day-2/essay/task.yaml": "marking: hand"}
-    done = rank(f"{HEADINGS},bonus,status\n1,0.9,85,1,5,DQ\n", later)
+    sheet = f"{HEADINGS},bonus,status,group\n1,0.9,85,1,5,DQ,guest\n"
+    done = rank(sheet, later | stack(results={"unofficial": "guests"}))
     for said in (
+        "names guests, but that is no entrant's group",
         "do not count: bonus",
         "'DQ' in row 2",
         "day-1/maze/easy, which runs from 0 to 1: 85 in row 2",

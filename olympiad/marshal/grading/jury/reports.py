@@ -28,6 +28,7 @@ from olympiad.marshal.grading.runs.grader import Grader
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.results.model import seals, wording
+from olympiad.marshal.results.model.marks import Mark
 from olympiad.marshal.results.model.points import is_scaled
 from olympiad.marshal.tasks.model.task_rules import TaskKey, TaskRules
 
@@ -118,10 +119,7 @@ class Reports:
                 total=row.total,
                 medal=row.medal,
                 division=row.division,
-                marks=[
-                    replies.Cell(it.verdict, it.raw, it.points, it.flags, it.live, it.parts)
-                    for it in row.marks
-                ],
+                marks=[*map(_cell, row.marks)],
             )
             for row in table.rows
         ]
@@ -134,7 +132,6 @@ class Reports:
             decimals=table.rulebook.decimals,
             rows=rows,
             rules=wording.rules_used(table),
-            cutOffs=wording.cut_offs(table),
             sealed=sealed["version"] if sealed else None,
             hasChanged=sealed is not None and sealed["sha256"] != seals.checksum(table),
             **progress,
@@ -207,6 +204,11 @@ class Reports:
             if made in self._book.summary(rules, made.receipt.home).finalists:
                 return made.counted(rules)
             return made.verdict(rules), made.live(rules)
+
+
+def _cell(mark: Mark) -> replies.Cell:
+    parts = () if mark.is_for_the_whole else mark.parts
+    return replies.Cell(mark.verdict, mark.raw, mark.points, mark.flags, mark.live, parts)
 
 
 def _note(entry: Entry) -> replies.JuryNote:

@@ -195,7 +195,6 @@ class Standings(NoStandings, Progress):
     rows: list[Row]
     rules: str
     """The rules by which the table is ranked, in words."""
-    cutOffs: list[str]
     sealed: int | None
     """The number of the table's last sealed version."""
     hasChanged: bool

@@ -11,7 +11,7 @@ from olympiad.marshal.grading.model.contestants_view import attempt
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.hand_in import HandIn
-from olympiad.marshal.grading.model.scores import FINAL, score_in
+from olympiad.marshal.grading.model.scores import FINAL, LIVE, score_in
 from olympiad.marshal.marking.model.appeals import appeals_in, may_appeal
 from olympiad.marshal.marking.model.hand_marks import TO_MARK, WHOLE, latest_marks
 from olympiad.marshal.marking.model.replies import (
@@ -124,7 +124,9 @@ class RoundResults:
             return "final"
         if made in book.all_chosen(rules, home):
             return "chosen"
-        return "last" if rules.counts == LAST or made.verdict(rules) != Verdict.SCORED else "live"
+        if rules.counts == LAST or made.verdict(rules) != Verdict.SCORED:
+            return "last"
+        return "scored" if score_in(rules, made.result(rules), LIVE) is None else "live"
 
     def _attempt(self, rules: TaskRules, made: HandIn, mark: Mark) -> OwnAttempt:
         lines, number = list[Line](), made.receipt.number
