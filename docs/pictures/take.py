@@ -86,7 +86,7 @@ def main() -> None:
         olympiad("collect", f"{scratch}/work")
         olympiad("grade")
         olympiad("results", f"{scratch}/ranking", "--round", "practice")
-        keep(visit(browser, f"file://{scratch}/ranking/index.html", height=320), "results")
+        keep(visit(browser, f"file://{scratch}/ranking/index.html", height=340), "results")
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def test_parts_reach_the_panel_and_the_results_and_an_invalid_one_voids_no_other
     assert (anna["total"], anna["one/hard raw"], anna["notes"]) == (45, None, "one: hard invalid")
     table = graded.hall.folder / "table"
     assert "one/recall raw" in next(load_workbook(table / "results.xlsx")["Results"].values)
-    assert "rows" not in (table / "index.html").read_text()
+    assert "it has" not in (table / "index.html").read_text()
     page = graded.hall.folder / f"table.jury/entrants/{ANNA}.html"
     assert "it has &lt;no&gt; rows" in page.read_text()
 

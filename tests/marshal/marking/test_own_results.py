@@ -68,7 +68,7 @@ def test_a_contestant_sees_how_their_own_points_were_reached_once_the_round_is_g
         "Points: 83.33 of 100",
         "No. 1 counts, because it has your best live score.",
         "The score 85 lies between the baseline of 60 and the top of 90, and earns "
-        "100 \u00d7 (85 \u2212 60) / (90 \u2212 60) = 83.33. · "
+        "100 \u00d7 (85 \u2212 60) / (90 \u2212 60) = 83.33.",
         "The top is the best contestant's score, which beat the target of 85.5.",
     ]
     assert [said(*each["lines"]) for each in task["attempts"]] == [

@@ -49,6 +49,7 @@ def test_anyones_text_stays_text_and_a_flood_is_one_line(hall, olympiad):
     hall.write(1, {"<img src=x>.py": "x"})
     hall.note("seat restart", 10, 1, by="\udcff", reason="<script>{0}\ud800")
     hall.note("some later kind", 11, 1)
+    hall.note("seal", 12, round="one", version=2, reason="Boris's appeal")
     for number in range(3):
         tries = {"count": 1000, "since": hall.began + 20, "addresses": ["10.0.0.1", "10.0.0.2"]}
         hall.note("wrong password", 30 + number, 1, address="10.0.0.1", **tries)
@@ -56,7 +57,8 @@ def test_anyones_text_stays_text_and_a_flood_is_one_line(hall, olympiad):
     olympiad("collect", "day")
     assert olympiad("report", "day").status == 0
     page = Path("day-report/seat-01.html").read_text()
-    assert not re.search("<script|<img", page)
+    assert not re.search("<script|<img|Boris", page)
+    assert "Boris" in words("day-report/index.html")
     assert page.count("Wrong password") == page.count("10.0.0.1, 10.0.0.2 (3000 times") == 1
 
 

@@ -105,6 +105,8 @@ class RoundResults:
             line += [_say("flag overruled")] * bool(part and part.is_overruled)
             points = table.printed((part or mark).points)
             yield [*line, *_arithmetic(scale, raw, points, is_a_mark=rules.is_marked_by_hand)]
+            if scale.best is not None and raw is not None and scale.share(raw):
+                yield [_say("own top rose", target=scale.target)]
             if comment := given.get(part.name if part else WHOLE, {}).get("comment"):
                 yield [_say("own comment", comment=comment)]
         if len(mark.parts) > 1:
@@ -164,14 +166,13 @@ def _arithmetic(scale: Scale, raw: float | None, points: str, *, is_a_mark: bool
         return [_say("own no score")]
     if is_a_mark and (baseline, top) == (0, most):
         return [_say("own mark", score=raw, most=most)]
-    risen = [_say("own top rose", target=scale.target)] * (scale.best is not None)
     if not (share := scale.share(raw)):
         return [_say("own below", score=raw, baseline=baseline)]
     if share >= 1:
-        return [_say("own above", score=raw, top=top, points=points), *risen]
+        return [_say("own above", score=raw, top=top, points=points)]
     gain, span = (_difference(*sorted((end, baseline), reverse=True)) for end in (raw, top))
     sum = f"{_figure(most)} \N{MULTIPLICATION SIGN} {gain} / {span} = {points}"
-    return [_say("own between", score=raw, baseline=baseline, top=top, sum=sum), *risen]
+    return [_say("own between", score=raw, baseline=baseline, top=top, sum=sum)]
 
 
 def _difference(high: float, low: float) -> str:
