@@ -1,8 +1,7 @@
 import pytest
 
 from tests.lab.browser import chromium
-from tests.lab.contest.contest import FINAL, PRACTICE, ROSTER, TIEBREAK, Contest
-from tests.lab.contest.second_day import RULEBOOK
+from tests.lab.contest.contest import FINAL, PRACTICE, ROSTER, RULEBOOK, TIEBREAK, Contest
 from tests.lab.hall.hall import new_cluster
 
 

@@ -22,6 +22,7 @@ PRACTICE = {"name": "practice", "duration": "1h", "practice": True}
 FINAL = {"name": "final", "duration": "1h", "reset": True, "required": ["*.ipynb", "answer.txt"]}
 TIEBREAK = {"name": "tiebreak", "duration": "1h", "reset": False}
 """Only the story of a whole event runs the first two, and no test runs the third."""
+RULEBOOK = {"decimals": 4, "medals": {"gold": "1/12", "silver": 0.5, "bronze": "100%"}}
 
 
 def run_aside(coroutine):
