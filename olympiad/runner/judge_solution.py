@@ -52,6 +52,7 @@ class Remote(Reference):  # type: ignore[misc]
         return self.__getattr__(name)(*arguments, **options)
 
     def _key(self) -> list[Any]:
+        self._solution._named.add(self._name)
         return [self._kept and self._kept.key, self._name]
 
 
@@ -69,6 +70,8 @@ class Solution:
         self._offers: dict[str, Callable[..., Any]] = {}
         self._pins: dict[str, Any] = {}
         self._unused: list[int] = []
+        self._named: set[str] = set()
+        """The names of the handles that have been sent. The code may say that it lacks one."""
         self._number = 0
 
     def call(self, name: str | Remote, /, *arguments: Any, **options: Any) -> Any:
@@ -207,7 +210,8 @@ class Solution:
     def _other_reply(self, kind: str, name: str, value: Any) -> Remote:
         if kind == "kept":
             return Remote(self, _Kept(self._number, self._unused), "")
-        shown = self._shown(name) or "its object"
+        is_of_a_handle = kind == "missing" and isinstance(value, str) and value in self._named
+        shown = self._shown(value if is_of_a_handle else name) or "its object"
         if kind == "raised" and isinstance(value, list) and [*map(type, value)] == [str] * 3:
             error, said, trace = value
             report = failure(error, None, f"{error}: {said}") | {"detail": trace[-2000:]}

@@ -35,11 +35,17 @@ class Refused(Exception):
     """The judge would not answer a question. It does not say why, as that might tell a secret."""
 
 
+class Missing(AttributeError):
+    """The code has nothing of the name that is this exception's argument."""
+
+
 class Server:
     """Carries out the judge's calls, and passes on the contestant's questions."""
 
     def __init__(self, link_to: Callable[[Callable[..., Any]], Link]) -> None:
-        self._link, self._process = link_to(self._find), os.getpid()
+        self._link, self._process = link_to(self._resolve), os.getpid()
+        self._unresolved: Exception | None = None
+        """Why a handle in the last message stands for nothing."""
         self._modules: list[ModuleType] = []
         self._kept: dict[int, Any] = {}
         self._offers: dict[str, Callable[..., Any]] = {}
@@ -56,6 +62,7 @@ class Server:
             with self._turn:
                 self._link.write(question)
                 kind, answer = self._link.receive()
+                self._require_the_handles()
             if kind == "refused":
                 raise Refused(f"the judge refused this call of {name}()")
             return answer
@@ -96,10 +103,11 @@ class Server:
                 self.offer(name)
                 return pack(["returned", number, None])
             try:
+                self._require_the_handles()
                 value = target = self._find(key, name)
-            except AttributeError as error:
-                print(f"The judge looked for {name}: {error}", file=sys.stderr)
-                return pack(["missing", number, None])
+            except Missing as error:
+                print(f"The judge looked for {error}: {error.__cause__}", file=sys.stderr)
+                return pack(["missing", number, str(error)])
             if kind != "get":
                 value = target(*arguments, **options) if options else target(*arguments)
                 # A method such as a model's eval() returns the object itself.
@@ -118,17 +126,33 @@ class Server:
             last = "".join(traceback.format_exception_only(error)).partition(": ")[2]
             return pack(["raised", number, [type(error).__name__, last[:500], trace[-2000:]]])
 
+    def _resolve(self, key: int | None, name: str) -> Any:
+        """What a handle stands for. A failure waits until the rest of its message has been read."""
+        try:
+            return self._find(key, name)
+        except Exception as error:
+            self._unresolved = self._unresolved or error
+            return None
+
+    def _require_the_handles(self) -> None:
+        error, self._unresolved = self._unresolved, None
+        if error:
+            raise error
+
     def _find(self, key: int | None, name: str) -> Any:
         """What a dotted name means, in the code or in an object that is kept."""
-        if key is not None:
-            return reduce(getattr, filter(None, name.split(".")), self._kept[key])
-        if name in self._offers:
-            return self._offers[name]
-        first, _, rest = name.partition(".")
-        for module in self._modules:
-            if first in (names := module.__dict__):
-                return reduce(getattr, rest.split("."), names[first]) if rest else names[first]
-        raise AttributeError(f"the code defines no {first}")
+        try:
+            if key is not None:
+                return reduce(getattr, filter(None, name.split(".")), self._kept[key])
+            if name in self._offers:
+                return self._offers[name]
+            first, _, rest = name.partition(".")
+            for module in self._modules:
+                if first in (names := module.__dict__):
+                    return reduce(getattr, rest.split("."), names[first]) if rest else names[first]
+            raise AttributeError(f"the code defines no {first}")
+        except AttributeError as error:
+            raise Missing(name) from error
 
 
 class Pins(ast.NodeTransformer):

@@ -27,6 +27,11 @@ _LONGEST, _MOST_NUMBERS = 200, 3
 _ROOM_FOR_PARTS = 3500
 """A termination message is cut at 4,096 bytes."""
 _PYTHONS_OWN = ("could not convert string to float", "invalid literal for int()")
+_OF_JSON = (
+    "Expecting value, property name enclosed in double quotes, delimiter. Extra data. "
+    "Unterminated string starting at line column char"
+)
+"""The words of Python's errors for bad JSON, which many published metrics pass on."""
 _WORD = re.compile(r"['\"]|\w+|[^\w\s'\"]+")
 _OF_THE_MACHINE = (errno.EIO, errno.ENOSPC, errno.ESTALE)
 _OF_THE_GPU = re.compile("CUDA|CUBLAS|CUDNN|NVML|RESOURCE_EXHAUSTED")
@@ -166,7 +171,7 @@ def censored(message: str, source: str) -> str:
 
     The output was written by code that had the hidden data, and a message may quote the output.
     """
-    own, numbers = set(_WORD.findall(source)), [0] * _MOST_NUMBERS
+    own, numbers = set(_WORD.findall(f"{source} {_OF_JSON}")), [0] * _MOST_NUMBERS
 
     def shown(word: re.Match[str]) -> str:
         if word[0] in own or (len(word[0]) == 1 and word[0] in ".,:;()'\"-"):

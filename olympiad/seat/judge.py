@@ -96,7 +96,7 @@ def _written_at(file: Path) -> int | None:
 
 def show(report: dict[str, Any], order: dict[str, Any]) -> None:
     verdict, why = report["verdict"], report.get("message") or report.get("rejection")
-    if why and verdict == "fault":  # A public judge has been tried on the jury's own solutions.
+    if why and verdict == "fault":  # The whole exception is shown, as in a trial.
         verdict = "invalid output"
         print(report.get("detail") or "")
     if verdict == "scored" and (parts := report.get("parts")):

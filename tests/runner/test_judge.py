@@ -111,6 +111,11 @@ def test_a_script_plays_over_its_standard_streams_without_flushing(tmp_path):
         (CALL, FORGE + "def f(): forge(b'\\0\\0\\0\\1{')", MALFORMED),
         (CALL, FORGE + "def f(): forge(*judge_link.pack(['returned', 7, 1]))", MALFORMED),
         (CALL, FORGE + "def f(): forge(*judge_link.pack(['ask', 'open', None]))", MALFORMED),
+        (
+            CALL,
+            FORGE + "def f(): forge(*judge_link.pack(['missing', 1, 'solution call 7']))",
+            ("invalid output", "it does not define f"),
+        ),
         (READ, "input(); 1 / 0", ("error", "ZeroDivisionError")),
         (READ, "pass", ("invalid output", "it ended before it had answered the judge")),
         (READ, "print('x' * 2**26)", ("invalid output", "it printed a line of over 32 MiB")),
@@ -155,6 +160,24 @@ def test_a_broken_judge_is_a_fault(tmp_path, judge, driver, words):
 def test_a_name_that_holds_a_secret_is_not_shown(tmp_path):
     report = judged(tmp_path, "solution.call((answers / 'word').read_text())", "")
     assert told(report) == ("invalid output", "it does not define …")
+
+
+def test_a_handle_for_what_the_code_lacks_fails_that_call_alone(tmp_path):
+    judge = """
+        scores, big = {}, np.ones(2**20)
+        solution.offer("ask", lambda: [solution.find("gift"), big])
+        for part, name in dict(a="model", b="shared.weights", c="shared", d="f").items():
+            try: scores[part] = solution.call("f", solution.find(name), big)
+            except solution.Failed as error: scores[part] = error
+        return scores
+    """
+    code = "shared = 1\ndef f(one, big): return ask() if one is f else one + big[-1]"
+    assert [*judged(tmp_path, judge, code, parts=[*"abcd"])["parts"]["final"].values()] == [
+        "it does not define model",
+        "it does not define shared.weights",
+        2,
+        "error",
+    ]
 
 
 def test_a_part_that_fails_leaves_the_others_and_says_no_more_than_its_verdict(tmp_path):

@@ -87,6 +87,10 @@ def test_what_is_not_a_score_is_reported_for_the_steward_to_judge(
             "expected 400 rows, got 28",
         ),
         ("raise ValueError(f'unknown label {text}')", "unknown label … 11 22 33 …"),
+        (
+            "import json\n    try: json.loads(text)\n    except Exception as e: raise ValueError(e)",
+            "Expecting value: line 1 column 1 (char 0)",
+        ),
     ],
 )
 def test_the_jurys_words_reach_the_contestant_but_not_the_outputs(tmp_path, body, message):
