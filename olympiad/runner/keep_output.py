@@ -17,7 +17,7 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -38,11 +38,20 @@ class Invalid(Exception):
     """An output that cannot be kept. Its contestant is told the message."""
 
 
-def keep_outputs(home: Path, order: dict[str, Any]) -> Report:
+def output_paths(folder: Path, order: dict[str, Any]) -> list[str]:
+    """The paths in a task's folder that would be its outputs."""
+    output = order["output"] or []
+    return [output] if isinstance(output, str) else [*_fitting(folder, output)]
+
+
+def keep_outputs(
+    home: Path, order: dict[str, Any], keep: Callable[[Path, str], None], old: Container[str] = ()
+) -> Report:
+    """Give `keep` each output's file and path, but for those that are `old`, if they are valid."""
     folder, output = home / order["task"], order["output"] or []
     names = [output] if isinstance(output, str) else output
     try:
-        paths = [output] if isinstance(output, str) else [*_fitting(folder, names)]
+        paths = (path for path in output_paths(folder, order) if path not in old)
         sizes = {path: _size(home, folder / path) for path in paths}
         found = {path: size for path, size in sizes.items() if size is not None}
         if names and not found:
@@ -55,7 +64,7 @@ def keep_outputs(home: Path, order: dict[str, Any]) -> Report:
             subject = "it is" if len(found) == 1 else "together they are"
             raise Invalid(f"{subject} over {order['largest'] / 2**20:g} MiB")
         for path in found:
-            _copy(folder / path, KEPT / "output" / path, order["largest"])
+            keep(folder / path, path)
     except Invalid as why:
         return {"verdict": "invalid output", "detail": str(why)}
     return {"verdict": "ran"}
@@ -141,7 +150,11 @@ def main(order: dict[str, Any]) -> None:
     for name, largest in RECORDS.items():
         with suppress(OSError, Invalid):  # A result does not depend on these.
             _copy(RECORD / name, KEPT / name, largest)
-    write_report(keep_outputs(Path(os.environ["SEAT_HOME"]), order))
+
+    def keep(file: Path, path: str) -> None:
+        _copy(file, KEPT / "output" / path, order["largest"])
+
+    write_report(keep_outputs(Path(os.environ["SEAT_HOME"]), order, keep))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,12 +15,13 @@ from typing import Any
 PROGRAMS = Path(__file__).parent.parent
 sys.path.insert(0, str(PROGRAMS))
 
+from keep_output import Invalid, keep_outputs, output_paths  # noqa: E402
 from run_clock import Clock, JudgedClock  # noqa: E402
 from run_code import INSIDE_A_RUN, run_code  # noqa: E402
 from run_record import ROOT, Log  # noqa: E402
 from seat_environment import HOME, TASKS, in_task  # noqa: E402
 
-_A_DAY = 86_400
+_A_DAY, _USUAL_OUTPUT_SIZE = 86_400, 256 * 2**20
 
 
 def find(name: str | None) -> tuple[Path, Path]:
@@ -45,6 +47,7 @@ def order_for(task: Path) -> dict[str, Any]:
         "task": task.name,
         "run": rules["run"],
         "output": rules["output"] or rules.get("outputs"),
+        "largest": rules.get("output_size", _USUAL_OUTPUT_SIZE),
         "parts": [part["name"] for part in rules.get("parts", ())],
         "seconds": rules["seconds"],
         "call_seconds": rules.get("call_seconds"),
@@ -55,12 +58,12 @@ def order_for(task: Path) -> dict[str, Any]:
     }
 
 
-def start_jury(root: Path, task: Path, folder: Path, order: dict[str, Any]) -> Any:
+def start_jury(root: Path, task: Path, order: dict[str, Any]) -> Any:
     """Start the judge's or the scorer's program, in a root that is laid out as its container's."""
     for name in ("dev", "run/judge", "opt"):
         (root / name).mkdir(parents=True)
     links = {name: ROOT / name for name in ("tasks", "models", "opt/olympiad")}
-    for name, target in (links | {"jury": task / "public", "output": folder}).items():
+    for name, target in (links | {"jury": task / "public"}).items():
         (root / name).symlink_to(target)
     program = PROGRAMS / ("judge_hand_in.py" if order["judged"] else "score_output.py")
     own = {"SEAT_MOUNTS": str(root), "JUPYTER_RUNTIME_DIR": str(root / "run")}
@@ -68,20 +71,20 @@ def start_jury(root: Path, task: Path, folder: Path, order: dict[str, Any]) -> A
 
 
 def play(root: Path, task: Path, folder: Path, order: dict[str, Any]) -> dict[str, Any]:
-    jury = start_jury(root, task, folder, order) if order["judged"] else None
-    output, before = order["output"], None
+    jury = start_jury(root, task, order) if order["judged"] else None
+    before: set[tuple[str, int]] = set()
     try:
         if order["run"] or order["driver"]:
-            before = isinstance(output, str) and _written_at(folder / output)
+            before = _written(folder, order)
             clock = JudgedClock(root / "run/judge/socket") if jury else Clock(order["seconds"])
             environment, log = os.environ | in_task(order["round"], order["task"]), Log()
             report: dict[str, Any] = run_code(task, folder, order, environment, clock, log)
             print(log.close(), end="", flush=True)
             if not jury and report["verdict"] != "ran":
                 return report
-        if isinstance(output, str) and _written_at(folder / output) in (None, before):
-            return {"verdict": "no output", "message": f"{output} was not written"}
-        jury = jury or start_jury(root, task, folder, order)
+        if not jury and (report := link_outputs(root, folder, order, before))["verdict"] != "ran":
+            return report
+        jury = jury or start_jury(root, task, order)
         if status := jury.wait():
             return {"verdict": "fault", "detail": f"the judge ended with the status {status}"}
         return dict(json.loads((root / "dev/termination-log").read_text()))
@@ -90,8 +93,30 @@ def play(root: Path, task: Path, folder: Path, order: dict[str, Any]) -> dict[st
             jury.kill()
 
 
-def _written_at(file: Path) -> int | None:
-    return file.stat().st_mtime_ns if file.exists() else None
+def link_outputs(
+    root: Path, folder: Path, order: dict[str, Any], before: set[tuple[str, int]]
+) -> dict[str, Any]:
+    """Give the scorer what a run would have kept. Outputs that were there `before` are left out."""
+
+    def link(file: Path, path: str) -> None:
+        (root / "output" / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / "output" / path).symlink_to(file)
+
+    if not (output := order["output"]):
+        (root / "output").symlink_to(folder)
+        return {"verdict": "ran"}
+    old = {path for path, _ in before & _written(folder, order)}
+    names = output if isinstance(output, str) else " or ".join(output)
+    report: dict[str, Any] = keep_outputs(folder.parent, order, link, old)
+    return {"detail": f"{names} was not written"} | report
+
+
+def _written(folder: Path, order: dict[str, Any]) -> set[tuple[str, int]]:
+    """The outputs that are there, each with the time at which it was written."""
+    with suppress(Invalid):
+        paths = (it for it in output_paths(folder, order) if (folder / it).exists())
+        return {(it, (folder / it).stat().st_mtime_ns) for it in paths}
+    return set()
 
 
 def show(report: dict[str, Any], order: dict[str, Any]) -> None:

@@ -204,6 +204,7 @@ def a_trial_shows_the_log_and_uses_no_attempt(anna):
     assert "stray" in said
     assert "scored: 2.5" in said
     assert len(anna.attempts("talk")) == 1
+    assert "which has no public judge" in anna.kernel.run("!judge which")
 
 
 @pytest.mark.release

@@ -23,6 +23,8 @@ def verdict(judge, run, keep, later=0):
     named = {"judge": judge, "keep": keep, "run": run}
     status = {"containerStatuses": [it[0] | {"name": name} for name, it in named.items()]}
     end = ending(step, {}, {"metadata": {}, "status": status}, began(judge) + later)
+    if getattr(end, "fields", {}).get("rejection"):
+        return "left to the reference solutions"
     return "again" if isinstance(end, Interruption) else end and end.verdict
 
 
@@ -46,7 +48,8 @@ def began(container):
         ((ended({"verdict": "timed out", "stalled": 30}), RAN, RAN), "again"),
         ((ended({"verdict": "timed out"}), ended({"stalled": 30}), RAN), "timed out"),
         ((ended({"verdict": "interrupted", "detail": ""}), RAN, RAN), "again"),
-        ((ended("", 137, reason="OOMKilled"), GOING, GOING), "fault"),
+        ((ended("", 137, reason="OOMKilled"), GOING, GOING), "left to the reference solutions"),
+        ((ended("", 1), GOING, GOING), "fault"),
         ((ended("", 255, reason="Unknown"), GOING, GOING), "again"),
         ((GOING, GOING, GOING, 600 + 780), None),
         ((GOING, GOING, GOING, 3600), "again"),

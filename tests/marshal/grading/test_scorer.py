@@ -88,7 +88,7 @@ def test_what_is_not_a_score_is_reported_for_the_steward_to_judge(
         ),
         ("raise ValueError(f'unknown label {text}')", "unknown label … 11 22 33 …"),
         (
-            "import json\n    try: json.loads(text)\n    except Exception as e: raise ValueError(e)",
+            "try: json.loads(text)\n    except Exception as e: raise ValueError(e)",
             "Expecting value: line 1 column 1 (char 0)",
         ),
     ],
