@@ -110,7 +110,7 @@ def an_appeal_moves_the_top(graded, checksum):
 
 def the_laptop_changes_nothing_until_its_rules_are_adopted(graded):
     write(graded.hall.folder, {"roster.csv": ROSTER.replace("Chen,9", "Chen,11")})
-    graded.deploy()
+    graded.deploy(results=RULES | {"medals": {"gold": 1, "silver": 2}})
     told = graded.results()
     assert reading.of_rows(told["ranking"], TASKS) == AFTER_ANNAS_APPEAL
     assert "--adopt-rules" in told["cautions"][0]
@@ -118,5 +118,6 @@ def the_laptop_changes_nothing_until_its_rules_are_adopted(graded):
         "only with --reason" in graded("results", graded.hall.folder / "table", "--adopt-rules").err
     )
     assert graded.results("--adopt-rules", "--reason", "Chen is in year 11")["moved"] == [
-        {"seat": CHEN, "change": "division 9 to 11, rank 1 to 3, medal gold to silver"}
+        {"seat": CHEN, "change": "division 9 to 11, rank 1 to 3, medal gold to none"}
     ]
+    assert "Chen is in year 11" in (graded.hall.folder / "table.jury/index.html").read_text()

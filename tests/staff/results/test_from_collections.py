@@ -71,19 +71,6 @@ def test_two_days_are_sealed_corrected_and_worked_out_again_with_no_hall(graded,
     assert "only the hall could write" in laptop({}, *collections).err
 
 
-def test_rules_that_change_after_a_round_apply_only_once_adopted(graded):
-    graded.push({"task.yaml": SCALED})
-    graded.graded(0.25)
-    graded.graded(0.75, seat=BORIS)
-    graded.end()
-    graded.hall.contest.edit(results={"medals": {"gold": 1}})
-    before = graded.results()
-    assert ("--adopt-rules" in before["cautions"][0], before["ranking"][0]["medal"]) == (True, None)
-    after = graded.results("--adopt-rules", "--reason", "the board met")
-    assert (after["final"], after["ranking"][0]["medal"]) == (True, "gold")
-    assert "the board met" in (graded.hall.folder / "table.jury/index.html").read_text()
-
-
 def test_a_collection_of_the_second_release_gives_the_scores_that_it_gave(laptop, second_release):
     collection = "--from", second_release / "event/day-1"
     assert "It needs tasks/practice/one/task.yaml" in laptop({}, *collection).err
