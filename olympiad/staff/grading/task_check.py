@@ -65,6 +65,6 @@ def _problem_of_bad_output(trial: Trial, scores: dict[str, float]) -> str | None
             return f"It scores as well as real work does. {refuse}"
     # No hand-in reaches the scorer without its output, so only a score for that can do harm.
     elif trial.verdict == Verdict.FAULT and trial.trial != BadOutput.MISSING:
-        advice = refuse if scores else "Add a solution that scores to jury/solutions/."
+        advice = refuse if scores else "A file in jury/solutions/ must score first."
         return f"Such a hand-in would be left for the jury, and not called invalid. {advice}"
     return None

@@ -67,7 +67,8 @@ def install_lacking(wanted: Requirements, python: str, prefix: Path) -> None:
             for file, texts in zip(files, (lines, constraints), strict=True):
                 file.write_text("\n".join([*texts, ""]), encoding="utf-8")
             how = "--python", python, "--no-build", "--color", "never", *options
-            command = find_uv_bin(), "pip", "install", "-r", files[0], "-c", files[1], *how
+            how += ("-c", files[1]) if constraints else ()  # uv warns of an empty file.
+            command = find_uv_bin(), "pip", "install", "-r", files[0], *how
             done = subprocess.run(
                 [*map(str, command)], cwd=wanted.folder, capture_output=True, text=True, check=False
             )
