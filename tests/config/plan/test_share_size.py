@@ -33,6 +33,7 @@ def test_each_contestants_hand_ins_and_runs_of_each_graded_task_are_counted():
     )
     bare = plan({"seats.count": 10, "roles.jury.count": 1})
     size = ShareSize.of(replace(bare, tasks=tasks))
-    assert (size.hand_ins, size.runs) == (10 * (1400 + 3) * MIB, 10 * 576 * MIB)
+    a_trial = 100
+    assert (size.hand_ins, size.runs) == (10 * (1400 + a_trial + 3) * MIB, 10 * 576 * MIB)
     assert size.total == ShareSize.of(bare).total + size.hand_ins + size.runs
     assert str(size).endswith("of runs)")

@@ -33,8 +33,9 @@ def test_a_trial_uses_no_attempt_and_shows_the_whole_error_and_log(seat):
     assert trial(seat)["number"] == 1
     (job,) = graded.whose()
     mounted = graded.mounted(job, "run")
-    assert read(mounted["/run/hand-in"]) == PRESSED
-    assert read(mounted["/tasks/practice/one/data"])["test"] == "public"
+    assert read(mounted.pop("/run/hand-in")) == PRESSED
+    assert read(mounted.pop("/tasks/practice"))["one/data/test"] == "public"
+    assert not mounted, "no hidden set is laid over the public data"
     fails(graded, "<b>mine</b>")
 
     (task,) = seat.panel()["tasks"]
