@@ -48,9 +48,8 @@ class LocalTask:
         """
         rules, views, copies = self.rules, Views.of(self.rules), dict[str, Path]()
         public = (it for it in self.files if not is_the_jurys(f"{rules.name}/{it}"))
-        wanted = {
-            views.round: {f"{rules.name}/{it}": it for it in public if it.split("/")[0] != DATA}
-        }
+        needed = (it for it in public if rules.public_program or it.split("/")[0] != DATA)
+        wanted = {views.round: {f"{rules.name}/{it}": it for it in needed}}
         for each in rules.hidden_sets:
             wanted[views.data[each]] = data_files(each, rules.replace, self.files)
             wanted[views.jury[each]] = jury_files(each, self.files)

@@ -47,6 +47,14 @@ def test_a_sound_task_passes_with_each_bad_output_invalid(graded, check):
     assert (done.status, told["ok"]) == (0, True)
 
 
+def test_it_fails_on_a_public_scorer_that_contestants_could_not_use(graded, check):
+    public = {"public/score.py": "def score(output, answers): return 1 / 0"}
+    graded.push(TASK | REFERENCE | {"jury/score.py": STRICT} | public)
+    starter, best = json.loads(check("--json", read_hidden=True).out)["trials"]
+    assert (starter["problem"], best["problem"]) == ("It got no score on the public set.", None)
+    assert "ZeroDivisionError" in starter["detail"]
+
+
 def test_it_fails_and_says_so_when_the_hidden_data_is_not_used(graded, check):
     graded.push(TASK | REFERENCE | {"jury/score.py": STRICT, "starter/dataset/test": "a copy"})
     done = check(read_hidden=False)

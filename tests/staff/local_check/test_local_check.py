@@ -47,6 +47,16 @@ def test_a_folder_alone_is_judged_on_each_set_part_by_part(check, tmp_path):
     assert (empty["verdict"], empty["message"]) == ("invalid output", "it does not define f")
 
 
+@pytest.mark.parametrize(("name", "status"), [("n", 0), ("misspelt", 1)])
+def test_the_starter_tries_the_public_judge_on_the_public_data(check, tmp_path, name, status):
+    judge = f"""def judge(solution, answers):
+    assert solution.call("f") == int((answers / "{name}").read_text())
+    return dict(low=0, high=0)"""
+    write(tmp_path, TWO_SETS | {"public/judge.py": judge, "public/answers/n": "2"})
+    done = check()
+    assert (done.status, "no score on the public set" in done.out) == (status, bool(status))
+
+
 def test_it_says_what_went_wrong_and_leaves_the_authors_files_alone(check, tmp_path):
     solutions = {
         "jury/solutions/blind.py": "open('o', 'w').write('9')",

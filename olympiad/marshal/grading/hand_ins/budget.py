@@ -13,7 +13,7 @@ from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.model import grading_budget
 from olympiad.marshal.grading.model.gradebook import Changes, Whose
 from olympiad.marshal.grading.model.grading_budget import SMALL_HAND_IN
-from olympiad.marshal.grading.model.grading_entries import Ran
+from olympiad.marshal.grading.model.grading_entries import TRIALS, Ran
 from olympiad.marshal.grading.model.hand_in import set_of
 from olympiad.marshal.hall.model.hall_spec import HallSpec
 from olympiad.marshal.hall.model.protocol import LOG
@@ -84,7 +84,8 @@ class RunBudget:
                 self._held[whose] = 0
             elif held is None or held > most[task]:
                 runs = self._runs(whose)
-                self._drop_public(tasks[task], home, runs)
+                if home != TRIALS:
+                    self._drop_public(tasks[task], home, runs)
                 if (excess := sum(map(self._size, runs)) - most[task]) > 0:
                     self._free(excess, self._droppable(tasks[task], home, runs))
                 self._held[whose] = sum(map(self._size, runs))
@@ -114,7 +115,7 @@ class RunBudget:
         return sorted(others, key=lambda run: (run in latest, -self._size(run)))
 
     def _drop_public(self, rules: TaskRules, home: str, runs: dict[str, Entry]) -> None:
-        """Drop the files of all but the latest runs on public data, whatever room the share has."""
+        """Drop all but a contestant's latest runs on public data, whatever room the share has."""
         if public := {run for run, entry in runs.items() if set_of(entry) is DataSet.PUBLIC}:
             with self._book.lock:
                 latest = [it.on(rules, DataSet.PUBLIC) for it in self._book.to_try(rules, home)]

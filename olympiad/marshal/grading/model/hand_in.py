@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from olympiad.marshal.grading.model.extra_slices import doubtful_failure, may_be_too_slow
 from olympiad.marshal.grading.model.grading_entries import (
+    TASK_CHECK,
     TRIALS,
     HandedIn,
     Interrupted,
@@ -33,6 +34,7 @@ from olympiad.marshal.grading.model.grading_entries import (
 from olympiad.marshal.grading.model.scores import allowed_scores
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.data_sets import DataSet
+from olympiad.marshal.tasks.model.solutions import STARTER
 from olympiad.marshal.tasks.model.task_rules import Digests, TaskKey, TaskRules
 
 _HIDDEN, _PUBLIC, _RAN = DataSet.HIDDEN, DataSet.PUBLIC, Verdict.RAN
@@ -177,13 +179,20 @@ class HandIn:
         )
 
     def next_step(self, rules: TaskRules) -> "Step | None":
-        """The next step of its first grading. An author's trial then goes on to the final set."""
+        """The next step of its first grading. An author's trial goes on to its other sets."""
         if not (live := self.live(rules)).result:
             needs_full = self.is_frozen or bool(self.undecided(rules))
             return self._step(rules, self.first_set(rules), live, needs_full=needs_full)
-        if self.receipt.home == TRIALS and rules.has_two_sets:
-            return self._step(rules, DataSet.FINAL, self.final(rules), needs_full=True)
-        return None
+        if self.receipt.home != TRIALS:
+            return None
+        others = self.sets_to_try(rules)[1:]
+        steps = (self._step(rules, it, self._graded(rules, it), needs_full=True) for it in others)
+        return next(filter(None, steps), None)
+
+    def sets_to_try(self, rules: TaskRules) -> list[DataSet]:
+        """The sets of an author's trial. `task check` has the starter try a public judge too."""
+        is_the_starter = (self.receipt.seat, self.receipt.trial) == (TASK_CHECK, STARTER)
+        return [*rules.hidden_sets, *([_PUBLIC] if is_the_starter and rules.public_program else [])]
 
     def final_step(self, rules: TaskRules) -> "Step | None":
         """The next step towards its final score, once it has its live result.

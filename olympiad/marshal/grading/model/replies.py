@@ -273,7 +273,7 @@ class Trial:
     parts: list[PartScore] = field(default_factory=list)
     """Those of its final score."""
     failed_on: str | None = None
-    """Which of two sets the verdict is about, if it is a failure."""
+    """Which of several sets the verdict is about, if it is a failure."""
     seconds: float | None = None
     limit: float | None = None
     cell: int | None = None

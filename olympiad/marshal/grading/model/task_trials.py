@@ -129,12 +129,12 @@ def require_acceptable(rules: TaskRules, solution: Solution, size: int = 0) -> N
 
 
 def with_results(trial: Trial, made: HandIn, rules: TaskRules) -> Trial:
-    """The trial as it stands. With two sets, its verdict is its first failure."""
-    gradings = {each: made.on(rules, each) for each in rules.hidden_sets}
+    """The trial as it stands. With several sets, its verdict is its first failure."""
+    gradings = {each: made.on(rules, each) for each in made.sets_to_try(rules)}
     failed = [each for each, graded in gradings.items() if graded.verdict is not Verdict.SCORED]
     shown = gradings[failed[0] if failed else rules.final_set]
     live, final = (gradings[each].result for each in (rules.live_set, rules.final_set))
-    runs = [graded.run for graded in gradings.values() if graded.run]
+    runs = [run for each in rules.hidden_sets if (run := gradings[each].run)]
     told: dict[str, Any] = {
         it: (shown.result or {}).get(it) for it in ("cell", "detail", "message")
     }
@@ -142,7 +142,7 @@ def with_results(trial: Trial, made: HandIn, rules: TaskRules) -> Trial:
         trial,
         **told,
         verdict=shown.verdict,
-        failed_on=failed[0] if failed and rules.has_two_sets else None,
+        failed_on=failed[0] if failed and failed[0] is not DataSet.HIDDEN else None,
         live=score_in(rules, live, LIVE),
         final=score_in(rules, final, FINAL),
         parts=[*parts_in(rules, final, FINAL)],
