@@ -104,7 +104,7 @@ def a_question_and_a_call(tab, chief, invigilator):
 def a_pause(tab, chief, wall):
     chief.order("Pause")
     tab.sees(tab.curtain.get_by_role("timer"), "Time left 0:5")
-    wall.sees(wall.page.get_by_role("heading"), "The round is paused")
+    wall.sees(wall.page.get_by_role("heading"), "THE ROUND IS PAUSED")
     chief.announce("Stay seated")
     tab.sees(tab.curtain, "Announcement: Stay seated")
     tab.photograph("paused-with-news")

@@ -204,6 +204,7 @@ def test_trials_parts_and_slices(seat, steward, tab, visitor, tmp_path):
         keeper.post(keeper.board.announce(text, None, "jun", time.time()))
     tab.page.set_viewport_size({"width": 1280, "height": 600})
     tab.page.context.add_cookies([{"name": "language", "value": "ru", "url": seat.url}])
+    tab.page.evaluate("jupyterapp.shell.currentWidget.context.save()")  # Or the browser would ask.
     tab.page.reload()
     tab.await_notebook()
     tab.sees(panel, "На открытых данных")

@@ -29,17 +29,18 @@ nbformat.validate(notebook := nbformat.reads(text, 4))
 del notebook.cells[:-2]
 cells = nbformat.writes(notebook).partition('"cells": [')[2]
 assert text.endswith(cells + "\\n")"""
-WORK_WHILE_HIDDEN = """() => {
+WORK_WHILE_HIDDEN = """() => new Promise((hasBegun) => {
     let pulsesWithNoTimer = 0;
     setInterval(() => { pulsesWithNoTimer = 0; }, 20);
     const pulse = new Blob(["setInterval(() => postMessage(0), 200)"], { type: "text/javascript" });
     new Worker(URL.createObjectURL(pulse)).onmessage = () => {
+        hasBegun(); // Playwright holds a new worker back, and for good if it leaves meanwhile.
         if (!document.hidden || document.querySelector("#olympiad-curtain").open) return;
         document.title = "hidden";
         const mark = ++pulsesWithNoTimer > 3 ? "throttled " : "hidden ";
         jupyterapp.shell.currentWidget.context.model.sharedModel.cells[0].source += mark;
     };
-}"""
+})"""
 
 
 def outputs(path):
