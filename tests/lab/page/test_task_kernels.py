@@ -40,7 +40,7 @@ def test_the_folder_decides_the_kernel_with_no_step_by_the_contestant(seat, tab,
         write_notebook(staged / task / "starter" / NOTEBOOK)
     staged.rename(server.tasks / "final")
     page.get_by_role("tab", name="statement.md").nth(1).wait_for()
-    tab.sees(page.locator(".jp-MarkdownViewer:visible"), "plain")
+    opened(NOTEBOOK, "Python 3 (ipykernel)")  # The statements have opened behind it.
 
     command("docmanager:open", path=f"spirals/{NOTEBOOK}")
     opened(f"spirals/{NOTEBOOK}", "Python (spirals)")
