@@ -63,7 +63,8 @@ async def save(path: Path, given: dict[str, Any]) -> dict[str, Any]:
     or the hash and cells of a `newer` file, which is left alone.
     """
     key = given["editor"], path
-    notebook = _notebooks[key] = _notebooks.pop(key, None) or OpenNotebook(path)
+    known = _notebooks.pop(key, None)
+    notebook = _notebooks[key] = known or OpenNotebook(path)
     for oldest in list(_notebooks)[:-_MOST_NOTEBOOKS]:
         del _notebooks[oldest]
     try:
