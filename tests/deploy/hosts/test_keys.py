@@ -25,6 +25,7 @@ def ssh(tmp_path, monkeypatch):
         f"\ufeff# scanned\r\n\r\ngpu-1 {LINE} root@gpu-1\r\n",
         f"gpu-1 {OTHER_LINE}\ngpu-2,gpu-1 {LINE}\n",
     ],
+    ids=["plain", "from Windows", "among others"],
 )
 def test_a_pin_is_found_however_the_file_was_saved(ssh, text):
     ssh.known_hosts.write_bytes(text.encode())
