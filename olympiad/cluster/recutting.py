@@ -15,6 +15,7 @@ from time import monotonic
 from lightkube import ApiError
 from lightkube.resources.core_v1 import Pod
 
+from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access, ClusterAway, Object
 from olympiad.cluster.readiness.diagnosis import Holdup
 from olympiad.cluster.readiness.survey import Survey, look
@@ -36,6 +37,7 @@ from olympiad.names import GPU_NAMESPACE
 RECUTTING = "olympiad/recutting"
 """The annotation on a node that was cordoned for this. Its value says whether it was so already."""
 _CUTTING = Holdup("cutting its cards")
+_IN_A_ROUND = Holdup("not cut anew", "a round has begun meanwhile, so deploy again after it")
 
 
 def is_unfinished(node: Object) -> bool:
@@ -56,6 +58,10 @@ class CardWork:
     """The version of the driver that the hall's own GPU Operator has been asked for, if any."""
     restarts_operator: bool = False
     """Whether the operator's pods are to be replaced by ones that tolerate any taint."""
+    in_a_round: bool = False
+    """Whether a round was running when the guard let this through. Otherwise no seat may be stopped
+    once one has begun.
+    """
 
     def __bool__(self) -> bool:
         return bool(self.recut or self.restarts_operator)
@@ -76,6 +82,8 @@ async def carry_out(
             holdups = {"the API server": Holdup("away", str(error))}
         if not holdups:
             return
+        if set(holdups.values()) == {_IN_A_ROUND}:
+            raise OlympiadError("; ".join(describe(holdups)))
         if monotonic() > deadline or cutter.has_failed:
             advice = (
                 "Mend the cause and deploy again, or put back the old gpu settings. To go on "
@@ -110,7 +118,8 @@ class _Cutter:
                 continue
             if holdup := await self._step(its, gpu, hall.gpu_pods_on(its)):
                 holdups[name] = holdup
-        self.has_failed = {each.state for each in holdups.values()} == {UNABLE_TO_CUT}
+        states = {each.state for each in holdups.values()} - {_IN_A_ROUND.state}
+        self.has_failed = states == {UNABLE_TO_CUT}
         return holdups
 
     async def _step(self, node: Object, gpu: Gpu, own: list[Object]) -> Holdup | None:
@@ -128,6 +137,8 @@ class _Cutter:
             # The operator cordons and uncordons a worker for a new driver, so that comes first.
             if driver and not is_evacuated and (changing := driver_change(node, own, driver)):
                 return changing
+            if not self._work.in_a_round and await self._is_a_round_running():
+                return _IN_A_ROUND
             before = str(bool(node["spec"].get("unschedulable"))).lower()
             await self._patch(node, annotations={RECUTTING: before}, cordoned=True)
         elif holders := await self._holders(node):
@@ -153,6 +164,11 @@ class _Cutter:
         if state != "success" and (gpu.mig or managers):  # A card without MIG has no manager.
             return _CUTTING
         return diagnose_worker(node, gpu, own, self._work.driver)
+
+    async def _is_a_round_running(self) -> bool:
+        """The guard asked too, but the hosts and the charts may have taken many minutes since."""
+        state, now = await marshal.read_clock(self._access)
+        return bool(state and state.clock(now).is_running(now))
 
     async def _release(self, node: Object) -> None:
         if is_unfinished(node):

@@ -169,8 +169,20 @@ def test_a_worker_that_was_down_keeps_its_layout_until_no_round_is_running(hall)
     cards = hall.survey()
     assert not cards.work
     assert "w2 keep their old layout" in cards.warnings[0]
+    hall.api.deploy(replace(spec, rounds=(Round("next", 60, time.time() + 600),)))
+    assert not hall.survey().work
     hall.api.deploy(spec)
     assert list(hall.survey().work.recut) == ["w2"]
+
+
+def test_no_seat_is_stopped_in_a_round_that_began_after_the_guard_had_looked(hall):
+    work = replace(hall.survey().work, driver="")
+    hall.api.deploy(hall_spec_of(plan(BEFORE), Keyring(SECRET)), RUNNING)
+    with pytest.raises(OlympiadError, match=r"w1, w2: not cut anew.*a round has begun"):
+        asyncio.run(recutting.carry_out(hall.access, work, 20, print, print))
+    assert (hall.seen(), len(hall.api.items(SEAT_PODS))) == ([(OLD, False)] * 2, 4)
+    hall.up()  # As with --override, when the guard has seen the round.
+    assert (hall.seen(), hall.harmed) == ([(NEW, False)] * 2, [])
 
 
 @pytest.mark.parametrize(

@@ -48,14 +48,16 @@ async def _survey(access: Access, event: Event, wanted: Mapping[str, str]) -> Ca
     nodes, operands = (each["items"] for each in await access.read_all(NODES, _OPERANDS))
     hall, is_running = Survey([], nodes, [], []), bool(state and state.clock(now).is_running(now))
     deployed = state.spec.fingerprints if state else {}
+    start = (state.planned.next_start if state else None) or inf
+    is_busy = is_running or 0 < start - now < event.seats.ready_timeout.total_seconds()
 
     recut, left = {}, []
     for pool in event.pools.values():
         for host in pool.hosts:
             if not (gpu := pool.gpu) or not (node := hall.node(host)):
                 continue
-            # In a round, the guard has been asked only about workers whose settings have changed.
-            is_meant = not is_running or deployed.get(it := worker_name(host)) != wanted.get(it)
+            # In or just before a round, only workers whose settings have changed are cut.
+            is_meant = not is_busy or deployed.get(it := worker_name(host)) != wanted.get(it)
             differs = has_another_layout(node, gpu)
             if is_unfinished(node) or (differs and is_meant and is_ready(node)):
                 recut[host] = gpu
@@ -66,19 +68,18 @@ async def _survey(access: Access, event: Event, wanted: Mapping[str, str]) -> Ca
     is_old = "gpu-operator" in charts_of(event) and any(
         ANY_TAINT not in each["spec"]["template"]["spec"].get("tolerations", ()) for each in ours
     )
-    start = (state.planned.next_start if state else None) or inf
-    is_held = is_old and (is_running or 0 < start - now < event.seats.ready_timeout.total_seconds())
+    is_held = is_old and is_busy
     told = {
         f"The cards of {listed(recut)} will be cut anew. Their seats stop meanwhile, and lose "
         "their kernels.": recut,
         f"The cards of {listed(left)} keep their old layout. Run `olympiad up` again when those "
-        "workers are up and no round is running.": left,
+        "workers are up and no round is running or about to start.": left,
         "The GPU Operator gets new settings, with which a lost worker cannot block a change of "
         "driver. It may restart every seat for that.": is_old and not is_held,
         "The GPU Operator keeps its old settings, since new ones may restart every seat. Run "
         "`olympiad up` again between rounds.": is_held,
     }
-    work = CardWork(recut, operators_driver(event), is_old and not is_held)
+    work = CardWork(recut, operators_driver(event), is_old and not is_held, is_running)
     return Cards(work, not is_held, [warning for warning, applies in told.items() if applies])
 
 
