@@ -109,6 +109,7 @@ def _judged(plan: Plan, visits: Sequence[_Visit]) -> Iterator[Finding]:
         yield from replace(known, server_is_closed=closed).findings()
         joined = bool(known.facts["joined"])
         yield from sources.judge_sources(known.host, visit.answers, joined=joined)
+        yield from sources.untried(event, known.host, known.facts["programs"].split())
         if known.is_node:
             yield from public_addresses(event, known.host, known.facts["addresses"].split())
         if not joined:

@@ -33,6 +33,10 @@ async def closed_ports(known: HostFacts, rke2: Rke2, ours: str, theirs: str) -> 
         problem = f"lets this machine reach {listed(f'{names[n]} ({n})' for n in answering)}"
         remedy = "Every laptop may too. See that no node, or address in cluster.rke2.admit, is a "
         return Finding(known.host, "closed", problem, f"{remedy}gateway for other machines.")
+    if wide := [str(n) for n in rke2.admit if n.num_addresses > 1 and is_among(ours, [str(n)])]:
+        problem = f"lets all of {listed(wide)} reach the cluster's ports, this machine among them"
+        remedy = "If the laptops are on that network too, list less in cluster.rke2.admit."
+        return Finding(known.host, "closed", problem, remedy, warning=True)
     return Finding(known.host, "closed")
 
 

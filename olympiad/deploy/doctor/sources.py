@@ -115,6 +115,14 @@ def judge_sources(host: str, answers: Sequence[Answer], *, joined: bool) -> Iter
         yield Finding(host, "sources")
 
 
+def untried(event: Event, host: str, programs: Sequence[str]) -> Iterator[Finding]:
+    """Warn if a host that has only those programs could not try its sources."""
+    if "curl" not in programs and sources_of(event, host):
+        problem = "has no curl, so its download sources were not tried"
+        remedy = "Install curl there, as `up` would, and run this again."
+        yield Finding(host, "sources", problem, remedy, warning=True)
+
+
 def judge_pulls(new_hosts: Mapping[str, Sequence[Answer]]) -> Iterator[Finding]:
     """Compare the pulls that Docker Hub has left for each address with what the hosts behind that
     address may need.

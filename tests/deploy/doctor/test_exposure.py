@@ -13,7 +13,12 @@ from tests.events import event, plan
     [
         ({}, {}, "lets this machine reach the kubelet"),
         ({}, {"firewall": ""}, "has not closed the cluster's ports"),
-        ({}, {"admitted": "127.0.0.0/8"}, None),
+        ({"cluster.rke2.admit": ["127.0.0.1"]}, {"admitted": "127.0.0.1/32"}, None),
+        (
+            {"cluster.rke2.admit": ["127.0.0.0/8"]},
+            {"admitted": "127.0.0.0/8"},
+            "lets all of 127.0.0.0/8 reach the cluster's ports, this machine among them",
+        ),
         ({"cluster.rke2.ssh.bastion.host": "192.0.2.2"}, {}, None),
     ],
 )

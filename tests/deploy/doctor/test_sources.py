@@ -86,6 +86,16 @@ def test_each_source_is_tried_and_nothing_is_pulled(hub):
     assert not any(each.failed for each in sources.judge_sources(WORKER, answers, joined=True))
 
 
+def test_a_host_without_curl_is_not_passed_in_silence():
+    (finding,) = sources.untried(event(), WORKER, ["tar"])
+    assert (finding.problem, finding.failed) == (
+        "has no curl, so its download sources were not tried",
+        False,
+    )
+    assert not list(sources.untried(event(), WORKER, ["curl"]))
+    assert not list(sources.untried(event(), "192.0.2.20", []))  # The NFS server downloads nothing.
+
+
 def test_a_host_asks_through_the_proxy(hub):
     proxied = {"sources.proxy": hub.url, "sources.noProxy": "192.0.2.0/24"}
     (answer,) = tried([Source("far", ("http://far.invalid/index.yaml",))], proxied)
