@@ -60,6 +60,7 @@ def test_the_venue_has_charts_and_hosts_too_with_no_token(olympiad, tmp_path):
     config = yaml.safe_load((server / "etc/rancher/rke2/config.yaml").read_text())
     assert config["token"] == config["agent-token"] == "(redacted)"
     assert "token: (redacted)" in (server / "join.sh").read_text()
+    assert "'tcp 10250'" in (server / "firewall.sh").read_text()
     assert (tmp_path / "hosts/192.0.2.20/nfs.sh").exists()
     assert "PRIVATE KEY" not in (tmp_path / "manifests/hall-certificate.yaml").read_text()
 

@@ -12,6 +12,7 @@ import yaml
 
 from olympiad.components.backup.scripts import derive_key
 from olympiad.components.rke2.files import manifests, node_files
+from olympiad.components.rke2.scripts import firewall
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.secrets import SECRETS
@@ -73,7 +74,10 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
             yield f"hosts/{host}/{script}.sh", text.replace(key.public, REDACTED)
     for name, objects in components.items():
         yield f"manifests/{name}.yaml", _yaml(*objects)
-    for host in event.nodes if event.cluster.rke2 else ():
+    if not (rke2 := event.cluster.rke2):
+        return
+    for host in event.nodes:
+        yield f"hosts/{host}/firewall.sh", firewall(event, rke2, host, reported=()).text
         for path, text in (node_files(event, keyring, host) | manifests(event, host)).items():
             yield f"hosts/{host}{path}", text
 
