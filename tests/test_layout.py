@@ -1,10 +1,13 @@
 """The rules for the source tree that the import contracts in pyproject.toml cannot state."""
 
+import tomllib
 from collections import Counter
 from graphlib import TopologicalSorter
 
 import grimp
 import pytest
+
+from tests.events import CHECKOUT
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +19,16 @@ def test_no_module_imports_itself_by_way_of_others(graph):
     """Imports inside functions and under TYPE_CHECKING count too."""
     imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) == len(graph.modules)
+
+
+def test_every_module_is_in_a_layer(graph):
+    """The contract says nothing of a folder that it does not name."""
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
+    layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
+    apart = ("runner", "seat")  # They run on the seats' image, and import nothing else of ours.
+    named = tuple(f"olympiad.{name}." for name in (*" | ".join(layers).split(" | "), *apart))
+    modules = (name for name in graph.modules if not graph.find_children(name))
+    assert [name for name in modules if not f"{name}.".startswith(named)] == []
 
 
 def test_no_folder_has_more_than_twenty_modules(graph):
