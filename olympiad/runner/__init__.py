@@ -23,8 +23,8 @@ score_output.py's, with these keys:
   call_seconds   The limit on each call, or null.
   judge_seconds  The limit on the judge's own time.
 Its report can be trusted, and is the one that counts. `seconds` is the contestant's time, and
-`stalled` is as above. `timed_out` says whether their time ran out, even if the judge then gave a
-score. The report is one of these:
+`stalled` is as above. `failures` lists how their code failed, even if the judge then gave a score:
+`timed out`, `out of memory`, or the type of an exception. The report is one of these:
   - What score_output.py would report: scored, or fault, or a `rejection` for blame.py to decide.
   - A failure of the contestant's: `error` (with `error` and `cell`, which their code chose),
     `timed out`, `out of memory`, or `invalid output` with a `message` that they may see.

@@ -81,9 +81,8 @@ def main(order: dict[str, Any]) -> None:
 
     def end(report: Report) -> NoReturn:
         seconds = round(min(runner.seconds, order["seconds"]), 1)
-        is_late = bool(runner.ended and runner.ended.report["verdict"] == "timed out")
-        times = {"seconds": seconds, "stalled": stalls.longest, "timed_out": is_late}
-        _end(report | times, runner.hang_up)
+        facts = {"seconds": seconds, "stalled": stalls.longest, "failures": runner.failures()}
+        _end(report | facts, runner.hang_up)
 
     try:
         runner = Runner(SOCKET, order, end)

@@ -22,6 +22,7 @@ _TICK, _LAST_WORDS, _STUCK = 0.02, 0.25, 5
 long the runner may take to say how the code ended.
 """
 _OF_A_RUN = ("error", "out of memory")
+_MOST_FAILURES = 8
 
 
 class Failed(BaseException):
@@ -30,6 +31,14 @@ class Failed(BaseException):
     def __init__(self, report: Report) -> None:
         super().__init__(report.get("message") or report["verdict"])
         self.report = report
+
+    @property
+    def kind(self) -> str:
+        """The verdict or, for an error, the exception's type in a few bytes."""
+        if self.report["verdict"] != "error":
+            return str(self.report["verdict"])
+        name = str(self.report.get("error"))[:30]
+        return name if name.isascii() and name.isidentifier() else "Exception"
 
     @staticmethod
     def invalid(message: str, detail: str = "") -> Report:
@@ -48,6 +57,8 @@ class Runner:
         self.ended: Failed | None = None
         """Why the solution can answer no more."""
         self.failed_call: Failed | None = None
+        """The last call that failed and left the solution able to answer."""
+        self._kinds: list[str] = []
         self.refusal: Exception | None = None
         """The last exception that an offered function raised."""
         self.has_begun = False
@@ -126,6 +137,17 @@ class Runner:
         """End a solution that has broken the protocol."""
         self.ended = Failed(Failed.invalid(message, detail[:300]))
         return self.ended
+
+    def note(self, failed_call: Failed) -> Failed:
+        self.failed_call = failed_call
+        if failed_call.kind not in self._kinds and len(self._kinds) < _MOST_FAILURES:
+            self._kinds.append(failed_call.kind)
+        return failed_call
+
+    def failures(self) -> list[str]:
+        """The kinds of failure that the code has had, other than an invalid reply."""
+        kinds = [self.ended.kind, *self._kinds] if self.ended else self._kinds
+        return [each for each in kinds if each != "invalid output"] if self.has_begun else []
 
     def check_the_judges_time(self) -> None:
         """A solution that keeps asking questions uses up the judge's time long before its own."""

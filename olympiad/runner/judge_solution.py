@@ -191,6 +191,8 @@ class Solution:
                     raise runner.refuse(_FORGED)
                 if kind == "returned" and about == number:
                     return value
+                if kind != "ask" and refusal:  # What it raised then is no failure of its own.
+                    raise refusal
                 if kind != "ask":
                     return self._other_reply(kind if about == number else "", name, value)
                 if about not in self._offers or type(value) not in (dict, type(None)):
@@ -221,5 +223,4 @@ class Solution:
             report = Failed.invalid(f"what {shown} gave is not plain data", value[:200])
         else:
             raise self._runner.refuse(_FORGED)
-        self._runner.failed_call = CallFailed(report)
-        raise self._runner.failed_call
+        raise self._runner.note(CallFailed(report))

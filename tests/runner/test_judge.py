@@ -75,7 +75,9 @@ def test_an_oracles_refusal_stands_and_tells_the_code_nothing(tmp_path, where):
         def ask(): raise ValueError("too many questions about " + (answers / "word").read_text())
         solution.offer("ask", ask); {CALL}
     """
-    assert told(judged(tmp_path, judge, code)) == ("invalid output", "too many questions about …")
+    report = judged(tmp_path, judge, code)
+    assert told(report) == ("invalid output", "too many questions about …")
+    assert where == "if True:" or not report["failures"]
     assert "Refused" in log_of(tmp_path)
     assert SECRET not in log_of(tmp_path)
 
@@ -191,6 +193,7 @@ def test_a_part_that_fails_leaves_the_others_and_says_no_more_than_its_verdict(t
     code = "def a(): return 1\ndef b(): raise ValueError('smuggled')"
     report = judged(tmp_path, judge, code, parts=["a", "b", "c"])
     assert report["parts"] == {"final": {"a": 1, "b": "error", "c": "it does not define c"}}
+    assert report["failures"] == ["ValueError"]
     report = judged(tmp_path / "none", judge, "1 / 0", parts=["a", "b", "c"])
     assert told(report) == ("error", "ZeroDivisionError")
 
@@ -241,7 +244,7 @@ def test_a_judge_may_score_what_was_done_in_time(tmp_path):
         return done
     """
     report = judged(tmp_path, judge, "import time", call_seconds=0.5)
-    assert (told(report), report["timed_out"]) == (("scored", 2), True)
+    assert (told(report), report["failures"]) == (("scored", 2), ["timed out"])
 
 
 def test_the_judges_time_and_the_codes_start_are_not_a_calls(tmp_path):

@@ -102,7 +102,6 @@ def test_a_hand_in_that_only_the_stretched_limit_let_pass_gives_way_to_the_next_
         ("fault", {"rejection": "the scorer could not read it: KeyError: 'id'"}, "run"),
         ("error", {"error": "NameError"}, "run"),
         ("no output", {}, "run"),
-        ("scored", {"parts": {"final": {"easy": 1, "hard": "timed out"}}}, "undecided"),
         ("scored", {"parts": {"final": {"easy": 1, "hard": "it is too short"}}}, "run"),
     ],
 )

@@ -8,21 +8,28 @@ import pytest
 from olympiad.marshal.grading.model.grading_entries import HandedIn
 from olympiad.marshal.grading.model.hand_in import HandIn, Step
 from olympiad.marshal.grading.runs.endings import RECORDS_SECONDS, Interruption, ending
+from olympiad.marshal.tasks.model.data_sets import DataSet
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 from tests.marshal.fake_api import timestamp
 from tests.marshal.grading.conftest import ended
 
 BEGUN, RAN = {"begun": True}, ended({"verdict": "ran"})
-SCORED, DIED = ended({"verdict": "scored", "final": 1}), ended({"verdict": "error"})
+PARTLY = {"verdict": "scored", "final": 1}
+SCORED, DIED = ended(PARTLY), ended({"verdict": "error"})
 GOING = [{"state": {"running": {"startedAt": timestamp(time.time())}}}]
 
 
-def verdict(judge, run, keep, later=0):
+def ending_of(judge, run, keep, later=0, **how):
     receipt = HandedIn(seat="s", home="h", round="r", task="t", number=1, sha256="", size=0)
-    step = Step(HandIn("a", 0, receipt), TaskRules("r", "t", run="a.py", has_a_judge=True), None, 0)
+    rules = TaskRules("r", "t", run="a.py", has_a_judge=True, public_program="judge.py")
+    step = Step(HandIn("a", 0, receipt), rules, None, 0, **how)
     named = {"judge": judge, "keep": keep, "run": run}
     status = {"containerStatuses": [it[0] | {"name": name} for name, it in named.items()]}
-    end = ending(step, {}, {"metadata": {}, "status": status}, began(judge) + later)
+    return step, ending(step, {}, {"metadata": {}, "status": status}, began(judge) + later)
+
+
+def verdict(*containers):
+    _, end = ending_of(*containers)
     if getattr(end, "fields", {}).get("rejection"):
         return "left to the reference solutions"
     return "again" if isinstance(end, Interruption) else end and end.verdict
@@ -46,6 +53,7 @@ def began(container):
         ((SCORED, ended(BEGUN, 137, reason="OOMKilled"), GOING), "scored"),
         ((DIED, ended(BEGUN, 1), GOING), "again"),
         ((ended({"verdict": "timed out", "stalled": 30}), RAN, RAN), "again"),
+        ((ended(PARTLY | {"failures": ["timed out"], "stalled": 30}), RAN, RAN), "again"),
         ((ended({"verdict": "timed out"}), ended({"stalled": 30}), RAN), "timed out"),
         ((ended({"verdict": "interrupted", "detail": ""}), RAN, RAN), "again"),
         ((ended("", 137, reason="OOMKilled"), GOING, GOING), "left to the reference solutions"),
@@ -57,3 +65,20 @@ def began(container):
 )
 def test_the_judges_report_counts_and_the_runs_cannot_replace_it(containers, expected):
     assert verdict(*containers) == expected
+
+
+@pytest.mark.parametrize(
+    ("failures", "how", "expected"),
+    [
+        (["KeyError", "out of memory"], {"on_extra": True}, ("undecided", "out of memory")),
+        (["timed out"], {"on_extra": True}, ("undecided", "timed out")),
+        (["RuntimeError"], {"on_extra": True}, ("undecided", "error")),
+        (["KeyError"], {"on_extra": True}, ("run", "scored")),
+        (["out of memory"], {}, ("run", "scored")),
+        (["timed out"], {"on_extra": True, "data_set": DataSet.PUBLIC}, ("run", "scored")),
+    ],
+)
+def test_a_score_for_what_an_extra_slice_left_room_for_is_no_live_score(failures, how, expected):
+    step, end = ending_of(ended(PARTLY | {"failures": failures}), RAN, RAN, **how)
+    entry = step.entry(end.verdict, end.fields)
+    assert (entry.kind, entry.verdict) == expected

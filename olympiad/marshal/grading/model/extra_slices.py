@@ -23,10 +23,7 @@ _ON_ANY_SLICE = {
 def doubtful_failure(
     rules: TaskRules, verdict: Verdict, fields: Mapping[str, Any]
 ) -> Verdict | None:
-    """How a Job or one part of its score failed, if a full slice might not have failed so."""
-    if verdict is Verdict.SCORED:
-        parts = [it for each in (fields.get("parts") or {}).values() for it in each.values()]
-        return next((each for each in _FOR_LACK_OF_ROOM if each in parts), None)
+    """How a Job failed, if a full slice might not have failed so."""
     if verdict is Verdict.ERROR:
         return None if fields.get("error") in _ON_ANY_SLICE else verdict
     if verdict is Verdict.FAULT and (rejection := fields.get("rejection")):

@@ -63,7 +63,8 @@ def outcome_of(step: Step, reports: Mapping[str, Report], began: float) -> Outco
         return _score(reports[SCORE], "score.py", began)
     timer = reports.get(JUDGE, reports[RUN])
     has_stalled = (_number(timer.get("stalled")) or 0) > STALL_SECONDS
-    if has_stalled and Verdict.TIMED_OUT in (timer.get("verdict"), *_parts(reports.get(JUDGE, {}))):
+    failures = timer.get("verdict"), *reports.get(JUDGE, {}).get("failures", ())
+    if has_stalled and Verdict.TIMED_OUT in failures:
         return Interruption("it timed out while its worker or the share stood still")
     if JUDGE in reports:
         return _judged(step, reports[JUDGE], reports[RUN], began)
@@ -98,25 +99,28 @@ def _judged(step: Step, judge: Report, run: Report, began: float) -> Outcome | I
     if judge.get("verdict") == "interrupted":
         return Interruption(judge["detail"])
     end, was_killed = _score(judge, "judge.py", began), run.get("verdict") == Verdict.OUT_OF_MEMORY
-    if was_killed and (end.verdict is Verdict.ERROR or step.on_extra):
+    is_error = end.verdict is Verdict.ERROR
+    if was_killed and (is_error or step.leaves_it_open(Verdict.OUT_OF_MEMORY, {})):
         return out_of_memory(run, began)
-    # On a full slice that part might have scored, so this must not pass for the live score.
-    for verdict in (Verdict.OUT_OF_MEMORY, Verdict.TIMED_OUT) if step.on_extra else ():
-        if verdict in _parts(judge):
-            return Outcome(verdict, began, {"seconds": judge.get("seconds")})
-    if end.verdict is Verdict.ERROR:
-        return Outcome(end.verdict, began, end.fields | _error(step, judge))
-    return end
+    end = Outcome(end.verdict, began, end.fields | _error(step, judge)) if is_error else end
+    # A judge may have scored what was left. If a full slice might have done more, that score must
+    # not pass for the live one, by which another hand-in would count.
+    ends = end, *(_caught(step, judge, each, began) for each in judge.get("failures", ()))
+    return next((each for each in ends if step.leaves_it_open(each.verdict, each.fields)), end)
+
+
+def _caught(step: Step, judge: Report, kind: str, began: float) -> Outcome:
+    """The outcome that one of a judge's `failures` would have been, had it not been caught."""
+    fields = {"seconds": judge.get("seconds"), "detail": f"the judge caught this failure: {kind}"}
+    if kind in (Verdict.TIMED_OUT, Verdict.OUT_OF_MEMORY):
+        return Outcome(Verdict(kind), began, fields)
+    return Outcome(Verdict.ERROR, began, fields | _error(step, {"error": kind}))
 
 
 def _score(report: Report, program: str, began: float) -> Outcome:
     if "verdict" not in report:
         return Outcome(Verdict.FAULT, began, {"detail": f"{program} ended its process"})
     return Outcome(Verdict(report["verdict"]), began, {it: report.get(it) for it in _OF_A_SCORE})
-
-
-def _parts(report: Report) -> list[float | str]:
-    return [part for each in report.get("parts", {}).values() for part in each.values()]
 
 
 def _error(step: Step, report: Report) -> dict[str, Any]:
