@@ -11,6 +11,7 @@ run_hand_in.py runs the contestant's code. It needs the home, /tasks, /run/hand-
   seconds       The time limit. With a judge it is the judge that enforces it.
   driver        Whether the task's public/driver.py is run after the contestant's code.
   judged        Whether to connect to /run/judge/socket. That folder is mounted read-only.
+  unjudged      Whether to load the code as for a judge, though there is none to call it.
   trial         Whether the data is public, so that `detail` may have the whole traceback.
   hidden        The files of the data to watch.
 Its report has `verdict` (ran, error, timed out or out of memory), `error`, `cell`, `detail`,

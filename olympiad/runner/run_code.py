@@ -24,7 +24,8 @@ def run_code(
     """The verdict is `fault` if the driver is so broken that nothing was run."""
     file = folder / order["run"] if order.get("run") else None
     driver = task / DRIVER if order.get("driver") else None
-    how = clock.ask() if isinstance(clock, JudgedClock) else {}
+    alone = {"mode": "unjudged"} if order.get("unjudged") else {}
+    how = clock.ask() if isinstance(clock, JudgedClock) else alone
     if how is None:
         return {"verdict": "ran", "seconds": 0}
     try:

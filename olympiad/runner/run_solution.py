@@ -8,11 +8,13 @@ cell and `finish` after the last. The contestant's code can change all of it, so
 nothing that it says.
 
 The JSON has `file` and `driver`, which are paths or null. With a judge it also has `socket`,
-`offers`, `pins`, and a `mode`, which is `calls` or `lines`.
+`offers`, `pins`, and a `mode`, which is `calls` or `lines`. In a trial that has no public judge,
+the `mode` is `unjudged`: the code and the driver are loaded, and nothing is called.
 """
 
 import ast
 import builtins
+import io
 import json
 import os
 import sys
@@ -170,11 +172,21 @@ class Pins(ast.NodeTransformer):
         return node
 
 
+class NoLines(io.RawIOBase):
+    """The standard input of code that has no judge. Code that gets as far as reading it is done."""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, _: object) -> int:
+        raise SystemExit(0)
+
+
 class Session:
     def __init__(self, setup: dict[str, Any]) -> None:
         """Connect to the judge, if there is one. That starts the contestant's time."""
         self._setup, self._server = setup, None
-        if not (mode := setup.get("mode")):
+        if (mode := setup.get("mode")) not in ("calls", "lines"):
             return
         self._socket = connect(Path(setup["socket"]))
         if mode == "calls":
@@ -186,6 +198,18 @@ class Session:
     def is_the_player(self) -> bool:
         """Whether the contestant's own code has the judge on its standard input and output."""
         return self._setup.get("mode") == "lines" and not self._setup["driver"]
+
+    def set_the_streams(self) -> Callable[..., None] | None:
+        """Give the code the streams of its mode, if any. Return a function that does so again."""
+        if self._setup.get("mode") != "unjudged":
+            return self.take_over_streams() if self.is_the_player else None
+        reading = io.TextIOWrapper(io.BufferedReader(NoLines()), "utf-8")
+
+        def put_in_place(*_: object) -> None:
+            sys.stdin, builtins.input = reading, _input
+
+        put_in_place()
+        return put_in_place
 
     def take_over_streams(self) -> Callable[..., None]:
         """Make the judge the standard input and output. Return a function that does so again."""
@@ -207,10 +231,10 @@ class Session:
         if driver := self._setup["driver"]:
             if solution:
                 sys.modules["solution"] = solution
-            if self._setup.get("mode") == "lines":
+            if (mode := self._setup.get("mode")) == "lines":
                 self.take_over_streams()
             # It is not the module __main__, where a saved model's classes may have to be found.
-            modules.insert(0, _load(Path(driver), "driver", {}, as_main=not self._server))
+            modules.insert(0, _load(Path(driver), "driver", {}, as_main=mode in (None, "lines")))
         if self._server:
             self._server.serve(modules)
 
@@ -224,8 +248,9 @@ def begin(setup: dict[str, Any], shell: Any) -> None:
     os.chdir(folder := Path(setup["file"]).parent)
     shell.starting_dir, shell.user_ns["_dh"][:] = str(folder), [folder]
     shell.ast_transformers.append(Pins(setup.get("pins", {})))
-    if _session.is_the_player:  # The kernel puts its own `input` in place for each cell.
-        shell.events.register("pre_run_cell", _session.take_over_streams())
+    if again := _session.set_the_streams():  # The kernel puts its own `input` back for each cell.
+        shell.events.register("pre_run_cell", again)
+    if _session.is_the_player:
         shell.user_ns["__file__"] = setup["file"]
 
 
@@ -266,8 +291,7 @@ def _traceback(error: BaseException) -> str:
 
 def main(setup: dict[str, Any]) -> None:
     session, file = Session(setup), setup["file"] and Path(setup["file"])
-    if session.is_the_player:
-        session.take_over_streams()
+    session.set_the_streams()
     sys.path = [str(file.parent if file else Path.cwd()), *sys.path[1:], _PROGRAMS]
     sys.argv = [str(file or setup["driver"])]
     try:

@@ -111,6 +111,8 @@ def show_log(name: str, *, trial: bool = False) -> None:
     kind = "trial" if run["is_trial"] else "run"
     print(word(f"submit {kind} ended", number=run["number"], took=took, result=result_of(run)))
     show_parts(run)
+    if run["is_unjudged"]:
+        print(word("not judged"))
     sys.exit(run["verdict"] not in ("scored", "ran", *PENDING))
 
 

@@ -301,3 +301,18 @@ def test_a_trial_gets_the_whole_traceback_in_a_report_that_fits(tmp_path):
     assert ("line 2" in report["detail"], report["detail"][-12:]) == (True, "KeyError: 1\n")
     judged(tmp_path / "b", CALL, "def f(): raise OSError('\\1😀' * 9000)")
     assert (tmp_path / "b/judge/dev/termination-log").stat().st_size <= 4096
+
+
+@pytest.mark.parametrize(
+    ("code", "driver", "expected"),
+    [
+        ("if __name__ == '__main__': 1 / 0", "if __name__ == '__main__': 1 / 0", ("ran", None)),
+        ("while True: print(input())", "1 / 0", ("ran", None)),
+        ("import nothing", "", ("error", "ModuleNotFoundError")),
+        ("", "import io, pickle; pickle.load(io.BytesIO())", ("error", "EOFError")),
+    ],
+)
+def test_with_no_public_judge_a_trial_only_loads_the_code(tmp_path, code, driver, expected):
+    write(tmp_path, {"tasks/day/one/public/driver.py": driver, "run/hand-in/a.py": code})
+    order = {"run": "a.py", "seconds": 60, "driver": True, "unjudged": True}
+    assert told(run_program(tmp_path, "run_hand_in.py", **order)) == expected

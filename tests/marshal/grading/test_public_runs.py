@@ -4,6 +4,7 @@ from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.model import gradebook
 from olympiad.marshal.grading.model.requests import ReadPublicLog
 from tests.marshal.grading.conftest import ANNA, BORIS, ended
+from tests.marshal.grading.kubelet import order_of
 from tests.marshal.grading.test_two_sets import steps
 from tests.staff.push.conftest import read, write
 
@@ -96,3 +97,19 @@ def test_a_failed_hand_in_is_explained_by_the_public_data_alone(graded):
     told = graded.attempts()["attempts"][1]
     assert (told["verdict"], told["public"]["verdict"]) == ("error", "ran")
     assert graded.progress()["verdicts"] == {"error": 2}
+
+
+def test_a_judged_task_with_no_public_judge_has_trials_with_nothing_of_the_jurys(graded):
+    (graded.hall.folder / "tasks/practice/one/jury/score.py").unlink()
+    graded.push({"task.yaml": "run: a.ipynb", "jury/judge.py": "", "jury/driver.py": "load"})
+    graded.try_out()
+    (job,) = graded.jobs
+    order, mounted = order_of(graded, job), graded.mounted(job, "run")
+    assert (order["unjudged"], order["judged"], order["driver"]) == (True, False, True)
+    assert read(mounted["/tasks/practice"])["one/public/driver.py"] == "load"
+    assert {*mounted, *graded.mounted(job, "keep")} == {
+        *("/tasks/practice", "/run/hand-in", "/run/kept")
+    }
+    graded.runs()
+    told = graded.attempts()["trial"]
+    assert (told["verdict"], told["is_unjudged"], steps(graded)) == ("ran", True, [])

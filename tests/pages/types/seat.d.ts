@@ -88,6 +88,7 @@ interface PublicRun extends Result {
   detail: string | null;
   seconds: number | null;
   has_log: boolean;
+  is_unjudged: boolean;
 }
 
 interface Attempt extends Result {

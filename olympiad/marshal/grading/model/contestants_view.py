@@ -49,6 +49,7 @@ def public_run(rules: TaskRules, made: HandIn, running: Running) -> PublicRun:
         detail=(graded.result or {}).get("detail"),
         seconds=(graded.run or {}).get("seconds"),
         has_log=bool(graded.run),
+        is_unjudged=bool(graded.run and rules.has_a_judge and not rules.public_program),
         **_told(rules, graded, is_running=(made.id, DataSet.PUBLIC) in running),
     )
 

@@ -169,7 +169,7 @@ class Gradebook:
 
         A task that runs nothing already tells them all, and its hand-ins answer no public question.
         """
-        is_possible = rules.is_run and can_be_tried(rules) and home != kinds.TRIALS
+        is_possible = rules.is_run and home != kinds.TRIALS
         failed = self.summary(rules, home).last_failed if is_possible else None
         return failed if failed and not failed.is_frozen else None
 

@@ -15,8 +15,8 @@ _LARGE_HAND_INS = 10
 
 
 def can_be_tried(rules: TaskRules) -> bool:
-    """Whether there is anything to do on public data. A judged task needs a public judge."""
-    return bool(rules.public_program) or (rules.is_run and not rules.has_a_judge)
+    """Whether there is anything to do on public data."""
+    return rules.is_run or bool(rules.public_program)
 
 
 def for_hand_ins(rules: TaskRules) -> int:

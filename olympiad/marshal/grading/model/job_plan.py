@@ -80,7 +80,7 @@ def programs_of(step: Step) -> dict[str, Program]:
         "run": receipt.run or rules.run or None,
         "output": rules.output or [*rules.outputs] or None,
         "data": rules.data_name,
-        "driver": rules.has_a_driver and judged == rules.has_a_judge,
+        "driver": rules.has_a_driver,
         "judged": judged,
         "trial": step.data_set is DataSet.PUBLIC,
         "parts": [part.name for part in rules.parts],
@@ -95,7 +95,8 @@ def programs_of(step: Step) -> dict[str, Program]:
 
     timed, hidden = order | {"seconds": step.seconds}, receipt.hidden or []
     watched = {"hidden": within(step.data_set, hidden) if rules.has_two_sets else hidden}
-    programs = {RUN: Program("run_hand_in.py", timed | watched, task | {"/run/hand-in": handed_in})}
+    own = timed | watched | {"unjudged": rules.has_a_judge and not judged}
+    programs = {RUN: Program("run_hand_in.py", own, task | {"/run/hand-in": handed_in})}
     if judged:
         each_call = rules.call_seconds and rules.call_seconds * step.stretch
         timed |= for_the_jury | {"call_seconds": each_call, "judge_seconds": judges_seconds(step)}

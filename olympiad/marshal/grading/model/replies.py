@@ -38,6 +38,8 @@ class PublicRun:
     seconds: float | None
     has_log: bool
     """Whether `ReadPublicLog` has anything to give."""
+    is_unjudged: bool
+    """Whether the code was only loaded, since the task has a judge but no public one."""
     on_extra: bool
     parts: list[LivePart]
 

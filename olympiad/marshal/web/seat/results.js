@@ -26,6 +26,7 @@ export function handInLine(task, made, finalists) {
     undecided && element("small", [word("undecided", { verdict: verdictOf({ ...made, verdict: undecided }) })]),
     made.on_extra && element("small", [word("on extra")]),
     onPublic && element("p", [word("on public data", { result: resultOf(onPublic) })]),
+    onPublic?.is_unjudged && element("small", [word("not judged")]),
     onPublic && opener(task, name, onPublic, false),
   ];
   return element("article", lines, { className: counts ? "counts" : "" });
@@ -39,6 +40,7 @@ export function trialLine(task, trial) {
     element("time", [dotted(name, timeOfDay(trial.at, "medium"), took)]),
     element("p", [resultOf(trial)]),
     ...explanation(trial),
+    trial.is_unjudged && element("small", [word("not judged")]),
     trial.on_extra && element("small", [word("trial extra")]),
     opener(task, name, trial, true),
   ];
