@@ -18,8 +18,9 @@ from olympiad.staff.results.table import BEHIND, Results
 INDEX, CSV, XLSX, PDF = "index.html", "results.csv", "results.xlsx", "results.pdf"
 HAND_INS_XLSX, HANDED_IN = "hand-ins.xlsx", "handed-in"
 _SECRET = ".anonymous"
-_OURS = {CSV: (BEHIND, INDEX, PDF, XLSX, CSV), HAND_INS_XLSX: (BEHIND, INDEX, HAND_INS_XLSX)}
-"""All that results may have left in each folder, by the file that shows that they did."""
+_PUBLIC, _JURYS = (CSV, INDEX, XLSX, PDF), (HAND_INS_XLSX, INDEX, BEHIND)
+"""What results write in each folder. The first two show that they did."""
+_IN_OUR_PAGES = b"""content="default-src 'none'; style-src 'unsafe-inline'">"""
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,22 @@ class Folders:
         if not (public := folder.resolve()).name:
             raise BadInput(f"cannot write results to {folder}; name a new folder")
         folders = cls(public, public.with_name(f"{public.name}.jury"))
-        for place, (sign, names) in zip((public, folders.jury), _OURS.items(), strict=True):
+        for place, names in ((public, _PUBLIC), (folders.jury, _JURYS)):
             require_outside_collections(place)
-            foreign = [place / name for name in names if (place / name).exists()]
-            if foreign and not (place / sign).exists():
-                raise BadInput(f"{foreign[0]} is not from earlier results; choose another folder")
+            there = [place / name for name in names if (place / name).exists()]
+            if there and not ((place / names[0]).exists() and _IN_OUR_PAGES in _page_in(place)):
+                raise BadInput(f"{there[0]} is not from earlier results; choose another folder")
         return folders
+
+    @property
+    def _with_entrants_files(self) -> list[Path]:
+        """An earlier release kept them in the public folder, and its page led to them."""
+        is_old = f'href="{BEHIND}/'.encode() in _page_in(self.public)
+        return [self.jury, *[self.public] * is_old]
 
     def require_nothing_from_a_hall(self) -> None:
         """Refuse to replace the logs and outputs of runs, which only a hall can give again."""
-        for folder in (self.jury, self.public):  # An earlier release had one folder for all.
+        for folder in self._with_entrants_files:
             if any(each.name != HANDED_IN for each in folder.glob(f"{BEHIND}/*/*/*/*")):
                 raise BadInput(
                     f"{folder} has the logs and outputs of runs, which only the hall could write "
@@ -51,7 +58,8 @@ class Folders:
 
     def require_apart_from(self, file: Path) -> None:
         """Refuse to replace a file that the results are made from."""
-        if file.resolve() in (self.public / CSV, self.public / XLSX):
+        sheets = self.public / CSV, self.public / XLSX, self.jury / HAND_INS_XLSX
+        if file.exists() and any(each.exists() and each.samefile(file) for each in sheets):
             raise BadInput(f"the results would replace {file}; choose another folder")
 
     @property
@@ -87,14 +95,20 @@ class Folders:
                 yield Path(public), Path(jury)
                 if results.anonymous:
                     write_key(self.key, key)
-                _replace(self.jury, Path(jury), _OURS[HAND_INS_XLSX])
-                _replace(self.public, Path(public), _OURS[CSV])
+                for folder in self._with_entrants_files:
+                    shutil.rmtree(folder / BEHIND, ignore_errors=True)
+                _replace(self.jury, Path(jury), _JURYS)
+                _replace(self.public, Path(public), _PUBLIC)
+
+
+def _page_in(folder: Path) -> bytes:
+    with file_errors(f"cannot read {folder / INDEX}"):
+        return (folder / INDEX).read_bytes() if (folder / INDEX).is_file() else b""
 
 
 def _replace(folder: Path, draft: Path, names: tuple[str, ...]) -> None:
-    """The file that marks the folder as ours goes first, in case this is interrupted."""
-    shutil.rmtree(folder / BEHIND, ignore_errors=True)
-    for name in reversed(names):
+    """The files that mark the folder as ours go first, in case this is interrupted."""
+    for name in names:
         if (draft / name).exists():
             (draft / name).replace(folder / name)
         else:

@@ -15,6 +15,13 @@ from tests.staff.push.conftest import read, write
 from tests.staff.results.reading import pdf_text
 
 POSTED = {"index.html", "results.csv", "results.pdf", "results.xlsx"}
+OLD_RESULTS = {
+    "index.html": f"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
+style-src 'unsafe-inline'"><a href="entrants/{ANNA}.html">""",
+    "results.csv": "",
+    f"entrants/{ANNA}/practice/one/log.txt": "hidden rows",
+}
+"""An earlier release kept the logs beside the table."""
 
 
 def ranking(graded, folder, *options):
@@ -79,8 +86,7 @@ def test_what_is_posted_has_only_the_table_and_the_rest_is_for_its_owner_alone(g
     write(kept, {"log.txt": "hidden rows"})
     graded.runs(verdict="error", detail="hidden rows")
     graded("overrule", 1, "one", "1", "--reason", "Anna was ill")
-    old = {"results.csv": "", f"entrants/{ANNA}/practice/one/log.txt": "hidden rows"}
-    write(out := tmp_path / "out/r", old)  # Where an earlier release kept the logs.
+    write(out := tmp_path / "out/r", OLD_RESULTS)
     graded("results", out)
 
     assert {each.name for each in out.iterdir()} == POSTED
