@@ -73,7 +73,7 @@ def marks(
     )
     preview = asyncio.run(marshal.ask(access, replace(request, is_a_preview=True)))
     changes = [*marks_sheet.changes_in(file, cells, preview)]
-    for line in _lines(changes, len(cells), anonymous=anonymous):
+    for line in _lines(changes, len(cells)):
         typer.echo(line)
     if dry_run or not changes:
         return
@@ -85,17 +85,14 @@ def marks(
     typer.echo(f"Gave {counted(len(changes), 'mark')}, journalled as those of {request.by}.")
 
 
-def _lines(
-    changes: "Sequence[tuple[Cell, MarkChange]]", every: int, *, anonymous: bool
-) -> Iterator[str]:
+def _lines(changes: "Sequence[tuple[Cell, MarkChange]]", every: int) -> Iterator[str]:
     for cell, change in changes:
-        who = cell.who.id if anonymous else printable(str(cell.who))
         was = (
             "new" if change.before is None else f"was {_figure(change.before)}, by {change.was_by}"
         )
         lack = "; they have no hand-in" * change.has_no_work
         lack += "; `overrule` has given them a score, which comes first" * change.is_overruled
-        yield f"{who}, {cell.column}: {_figure(change.after)} ({was}{lack})"
+        yield f"{printable(str(cell.who))}, {cell.column}: {_figure(change.after)} ({was}{lack})"
     new = sum(change.before is None for _, change in changes)
     yield f"{new} new, {len(changes) - new} changed, {every - len(changes)} as they were."
 

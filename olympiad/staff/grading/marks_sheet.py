@@ -38,7 +38,8 @@ def entrants(
 ) -> list[Known]:
     """Those whom the sheet may name. `id_of` gives an anonymous id, from a round and a home.
 
-    A seat means the one that they had in the task's round.
+    A seat means the one that they had in the task's round. With ids, they are known by nothing
+    else, so that no message says who anyone is.
     """
     seats = {home: seat for task in tasks for home, seat in task.seats.items()}
     rounds = [*dict.fromkeys(task.rules.round for task in tasks)]
@@ -46,10 +47,12 @@ def entrants(
     if len(rounds) > 1 and (has_moved or id_of):
         what = "ids" if id_of else "seats"
         raise BadInput(f"the {what} differ between {listed(rounds)}; name one with --round")
+    if id_of:
+        return [Known(home, id=id_of(rounds[0], home)) for home in seats]
     known = []
     for home, seat in seats.items():
         code, name = (one.code, one.name) if (one := people.get(home)) else ("", "")
-        known.append(Known(home, seat, code, name, id_of(rounds[0], home) if id_of else ""))
+        known.append(Known(home, seat, code, name))
     return known
 
 

@@ -66,3 +66,6 @@ def test_a_sheet_may_have_anonymous_ids_and_a_column_for_each_part(marking, shee
     done = sheet(f"id,essay/a,essay/b,essay\n{id},3,5,8\n", "--anonymous", "--yes")
     assert done.out.startswith(f"{id}, practice/essay/a: 3 (new)")
     assert marking.table()[0][1:3] == ("Anna", 8)
+    twice = sheet(f"id,essay/a\n{id},1\n{id},2\n", "--anonymous").err
+    assert f"row 3: {id} is also in row 2" in twice
+    assert "no entrant has the seat" in sheet("seat,essay/a\n2,1\n", "--anonymous", "--yes").err
