@@ -47,6 +47,12 @@ class Person(BaseModel):
     No row of the roster is ever matched to such an entry.
     """
 
+    def showing(self, headings: Sequence[str]) -> "Person":
+        """A copy that has only these details."""
+        had = {bare(heading): value for heading, value in self.details.items()}
+        kept = {each: had[key] for each in headings if (key := bare(each)) in had}
+        return self.model_copy(update={"details": kept})
+
 
 class Seating(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -63,14 +69,7 @@ class Seating(BaseModel):
 
     def showing(self, headings: Sequence[str]) -> "Seating":
         """A copy in which everyone has only these details, including those who have left."""
-
-        def trimmed(one: Person) -> Person:
-            had = {bare(heading): value for heading, value in one.details.items()}
-            kept = {each: had[key] for each, key in keys.items() if key in had}
-            return one.model_copy(update={"details": kept})
-
-        keys = {heading: bare(heading) for heading in headings}
-        people = tuple(map(trimmed, self.people))
+        people = tuple(one.showing(headings) for one in self.people)
         return self.model_copy(update={"details": tuple(headings), "people": people})
 
 

@@ -17,7 +17,7 @@ def write_pdf(posted: PublicTable, file: Path) -> None:
     """It raises `BadInput` if no font has one of the letters."""
     rows = [row for division in posted.divisions for row in division.rows]
     texts = [posted.event, *(text for row in rows for text in (row.name, *row.about, row.award))]
-    texts += (*(division.title for division in posted.divisions), *posted.scales)
+    texts += (*(division.title for division in posted.divisions), *posted.scales, posted.rules)
     fonts = fonts_for([*dict.fromkeys([*texts, *(task.name for task in posted.tasks)])])
     inputs = {"data": json.dumps({"posted": asdict(posted), "families": families(fonts)})}
     source = (files(__package__) / "results.typ").read_bytes()

@@ -97,14 +97,20 @@ def _of_the_hall(
     reason: str,
 ) -> "Ranked":
     import asyncio
+    from contextlib import suppress
     from functools import partial
 
+    from olympiad.config.plan.without_a_hall import Contest
     from olympiad.staff.push.compare import tasks_that_differ
     from olympiad.staff.results import from_hall
 
     warn(*(hall := event_folder.hall()).warnings)
     event, access = hall.plan.event, hall.access
     rulebook = hall.wanted.rulebook if hall.wanted else None
+    if not hall.wanted:  # The columns to post may have been narrowed since the deployment.
+        with suppress(BadInput):
+            settings = Contest.read(event_folder.path, event_folder.stack).settings
+            event = event.model_copy(update={"results": settings.results})
     rank = partial(
         from_hall.rank,
         event,

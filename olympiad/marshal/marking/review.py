@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from olympiad.marshal.grading.jury.lookup import Lookup
-from olympiad.marshal.grading.model.standings import table_of
+from olympiad.marshal.grading.model.standings import table_as_it_counts
 from olympiad.marshal.marking.model.own_results import RoundResults
 from olympiad.marshal.marking.model.replies import OwnResults
 from olympiad.marshal.marking.model.requests import GetOwnResults
@@ -33,7 +33,8 @@ class Review:
             book.summarise(started.name)
         with book.lock:
             if not (kept := self._has(started.name)):
-                table = table_of(book, [started], state.planned.disqualified)
+                every = self._lookup.started_rounds().values()
+                table = table_as_it_counts(book, started, every, state.planned.disqualified)
                 results = RoundResults(
                     book, started.name, table, has_points=started.name in book.grading
                 )

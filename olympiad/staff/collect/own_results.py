@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from olympiad.config.stack.values.language import languages, words_in
-from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.grading.model.gradebook import Gradebook
-from olympiad.marshal.grading.model.standings import table_of
+from olympiad.marshal.grading.model.standings import table_as_it_counts
 from olympiad.marshal.journal.model import journal
-from olympiad.marshal.journal.model.round_log import replay
+from olympiad.marshal.journal.model.round_log import last_clock
 from olympiad.marshal.marking.model.own_results import RoundResults
 from olympiad.marshal.marking.model.replies import Line
 from olympiad.staff.collect.manifest import JOURNAL, Manifest
@@ -20,10 +19,9 @@ class OwnPages:
 
     def __init__(self, folder: Path, manifest: Manifest, rounds: Collection[str | None]) -> None:
         entries = journal.examine((folder / JOURNAL).read_bytes()).entries
-        book = Gradebook(entries)
-        *_, clock = Clock(()), *(after for _, after in replay(entries))
+        book, clock = Gradebook(entries), last_clock(entries)
         tables = {
-            each.name: table_of(book, [each], clock.disqualified)
+            each.name: table_as_it_counts(book, each, clock.started_rounds, clock.disqualified)
             for each in clock.started_rounds
             if each.name in rounds and book.ranked_tasks(each.name)
         }

@@ -36,8 +36,8 @@ def of_rounds(results: Results, clock: Clock) -> Iterator[str]:
         yield f"an appeal of {listed(waiting)} has no answer yet; the jury answers on the desk"
 
 
-def of_tasks(results: Results) -> Iterator[str]:
-    """What keeps the tasks from being added up."""
+def of_the_table(results: Results) -> Iterator[str]:
+    """What keeps the tasks from being added up, or someone from being ranked among their rivals."""
     then = " and run `olympiad push --reason`, or `olympiad annul` it" * results.has_hand_ins
     for rules in results.tasks:
         if not is_scaled(rules) and len(results.tasks) > 1:
@@ -47,6 +47,13 @@ def of_tasks(results: Results) -> Iterator[str]:
             )
     if not results.tasks:
         yield "no task is left to rank"
+    unplaced = [results.ids[row.home] for row in results.rows if row.rank and not row.division]
+    if unplaced and results.table.rulebook.divisions:
+        adopt = ", and run `olympiad results` with --adopt-rules and --reason"
+        yield (
+            f"no division is known for {listed(unplaced)}; give them a row in the roster"
+            + adopt * results.has_hand_ins
+        )
 
 
 def of_the_seal(results: Results) -> Iterator[str]:

@@ -6,28 +6,24 @@ from contextlib import suppress
 from pathlib import Path
 
 from olympiad.config.people.categories import categories
-from olympiad.config.people.roster_columns import bare
 from olympiad.config.people.seating import Person
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.without_a_hall import Contest
 from olympiad.config.tasks.scoring_rules import read_scoring_rules
 from olympiad.deploy.downloads.bundle import checksum
 from olympiad.errors import BadInput, OlympiadError
-from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.grading.model.gradebook import Gradebook
 from olympiad.marshal.grading.model.hand_in import HandIn
 from olympiad.marshal.grading.model.standings import rounds_in_the_total, rounds_with_other_rules
 from olympiad.marshal.hall.model.protocol import HAND_INS
-from olympiad.marshal.journal.model.round_log import replay
+from olympiad.marshal.journal.model.round_log import last_clock
 from olympiad.marshal.results.model.rulebook import Rulebook
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.prose import listed, local
-from olympiad.staff.collect.anonymous import headings_of
 from olympiad.staff.collect.manifest import WORK, Entrant
 from olympiad.staff.collect.names import portable
 from olympiad.staff.results import cautions, unrecorded
 from olympiad.staff.results.collected import Collected
-from olympiad.staff.results.columns import Columns
 from olympiad.staff.results.folders import HANDED_IN
 from olympiad.staff.results.from_journal import Record
 from olympiad.staff.results.table import Heading, Results
@@ -58,14 +54,13 @@ def rank(
 
     about, people = Heading(last.event, last.timezone), people_in(collected, contest)
     results = record.results(about, chosen, people, anonymous, rulebook)
-    details = *(settings.seats.roster_columns.details or ()), *headings_of(results.people.values())
-    results.columns = Columns.of(settings.results.columns, details)
+    results.choose_columns(settings.results.columns, settings.seats.roster_columns.details)
     results.cautions += collected.damage()
     when = local(record.now, about.timezone)
     results.source = f"This goes by {collected.journal}, which knows of nothing after {when}."
     unfinished = cautions.of_rounds(results, record.clock)
     results.cautions += (f"as of {when}, {each}, and collect again" for each in unfinished)
-    results.cautions += cautions.of_tasks(results)
+    results.cautions += cautions.of_the_table(results)
     if has_rules and is_recorded and _has_other_rules(results, contest):
         results.remarks.append(
             "olympiad:results differs from the rules in the journal, which this table follows. To "
@@ -81,8 +76,7 @@ def rank(
 
 def record_in(collected: Collected, contest: Contest) -> Record:
     """What the latest journal says, with a record for each round that it has none of."""
-    book = Gradebook(entries := collected.chain.entries)
-    *_, clock = Clock(()), *(after for _, after in replay(entries))
+    book, clock = Gradebook(entries := collected.chain.entries), last_clock(entries)
     manifests = {each.manifest.round: each.manifest for each in collected.collections}
     if lost := manifests.keys() - {None, *(each.name for each in clock.started_rounds)}:
         raise OlympiadError(f"{collected.journal} is damaged: it lacks the start of {listed(lost)}")
@@ -98,22 +92,18 @@ def record_in(collected: Collected, contest: Contest) -> Record:
 def people_in(collected: Collected, contest: Contest) -> dict[str, Person]:
     """By home. The seating file comes before the collections, since names may have been corrected.
 
-    Earlier releases collected private columns of the roster, so of their details only those that
-    the stack file names are kept.
+    If the stack file lists the details, they have only those. If it does not, they have none from
+    the collections of earlier releases, which had private columns of the roster among them.
     """
-    allowed, people = {*map(bare, contest.settings.seats.roster_columns.details or ())}, {}
+    details, people = contest.settings.seats.roster_columns.details, {}
     for manifest in (each.manifest for each in collected.collections):
         for seat, one in manifest.entrants.items():
-            kept = {
-                h: it
-                for h, it in one.details.items()
-                if manifest.details_chosen or bare(h) in allowed
-            }
-            home = one.home or seat
+            home, kept = one.home or seat, one.details if manifest.details_chosen or details else {}
             people[home] = Person.model_construct(
                 name=one.name or "", seat=0, home=home, details=kept
             )
-    return people | contest.people()
+    people |= contest.people()
+    return people if details is None else {h: one.showing(details) for h, one in people.items()}
 
 
 def add_files(collected: Collected, results: Results, jury: Path) -> None:

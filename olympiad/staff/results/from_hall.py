@@ -17,10 +17,8 @@ from olympiad.marshal.journal.model.requests import ReadJournal
 from olympiad.marshal.results.model.requests import AdoptRulebook, SealResults
 from olympiad.marshal.results.model.rulebook import Rulebook
 from olympiad.marshal.tasks.model.task_rules import TaskKey
-from olympiad.staff.collect.anonymous import headings_of
 from olympiad.staff.collect.participants import People
 from olympiad.staff.results import cautions
-from olympiad.staff.results.columns import Columns
 from olympiad.staff.results.files import fetch_files
 from olympiad.staff.results.from_journal import Record
 from olympiad.staff.results.table import Heading, Results
@@ -48,11 +46,10 @@ async def rank(
     record = Record(book, state.clock(now), now)
     about, chosen = Heading(event.about.name, event.about.timezone), record.chosen(rounds)
     results = record.results(about, chosen, people, anonymous)
-    details = *(event.seats.roster_columns.details or ()), *headings_of(results.people.values())
-    results.columns = Columns.of(event.results.columns, details)
+    results.choose_columns(event.results.columns, event.seats.roster_columns.details)
     results.cautions += cautions.of_rounds(results, record.clock)
     results.cautions += cautions.of_the_folder(results, pushed, edited, {*practice} - {*rounds})
-    results.cautions += cautions.of_tasks(results)
+    results.cautions += cautions.of_the_table(results)
     if rulebook and rounds_with_other_rules(book, results.rounds, rulebook):
         is_over = all(each.last <= now for each in chosen)
         results.cautions.append(cautions.OTHER_RULES if is_over else cautions.UNDEPLOYED_RULES)

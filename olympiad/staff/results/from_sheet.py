@@ -22,7 +22,6 @@ from olympiad.prose import listed
 from olympiad.staff.collect.anonymous import headings_of
 from olympiad.staff.results import cautions, sheet_scores
 from olympiad.staff.results.collected import Collected
-from olympiad.staff.results.columns import Columns
 from olympiad.staff.results.naming import naming
 from olympiad.staff.results.sheet_entrants import Entrants
 from olympiad.staff.results.table import Heading, Results
@@ -88,11 +87,11 @@ def rank(
     table = tabulate(tasks, scored, rulebook, order)
     about = Heading(entrants.event or contest.folder.resolve().name, settings.about.timezone)
     results = Results(about, time.time(), names, table, people, ids, bool(anonymous))
-    details = *(settings.seats.roster_columns.details or ()), *headings_of(people.values())
-    results.columns = Columns.of(settings.results.columns, details)
-    results.cautions += cautions.of_tasks(results)
+    results.choose_columns(settings.results.columns, settings.seats.roster_columns.details)
+    results.cautions += cautions.of_the_table(results)
     results.remarks += (*sheet.remarks, *entrants.doubts(sheet))
-    results.remarks += sheet_scores.doubts(sheet, tasks, [*details, rulebook.divisions])
+    used = *headings_of(people.values()), rulebook.divisions
+    results.remarks += sheet_scores.doubts(sheet, tasks, used)
     if absent := [f"{it.id} {it.name or ''}".strip() for h, it in people.items() if h not in rows]:
         results.remarks.append(f"The sheet has no row for {listed(absent)}, so they are absent.")
     left = {it.round: None for it in every if it.round not in {*names, *contest.practice}}

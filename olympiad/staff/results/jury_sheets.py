@@ -29,7 +29,7 @@ def sources(results: Results) -> Iterator[Row]:
             named = None if results.anonymous else made
             parts = None, *(part.name for part in rules.parts)
             overruled = [entry for part in parts if (entry := book.overruled(*whose, part))]
-            marked = latest_marks(book.marks.get(whose, ()), made)
+            marked = latest_marks(book, rules, row.home)
             yield {
                 **who,
                 "round": rules.round,

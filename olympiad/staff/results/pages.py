@@ -14,7 +14,7 @@ from olympiad.staff.results import jury_sheets
 from olympiad.staff.results.columns import ALL
 from olympiad.staff.results.folders import INDEX
 from olympiad.staff.results.public_table import public_table
-from olympiad.staff.results.table import BEHIND, Results, figure
+from olympiad.staff.results.table import BEHIND, Results
 
 
 def write(results: Results, public: Path, jury: Path) -> None:
@@ -34,7 +34,7 @@ def write(results: Results, public: Path, jury: Path) -> None:
 @cache
 def _templates(timezone: str) -> jinja2.Environment:
     pages, functions = templates(timezone), (is_scaled, put_back, scores.parts_in, scores.score_in)
-    pages.filters["figure"] = figure
+    pages.filters["figure"] = wording.figure
     pages.globals |= {each.__name__: each for each in functions} | {"wording": wording}
     return pages
 

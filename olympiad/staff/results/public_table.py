@@ -11,18 +11,19 @@ from olympiad.marshal.results.model import wording
 from olympiad.marshal.results.model.marks import Mark
 from olympiad.marshal.results.model.points import worth
 from olympiad.marshal.results.model.table import UNOFFICIAL, Standing
+from olympiad.marshal.results.model.wording import figure
 from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.prose import counted, local
 from olympiad.staff.collect.names import legible
 from olympiad.staff.results.columns import NAME, NOTES, PARTS, RAW, SEAT, Columns
 from olympiad.staff.results.distribution import Distribution, distribution
-from olympiad.staff.results.table import Results, figure
+from olympiad.staff.results.table import Results, as_text
 
 _FOOTNOTES = {
     "provisional": ("*", "This figure may still change."),
     "overruled": ("†", "The jury gave this score, or that of one of its parts."),
     "jury's choice": ("‡", "The jury chose which hand-in counts."),
-    "frozen home": ("§", "Nothing was handed in, so the work saved by the deadline was graded."),
+    "frozen home": ("§", "This is for the work saved by the deadline, and not for a hand-in."),
 }
 _COLOURS = {"gold": "#fde68a", "silver": "#dde3ea", "bronze": "#f5cfae"}
 _OTHER_AWARDS = "#c9ecd7", "#d3e4fb", "#e6dcf8"
@@ -95,7 +96,7 @@ def public_table(results: Results, columns: Columns) -> PublicTable:
     signs = {sign for row in rows for score in row.scores for sign in score.signs}
     spreads = (distribution(table, at, results.label(it)) for at, it in enumerate(table.tasks))
     return PublicTable(
-        event=legible(results.about.name),
+        event=as_text(results.about.name),
         title=f"Results of {', '.join(results.rounds)}",
         is_final=not results.cautions,
         as_of=(f"Version {seal.number}, sealed on" if seal else "As of")

@@ -12,11 +12,10 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from olympiad.staff.collect.anonymous import never_a_formula
-from olympiad.staff.collect.names import legible
 from olympiad.staff.results import jury_sheets
 from olympiad.staff.results.columns import ALL, Columns
 from olympiad.staff.results.folders import CSV, HAND_INS_XLSX, XLSX
-from olympiad.staff.results.table import Cell, Results
+from olympiad.staff.results.table import Cell, Results, as_text
 
 Grid = list[list[Cell]]
 
@@ -82,5 +81,5 @@ def _write_workbook(results: Results, file: Path, grids: Mapping[str, Grid]) -> 
 
 def _grid(rows: Iterable[dict[str, Cell]]) -> Grid:
     every = list(rows)
-    cells = ([legible(c) if isinstance(c, str) else c for c in row.values()] for row in every)
+    cells = ([as_text(c) if isinstance(c, str) else c for c in row.values()] for row in every)
     return [[*every[0]], *cells] if every else []

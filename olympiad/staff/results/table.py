@@ -1,7 +1,7 @@
 """The results: a table, the people in it, and the rows that the sheets and JSON have. Pure."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -25,6 +25,7 @@ _OURS = re.compile(
     "|comment|appeal|outcome|answer|.* (raw|points)|(overruled|counted|marked|answered) .*"
 )
 """Matches the headings that the sheets have of their own."""
+_NOT_TEXT = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 Cell = str | float | None
 
 
@@ -105,6 +106,10 @@ class Results:
             return []
         return seals.moves(self.versions[-1].content, seals.content_of(self.table))
 
+    def choose_columns(self, chosen: Sequence[str] | None, details: Sequence[str] | None) -> None:
+        """The arguments are the stack file's `results.columns` and `rosterColumns.details`."""
+        self.columns = Columns.of(chosen, (*(details or ()), *self._headings))
+
     def shown(self, rules: TaskRules, mark: Mark) -> str:
         """The figure in a table's cell: the points or, for a task with no scale, the raw score."""
         if self.table.scales[rules.key]:
@@ -183,5 +188,9 @@ class Results:
                 yield f"{self.label(rules)}: {', '.join(said)}"
 
 
-def figure(number: float | None) -> str:
-    return "" if number is None else f"{number:.10g}"
+def as_text(text: str) -> str:
+    """Spell out the characters that a file cannot hold, or that would disturb what is beside them.
+
+    Line breaks, no-break spaces and the joiners that some scripts need stay as they are.
+    """
+    return _NOT_TEXT.sub(lambda found: legible(found[0]), text)

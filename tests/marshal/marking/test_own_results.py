@@ -24,7 +24,9 @@ from olympiad.marshal.marking.model.requests import (
     MakeAppeal,
     OpenCase,
 )
+from olympiad.marshal.marking.model.scripts import Work
 from olympiad.marshal.results.model.marks import NOT_ENTERED
+from olympiad.marshal.tasks.model.task_rules import Part
 from olympiad.marshal.web.words import WORDS
 from tests.marshal.grading.conftest import ANNA, BORIS, ended
 from tests.marshal.grading.test_round_record import SECOND_RELEASE
@@ -124,6 +126,18 @@ def test_a_mark_is_told_with_its_comment_and_only_when_every_part_has_one(markin
         "b · The jury's mark: 6 of 6",
         "3.00 + 6.00 = 9.00",
     ]
+
+
+@pytest.mark.parametrize(("ruling", "points"), [({"score": 7}, 7), ({"part": "b", "score": 6}, 9)])
+def test_what_the_jury_has_overruled_needs_no_mark(ruling, points):
+    parts = Part("a", 4, baseline=0, target=4), Part("b", 6, baseline=0, target=6)
+    journal = Journal("x", one={"marking": "hand", "submit": (), "parts": parts})
+    journal.add("mark", home="x", task="one", part="a", score=3)
+    journal.add("overrule", home="x", task="one", **ruling)
+    table = table_of(journal.book, [DAY])
+    assert Work(journal.book, table.tasks[0], "x").is_marked
+    told = RoundResults(journal.book, "day", table, has_points=True).of("x")
+    assert said(told["total"]) == [f"Points in this round: {points}.00 of 10"]
 
 
 def test_an_appeal_and_its_answer_are_journalled_once_and_handed_back(played, olympiad, tmp_path):

@@ -82,11 +82,11 @@ def test_a_contestant_can_check_their_points_from_the_sentences():
         *wording.how_points_were_reached(made, parts, row.marks[1]),
         *wording.how_rank_was_reached(made, row),
     ] == [
-        "The raw score 85 gives 100 * (85 - 60) / (90 - 60) = 83.33 points, as the top is 90, the "
-        "best contestant's score.",
+        "The raw score 85 gives 100 \u00d7 (85 \u2212 60) / (90 \u2212 60) = 83.33 points, as the "
+        "top is 90, the best contestant's score.",
         "easy: the raw score 0 is no better than the baseline of 0, so 0.00 points.",
-        "loss: the raw score 1.25 gives 60 * (2 - 1.25) / (2 - 1) = 45.00 points, as the top is "
-        "the target of 1.",
+        "loss: the raw score 1.25 gives 60 \u00d7 (2 \u2212 1.25) / (2 \u2212 1) = 45.00 points, "
+        "as the top is the target of 1.",
         "Together, 0.00 + 45.00 = 45.00 points of 100.",
         "Total: 83.33 + 45.00 = 128.33.",
         "Rank 2 of 2.",

@@ -91,3 +91,9 @@ def test_tie_breaks_apply_in_order_and_only_those_in_the_table_are_named():
         "Rank 4 of 5, shared with 1 other.",
         "A tie on the total was broken by these points: 20.0 in day-2 and 10.0 in day-1/spirals.",
     ]
+
+
+def test_a_cut_off_among_raw_scores_is_the_raw_score_that_the_table_shows():
+    loss = task(baseline=None, target=None, better="lower")
+    made = table(loss, {"a": 0.25, "b": 0.5}, medals=[Medal("gold", 1)])
+    assert wording.cut_offs(made)[0].startswith("gold: 1 person, down to a raw score of 0.25.")

@@ -11,8 +11,12 @@ is Anna's 90, since Dina is a guest. In `loss`, worth 50, the last hand-in count
 | Dina  | None | 99: 100       | 0: 50                     | 150      |
 """
 
+import time
+import zipfile
+
 import pytest
 
+from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.results.model.requests import SealResults
 from tests.marshal.grading.conftest import ANNA, BORIS, CHEN
@@ -53,6 +57,7 @@ def test_from_hand_ins_to_a_sealed_table(graded):
     assert (first["final"], first["version"]) == (True, 1)
     assert everywhere(graded, first) == FIRST
     assert "What counts in day/loss is the last hand-in." in first["rules"]
+    graded.deploy(results=RULES | {"showBestLive": True})  # It has no bearing on a table.
     assert graded.results("--seal")["version"] == 1
 
     an_appeal_moves_the_top(graded, first["checksum"])
@@ -91,7 +96,9 @@ def everywhere(graded, told):
 
 
 def an_appeal_moves_the_top(graded, checksum):
-    assert "now raw 95, 100 points" in graded("overrule", 1, "one", 95, "--reason", "upheld").out
+    ruling = "overrule", 1, "one", 95, "--reason", "upheld"
+    assert "may lower everyone's points" in graded(*ruling).err  # Although a guest has 99.
+    assert "now raw 95, 100 points" in graded(*ruling, "--yes").out
     changed, desk = graded.results(), graded.grading.standings("*")
     assert (changed["final"], desk["sealed"], desk["hasChanged"]) == (False, 1, True)
     assert {each["seat"]: each["change"] for each in changed["moved"]} == {
@@ -121,3 +128,33 @@ def the_laptop_changes_nothing_until_its_rules_are_adopted(graded):
         {"seat": CHEN, "change": "division 9 to 11, rank 1 to 3, medal gold to none"}
     ]
     assert "Chen is in year 11" in (graded.hall.folder / "table.jury/index.html").read_text()
+
+
+def test_rules_that_come_after_the_first_day_apply_to_all_who_sat_it(graded, olympiad, tmp_path):
+    """Boris leaves before the divisions are set, and must not win one of his own."""
+    graded.push({"task.yaml": ONE})
+    graded.push({"task.yaml": LOSS, "statement.md": "", "jury/score.py": ""}, "loss", round="day")
+    for seat, raw in {ANNA: 90, BORIS: 85}.items():
+        graded.hand_in(seat)
+        graded.scores(raw)
+    graded.give("end", at=time.time() - LEAD_SECONDS)
+    graded("collect", tmp_path / "practice")
+    write(graded.hall.folder, {"roster.csv": "name,year\nAnna,11\n"})
+    graded.deploy(results={"decimals": 4, "medals": {"gold": 1}, "divisions": "year"})
+    graded.start("day")
+    graded.hand_in(task="loss")
+    graded.scores(10)
+    graded.end()
+    (caution,) = graded.results()["cautions"]
+    assert f"no division is known for {BORIS}" in caution
+
+    write(graded.hall.folder, {"roster.csv": "name,year\nAnna,11\nBoris,11\n"})
+    graded("collect", tmp_path / "day")
+    told = graded.results("--adopt-rules", "--reason", "Boris's year", "--seal")
+    assert [(row["medal"], row["total"]) for row in told["ranking"]] == [
+        ("gold", 100),
+        (None, 83.3333),
+    ]
+    olympiad("hand-back", tmp_path / "practice", tmp_path / "day", "-o", tmp_path / "zips")
+    page = zipfile.Path(tmp_path / f"zips/{BORIS} Boris.zip", "results.html").read_text("utf-8")
+    assert "Points: 83.3333 of 100" in page

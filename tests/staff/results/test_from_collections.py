@@ -8,6 +8,7 @@ from olympiad.marshal.clock.model.started_round import LEAD_SECONDS
 from olympiad.marshal.grading.jury.reports import ALL_ROUNDS
 from olympiad.marshal.storage import share
 from tests.marshal.grading.conftest import ANNA, BORIS, SCALED, TASK
+from tests.marshal.grading.test_results import OLD_RESULTS
 from tests.staff.push.conftest import read, write
 from tests.staff.results import reading
 from tests.staff.results.conftest import stack
@@ -83,7 +84,7 @@ def test_a_collection_of_the_second_release_gives_the_scores_that_it_gave(laptop
         (3, "Anna", 25, None),
         (None, "Dora", 0, None),
     ]
-    write(laptop.out, {f"entrants/{ANNA}/practice/one/log.txt": "where that release kept it"})
+    write(laptop.out, OLD_RESULTS)
     assert "only the hall could write" in laptop({}, *collection).err
 
 
@@ -103,3 +104,18 @@ def test_collections_that_are_changed_or_of_two_halls_give_no_final_table(laptop
     journal = collection / "journal.jsonl"
     journal.write_text(journal.read_text().replace('"final": 0.25', '"final": 1.0'))
     assert "journal.jsonl: has changed" in laptop({}, "--from", collection).err
+
+
+def test_a_detail_that_is_no_longer_chosen_is_not_posted(graded, laptop, tmp_path):
+    write(graded.hall.folder, {"roster.csv": "name,town,school\nAnna,Lima,No. 5\nBoris,,\n"})
+    graded.deploy(**{"seats.rosterColumns": {"details": ["town", "school"]}})
+    graded.end()
+    graded("collect", tmp_path / "day")
+    narrowed = stack(seats={"rosterColumns": {"details": ["town"]}})
+    row = laptop(narrowed, "--from", tmp_path / "day").told["ranking"][0]
+    assert (row["town"], "school" in row) == ("Lima", False)
+
+    graded.hall.contest.edit(results={"columns": ["town"]})
+    (graded.hall.folder / "roster.csv").unlink()
+    assert "Going by what was deployed" in graded("results", posted := tmp_path / "table").err
+    assert [*reading.csv_rows(posted)[0]] == ["rank", "town", "one points", "total"]

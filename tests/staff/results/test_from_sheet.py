@@ -7,7 +7,7 @@ import pytest
 
 from olympiad.errors import BadInput
 from olympiad.views import results_pdf
-from tests.staff.push.conftest import read
+from tests.staff.push.conftest import read, write
 from tests.staff.results import reading
 from tests.staff.results.conftest import stack
 
@@ -114,6 +114,37 @@ def test_its_own_csv_can_be_ranked_again_but_is_never_replaced(rank, laptop):
     again = rank((laptop.out / "results.csv").read_text())
     assert (again.told["ranking"], again.err) == (first.told["ranking"], "")
     assert "would replace" in laptop({}, "--scores", laptop.out / "results.csv").err
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        {"posted/results.csv": "rank,name,total"},
+        {"posted/results.csv": "copied here", "posted/index.html": "<!doctype html>Our site"},
+        {"posted.jury/hand-ins.xlsx": "the jury's own", "posted.jury/entrants/7.md": "notes"},
+    ],
+)
+def test_files_that_only_have_the_names_of_results_are_left_alone(rank, tmp_path, theirs):
+    write(tmp_path, theirs)
+    assert "is not from earlier results" in rank(f"{HEADINGS}\n1,1,1,1\n").err
+    assert {name: (tmp_path / name).read_text() for name in theirs} == theirs
+
+
+def test_what_was_added_to_the_posted_folder_stays(rank, laptop):
+    rank(sheet := f"{HEADINGS}\n1,1,1,1\n")
+    write(laptop.out, {"entrants/photos/2027/day-1/anna.jpg": "a smile"})
+    assert rank(sheet).status == 0
+    assert read(laptop.out / "entrants") == {"photos/2027/day-1/anna.jpg": "a smile"}
+    assert "would replace" in laptop({}, "--scores", f"{laptop.out}.jury/hand-ins.xlsx").err
+
+
+def test_a_name_is_spelt_alike_in_every_file(rank, laptop):
+    name, event = "علی\N{ZERO WIDTH NON-JOINER}رضا", "Stage\N{NO-BREAK SPACE}2"
+    rank(f"{HEADINGS},name\n1,1,1,1,{name}\n", stack(event={"name": event}))
+    rows = *reading.csv_rows(laptop.out), *reading.xlsx_rows(laptop.out / "results.xlsx")
+    assert [row["name"] for row in rows] == [name, name]
+    assert reading.of_the_page(laptop.out)[0][1] == name
+    assert event in (laptop.out / "index.html").read_text()
 
 
 def test_only_the_chosen_columns_are_posted(rank, laptop):

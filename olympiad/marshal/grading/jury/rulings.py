@@ -27,10 +27,10 @@ from olympiad.marshal.grading.model.requests import (
     RulingRequest,
 )
 from olympiad.marshal.grading.model.round_record import Annulled, AnnulmentUndone
-from olympiad.marshal.grading.model.standings import Mark, marks_in, rulebook_of
+from olympiad.marshal.grading.model.standings import marks_in, rulebook_of
 from olympiad.marshal.journal.model.typed_entry import TypedEntry
 from olympiad.marshal.marking.model.typed_number import typed_number
-from olympiad.marshal.results.model.marks import raws_of
+from olympiad.marshal.results.model.marks import Mark, raws_of, scales_in_use
 from olympiad.marshal.results.model.points import earned, scales_of, worth
 from olympiad.marshal.results.model.rounding import Rounding
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -170,15 +170,15 @@ class Rulings:
 
     def _require_no_doubt(self, work: _Work, place: int, raw: float) -> None:
         """Doubt a score that is far outside the others, or that may move everyone's points."""
-        rules, marks = work.rules, self._marks(work).values()
+        rules, marks = work.rules, self._marks(work)
         name = f"{rules.name}/{rules.parts[place].name}" if rules.parts else rules.name
-        scores = [it for each in marks if (it := raws_of(each)[place]) is not None]
+        scores = [it for each in marks.values() if (it := raws_of(each)[place]) is not None]
         scale = next(iter(scales_of(rules)[place:]), None)
         if not (known := [*scores, *((scale.baseline, scale.target) if scale else ())]):
             return
         low, high = min(known), max(known)
         blanks = {"score": f"{raw:g}", "name": name, "low": f"{low:g}", "high": f"{high:g}"}
-        if scale and rules.relative and scale.risen_to(scores).share(raw) > 1:
+        if rules.relative and self._would_set_the_top(work, marks, place, raw):
             why = "{score} would be the best score in {name}, and so may lower everyone's points."
             raise _Doubt("doubt top", why.format_map(blanks), **blanks)
         if not low - (margin := 2 * (max(high, 0) - min(low, 0))) <= raw <= high + margin:
@@ -188,6 +188,15 @@ class Rulings:
                 blanks["points"] = f"{earned(raw, scale, self._rounding(rules)):g}"
             word = "doubt far worth" if scale else "doubt far"
             raise _Doubt(word, why.format_map(blanks), **blanks)
+
+    def _would_set_the_top(
+        self, work: _Work, marks: dict[str, Mark], place: int, raw: float
+    ) -> bool:
+        rulebook = rulebook_of(self._book, [work.rules.round])
+        out = self._lookup.state.planned.disqualified
+        rivals = {home: mark for home, mark in marks.items() if rulebook.may_rank(home, out)}
+        scale = scales_in_use(work.rules, rivals.values())[place]
+        return work.home in rivals and scale.share(raw) > 1
 
 
 def _require_a_program(rules: TaskRules) -> None:

@@ -58,7 +58,7 @@ def best_live(book: Gradebook, rules: TaskRules, disqualified: Container[str]) -
     """The best live score in a task, among those who may have a rank."""
     record = book.rounds[rules.round]
     rulebook = record.rulebook or UNRECORDED
-    rivals = (h for h in record.seats if h not in disqualified and rulebook.category(h).is_official)
+    rivals = (home for home in record.seats if rulebook.may_rank(home, disqualified))
     bests = filter(None, (book.summary(rules, home).best for home in rivals))
     scores = (score_in(rules, each.result(rules), LIVE) for each in bests)
     better = max if rules.parts or rules.sign > 0 else min

@@ -11,8 +11,7 @@ from olympiad.marshal.grading.model.grading_entries import Verdict
 from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.scores import PartScore
 from olympiad.marshal.marking.model.hand_marks import TO_MARK, by_hand
-from olympiad.marshal.results.model.marks import NOT_ENTERED, NOT_GRADED
-from olympiad.marshal.results.model.marks import Mark as Mark
+from olympiad.marshal.results.model.marks import NOT_ENTERED, NOT_GRADED, Mark
 from olympiad.marshal.results.model.rulebook import UNRECORDED, Rulebook
 from olympiad.marshal.results.model.table import Entrant, Table, tabulate
 from olympiad.marshal.tasks.model.task_rules import TaskRules
@@ -35,6 +34,18 @@ def table_of(
     )
     rulebook = rulebook or rulebook_of(book, [each.name for each in rounds])
     return tabulate([rules for rules, _ in tasks], entrants, rulebook, order)
+
+
+def table_as_it_counts(
+    book: Gradebook, started: StartedRound, every: Iterable[StartedRound], out: Container[str]
+) -> Table:
+    """One round's table, with the points that it adds to the total of `every` round.
+
+    Those follow the rulebook of the last round. `out` are the disqualified.
+    """
+    total = [each.name for each in rounds_in_the_total(book, every)]
+    rulebook = rulebook_of(book, total if started.name in total else [started.name])
+    return table_of(book, [started], out, rulebook=rulebook)
 
 
 def graded_rounds(book: Gradebook, started: Iterable[StartedRound]) -> list[StartedRound]:
@@ -61,10 +72,12 @@ def rounds_with_other_rules(book: Gradebook, rounds: Sequence[str], given: Ruleb
     """The rounds whose records must change for their table to follow that rulebook.
 
     A round of an earlier release agrees with the defaults, and keeps its own rounding under them.
+    Whether the best live score was shown has no bearing on a table.
     """
     used, records = rulebook_of(book, rounds), {name: book.rounds[name] for name in rounds}
     entrants = {home for each in records.values() for home in each.seats}
-    if given.following(used).among(entrants) == replace(used, rounds_floats=False):
+    alike = replace(used, rounds_floats=False, shows_best_live=given.shows_best_live)
+    if given.following(used).among(entrants) == alike:
         return []
     return [name for name, each in records.items() if each.rulebook_after(given) != each.rulebook]
 
@@ -113,8 +126,7 @@ def mark(book: Gradebook, rules: TaskRules, started: StartedRound, home: str) ->
     if not (ruled or book.made(task, home)):
         is_examined = finding.get("terms") == terms(rules, started.deadline(home))
         is_open |= found is Finding.LOST or not is_examined
-    given = book.marks.get((task, home), ())
-    if rules.is_marked_by_hand and (marked := by_hand(rules, given, counts)):
+    if rules.is_marked_by_hand and (marked := by_hand(book, rules, home)):
         (verdict, graded), is_open = marked, marked[0] == TO_MARK
     result = graded.result or {}
     parts: tuple[PartScore, ...] = ()

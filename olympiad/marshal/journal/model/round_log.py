@@ -72,6 +72,11 @@ def replay(entries: Iterable[Entry]) -> Iterator[tuple[Order, Clock]]:
             yield order, clock
 
 
+def last_clock(entries: Iterable[Entry]) -> Clock:
+    """The clock after all of a journal's orders."""
+    return [Clock(()), *(clock for _, clock in replay(entries))][-1]
+
+
 class RoundLog:
     """One round's entries and outages.
 

@@ -25,6 +25,7 @@ from olympiad.marshal.marking.model.replies import (
 from olympiad.marshal.results.model.marks import Mark, raws_of
 from olympiad.marshal.results.model.points import Scale, worth
 from olympiad.marshal.results.model.table import Table
+from olympiad.marshal.results.model.wording import calculation, figure
 from olympiad.marshal.tasks.model.task_rules import LAST, TaskRules
 
 
@@ -58,7 +59,7 @@ class RoundResults:
     def _task(self, rules: TaskRules, mark: Mark, home: str) -> OwnTask:
         book, whose = self._book, (rules.key, home)
         appeals = appeals_in(book.appeals.get(whose, ()))
-        is_told = self._has_points and (mark.verdict != TO_MARK or mark.is_settled)
+        is_told = self._has_points and mark.verdict != TO_MARK
         made = book.candidates(*whose) if self._has_points else book.made(*whose)
         return OwnTask(
             name=rules.name,
@@ -98,7 +99,7 @@ class RoundResults:
             yield [_say("own overruled", score=mark.raw)]
         if mark.raw is None or mark.is_for_the_whole:
             return
-        given = latest_marks(book.marks.get((rules.key, home), ()), made)
+        given = latest_marks(book, rules, home)
         every = zip(table.scales[rules.key], raws_of(mark), mark.parts or [None], strict=False)
         for scale, raw, part in every:
             line = [_verbatim(part.name)] if part else []
@@ -170,14 +171,8 @@ def _arithmetic(scale: Scale, raw: float | None, points: str, *, is_a_mark: bool
         return [_say("own below", score=raw, baseline=baseline)]
     if share >= 1:
         return [_say("own above", score=raw, top=top, points=points)]
-    gain, span = (_difference(*sorted((end, baseline), reverse=True)) for end in (raw, top))
-    sum = f"{_figure(most)} \N{MULTIPLICATION SIGN} {gain} / {span} = {points}"
+    sum = f"{calculation(scale, raw)} = {points}"
     return [_say("own between", score=raw, baseline=baseline, top=top, sum=sum)]
-
-
-def _difference(high: float, low: float) -> str:
-    sign = "+" if low < 0 else "\N{MINUS SIGN}"
-    return f"({_figure(high)} {sign} {_figure(abs(low))})"
 
 
 def _ending(verdict: str, error: str | None, cell: int | None) -> Line:
@@ -186,12 +181,9 @@ def _ending(verdict: str, error: str | None, cell: int | None) -> Line:
 
 
 def _say(word: str, /, **values: object) -> Phrase:
-    return Phrase(word=word, values={name: _figure(value) for name, value in values.items()})
+    texts = {name: figure(it) if isinstance(it, float) else str(it) for name, it in values.items()}
+    return Phrase(word=word, values=texts)
 
 
 def _verbatim(text: str) -> Phrase:
     return _say("as it is", text=text)
-
-
-def _figure(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -43,14 +43,12 @@ class Work:
 
     @cached_property
     def latest(self) -> dict[str, Entry]:
-        return latest_marks(self.book.marks.get((self.rules.key, self.home), ()), self.hand_in)
+        return latest_marks(self.book, self.rules, self.home)
 
     @cached_property
     def is_marked(self) -> bool | None:
         """None if there is nothing to mark."""
-        if self.book.overruled(self.rules.key, self.home):
-            return True
-        outcome = by_hand(self.rules, self.latest.values(), self.hand_in)
+        outcome = by_hand(self.book, self.rules, self.home)
         return outcome[0] != TO_MARK if outcome else None
 
     @property

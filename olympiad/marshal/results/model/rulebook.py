@@ -65,6 +65,10 @@ class Rulebook:
     def category(self, home: str) -> Category:
         return self.categories.get(home, _PLAIN)
 
+    def may_rank(self, home: str, disqualified: Container[str]) -> bool:
+        """Whether someone who has a score would have a rank, and so could set a top."""
+        return home not in disqualified and self.category(home).is_official
+
     def within(self, division: str) -> str:
         """Words to follow a medal or a rank, like ` in year 9`."""
         return f" in {self.divisions} {division}" if division else ""
@@ -87,8 +91,9 @@ class Rulebook:
         """These rules, in which someone who has left the roster keeps their `earlier` category."""
         if not (earlier and (self.divisions or self.unofficial)):
             return self
+        is_same_column = self.divisions.casefold() == earlier.divisions.casefold()
         kept = {
-            home: Category(self.divisions and it.division, it.is_official or not self.unofficial)
+            home: Category(it.division * is_same_column, it.is_official or not self.unofficial)
             for home, it in earlier.categories.items()
         }
         return replace(self, categories=kept | {**self.categories})

@@ -52,8 +52,8 @@ def rules_used(table: Table) -> str:
 def task_rules_used(table: Table, rules: TaskRules) -> list[str]:
     """A sentence on each of the task's scales."""
     return [
-        f"{name}: 0 points at a raw score of {_figure(scale.baseline)}, and "
-        f"{_figure(table.rulebook.rounding.of(scale.most))} at {_top(rules, scale)}."
+        f"{name}: 0 points at a raw score of {figure(scale.baseline)}, and "
+        f"{figure(table.rulebook.rounding.of(scale.most))} at {_top(rules, scale)}."
         for name, scale in _named_scales(table, rules)
     ]
 
@@ -70,7 +70,7 @@ def how_points_were_reached(table: Table, rules: TaskRules, mark: Mark) -> list[
         zero = ", so 0 points" if table.scales[rules.key] else ""
         return [f"No score ({mark.verdict}){zero}."]
     if not table.scales[rules.key]:
-        return [f"The raw score is {_figure(mark.raw)}. The task has no scale of points."]
+        return [f"The raw score is {figure(mark.raw)}. The task has no scale of points."]
     if mark.is_for_the_whole:
         return [f"{printed(mark.points)} points were given for the task as a whole."]
     points = [part.points for part in mark.parts] or [mark.points or 0.0]
@@ -79,7 +79,7 @@ def how_points_were_reached(table: Table, rules: TaskRules, mark: Mark) -> list[
     if not mark.parts:
         return [f"{lines[0][0].upper()}{lines[0][1:]}."]
     added = " + ".join(map(printed, points))
-    most = _figure(worth(rules, table.rulebook.rounding))
+    most = figure(worth(rules, table.rulebook.rounding))
     return [
         *(f"{part.name}: {line}." for part, line in zip(mark.parts, lines, strict=True)),
         f"Together, {added} = {printed(mark.points)} points of {most}.",
@@ -102,6 +102,16 @@ def how_rank_was_reached(table: Table, row: Standing) -> list[str]:
         own = _joined(f"{table.printed(points)} in {name}" for name, points in breaks)
         said.append(f"A tie on the total was broken by these points: {own}.")
     return [*said, f"Award: {row.medal}."] if row.medal else said
+
+
+def calculation(scale: Scale, raw: float) -> str:
+    """The points of a raw score between the baseline and the top, as a sum to work out."""
+    gain, span = (_difference(end, scale.baseline) for end in (raw, scale.top))
+    return f"{figure(float(scale.most))} \N{MULTIPLICATION SIGN} {gain} / {span}"
+
+
+def figure(number: float | None) -> str:
+    return "" if number is None else f"{number:.10g}"
 
 
 def _what_counted(table: Table) -> Iterator[str]:
@@ -132,24 +142,24 @@ def _arithmetic(
 ) -> str:
     if raw is None:
         return "no score, so 0 points"
-    start, end = f"the raw score {_figure(raw)}", f"{table.printed(points)} points"
+    start, end = f"the raw score {figure(raw)}", f"{table.printed(points)} points"
     if not (share := scale.share(raw)):
-        return f"{start} is no better than the baseline of {_figure(scale.baseline)}, so {end}"
+        return f"{start} is no better than the baseline of {figure(scale.baseline)}, so {end}"
     if share >= 1:
         return f"{start} reaches {_top(rules, scale)}, so {end}"
-    most, low = _figure(float(scale.most)), scale.baseline
-    gain, span = (_difference(*sorted((end, low), reverse=True)) for end in (raw, scale.top))
-    return f"{start} gives {most} * {gain} / {span} = {end}, as the top is {_top(rules, scale)}"
+    return f"{start} gives {calculation(scale, raw)} = {end}, as the top is {_top(rules, scale)}"
 
 
-def _difference(high: float, low: float) -> str:
-    return f"({_figure(high)} {'+' if low < 0 else '-'} {_figure(abs(low))})"
+def _difference(one: float, other: float) -> str:
+    low, high = sorted((one, other))
+    sign = "+" if low < 0 else "\N{MINUS SIGN}"
+    return f"({figure(high)} {sign} {figure(abs(low))})"
 
 
 def _top(rules: TaskRules, scale: Scale) -> str:
     if scale.best is not None:
-        return f"{_figure(scale.best)}, the best contestant's score"
-    return f"the target of {_figure(scale.target)}" + ", which no contestant beat" * rules.relative
+        return f"{figure(scale.best)}, the best contestant's score"
+    return f"the target of {figure(scale.target)}" + ", which no contestant beat" * rules.relative
 
 
 def _name(table: Table, rules: TaskRules) -> str:
@@ -167,19 +177,23 @@ def _cut_off(table: Table, cut: CutOff) -> str:
     name = cut.medal.name + table.rulebook.within(cut.division)
     if not cut.awarded:
         return f"{name}: nobody, since everyone within its cut-off has a better award."
-    lowest = "" if cut.lowest is None else f", down to a total of {table.printed(cut.lowest)}"
-    said = f"{name}: {_counted(cut.awarded, 'person', 'people')}{lowest}."
+    said = f"{name}: {_counted(cut.awarded, 'person', 'people')}{_down_to(table, cut.lowest)}."
     said += f" The cut-off is at place {min(cut.places, cut.ranked)} of {cut.ranked}"
     tied = cut.taken_in - cut.places
     return said + (f", and a tie there takes in {tied} more." if tied > 0 else ".")
 
 
+def _down_to(table: Table, total: float | None) -> str:
+    """With no scale, the table shows raw scores, whose sign a total may reverse."""
+    if total is None:
+        return ""
+    if table.is_scaled:
+        return f", down to a total of {table.printed(total)}"
+    return f", down to a raw score of {table.printed(table.tasks[0].sign * total + 0.0)}"
+
+
 def _reach(medal: Medal) -> str:
     return f"at least the top {medal.share or medal.number}"
-
-
-def _figure(number: float) -> str:
-    return f"{number:.15g}"
 
 
 def _counted(number: int, one: str, several: str) -> str:

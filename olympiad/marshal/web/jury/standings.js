@@ -43,12 +43,14 @@ export function drawTable(table, told, open) {
  * Say where each medal ends, whether the table is sealed, and which rules it follows.
  * @param {HTMLElement} place @param {Standings} told
  */
-export function drawMedals(place, { order, rows, rules, sealed, hasChanged, decimals }) {
+export function drawMedals(place, { order, rows, rules, sealed, hasChanged, decimals, isScaled }) {
   /** @type {Map<string, { medal: string, division: string, count: number, total: string }>} */
   const reaches = new Map();
-  for (const { medal, division, total } of order.map((home) => rows[home])) {
+  for (const { medal, division, total, marks } of order.map((home) => rows[home])) {
+    if (!medal) continue;
     const count = (reaches.get(`${division}/${medal}`)?.count ?? 0) + 1;
-    if (medal) reaches.set(`${division}/${medal}`, { medal, division, count, total: total?.toFixed(decimals) ?? "–" });
+    const lowest = isScaled.includes(true) ? total?.toFixed(decimals) : scoreOf(marks[0], false, decimals);
+    reaches.set(`${division}/${medal}`, { medal, division, count, total: lowest ?? "–" });
   }
   const cutOffs = [...reaches.values()];
   redraw(place, [cutOffs, rules, sealed, hasChanged], () => {
