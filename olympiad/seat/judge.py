@@ -20,6 +20,7 @@ from run_clock import Clock, JudgedClock  # noqa: E402
 from run_code import INSIDE_A_RUN, run_code  # noqa: E402
 from run_record import ROOT, Log  # noqa: E402
 from seat_environment import HOME, TASKS, in_task  # noqa: E402
+from seat_starters import round_of  # noqa: E402
 
 _A_DAY, _USUAL_OUTPUT_SIZE = 86_400, 256 * 2**20
 
@@ -32,7 +33,8 @@ def find(name: str | None) -> tuple[Path, Path]:
         found = [it / folder.name for it in TASKS.glob("*") if (it / folder.name).is_dir()]
         if found and folder.name and folder != HOME and not folder.is_relative_to(TASKS):
             # A seat of the jury's has every round's tasks, each in ~/ROUND/TASK.
-            return max(found, key=lambda it: it.parent.name == folder.parent.name), folder
+            round = round_of(folder) or folder.parent.name
+            return max(found, key=lambda it: it.parent.name == round), folder
     names = ", ".join(sorted(it.parent.name for it in TASKS.glob("*/*/public"))) or "none just now"
     sys.exit(f"Which task? Type `judge TASK`. Those with a public judge are: {names}.")
 

@@ -16,8 +16,8 @@ from typing import Any
 from seat_files import replacing
 
 RECORD = ".starter.json"
-"""The file, in the task's folder of the home, that has each starter file's hash and lists the
-corrections that were put beside edited files.
+"""The file, in the task's folder of the home, that has each starter file's hash, lists the
+corrections that were put beside edited files, and names the round that was last handed out.
 """
 
 
@@ -38,6 +38,13 @@ def data_name(task: Path) -> str:
     return "data"
 
 
+def round_of(folder: Path) -> str | None:
+    """The round whose task was last handed out into a folder. Rounds may share a task's name."""
+    with suppress(FileNotFoundError, KeyError, TypeError, ValueError):
+        return str(json.loads((folder / RECORD).read_text())["round"])
+    return None
+
+
 def hand_out(task: Path, folder: Path) -> list[str]:
     """Copy a task's starter into `folder`. Return every corrected file that was ever put beside an
     existing one.
@@ -47,7 +54,8 @@ def hand_out(task: Path, folder: Path) -> list[str]:
     with suppress(FileNotFoundError, KeyError, TypeError, ValueError):  # It is in their home.
         stored = json.loads((folder / RECORD).read_text())
         record = {"hashes": dict(stored["hashes"]), "beside": list(map(str, stored["beside"]))}
-    before = json.dumps(record)
+    before = json.dumps(record | {"round": round_of(folder)})
+    record["round"] = task.parent.name
     try:
         _link_data(task / "data", folder / data_name(task))
         for name, source in _starter(task).items():

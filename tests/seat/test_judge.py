@@ -1,5 +1,6 @@
 """The command `judge`, with a task's files as a push leaves them for a seat."""
 
+import shutil
 import subprocess
 import sys
 
@@ -82,6 +83,18 @@ def test_it_runs_the_code_for_a_public_scorer_from_any_folder_but_not_inside_a_r
     assert judge(SCORED, own, "one", folder="") == (0, "scored: 7\n")
     assert judge(SCORED, own, OLYMPIAD_RUN="1") == (0, "")
     assert "Those with a public judge are: one." in judge(SCORED, own, folder="")[1]
+
+
+def test_it_takes_the_round_that_was_last_handed_out_where_two_have_the_task(judge, tmp_path):
+    judge(SCORED, own := {"a.py": "open('o', 'w').write('7')"})
+    for round in ("a", "z"):
+        shutil.copytree(tmp_path / "tasks/day", tmp_path / "tasks" / round)
+        write(tmp_path / "tasks" / round, {"one/public/score.py": "def score(*_): return 0"})
+    code = "from seat_starters import *; import sys; hand_out(*map(Path, sys.argv[1:]))"
+    for round, score in (("a", 0), ("day", 7)):
+        folders = tmp_path / "tasks" / round / "one", tmp_path / "home/one"
+        subprocess.run([sys.executable, "-c", code, *folders], cwd=tmp_path / "etc", check=True)
+        assert judge(SCORED, own) == (0, f"scored: {score}\n")
 
 
 def test_a_scorer_of_several_outputs_gets_those_alone_as_in_a_run(judge):
