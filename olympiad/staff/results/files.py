@@ -13,6 +13,7 @@ from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.deploy.downloads.bundle import checksum
 from olympiad.errors import OlympiadError
+from olympiad.marshal.grading.model.hand_in import job_of
 from olympiad.marshal.grading.model.requests import ExportGraded
 from olympiad.marshal.hall.model.protocol import HAND_INS, RUNS
 from olympiad.marshal.history.model.requests import TAR_BUFFER
@@ -33,7 +34,7 @@ async def fetch_files(access: Access, results: Results, root: Path) -> None:
                 )
                 receipts[name] = made.receipt.sha256
                 if run := mark.graded.run:
-                    places[f"{RUNS}/{run['id']}"] = results.folder(row, rules)
+                    places[f"{RUNS}/{job_of(run)}"] = results.folder(row, rules)
     sums: dict[str, dict[str, str]] = {name: {} for name in places}
     with TemporaryDirectory(dir=root) as spool:
         receive = partial(_receive, Path(spool))

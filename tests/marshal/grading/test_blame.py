@@ -2,8 +2,11 @@
 
 import pytest
 
+from olympiad.marshal.grading import folders
+from olympiad.marshal.grading.model.requests import InspectWork
 from tests.marshal.grading import kubelet
-from tests.marshal.grading.conftest import ANNA, BORIS
+from tests.marshal.grading.conftest import ANNA, BORIS, ended
+from tests.staff.push.conftest import write
 
 SCORER = """
 import csv, json
@@ -79,3 +82,33 @@ def test_with_no_solution_to_try_a_fault_settles_once_another_output_scores(grad
     assert told(graded) == ("fault", None, 3)
     hand_in(graded, RIGHT, BORIS)
     assert told(graded) == ("invalid output", "the scorer could not read it: KeyError: 'label'", 2)
+
+
+def test_no_verdict_waits_all_round_for_a_reference_that_needs_a_full_slice(graded):
+    graded.push(TASK | REFERENCE)
+    graded.give_places(spare=0, extra=1)
+    graded.hand_in(files={"a.ipynb": MISHEADED})
+    kubelet.run(graded, *graded.jobs)
+    kubelet.score(graded, *graded.jobs)
+    kubelet.run(graded, graded.job("run scorer check 1 hidden extra"))
+    kubelet.score(graded, graded.job("score scorer check 1 hidden"))
+    graded.runs(graded.job("run scorer check 2 hidden extra"), verdict="out of memory")
+    assert told(graded)[0] == "invalid output"
+    assert not [job for job in hand_in(graded, MISHEADED, BORIS) if "scorer check" in job]
+
+
+def test_a_judged_run_keeps_its_log_when_its_fault_is_excused(graded):
+    def judged(whose, **report):
+        write(folders.of_run(job := graded.job(f"run {whose} 1 hidden")), {"log.txt": "printed"})
+        ends = {"judge": report, "run": {}, "keep": {}}
+        graded.report(job, containerStatuses=[ended(v)[0] | {"name": k} for k, v in ends.items()])
+
+    (graded.hall.folder / "tasks/practice/one/jury/score.py").unlink()
+    graded.push({"task.yaml": "run: a.ipynb", "jury/judge.py": ""})
+    graded.hand_in()
+    judged(ANNA, verdict="fault", rejection="TypeError")
+    judged("scorer check", verdict="error")
+    graded.hand_in(BORIS)
+    judged(BORIS, verdict="scored", final=1)
+    (seen,) = graded.ask(InspectWork(seat=ANNA, task="one"))["attempts"]
+    assert (seen["verdict"], seen["log"]) == ("invalid output", "printed")

@@ -14,7 +14,7 @@ from olympiad.marshal.grading.model import grading_budget
 from olympiad.marshal.grading.model.gradebook import Changes, Whose
 from olympiad.marshal.grading.model.grading_budget import SMALL_HAND_IN
 from olympiad.marshal.grading.model.grading_entries import TRIALS, Ran
-from olympiad.marshal.grading.model.hand_in import set_of
+from olympiad.marshal.grading.model.hand_in import job_of, set_of
 from olympiad.marshal.hall.model.hall_spec import HallSpec
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.hall.steward_view import View
@@ -91,10 +91,10 @@ class RunBudget:
                 self._held[whose] = sum(map(self._size, runs))
 
     def _runs(self, whose: Whose) -> dict[str, Entry]:
-        """Each run that an entrant's work has had, by its id."""
+        """Each run that an entrant's work has had, by the name of its Job."""
         with self._book.lock:
             every = *self._book.hand_ins_of(whose), *self._book.trials(*whose)
-            return {it["id"]: it for each in every for it in each.history if Ran.matches(it)}
+            return {job_of(it): it for each in every for it in each.history if Ran.matches(it)}
 
     def _droppable(self, rules: TaskRules, home: str, runs: dict[str, Entry]) -> list[str]:
         """The runs whose files may go: first those that were repeated, and then the largest.
@@ -108,9 +108,9 @@ class RunBudget:
             made = [*book.hand_ins_of((rules.key, home)), *book.to_try(rules, home)]
             graded = [it for each in made for it in each.gradings(rules)]
             behind = [it for each in own for it in (each.counted(rules)[1], each.final(rules))]
-        latest = {it.run["id"] for it in graded if it.run}
+        latest = {job_of(it.run) for it in graded if it.run}
         kept = *behind, *(it for it in graded if not it.result)
-        needed = {it.run["id"] for it in kept if it.run}
+        needed = {job_of(it.run) for it in kept if it.run}
         others = (run for run in runs if run not in needed and self._size(run))
         return sorted(others, key=lambda run: (run in latest, -self._size(run)))
 
@@ -119,7 +119,7 @@ class RunBudget:
         if public := {run for run, entry in runs.items() if set_of(entry) is DataSet.PUBLIC}:
             with self._book.lock:
                 latest = [it.on(rules, DataSet.PUBLIC) for it in self._book.to_try(rules, home)]
-            older = public - {each.run["id"] for each in latest if each.run}
+            older = public - {job_of(each.run) for each in latest if each.run}
             self._free(inf, [run for run in older if self._size(run)])
 
     def _free(self, excess: float, runs: list[str]) -> None:

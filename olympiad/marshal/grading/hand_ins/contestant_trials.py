@@ -13,7 +13,7 @@ from olympiad.marshal.grading.book import Book
 from olympiad.marshal.grading.hand_ins.hand_in_files import Opener, receipt_entry, store_files
 from olympiad.marshal.grading.model.grading_budget import can_be_tried
 from olympiad.marshal.grading.model.grading_entries import Tried
-from olympiad.marshal.grading.model.hand_in import HandIn
+from olympiad.marshal.grading.model.hand_in import HandIn, job_of
 from olympiad.marshal.hall.model.protocol import LOG
 from olympiad.marshal.storage import fresh
 from olympiad.marshal.tasks.model.data_sets import DataSet
@@ -53,5 +53,5 @@ def public_log(rules: TaskRules, made: HandIn) -> str:
     """What a hand-in or a trial printed on the public data."""
     with suppress(FileNotFoundError):
         if run := made.on(rules, DataSet.PUBLIC).run:
-            return fresh.path(folders.of_run(run["id"]) / LOG).read_text(errors="replace")
+            return fresh.path(folders.of_run(job_of(run)) / LOG).read_text(errors="replace")
     return ""

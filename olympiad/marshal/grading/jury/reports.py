@@ -13,7 +13,7 @@ from olympiad.marshal.grading import folders
 from olympiad.marshal.grading.jury.lookup import Lookup
 from olympiad.marshal.grading.model import replies
 from olympiad.marshal.grading.model.grading_entries import TRIALS, Verdict
-from olympiad.marshal.grading.model.hand_in import Graded, HandIn, set_of
+from olympiad.marshal.grading.model.hand_in import Graded, HandIn, job_of, set_of
 from olympiad.marshal.grading.model.jury_entries import Finding
 from olympiad.marshal.grading.model.requests import InspectWork
 from olympiad.marshal.grading.model.round_record import labels
@@ -218,5 +218,5 @@ def _note(entry: Entry) -> replies.JuryNote:
 def _end_of_log(graded: Graded) -> str:
     with suppress(FileNotFoundError):
         if run := graded.run:
-            return (folders.of_run(run["id"]) / LOG).read_text(errors="replace")[-_LOG_BYTES:]
+            return (folders.of_run(job_of(run)) / LOG).read_text(errors="replace")[-_LOG_BYTES:]
     return ""

@@ -126,6 +126,8 @@ class Ran(JobResult):
     sentence = "{task}, hand-in {number}, on {worker}: {verdict}"
     read_hidden: bool | None = None
     """Whether it opened one of its receipt's `hidden` files."""
+    job: str | None = None
+    """The name of its Job, if this entry changes the verdict of an earlier one."""
 
 
 class Scored(JobResult):

@@ -259,6 +259,11 @@ def _digests(rules: TaskRules, data_set: DataSet) -> TaskRules | Digests:
     return rules if data_set is _HIDDEN else rules.digests(data_set)
 
 
+def job_of(run: Entry) -> str:
+    """The name of a run's Job, and of the folder with its files."""
+    return str(run.get("job", run["id"]))
+
+
 def set_of(entry: Entry) -> DataSet:
     """The set that a Job's entry is about."""
     return DataSet(entry.get("data_set", _HIDDEN))

@@ -33,13 +33,17 @@ class Evidence:
     """Whether the starter or a reference solution is still being tried."""
 
     @classmethod
-    def of(cls, trials: Iterable[HandIn], rules: TaskRules, data_set: DataSet) -> "Evidence":
+    def of(
+        cls, trials: Iterable[HandIn], rules: TaskRules, data_set: DataSet, *, has_full: bool = True
+    ) -> "Evidence":
+        """Unless the hall `has_full` slices to give, a trial that needs one is not awaited."""
         found = cls()
         for each in (it for it in trials if not it.receipt.is_bad_output):
             graded = each.on(rules, data_set)
             is_scored, result = graded.verdict is Verdict.SCORED, graded.result or {}
             found.scored_any |= is_scored
-            found.is_awaited |= not result and is_trial_due(each, rules)
+            is_due = not result and is_trial_due(each, rules)
+            found.is_awaited |= is_due and (has_full or not each.undecided(rules))
             if each.receipt.trial != STARTER:
                 has_crashed = "rejection" in result
                 is_refused = graded.verdict is Verdict.INVALID_OUTPUT and (

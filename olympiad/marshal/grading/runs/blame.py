@@ -5,6 +5,7 @@ tried, they are tried now, and the verdict waits for them.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ from olympiad.marshal.grading.model.grading_entries import (
     Verdict,
 )
 from olympiad.marshal.grading.model.hand_in import Step, set_of
-from olympiad.marshal.grading.model.task_trials import Evidence, as_invalid
+from olympiad.marshal.grading.model.task_trials import Evidence, as_invalid, is_trial_due
 from olympiad.marshal.grading.runs.endings import Outcome
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.tasks.model.data_sets import DataSet
@@ -31,8 +32,9 @@ _UNPROVEN = " (score.py has scored no reference solution; see `olympiad task che
 
 
 class Blame:
-    def __init__(self, book: Book) -> None:
-        self._book, self._changes = book, Changes(book)
+    def __init__(self, book: Book, has_full: Callable[[str], bool] = lambda _: True) -> None:
+        """`has_full` says whether a run of that round can get a full slice just now."""
+        self._book, self._changes, self._has_full = book, Changes(book), has_full
         self._unreviewed = defaultdict[tuple[TaskKey, DataSet], set[str]](set)
         """By task and set, the homes that have a fault which may yet be an invalid output."""
         self._reviewed: object = None
@@ -93,8 +95,7 @@ class Blame:
         with self._book.lock:
             for its_set, fault in self._rejections(rules, home):
                 if its_set is data_set:
-                    kind = Scored if Scored.matches(fault) else Ran
-                    self._book.write(_as_invalid(kind.read(fault)))
+                    self._book.write(_as_invalid(fault))
             self._unreviewed[rules.key, data_set].discard(home)
 
     def _rejections(self, rules: TaskRules, home: str) -> list[tuple[DataSet, Entry]]:
@@ -106,7 +107,8 @@ class Blame:
 
     def _evidence(self, rules: TaskRules, data_set: DataSet) -> Evidence:
         with (book := self._book).lock:
-            found = Evidence.of(book.made(rules.key, TRIALS), rules, data_set)
+            trials, has_full = book.made(rules.key, TRIALS), self._has_full(rules.round)
+            found = Evidence.of(trials, rules, data_set, has_full=has_full)
             found.scored_any = found.scored_any or any(
                 data_set in book.summary(rules, home).scored_on
                 for task, home in reversed(book.changed)
@@ -115,13 +117,14 @@ class Blame:
         return found
 
     def _try_the_solutions(self, rules: TaskRules, data_set: DataSet) -> None:
-        """Hand in the solutions that have no result on that set with this version of the task."""
+        """Hand in the solutions that this version of the task has not tried on that set."""
         with self._book.lock:
             trials = self._book.made(rules.key, TRIALS)
             tried = {
                 it.receipt.trial
                 for it in trials
-                if it.on(rules, data_set).result and not it.receipt.is_bad_output
+                if (it.on(rules, data_set).result or is_trial_due(it, rules))
+                and not it.receipt.is_bad_output
             }
         for solution in solutions_of(rules):
             if solution.name not in tried:
@@ -129,7 +132,8 @@ class Blame:
                     take_solution(self._book, rules, SCORER_CHECK, solution)
 
 
-def _as_invalid(fault: JobResult) -> JobResult:
+def _as_invalid(entry: Entry) -> JobResult:
+    fault = Scored.read(entry) if Scored.matches(entry) else Ran.read({**entry, "job": entry["id"]})
     return replace(
         fault,
         verdict=Verdict.INVALID_OUTPUT,

@@ -53,7 +53,7 @@ class Grader:
         self._view, self._book, self._views = view, book, ViewMaker()
         self._heard: dict[str, dict[str, Object]] = {}
         self._freshness = Freshness()
-        self.blame, self._refusals = Blame(book), Refusals()
+        self.blame, self._refusals = Blame(book, self._has_full_slices), Refusals()
         self._queue = queue.Queue(book)
         self.budget = budget.RunBudget(view, book)
         self._held: set[str] = set()
@@ -134,6 +134,10 @@ class Grader:
         cause = (self._refusals.holdup() or unplaced[0]["message"]) if is_stuck else ""
         self.holdup = self._lack or cause
         self._end_what_is_done()
+
+    def _has_full_slices(self, round: str) -> bool:
+        has_the_hall = self._book.grading.get(round, False) and not self._needed
+        return has_the_hall or any(self._view.state.spec.spare.values())
 
     def _has_ended(self, step: Step, job: Object, pod: Object | None, as_of: float) -> bool:
         """Record the Job's end, if it has ended.
