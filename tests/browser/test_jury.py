@@ -122,6 +122,10 @@ def test_two_jurors_mark_blind_and_a_contestant_appeals(hall):
     jun.sees(case, "The answer is in the journal")
     contestant.sees(results, "It is not.")
     assert len(hall.steward.journal("appeal", "appeal answer")) == 2
+
+    hall.gate.give("reset")
+    hall.gate.give("review", seconds=600, round="day-1")
+    (later := hall.panel(seat)).sees(later.part("results"), "It is not.")
     assert not jun.prompts + joy.prompts + contestant.prompts
 
 

@@ -48,11 +48,13 @@ class Collected:
         has the rulings that were given after the last collection.
         """
         given = [*dict.fromkeys(paths)]
-        found = [Collection.at(each) for each in given if not each.is_file()]
+        with file_errors("--from"):
+            journals = [each for each in given if each.is_file()]
+        found = [Collection.at(each) for each in given if each not in journals]
         if not found:
             raise BadInput("--from: name the folders that `olympiad collect` wrote")
         found.sort(key=lambda each: each.manifest.collected)
-        files = [*(each.folder / JOURNAL for each in found), *filter(Path.is_file, given)]
+        files = [*(each.folder / JOURNAL for each in found), *journals]
         *earlier, latest = sorted(files, key=lambda file: file.stat().st_size)
         chain = None
         for file in (each for each in earlier if not _begins(each, latest)):

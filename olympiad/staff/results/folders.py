@@ -35,9 +35,10 @@ class Folders:
             raise BadInput(f"cannot write results to {folder}; name a new folder")
         folders = cls(public, public.with_name(f"{public.name}.jury"))
         for place, names in ((public, _PUBLIC), (folders.jury, _JURYS)):
-            require_outside_collections(place)
-            there = [place / name for name in names if (place / name).exists()]
-            if there and not ((place / names[0]).exists() and _IN_OUR_PAGES in _page_in(place)):
+            with file_errors(f"cannot write to {place}"):
+                require_outside_collections(place)
+                there = [place / name for name in names if (place / name).exists()]
+            if there and not (place / names[0] in there and _IN_OUR_PAGES in _page_in(place)):
                 raise BadInput(f"{there[0]} is not from earlier results; choose another folder")
         return folders
 
@@ -59,8 +60,9 @@ class Folders:
     def require_apart_from(self, file: Path) -> None:
         """Refuse to replace a file that the results are made from."""
         sheets = self.public / CSV, self.public / XLSX, self.jury / HAND_INS_XLSX
-        if file.exists() and any(each.exists() and each.samefile(file) for each in sheets):
-            raise BadInput(f"the results would replace {file}; choose another folder")
+        with file_errors(f"cannot read {file}"):
+            if any(each.exists() and each.samefile(file) for each in sheets):
+                raise BadInput(f"the results would replace {file}; choose another folder")
 
     @property
     def key(self) -> Path:

@@ -13,6 +13,7 @@ from olympiad.errors import BadInput, InvalidRoster
 from olympiad.marshal.results.model.points import is_scaled
 from olympiad.marshal.results.model.table import (
     DISQUALIFIED,
+    UNOFFICIAL,
     Entrant,
     columns_of,
     tabulate,
@@ -92,6 +93,12 @@ def rank(
     results.remarks += (*sheet.remarks, *entrants.doubts(sheet))
     used = *headings_of(people.values()), rulebook.divisions
     results.remarks += sheet_scores.doubts(sheet, tasks, used)
+    guests = (home for home, row in rows.items() if UNOFFICIAL in sheet_scores.statuses(row))
+    if ranked := [ids[home] for home in guests if rulebook.category(home).is_official]:
+        results.remarks.append(
+            f"The sheet calls {listed(ranked)} unofficial, but they are ranked, since "
+            "results.unofficial names no group of theirs."
+        )
     if absent := [f"{it.id} {it.name or ''}".strip() for h, it in people.items() if h not in rows]:
         results.remarks.append(f"The sheet has no row for {listed(absent)}, so they are absent.")
     left = {it.round: None for it in every if it.round not in {*names, *contest.practice}}

@@ -18,8 +18,12 @@ _STATUS = "status", "notes"
 def status(row: ScoreRow | None) -> str:
     if row is None:
         return ABSENT
-    said = (row.cells.get(column, "").partition(";")[0].casefold() for column in _STATUS)
-    return next((each for each in said if each in (ABSENT, DISQUALIFIED)), "")
+    return next((each for each in statuses(row) if each in (ABSENT, DISQUALIFIED)), "")
+
+
+def statuses(row: ScoreRow) -> list[str]:
+    """What the row says of its entrant, whether or not that has any effect."""
+    return [row.cells.get(column, "").partition(";")[0].casefold() for column in _STATUS]
 
 
 def mark(rules: TaskRules, row: ScoreRow | None) -> Mark:

@@ -93,12 +93,21 @@ def test_a_mistake_is_named_and_nothing_is_written(rank, laptop, sheet, files, s
     assert (done.status, said in done.err, laptop.out.exists()) == (2, True, False)
 
 
+@pytest.mark.parametrize("words", ["{}", "out --scores {}", "out --from {}"])
+def test_a_path_that_cannot_be_looked_at_is_named(olympiad, laptop, monkeypatch, words):
+    write(laptop.folder, TASKS)
+    monkeypatch.chdir(laptop.folder)
+    done = olympiad("results", *words.format("x" * 300).split())
+    assert (done.status, "name too long" in done.err) == (2, True)
+
+
 def test_what_may_be_a_mistake_is_warned_of(rank):
     later = {"tasks/day-2/essay/task.yaml": "marking: hand"}
-    sheet = f"{HEADINGS},bonus,status,group\n1,0.9,85,1,5,DQ,guest\n"
+    sheet = f"{HEADINGS},bonus,status,group,notes\n1,0.9,85,1,5,DQ,guest,unofficial\n"
     done = rank(sheet, later | stack(results={"unofficial": "guests"}))
     for said in (
         "names guests, but that is no entrant's group",
+        "calls seat-01 unofficial, but they are ranked",
         "do not count: bonus",
         "'DQ' in row 2",
         "day-1/maze/easy, which runs from 0 to 1: 85 in row 2",

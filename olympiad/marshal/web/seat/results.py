@@ -16,9 +16,9 @@ class Results(AtTheSeat):
     def prepare(self) -> None:
         super().prepare()
         clock = self.state.clock(self.now)
-        if phase_of(self.place, clock, self.now) is not Phase.REVIEW or not clock.current:
+        if phase_of(self.place, clock, self.now) is not Phase.REVIEW:
             raise Declined("review closed", "the seats are not open for review")
-        self._round = clock.under_appeal(self.now) or clock.current.name
+        self._round = clock.under_appeal(self.now) or clock.latest().name
 
     async def get(self) -> None:
         request = GetOwnResults(seat=self.seat, round=self._round)
