@@ -14,7 +14,7 @@ from olympiad.staff.results import jury_sheets
 from olympiad.staff.results.columns import ALL
 from olympiad.staff.results.folders import INDEX
 from olympiad.staff.results.public_table import public_table
-from olympiad.staff.results.table import BEHIND, Results
+from olympiad.staff.results.table import Results
 
 
 def write(results: Results, public: Path, jury: Path) -> None:
@@ -23,7 +23,7 @@ def write(results: Results, public: Path, jury: Path) -> None:
     _save(public / INDEX, page("results.html").render(posted=posted, links=None))
 
     linked = results.rows if results.has_hand_ins else ()
-    links = [f"{BEHIND}/{results.ids[row.home]}.html" for row in linked]
+    links = [*map(results.page, linked)]
     given = {"results": results, "is_there": lambda path: (jury / path).exists()}
     whole = {"posted": public_table(results, ALL), "rulings": jury_sheets.rulings(results)}
     _save(jury / INDEX, page("results_jury.html").render(given | whole, links=links))

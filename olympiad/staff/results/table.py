@@ -137,10 +137,13 @@ class Results:
     def marks(self, row: Standing) -> Iterator[tuple[TaskRules, Mark]]:
         return zip(self.table.tasks, row.marks, strict=True)
 
+    def page(self, row: Standing) -> str:
+        """Where an entrant's page is, within the jury's folder."""
+        return _within(f"{self.ids[row.home]}.html")
+
     def folder(self, row: Standing, rules: TaskRules) -> str:
-        """Where the files of the hand-in that counts are, within the results."""
-        path = f"{BEHIND}/{self.ids[row.home]}/{rules.round}/{rules.name}"
-        return portable([path])[path]
+        """Where the files of the hand-in that counts are, within the jury's folder."""
+        return _within(f"{self.ids[row.home]}/{rules.round}/{rules.name}")
 
     def who(self, row: Standing, columns: Columns = ALL) -> dict[str, Cell]:
         if self.anonymous:
@@ -186,6 +189,11 @@ class Results:
             said += (f"{part.name} invalid" for part in mark.parts if part.invalid is not None)
             if said and said != [row.unranked]:
                 yield f"{self.label(rules)}: {', '.join(said)}"
+
+
+def _within(path: str) -> str:
+    """A journal may be anyone's, so no name in it may lead out of the folder."""
+    return portable([whole := f"{BEHIND}/{path}"])[whole]
 
 
 def as_text(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from olympiad.marshal.journal.model.chain import Entry
 from olympiad.marshal.marking.model.entries import Appealed
 
-UPHELD, REJECTED = OUTCOMES = "upheld", "rejected"
+OUTCOMES = "upheld", "rejected"
 MOST_APPEALS = 3
 """For each contestant and task. A further one is for what an answer left open."""
 
