@@ -74,8 +74,9 @@ class Link:
         unread = self._unread
         if not unread:
             data = self.socket.recv(_CHUNK)
-            if len(data) == 4 + int.from_bytes(data[:4], "big"):  # As nearly every message comes.
-                return self._decode(data[4:], room)
+            if len(data) >= (end := 4 + int.from_bytes(data[:4], "big")):  # As nearly always.
+                unread += data[end:]
+                return self._decode(data[4:end], room)
             unread += data
         while len(unread) < 4:
             self._read_more()

@@ -11,6 +11,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -18,6 +19,8 @@ DEEPEST, _MOST_CONTAINERS = 200, 2_000_000
 """The limits of the JSON. A tuple takes two levels of it, and a dict with other keys than text
 takes two as well, so a value may be nested nearly 100 deep.
 """
+_SMALL = 2**12
+"""Fewer bytes are quicker to copy than to make a view of."""
 _ATOMS = frozenset({type(None), bool, int, float, str})
 _DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d{0,5}")
 _STRINGS = re.compile(rb'"[^"]*"')
@@ -56,6 +59,8 @@ def _written(value: Any, buffers: list[Any]) -> Any:
     if isinstance(value, list):
         is_flat = _ATOMS.issuperset(map(type, value))
         return value if is_flat else [_written(each, buffers) for each in value]
+    if hasattr(type(value), "__array__") and not hasattr(value, "columns"):  # Not a data frame.
+        return _written_array(value, buffers)
     if isinstance(value, Mapping):
         if all(type(key) is str for key in value) and "$" not in value:
             return {key: _written(each, buffers) for key, each in value.items()}
@@ -67,8 +72,6 @@ def _written(value: Any, buffers: list[Any]) -> Any:
     if isinstance(value, bytes | bytearray):
         buffers.append(value)
         return {"$": "bytes", "v": len(value)}
-    if hasattr(type(value), "__array__") and not hasattr(value, "columns"):  # Not a data frame.
-        return _written_array(value, buffers)
     if isinstance(value, Set):
         return {"$": "set", "v": _written(list(value), buffers)}
     if isinstance(value, Iterator | range | ValuesView):
@@ -94,16 +97,35 @@ def _written_array(value: Any, buffers: list[Any]) -> Any:
         device, value = value.device.type, value.float() if is_widened else value
         value = value.detach().cpu().resolve_conj().numpy()
     array = numpy.asarray(value)
-    if isinstance(value, numpy.generic) or not _DTYPE.fullmatch(array.dtype.str):
+    if isinstance(value, numpy.generic) or not (name := _name_of(array.dtype)):
         if isinstance(items := array.tolist(), numpy.generic):  # It has no type in Python.
             items = float(array)
         return _written(items, buffers)
-    buffers.append(_bytes_of(numpy.ascontiguousarray(array)))
-    return {"$": "array", "v": [array.dtype.str, array.shape, device]}
+    is_small = array.nbytes < _SMALL
+    buffers.append(array.tobytes() if is_small else _bytes_of(numpy.ascontiguousarray(array)))
+    return {"$": "array", "v": [name, array.shape, device]}
+
+
+@lru_cache(maxsize=64)
+def _name_of(dtype: Any) -> str | None:
+    """None for a type whose arrays cannot cross as their bytes."""
+    return str(dtype.str) if _DTYPE.fullmatch(dtype.str) else None
+
+
+@lru_cache(maxsize=64, typed=True)
+def _layout(name: str, *shape: int) -> tuple[Any, int]:
+    """An array's type, and the bytes that it counts as. A judge asks for the same ones often."""
+    import numpy
+
+    if not _DTYPE.fullmatch(name) or {*map(type, shape)} - {int}:
+        raise ValueError("a malformed array")
+    # An empty array takes no bytes, but a loop over its rows might never end.
+    dtype = numpy.dtype(name)
+    return dtype, math.prod(max(1, each) for each in shape) * dtype.itemsize
 
 
 def _bytes_of(array: Any) -> memoryview:
-    return memoryview(array.reshape(-1).view("u1"))
+    return memoryview(array.ravel().view("u1"))
 
 
 class Decoder:
@@ -149,15 +171,15 @@ class Decoder:
             return self._resolve(*value)
         raise ValueError("an unknown kind of value")
 
-    def _read_array(self, dtype: str, shape: list[int], device: str | None) -> Any:
+    def _read_array(self, name: str, shape: list[int], device: str | None) -> Any:
         import numpy
 
-        if not _DTYPE.fullmatch(dtype) or len(shape) > 32 or {*map(type, shape)} - {int}:
+        if len(shape) > 32:
             raise ValueError("a malformed array")
-        # An empty array takes no bytes, but a loop over its rows might never end.
-        self._take(math.prod(max(1, each) for each in shape) * numpy.dtype(dtype).itemsize)
+        dtype, size = _layout(name, *shape)
+        self._take(size)
         self._fill(_bytes_of(array := numpy.empty(shape, dtype)))
-        if array.dtype == bool:  # A byte other than 0 and 1 could be counted as more than true.
+        if dtype.kind == "b":  # A byte other than 0 and 1 could be counted as more than true.
             numpy.minimum(array.view("u1"), 1, out=array.view("u1"))
         if not (device and (torch := sys.modules.get("torch"))):
             return array

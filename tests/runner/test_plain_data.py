@@ -60,7 +60,7 @@ KINDS = st.sampled_from(["?", "u1", "<i4", ">i8", "f2", "f4", "f8", "c8", "U3", 
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(arrays.arrays(KINDS, arrays.array_shapes(min_dims=0, min_side=0)))
 def test_an_array_arrives_whole_and_writable_however_it_lies_in_memory(array):
-    for each in (array, array.T):
+    for each in (array, array.T, np.stack([array] * 300).T):
         before, got, after = crossed([b"a", each, b"b"])
         assert (before, got.dtype, got.shape, after) == (b"a", each.dtype, each.shape, b"b")
         assert got.tobytes() == each.tobytes()
