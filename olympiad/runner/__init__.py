@@ -27,6 +27,7 @@ Its report can be trusted, and is the one that counts. `seconds` is the contesta
 `stalled` is as above. `failures` lists how their code failed, even if the judge then gave a score:
 `timed out`, `out of memory`, or the type of an exception. The report is one of these:
   - What score_output.py would report: scored, or fault, or a `rejection` for blame.py to decide.
+    A fault has `is_overdue` if the judge's own time ran out.
   - A failure of the contestant's: `error` (with `error` and `cell`, which their code chose),
     `timed out`, `out of memory`, or `invalid output` with a `message` that they may see.
   - `interrupted`, if the other program never began. The step should be tried again.

@@ -56,7 +56,7 @@ def judge(runner: Runner, order: dict[str, Any]) -> Report:
     if failure := runner.ended or (None if raised else runner.failed_call):
         return dict(failure.report)  # The judge caught it, and then had nothing to score.
     if not raised:  # It may have returned a reply of the wrong type as the score.
-        return {"rejection": "the judge could not score it"} | report
+        return {"rejection": "the judge could not score it: TypeError"} | report
     return report
 
 

@@ -201,4 +201,4 @@ class Runner:
             if self._judges_seconds() > 1.1 * self._judges_limit + 1:
                 said = f"judge.py did not end within its {self._judges_limit:g} s"
                 blame = {"rejection": "the judge ran out of time on it"} if self.has_begun else {}
-                self._give_up({"verdict": "fault", "detail": said, **blame})
+                self._give_up({"verdict": "fault", "detail": said, "is_overdue": True, **blame})

@@ -255,7 +255,7 @@ def test_the_judges_time_and_the_codes_start_are_not_a_calls(tmp_path):
 
 def test_a_judge_that_hangs_is_stopped(tmp_path):
     report = judged(tmp_path, "while True: pass", "", judge_seconds=0.1)
-    assert told(report) == ("fault", None)
+    assert (told(report), report["is_overdue"]) == (("fault", None), True)
 
 
 DRIVER = """

@@ -15,6 +15,7 @@ from tests.marshal.grading.conftest import ended
 
 BEGUN, RAN = {"begun": True}, ended({"verdict": "ran"})
 PARTLY = {"verdict": "scored", "final": 1}
+OVERDUE = {"verdict": "fault", "rejection": "the judge ran out of time on it", "is_overdue": True}
 SCORED, DIED = ended(PARTLY), ended({"verdict": "error"})
 GOING = [{"state": {"running": {"startedAt": timestamp(time.time())}}}]
 
@@ -54,6 +55,8 @@ def began(container):
         ((DIED, ended(BEGUN, 1), GOING), "again"),
         ((ended({"verdict": "timed out", "stalled": 30}), RAN, RAN), "again"),
         ((ended(PARTLY | {"failures": ["timed out"], "stalled": 30}), RAN, RAN), "again"),
+        ((ended(OVERDUE | {"stalled": 30}), RAN, RAN), "again"),
+        ((ended(OVERDUE), RAN, RAN), "left to the reference solutions"),
         ((ended({"verdict": "timed out"}), ended({"stalled": 30}), RAN), "timed out"),
         ((ended({"verdict": "interrupted", "detail": ""}), RAN, RAN), "again"),
         ((ended("", 137, reason="OOMKilled"), GOING, GOING), "left to the reference solutions"),
@@ -82,3 +85,16 @@ def test_a_score_for_what_an_extra_slice_left_room_for_is_no_live_score(failures
     step, end = ending_of(ended(PARTLY | {"failures": failures}), RAN, RAN, **how)
     entry = step.entry(end.verdict, end.fields)
     assert (entry.kind, entry.verdict) == expected
+
+
+@pytest.mark.parametrize(
+    ("judge", "kind"),
+    [
+        (ended("", 137, reason="OOMKilled"), "undecided"),
+        (ended(OVERDUE), "undecided"),
+        (ended({"verdict": "fault", "rejection": "the scorer could not read it: KeyError"}), "run"),
+    ],
+)
+def test_nobody_is_blamed_if_an_extra_place_is_too_small_for_the_judge(judge, kind):
+    step, end = ending_of(judge, RAN, RAN, on_extra=True)
+    assert step.entry(end.verdict, end.fields).kind == kind

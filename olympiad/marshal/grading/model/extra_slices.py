@@ -20,16 +20,13 @@ _ON_ANY_SLICE = {
 """The errors that do not come from a lack of time or memory. A RuntimeError may, in torch."""
 
 
-def doubtful_failure(
-    rules: TaskRules, verdict: Verdict, fields: Mapping[str, Any]
-) -> Verdict | None:
+def doubtful_failure(verdict: Verdict, fields: Mapping[str, Any]) -> Verdict | None:
     """How a Job failed, if a full slice might not have failed so."""
     if verdict is Verdict.ERROR:
         return None if fields.get("error") in _ON_ANY_SLICE else verdict
     if verdict is Verdict.FAULT and (rejection := fields.get("rejection")):
-        # It names the exception of the jury's code, which matters if that code used the slice.
-        is_plain = not rules.scorer_gpu or _ON_ANY_SLICE.intersection(rejection.split(": "))
-        return None if is_plain else verdict
+        # It names the exception of the jury's code, which had the extra place's memory too.
+        return None if _ON_ANY_SLICE.intersection(rejection.split(": ")) else verdict
     return verdict if verdict in (*_FOR_LACK_OF_ROOM, Verdict.FAULT) else None
 
 

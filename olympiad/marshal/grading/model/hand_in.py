@@ -375,4 +375,4 @@ class Step:
     def leaves_it_open(self, verdict: Verdict, fields: Mapping[str, Any]) -> Verdict | None:
         """How it failed, if that was on an extra slice, and a full one might not have failed."""
         is_open = self.on_extra and self.data_set is not _PUBLIC
-        return doubtful_failure(self.rules, verdict, fields) if is_open else None
+        return doubtful_failure(verdict, fields) if is_open else None

@@ -61,13 +61,13 @@ def outcome_of(step: Step, reports: Mapping[str, Report], began: float) -> Outco
     """How a step ended, from the report of each of its programs, by name."""
     if SCORE in reports:
         return _score(reports[SCORE], "score.py", began)
-    timer = reports.get(JUDGE, reports[RUN])
+    timer, judge = reports.get(JUDGE, reports[RUN]), reports.get(JUDGE, {})
     has_stalled = (_number(timer.get("stalled")) or 0) > STALL_SECONDS
-    failures = timer.get("verdict"), *reports.get(JUDGE, {}).get("failures", ())
-    if has_stalled and Verdict.TIMED_OUT in failures:
+    failures = timer.get("verdict"), *judge.get("failures", ())
+    if has_stalled and (Verdict.TIMED_OUT in failures or judge.get("is_overdue")):
         return Interruption("it timed out while its worker or the share stood still")
     if JUDGE in reports:
-        return _judged(step, reports[JUDGE], reports[RUN], began)
+        return _judged(step, judge, reports[RUN], began)
     return _run(step, reports[RUN], reports[KEEP], began)
 
 
