@@ -93,7 +93,8 @@ def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
     his.write_text(notebook(*code_of(task / "starter/solution.ipynb"), "'never handed in'"))
     hand_in(contest, ANNA, notebook(WAIT, PRY, *good), *[notebook(WAIT)] * 3)
     hand_in(contest, BORIS, notebook(WAIT, "x = b'x' * 2**31"), notebook(WAIT, "1 / 0"))
-    assert attempts(contest, ANNA) == [("scored", f"{live:g}"), *[("no output", None)] * 3]
+    nothing = "no output", "submission.csv"
+    assert attempts(contest, ANNA) == [("scored", f"{live:g}"), *[nothing] * 3]
     assert attempts(contest, BORIS) == [("out of memory", None), ("error", "ZeroDivisionError")]
 
     contest.over()

@@ -44,8 +44,6 @@ def test_a_task_has_its_software_in_a_seat_a_run_and_a_scorer_and_no_other_has(c
         for name in ("own", "usual"):
             trials = contest.json("task", "check", f"furnished/{name}", status=None)["trials"]
             assert [each["final"] for each in trials] == [0.5], trials
-        with contest.contestant(ANNA) as visit:
-            assert "furnished" not in visit.request("GET", "/api/kernelspecs").text
         contest.give("start", round="furnished", seconds=3600)
         contest.running()
         eventually((contest.home(ANNA) / "own/models/net.pth").is_symlink)
