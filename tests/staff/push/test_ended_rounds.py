@@ -111,6 +111,15 @@ def test_a_correction_needs_a_reason_and_without_one_all_of_the_task_is_left(end
     assert differing(ended) == []
 
 
+def test_the_starter_that_final_runs_will_have_is_changed_only_with_a_reason(ended):
+    before = on_the_share(ended)
+    edit(ended, {"starter/helper.py": "tidied for publication"})
+    assert "tasks/day/one is left as it was" in ended.push()
+    assert on_the_share(ended) == before
+    ended("push", "--reason", "an appeal")
+    assert "one/starter/helper.py" in on_the_share(ended)[0]
+
+
 def test_up_corrects_nothing_and_adds_no_graded_task(ended, monkeypatch):
     monkeypatch.setattr(runs, "up", lambda *_, **__: Mock())
     monkeypatch.setattr(deploy, "_tell_of_the_schedule", Mock())

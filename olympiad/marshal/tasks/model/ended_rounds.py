@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.tasks.model.data_sets import DATA, SEATS_DRIVER, SOLUTIONS
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, TASK_SOFTWARE, TASKS, Changes
+from olympiad.marshal.tasks.model.solutions import STARTER
 from olympiad.marshal.tasks.model.task_rules import RULES_FILE, SEATS_RULES_FILE, SETTINGS, TaskKey
 
 
@@ -94,7 +95,8 @@ def spare(
         changed = (
             inside
             for inside in put[task] | removed[task]
-            if decides_points(inside)
+            # A new starter regrades nothing, but a final run or a rerun would have its files.
+            if (decides_points(inside) or inside.startswith(f"{STARTER}/"))
             and (inside in removed[task] or differs(path_of(task, inside)))
         )
         if is_gone(had[task], after[task]) if task[1] else task[0] not in left:
