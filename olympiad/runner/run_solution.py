@@ -217,7 +217,7 @@ class Session:
         for number in (0, 1):
             os.dup2(self._socket.fileno(), number)
         reading = os.fdopen(0, encoding="utf-8", closefd=False)
-        writing = os.fdopen(1, "w", buffering=1, encoding="utf-8", closefd=False)
+        writing = io.TextIOWrapper(io.FileIO(1, "w", closefd=False), "utf-8", line_buffering=True)
 
         def put_in_place(*_: object) -> None:
             sys.stdin, sys.stdout, builtins.input = reading, writing, _input

@@ -35,7 +35,8 @@ def find(name: str | None) -> tuple[Path, Path]:
             # A seat of the jury's has every round's tasks, each in ~/ROUND/TASK.
             round = round_of(folder) or folder.parent.name
             return max(found, key=lambda it: it.parent.name == round), folder
-    names = ", ".join(sorted(it.parent.name for it in TASKS.glob("*/*/public"))) or "none just now"
+    programs = (it for name in ("judge", "score") for it in TASKS.glob(f"*/*/public/{name}.py"))
+    names = ", ".join(sorted({it.parents[1].name for it in programs})) or "none just now"
     sys.exit(f"Which task? Type `judge TASK`. Those with a public judge are: {names}.")
 
 

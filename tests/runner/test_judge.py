@@ -87,10 +87,12 @@ def test_a_script_plays_over_its_standard_streams_without_flushing(tmp_path):
         import sys
         if __name__ == "__main__":
             print("chatter", file=sys.stderr); print(input().upper())
+            sys.stdout.buffer.write(b"bytes\\n")
             print(sum(map(int, sys.stdin)), end="")
     """
     judge = """
         solution.send("żółw"); assert solution.receive() == "ŻÓŁW"
+        assert solution.receive() == "bytes"
         solution.send(1); solution.send("2\\n"); solution.end_input()
         total = solution.receive(); time.sleep(0.1); solution.send("bye")
         return int(total)
