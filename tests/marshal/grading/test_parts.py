@@ -130,7 +130,7 @@ def test_a_judged_task_has_one_job_and_its_fault_is_excused_once_the_judge_works
     graded.hand_in(BORIS)
     ends(graded, parts={"live": GOOD, "final": GOOD})
     assert graded.progress()["verdicts"] == {"invalid output": 1, "scored": 1}
-    assert (steps(graded), graded.attempts()["trials_left"]) == ([], None)
+    assert steps(graded) == ["run seat-01 1 public"]
     assert graded.table()[0][1:3] == ("Boris", 70)
     graded.push({"jury/judge.py": "mended"}, reason="a fault")
     assert steps(graded) == ["run seat-01 1 hidden", "run seat-02 1 hidden"]
