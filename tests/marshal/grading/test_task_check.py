@@ -8,6 +8,7 @@ import pytest
 
 from olympiad.marshal.grading.model.replies import Trial
 from olympiad.marshal.grading.model.requests import FollowTrials, StartTrials
+from olympiad.marshal.hall.model.protocol import HALL_PRIORITY
 from olympiad.staff.grading import requests
 from olympiad.staff.grading.task_check import judge
 from tests.marshal.grading import kubelet
@@ -147,3 +148,13 @@ SOLUTIONS = [trial("starter", 0.5), trial("best", 0.9)]
 )
 def test_only_what_would_do_harm_fails(trials, failing):
     assert [each.trial for each in judge(trials) if each.problem] == failing
+
+
+def test_grade_does_not_wait_for_a_spare_place_for_a_check_that_was_left_unfinished(graded):
+    """The spare place may have gone with a worker, and `grade` would then never end."""
+    graded.ask(StartTrials(round="practice", task="one"))
+    graded.settle()
+    graded.end()
+    graded("grade", "--no-wait")
+    (run,) = (graded.jobs[name]["spec"]["template"]["spec"] for name in graded.whose())
+    assert (graded.progress()["isGrading"], run["priorityClassName"]) == (True, HALL_PRIORITY)

@@ -90,9 +90,10 @@ def template(spec: HallSpec, step: Step) -> str:
 
 def priority(spec: HallSpec, step: Step, grading: Mapping[str, bool]) -> str:
     """Its priority class while no seat is needed. `grading` has the rounds that `grade` is at."""
-    displaces = grading.get(step.rules.round, False) and not is_public(step)
-    if step.hand_in.receipt.seat == TASK_CHECK:
-        displaces = not spec.spare.get(_place(spec, step).pool)
+    has_the_hall = grading.get(step.rules.round, False)
+    displaces = has_the_hall and not is_public(step)
+    if step.hand_in.receipt.seat == TASK_CHECK:  # `grade` waits for it too.
+        displaces = has_the_hall or not spec.spare.get(_place(spec, step).pool)
     return HALL_PRIORITY if displaces and step.needs_a_place else SPARE_PRIORITY
 
 
