@@ -15,7 +15,7 @@ run_hand_in.py runs the contestant's code. It needs the home, /tasks, /run/hand-
   trial         Whether the data is public, so that `detail` may have the whole traceback.
   hidden        The files of the data to watch.
 Its report has `verdict` (ran, error, timed out or out of memory), `error`, `cell`, `detail`,
-`seconds`, `stalled` and `read_hidden`. The contestant's code can forge all of that.
+`seconds`, `stalled`, `read_hidden` and `lacked_memory`. The contestant's code can forge all of it.
 
 judge_hand_in.py calls judge.py. It needs what score_output.py needs but for /output, and listens on
 /run/judge/socket. Either program may start first, and each ends soon after the other. Its order is

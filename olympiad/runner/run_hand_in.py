@@ -16,7 +16,7 @@ from typing import Any
 from judge_link import SOCKET
 from run_clock import Clock, JudgedClock
 from run_code import run_code
-from run_record import RECORD, ROOT, Log, write_report
+from run_record import RECORD, ROOT, Log, tells_of_no_memory, write_report
 from run_watchers import Opens, Stalls
 from seat_environment import HOME, TASKS, in_task
 from seat_starters import hand_out
@@ -74,6 +74,7 @@ def main(order: dict[str, Any]) -> None:
         where = f" by code cell {cell}" if (cell := report.get("cell")) else ""
         detail = f"a process was killed{where}. The log ends:\n{printed[-500:]}"
         report |= {"verdict": "out of memory", "detail": detail}
+    report |= {"lacked_memory": True} if tells_of_no_memory(printed) else {}
     write_report(report | {"stalled": stalls.longest, "read_hidden": opens and opens.were_seen()})
     with suppress(OSError):  # Beside a judge, the log's arrival says that the run is over.
         (draft := RECORD / "log.part").write_text(printed, encoding="utf-8")

@@ -65,6 +65,11 @@ def failure(error: str, cell: int | None, detail: str, trace: str = "") -> Repor
     return report | {"detail": detail[:500]} | ({"traceback": trace[-2000:]} if trace else {})
 
 
+def tells_of_no_memory(log: str) -> bool:
+    """Whether some process ran out of memory, such as one that a notebook starts with `!python`."""
+    return bool(_OUT_OF_MEMORY.search(log))
+
+
 def write_report(report: Report) -> None:
     """If it is too large, the beginning of its `detail` is left out."""
     while len(data := _as_json(report)) > _LARGEST_REPORT and report.get("detail"):

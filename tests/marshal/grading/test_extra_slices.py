@@ -13,7 +13,9 @@ from tests.marshal.fake_api import timestamp
 from tests.marshal.grading.conftest import ANNA, BORIS, SCALED, ended
 from tests.marshal.grading.kubelet import order_of
 from tests.marshal.grading.test_grader import disrupted, priorities
+from tests.marshal.grading.test_scorer import run_program
 from tests.marshal.grading.test_two_sets import SETS, passes, steps
+from tests.staff.push.conftest import write
 
 NO_ROOM = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "full"}
 
@@ -29,6 +31,20 @@ def extra(graded):
 def grade(graded):
     graded.end()
     graded("grade", "--no-wait")
+
+
+@pytest.mark.parametrize(
+    ("training", "kind"), [("bytearray(2**60)", "undecided"), ("pass", "run")], ids=["died", "ran"]
+)
+def test_a_file_may_be_missing_because_the_process_that_makes_it_lacked_memory(
+    extra, tmp_path, training, kind
+):
+    code = f"import os, sys\nos.system(sys.executable + ' -c \"{training}\"')\nopen('model.pt')"
+    write(pod := tmp_path / "pod", {"run/hand-in/a.py": code, "tasks/day/one/statement.md": ""})
+    extra.hand_in()
+    extra.runs(**run_program(pod, "run_hand_in.py", run="a.py", seconds=60))
+    extra.settle()
+    assert [each["kind"] for each in extra.steward.journal("run", "undecided")] == [kind]
 
 
 def test_what_counts_is_run_again_on_a_full_slice_for_its_final_score(extra):

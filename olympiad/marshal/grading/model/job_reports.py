@@ -87,6 +87,13 @@ def _run(step: Step, report: Report, kept: Report, began: float) -> Outcome | In
         fields["read_hidden"] = report["read_hidden"]
     if verdict is Verdict.RAN and "verdict" not in kept:
         return Interruption("its output was not reported on")
+    has_failed = (kept["verdict"] if verdict is Verdict.RAN else verdict) != Verdict.RAN
+    if (
+        has_failed
+        and report.get("lacked_memory")
+        and step.leaves_it_open(Verdict.OUT_OF_MEMORY, {})
+    ):
+        return out_of_memory(report, began)  # A file may be missing only because its maker died.
     if verdict is Verdict.RAN:
         why = dict.fromkeys(("detail", "message"), kept.get("detail"))  # One of a few fixed texts.
         return Outcome(Verdict(kept["verdict"]), began, fields | why)
