@@ -39,7 +39,7 @@ def main() -> None:
     (api := Api(ROUTES)).why_not = "the steward is starting, waits for a restore, or has retired"
     serve_in_thread(ApiServer(api), Server.STEWARD)
     if not wipe.is_retired():
-        (SCRATCH / "ready").unlink(missing_ok=True)  # It outlives a reboot.
+        (SCRATCH / "ready").unlink(missing_ok=True)  # The file may be left from before a reboot.
         Mover().start()
         Resizer().start()
         _held_while_this_runs = take_the_share()
@@ -50,7 +50,10 @@ def main() -> None:
 
 
 def start_duties(api: Api, metrics: Metrics) -> None:
-    """Each duty has its own thread, so those that need no share never wait for it."""
+    """Start the steward's duties.
+
+    Each has its own thread, so those that need no share never wait for it.
+    """
     heartbeat, witness = Heartbeat(), Witness()
     api.add([ReadBackupStatus.handled_by(heartbeat.status)])
     witness.start()

@@ -47,7 +47,7 @@ class Link:
         return bool(select.select([self._socket], [], [], 0)[0])
 
     def interrupt(self) -> None:
-        """Wake the thread that uses the link, from another."""
+        """Shut the socket, which wakes the thread that is blocked on it. Call from another."""
         with suppress(OSError):  # A TLS socket's own method would also stop encrypting.
             socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
@@ -55,12 +55,15 @@ class Link:
         self._socket.close()
 
     def makefile(self, _mode: str) -> BinaryIO:
-        """This is all that `HTTPResponse` asks of a socket."""
+        """Return the reply as a file. `HTTPResponse` needs no other method of a socket."""
         return reader(self.receive)
 
 
 class _Answered(BaseException):
-    """The answer came before the upload's end. It passes through the caller's `except` clauses."""
+    """The marshal answered before the upload ended.
+
+    It is not an `Exception`, so that the uploading code does not catch it by mistake.
+    """
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,8 @@ class Client:
                 (exchange := _Exchange(link)).send(request.wire_name, fields, write)
                 return take(exchange)
 
-        fields = codec.encode_request(request)  # Here, where its caller cannot change them.
+        # Encode the fields now, before the caller can change them.
+        fields = codec.encode_request(request)
         link = await self.connect(request)
         conversation = asyncio.create_task(in_thread(converse))
         try:

@@ -16,7 +16,9 @@ from olympiad.marshal.hall.model.state import State
 _Asked = TypeVar("_Asked", bound=BaseRequest[Any])
 
 _WITH_WORDS = {HTTPStatus.UNPROCESSABLE_ENTITY: Declined, HTTPStatus.PRECONDITION_FAILED: Outdated}
-"""The statuses of refusals that are sent as JSON. A plain one is text, with `CONFLICT`."""
+"""The kinds of refusal that are sent as JSON, by HTTP status. A plain `Refused` is sent as text,
+with the status `CONFLICT`.
+"""
 
 _CONVERTER = make_converter(detailed_validation=False)
 # cattrs would use base 85, which Python computes a hundred times more slowly.

@@ -25,7 +25,8 @@ def start_forking(api: Api, port: int, address: str = "") -> BaseProcess:
 
     class Forker(socketserver.ForkingTCPServer):
         max_children = request_queue_size = 128
-        allow_reuse_port = True  # A steward that retires starts afresh, and its first one stays.
+        # A retiring steward restarts its program while its earlier forker still holds the port.
+        allow_reuse_port = True
 
         def finish_request(self, request: Any, client_address: Any) -> None:
             self.socket.close()

@@ -106,7 +106,8 @@ class _Exchange(web.RequestHandler):
                 await self._send(answer)
         elif status != HTTPStatus.OK:
             logging.warning("%s: %s", self.path_args[0], answer.decode())
-            self.detach().close()  # The stream lacks its last chunk, so it is not taken for whole.
+            # Close without the last chunk, so the client can tell that the stream is incomplete.
+            self.detach().close()
 
     def _outcome(self) -> tuple[int, bytes]:
         try:

@@ -42,8 +42,8 @@ async def ask(view: View, request: Request[Reply], seconds: float = 60) -> Reply
 
 @cache
 def _turns(_view: View, _name: str, seat: str | None) -> asyncio.Semaphore:
-    """A gate sends only a few requests of one kind at once, however often a page asks.
+    """The semaphore that limits how many requests of one kind a gate sends at once.
 
-    Each seat has turns of its own, so one whose home is slow holds up no other.
+    Each seat has its own, so a seat whose home is slow holds up no other.
     """
     return asyncio.Semaphore(3 if seat else 10)

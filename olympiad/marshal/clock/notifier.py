@@ -48,7 +48,7 @@ def notice_for(state: State, place: Place, now: float) -> dict[str, Any]:
 
 
 def _hand_out(state: State, place: Place, now: float) -> dict[str, Any] | None:
-    """The rounds whose starters the seat is to copy into its home, and from when until when."""
+    """Say which rounds' starters the seat is to copy into its home, and in what period."""
     if place.is_the_jurys:
         rounds = [each.name for each in state.spec.rounds]
         return {"rounds": rounds, "from": 0, "until": None, "byRound": True}

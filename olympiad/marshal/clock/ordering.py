@@ -29,7 +29,10 @@ class _TooEarly(Exception):
 
 
 async def attempt_at_this_gate(view: View, request: GiveOrder) -> Obeyed | NotYet:
-    """One attempt, for the desk. While the steward is away, it is too early for a patient order."""
+    """Try once to give an order from the desk.
+
+    If the order must wait for a cut and the steward is away, the reply is `NotYet`.
+    """
     try:
         return await attempt(
             request,
@@ -81,7 +84,10 @@ def _listed(collection: str) -> list[Object]:
 
 
 def _if_closed(start: Order, network: Isolation) -> Order:
-    """The start, if the seats are closed. If the staff waive that, its reason says what of."""
+    """Return the start order, or refuse it if the seats are not closed to the network.
+
+    If the staff waive that check, what was wrong is added to the order's reason.
+    """
     if (order := StartByHand.read(start)).even_if_open:
         although = network.trouble.partition(":")[0]
         return {**start, "reason": f"{order.reason} (although {although})"} if although else start

@@ -30,7 +30,8 @@ class Timekeeper:
 
     def watch_for_outages(self) -> None:
         view, now = self._view, time.time()
-        if now > self._looked + _STALL_SECONDS:  # It was this process that stood still.
+        # This process was stalled, so the share's silence meanwhile is no outage.
+        if now > self._looked + _STALL_SECONDS:
             self.share_answered = now
         self._looked, answered = now, self.share_answered
         is_silent = now > answered + SHARE_SILENCE_SECONDS

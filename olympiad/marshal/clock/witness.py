@@ -107,7 +107,8 @@ class Witness:
     def _settles(self, lease: Object, renewed: float, now: float) -> bool:
         """Whether the doubt is over: another witness saw the hall up, or the record has the gap."""
         self._doubt = first, began = self._doubt or (renewed, time.monotonic())
-        if now - renewed < GAP_SECONDS or renewed != first:  # Their clocks need not agree.
+        # Any change of the Lease counts, since the witnesses' clocks may differ.
+        if now - renewed < GAP_SECONDS or renewed != first:
             return True
         since = max(renewed, float(marks_on(lease).get(_LAST_SEEN, 0)))
         if self._seen > since:

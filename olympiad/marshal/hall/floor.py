@@ -38,7 +38,7 @@ class Floor:
     def report(
         self, seen: dict[str, float], usage: dict[str, dict[str, Any]], browsers: dict[str, Any]
     ) -> None:
-        """Take in when a gate last heard from each browser, and what its worker's seats use."""
+        """Merge in a gate's report: when it heard from each browser, and what its seats use."""
         for seat, at in seen.items():
             self._seen[seat] = max(at, self._seen.get(seat, 0))
         for seat, told in usage.items():
@@ -106,7 +106,7 @@ class Floor:
         return {seat: seconds for seat, line in lines.items() if (seconds := line.owed)}
 
     def _lost_and_owed(self, now: float) -> dict[str, tuple[float, int]]:
-        """Each seat's lost and owed seconds. They are computed once for every desk for a while."""
+        """Each seat's lost and owed seconds. The result is cached briefly for all desks."""
         state = self._view.state
         if not (started := state.clock(now).current):
             return {}

@@ -59,7 +59,10 @@ def annotate(name: str, value: str) -> None:
 
 
 def withdraw(order_id: str) -> State:
-    """Make sure that the order is never added. The state that is returned has it if it has been."""
+    """Make sure that an order is not added from now on, and return the state.
+
+    If the order was added before this call, it stays, and the state has it.
+    """
     annotate(WITHDRAWN + order_id, "")
     return fetch()[0]
 

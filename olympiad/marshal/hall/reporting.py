@@ -20,7 +20,7 @@ def hears_a_seat(view: View) -> bool:
 
 
 async def keep_reporting(view: View) -> None:
-    """The steward puts the reports of all gates together."""
+    """Keep sending this gate's report to the steward, which merges those of all gates."""
     while True:
         await asyncio.sleep(_REPORT_SECONDS)
         with suppress(NoAnswer, Refused):

@@ -22,7 +22,10 @@ class View:
     """When an order last waited for seats that had no place."""
 
     def follow(self, past_orders: Callable[[], list[Order]]) -> None:
-        """Returns when all these are known. A new cluster takes up `past_orders`."""
+        """Start watching the state, pods and messages, and return once all have been read.
+
+        If the cluster has no record yet, one is created from `past_orders`.
+        """
 
         def hear_state(config_maps: dict[str, Object]) -> None:
             if RECORD not in config_maps:

@@ -92,7 +92,11 @@ class Capture:
                 found.notes.setdefault(path, "gone before there was room")
 
     def _turns(self, tree: homes.Tree) -> Iterator[list[str]]:
-        """The paths in three batches: some of every folder, the other precious files, the rest."""
+        """Yield the paths in three batches, in the order in which they are to be copied.
+
+        The first has some files of every folder, the second the remaining precious files, and the
+        third the rest.
+        """
         precious: dict[str, list[str]] = {folder: [] for folder in tree.files}
         others: dict[str, list[str]] = {folder: [] for folder in tree.files}
         for folder, paths in tree.files.items():

@@ -59,7 +59,8 @@ class Cut:
                 drafts.sync()
             if any("sha256" not in file for file in record.found.files.values()):
                 drafts.describe(record.found.files)
-                self._write(record)  # Before they move, so that a crash loses none.
+                # Record the hashes before the drafts move, so that a crash loses no file.
+                self._write(record)
             for draft, content in drafts.moves(record.found.files).items():
                 draft.replace(content)
             require_all(record.found)

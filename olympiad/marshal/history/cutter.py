@@ -141,7 +141,10 @@ class Cutter:
         return time.time() > self._failed_at.get(key, 0) + RETRY_SECONDS
 
     def _try(self, key: object, seat: str, place: Place, work: Callable[[], None]) -> bool:
-        """Do the work, and return whether it succeeded. Of failures in a row, one is journalled."""
+        """Do the work, and return whether it succeeded.
+
+        Only the first of several failures in a row is journalled.
+        """
         try:
             work()
         except Exception as error:
@@ -155,7 +158,10 @@ class Cutter:
 
 @in_a_worker
 def seal_cuts(seat: str, place: Place) -> None:
-    """It locks the home only if it has a cut, as a snapshot that finds it locked is skipped."""
+    """Seal a home's unsealed cuts.
+
+    The home is locked only if it has one, because a snapshot that finds it locked is skipped.
+    """
     for name in cut.unsealed(share.store_of(place.home)):
         with share.snapshotter(seat, place) as snapshotter:
             cut.Cut(snapshotter, name).seal()

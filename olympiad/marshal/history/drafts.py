@@ -80,7 +80,8 @@ def _describe(path: str, content: BinaryIO) -> File:
 
 
 def _has_work(notebook: BinaryIO, size: int) -> bool:
-    if size > _LARGEST_PARSED:  # Then it is enough that it ends as JSON does.
+    # A notebook that is too large to parse only has to end as JSON does.
+    if size > _LARGEST_PARSED:
         notebook.seek(-8, os.SEEK_END)
         return notebook.read().rstrip().endswith(b"}")
     notebook.seek(0)

@@ -127,6 +127,7 @@ def archive(state: State, seat: str, now: float) -> list[str]:
 def clear(state: State, seat: str) -> None:
     with share.snapshotter(seat, state.spec.places[seat]) as snapshotter:
         homes.clear(snapshotter.home)
-        snapshotter.store.save(Snapshot(time.time(), seat))  # The next round owes this one nothing.
+        # Save an empty snapshot, so that no file of this round stands in for one of the next.
+        snapshotter.store.save(Snapshot(time.time(), seat))
         # Only `--discard` leaves cuts that are not sealed.
         shutil.rmtree(snapshotter.store.folder / "cuts", ignore_errors=True)

@@ -57,8 +57,9 @@ def judge(found: Found, last: Snapshot | None, now: Snapshot, cutoff: float = in
 
 
 def _moved(now: Snapshot, found: Found, late: set[str]) -> set[str]:
-    """Return the folders that were renamed late, and note them in `now`. The other `late` folders
-    are noted there as doubts.
+    """Return the folders that were renamed after the deadline, and note them in `now`.
+
+    The other `late` folders are added to its `doubts`.
     """
     for path in late:
         ctime, mtime = found.folders[path]

@@ -92,14 +92,18 @@ class Historian:
                 self._snapshots[place.home] = now, self._threads.submit(self.snapshot, seat, place)
 
     def snapshot(self, seat: str, place: Place) -> None:
-        """A home with much to copy gets its share of the time, and goes on at its next snapshot."""
+        """Take one home's periodic snapshot, within that home's share of the time.
+
+        What is not copied in that time is left for its next snapshot.
+        """
         self.cutter.give_way()
         state, began = self._view.state, time.time()
         keeping, required = state.spec.keeping, share.required_in(state.clock(began).current, state)
         seconds = keeping.every * min(1, _AT_ONCE / len(state.spec.places)) / 2
         try:
             left_out = take_snapshot(seat, place, required, keeping, seconds)
-        except (BlockingIOError, FileNotFoundError):  # It is being sealed, or is about to be made.
+        # A cut is being sealed, or the home does not exist yet.
+        except (BlockingIOError, FileNotFoundError):
             return
         except Exception as error:
             self._tell(seat, place, str(error))

@@ -64,7 +64,8 @@ def reset_if_due(seen: State, recorded: Recorded) -> None:
 
 
 def _begun(state: State, now: float, reset: Reset) -> State:
-    state.planned.obey(ResetHomes().stored() | {"at": now})  # It may be refused.
+    # Called only to raise `Refused` if a reset is not allowed now.
+    state.planned.obey(ResetHomes().stored() | {"at": now})
     return state.with_schedule(replace(state.schedule, reset=reset, reset_failure=""))
 
 

@@ -29,7 +29,7 @@ class Snapshotter:
     def take(self, budget: int, largest: int, seconds: float = inf) -> list[str]:
         """Add a snapshot if something has changed. Returns the paths that there was no room for."""
         latest = self.store.latest()
-        # Half, to leave room for a past.
+        # One snapshot may take half of the budget, which leaves room for older ones.
         limits = Limits(budget // 2, largest, MOST_WATCHED, seconds, required=self.required)
         with self._drafts() as drafts:
             found = self.survey(Capture(self.home, limits, drafts.copy, [latest]))

@@ -120,7 +120,8 @@ class Store:
 
     def thin(self, budget: int) -> None:
         """Keep within `budget` and `MOST_SNAPSHOTS`, and delete what no snapshot names."""
-        if not any(self.folder.glob("cuts/*")):  # A cut leans on the history until it is sealed.
+        # An unsealed cut still needs contents from the history.
+        if not any(self.folder.glob("cuts/*")):
             contents = self.folder / "contents"
             thinning.thin(
                 self.index, contents, self._unpinned(), self._pins(), budget, MOST_SNAPSHOTS

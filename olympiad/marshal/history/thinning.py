@@ -50,9 +50,10 @@ def thin(
     budget: int,
     most: int,
 ) -> None:
-    """Delete snapshots until at most `most` are left, within `budget` bytes. The pinned ones stay.
+    """Delete snapshots until at most `most` are left, within `budget` bytes.
 
-    Each time, the one goes whose loss leaves the shortest gap in the history for its age.
+    Pinned snapshots stay. Each step deletes the snapshot whose loss leaves the shortest gap
+    relative to its age, so recent history stays denser than old.
     """
     folders = {contents: _sizes(contents), index.folder: _sizes(index.folder)}
     sizes = {str(path): path.stat().st_size for path in take}
@@ -63,7 +64,8 @@ def thin(
     try:
         for path in pinned:
             usage.add(path)
-    except Damaged:  # Anything might be its evidence.
+    # A damaged pinned snapshot might name any content, so nothing can be deleted safely.
+    except Damaged:
         return
     frozen = usage.size
     for path in take:

@@ -58,7 +58,11 @@ class Journal:
                 self.add(new.values())
 
     def add_in_order(self, entries: Sequence[Entry]) -> None:
-        """Like `add`, but an entry that damage took will be read in its old place among these."""
+        """Add those of `entries` that the journal lacks, as after damage.
+
+        Each is marked with the entry that it came before, so that readers put it back in its old
+        place.
+        """
         lacking, following = [], dict[str, str]()
         for entry in reversed(entries):
             if entry["id"] in self._by_id:
@@ -88,7 +92,8 @@ class Journal:
     def _reload(self) -> None:
         known = list(self.entries)
         flaws, held = self._load().flaws, self._by_id
-        # A whole chain with another first entry is a new share's, and is not given the old entries.
+        # An undamaged journal with another first entry belongs to a new share, so the old entries
+        # are not written into it.
         if known and (flaws or chain.same(known[0], held.get(known[0]["id"], {}))):
             for entry in known:
                 if not chain.same(entry, held.get(entry["id"], {})):
@@ -97,7 +102,8 @@ class Journal:
         self.add([{"id": "first", "at": time.time()} | Opening(version=VERSION).stored()])
 
     def _opened(self) -> BinaryIO:
-        (file := self._path.open("a+b")).seek(0)  # Creating asks the server, whatever is cached.
+        # Opening to append makes NFS ask the server, whatever this client has cached.
+        (file := self._path.open("a+b")).seek(0)
         return file
 
     def _load(self) -> Chain:

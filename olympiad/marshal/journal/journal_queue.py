@@ -61,7 +61,7 @@ def send(name: str, text: str, timeout: float = 1) -> None:
     try:
         kube.call("POST", CONFIG_MAPS, body, timeout)
     except HTTPError as error:
-        if error.code != 409:  # It did arrive, the time before.
+        if error.code != 409:  # A conflict means that an earlier attempt did arrive.
             raise
     (SCRATCH / f"{name}.json").unlink(missing_ok=True)
 

@@ -30,7 +30,9 @@ class Scribe:
         self.journal = Journal(share.JOURNAL)
         self._mend_at, self._has_refilled = time.monotonic() + _MEND_SECONDS, False
         try:
-            self.write(None)  # Or an outage that the last steward noted would never end.
+            # Write the queued entries first. Otherwise an outage that the last steward queued would
+            # never be ended.
+            self.write(None)
         except OSError as error:
             if error.errno not in FULL:  # The clock needs a steward, even on a full share.
                 raise

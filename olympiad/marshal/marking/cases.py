@@ -18,11 +18,15 @@ class Cases:
         self._lookup, self._reports, self._marks, self._appeals = lookup, reports, marks, appeals
 
     def open(self, request: OpenCase) -> Case | None:
-        """The logs are read from the share only if something has changed."""
+        """Gather the case, or return None if it has not changed since the request's version.
+
+        The logs are read from the share only if it has changed.
+        """
         lookup, book = self._lookup, self._lookup.book
         rules, started = lookup.task(request.task, request.round)
         whose = rules.key, (home := lookup.home(request.seat, started))
-        with book.lock:  # Before the inspection, so that a juror has seen at least what it names.
+        # `seen` is taken before the inspection, so it never names more than the juror is shown.
+        with book.lock:
             seen, disqualified = (
                 state_of(book, rules, started, home),
                 lookup.state.planned.disqualified,

@@ -65,7 +65,11 @@ class Marks:
             ]
 
     def script_id(self, rules: TaskRules, home: str) -> str:
-        """Only the journal's readers know when exactly it began."""
+        """The anonymous id of an entrant's script.
+
+        The salt is the exact time of the journal's first entry, which only those who can read the
+        journal know.
+        """
         return Work(self._book, rules, home).id(salt=self._book.journal.entries[0]["at"])
 
     def open(self, request: OpenScript) -> Script | None:
@@ -132,7 +136,7 @@ class Marks:
     def _weigh(
         self, request: GiveMarks, given: GivenMark, work: Work, *, is_given: bool
     ) -> tuple[MarkChange, Marked | None]:
-        """What one mark changes, and its entry if it changes anything."""
+        """Check one mark. Return what it changes, and its journal entry if it changes anything."""
         part, rules = work.part(given.part), work.rules
         before, was_by = part["score"], part["by"]
         try:

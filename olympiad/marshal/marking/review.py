@@ -26,7 +26,10 @@ class Review:
         self._kept: _Kept | None = None
 
     def own_results(self, request: GetOwnResults) -> OwnResults:
-        """Points are told only once `grade` has begun, since until then the round may reopen."""
+        """One contestant's results.
+
+        Points are shown only once `grade` has begun, since until then the round may reopen.
+        """
         book, state, started = self._book, self._lookup.state, self._lookup.started(request.round)
         home = share.place_of(request.seat, state).home
         if not self._has(started.name):

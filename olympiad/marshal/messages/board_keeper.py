@@ -90,10 +90,10 @@ class BoardKeeper:
             raise Declined("beaten", "someone else was first")
 
     def _settle(self, write: Callable[[Board], Entry]) -> tuple[Entry, Board]:
-        """Post what `write` makes of the board, and return it with the board that has it.
+        """Post the message that `write` makes from the board. Return it and the new board.
 
         This gate may not have heard of the latest messages. If one of them has taken the id,
-        `write` is asked again, with that one on the board.
+        `write` is called again with a board that has that message.
         """
         board, learnt = self.board, dict[str, Entry]()
         for _ in range(_MOST_TRIES):
@@ -105,7 +105,7 @@ class BoardKeeper:
         raise Declined("beaten", "someone else was first")
 
     def _put(self, message: Entry) -> Entry:
-        """The message that has this one's id afterwards: itself, unless another was first."""
+        """Store a message and return it. If another has taken its id, return that one instead."""
         if known := self._messages.get(id := message["id"]):
             return known
         try:

@@ -26,7 +26,7 @@ class Heartbeat:
         self.receipt = Receipt()
 
     def beat(self) -> None:
-        """Return if the share has answered, even if only to say that it is full."""
+        """Write the heartbeat. A full share is not an error, since it has still answered."""
         with disk.unless_full():
             self._beat()
 

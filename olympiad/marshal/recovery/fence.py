@@ -46,7 +46,8 @@ class Fence:
         self.peers: dict[str, Peer] = {}
         self._pods: dict[str, str] = {}
         """The fate of each pod on this worker, by uid: it stays, it moves, or it is the steward."""
-        with suppress(FileNotFoundError):  # It has restarted, maybe while cut off.
+        # Recall what was known before a restart, since the worker may be cut off now.
+        with suppress(FileNotFoundError):
             self._pods, known = json.loads(_KEPT.read_text())
             self.peers = {name: Peer(*each) for name, each in known.items()}
 
@@ -95,7 +96,8 @@ class Fence:
     def hold(self) -> None:
         now = monotonic()
         quiet, pods = self._quiet(now), self._pods
-        if quiet > PERMIT_SECONDS > now - self._born:  # It knows nothing yet.
+        # This warden has just started, and has heard nothing yet.
+        if quiet > PERMIT_SECONDS > now - self._born:
             return
         before, self._done = self._done, {}
         for uid, fate in pods.items():

@@ -167,7 +167,8 @@ class Renewal:
                 with self._above(path) as (other, other_name):
                     link(draft)
                     os.rename(draft, other_name, src_dir_fd=folder, dst_dir_fd=other)
-            # The server keeps the old one open for the lost worker, and it would use up the quota.
+            # Empty the old file. The server keeps it open for the lost worker, so it would go on
+            # using the quota.
             if is_large and fresh.lstat(f"{draft}.old", folder).st_nlink == 1:
                 with suppress(PermissionError):
                     os.close(_open_in(folder, f"{draft}.old", os.O_WRONLY | os.O_TRUNC))

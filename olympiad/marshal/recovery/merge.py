@@ -29,7 +29,7 @@ def merge_journal_and_record(copy: Path, made: float) -> tuple[Journal, int]:
         known = {order["id"] for order in state.orders} >= {order["id"] for order in copied}
         return state if known else replace(state, orders=with_blackout(copied, made, now))
 
-    with suppress(HTTPError):  # Nearly always there is one.
+    with suppress(HTTPError):  # The record nearly always exists already.
         record.create([])
     before, orders = record.fetch()[0].orders, record.change(true_clock).orders
     journal.add(orders)

@@ -97,7 +97,9 @@ def renew_home(state: State, seat: str) -> str:
         return ""
     if not store.moves.unfinished():
         try:
-            for each in deadlines_of(state, since):  # Afterwards, every file would look late.
+            # Freeze past deadlines first: renewing changes every ctime, so all files would look
+            # late.
+            for each in deadlines_of(state, since):
                 if each.seat == seat and each.at < since:
                     time.sleep(max(0, each.due - time.time()))
                     share.pin_deadline(seat, place, each.started, each.at, each.required)

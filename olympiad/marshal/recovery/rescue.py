@@ -93,7 +93,8 @@ class Rescue:
         self.state = State.of(config_maps) or self.state
 
     def look(self) -> None:
-        if not self._fence.is_in_touch() or not self.state:  # The silence may be on this side.
+        # If this warden is itself cut off, the silence of other workers shows nothing.
+        if not self._fence.is_in_touch() or not self.state:
             self._renewed, self._marked = {}, {}
             return
         nodes, silences, patience = self.nodes, self._silences(), self.state.spec.rescue_after
@@ -116,7 +117,10 @@ class Rescue:
     def _tend(
         self, node: Object, placed: Set[str], silence: float, is_well: bool, quorate: bool
     ) -> None:
-        """See to a worker that has a verdict. `placed` are the pods that have room elsewhere."""
+        """Take the next step for a worker that is lost or evacuated.
+
+        `placed` are the names of the pods that have room elsewhere.
+        """
         name, verdict = node["metadata"]["name"], verdict_on(node)
         is_back, seats = verdict == LOST and is_well, self._on(name, self.seats)
         for pod in seats:
@@ -129,7 +133,8 @@ class Rescue:
             elif not is_well and silence > _HEARTBEAT_SECONDS:
                 self._mark(pod, is_well=False, moving=False)
         if not is_back and any(map(is_open, self.nodes.values())):
-            for pod in self._on(name, self.stewards):  # Its lock on the share is its fence.
+            # A steward needs no fence, since its successor waits for its lock on the share.
+            for pod in self._on(name, self.stewards):
                 kube.delete_pod(OWN_PODS, pod["metadata"], grace=0)
         if (
             is_back

@@ -48,7 +48,8 @@ def restore_backup(request: RestoreBackup) -> RestoredShare:
     journal, dropped = merge_journal_and_record(_incoming() / share.JOURNAL.name, made)
     for name in ("history", GRADING_FOLDER):
         _put_in_place(name, aside)
-    for tasks in _incoming().glob("tasks/*"):  # Those that staff have put back may be newer.
+    # Tasks that the staff have pushed since the loss may be newer, so they are kept.
+    for tasks in _incoming().glob("tasks/*"):
         if not (place := fresh.path(share.OWN / "tasks" / tasks.name)).exists():
             tasks.rename(place)
 
@@ -57,11 +58,13 @@ def restore_backup(request: RestoreBackup) -> RestoredShare:
         seats = {seat: threads.submit(restore_seat, state, seat) for seat in state.spec.places}
     done = {seat: work.result() for seat, work in seats.items()}
     for pod in kube.call("GET", SEAT_PODS, timeout=30)["items"]:
-        kube.delete_pod(SEAT_PODS, pod["metadata"], grace=0)  # It may hang on the old share.
+        # The pod may be hanging on its mount of the old share.
+        kube.delete_pod(SEAT_PODS, pod["metadata"], grace=0)
 
     entry = BackupRestored(since=made, by=request.by, reason=request.reason)
     journal.add([entry.stored() | {"id": aside.name, "at": time.time()}])
-    _put_in_place(share.JOURNAL.name, aside)  # Last: by this the backup host knows its share.
+    # The journal goes last, because the backup host recognises its share by the journal.
+    _put_in_place(share.JOURNAL.name, aside)
     shutil.rmtree(_incoming().rename(aside / "incoming"))
     return RestoredShare(made, done, dropped)
 

@@ -21,13 +21,17 @@ def is_retired() -> bool:
 
 
 def retire_if_asked() -> None:
-    """The steward starts its program afresh, which ends all its threads and keeps its pod."""
+    """If a wipe has begun, restart the program, which ends its threads but keeps its pod."""
     if is_retired():
         os.execv(sys.executable, sys.orig_argv)
 
 
 def wipe(former: list[str]) -> list[str]:
-    """The share may be someone else's, so of the datasets and models only what was pushed goes."""
+    """Empty the share, and return what was emptied.
+
+    The share may also hold other people's files, so only the datasets and models that were pushed
+    are removed.
+    """
     places, pushed = record.fetch()[0].spec.places, manifest.read()
     (SCRATCH / _RETIRED).touch()
     take_the_share().close()

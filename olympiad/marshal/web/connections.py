@@ -34,9 +34,10 @@ class PatientAtFirst(HTTPServer):
 
 
 class CloseOldConnections(web.OutputTransform):
-    """Only Traefik's questions, which have connections of their own, may share one.
+    """Closes each connection after its reply, except a recent one that carries `/ask`.
 
-    On any other the next request may be a POST, which Traefik would not send again.
+    Traefik uses separate connections for `/ask`, and repeats such a request if one closes under it.
+    On any other connection the next request may be a POST, which Traefik would not repeat.
     """
 
     def __init__(self, request: httputil.HTTPServerRequest) -> None:

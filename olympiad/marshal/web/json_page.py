@@ -42,7 +42,11 @@ class JsonPage(Page):
             self.finish({"error": words["log in" if status_code == 403 else self.NOT_THROUGH]})
 
     def _worded(self, refusal: Declined) -> str:
-        """During an upgrade, the steward may name a text that this gate does not have."""
+        """A refusal in the reader's language.
+
+        During an upgrade the steward may name a text that this gate lacks, and the English reason
+        is then shown.
+        """
         if not (text := WORDS[self.language].get(refusal.word)):
             return WORDS[self.language]["untranslated"].format(why=refusal)
         return text.format_map(defaultdict(str, refusal.facts))

@@ -100,7 +100,8 @@ class Ask(Page):
         answer = self.answer()
         if self.asked.path == "/logout" and self.asked.is_a_page and answer is not Answer.WHO:
             if self.request.headers.get("Sec-Fetch-Site") in ("none", "same-origin"):
-                self.clear_cookie(COOKIE, secure=True)  # JupyterLab knows only its own.
+                # JupyterLab's log-out clears only its own cookie.
+                self.clear_cookie(COOKIE, secure=True)
                 if answer is not Answer.ELSEWHERE:
                     order = LogOut(seat=self.seat, home=self.place.home, by=THE_CONTESTANT)
                     await self.gate.log_outs.give(order)
@@ -124,7 +125,8 @@ class Ask(Page):
     def refuse(self, status: int, why: str) -> None:
         self.set_status(status)
         self.set_header(_NOT_THE_SEATS, why)
-        self.write({"message": WORDS[self.language][why]})  # JupyterLab shows it.
+        # JupyterLab shows the `message` to the user.
+        self.write({"message": WORDS[self.language][why]})
 
 
 class Away(Ask):

@@ -47,7 +47,7 @@ class ClockState:
     prepared: str | None = None
     """The round that the staff have named to start next."""
     uncut: Mapping[str, str] = field(default_factory=dict)
-    """The schedule's `uncut`. See `awaits_cut`."""
+    """A copy of `Schedule.uncut`: the homes whose last cut is unfinished."""
 
     @property
     def current(self) -> StartedRound | None:

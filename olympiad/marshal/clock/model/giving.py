@@ -9,7 +9,7 @@ from olympiad.marshal.clock.model.requests import AwaitCuts, GiveOrder, NotYet, 
 from olympiad.marshal.errors import Refused
 
 CUT_SECONDS = 15 * 60
-"""How long the steward may take over the cuts."""
+"""How long an order waits for the steward to cut the homes, which freezes their work."""
 
 
 async def attempt(

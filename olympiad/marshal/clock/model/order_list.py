@@ -25,11 +25,16 @@ class Summary(TypedDict):
     since: NotRequired[float]
     receipt: NotRequired[str]
     total: NotRequired[float]
-    """After an extension or its taking back, all that this seat, or everyone, has been given."""
+    """For an order that gives or takes back time: the running total of extra seconds that this
+    seat, or everyone, has been given in the round.
+    """
 
 
 def summaries(orders: Iterable[Order]) -> Iterator[Summary]:
-    """The orders about rounds and seats, the earliest first. Logging out is none of the staff's."""
+    """Summarise the orders about rounds and seats, the earliest first.
+
+    Log-outs and orders about desk logins are left out.
+    """
     totals = Counter[str | None]()
     for order in orders:
         if LogOut.matches(order) or (order.get("home") and not order.get("seat")):
@@ -47,7 +52,7 @@ def summaries(orders: Iterable[Order]) -> Iterator[Summary]:
 
 
 def latest(orders: Sequence[Order], most: int) -> list[Summary]:
-    """The newest first."""
+    """Summaries of the latest `most` orders, the newest first."""
     return list(summaries(orders))[: -most - 1 : -1]
 
 

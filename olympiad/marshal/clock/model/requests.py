@@ -22,9 +22,9 @@ class NotYet:
 
     as_of: float
     seats: list[str] = field(default_factory=list)
-    """The seats that it would open, and that are not back."""
+    """The seats that the order would open, and whose pods are not ready yet."""
     is_uncut: bool = False
-    """Whether it would open a seat whose work at its last deadline may not be cut."""
+    """Whether the order would reopen a seat whose last deadline may not have been cut yet."""
 
 
 class GiveOrder(GateRequest[Obeyed | NotYet]):
@@ -32,7 +32,7 @@ class GiveOrder(GateRequest[Obeyed | NotYet]):
     id: str
     """An order that is given again with the same id is not obeyed twice."""
     seen: int | None = None
-    """How many of the record's orders the sender had seen. None if it acts whatever they are."""
+    """How many orders the sender had seen. With None, the order is given whatever they missed."""
     again: bool = True
     """Whether the sender means it even if an order like it was given minutes ago."""
     may_reopen: bool = True
@@ -40,11 +40,14 @@ class GiveOrder(GateRequest[Obeyed | NotYet]):
     wait: bool = False
     """Whether an order that opens seats is held back until they are there to use the time."""
     cut_as_of: float = inf
-    """No seat is opened again whose last deadline is later than this."""
+    """All deadlines up to this time have been cut. A seat with a later one is not reopened."""
 
 
 class AwaitCuts(Request[None]):
-    """It is answered when that seat, or with None the hall, may be opened after its deadline."""
+    """Wait until a seat's work is cut, so that it may be reopened after its deadline.
+
+    If `seat` is None, wait for the whole hall.
+    """
 
     seat: str | None = None
 

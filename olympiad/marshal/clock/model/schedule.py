@@ -50,7 +50,7 @@ class Schedule:
     not_closed: str = ""
     """Why the seats are not known to be closed to the network, if they are not."""
     uncut: Mapping[str, str] = field(default_factory=dict)
-    """The homes whose cut the hall did not wait for, each with the round that it is of."""
+    """The homes that are still being cut although the hall has gone on, each with its round."""
 
     def knows(self, round: Round) -> bool:
         return round.start is not None and self.known.get(round.name) == round.start

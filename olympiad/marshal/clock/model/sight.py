@@ -1,8 +1,8 @@
 """Checking an order against what its sender knew. Pure.
 
 Two of the staff often act on one mishap, and a reply can be lost. So an order comes with an id and
-with the number of orders that its sender had seen, and is refused if either shows that the sender
-does not know what stands.
+with the number of orders that its sender had seen. It is refused if either shows that the sender's
+view is out of date.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from olympiad.marshal.errors import Outdated
 from olympiad.marshal.hall.model.state import State
 
 TWIN_SECONDS = 5 * 60
-"""For this long, a second order of the same kind is more likely a slip than a wish."""
+"""For this long, a second order of the same kind is taken to be a mistake."""
 
 
 def _kinds(*classes: type[orders.TypedOrder]) -> frozenset[str]:
@@ -94,7 +94,7 @@ def reopens(given: Order, state: State, now: float) -> bool:
 
 
 def shown(found: Sequence[Order], state: State) -> list[Summary]:
-    """Those of the record's orders, as the staff are shown them."""
+    """The summaries of the orders in `found`, as the staff are shown them."""
     ids = {each.get("id") for each in found}
     return [each for each in summaries(state.orders) if each["id"] in ids]
 

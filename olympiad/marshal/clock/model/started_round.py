@@ -97,9 +97,7 @@ class StartedRound:
         return max(self.start, now if self.paused is None else self.paused)
 
     def noting(self, seconds: float, home: str | None) -> "StartedRound":
-        """The round with an extension added to `given`, and to the stopped clocks that it
-        is for.
-        """
+        """A copy of the round that records an extension in `given` and on stopped clocks."""
         given = {**self.given, home or "": self.given.get(home or "", 0) + seconds}
         stopped = {h: left + seconds * (home in (None, h)) for h, left in self.stopped.items()}
         return replace(self, given=given, stopped=stopped)

@@ -21,7 +21,7 @@ class SeatOnFloor(TypedDict):
     usage: dict[str, list[float]]
     """What is used and the limit, for those of `memory`, `disk` and `gpu` that were reported."""
     near: list[str]
-    """Those of them that are nearly full."""
+    """The names in `usage` that are near their limit."""
     timed: bool
     extra: int
     lost: int

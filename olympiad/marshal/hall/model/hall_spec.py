@@ -210,7 +210,7 @@ class HallSpec:
 
 @lru_cache(maxsize=1)
 def _read(stored: str) -> HallSpec:
-    """Every order has each pod read the state anew, though its spec has seldom changed."""
+    """Parse the stored spec. It is cached, since every order makes each pod reread the state."""
     return HallSpec.loads(unpack(stored))
 
 

@@ -8,9 +8,10 @@ Usage = dict[str, float | list[int]]
 
 
 class ReportSeats(Request[dict[str, str]]):
-    """What one gate knows of the seats and browsers near it, by seat.
+    """A gate's report on the seats and browsers near it, by seat.
 
-    The reply has, for each of those seats, a word that changes when its hand-ins have news.
+    The reply has a version string for each of those seats, which changes when there is news of its
+    hand-ins.
     """
 
     seen: dict[str, float]

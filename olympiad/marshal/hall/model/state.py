@@ -27,7 +27,7 @@ then frees the places that it took.
 """
 _SCHEDULE = "schedule"
 _MOST_ORDER_BYTES = MOST_BYTES - 2**16
-"""The rest of the record is for the schedule."""
+"""The most room that the orders may take in the record. The rest is for the schedule."""
 _CROWDED_ORDERS = 10_000
 
 
@@ -106,9 +106,9 @@ class State:
 
     @property
     def is_crowded(self) -> bool:
-        """Whether the rest of the record must be kept for the staff.
+        """Whether the record is so full that the remaining room is kept for the staff's orders.
 
-        A contestant's log-out is an order too, and a hall of them could otherwise fill it.
+        A contestant's log-out is an order too, and many of those could otherwise fill the record.
         """
         return len(self.orders) >= _CROWDED_ORDERS
 

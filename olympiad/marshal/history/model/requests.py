@@ -98,10 +98,10 @@ class RestoreFile(HeavyRequest[str]):
 
 
 class ReadFrozen(Request[str | None]):
-    """A file or folder of a seat's frozen work, for an appeal. None if there is no such path.
+    """Read a file or folder of a seat's frozen work, for an appeal.
 
-    The reply is the JSON text of a model of Jupyter's contents API, whose last three parameters
-    these are.
+    The reply is the JSON text of a model of Jupyter's contents API, or None if there is no such
+    path. The last three fields are that API's parameters.
     """
 
     seat: str

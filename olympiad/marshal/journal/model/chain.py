@@ -22,9 +22,9 @@ _decode = json.JSONDecoder().raw_decode
 
 class Harm(Enum):
     TORN = auto()
-    """Bytes that are no entry. The chain holds across them."""
+    """Bytes that are not an entry, between two entries that still link to each other."""
     GAP = auto()
-    """Bytes that are no entry, where the chain has lost a link or has no further one."""
+    """Bytes that are not an entry, where a link of the chain is missing or no entry follows."""
     FORGED = auto()
     """A well-formed line that does not fit into the chain. No failed write can leave one."""
 

@@ -133,7 +133,7 @@ class Answer(StaffAction):
     seat: str | None = None
     home: str | None = None
     to_all: bool | None = None
-    """Then it has no seat, and has the `question` and its `task`."""
+    """Whether the answer goes to everyone. It then has no seat, but has `question` and `task`."""
     question: str | None = None
     task: str | None = None
     corrects: bool | None = None

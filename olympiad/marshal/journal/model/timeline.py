@@ -19,7 +19,7 @@ from olympiad.marshal.journal.model.round_log import Outage, RoundLog, Stage
 POD_REMOVED = "its pod was removed"
 _RESTARTS = (Crash.kind, SeatRestart.kind, SeatReset.kind)
 _NOTICE_SECONDS = 30
-"""An outage that is noticed this soon after a restart is that restart's."""
+"""An outage that is noticed this soon after a restart is counted as part of that restart."""
 
 
 @dataclass(frozen=True)
@@ -58,19 +58,21 @@ class Timeline:
 
     @cached_property
     def working(self) -> list[Interval]:
-        """When its clock ran, or is due to."""
+        """The intervals in which the home's clock ran, or is due to run."""
         if not self.round:
             return [(entry["at"], self.until) for entry in self.journal[:1]]
         return merged(span for span, _ in self._spans)
 
     @cached_property
     def shut(self) -> list[Interval]:
-        """When its clock ran while it was suspended or disqualified."""
+        """The intervals in which the clock ran while the contestant was suspended or
+        disqualified.
+        """
         return merged(span for span, is_shut in self._spans if is_shut)
 
     @cached_property
     def _spans(self) -> list[tuple[Interval, bool]]:
-        """From each order to the next, when its clock ran, and whether it was shut.
+        """For each order, how long the clock ran until the next, and whether the seat was shut.
 
         A blackout's pause takes effect before it is recorded, and so ends earlier spans too.
         """
@@ -85,7 +87,7 @@ class Timeline:
 
     @cached_property
     def lost(self) -> list[Interval]:
-        """When its clock ran while it, the gate or the share was down."""
+        """The intervals in which the clock ran while the seat, the gate or the share was down."""
         usable = (
             merged(span for span, shut in self._spans if not shut) if self.shut else self.working
         )
@@ -99,30 +101,30 @@ class Timeline:
 
     @property
     def had(self) -> float:
-        """The seconds in which it could really work."""
+        """The seconds in which the contestant could really work."""
         return length(self.working) - length(self.lost) - length(self.shut)
 
     @cached_property
     def slowed(self) -> list[Interval]:
-        """When its clock ran while it was on an extra slice."""
+        """The intervals in which the clock ran while the seat was on an extra slice."""
         stints = self.log.stints[self.home]
         return overlap(self.working, merged((it.start, min(it.end, self.until)) for it in stints))
 
     @property
     def had_slowed(self) -> float:
-        """How many of the seconds that it `had` were on an extra slice."""
+        """How many of the seconds in `had` were spent on an extra slice."""
         return length(self.slowed) - length(overlap(self.slowed, merged([*self.lost, *self.shut])))
 
     @property
     def slowed_to(self) -> str:
-        """Its speed in those seconds, in words."""
+        """The seat's speed while it was on an extra slice, in words."""
         stints = self.log.stints[self.home]
         own = (it.speed for it in stints if overlap(self.slowed, [(it.start, it.end)]))
         return " or ".join(dict.fromkeys(own))
 
     @property
     def allowance(self) -> float:
-        """The standing extra time that it started with, which makes up for no outage."""
+        """The contestant's standing extra time. It does not make up for any outage."""
         allowances = self._stages[0].order.get("allowances", {}) if self._stages else {}
         return float(allowances.get(self.home, 0))
 
@@ -147,7 +149,7 @@ class Timeline:
 
     @property
     def owed(self) -> int:
-        """What it has lost and no extension has made up for, rounded up to minutes."""
+        """The lost time that no extension has made up for, rounded up to whole minutes."""
         common, losses = overlap(self.lost, self.log.all_down), []
         for outage in self.log.all_down:
             losses.append(Span(outage[0], length(overlap(common, [outage])), is_common=True))
@@ -172,7 +174,7 @@ class Timeline:
             and self._replaced_its_pod(outage)
             and not any(outage.start - _NOTICE_SECONDS <= at <= outage.end for at in told)
         ]
-        # Whatever is noted between a blackout and the clock's going on is that one restart.
+        # All restarts between a blackout and the clock's resuming count as one.
         dark = merged(
             (since, next((max(start, back) for start, end in self.working if end > back), inf))
             for since, back in self.blackouts

@@ -8,7 +8,9 @@ from olympiad.marshal.marking.model.entries import Appealed
 
 OUTCOMES = "upheld", "rejected"
 MOST_APPEALS = 3
-"""For each contestant and task. A further one is for what an answer left open."""
+"""The most appeals by one contestant in one task. A later one can take up what an answer left
+open.
+"""
 
 
 class Appeal(NamedTuple):
@@ -23,7 +25,8 @@ def appeals_in(entries: Iterable[Entry]) -> list[Appeal]:
     for entry in entries:
         if Appealed.matches(entry):
             found[entry["id"]] = Appeal(entry)
-        elif known := found.get(entry["appeal"]):  # Damage may have taken it.
+        # The appeal's own entry may have been lost to damage.
+        elif known := found.get(entry["appeal"]):
             found[entry["appeal"]] = Appeal(known.made, entry)
     return [*found.values()]
 

@@ -15,7 +15,7 @@ class Marked(AboutSeat, StaffAction):
     hand_in: str | None = None
     """The id of the hand-in that was marked. Work on paper has none."""
     comment: str | None = None
-    """For the contestant, who never sees the `reason`."""
+    """A comment for the contestant, who never sees the `reason`."""
     blind: bool | None = None
     """Whether the juror was not shown whose work it is."""
     sheet: str | None = None

@@ -18,7 +18,7 @@ WHOLE = ""
 
 
 def part_names(rules: TaskRules) -> list[str]:
-    """What must each be given a mark."""
+    """The names of the parts that each need a mark. A task with no parts has only `WHOLE`."""
     return [part.name for part in rules.parts] or [WHOLE]
 
 

@@ -33,7 +33,7 @@ class RoundResults:
     """The table of one round, as each of its entrants may see it."""
 
     def __init__(self, book: Gradebook, round: str, table: Table, *, has_points: bool) -> None:
-        """Without `has_points`, they are told no more than they were while the round ran."""
+        """If `has_points` is false, entrants are told no more than during the round."""
         self._book, self._round, self._table, self._has_points = book, round, table, has_points
         self._rows = {row.home: row for row in table.rows}
         self._moving = {

@@ -66,7 +66,7 @@ class PartMark(TypedDict):
 class ScriptLine(TypedDict):
     id: str
     number: int
-    """Its place in an order that has nothing to do with the seats."""
+    """The script's position in an order that has nothing to do with the seats."""
     seat: str | None
     """None for a juror who marks blind."""
     isMarked: bool
@@ -103,7 +103,7 @@ class MarkChange:
     """What one mark does, or would do."""
 
     seen: str
-    """What to name, in order to give the mark."""
+    """The value to send as `seen` in order to give this mark."""
     before: float | str | None
     after: float | str | None
     was_by: str | None
@@ -129,7 +129,7 @@ class RulingLine(TypedDict):
 class Case(Inspection):
     version: str
     seen: str
-    """What a ruling on this work must name."""
+    """The value that a ruling on this work must send as `seen`."""
     rulings: list[RulingLine]
     """Every ruling and mark, the latest first, even if it no longer stands."""
     appeals: list[AppealLine]

@@ -57,7 +57,7 @@ class GivenMark:
     comment: str | None = None
     """None keeps the comment that the mark has."""
     seen: str | None = None
-    """A preview needs none."""
+    """The version of the mark that the juror saw. A preview needs none."""
 
 
 class GiveMarks(Signed[list[MarkChange]]):
@@ -93,7 +93,9 @@ class MakeAppeal(Request[None]):
     seen: int
     """How many appeals of that task the sender saw."""
     by: str | None = None
-    """The juror who writes it down. Without one, `seat` is the seat of today."""
+    """The juror who records the appeal. If there is none, the contestant sent it, and `seat` is
+    their present seat.
+    """
 
 
 class AnswerAppeal(Request[None]):

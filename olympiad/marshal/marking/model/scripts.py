@@ -23,7 +23,7 @@ from olympiad.marshal.tasks.model.task_rules import USUAL_POINTS, TaskRules
 
 @dataclass
 class Work:
-    """It remembers what it has read, so make it afresh after the gradebook has changed."""
+    """One entrant's work in a task. It caches, so make a new one when the gradebook changes."""
 
     book: Gradebook
     rules: TaskRules
@@ -47,7 +47,7 @@ class Work:
 
     @cached_property
     def is_marked(self) -> bool | None:
-        """None if there is nothing to mark."""
+        """Whether the marking of this work is finished, or None if there is nothing to mark."""
         outcome = by_hand(self.book, self.rules, self.home)
         return outcome[0] != TO_MARK if outcome else None
 
@@ -90,9 +90,10 @@ class Work:
 
 
 def _range(rules: TaskRules, name: str) -> tuple[float, float | None]:
-    """The lowest and the highest mark. A mark beyond its scale earns no more, so it is a slip.
+    """The lowest and the highest mark that may be typed.
 
-    There is no highest if the author has set a target of their own that the best mark may raise.
+    A mark beyond the scale earns no more, so it is taken for a typing mistake. There is no highest
+    in a `relative` task with a scale of its own, since the best mark may raise the target.
     """
     part = next((each for each in rules.parts if each.name == name), None)
     scale = part if part and part.target is not None else rules

@@ -10,7 +10,7 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 def typed_number(typed: str) -> float:
-    """Read a number with a decimal point or a decimal comma. `1,250` could be either thing."""
+    """Read a number with a decimal point or a decimal comma. `1,250` is refused as ambiguous."""
     text = typed.strip().replace("\N{MINUS SIGN}", "-")
     if _THOUSANDS_OR_DECIMALS.fullmatch(text):
         ways = {"decimal": text.replace(",", "."), "whole": text.replace(",", "")}

@@ -31,8 +31,10 @@ class StaffAnnouncement(TypedDict):
 
 
 class Announcements:
-    """`make` and `withdraw` return the message to post. If what they are asked for stands already,
-    they return that message, so a request whose reply was lost can be repeated.
+    """The announcements on the board.
+
+    `make` and `withdraw` return the message to post. If that has been posted already they return it
+    again, so a request whose reply was lost can be repeated.
     """
 
     def __init__(self, messages: Sequence[Entry], id_prefix: str) -> None:
@@ -46,11 +48,15 @@ class Announcements:
         """Those that have not been withdrawn, the earliest first."""
 
     def for_staff(self) -> dict[str, StaffAnnouncement]:
-        """All of them, by id."""
+        """All announcements as the staff are shown them, by id."""
         return {id: self._shown(id) for id in self._numbered}
 
     def make(self, new: Announcement, now: float, seen: int | None) -> Entry:
-        """`seen` is the number of the last one that its sender knew of, if they could know."""
+        """Return the message that posts a new announcement.
+
+        It is refused if someone else has just announced to the same audience, after the number
+        `seen`. With None, that is not checked.
+        """
         for _, each in self._numbered.values():
             if new.request and each.get("request") == new.request:
                 if (each["text"], each.get("seat")) == (new.text, new.seat):
@@ -69,7 +75,7 @@ class Announcements:
         return stored(replace(new, number=number), f"{self._id_prefix}{number}", now)
 
     def withdraw(self, name: str, by: str, now: float) -> Entry:
-        """`name` is the announcement's number or its id."""
+        """Return the message that withdraws an announcement, named by its number or its id."""
         named = (it for id, (number, it) in self._numbered.items() if name in (id, str(number)))
         if not (found := next(named, None)):
             why = f"there is no announcement {name}; `olympiad announce --list` shows them"

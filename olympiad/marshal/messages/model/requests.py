@@ -29,7 +29,7 @@ class Announce(GateRequest[StaffAnnouncement]):
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     text: str
     seat: str | None
-    """None for all seats and the wall."""
+    """The seat that it is for, or None for all seats and the wall."""
     by: str
     seen: int | None = None
     """The number of the last announcement that the sender had seen."""
@@ -45,7 +45,7 @@ class ClaimTicket(GateRequest[StaffTicket]):
     ticket: str
     by: str
     instead_of: str | None = None
-    """Who the sender saw holding it."""
+    """The member of staff who held the ticket when the sender last saw it."""
 
 
 class AnswerTicket(GateRequest[StaffTicket]):

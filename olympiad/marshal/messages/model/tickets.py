@@ -47,8 +47,10 @@ class StaffTicket(TypedDict):
 
 @dataclass
 class Ticket:
-    """`claim` and `answer` return the message to post. If what they are asked for stands already,
-    they return that message, so a request whose reply was lost can be repeated.
+    """A question or a call, with what the staff have done about it.
+
+    `claim` and `answer` return the message to post. If that has been posted already they return it
+    again, so a request whose reply was lost can be repeated.
     """
 
     asked: Entry
@@ -82,10 +84,11 @@ class Ticket:
         return self._step(Claim(**only(self.asked, "seat", "home", "ticket"), by=by), now)
 
     def answer(self, text: str, by: str, now: float, *, to_all: bool, seen: int) -> Entry:
-        """`text` may be the name of a stock answer. An answer to all shows the question too.
+        """Return the message that answers the ticket.
 
-        `seen` is how many answers the sender knew of. A further answer corrects those, and goes to
-        all if one of them did.
+        `text` may be the name of a stock answer. An answer to all shows the question too. `seen` is
+        how many answers the sender knew of. A further answer corrects those, and goes to all if one
+        of them did.
         """
         asked, last = self.asked, self.answers[-1] if self.answers else {}
         if to_all and not Question.matches(asked):

@@ -51,7 +51,8 @@ class Outages:
         for seat, place in state.spec.places.items():
             phase, pod = phase_of(place, clock, now), seats.get(f"{seat}-0", {})
             about = {"seat": seat, "home": place.home}
-            if clock.awaits_cut(place.home):  # It is owed the time for which it is shut.
+            # A seat that stays shut for its cut counts as down, so it is owed that time.
+            if clock.awaits_cut(place.home):
                 if seat not in self._down and clock.phase(now) is Phase.RUNNING:
                     self._down[seat] = now
                     down = Down(why="its last round's work is still being frozen", **about)
@@ -134,7 +135,8 @@ def _why_it_is_down(pod: Object) -> str:
     container = container_of(pod)
     if not pod or "deletionTimestamp" in pod["metadata"]:
         return POD_REMOVED
-    if container.get("ready"):  # The last that the kubelet said before it fell silent.
+    # A pod that still looks ready has a kubelet that has stopped reporting.
+    if container.get("ready"):
         return f"its worker {pod['spec']['nodeName']} does not answer"
     if end := container.get("state", {}).get("terminated"):
         return _why_it_ended(end)

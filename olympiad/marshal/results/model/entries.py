@@ -7,7 +7,10 @@ from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, 
 
 
 class RulebookRecorded(StaffAction):
-    """It has `by` and `reason` if the staff changed the rules of a round that had ended."""
+    """The rulebook of a round.
+
+    It has `by` and `reason` if the staff changed it after the round had ended.
+    """
 
     kind = "rulebook"
     sentence = "The rules for the results of {round} recorded"
@@ -25,7 +28,7 @@ class Sealed(StaffAction):
     """Counts the seals on the table of these rounds, from 1."""
     sha256: str
     table: Mapping[str, Any]
-    """What `sha256` is the checksum of."""
+    """The content of the table, of which `sha256` is the checksum."""
 
 
 KINDS = kinds_among(globals().values(), TypedEntry)

@@ -39,7 +39,7 @@ class Mark:
 
     @classmethod
     def of(cls, rules: TaskRules, score: float | Mapping[str, float] | None) -> "Mark":
-        """The mark for a bare score: a raw one, those of some parts by their names, or none."""
+        """Make a mark from a score alone: one raw score, raw scores by part name, or None."""
         given = score if isinstance(score, Mapping) else {}
         parts = part_scores(rules, given)
         raw = (total_of(parts) if score else None) if isinstance(score, Mapping) else score
@@ -67,7 +67,11 @@ def raws_of(mark: Mark) -> list[float | None]:
 def with_points(
     mark: Mark, rules: TaskRules, scales: tuple[Scale, ...], rounding: Rounding, *, is_alone: bool
 ) -> Mark:
-    """A task with no scale can only be ranked alone, by its raw score or the negative of that."""
+    """A copy of the mark with its points filled in.
+
+    A task with no scale gives points only if it is the table's only task. They are then its raw
+    score, negated if lower is better.
+    """
     if not scales:
         if not is_alone or mark.raw is None:
             return mark

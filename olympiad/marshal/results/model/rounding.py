@@ -13,12 +13,12 @@ class Rounding(NamedTuple):
     and must come out as they were posted."""
 
     def of(self, points: Fraction) -> float:
-        """A half goes up."""
+        """Round exact points to `decimals` places. A half rounds up."""
         unit: int = 10**self.decimals
         return floor(points * unit + Fraction(1, 2)) / unit
 
     def sum(self, rounded: Iterable[float]) -> float:
-        """Nothing is lost here: `round` only removes what binary fractions add to the sum."""
+        """Add up rounded points. `round` only removes the error of binary floating point."""
         return round(fsum(rounded), self.decimals)
 
     def printed(self, points: float) -> str:

@@ -45,7 +45,7 @@ class Category:
 class Rulebook:
     decimals: int = 2
     medals: tuple[Medal, ...] = ()
-    """The best first."""
+    """The medals, the best first."""
     divisions: str = ""
     """The heading of the roster's column that gives each entrant's division."""
     unofficial: tuple[str, ...] = ()
@@ -66,7 +66,7 @@ class Rulebook:
         return self.categories.get(home, _PLAIN)
 
     def may_rank(self, home: str, disqualified: Container[str]) -> bool:
-        """Whether someone who has a score would have a rank, and so could set a top."""
+        """Whether someone with a score would be ranked, and so could raise a task's top."""
         return home not in disqualified and self.category(home).is_official
 
     def within(self, division: str) -> str:

@@ -56,11 +56,15 @@ class Version(NamedTuple):
     sha256: str
     content: Content
     moves: list[Move]
-    """Since the version before. The first has none."""
+    """The rows that changed since the version before. The first version has none."""
 
 
 def content_of(table: Table) -> Content:
-    """It has nothing that depends on how the table is shown, such as names or the rows' order."""
+    """The part of a table that a seal covers.
+
+    It leaves out whatever depends on how the table is shown, such as names or the order of the
+    rows.
+    """
     return {row.home: [*_line(table, row)] for row in table.rows}
 
 
@@ -85,7 +89,7 @@ def latest(book: Gradebook, rounds: Sequence[str]) -> Entry | None:
 
 
 def moves(before: Content, after: Content) -> list[Move]:
-    """In the order of the seats."""
+    """Everyone whose row differs between two versions, in the order of their seats."""
     old, new = ({home: Line(*line) for home, line in it.items()} for it in (before, after))
     every = (Move(home, old.get(home), new.get(home)) for home in sorted(old | new))
     return sorted((it for it in every if it.before != it.after), key=lambda it: it.seat.zfill(99))

@@ -22,9 +22,9 @@ _LISTED_LAST = {ABSENT: 1, DISQUALIFIED: 2}
 class Entrant(NamedTuple):
     seat: str
     home: str
-    """What the rulebook's `categories` call them. No two entrants have the same."""
+    """Their home's name, which is unique and is their key in the rulebook's `categories`."""
     marks: Sequence[Mark]
-    """In the order of the tasks. Their points are ignored."""
+    """Their mark in each task, in the order of the tasks. Any points in these are ignored."""
     is_disqualified: bool = False
 
 
@@ -56,9 +56,9 @@ class CutOff(NamedTuple):
     ranked: int
     """How many people have a rank in that division."""
     places: int
-    """How many the rules take in at least, counting those with a better medal."""
+    """How many people the rules give this medal or a better one, before ties."""
     taken_in: int
-    """How many it took in, counting those too. It is above `places` after a tie."""
+    """How many people got this medal or a better one. A tie can make it more than `places`."""
     awarded: int
     """How many got this very medal."""
     lowest: float | None
@@ -70,7 +70,7 @@ class Table:
     rulebook: Rulebook
     tasks: Sequence[TaskRules]
     scales: Mapping[TaskKey, tuple[Scale, ...]]
-    """As they were used: one for each part, one for a task with no parts, or none."""
+    """The scales that were used: one for each part, one for a task with no parts, or none."""
     tie_breaks: Sequence[str]
     """Those of the rulebook that are in this table."""
     rows: list[Standing]
@@ -94,7 +94,10 @@ def tabulate(
     rulebook: Rulebook,
     order: Callable[[str], str] | None = None,
 ) -> Table:
-    """Equals are listed by seat or, with `order`, by what that gives for each home."""
+    """Work out the table: everyone's points, total, rank and medal.
+
+    Entrants who tie are listed by seat or, if `order` is given, by what it returns for their home.
+    """
     everyone = [(each, _why_unranked(each, rulebook)) for each in entrants]
     rounding, is_alone = rulebook.rounding, len(tasks) == 1
     scales = {
@@ -143,7 +146,7 @@ def _merit(row: Standing) -> tuple[float, ...]:
 
 
 def _place(row: Standing) -> tuple[object, ...]:
-    """Divisions that are numbers are in their order, so that year 9 comes before year 10."""
+    """A row's sort key. Numeric divisions sort as numbers, so year 9 comes before year 10."""
     division = row.division.zfill(99) if row.division.isdecimal() else row.division.casefold()
     behind = [-each for each in _merit(row)]
     last = _LISTED_LAST.get(row.unranked or "", 0)
@@ -151,14 +154,17 @@ def _place(row: Standing) -> tuple[object, ...]:
 
 
 def _rank(ranked: Sequence[Standing]) -> None:
-    """Equals share a rank, and the next ranks are skipped."""
+    """Give the sorted rows their ranks. Those who tie share one, as in 1, 2, 2, 4."""
     first: dict[tuple[float, ...], int] = {}
     for place, row in enumerate(ranked, 1):
         row.rank = first.setdefault(_merit(row), place)
 
 
 def _award(ranked: Sequence[Standing], medals: Sequence[Medal], division: str) -> Iterator[CutOff]:
-    """Medals go by rank, so everyone who ties at a cut-off gets the better one."""
+    """Give out a division's medals by rank, and yield where each one ended.
+
+    Everyone who ties at a cut-off gets the better medal.
+    """
     for medal in medals:
         places = medal.places(len(ranked))
         within = [row for row in ranked if row.rank and row.rank <= places]

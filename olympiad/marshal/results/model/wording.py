@@ -115,7 +115,10 @@ def figure(number: float | None) -> str:
 
 
 def _what_counted(table: Table) -> Iterator[str]:
-    """It says nothing of a task with no hand-in, such as one whose scores came from a sheet."""
+    """Yield sentences that say which hand-in counts in each task.
+
+    A task with no hand-ins, such as one whose scores came from a sheet, is left out.
+    """
     by_rule: dict[str, list[str]] = {}
     for at, rules in enumerate(table.tasks):
         if any(row.marks[at].hand_in for row in table.rows):
@@ -184,7 +187,10 @@ def _cut_off(table: Table, cut: CutOff) -> str:
 
 
 def _down_to(table: Table, total: float | None) -> str:
-    """With no scale, the table shows raw scores, whose sign a total may reverse."""
+    """The words for a medal's lowest total, like `, down to a total of 71.50`.
+
+    With no scale they give the raw score, which is the negated total if lower is better.
+    """
     if total is None:
         return ""
     if table.is_scaled:

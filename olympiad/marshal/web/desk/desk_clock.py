@@ -43,7 +43,7 @@ def time_of(state: State, now: float, seat: str | None) -> JsonObject:
 
 
 def _deadline(state: State, now: float, home: str | None) -> float | None:
-    """None if there is no round, or while that clock stands."""
+    """A home's deadline, or None if there is no round or its clock is paused or stopped."""
     if not (started := state.clock(now).current) or home in started.stopped:
         return None
     return deadline if (deadline := started.deadline(home)) < inf else None

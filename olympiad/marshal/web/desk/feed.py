@@ -11,7 +11,7 @@ from olympiad.marshal.api.model.changes import Changes, JsonObject, difference
 FRESH_SECONDS = 0.9
 """A desk asks about once a second."""
 _MOST_PATCHES = 120
-"""A browser may let a hidden tab ask only once a minute."""
+"""Enough patches are kept for a hidden tab, which a browser may let ask only once a minute."""
 
 
 class Feed:

@@ -164,7 +164,7 @@ def _require_a_reason(staff: Staff) -> None:
 
 
 async def _reissue(staff: Staff) -> JsonObject:
-    """The password is the one that works now, also when the order is a repeat."""
+    """Reissue a seat's password. The reply has the valid one, even if the order is a repeat."""
     place = staff.page.state.spec.places[staff.seat]
     told = _acknowledged(outcome := await _give(Reissue(seat=staff.seat), staff), staff)
     if isinstance(outcome, Obeyed):

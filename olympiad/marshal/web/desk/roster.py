@@ -15,7 +15,11 @@ _MOST_ORDERS = 20
 
 
 class Roster:
-    """It changes seldom, and is then sent whole. Its version is its hash, the same on any gate."""
+    """The desk's list of seats, people and latest orders.
+
+    It changes seldom, and is then sent whole. Its version is its hash, and so is the same on every
+    gate.
+    """
 
     def __init__(self, state: State, clock: Clock) -> None:
         self.spec, self.clock = (spec := state.spec), clock
@@ -61,5 +65,5 @@ def _own_clock(started: StartedRound, home: str) -> JsonObject:
 
 
 def _in_order(seat: str) -> tuple[bool, str, int, str]:
-    """The roster's seats come first, and seat-99 comes before seat-100."""
+    """A sort key that puts the roster's seats first, and seat-99 before seat-100."""
     return not seat.startswith("seat-"), seat.rpartition("-")[0], len(seat), seat

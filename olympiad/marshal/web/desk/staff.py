@@ -62,7 +62,10 @@ class Staff:
 
     @property
     def work(self) -> _Work:
-        """Whose work a ruling is about. The steward checks it, since it knows leavers too."""
+        """The seat, task and round that a ruling is about.
+
+        The steward checks the seat, since it also knows people who have left.
+        """
         if not (seat := self.page.given("seat")):
             raise Declined("no such seat", "say which seat")
         return {"seat": seat, "task": self.page.given("task"), "round": self.page.given("round")}

@@ -27,7 +27,7 @@ async def _script(staff: Staff) -> Script | None:
 
 
 async def _mark(staff: Staff) -> list[float | str]:
-    """The reply has each mark as the journal has it."""
+    """Give a juror's marks. The reply has each mark as the journal recorded it."""
     try:
         marks = _JSON.loads(staff.page.given("marks"), list[GivenMark])
     except (cattrs.BaseValidationError, RecursionError, TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""One file of a hand-in, for a juror. No browser may take it for a page of the desk."""
+"""Serving one file of a hand-in to a juror, so that no browser runs it as a page of the desk."""
 
 from posixpath import basename
 from urllib.parse import quote
@@ -28,7 +28,7 @@ class HandedInFile(DeskApi):
             self._describe(path)
 
     def _describe(self, path: str) -> None:
-        """The browser's own viewer shows a PDF, in a frame if the desk wants. All else is saved."""
+        """Set the headers so that a PDF is shown, in a frame if need be, and all else is saved."""
         is_pdf = path.lower().endswith(".pdf")
         how, name = "inline" if is_pdf else "attachment", quote(basename(path), safe="")
         self.set_header("Content-Type", "application/pdf" if is_pdf else "application/octet-stream")

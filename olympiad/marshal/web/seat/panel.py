@@ -26,7 +26,7 @@ class AtTheSeat(JsonPage):
             raise web.HTTPError(answer.value)
 
     def require_a_turn(self, what: str, *phases: Phase) -> None:
-        """Refuse outside these phases, and if the seat has asked for `what` too often."""
+        """Refuse outside these phases, or if the seat has asked for `what` too often."""
         if phase_of(self.place, self.state.clock(self.now), self.now) not in phases:
             raise Declined("refused", "the round is not running")
         if self.gate.throttle.wait(who := (what, self.seat), self.now):
@@ -58,7 +58,8 @@ class History(AtTheSeat):
 
     def prepare(self) -> None:
         super().prepare()
-        self.require_a_turn("history", Phase.OPEN, Phase.RUNNING)  # A look holds up snapshots.
+        # This is throttled, since reading the history holds up snapshots.
+        self.require_a_turn("history", Phase.OPEN, Phase.RUNNING)
         self._since = last_reset(self.state) * self.place.timed
 
     async def get(self) -> None:
