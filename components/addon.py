@@ -48,7 +48,7 @@ class Addon(Component):
                 selector=LabelSelectorArgs(match_labels=labels),
                 strategy=apps.DeploymentStrategyArgs(
                     type="Recreate"
-                ),  # There may be one spare GPU.
+                ),  # Stop the old pod first, since there may be only one spare GPU.
                 template=core.PodTemplateSpecArgs(
                     metadata=ObjectMetaArgs(labels=labels), spec=args.pod
                 ),

@@ -35,7 +35,8 @@ class Connection(Component):
             context=args.context,
             # Without this, a kubeconfig that moves or is read again could replace every object.
             cluster_identifier="olympiad",
-            # Replacing either would replace the seats that mount it.
+            # Change ConfigMaps and Secrets in place. Replacing one replaces the seats that mount
+            # it.
             enable_config_map_mutable=True,
             enable_secret_mutable=True,
             kube_client_settings=k8s.KubeClientSettingsArgs(qps=1000, burst=2000),

@@ -71,7 +71,8 @@ class Hall(Component):
         ).closed
         self.event, self.beside = event, in_cluster.merge(pulumi.ResourceOptions(depends_on=closed))
         self.anchor = anchor = closed[0].metadata.uid
-        unlabelled = {} if event.cluster.rke2 else plan.workers  # RKE2's are labelled as they join.
+        # RKE2's workers get their pool's label as they join.
+        unlabelled = {} if event.cluster.rke2 else plan.workers
         workers = Workers(
             f"{name}-workers",
             WorkersArgs(args.connection, anchor, unlabelled),

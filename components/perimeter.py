@@ -116,7 +116,8 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
     apps = (GATE, STEWARD, WARDEN)
     gate, steward, warden = (LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in apps)
     yield "ingress-to-gate", _in(gate, GATE_PORT, _traefik(args.event.cluster.traefik))
-    # No seat may send there. Its own policy must be all that stops it, or the test shows nothing.
+    # The gate admits seats to its probe port, so that only a seat's own policy stops it from
+    # connecting. That is what the isolation test checks.
     yield "seats-to-probe", _in(gate, PROBE_PORT, _pods(NAMESPACE, APP_LABEL, [WORKSTATION]))
     # A policy cannot name the API server, whose address and port differ between clusters.
     anywhere = _Egress(ports=[net.NetworkPolicyPortArgs(port=1, end_port=65535, protocol="TCP")])
@@ -137,7 +138,10 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
 
 
 def _scorers_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
-    """The steward labels only a scorer whose task names a destination, and never a run."""
+    """Yield a policy for each allowed destination, for the scorers that have its label.
+
+    The steward labels only a scorer whose task names a destination, and never a run.
+    """
     for allowed in args.event.network.allow:
         scorers = LabelSelectorArgs(match_labels={ENDPOINT_LABEL: allowed.name})
         yield f"scorers.to.{allowed.name}", _out(scorers, _to(allowed))

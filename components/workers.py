@@ -49,7 +49,8 @@ class Workers(Component):
                 metadata=ObjectMetaPatchArgs(
                     name=nodes.apply(itemgetter(host)),
                     labels={POOL_LABEL: pool},
-                    # A host that is respelt in the stack file takes its own label over.
+                    # Each spelling of a host has its own field manager, so that a host which is
+                    # respelt in the stack file keeps its label.
                     annotations=owned_by(f"{OURS}-{host}"),
                 ),
                 opts=self.child(),

@@ -82,7 +82,7 @@ def copier(event: Event, backup: Backup, key: SshKey) -> Script:
 
 
 def holder(backup: DefaultBackup, *, stop: bool = False, discard: bool = False) -> Script:
-    """Prints the time of the default copy that a server holds, if it holds one."""
+    """The script that prints the time of the default copy on a server, if it holds one."""
     values = {"folder": command(backup)[1], "stop": "y" * stop, "discard": "y" * discard}
     return Script(_HERE / "holder.sh", backup.host, values)
 

@@ -58,7 +58,7 @@ class Charts(Component):
                 values=held.get(chart.name),
             )
             for chart in charts_of(args.event).values()
-            if chart.name != "kube-prometheus-stack"  # No seat waits for that one.
+            if chart.name != "kube-prometheus-stack"  # Seats do not wait for monitoring.
         ]
         self.register_outputs({})
 

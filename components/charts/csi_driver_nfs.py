@@ -9,5 +9,6 @@ def values(_: Event) -> dict[str, Any]:
     return {
         "controller": {"defaultOnDeletePolicy": "retain", "enableSnapshotter": False},
         "externalSnapshotter": {"enabled": False},  # RKE2 has its own.
-        "feature": {"enableFSGroupPolicy": False},  # It would walk a whole home at every start.
+        # With an fsGroup policy, the kubelet would walk a whole home at every start of a seat.
+        "feature": {"enableFSGroupPolicy": False},
     }

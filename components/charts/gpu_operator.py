@@ -15,7 +15,10 @@ _METRICS = files(__package__) / "dcgm-metrics.csv"
 
 
 def values(event: Event, *, tolerant: bool = True) -> dict[str, Any]:
-    """`tolerant` is false only to keep an earlier release's hall as it is until its round ends."""
+    """The chart's values.
+
+    `tolerant` is false only to keep an earlier release's hall as it is until its round ends.
+    """
     gpus = [pool.gpu for pool in event.pools.values() if pool.gpu]
     # Every way to cut these cards, so that a running manager already knows the next layout.
     cuts = [
@@ -29,8 +32,9 @@ def values(event: Event, *, tolerant: bool = True) -> dict[str, Any]:
         for gpu in cuts
     }
     proxy = proxy_settings(event)
-    # The operator changes no driver while a node has a driver pod that it would not now be given,
-    # as an evacuated one does. And a dead worker would use up a rolling update's one place.
+    # The pods tolerate any taint, because the operator changes no driver while a node has a driver
+    # pod that could not be scheduled there now, as on an evacuated worker. All may be updated at
+    # once, because a dead worker would block an update that goes one at a time.
     daemons = {"tolerations": [ANY_TAINT], "rollingUpdate": {"maxUnavailable": "100%"}}
     return {
         **({"daemonsets": daemons} if tolerant else {}),
@@ -42,7 +46,7 @@ def values(event: Event, *, tolerant: bool = True) -> dict[str, Any]:
                 "name": "olympiad-mig",
                 "data": {"config.yaml": yaml_text.dump({"version": "v1", "mig-configs": layouts})},
             },
-            "env": _env({"WITH_REBOOT": "true"}),  # An A100 may need one to enter MIG mode.
+            "env": _env({"WITH_REBOOT": "true"}),  # An A100 may need a reboot to enter MIG mode.
         },
         # A seat gets its slice by CDI under runc. NVIDIA's runtime, which would honour an image
         # that asks for every GPU, is not the default and no seat names it.

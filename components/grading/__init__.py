@@ -77,7 +77,7 @@ class Grading(Component):
             data=pods.FILES,
             opts=self.child(*args.after),
         )
-        # Less what the roster gives one seat, such as its login to what a run cannot reach.
+        # Runs get their role's variables, but none that the roster gives to a single seat.
         variables = {k: json.dumps(values_of(seat.spec.each.env, {})) for k, seat in kinds.items()}
         core.Secret(
             name,
@@ -85,7 +85,7 @@ class Grading(Component):
             string_data=pulumi.Output.secret(variables),
             opts=self.child(),
         )
-        # Below a seat that borrows its place, and above one that owns it.
+        # The spare priority is below every seat's, even a borrowed one. The hall's is above all.
         for called, value in {SPARE_PRIORITY: -20, HALL_PRIORITY: 10}.items():
             PriorityClass(
                 called,

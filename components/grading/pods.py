@@ -126,7 +126,7 @@ def _pod(event: Event, volumes: list[core.VolumeArgs], **own: Any) -> core.PodSp
         image_pull_secrets=pull_secrets(event),
         restart_policy="Never",
         security_context=pods.AS_CONTESTANT,
-        termination_grace_period_seconds=1,  # A seat may be waiting for its place.
+        termination_grace_period_seconds=1,  # A seat may be waiting for this pod's place.
         tolerations=[*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)],
         volumes=volumes,
         **own,

@@ -57,7 +57,8 @@ class Marshal(Component):
             *self._settings(name, args),
             *accounts(self, name),
             *admission_policies(self, name),
-            # Above a run that displaces seats, which must not make room at the marshal's cost.
+            # The marshal's priority is above that of grading runs, so that a run which displaces
+            # seats never evicts it.
             PriorityClass(
                 name,
                 metadata=meta(pods.PRIORITY),
@@ -84,7 +85,7 @@ class Marshal(Component):
             opts=self.child(*needs, *(claim.resource for claim in claims.values())),
         )
         self.programs.append(steward)
-        core.Service(  # By which the wardens find each other.
+        core.Service(  # The wardens find each other through this Service.
             f"{name}-{WARDEN}",
             metadata=_unawaited(WARDEN),
             spec=core.ServiceSpecArgs(cluster_ip="None", selector={APP_LABEL: WARDEN}),
@@ -96,7 +97,8 @@ class Marshal(Component):
 
     def _settings(self, name: str, args: MarshalArgs) -> list[pulumi.Resource]:
         return [
-            # Pulumi deletes the last revision's only after all else, and so after the barrier.
+            # Each revision has its own ConfigMap. Pulumi deletes the old one last, after the
+            # barrier has waited for the new pods.
             core.ConfigMap(
                 f"{name}-code-{code.revision()}",
                 metadata=meta(code.config_map_name(), SYSTEM_NAMESPACE),

@@ -52,7 +52,8 @@ class _Limit(NamedTuple):
 
 
 _LIMITS = {
-    # The others hold the code that the wardens run as root, the spec, and the cluster's authority.
+    # The marshal may write only these ConfigMaps. The others hold the code that the wardens run as
+    # root, the spec, and the cluster's certificate authority.
     "configmaps": _Limit(
         ["CREATE", "UPDATE", "DELETE"],
         f"request.name in {[RECORD, DESTROY_GUARD]} || request.name.startsWith('{ENTRY_PREFIX}')",

@@ -54,7 +54,9 @@ def tar_of(by_path: Mapping[str, Path]) -> bytes:
 
 
 def compress(tar: bytes) -> bytes:
-    """bzip2 has one implementation, whereas gzip is zlib in one Python and zlib-ng in another."""
+    """Compress with bzip2, which gives the same bytes on every laptop. gzip would not: it is zlib
+    in one Python and zlib-ng in another.
+    """
     return bz2.compress(tar)
 
 

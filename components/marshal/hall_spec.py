@@ -21,7 +21,7 @@ from olympiad.marshal.hall.model.config_map_text import MOST_BYTES
 from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Keeping, Place, Sizes
 
 THE_SHARE = "the share"
-"""The name of a fingerprint."""
+"""The name of the share's entry in `fingerprints`."""
 _DETAILS_OF_A_SEAT, _DETAILS_OF_ALL = 200, 30_000
 """How many characters of the roster's details the desk is given."""
 
@@ -116,7 +116,8 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
         things[f"the destination {allowed.name}"] = allowed.model_dump_json(exclude={"addon"})
     for host, name in plan.workers.items():
         pool = event.pools[name]
-        unset = None if pool.gpu and pool.gpu.extra else {"gpu": {"extra"}}  # As before that key.
+        # An unset `extra` is left out, so the hash matches that of releases without that key.
+        unset = None if pool.gpu and pool.gpu.extra else {"gpu": {"extra"}}
         hardware = pool.model_dump_json(include={"gpu", "reserve"}, exclude=unset)
         things[worker_name(host)] = name, hardware
     things["the software"] = (
@@ -124,7 +125,8 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
         event.sources.model_dump_json(include={"proxy", "no_proxy", "mirrors"}),
         event.cluster.rke2 and event.cluster.rke2.interface,
     )
-    # Either replaces the gates, which every request passes, and the steward, which freezes work.
+    # A new image or new code replaces the gates, which every request passes, and the steward, which
+    # freezes work.
     things["the marshal"] = event.versions.marshal_image, code.revision()
     things[THE_SHARE] = share
     return {

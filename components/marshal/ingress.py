@@ -11,7 +11,9 @@ from olympiad.marshal.hall.model.protocol import PREFIX, STAFF_HEADER
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, SYSTEM_NAMESPACE
 
 _BY_ITS_ADDRESS = {"traefik.ingress.kubernetes.io/service.nativelb": "true"}
-"""Or Traefik would take turns among all the gates, a dead one too."""
+"""The annotation that makes Traefik use the Service's own address. Otherwise Traefik would take
+turns among all the gates, including a dead one.
+"""
 
 
 def gate_routes(

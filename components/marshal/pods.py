@@ -44,7 +44,7 @@ def gate(image: str, revision: str, *, everywhere: bool) -> apps.DaemonSetSpecAr
         "readiness_probe": core.ProbeArgs(
             http_get=answers, period_seconds=1, timeout_seconds=5, failure_threshold=6
         ),
-        # It is asked for a moment after it is told to stop.
+        # Keep serving briefly, since requests still arrive just after a gate is told to stop.
         "lifecycle": core.LifecycleArgs(
             pre_stop=core.LifecycleHandlerArgs(sleep=core.SleepActionArgs(seconds=3))
         ),
@@ -77,7 +77,7 @@ def warden(image: str) -> apps.DaemonSetSpecArgs:
 
 
 def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
-    """The steward's Deployment. `claims` are by their folder of the share."""
+    """The steward's Deployment. `claims` names the claim for each folder of the share."""
     volumes = {
         f"/share/{folder}": core.VolumeArgs(
             name=folder,

@@ -15,7 +15,9 @@ from olympiad.names import GATE, NAMESPACE, STEWARD, SYSTEM_NAMESPACE, WARDEN
 _RBAC = "rbac.authorization.k8s.io"
 _READ = ["get", "list", "watch"]
 _THE_RECORD = f"configmaps/{RECORD}"
-"""admission.py narrows `create` and `delete`, too, to it and the journal's entries."""
+"""The record's ConfigMap. A role cannot limit `create` to a name, so admission.py limits `create`
+and `delete` to the record and the journal's entries.
+"""
 _HEARTBEAT = {
     "leases.coordination.k8s.io": ["create"],
     "leases.coordination.k8s.io/heartbeat": ["get", "update"],
@@ -56,8 +58,10 @@ _EVERYWHERE = {
 _KUBELETS = rbac.SubjectArgs(api_group=_RBAC, kind="Group", name="system:nodes")
 _CLAIMS = {"persistentvolumeclaims": ["get"]}
 _HOMES = {NAMESPACE: _CLAIMS, GRADING_NAMESPACE: _CLAIMS, None: {"persistentvolumes": ["get"]}}
-"""Kubernetes lets a kubelet read these only a moment after a pod is placed with it. One that asks
-in that moment is refused, and leaves the seat for 10 to 15 s."""
+"""The kubelets' right to read claims and volumes at any time. Kubernetes grants it only a moment
+after a pod is placed. A kubelet that asks in that moment is refused, and does not try the seat
+again for 10 to 15 s.
+"""
 
 
 def accounts(owner: Component, name: str) -> list[pulumi.Resource]:

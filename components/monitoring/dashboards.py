@@ -8,7 +8,7 @@ _SHELTERED = 'pod:extra_slices:used{namespace="olympiad"}'
 
 
 def dashboards(timezone: str, *, extra: bool = False) -> list[g.Json]:
-    """`extra` says whether the hall has extra slices."""
+    """All the dashboards. `extra` says whether the hall has extra slices."""
     others = (make(timezone) for make in (_seat, _fairness, _nodes, _runbooks))
     return [_hall(timezone, extra), *others]
 

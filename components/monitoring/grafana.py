@@ -57,8 +57,8 @@ def text(title: str, markdown: str) -> Panel:
 def chooser(label: str, metric: str) -> Json:
     query = f"label_values({metric}, {label})"
     return {"type": "query", "name": label, "datasource": _PROMETHEUS, "query": query} | {
-        "refresh": 2,  # Whenever the time range moves.
-        "sort": 3,  # By number.
+        "refresh": 2,  # Refresh the choices whenever the time range moves.
+        "sort": 3,  # Sort them by number.
     }
 
 

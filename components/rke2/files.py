@@ -34,7 +34,8 @@ def node_files(event: Event, keyring: Keyring, host: str) -> dict[str, str]:
     return {
         "/etc/rancher/rke2/config.yaml": _yaml(_config(event, keyring, host)),
         "/etc/rancher/rke2/registries.yaml": _yaml(_registries(event)),
-        # RKE2 would make one up, and a reinstalled host could then not take its old name.
+        # RKE2 would make up a node password, and a reinstalled host could then not take its old
+        # name.
         "/etc/rancher/node/password": keyring.key("node", node_name(host)),
         f"/etc/default/rke2-{role_of(event, host)}": proxy or "# No proxy.\n",
         f"{_DATA}/agent/etc/kubelet.conf.d/50-olympiad.conf": _yaml(kubelet),
@@ -88,7 +89,8 @@ def _config(event: Event, keyring: Keyring, host: str) -> dict[str, Any]:
     """A host's config.yaml, less the server to join and the node's address, which join.sh adds on
     the host.
     """
-    if role_of(event, host) == "agent":  # It never holds the servers' token, which is admin.
+    # An agent is never given the servers' token, which grants admin rights.
+    if role_of(event, host) == "agent":
         return {"node-name": node_name(host), "token": keyring.key("agent-token")}
     api = event.cluster.rke2 and event.cluster.rke2.api
     return {

@@ -42,7 +42,10 @@ def prepare(event: Event, keyring: Keyring, host: str, uploads: Mapping[str, str
 
 
 def firewall(event: Event, rke2: Rke2, host: str, reported: Collection[str]) -> Script:
-    """`reported` are the addresses that the nodes printed while they were prepared."""
+    """The script that sets one node's firewall rules.
+
+    `reported` are the addresses that the nodes printed while they were prepared.
+    """
     known = {*reported, *filter(address_of, event.nodes), *map(str, rke2.admit)}
     values: dict[str, Value] = {
         "program": PROGRAM,

@@ -66,7 +66,8 @@ class Workstation(Component):
             metadata=unawaited,
             spec=apps.StatefulSetSpecArgs(
                 replicas=1,
-                # The default would not replace a pod that never started, even with a mended one.
+                # The default policy would not replace a pod that never started, even after its
+                # template was mended.
                 pod_management_policy="Parallel",
                 selector=LabelSelectorArgs(match_labels=labels),
                 service_name=seat.id,

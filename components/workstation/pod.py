@@ -103,7 +103,7 @@ def memory_volumes(seat: Seat) -> dict[str, tuple[str, int]]:
     return {
         "/dev/shm": ("shm", seat.spec.each.shm_size),
         "/tmp": ("scratch", seat.spec.each.scratch_size),
-        _RUNTIME: ("runtime", 32 * MIB),  # Apart from /tmp, which may be full.
+        _RUNTIME: ("runtime", 32 * MIB),  # This is separate from /tmp, which may be full.
     }
 
 
@@ -173,6 +173,9 @@ def claim_volume(name: str, claim: str, *, read_only: bool) -> core.VolumeArgs:
 
 
 def _memory(name: str, size: int) -> core.VolumeArgs:
-    """A full one refuses the write. A full one on disk would have the seat evicted."""
+    """A volume in memory.
+
+    When it is full a write fails, whereas a full volume on disk would get the seat evicted.
+    """
     source = core.EmptyDirVolumeSourceArgs(medium="Memory", size_limit=format_size(size))
     return core.VolumeArgs(name=name, empty_dir=source)

@@ -17,5 +17,5 @@ def secret_files(event: Event, seat: Seat, keyring: Keyring) -> dict[str, str]:
 
 
 def environment_revision(seat: Seat, keyring: Keyring) -> str:
-    """Changes with the seat's environment, and gives nothing away."""
+    """A short keyed hash that changes with the seat's variables, and reveals none of them."""
     return keyring.key("environment", json.dumps(seat.environment))[:8]

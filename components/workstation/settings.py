@@ -23,14 +23,14 @@ _PLACES = {
     "judge.py": "bin/judge",
     "default_setting_overrides.json": "labconfig/default_setting_overrides.json",
     "page_config.json": "labconfig/page_config.json",
-    "migrated": "migrated",  # Without it, Jupyter tries to write it.
+    "migrated": "migrated",  # Jupyter tries to write this file if it is missing.
 }
 _LANGUAGES = sorted((files("olympiad.marshal.web") / "languages").iterdir(), key=str)
 _SPOKEN = (
     *("submit ", "verdict ", "in cell", "part", "on public data"),
     *("receipt without", "counts", "may count", "best so far"),
 )
-"""How the names begin of the pages' texts that `submit` uses."""
+"""The prefixes of the names of those texts in web/languages that the command `submit` uses."""
 _WORDS = {
     file.name.removesuffix(".json"): {
         name: text
