@@ -18,9 +18,10 @@ _POINT_ZERO = re.compile(r"^(\d+)[.,]0+$")
 
 
 def categories(results: Results, rows: Mapping[str, Row], roster: Path) -> dict[str, Category]:
-    """`rows` are those of the people who compete, by home, and so is the result.
+    """Each competitor's category, by home.
 
-    Cells that differ only in letter case are one division. An unofficial entrant needs none.
+    `rows` are their rows of the roster, by home. Cells that differ only in letter case are one
+    division. An unofficial entrant needs none.
     """
     unofficial = {*map(fold, results.unofficial)}
     official = {home for home, row in rows.items() if not groups_in(row.group) & unofficial}

@@ -44,9 +44,10 @@ class TaskNames:
                         self._loosely[bare(name)].add(scored)
 
     def meant_by(self, heading: str) -> list[Scored]:
-        """Case, spaces and punctuation matter only if they tell two tasks apart.
+        """The tasks or parts that a heading may mean.
 
-        A name that is in a practice round and in another means the other.
+        Case, spaces and punctuation matter only if they tell two tasks apart. If a name is in both
+        a practice round and a real one, it means the real one.
         """
         name = fold(heading[:200])
         for text in (name, *(found[1] for found in [_RAW.fullmatch(name)] if found)):
@@ -80,7 +81,11 @@ class Headings:
 
     @property
     def merit(self) -> tuple[int, int]:
-        """How likely it is that this row has the headings. Other rows have no merit at all."""
+        """A sort key for how likely it is that this row holds the headings.
+
+        It counts the recognised ones, and prefers a row that has both a person's column and a
+        score's.
+        """
         return len(self.keys) and len(self.scores), len(self.keys) + len(self.scores)
 
     def unread(self) -> Iterator[int]:

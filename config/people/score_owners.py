@@ -34,7 +34,7 @@ class Register:
     """The people whom rows may be about. If it is given None, each row adds someone."""
 
     def __init__(self, people: Iterable[Known] | None, seats: Collection[str] = ()) -> None:
-        """`seats`, if there are any, are the only ones that a row may add someone to."""
+        """If `seats` is given, a row may add someone only at one of those seats."""
         self._is_open, self._seats = people is None, seats
         self._by = defaultdict[str, defaultdict[str, list[Known]]](lambda: defaultdict(list))
         for one in people or ():
@@ -44,7 +44,7 @@ class Register:
         """The one person whom the row's seat, code and name all fit."""
         given = {key: cells[at] for key, at in headings.keys.items() if cells[at]}
         if ID in given and len(headings.keys) > 1 and not self._by[ID]:
-            del given[ID]  # It is then often just the row's number.
+            del given[ID]  # If nobody has an id, that column is often just the row's number.
         if "seat" in given and fold(given["seat"]) not in self._by["seat"]:
             given["seat"] = seat_id(seat_number(given["seat"]) or 0)
         if not given:
@@ -72,7 +72,7 @@ class Register:
         return who
 
     def _admit(self, given: Mapping[str, str], name: str) -> Known:
-        """Someone new, unless an earlier row had their seat or their code."""
+        """Add a new person, or return the one whom an earlier row gave this seat or code."""
         seat, code = given.get("seat", ""), given.get(CODE) or given.get(ID, "")
         if not (seat or name) and (NOBODY.fullmatch(code) or _SUMMARY.fullmatch(code)):
             raise ValueError(f"'{code}' does not look like a person; delete the row")

@@ -127,7 +127,10 @@ def _with_headings(
 
 
 def _lines(page: sheets.Sheet, top: int, headings: Headings) -> _Lines:
-    """Blank rows are left out, and so are the headings of a second list that was pasted in."""
+    """The cells of each row below the headings, by row number.
+
+    Blank rows are left out, and so are the headings of a second list that was pasted in.
+    """
     lines, width = {}, len(headings.cells)
     for number, row in enumerate(page.grid[top + 1 :], top + 2):
         if any(cells := [cell and sheets.tidy(cell) for cell in row]) and cells != headings.cells:
@@ -136,7 +139,11 @@ def _lines(page: sheets.Sheet, top: int, headings: Headings) -> _Lines:
 
 
 def _decimal_marks(page: sheets.Sheet, cells: Iterable[str]) -> set[str]:
-    """A workbook stores numbers with a point. Semicolons are used where decimals have commas."""
+    """The marks, of `.` and `,`, that this sheet uses as decimal marks.
+
+    The cells decide where they can. A workbook always stores numbers with a point, and a CSV file
+    with semicolons suggests decimal commas.
+    """
     found = decimal_marks(written := [cell for cell in cells if not cell.isdecimal()])
     if not page.delimiter:
         return found | {"."}
@@ -146,7 +153,10 @@ def _decimal_marks(page: sheets.Sheet, cells: Iterable[str]) -> set[str]:
 
 
 def _overlong(page: sheets.Sheet, lines: _Lines, width: int) -> Iterator[str]:
-    """A decimal comma with no quotes makes two cells of one, and shifts those after it."""
+    """Yield a problem for each row that has more cells than there are headings.
+
+    An unquoted decimal comma does that: it splits its cell in two, and shifts those after it.
+    """
     is_ragged = page.delimiter == "," and len({*map(len, lines.values())}) > 1
     for number, cells in lines.items():
         if any(cells[width:]) or (is_ragged and len(cells) > width):

@@ -140,11 +140,12 @@ def worksheets(path: Path) -> dict[str, Sheet]:
     data, found, budget = io.BytesIO(read_bytes(path)), dict[str, Sheet](), _Budget(path)
     try:
         _require_modest(zipfile.ZipFile(data))
-        with warnings.catch_warnings(action="ignore"):  # Of styles and charts that it drops.
+        # openpyxl warns of the styles and charts that it drops.
+        with warnings.catch_warnings(action="ignore"):
             # Otherwise it would make a cell for each place in a merged range.
             book: Any = openpyxl.load_workbook(data, data_only=True, read_only=True)
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-                sheet.reset_dimensions()  # Some programs state them wrongly.
+                sheet.reset_dimensions()  # Some programs store a sheet's dimensions wrongly.
                 with sheet._get_source() as source:
                     xml = ElementTree.parse(source).getroot()
                 found[sheet.title] = read = _with_marks(xml, book)

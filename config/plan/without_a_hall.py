@@ -43,7 +43,7 @@ class _Seats(Seats):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        """With neither a count nor a roster, the scores say who there is."""
+        """Turn off the inherited check: with no count and no roster, the scores name the people."""
         return self
 
 

@@ -32,7 +32,7 @@ class _Checked(Composer):
         self._nesting += 1
         node = super().compose_node(parent, index)
         self._nesting -= 1
-        # One that has no size yet is inside itself.
+        # An alias whose target has no size yet is inside that target, and so is endless.
         self._count += self._sizes.get(id(node), MOST_VALUES) if is_alias else 1
         self._sizes.setdefault(id(node), self._count - before)
         if problem := self._problem(node, parent, index):

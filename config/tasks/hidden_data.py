@@ -10,7 +10,7 @@ from olympiad.prose import listed
 
 
 def hidden_data_problems(place: str, rules: TaskRules, inside: set[str]) -> Iterator[str]:
-    """What is certainly wrong. `inside` are the paths of the task's files."""
+    """Yield each definite mistake in a task's hidden data. `inside` are the task's paths."""
     overlays, public = _overlays(rules, inside), {*within(DATA, inside)}
     folders = {name: with_folders(map(folder_of, files)) for name, files in overlays.items()}
     for key, names in {"replace": rules.replace, "merge": rules.merge}.items():

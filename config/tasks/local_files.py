@@ -39,7 +39,8 @@ def files_in(folder: Path, prefix: str, guard: Guard = lambda *_: None) -> dict[
         guard(prefix, above[-1])
         with os.scandir(inner) as listing:
             entries = sorted(listing, key=attrgetter("name"), reverse=True)
-        while entries:  # Each is dropped after its turn, since it keeps all of its attributes.
+        # Popping frees each entry, which would otherwise keep its attributes in memory.
+        while entries:
             if is_clutter((entry := entries.pop()).name):
                 continue
             path = f"{prefix}/{entry.name}"
@@ -65,7 +66,10 @@ def local_file(source: str, facts: os.stat_result, rest: str = "") -> LocalFile:
 
 
 def stamp_of(facts: os.stat_result) -> int:
-    """It has the ctime, since unpacking an archive can change a file and keep its mtime."""
+    """A number that changes whenever a file does.
+
+    It includes the ctime, since unpacking an archive can change a file and keep its mtime.
+    """
     return facts.st_mtime_ns + facts.st_ctime_ns
 
 

@@ -16,7 +16,7 @@ from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskRules
 
 
 def read_scoring_rules(folder: Path, rounds: Sequence[str]) -> list[TaskRules]:
-    """The tasks of `rounds` come first, in that order, and then those of any other round."""
+    """Read every task's rules. The tasks of `rounds` come first, in that order."""
     found = []
     for file in sorted(folder.glob(f"{TASKS}/[!.]*/[!.]*/{SETTINGS}")):
         round, name = (normalize("NFC", each) for each in file.parts[-3:-1])

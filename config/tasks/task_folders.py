@@ -233,7 +233,8 @@ def _as_pushed(tasks: Iterable[Task], files: dict[str, LocalFile]) -> None:
             files |= generated_files(rules, files)
             own = (name for name in rules.models if name.startswith(f"{MODELS}/"))
             unsent += [path_of(rules.key, name) for name in (rules.requirements, *own) if name]
-            if rules.packages or rules.requirements:  # Its own wheels, and included lists.
+            # Nor are the task's own wheels and included requirements files sent as they are.
+            if rules.packages or rules.requirements:
                 unsent += (path_of(rules.key, name) for name in ("wheels", "requirements"))
     for hidden in refuse_leaks(files, (), tuple(unsent)):
         del files[hidden]

@@ -78,10 +78,10 @@ def composed(files: dict[str, LocalFile]) -> dict[str, LocalFile]:
 
 
 def outline(paths: Collection[str]) -> Iterator[str]:
-    """The paths in `tasks/` that `layout_problems` needs, which spares it a million of data.
+    """Yield only the paths that `layout_problems` needs, since data may have a million files.
 
-    In each folder of a task's `data/` those are any files that hidden data replaces, and the first
-    that it does not.
+    From each folder of a task's `data/`, it keeps the files that hidden data replaces, and the
+    first one that it does not.
     """
     hidden = (_HIDDEN_DATA.sub("/data/", path, 1) for path in paths if "/jury/" in path)
     replaced, last = with_folders(map(str.casefold, hidden)), ""

@@ -115,7 +115,7 @@ class TaskSettings(Scale):
     packages: Packages = ()
 
     def contradictions(self, inside: Collection[str]) -> Iterator[str]:
-        """What cannot be meant, in a task that has these files."""
+        """Yield a message for each setting that contradicts another, or the files `inside`."""
         rules = self.rules("", "", inside)
         if rules.is_marked_by_hand:
             yield from self._of_marking_by_hand(rules)

@@ -25,7 +25,7 @@ def _medal(name: str, reach: str) -> Medal:
 
 def _reach(value: object) -> str:
     text = re.sub(r"\s", "", str(value))
-    if re.fullmatch(r"1\.0+", text):  # Pulumi would hand that on as the whole number.
+    if re.fullmatch(r"1\.0+", text):  # Pulumi would pass 1.0 on as 1, which means one person.
         raise ValueError("write 1 for one person, or 100% for everyone")
     is_share = _SHARE.fullmatch(text) and 0 < _medal("", text).fraction <= 1
     if not (is_share or re.fullmatch(r"[1-9][0-9]{0,5}", text)):

@@ -104,7 +104,7 @@ def _spec(name: str, role: Role, seats: Seats) -> RoleSpec:
     own = {key: value for key in ("pool", "cpu", "memory", "disk") if (value := getattr(role, key))}
     each = seats.model_copy(
         update=own | {"count": None, "env": seats.env | role.env}
-    )  # No seat depends on the count.
+    )  # The count is dropped, so that changing it changes no seat.
     guaranteed = name == CONTESTANT if role.guaranteed is None else role.guaranteed
     timed = name == CONTESTANT if role.timed is None else role.timed
     merit = (role.rank, guaranteed, role.internet, each.memory, each.cpu, len(role.allow))
