@@ -36,7 +36,8 @@ class Book(Gradebook):
         stored = [{"id": id, "at": at or time.time(), **it.stored()} for id, it in entries.items()]
         with self.lock:
             self.journal.add(stored)
-            for each in stored:  # The journal's own takes no more memory.
+            # Add the journal's own copy of each entry, so that no second copy takes memory.
+            for each in stored:
                 self.add(self.journal.get(each["id"]) or each)
 
     def summarise(self, round: str) -> list[TaskRules]:

@@ -44,7 +44,8 @@ def whole(folder: Path) -> Iterator[Path]:
     try:
         yield draft
         files = (path for path in draft.rglob("*") if path.is_file())
-        disk.sync([*islice(files, 1000)])  # For so many it flushes the whole filesystem.
+        # 1,000 files are enough, since with that many `sync` flushes the whole filesystem.
+        disk.sync([*islice(files, 1000)])
         folder.parent.mkdir(exist_ok=True)
         shutil.rmtree(fresh.path(folder), ignore_errors=True)
         draft.rename(folder)

@@ -62,5 +62,5 @@ def _round_digests(round: str) -> str:
 
 
 def _file() -> Path:
-    """The file lies among the tasks, so that the second copy has it."""
+    """The path of the rules' file. It lies among the tasks, so that the second copy has it."""
     return share.OWN / TASKS / ".grading.json"

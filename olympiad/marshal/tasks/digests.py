@@ -70,7 +70,7 @@ class _Task:
         rules, program = self._rules, self._program(data_set)
         if rules.is_run:
             inputs = self._old_inputs(data_set) or _hash(self._inputs(data_set))
-        else:  # No run stands between the data and the score.
+        else:  # Nothing is run, so the score depends directly on the data.
             inputs = _hash(files := self._inputs(data_set))
             program |= files
         scorer = _mixed(
@@ -134,7 +134,10 @@ class _Task:
         }
 
     def _in_the_round(self, sums: _Sums) -> _Sums:
-        """Put the task's name before each path. It empties `sums`, which may be very large."""
+        """The same hashes, with the task's name before each path.
+
+        It empties `sums` as it goes, to save memory.
+        """
         named = {}
         while sums:
             path, sha256 = sums.popitem()
@@ -151,6 +154,10 @@ def _hash(sums: _Sums) -> str:
 
 
 def _mixed(digest: str, **options: object) -> str:
-    """The digest with those options that are set. It is unchanged if none is."""
+    """Combine a digest with those of a task's options that are set.
+
+    With none set it is returned unchanged, so a new kind of option regrades no task that does not
+    use it.
+    """
     used = {name: repr(value) for name, value in options.items() if value}
     return _hash({"": digest} | used) if used else digest

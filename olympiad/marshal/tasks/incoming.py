@@ -159,7 +159,7 @@ class Incoming:
         logged = {}
         with suppress(FileNotFoundError), fresh.path(self._log).open("rb") as lines:
             for text in lines:
-                with suppress(ValueError):  # It was cut off in this line.
+                with suppress(ValueError):  # An interrupted push may have left half a line.
                     path, *file = json.loads(text)
                     logged[path] = Pushed(*file)
         return logged

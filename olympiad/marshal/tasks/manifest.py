@@ -142,7 +142,7 @@ def _is_bytecode(inside: str) -> bool:
 
 
 def _file(suffix: str = "") -> Path:
-    """With no suffix, the file of the latest version that the share has."""
+    """The path of the manifest with that suffix or, with none, of the newest format there."""
     if not suffix:
         return file if (file := _file(".jsonl")).exists() else _file(".json")
     return fresh.path(share.OWN / f"pushed/manifest{suffix}")

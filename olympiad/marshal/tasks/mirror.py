@@ -62,7 +62,7 @@ def is_linked(source: Path, target: Path) -> bool:
     """
 
     def inodes(folder: Path) -> dict[str, int]:
-        """A folder has the number 0, since it cannot be a link."""
+        """Each entry's inode number, by name. A folder gets 0, since it cannot be a hard link."""
         entries = _entries(folder)
         return {it.name: 0 if it.is_dir(follow_symlinks=False) else it.inode() for it in entries}
 
@@ -129,7 +129,10 @@ def link_all(source: Path, paths: Collection[str], target: Path) -> None:
 
 
 def _link_or_copy(source: str, target: str) -> None:
-    """The paths are text, which for many files is much quicker than a `Path`."""
+    """Make a hard link to a read-only file of ours, or else a copy.
+
+    The paths are strings, which for many files is much quicker than `Path`.
+    """
     if stat.S_ISLNK((facts := os.lstat(source)).st_mode):
         facts = os.lstat(source := os.path.realpath(source))
     if facts.st_uid == os.getuid() and not facts.st_mode & 0o222:

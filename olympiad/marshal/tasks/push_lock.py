@@ -33,7 +33,7 @@ def latest_push() -> Iterator[Callable[[], None]]:
             while not _take(lock, receiver):
                 time.sleep(0.1)
             yield received
-        except SystemExit:  # SIGTERM raises it, and the laptop must be told why.
+        except SystemExit:  # SIGTERM raises this, and the laptop must be told why its push ended.
             raise Refused(
                 "this push was stopped, since another began or the steward is restarting. "
                 "Run it again when the other has ended"

@@ -58,7 +58,8 @@ def receive_push(request: Push, body: BinaryIO) -> dict[str, list[str]]:
         for area in AREAS.keys() - {TASKS}:
             _move(area, changes, incoming)
         with tasks.locked():
-            changed = None if tasks.unfinished() else folders  # Unknown after a push that died.
+            # After a push that died, it is not known which folders have changed.
+            changed = None if tasks.unfinished() else folders
             tasks.begin_push(_rounds_of(folders), request.reason)
             _move(TASKS, changes, incoming)
             manifest.update(restored | files if restored else files, changes)

@@ -83,7 +83,8 @@ class Tasks:
                 self._follow(name, self._preview)
         for folder in self._withdrawn.glob("*"):
             shutil.rmtree(folder, ignore_errors=True)
-        self._next_look = time.time() + 4 * (time.time() - now)  # Each file is a question.
+        # Rest for four times as long as this took, since each file costs an NFS request.
+        self._next_look = time.time() + 4 * (time.time() - now)
 
     def stage(self, round: str) -> bool:
         """Make a round's tasks ready for their release. Returns whether it has any."""

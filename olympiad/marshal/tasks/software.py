@@ -64,9 +64,10 @@ def _waiting(path: str, incoming: Incoming) -> Path:
 
 
 def _share(twin: Path, new: Path, replaced: Path) -> None:
-    """Make a new file a hard link to one with the same bytes, and share its bytecode too.
+    """Make `new` a hard link to `twin` if they have the same bytes, and share the bytecode.
 
-    A file that it replaces is told from it by size and time, so those must not both be the same.
+    This is skipped if `twin` has the size and time of the `replaced` file, since the change would
+    then go unnoticed.
     """
     with suppress(OSError):  # The twin may be gone, and not every filesystem has hard links.
         if replaced.exists() and _facts(replaced) == _facts(twin):
@@ -75,7 +76,8 @@ def _share(twin: Path, new: Path, replaced: Path) -> None:
             return
         os.link(twin, link := new.with_name(".link"))
         link.replace(new)
-        link.unlink(missing_ok=True)  # A rename leaves it if both were one file already.
+        # A rename does nothing if both names were already one file, and so leaves the link.
+        link.unlink(missing_ok=True)
         bytecode = f"__pycache__/{new.stem}.{sys.implementation.cache_tag}.pyc"
         if new.suffix == ".py" and (twin.parent / bytecode).exists():
             (new.parent / bytecode).parent.mkdir(exist_ok=True)

@@ -15,7 +15,10 @@ from olympiad.marshal.tasks.release import Tasks
 
 
 def survey(request: SurveyShare) -> Survey:
-    """It holds one folder in memory at a time, and keeps only those that differ."""
+    """Compare the share with the laptop's folders.
+
+    Only one folder is read into memory at a time, and only those that differ are kept.
+    """
     revision, written, incoming = manifest.revision(), manifest.written(), Incoming()
     placed, ended = incoming.placed(), rounds_that_ended()
     matching, differing, damaged = set(), manifest.restored(ended), {}

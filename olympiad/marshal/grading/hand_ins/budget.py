@@ -97,10 +97,10 @@ class RunBudget:
             return {job_of(it): it for each in every for it in each.history if Ran.matches(it)}
 
     def _droppable(self, rules: TaskRules, home: str, runs: dict[str, Entry]) -> list[str]:
-        """The runs whose files may go: first those that were repeated, and then the largest.
+        """The runs whose files may be dropped: first those that were repeated, then the largest.
 
-        An output that waits to be scored stays, and so do the runs of the finalists. Where every
-        hand-in is one, only those of the one that counts stay.
+        An output that waits to be scored stays, and so do the runs of the finalists. With `counts:
+        best` every hand-in is a finalist, so only the runs of the one that counts stay.
         """
         with (book := self._book).lock:
             summary = book.summary(rules, home)
@@ -126,7 +126,8 @@ class RunBudget:
         for run in runs:
             if excess <= 0:
                 return
-            (folders.of_run(run) / _NOTE).touch()  # First, and it needs no room.
+            # Create the note first. An empty file needs no room, so this works on a full share.
+            (folders.of_run(run) / _NOTE).touch()
             empty(run, _NOTE, LOG)
             kept = {folders.of_run(run) / _NOTE: _WHY}
             with suppress(FileNotFoundError):

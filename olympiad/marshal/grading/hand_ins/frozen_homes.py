@@ -109,7 +109,11 @@ class FrozenHome:
         raise NoHandIn(Finding.STARTER if recent else Finding.NOTHING)
 
     def _store(self, rules: TaskRules, files: Mapping[str, File]) -> str:
-        """The same files make the same hand-in, which is then not graded a second time."""
+        """Store the files as a hand-in, and return its id.
+
+        If the same files were stored before, that hand-in is used again, so it is not graded a
+        second time.
+        """
         sources = {p: partial(share.open_content, self.home, file) for p, file in files.items()}
         hand_in_files.require_complete(rules, sources)
         sha256 = hash_of_files({path: file["sha256"] for path, file in files.items()})

@@ -48,10 +48,11 @@ def hand_in(book: Book, state: State, request: TakeHandIn) -> HandIn:
         raise Declined("hand-in used up", "")
     store, home = share.store_of(place.home), fresh.path(share.HOMES / place.home)
     most = rules.size if request.is_trial else largest_hand_in(book, state.spec, rules, place.home)
-    store.need_room(most, urgent=not request.is_trial)  # The share's last room is for what counts.
+    # A trial may not use the share's reserve, which is kept for real hand-ins.
+    store.need_room(most, urgent=not request.is_trial)
     folder, cutoff = rules.name, request.saved or at
     if staged and staged["submit"] == list(rules.submit) and _is_a_folder(home, f"{STAGING}/{id}"):
-        # Nobody's work goes on in the copy, so there is room for clocks that differ a little.
+        # Nobody edits the staged copy, so the cutoff can allow for clocks that differ a little.
         folder, cutoff = f"{STAGING}/{id}", staged["at"] + GRACE_SECONDS
     cutoff = min(cutoff, started.deadline(place.home) + GRACE_SECONDS) + store.skew()
     sources = _unchanged(home, folder, rules, cutoff)
@@ -88,7 +89,7 @@ def _unchanged(home: Path, folder: str, rules: TaskRules, cutoff: float) -> Mapp
             raise Declined("hand-in changing", path)
         if before.st_ctime > cutoff:
             raise Declined("hand-in changed", path)
-        # Last, so that a reason that is of more use comes first.
+        # The folders are checked last, since a reason that names a file is of more use.
         if path == paths[-1] and any(each.st_ctime > cutoff for each in tree.folders.values()):
             raise Declined("hand-in changed", f"{rules.name}/")
 

@@ -59,8 +59,9 @@ class Press:
     at: float
     is_trial: bool = False
     log: str = ""
-    """A task that is to have its `latest` run on the public data in the list, with the log. With
-    `is_trial`, that is its trial."""
+    """The task whose latest run on the public data is wanted, with its log, as `latest` in the
+    list. With `is_trial`, that run is the task's trial.
+    """
 
     @property
     def id(self) -> str:
@@ -173,7 +174,7 @@ class HandInRelay:
         return await self._hand_in(press, earlier, saved, staged)
 
     def _has_stopped(self, press: Press) -> bool:
-        """Whether its deadline has come. A seat then saves and ends, and its last save is taken."""
+        """Whether the seat's deadline has come. It then saves and ends, and that save is taken."""
         started = state.clock(time.time()).current if (state := self._view.state) else None
         return bool(started and started.deadline(press.place.home) <= time.time())
 
@@ -200,7 +201,8 @@ class HandInRelay:
         word = "hand-in delayed" if staged else "hand-in delayed in place"
         await self._ask_seat(press, "PUT", answer={"waiting": press.words[word]})
         while True:
-            with suppress(NoAnswer, Refused):  # Only what the journal has is its outcome now.
+            # The hand-in is in the journal now, so keep asking until the steward gives its outcome.
+            with suppress(NoAnswer, Refused):
                 return await send(delayed=True)
             await asyncio.sleep(1)
 

@@ -103,7 +103,8 @@ class Reports:
         shown = counted if is_total else [self._lookup.started(round or graded[-1].name)]
         for each in shown[:-1]:
             book.summarise(each.name)
-        progress = self.progress(shown[-1].name)  # First, since it brings the summaries up to date.
+        # Get the progress first, since that brings the summaries up to date.
+        progress = self.progress(shown[-1].name)
         with book.lock:
             table = table_of(book, shown, state.planned.disqualified)
             seats = labels(seats_of(book, shown))
@@ -170,7 +171,7 @@ class Reports:
     def _lines(
         self, hand_ins: list[HandIn], tasks: Mapping[TaskKey, TaskRules]
     ) -> list[replies.HandInLine]:
-        """The earliest of them, since a broken scorer may leave thousands of faults."""
+        """Lines for only the earliest hand-ins, since a broken scorer may leave thousands."""
         earliest = sorted(hand_ins, key=attrgetter("at"))[:_MOST_LISTED]
         return [self._line(each, tasks[each.task]) for each in earliest]
 
@@ -199,7 +200,7 @@ class Reports:
         )
 
     def _standing(self, made: HandIn, rules: TaskRules) -> tuple[Verdict, Graded]:
-        """Its verdict as the summary has it: the final one of a finalist, and else the live one."""
+        """A hand-in's verdict and grading: the final ones for a finalist, or else the live."""
         with self._book.lock:
             if made in self._book.summary(rules, made.receipt.home).finalists:
                 return made.counted(rules)

@@ -18,10 +18,10 @@ def digest(*parts: object) -> str:
 
 
 def id_of(request: Request[Reply]) -> str:
-    """The id of a request's entry in the journal. The journal thereby knows a repeat.
+    """The id of a request's entry in the journal, by which a repeat is recognised.
 
-    It is made of all that the request says, so one that was corrected is never taken for a repeat.
-    With no `seen`, the same words may be meant twice.
+    It is a digest of the whole request, so a corrected one is never taken for a repeat. A request
+    with no `seen` gets a random id, since the same words may be meant twice.
     """
     return uuid.uuid4().hex if getattr(request, "seen", "") is None else f"jury-{digest(request)}"
 
@@ -37,7 +37,10 @@ def rulings_on(book: Gradebook, rules: TaskRules, home: str) -> list[Entry]:
 
 
 def state_of(book: Gradebook, rules: TaskRules, started: StartedRound, home: str) -> str:
-    """It changes with each ruling, and whenever what counts or its score does."""
+    """A digest of someone's work in a task, which a ruling sends back as `seen`.
+
+    It changes with each ruling, and whenever the hand-in that counts or its score does.
+    """
     outcome, ids = (
         mark(book, rules, started, home),
         [it["id"] for it in rulings_on(book, rules, home)],

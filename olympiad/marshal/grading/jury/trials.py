@@ -32,7 +32,8 @@ class Trials:
 
     def follow(self, request: FollowTrials) -> TrialsProgress:
         with (book := self._book).lock:
-            self._grader.blame.review_faults()  # The last trial may just have proved the scorer.
+            # The last trial may just have shown that the scorer works.
+            self._grader.blame.review_faults()
             made = [book.hand_ins[each.id] for each in request.trials if each.id]
             left = sum(is_trial_due(each, book.rules(each.task)) for each in made)
             return TrialsProgress([*map(self._updated, request.trials)], left, self._grader.holdup)

@@ -20,7 +20,10 @@ Running = Container[tuple[str, DataSet]]
 
 
 def attempt(book: Gradebook, rules: TaskRules, made: HandIn, running: Running) -> Attempt:
-    """A hand-in. While it waits for a full slice, it shows how it failed on the extra one."""
+    """A hand-in as its contestant sees it.
+
+    While it waits for a full slice, it shows how it failed on the extra one.
+    """
     live = made.live(rules)
     undecided = None if live.result else made.undecided(rules)
     told = _told(rules, live, is_running=(made.id, rules.live_set) in running)
@@ -83,5 +86,5 @@ def _told(rules: TaskRules, graded: Graded, *, is_running: bool) -> dict[str, An
 
 
 def _figure(score: float | None) -> str | None:
-    """Six digits, since more could carry more of the hidden data."""
+    """A score as text, cut to six digits since more could leak more of the hidden data."""
     return None if score is None else f"{score:.6g}"

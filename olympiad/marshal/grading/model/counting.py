@@ -18,8 +18,9 @@ class Summary(NamedTuple):
     """How one entrant's candidates for one task stand under one version of the task."""
 
     by_verdict: Mapping[Verdict, Sequence[HandIn]]
-    """It has only the verdicts that some candidate has: the final one for a finalist, and the
-    live one for the others."""
+    """The candidates by verdict, with no empty lists. A finalist is under its final verdict, and
+    any other under its live one.
+    """
     best: HandIn | None
     """The best by live score, or else the last that was scored, or else the last."""
     finalists: Sequence[HandIn]
@@ -36,7 +37,10 @@ class Summary(NamedTuple):
 def summarise(
     candidates: Sequence[HandIn], rules: TaskRules, ruled: HandIn | None, chosen: Sequence[HandIn]
 ) -> Summary:
-    """`ruled` is the jury's choice, and `chosen` are the contestant's."""
+    """Work out the finalists among an entrant's candidates, and the one that counts.
+
+    `ruled` is the jury's choice, and `chosen` are the contestant's.
+    """
     verdicts, merits, last_failed, last_scored = {}, {}, None, None
     for each in candidates:
         graded = each.live(rules)
@@ -74,6 +78,6 @@ def summarise(
 
 
 def _merit(rules: TaskRules, graded: Graded, which: str) -> tuple[bool, float]:
-    """Any score is better than none."""
+    """A sort key for a grading's score, in which any score is better than none."""
     found = merit(rules, graded.result, which)
     return found is not None, found or 0

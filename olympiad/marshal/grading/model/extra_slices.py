@@ -25,7 +25,8 @@ def doubtful_failure(verdict: Verdict, fields: Mapping[str, Any]) -> Verdict | N
     if verdict is Verdict.ERROR:
         return None if fields.get("error") in _ON_ANY_SLICE else verdict
     if verdict is Verdict.FAULT and (rejection := fields.get("rejection")):
-        # It names the exception of the jury's code, which had the extra place's memory too.
+        # The rejection names an exception in the jury's code, which also had only the extra place's
+        # memory.
         return None if _ON_ANY_SLICE.intersection(rejection.split(": ")) else verdict
     return verdict if verdict in (*_FOR_LACK_OF_ROOM, Verdict.FAULT) else None
 

@@ -77,7 +77,8 @@ class Gradebook:
         changed = [(task, home)] if home else []
         match entry["kind"]:
             case kinds.Ran.kind | kinds.Scored.kind | kinds.Interrupted.kind | kinds.Undecided.kind:
-                if known := self.hand_ins.get(entry["hand_in"]):  # Damage may have taken it.
+                # The hand-in's own entry may have been lost to damage.
+                if known := self.hand_ins.get(entry["hand_in"]):
                     known.add(entry)
                     changed = [known.whose]
                     if entry["kind"] in (kinds.Ran.kind, kinds.Undecided.kind):
@@ -152,7 +153,10 @@ class Gradebook:
         return [ruled, *own] if ruled and ruled not in own else own
 
     def summary(self, rules: TaskRules, home: str) -> Summary:
-        """It is computed again only when that work, or the task's grading, has changed."""
+        """The summary of one entrant's work on a task.
+
+        It is cached until that work or the task's grading changes.
+        """
         whose = rules.key, home
         key: tuple[object, ...]
         key = self.changed.get(whose), rules.run, rules.data, rules.scorer, rules.better
@@ -179,7 +183,7 @@ class Gradebook:
         return [each for each in tried if each and can_be_tried(rules)]
 
     def trials_left(self, rules: TaskRules, home: str) -> int | None:
-        """None if the task cannot be tried."""
+        """How many more trials a contestant may have, or None if the task cannot be tried."""
         return MOST_TRIALS - len(self.trials(rules.key, home)) if can_be_tried(rules) else None
 
     def being_graded(self) -> list[str]:
@@ -240,7 +244,11 @@ class Changes:
         self._context: object = None
 
     def take(self, context: object) -> list[Whose]:
-        """`context` is whatever else the reader depends on. If it differs, all work has changed."""
+        """Return whose work has changed since the last call.
+
+        `context` is whatever else the reader depends on. If that differs from last time, all work
+        is returned.
+        """
         since, changed = self._revision if context == self._context else 0, self._book.changed
         self._revision, self._context = self._book.revision, context
         return list(takewhile(lambda whose: changed[whose] > since, reversed(changed)))

@@ -9,7 +9,9 @@ from olympiad.marshal.journal.model.typed_entry import StaffAction, TypedEntry, 
 TRIALS = "/task check"
 """An author's trials are recorded under this home. No real home has a slash in its name."""
 TASK_CHECK, SCORER_CHECK = "task check", "scorer check"
-"""A trial is recorded under one of these seats: an author asked for it, or the steward did."""
+"""The `seat` of an author's trial: the first if an author asked for it, the second if the steward
+did.
+"""
 NOT_TRIED, DECLINED = "not tried", "declined"
 """The verdicts of a trial that could not be handed in. Only the second fails `task check`."""
 
@@ -89,7 +91,7 @@ class Chosen(AboutSeat):
     number: int | str
     """A hand-in's number, `the best`, or several numbers in words."""
     numbers: list[int] | None = None
-    """If several were chosen."""
+    """The hand-ins' numbers, if several were chosen."""
 
 
 class JobResult(AboutHandIn):
@@ -107,7 +109,7 @@ class JobResult(AboutHandIn):
     reason: str | None = None
     """Why it was done again, if it was."""
     on_extra: bool | None = None
-    """Whether the run or the scorer had an extra slice. Then there is no final score."""
+    """Whether the run or the scorer had an extra slice. If so, there is no final score."""
     error: str | None = None
     cell: int | None = None
     live: float | None = None
@@ -120,7 +122,7 @@ class JobResult(AboutHandIn):
 
 
 class Ran(JobResult):
-    """In a judged task this has the score too, and no `Scored` follows."""
+    """The end of a run. In a judged task it has the score too, and no `Scored` follows."""
 
     kind = "run"
     sentence = "{task}, hand-in {number}, on {worker}: {verdict}"

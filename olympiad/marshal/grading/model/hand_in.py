@@ -39,7 +39,9 @@ from olympiad.marshal.tasks.model.task_rules import Digests, TaskKey, TaskRules
 
 _HIDDEN, _PUBLIC, _RAN = DataSet.HIDDEN, DataSet.PUBLIC, Verdict.RAN
 _VERDICTS = {each.value: each for each in Verdict}
-"""Every result reads all of its entrant's hand-ins, and this is faster than `Verdict(...)`."""
+"""The verdicts by value. This is faster than `Verdict(...)`, which matters because each new result
+looks at all of its entrant's hand-ins.
+"""
 
 
 class Graded(NamedTuple):
@@ -90,7 +92,7 @@ class HandIn:
 
     @property
     def was_ordered_again(self) -> bool:
-        """Whether the jury has asked for this one in particular."""
+        """Whether the jury has ordered a rerun of this hand-in by itself."""
         return any(Rerun.matches(entry) and "hand_in" in entry for entry in self.history)
 
     def add(self, entry: Entry) -> None:
@@ -220,7 +222,10 @@ class HandIn:
         return Step(self, rules, scores, after, data_set, needs_full, follows_extra)
 
     def _graded(self, rules: TaskRules, data_set: DataSet, *, on_extra: bool = False) -> Graded:
-        """With `on_extra`, the grading in which the run or the scorer had an extra slice."""
+        """The run and the result that stand on one set.
+
+        With `on_extra`, those in which the run or the scorer had an extra slice.
+        """
         if rules.is_marked_by_hand:
             return _RECEIVED
         digests, run = _digests(rules, data_set), None
@@ -255,7 +260,11 @@ class HandIn:
 
 
 def _digests(rules: TaskRules, data_set: DataSet) -> TaskRules | Digests:
-    """Those of the one hidden set are the rules' own fields, which are faster to read."""
+    """The digests of one set.
+
+    For a task's single hidden set it returns the rules themselves, which have the same fields and
+    are faster to read.
+    """
     return rules if data_set is _HIDDEN else rules.digests(data_set)
 
 
@@ -317,7 +326,7 @@ class Step:
 
     @cached_property
     def turn(self) -> tuple[bool, float]:
-        """Its order among one home's steps: first what has never had a result, oldest first."""
+        """A sort key for one home's steps: those that never had a result first, oldest first."""
         return bool(self.reason), self.hand_in.at
 
     @property
@@ -373,6 +382,9 @@ class Step:
         return self.kind(**own, **allowed_scores(fields, self.data_set, on_extra=on_extra))
 
     def leaves_it_open(self, verdict: Verdict, fields: Mapping[str, Any]) -> Verdict | None:
-        """How it failed, if that was on an extra slice, and a full one might not have failed."""
+        """The failure's verdict if it came on an extra slice and a full slice might do better.
+
+        Otherwise None, which means that the outcome stands.
+        """
         is_open = self.on_extra and self.data_set is not _PUBLIC
         return doubtful_failure(verdict, fields) if is_open else None

@@ -1,4 +1,4 @@
-"""What the reports of a step's programs come to. Pure.
+"""Working out how a step ended from the reports of its programs. Pure.
 
 A run's report comes from where the contestant's code ran, so nothing in it is taken on trust. Those
 of a scorer and a judge are trusted, since only the task's own code ran there.
@@ -38,7 +38,7 @@ class Interruption:
     is_refusal: bool = False
     """Whether the worker's kubelet would not admit the pod."""
     at_last: "Outcome | None" = None
-    """What it comes to if the last try ends like this too, unless that is a fault."""
+    """The outcome to record if the last try also ends like this. With None it is a fault."""
 
 
 @dataclass(frozen=True)
@@ -95,14 +95,18 @@ def _run(step: Step, report: Report, kept: Report, began: float) -> Outcome | In
     ):
         return out_of_memory(report, began)  # A file may be missing only because its maker died.
     if verdict is Verdict.RAN:
-        why = dict.fromkeys(("detail", "message"), kept.get("detail"))  # One of a few fixed texts.
+        # The detail is one of a few fixed texts, so the contestant may see it.
+        why = dict.fromkeys(("detail", "message"), kept.get("detail"))
         return Outcome(Verdict(kept["verdict"]), began, fields | why)
     error = _error(step, report) if verdict is Verdict.ERROR else {}
     return Outcome(verdict, began, fields | error)
 
 
 def _judged(step: Step, judge: Report, run: Report, began: float) -> Outcome | Interruption:
-    """The judge's report counts. The run's can only say that a failure was for lack of memory."""
+    """How a judged run ended.
+
+    The judge's report decides, and the run's can only show that a failure was for lack of memory.
+    """
     if judge.get("verdict") == "interrupted":
         return Interruption(judge["detail"])
     end, was_killed = _score(judge, "judge.py", began), run.get("verdict") == Verdict.OUT_OF_MEMORY
@@ -131,7 +135,11 @@ def _score(report: Report, program: str, began: float) -> Outcome:
 
 
 def _error(step: Step, report: Report) -> dict[str, Any]:
-    """An exception's type and cell. On public data there is nothing that its name could spell."""
+    """An exception's type and cell.
+
+    On hidden data only well-known types are named, since a class of the contestant's own could
+    spell that data in its name.
+    """
     error, cell = _text(report.get("error")), _number(report.get("cell"))
     is_told = error in _ERRORS or step.data_set is DataSet.PUBLIC
     return {

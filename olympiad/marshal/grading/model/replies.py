@@ -87,7 +87,9 @@ class TaskAttempts:
     left: int
     chosen: int | None
     counts: int | None
-    """None if there are several `finalists`, since their final scores decide."""
+    """The hand-in that counts, or None if several `finalists` are left for final scores to
+    decide.
+    """
     attempts: list[Attempt]
     declined: list[NotTaken]
     trials_left: int | None = None

@@ -165,7 +165,7 @@ class StartTrials(Request[list[Trial]]):
 
 class FollowTrials(Request[TrialsProgress]):
     trials: list[Trial]
-    """As `StartTrials` gave them."""
+    """The trials, as `StartTrials` returned them."""
 
 
 class ExportGraded(Download):

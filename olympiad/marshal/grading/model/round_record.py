@@ -18,7 +18,7 @@ from olympiad.marshal.tasks.model.task_rules import TaskRules
 
 
 class Entered(TypedEntry):
-    """A later entry of this kind adds people to the round. None takes anyone out."""
+    """People have entered a round. A later entry of this kind adds more, and none removes any."""
 
     kind = "entrants"
     sentence = "Entrants recorded"
@@ -65,11 +65,11 @@ class RoundRecord:
     seats: dict[str, str] = field(default_factory=dict)
     """The seat of each entrant, by home, in the order in which they took their seats."""
     practice: bool | None = None
-    """None until the entrants are recorded."""
+    """Whether it is a practice round, or None until the entrants are recorded."""
     tasks: dict[str, TaskRules] = field(default_factory=dict)
     """The latest rules of every graded task that the round has ever had."""
     rulebook: Rulebook | None = None
-    """None for a round that an earlier release held."""
+    """The round's rulebook, or None for a round that an earlier release held."""
     rulebook_changes: list[Entry] = field(default_factory=list)
     """Each time that the staff changed the rulebook after the round."""
     starters: set[str] = field(default_factory=set)

@@ -93,4 +93,4 @@ def merit(rules: TaskRules, result: Entry | None, which: str) -> float | None:
     for part, (low, high, most, _) in zip(rules.parts, scales_of(rules), strict=True):
         if most and isinstance(raw := given.get(part.name), int | float):
             total += float(most) * min(top, max(0, (raw - low) / (high - low)))
-    return round(total, 9)  # Equal sums stay equal, whatever their terms.
+    return round(total, 9)  # Rounding keeps equal sums equal despite floating-point error.

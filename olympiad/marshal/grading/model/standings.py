@@ -49,7 +49,7 @@ def table_as_it_counts(
 
 
 def graded_rounds(book: Gradebook, started: Iterable[StartedRound]) -> list[StartedRound]:
-    """Those that had a graded task, even one that has been annulled."""
+    """The started rounds that had a graded task, even one that has been annulled."""
     return [it for it in started if book.rounds[it.name].tasks or book.tasks_handed_in(it.name)]
 
 
@@ -60,7 +60,10 @@ def rounds_in_the_total(book: Gradebook, started: Iterable[StartedRound]) -> lis
 
 
 def rulebook_of(book: Gradebook, rounds: Sequence[str]) -> Rulebook:
-    """The rulebook of the last of these rounds. Each entrant has the category of their own last."""
+    """The rulebook of the last of these rounds.
+
+    Each entrant keeps the category that they had in their own last round.
+    """
     return reduce(
         lambda earlier, later: later.following(earlier),
         filter(None, (book.rounds[name].rulebook for name in rounds)),

@@ -36,7 +36,11 @@ class Evidence:
     def of(
         cls, trials: Iterable[HandIn], rules: TaskRules, data_set: DataSet, *, has_full: bool = True
     ) -> "Evidence":
-        """Unless the hall `has_full` slices to give, a trial that needs one is not awaited."""
+        """Gather the evidence from a task's trials on one set.
+
+        If `has_full` is false, no full slice is to be had, so a trial that needs one is not
+        awaited.
+        """
         found = cls()
         for each in (it for it in trials if not it.receipt.is_bad_output):
             graded = each.on(rules, data_set)
@@ -83,7 +87,10 @@ def as_invalid(end: Outcome) -> Outcome:
 
 
 def is_trial_due(trial: HandIn, rules: TaskRules) -> bool:
-    """An author's trial is never graded a second time, since each check hands in its own."""
+    """Whether an author's trial still has a step to do.
+
+    A trial is never graded a second time, since each `task check` hands in new ones.
+    """
     return bool((step := trial.next_step(rules)) and not step.reason)
 
 

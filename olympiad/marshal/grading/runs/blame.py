@@ -54,7 +54,8 @@ class Blame:
             step.data_set,
         )
         verdict: Verdict | None = end.verdict
-        if data_set is DataSet.PUBLIC:  # The contestant sees the whole exception, and can tell.
+        # On public data the contestant sees the whole exception, and can judge whose fault it is.
+        if data_set is DataSet.PUBLIC:
             verdict = Verdict.INVALID_OUTPUT
         elif step.hand_in.receipt.home != TRIALS:
             known = self._evidence(rules, data_set)

@@ -98,7 +98,8 @@ def _as_reported(step: Step, states: _States, began: float) -> Outcome | Interru
     if step.scores or JUDGE in states or _reports(states)[RUN].get("verdict") != Verdict.RAN:
         return end
     whole = _time(states[RUN]["terminated"].get("finishedAt")) - began
-    if isinstance(end, Outcome) and whole > step.seconds + SETUP_SECONDS:  # Slow, or a forgery.
+    # Either the worker was slow, or the report's time is forged.
+    if isinstance(end, Outcome) and whole > step.seconds + SETUP_SECONDS:
         seconds = end.fields["seconds"]
         return Interruption(f"it reports {seconds:.0f} s, but its container took {whole:.0f} s")
     return end
@@ -111,7 +112,8 @@ def _after_the_judge(
     run, reports = states[RUN].get("terminated"), _reports(states)
     if run and _was_killed(run):
         reports[RUN] = {**reports[RUN], "verdict": Verdict.OUT_OF_MEMORY}
-    elif run and run["exitCode"]:  # The judge may have taken the runner's end for the contestant's.
+    # If the runner crashed, the judge may have mistaken that for a failure of the contestant's.
+    elif run and run["exitCode"]:
         return _crashed_run(run, began)
     has_ended = run and (run["exitCode"] or "terminated" in states[KEEP])
     if has_ended or now > _time(states[JUDGE]["terminated"].get("finishedAt")) + RECORDS_SECONDS:
@@ -155,7 +157,8 @@ def _crash(step: Step, end: Object, began: float) -> Outcome | Interruption:
     if end.get("reason") not in ("Error", "OOMKilled"):  # As when its worker was restarted.
         return Interruption(_why(end))
     fields = {"detail": f"{'score' if step.scores else 'judge'}.py was killed: {_why(end)}"}
-    if _was_killed(end) and not step.scores:  # It may have been sent too much.
+    # The contestant's code may have sent the judge more than it could hold.
+    if _was_killed(end) and not step.scores:
         fields["rejection"] = "the judge ran out of memory on it"
     return Outcome(Verdict.FAULT, began, fields)
 

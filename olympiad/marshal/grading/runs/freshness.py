@@ -23,5 +23,6 @@ class Freshness:
 
     def as_of(self) -> float:
         """The present time if the view is up to date, and otherwise 0, when nothing is overdue."""
-        heard_at, now = self._heard_at, time.time()  # First, since `note_news` sets it last.
+        # Read `_heard_at` first, since `note_news` sets it last.
+        heard_at, now = self._heard_at, time.time()
         return now if self._back_at + _CATCH_UP_SECONDS < now < heard_at + _OUTAGE_SECONDS else 0

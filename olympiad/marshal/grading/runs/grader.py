@@ -103,7 +103,8 @@ class Grader:
     def look(self) -> None:
         if len(self._heard) < 3:
             return
-        as_of = self._freshness.as_of()  # Before the objects, so that they are at least as new.
+        # Take the time before reading the objects, so that they are at least that new.
+        as_of = self._freshness.as_of()
         jobs, self._needed = self._heard[JOBS], self.why_seats_are_needed()
         pods = {_owner(pod): pod for pod in self._heard[PODS].values()}
         self._deleted &= {job["metadata"]["uid"] for job in jobs.values()}
@@ -168,7 +169,8 @@ class Grader:
         else:
             entry = step.entry(end.verdict, end.fields, worker)
         with self._book.lock:
-            # Otherwise it has just been ordered afresh.
+            # If the history has grown, the step has just been ordered afresh, and this result is
+            # dropped.
             if step.after == len(step.hand_in.history_on(step.data_set)):
                 self._book.write(entry, step.name)
 
@@ -196,12 +198,17 @@ class Grader:
     def _start_what_has_room(
         self, existing: set[str], begun: dict[str, Step], stranded: dict[str, Object]
     ) -> None:
-        """`begun` has the steps of the `existing` Jobs. The `stranded` ones find no worker."""
+        """Create a Job for each step that is due and has room.
+
+        `begun` has the steps of the `existing` Jobs, and `stranded` the Jobs that find no worker.
+        """
         due, state, at_once = self.due(), self._view.state, self.budget.runs_at_once
         ready = {key for key, rules in self._book.tasks.items() if self._views.has(rules)}
         now = self._queue.version, existing, self._held, self._needed, ready, at_once
         if self._considered == (considered := (*now, {*stranded}, state.sheltered)):
-            return  # While a task's views are being made, all its steps would be gone through.
+            # Nothing has changed. Without this, every look would go through all the steps of a task
+            # whose views are still being made.
+            return
 
         under_way = [it for name, it in begun.items() if name in due and name not in self._held]
         room, lack = Room(state, under_way, [begun[name] for name in stranded]), ""
@@ -274,7 +281,8 @@ class Grader:
             budget.empty(name)  # It has no result, so nothing else would ever remove its files.
 
     def _end_what_is_done(self) -> None:
-        self.due()  # If a task has just been corrected, that is slow, and must not hold the lock.
+        # Catch up outside the lock first, since that is slow after a task has been corrected.
+        self.due()
         with self._book.lock:
             self.due()
             for round in self._book.being_graded():

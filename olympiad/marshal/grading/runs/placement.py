@@ -37,15 +37,19 @@ class Line(NamedTuple):
 
     @property
     def order(self) -> tuple[bool, ...]:
-        """Public data comes last, and a scorer before a run.
+        """A sort key for which line picks its places first.
 
-        A line that may use only the spare places has its pick before one that has the whole hall.
+        Public data comes last, and a scorer before a run. A line that may use only the spare places
+        picks before one that has the whole hall.
         """
         return self.is_public, self.priority == HALL_PRIORITY, not self.scores, self.may_use_extra
 
 
 def line(spec: HallSpec, step: Step, priority: str, *, is_closing: bool) -> Line:
-    """`is_closing` says that final scores are due, so that an extra slice would only add work."""
+    """The line in which a step waits.
+
+    `is_closing` says that final scores are due, so that using an extra slice would only add work.
+    """
     pool = _place(spec, step).pool if step.needs_a_place else ""
     needs_full = step.needs_full or is_closing or step.hand_in.receipt.seat == TASK_CHECK
     may_use_extra = pool in spec.extra and not needs_full
@@ -57,7 +61,10 @@ def is_public(step: Step) -> bool:
 
 
 def lane(spec: HallSpec, step: Step) -> str:
-    """The kind of place that it has: a pool's full or extra slices, or with no name none."""
+    """The name of a step's kind of place: its pool, with `EXTRA` added on an extra slice.
+
+    It is empty for a step that needs no place.
+    """
     return _place(spec, step).pool + EXTRA * step.on_extra if step.needs_a_place else ""
 
 
@@ -92,7 +99,7 @@ def priority(spec: HallSpec, step: Step, grading: Mapping[str, bool]) -> str:
     """Its priority class while no seat is needed. `grading` has the rounds that `grade` is at."""
     has_the_hall = grading.get(step.rules.round, False)
     displaces = has_the_hall and not is_public(step)
-    if step.hand_in.receipt.seat == TASK_CHECK:  # `grade` waits for it too.
+    if step.hand_in.receipt.seat == TASK_CHECK:  # `grade` waits for a task check too.
         displaces = has_the_hall or not spec.spare.get(_place(spec, step).pool)
     return HALL_PRIORITY if displaces and step.needs_a_place else SPARE_PRIORITY
 

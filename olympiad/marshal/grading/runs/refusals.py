@@ -26,7 +26,7 @@ class Refusals:
     def note(self, lane: str, worker: str, why: str) -> None:
         now, last = time.time(), self._last.get((lane, worker))
         if last and now < last.until:
-            return  # It had been placed there before the first refusal was known.
+            return  # This pod was placed on the worker before the first refusal was known.
         is_repeated = last and now < last.until + _MOST_SECONDS
         seconds = min(2 * last.seconds, _MOST_SECONDS) if last and is_repeated else _FIRST_SECONDS
         self._last[lane, worker] = _Refusal(now + seconds, seconds, why)

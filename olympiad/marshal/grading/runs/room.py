@@ -12,9 +12,10 @@ from olympiad.marshal.hall.model.state import State
 
 class Room:
     def __init__(self, state: State, under_way: Iterable[Step], stranded: Iterable[Step]) -> None:
-        """`stranded` are the steps for which the scheduler finds no worker.
+        """Count the places that the steps `under_way` have taken.
 
-        Their lanes have fewer places than the plan says, as when a worker has died.
+        `stranded` are the steps for which the scheduler finds no worker. Their lanes have fewer
+        places than the plan says, as when a worker has died.
         """
         self._state, self._spec = state, state.spec
         self._taken = Counter[str]()

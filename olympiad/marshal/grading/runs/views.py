@@ -92,7 +92,11 @@ def _public(rules: TaskRules, without_data: Iterable[str]) -> list[str]:
 
 
 def _link(task: Path, files: dict[str, str], view: Path) -> None:
-    """`files` has the path in the task of each file of the view. The one ends with the other."""
+    """Fill a view with hard links to a task's files.
+
+    `files` maps each path in the view to its path in the task, which must end with it. For example,
+    `test.csv` may come from `jury/data/test.csv`.
+    """
     by_folder = defaultdict[str, list[str]](list)
     for name, path in files.items():
         by_folder[path.removesuffix(name)].append(name)

@@ -84,7 +84,8 @@ class JuryCopies:
         with self._files.open(path) as file:
             try:
                 return self._in_archive(_members(path, size, file), is_named(path))
-            except Exception as error:  # Each format, and each kind of damage, has its own.
+            # Each format, and each kind of damage, raises an exception of its own.
+            except Exception as error:
                 if getattr(error, "errno", None) in (errno.EIO, errno.ESTALE):
                     raise
                 return None if is_named(path) else "is an archive that cannot be looked into"

@@ -78,7 +78,7 @@ def write_push(body: BinaryIO, changes: Changes, packs: Iterable[Pack]) -> None:
 
 
 def read_push(body: BinaryIO) -> tuple[Changes, Iterator[Pack]]:
-    """The packs are read from the body as they are asked for."""
+    """Return a push's changes and its packs. The packs are read only as they are asked for."""
     stream = cast(BinaryIO, _Forward(body))
     contents = _contents(tarfile.TarFile(fileobj=stream), stream)
     changes = Changes(**json.loads(next(contents)))

@@ -143,7 +143,8 @@ class _Listed:
         elif parts[3] in ("data", "starter", SETTINGS, PUBLIC_LIST):
             return True
         elif parts[3] == PUBLIC_FOLDER:
-            # Without a program it may be anything, such as the answers of a public leaderboard.
+            # A `public/` folder with no scorer or judge in it may hold anything, such as the
+            # answers of a public leaderboard.
             programs = ("/".join((*parts[:3], each)) for each in _PUBLIC_PROGRAMS)
             is_listed = any(each in self._files.by_path for each in programs)
         else:

@@ -126,7 +126,7 @@ class TaskRules:
     public_program: str = ""
     """`judge.py` or `score.py`, if the task's `public/` has one that can grade it."""
     sets: tuple[Digests, ...] = ()
-    """Read these with `digests`."""
+    """The digests of each set of data. Read them with `digests`."""
 
     @property
     def is_run(self) -> bool:
@@ -167,7 +167,10 @@ class TaskRules:
         return self.scorer_seconds or self.seconds + _SCORER_GRACE
 
     def digests(self, data_set: DataSet) -> Digests:
-        """A task without options stores only `data` and `scorer`."""
+        """The digests of one set.
+
+        A task that stores none for it has them made from `data` and `scorer`.
+        """
         if found := next((each for each in self.sets if each.data_set == data_set), None):
             return found
         if data_set is DataSet.PUBLIC:
