@@ -31,7 +31,8 @@ def judge(runner: Runner, order: dict[str, Any]) -> Report:
         function: Callable[..., object] = import_module("judge").judge
     except BaseException:
         return dict(fault())
-    with suppress(ImportError):  # Otherwise the first array would take the contestant's time.
+    # Import NumPy now, or that would be charged to the contestant's time at the first array.
+    with suppress(ImportError):
         import_module("numpy")
     solution = Solution(runner, TASKS / order["round"] / order["task"] / "data", _fit_to_show)
     raised: BaseException | None = None
@@ -45,7 +46,9 @@ def judge(runner: Runner, order: dict[str, Any]) -> Report:
             raise
 
     report: Report = report_of(call, order)
-    if runner.ended and not runner.has_begun:  # Not even a judge that catches it can score that.
+    # The run ended before the contestant's code began. That stands even if the judge caught the
+    # failure and gave a score.
+    if runner.ended and not runner.has_begun:
         return dict(runner.ended.report)
     if isinstance(raised, Failed):
         return dict(raised.report)
@@ -61,7 +64,10 @@ def judge(runner: Runner, order: dict[str, Any]) -> Report:
 
 
 def _fit_to_show(name: str) -> str:
-    """A judge may have made a name out of hidden data, or out of what the solution said."""
+    """Censor a name before it is shown to the contestant.
+
+    A judge may have made it out of hidden data, or out of what the solution said.
+    """
     return str(censored(name, (JURY / "judge.py").read_text(errors="replace")))
 
 

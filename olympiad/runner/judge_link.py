@@ -74,7 +74,8 @@ class Link:
         unread = self._unread
         if not unread:
             data = self.socket.recv(_CHUNK)
-            if len(data) >= (end := 4 + int.from_bytes(data[:4], "big")):  # As nearly always.
+            # Nearly always, the whole message arrives in one read.
+            if len(data) >= (end := 4 + int.from_bytes(data[:4], "big")):
                 unread += data[end:]
                 return self._decode(data[4:end], room)
             unread += data

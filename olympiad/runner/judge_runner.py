@@ -77,7 +77,10 @@ class Runner:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def start(self, **how: Any) -> Link:
-        """Have the contestant's code started. Its kernel's start is nobody's time."""
+        """Have the contestant's code started, and return the link to it.
+
+        The time that its kernel takes to start is charged to neither the contestant nor the judge.
+        """
         origin, self._origin = self._origin - monotonic(), math.inf
         with suppress(OSError):
             self._control.write(pack([how]))
@@ -85,7 +88,8 @@ class Runner:
         if self._listener in ready:
             self._link, self.has_begun = Link(self._listener.accept()[0]), True
         elif (report := self._last_words()).get("verdict") in ("fault", *_OF_A_RUN):
-            self.ended = Failed(report)  # None of the contestant's code has run, so it is true.
+            # None of the contestant's code has run yet, so this report cannot be forged.
+            self.ended = Failed(report)
         else:
             self.ended = Failed({"verdict": "interrupted", "detail": "the run did not start"})
         self._listener.close()

@@ -25,7 +25,10 @@ class Misuse(Exception):
 
 
 class _Kept:
-    """The key of an object on the contestant's side, which is dropped there when it is here."""
+    """The key of an object on the contestant's side.
+
+    When the judge drops this key, the object is queued to be dropped on that side too.
+    """
 
     def __init__(self, key: int, unused: list[int]) -> None:
         self.key, self._unused = key, unused
@@ -60,7 +63,7 @@ class Solution:
     Failed = Failed
 
     def __init__(self, runner: Runner, data: Path, shown: Callable[[str], str]) -> None:
-        """`shown` makes a name fit to be shown to the contestant."""
+        """`shown` is the function that censors a name before the contestant is shown it."""
         self.data = data
         self.largest = 512 * 2**20
         """The most bytes that the arrays of one reply may take."""
@@ -119,7 +122,8 @@ class Solution:
         try:
             self._link.socket.sendall(data)
         except OSError:
-            pass  # It may have said all that it had to. If not, `receive` finds that out.
+            # The solution may already have written all its output. If not, `receive` reports that.
+            pass
         finally:
             self._runner.stop_waiting()
 
@@ -191,7 +195,9 @@ class Solution:
                     raise runner.refuse(_FORGED)
                 if kind == "returned" and about == number:
                     return value
-                if kind != "ask" and refusal:  # What it raised then is no failure of its own.
+                # The judge refused a question, so what the solution then raised is not its own
+                # failure.
+                if kind != "ask" and refusal:
                     raise refusal
                 if kind != "ask":
                     return self._other_reply(kind if about == number else "", name, value)
@@ -206,7 +212,7 @@ class Solution:
                     refusal = self._runner.refusal = error
         finally:
             self._is_busy = False
-            if refusal:  # It stands whatever the solution did next.
+            if refusal:  # A refusal is raised whatever the solution did next.
                 raise refusal
 
     def _other_reply(self, kind: str, name: str, value: Any) -> Remote:

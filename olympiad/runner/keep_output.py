@@ -111,7 +111,10 @@ def _size(top: Path, file: Path) -> int | None:
 
 
 def _copy(source: Path, target: Path, largest: int) -> None:
-    """The file is looked at again once it is open, since beside a judge the run may still go on."""
+    """Copy an output if it is a plain file of at most `largest` bytes.
+
+    That is checked again once it is open, since beside a judge the run may still be changing it.
+    """
     try:
         original = os.fdopen(os.open(source, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb")
     except PermissionError:

@@ -108,7 +108,7 @@ def _written_array(value: Any, buffers: list[Any]) -> Any:
 
 @lru_cache(maxsize=64)
 def _name_of(dtype: Any) -> str | None:
-    """None for a type whose arrays cannot cross as their bytes."""
+    """NumPy's name for a type, or None if arrays of that type cannot cross as raw bytes."""
     return str(dtype.str) if _DTYPE.fullmatch(dtype.str) else None
 
 
@@ -179,7 +179,8 @@ class Decoder:
         dtype, size = _layout(name, *shape)
         self._take(size)
         self._fill(_bytes_of(array := numpy.empty(shape, dtype)))
-        if dtype.kind == "b":  # A byte other than 0 and 1 could be counted as more than true.
+        # Clamp booleans to 0 or 1, or a byte such as 2 could count double in a score.
+        if dtype.kind == "b":
             numpy.minimum(array.view("u1"), 1, out=array.view("u1"))
         if not (device and (torch := sys.modules.get("torch"))):
             return array

@@ -23,13 +23,13 @@ class Clock:
         self._began, self.deadline = time.monotonic(), math.inf
 
     def start(self) -> None:
-        """The contestant's first line is next."""
+        """Start the time. Call this just before the contestant's first line runs."""
         self._on_start()
         self._began = time.monotonic()
         self.deadline = min(self.deadline, self._began + self._seconds)
 
     def stop(self, report: Report) -> Report:
-        """The contestant's code has ended like this. Return the report with its time."""
+        """Return the report of the contestant's code, with the seconds that it took added."""
         return report | {"seconds": time.monotonic() - self._began}
 
     def is_over(self) -> bool:

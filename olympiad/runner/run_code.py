@@ -21,7 +21,10 @@ def run_code(
     clock: Clock,
     log: Log,
 ) -> Report:
-    """The verdict is `fault` if the driver is so broken that nothing was run."""
+    """Run the contestant's notebook or script, and any driver, and return the report.
+
+    The verdict is `fault` if the driver is so broken that nothing was run.
+    """
     file = folder / order["run"] if order.get("run") else None
     driver = task / DRIVER if order.get("driver") else None
     alone = {"mode": "unjudged"} if order.get("unjudged") else {}

@@ -37,7 +37,8 @@ def lay_out(task: Path, outputs: list[str]) -> Path:
         copy_over(each, folder / each.relative_to(HAND_IN))
     for pattern in outputs:
         for path in {folder / pattern, *folder.glob(pattern)}:
-            if path.resolve().is_relative_to(folder.resolve()):  # It is not in the task's data.
+            # Do not follow the link into the task's data.
+            if path.resolve().is_relative_to(folder.resolve()):
                 shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     return folder
 
@@ -66,7 +67,9 @@ def main(order: dict[str, Any]) -> None:
     opens = Opens(task / "data", hidden) if hidden else None
     report = run_code(task, folder, order, dict(os.environ), clock, log)
     if report["verdict"] == "fault" and not order.get("judged"):
-        sys.exit(report["detail"])  # No report of a run is believed that blames the jury.
+        # Crash instead of reporting, since the steward believes no run's report that blames the
+        # jury.
+        sys.exit(report["detail"])
     printed = log.close()
     if (trace := report.pop("traceback", None)) and order.get("trial"):
         report["detail"] = trace

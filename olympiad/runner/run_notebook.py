@@ -111,7 +111,8 @@ class Kernel:
             # Not `shutdown_kernel`, which begins with an interrupt that could cut an exit short.
             self._manager.request_shutdown()
             seconds = min(max(left, _LEAST_TO_EXIT), _MOST_TO_EXIT)
-            self._manager.finish_shutdown(waittime=2 * seconds)  # It sends SIGTERM after half.
+            # The manager sends SIGTERM after half of `waittime`.
+            self._manager.finish_shutdown(waittime=2 * seconds)
         else:
             self._manager.shutdown_kernel(now=True)
         end = time.monotonic() + _LEAST_TO_EXIT
@@ -141,7 +142,10 @@ class Kernel:
 def run_notebook(
     file: Path, environment: dict[str, str], clock: Clock, log: Log, setup: dict[str, Any] | None
 ) -> Report:
-    """`setup` is for run_solution.py, which a task with a judge or a driver needs."""
+    """Run all of a notebook's code cells, and return the report.
+
+    `setup` is passed to run_solution.py, and is given only for a task with a judge or a driver.
+    """
     try:
         notebook = nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4)
         cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -150,7 +154,8 @@ def run_notebook(
         name = str(notebook.metadata.get("kernelspec", {}).get("name")).lower()
     except OSError:
         raise
-    except Exception as error:  # It is whatever they handed in.
+    # A file that a contestant handed in can make the parser raise anything.
+    except Exception as error:
         return clock.stop(failure("NotANotebook", None, f"{type(error).__name__}: {error}"))
 
     spec = KernelSpecManager().get_all_specs().get(name, {}).get("spec")

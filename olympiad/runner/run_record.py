@@ -71,7 +71,7 @@ def tells_of_no_memory(log: str) -> bool:
 
 
 def write_report(report: Report) -> None:
-    """If it is too large, the beginning of its `detail` is left out."""
+    """Write the termination message, cutting the start off `detail` until it fits."""
     while len(data := _as_json(report)) > _LARGEST_REPORT and report.get("detail"):
         report = report | {"detail": report["detail"][100:]}
     _REPORT.write_bytes(data)

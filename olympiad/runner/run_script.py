@@ -24,7 +24,10 @@ def run_script(
     log: Log,
     setup: dict[str, Any] | None,
 ) -> Report:
-    """`setup` is for run_solution.py, which a task with a judge or a driver needs."""
+    """Run a script in a new process, and return the report.
+
+    `setup` is passed to run_solution.py, and is given only for a task with a judge or a driver.
+    """
     streams = {"stdin": subprocess.DEVNULL, "stdout": log.pipe, "stderr": log.pipe}
     how: dict[str, Any] = {"cwd": folder, "env": environment, **streams}
     arguments = [str(_SOLUTION), json.dumps(setup)] if setup else [str(file)]

@@ -23,7 +23,7 @@ OUTPUT = ROOT / "output"
 
 
 def score(order: dict[str, Any]) -> Report:
-    """The scorer gets the one output or, if there are several, their folder."""
+    """Call score.py, and report on it. It gets the one output, or the folder of several."""
     output = OUTPUT / order["output"] if isinstance(order["output"], str) else OUTPUT
     if order.get("of_a_run") and not (output.exists() and any(OUTPUT.iterdir())):
         return {"verdict": "fault", "detail": "its output is missing on the share; `rerun` it"}

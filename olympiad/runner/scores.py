@@ -78,7 +78,7 @@ def _of_numbers(scores: dict[str, Any]) -> Report:
 
 
 def _of_parts(scores: dict[str, Any], order: dict[str, Any]) -> Report:
-    """In the report, a part has its number, or else a text that says why it is invalid."""
+    """The report for a task with parts. Each part has a number, or a text on why it is invalid."""
     parts: dict[str, dict[str, float | str]] = {which: {} for which in scores}
     failures = []
     for which, given in scores.items():
@@ -104,7 +104,8 @@ def _of_a_part(value: Any, order: dict[str, Any]) -> Report:
         return {"verdict": "invalid output", "rejection": "it is invalid"}
     if not isinstance(value, BaseException):
         return _of_numbers({"final": value})
-    if hasattr(value, "report"):  # A call of a judge's failed, and this text is fit to show.
+    # The exception is a judge's failed call to the solution, whose text is safe to show.
+    if hasattr(value, "report"):
         return {"verdict": "invalid output", "rejection": str(value)}
     return _of_an_exception(value, order)
 
@@ -138,7 +139,8 @@ def source_that_refused(error: BaseException) -> str | None:
 
     A published metric often words its own messages, which a few lines in score.py then raise.
     """
-    if not (last := error.__traceback__) and isinstance(error, ValueError):  # It is a part's.
+    # An error with no traceback was never raised: the scorer returned it as one part's score.
+    if not (last := error.__traceback__) and isinstance(error, ValueError):
         return "".join(file.read_text(errors="replace") for file in JURY.glob("*.py"))
     while last and last.tb_next:
         last = last.tb_next

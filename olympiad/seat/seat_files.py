@@ -23,7 +23,7 @@ deadline = inf
 
 
 def stamp(facts: os.stat_result) -> Stamp:
-    """What any write to a file changes, and renaming it does not."""
+    """A file's inode, size and mtime. Any write changes these, and a rename does not."""
     return facts.st_ino, facts.st_size, facts.st_mtime_ns
 
 

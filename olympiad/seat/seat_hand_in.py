@@ -35,7 +35,10 @@ _language = "en"
 
 class Wish:
     def __init__(self, id: str, given: dict[str, Any]) -> None:
-        """With no `task` it asks for the list of hand-ins, and with `log` for that task's logs."""
+        """Make a wish from the request's fields.
+
+        With no `task` it asks for the list of hand-ins, and with `log` for that task's logs.
+        """
         self.told = {
             it: str(given.get(it) or "")[:200] for it in ("task", "language", "trial", "log")
         }

@@ -40,7 +40,7 @@ class KernelsAtHome(KernelSpecManager):
     def find_kernel_specs(self) -> dict[str, str]:
         try:
             found = super().find_kernel_specs()
-        except OSError:  # That last folder cannot be read.
+        except OSError:  # The contestant's own folder of kernels cannot be read.
             found = KernelSpecManager().find_kernel_specs()
         if NATIVE_KERNEL_NAME in found:
             found |= dict.fromkeys(_tasks_by_kernel(), found[NATIVE_KERNEL_NAME])

@@ -71,7 +71,7 @@ def _member(value: object) -> bytes:
 
 
 def _encoded(value: object, indent: int | None) -> bytes:
-    """Half of an emoji, which UTF-8 cannot hold, becomes JSON's escape for it."""
+    """A value as JSON in UTF-8. Half of an emoji, which UTF-8 cannot hold, is escaped."""
     text = json.dumps(value, indent=indent, sort_keys=True, ensure_ascii=False)
     return text.encode(errors="backslashreplace")
 

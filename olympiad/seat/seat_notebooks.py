@@ -87,7 +87,8 @@ async def _write_in_time(notebook: "OpenNotebook", version: _Version, *, hurry: 
     if hurry and version.is_large and (deadline := seat_files.deadline) < time.time() + 1:
         await asyncio.wait([whole], timeout=max(0, deadline + _WHOLE_SECONDS - time.time()))
         if not whole.done() or whole.exception():
-            whole.add_done_callback(asyncio.Task.exception)  # It goes on, and may yet be in time.
+            # The whole file goes on being written, and may yet be in time.
+            whole.add_done_callback(asyncio.Task.exception)
             with suppress(_OvertakenError):
                 return await asyncio.to_thread(notebook.write, notebook.lean(version))
     return await whole
@@ -190,7 +191,7 @@ class OpenNotebook:
         self._sha256 = base["hash"]
 
     def _keep_earlier(self) -> None:
-        with suppress(OSError):  # The text matters more.
+        with suppress(OSError):  # Saving the new text matters more than keeping the earlier file.
             self._earlier.parent.mkdir(exist_ok=True)
             self._earlier.unlink(missing_ok=True)
             os.link(self._path.resolve(), self._earlier)

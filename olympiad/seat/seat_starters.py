@@ -51,7 +51,8 @@ def hand_out(task: Path, folder: Path) -> list[str]:
     """
     folder.mkdir(parents=True, exist_ok=True)
     record: dict[str, Any] = {"hashes": {}, "beside": []}
-    with suppress(FileNotFoundError, KeyError, TypeError, ValueError):  # It is in their home.
+    # The record is in the contestant's home, so it may be missing or hold anything.
+    with suppress(FileNotFoundError, KeyError, TypeError, ValueError):
         stored = json.loads((folder / RECORD).read_text())
         record = {"hashes": dict(stored["hashes"]), "beside": list(map(str, stored["beside"]))}
     before = json.dumps(record | {"round": round_of(folder)})
@@ -84,7 +85,7 @@ def _link_data(data: Path, link: Path) -> None:
     if link.is_symlink() and link.readlink().parents[2:3] == data.parents[2:3]:
         if link.readlink() == data:
             return
-        link.unlink()  # That of an earlier round's task of the same name.
+        link.unlink()  # The link leads to an earlier round's task of the same name.
     if data.is_dir() and not os.path.lexists(link):
         link.symlink_to(data)
 

@@ -59,7 +59,10 @@ class Watcher:
         ]
 
     def _round(self, round: Path, into: Path, *, is_over: bool) -> dict[str, Any]:
-        """Once the round is over, its tasks are only listed for a review. Nothing is written."""
+        """Hand out a round's tasks, and describe them for the page.
+
+        Once the round is over they are only listed, for a review, and nothing is written.
+        """
         tasks = [each for each in sorted(round.iterdir()) if each.is_dir() and is_a_task(each)]
         if is_over:
             listed = [_listed(task, into / task.name) for task in tasks]
