@@ -48,7 +48,8 @@ async def prepare(plan: Plan) -> Copy:
         except OlympiadError as refusal:
             refusals.append(refusal)
         else:
-            return Copy(backup, float(said.split()[-1]))  # A login may print, too.
+            # Take the last word, since a login script may print too.
+            return Copy(backup, float(said.split()[-1]))
     raise refusals[0]
 
 
@@ -68,7 +69,9 @@ async def restore(
     tell("Refilling the homes")
     done = await marshal.ask(access, RestoreBackup(**marshal.signed(reason)))
     if isinstance(now := event.second_copy, DefaultBackup) and now != backup:
-        try:  # Its copy is of the empty new share, and it would refuse the restored one.
+        # The present default copy is of the empty new share, and would refuse to follow the
+        # restored one.
+        try:
             await run_script(event.logins, holder(now, discard=True))
         except OlympiadError as error:
             tell(f"No new copy is made until {command(now)[1]} is deleted on {now.host}: {error}")

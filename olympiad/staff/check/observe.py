@@ -57,7 +57,7 @@ def observe(
             return observed
         with observed.attempt("certificate"):
             days = (visit.certificate_end() - time.time()) / 86400
-        if observed.errors:  # No password goes to a stranger.
+        if observed.errors:  # Never send a password to a server whose certificate is wrong.
             return observed
         if days < LEAST_DAYS:
             observed.errors["certificate"] = f"it expires in {days:.1f} days"

@@ -60,7 +60,8 @@ def _gpu(findings: "Findings", seat: "Seat", found: Mapping[str, Any]) -> Verdic
     profile = re.search(r"\bMIG (\S+)", found["name"])
     sizes = [seat.gpu.mig] if seat.gpu.mig else CATALOGUE.get(seat.gpu.model, ())
     promised = max((int(size.partition(".")[2][:-2]) * GIB for size in sizes), default=0)
-    fits = not promised or 0.85 < found["memory"] / promised < 1.1  # The names are rounded up.
+    # A profile's name gives its memory rounded up.
+    fits = not promised or 0.85 < found["memory"] / promised < 1.1
     if not fits or (profile and profile[1] != seat.gpu.mig):
         return failed(
             f"it has {found['name']} with {rounded_size(found['memory'])}, not {seat.gpu}"

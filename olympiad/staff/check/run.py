@@ -84,7 +84,7 @@ def _ask(access: Access) -> tuple[Survey | None, Clock]:
     try:
         state = asyncio.run(read_state(access))
         return asyncio.run(look(access)), state.recorded if state else Clock(())
-    except ClusterAway:  # Seats work without it, and most rows need none.
+    except ClusterAway:  # Seats work without the API server, and most rows do not need it.
         return None, Clock(())
 
 

@@ -157,7 +157,7 @@ class Visit:
             origin=Origin(self._headers["Origin"]),
             additional_headers={"Cookie": cookies} | self._pass,
             open_timeout=self._timeout,
-            ping_interval=None,  # Browsers send none.
+            ping_interval=None,  # Browsers send no pings.
         )
         with start_blocking_portal() as loop, loop.wrap_async_context_manager(opening) as opened:
             yield WebSocket(loop, opened)

@@ -201,7 +201,10 @@ def _require_over(
 def _mark_sanction(
     entrant: Entrant, clock: Clock, started: StartedRound | None, home: str, anonymous: bool
 ) -> None:
-    """Flag a suspension or disqualification. Its reason could name them, so is not anonymous."""
+    """Flag a suspension or a disqualification.
+
+    An anonymous collection leaves out the reason, which could name the person.
+    """
     if not (sanction := clock.sanctions.get(home)):
         return
     left = started and started.stopped.get(home)

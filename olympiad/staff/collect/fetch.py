@@ -65,7 +65,8 @@ class Fetcher:
                     entrants[called] = Entrant(error="\n".join(map(legible, why.splitlines())))
                 self.done()
 
-        with ThreadPoolExecutor(AT_ONCE) as threads:  # On leaving, none still writes the draft.
+        # Leaving this block waits for the threads, so none writes to the draft afterwards.
+        with ThreadPoolExecutor(AT_ONCE) as threads:
             try:
                 async with asyncio.TaskGroup() as workers:
                     for _ in range(AT_ONCE):

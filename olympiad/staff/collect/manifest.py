@@ -44,7 +44,10 @@ class Entrant(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _sort_flags(cls, raw: object) -> object:
-        """The first release stored `flags` alone, so their words must tell them apart."""
+        """Fill in `unmet` and `lacks` by the flags' words.
+
+        The first release stored only `flags`.
+        """
         if not isinstance(raw, dict) or "unmet" in raw or not isinstance(raw.get("flags"), list):
             return raw
         flags = [str(flag) for flag in raw["flags"]]

@@ -71,5 +71,6 @@ def _folded(path: str) -> str:
 def _bytes(text: str) -> bytes:
     try:
         return text.encode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:  # Half of a pair, as a Windows terminal can pass on.
+    # The text has half of a surrogate pair, which a Windows terminal can pass on.
+    except UnicodeEncodeError:
         return text.encode("utf-8", "surrogatepass")

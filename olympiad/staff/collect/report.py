@@ -44,7 +44,8 @@ def make_report(collection: Path, folder: Path) -> Report:
         cautions.append(f"{JOURNAL}: lacks the start of {manifest.round}, so no time is counted")
     for seat, entrant in manifest.entrants.items():
         entrant.details = entrant.details if manifest.details_chosen else {}
-        late = map(restore_flag, late_restores(seats[seat]))  # The first release flagged none.
+        # The first release did not flag late restores, so they are added here.
+        late = map(restore_flag, late_restores(seats[seat]))
         entrant.flags += [flag for flag in late if flag not in "".join(entrant.flags)]
 
     report = Report(seats, cautions)
@@ -72,7 +73,8 @@ def _pages(manifest: Manifest, receipt: str, hall: Timeline, report: Report) -> 
 
 
 def _replace(folder: Path, pages: dict[str, str]) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # It says who was ill, or suspected.
+    # The folder is private, since a report says who was ill or suspected.
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     held = {path: path.read_bytes() for path in folder.glob("*.html") if path.is_file()}
     older = {path for path, page in held.items() if _OUR_PAGES in page}
     if foreign := sorted(p for p in held.keys() - older if held[p] and p.name in pages):
@@ -82,6 +84,7 @@ def _replace(folder: Path, pages: dict[str, str]) -> None:
     for name, text in pages.items():
         try:
             (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
-        except OSError:  # Half a page would not be known for ours.
+        # A half-written page would not be recognised as ours, and could not be replaced.
+        except OSError:
             (folder / name).unlink(missing_ok=True)
             raise

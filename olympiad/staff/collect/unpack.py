@@ -43,7 +43,7 @@ def unpack(
         raise tarfile.ReadError("the steward's answer has no index")
     snapshots = {part: Snapshot(**each) for part, each in json.load(index).items()}
     if brief.anonymous:
-        snapshots.pop(NOMINAL, None)  # Only those with extra time have one.
+        snapshots.pop(NOMINAL, None)  # A nominal snapshot would reveal who had extra time.
         snapshots[WORK] = disguised(snapshots[WORK])
     work, nominal = snapshots[WORK], snapshots.get(NOMINAL)
     restored = {it["copy"]: {"sha256": it["sha256"]} for it in brief.restores if "sha256" in it}
@@ -89,7 +89,8 @@ def _contents(tar: tarfile.TarFile) -> Iterator[tuple[str, Iterator[bytes]]]:
                 lefts = range(int(size), 0, -TAR_BUFFER)
                 pieces = (data.read(min(left, TAR_BUFFER)) for left in lefts)
                 yield sha256, pieces
-                deque(pieces, 0)  # One that was not wanted is in the way of the next.
+                # Skip whatever the caller did not read, to reach the next content.
+                deque(pieces, 0)
 
 
 def _write_contents(

@@ -57,7 +57,11 @@ def entrants(
 
 
 def cells_of(path: Path, sheet: ScoreSheet, tasks: Sequence[MarkedTask]) -> list[Cell]:
-    """A column for a whole task with parts is taken for their sum, if a part has a column too."""
+    """The marks in a sheet.
+
+    If a task has columns for its parts, a column for the whole task is taken to be their sum, and
+    is ignored.
+    """
     by_key, cells, problems = {it.rules.key: it for it in tasks}, [], []
     sums = {it for it in sheet.columns if not it.part and by_key[it.round, it.task].rules.parts}
     for each in sums - {it._replace(part=None) for it in sheet.columns if it.part}:

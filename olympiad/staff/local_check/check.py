@@ -50,7 +50,10 @@ def check_here(tasks: Sequence[LocalTask], python: str | None, console: Console)
 
 
 def _prepared(task: LocalTask, share: Path, used: Interpreter, console: Console) -> Machine:
-    """The author's own cache of Hugging Face models stands in for the event's models."""
+    """Lay out a task's files and software, and return the `Machine` that runs its programs.
+
+    The author's own cache of Hugging Face models stands in for the event's models.
+    """
     task.make_views(views := share / VIEWS)
     if software := Views.of(task.rules).software:
         lay_out_software(task.rules, task.folder, share, used.authors, console)

@@ -43,7 +43,10 @@ class Share(Survey):
 
     @classmethod
     async def read(cls, access: Access, areas: set[str], files: Mapping[str, LocalFile]) -> "Share":
-        """Survey these areas. Of a folder that matches the laptop's `files`, only that is told."""
+        """Survey these areas of the share.
+
+        For a folder that matches the laptop's `files`, the steward says only that it matches.
+        """
 
         def facts(path: str) -> tuple[str, int, int | str, bool]:
             file = files[path]

@@ -29,7 +29,7 @@ def offsets_to_send(
 def packs(
     offsets: Mapping[str, int], files: Mapping[str, LocalFile], sent: Callable[[int], None]
 ) -> Iterator[Pack]:
-    """`sent` is told the number of bytes in each pack, when the next is asked for."""
+    """Yield the packs of a push. `sent` is called with each one's size once it has been taken."""
     for pieces, data in _packs(offsets, files):
         if pieces:
             yield pieces, data

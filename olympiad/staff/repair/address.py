@@ -36,7 +36,8 @@ async def until_it_answers(access: Access, seat: Seat) -> None:
     tls = routes["items"][0]["spec"]["tls"][0]["secretName"]
     certificate = (await access.read(f"/api/v1/namespaces/{NAMESPACE}/secrets/{tls}"))["data"]
     trust = ssl.create_default_context(cadata=b64decode(certificate["tls.crt"]).decode())
-    trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # That very certificate, whoever signed it.
+    # Trust this certificate itself, whoever signed it.
+    trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
 
     keys, state = Keys(b64decode(key["data"]["key"]).decode()), await marshal.state_of(access)
     clock = state.recorded

@@ -21,7 +21,7 @@ class Collection:
 
     @classmethod
     def at(cls, folder: Path) -> "Collection":
-        """It checks only the manifest and the journal, since a table rests on nothing else."""
+        """Open a collection. Only its manifest and journal are verified: a table needs no more."""
         manifest = Manifest.read(folder)
         if manifest.anonymous:
             raise BadInput(f"{folder} is anonymous, and so has no journal; name one that is not")
@@ -35,7 +35,7 @@ class Collection:
 @dataclass(frozen=True)
 class Collected:
     collections: Sequence[Collection]
-    """The earliest first."""
+    """The collections, the earliest first."""
     chain: Chain
     journal: Path
     """The file that has that chain."""
@@ -81,7 +81,7 @@ class Collected:
 
 
 def _begins(file: Path, longer: Path) -> bool:
-    """Whether one file begins the other. That is quicker to see than their entries are to read."""
+    """Whether `longer` starts with the bytes of `file`. That is quicker than parsing both."""
     with file_errors(f"cannot read {file}"), file.open("rb") as one, longer.open("rb") as other:
         return all(other.read(len(piece)) == piece for piece in iter(lambda: one.read(2**20), b""))
 

@@ -22,7 +22,10 @@ class Distribution:
 
 
 def distribution(table: Table, column: int, task: str) -> Distribution | None:
-    """Of the people with a rank. It is of their points or, with no scale, their raw scores."""
+    """The histogram of one task's points among the ranked people, or None if none has a score.
+
+    A task with no scale shows raw scores.
+    """
     rules = table.tasks[column]
     marks = [row.marks[column] for row in table.rows if not row.unranked]
     is_scaled = bool(table.scales[rules.key])

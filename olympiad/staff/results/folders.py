@@ -44,7 +44,7 @@ class Folders:
 
     @property
     def _with_entrants_files(self) -> list[Path]:
-        """An earlier release kept them in the public folder, and its page led to them."""
+        """The folders that hold entrants' files. An earlier release put them in the public one."""
         is_old = f'href="{BEHIND}/'.encode() in _page_in(self.public)
         return [self.jury, *[self.public] * is_old]
 
@@ -109,7 +109,10 @@ def _page_in(folder: Path) -> bytes:
 
 
 def _replace(folder: Path, draft: Path, names: tuple[str, ...]) -> None:
-    """The files that mark the folder as ours go first, in case this is interrupted."""
+    """Replace the named files with the draft's, and delete those that the draft lacks.
+
+    The files that mark the folder as ours come first, in case this is interrupted.
+    """
     for name in names:
         if (draft / name).exists():
             (draft / name).replace(folder / name)

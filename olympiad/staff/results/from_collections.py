@@ -90,10 +90,11 @@ def record_in(collected: Collected, contest: Contest) -> Record:
 
 
 def people_in(collected: Collected, contest: Contest) -> dict[str, Person]:
-    """By home. The seating file comes before the collections, since names may have been corrected.
+    """The people in the collections and the seating file, by home.
 
-    If the stack file lists the details, they have only those. If it does not, they have none from
-    the collections of earlier releases, which had private columns of the roster among them.
+    The seating file wins, since names may have been corrected. If the stack file lists the details
+    to show, people have only those. If it does not, no details are taken from collections of
+    earlier releases, which included private columns of the roster.
     """
     details, people = contest.settings.seats.roster_columns.details, {}
     for manifest in (each.manifest for each in collected.collections):
@@ -140,7 +141,10 @@ def _files_of(made: HandIn, rules: TaskRules, entrant: Entrant) -> Iterator[tupl
 
 
 def _copied(source: Path, target: Path, sha256: str, *, within: Path) -> bool:
-    """A collection may be anyone's, so a path that leads out of it is not followed."""
+    """Copy a file out of a collection, and return whether it has that checksum.
+
+    A collection may come from anyone, so a path that leads outside `within` is not followed.
+    """
     if not (source.is_file() and source.resolve().is_relative_to(within.resolve())):
         return False
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -163,7 +167,11 @@ def _rulebook(contest: Contest) -> Rulebook:
 
 
 def _has_other_rules(results: Results, contest: Contest) -> bool:
-    """The roster may have been deleted by now, and the table does not need it."""
+    """Whether the stack file's rulebook differs from the one on record.
+
+    A roster that cannot be read is no error here, since it may have been deleted and the table does
+    not need it.
+    """
     wanted = contest.settings.results.rulebook({})
     with suppress(BadInput):
         wanted = _rulebook(contest)

@@ -38,7 +38,10 @@ class Record:
         return graded_rounds(self.book, self.clock.started_rounds)
 
     def chosen(self, names: Sequence[str]) -> list[StartedRound]:
-        """A practice round is ranked only if it is named, or if no other has been run."""
+        """The rounds to rank: those that are named, or else all that count towards the total.
+
+        A practice round is ranked only if it is named, or if no other has been run.
+        """
         graded = self.graded
         if {*names} - {each.name for each in graded}:
             known = listed(each.name for each in graded) or "none"
@@ -57,7 +60,10 @@ class Record:
         anonymous: Keyring | None = None,
         rulebook: Rulebook | None = None,
     ) -> Results:
-        """By the rules on record, unless `rulebook` has others. They have no cautions yet."""
+        """The results of those rounds, by the rules on record unless `rulebook` is given.
+
+        The caller adds the cautions.
+        """
         book, names = self.book, [each.name for each in rounds]
         everyone = {each.home: each for each in participants(seats_of(book, rounds), people)}
         ids, order = naming(everyone, names, anonymous)

@@ -92,7 +92,10 @@ def versions(results: Results) -> Iterator[Row]:
 
 
 def _decisions(results: Results, *shelves: Mapping[Whose, list[Entry]]) -> list[Row]:
-    """The earliest first, unless they are anonymous."""
+    """A row for each entry in `shelves`, the earliest first.
+
+    Anonymous results keep the table's order, since the times could say who is who.
+    """
     found = [
         (entry["at"], _about(results, row, rules, entry) | _decision(entry, not results.anonymous))
         for row in results.rows

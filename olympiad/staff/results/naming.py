@@ -12,7 +12,9 @@ class Naming(NamedTuple):
     ids: dict[str, str]
     """By home."""
     order: Callable[[str], str] | None
-    """Anonymous equals are listed by id, since the order of the seats would say who is who."""
+    """The sort key of a home among those who tie. In anonymous results it is the id, since the
+    order of the seats would say who is who.
+    """
 
 
 def naming(

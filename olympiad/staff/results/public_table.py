@@ -76,7 +76,7 @@ class PublicTable:
     as_of: str
     tasks: list[TaskColumn]
     has_total: bool
-    """With one task, its points are the total."""
+    """Whether there is a column for the total. With one task, its points are the total."""
     has_awards: bool
     divisions: list[Division]
     footnotes: list[tuple[str, str]]
@@ -160,7 +160,10 @@ def _divisions(results: Results, columns: Columns) -> Iterator[Division]:
 
 
 def _identity(results: Results, row: Standing, columns: Columns) -> list[str]:
-    """The name comes first. Someone for whom every chosen column is empty is called by their id."""
+    """The texts that say who an entrant is, the name first.
+
+    If all the chosen columns are empty, their id is used.
+    """
     who = results.who(row, columns)
     texts = who.pop(NAME, ""), who.pop(SEAT, ""), *who.values()
     return [str(each) for each in texts if each] or [results.ids[row.home]]

@@ -34,7 +34,7 @@ class Entrants:
 
     @classmethod
     def of(cls, contest: Contest, collected: Collected | None) -> "Entrants":
-        """Those of the collections, or else the roster's, or else whoever has a row."""
+        """Take the entrants from the collections, or else the roster, or else the sheet's rows."""
         event, roster = contest.settings.about.name, contest.contestants()
         people = {one.home: one for one in roster.values()}
         seats, out = {home: seat_id(one.seat) for home, one in people.items()}, set[str]()
@@ -62,7 +62,7 @@ class Entrants:
         return {seat_id(number + 1) for number in range(self.contest.settings.seats.count or 0)}
 
     def people(self, sheet: ScoreSheet) -> dict[str, Participant]:
-        """By home. With no list of people, the sheet is read as a roster."""
+        """The entrants by home. If no list of people is known, the sheet is read as a roster."""
         if self.listed:
             return {**self.listed}
         settings = self.contest.settings
@@ -81,7 +81,10 @@ class Entrants:
         return rules.rulebook(categories(rules, self._rows(sheet), roster or path))
 
     def mistakes(self, sheet: ScoreSheet) -> Iterator[str]:
-        """The staff must not be ranked, or set the top, through a sheet that lists them."""
+        """Yield a problem for each row whose group does not compete.
+
+        Otherwise a sheet that lists the staff would rank them, or let them set a task's top.
+        """
         for row in () if self.listed else self._rows(sheet).values():
             if groups_in(row.group) and not self.contest.competes(row.group):
                 yield f"row {row.number}: the group '{row.group}' does not compete; delete the row"

@@ -27,7 +27,11 @@ def statuses(row: ScoreRow) -> list[str]:
 
 
 def mark(rules: TaskRules, row: ScoreRow | None) -> Mark:
-    """Scores of parts come before the task's own column, which is then taken for their sum."""
+    """An entrant's mark in one task, from their row.
+
+    If the row has scores for the task's parts, the task's own column is taken to be their sum, and
+    is ignored.
+    """
     scores = row.scores if row else {}
     keys = {part.name: Scored(*rules.key, part.name) for part in rules.parts}
     parts = {name: scores[key] for name, key in keys.items() if key in scores}
@@ -51,7 +55,10 @@ def mistakes(sheet: ScoreSheet, tasks: Sequence[TaskRules]) -> Iterator[str]:
 
 
 def doubts(sheet: ScoreSheet, tasks: Sequence[TaskRules], used: Sequence[str]) -> Iterator[str]:
-    """`used` are the headings of the columns that say more of a person."""
+    """Yield warnings about what looks wrong in a sheet, such as a column that names no task.
+
+    `used` are the headings of the columns that describe a person, which get no warning.
+    """
     if unread := [each for each in sheet.unread if bare(each) not in map(bare, used)]:
         yield f"These columns of numbers name no task, and do not count: {listed(unread)}."
     odd = (row for row in sheet.rows if row.cells.get(_STATUS[0]) and not status(row))

@@ -38,7 +38,7 @@ def write(results: Results, public: Path, jury: Path) -> None:
 
 
 def _in_a_csv(results: Results, heading: Cell, cell: Cell) -> Cell:
-    """Points have the rulebook's decimals, as on the page."""
+    """A cell as the CSV has it: never a formula, and points with the rulebook's decimals."""
     if isinstance(cell, str):
         return never_a_formula(cell)
     return results.table.printed(cell) if _has_points(results, heading) else cell
@@ -49,7 +49,7 @@ def _has_points(results: Results, heading: Cell) -> bool:
 
 
 def _ranking(results: Results, columns: Columns) -> Grid:
-    """It has no column for medals or divisions unless the rules have them."""
+    """The ranking's cells. It has columns for medals and divisions only if the rules do."""
     rulebook = results.table.rulebook
     unused = {"medal": not rulebook.medals, "division": not rulebook.divisions}
     rows = results.ranking(columns)
@@ -57,7 +57,7 @@ def _ranking(results: Results, columns: Columns) -> Grid:
 
 
 def _write_workbook(results: Results, file: Path, grids: Mapping[str, Grid]) -> None:
-    """Points are numbers, shown with the rulebook's decimals."""
+    """Write a sheet for each grid. Points are numbers, shown with the rulebook's decimals."""
     book, bold = Workbook(write_only=True), Font(bold=True)
     for title, grid in grids.items():
         sheet = book.create_sheet(title)

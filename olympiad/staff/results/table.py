@@ -49,9 +49,9 @@ class Results:
     """By home, what each entrant is called in these results."""
     anonymous: bool = False
     book: Gradebook = field(default_factory=Gradebook)
-    """It is empty if the scores are a sheet's."""
+    """The gradebook. It is empty if the scores came from a sheet."""
     columns: Columns = ALL
-    """Those that are posted. The jury and JSON have them all."""
+    """The columns that are posted. The jury's files and the JSON have every column."""
     source: str = ""
     """A sentence for the user on what the results were made from, if that is not plain."""
     cautions: list[str] = field(default_factory=list)
@@ -107,7 +107,7 @@ class Results:
         return seals.moves(self.versions[-1].content, seals.content_of(self.table))
 
     def choose_columns(self, chosen: Sequence[str] | None, details: Sequence[str] | None) -> None:
-        """The arguments are the stack file's `results.columns` and `rosterColumns.details`."""
+        """Set the columns to post, from `results.columns` and `rosterColumns.details`."""
         self.columns = Columns.of(chosen, (*(details or ()), *self._headings))
 
     def shown(self, rules: TaskRules, mark: Mark) -> str:
@@ -192,7 +192,7 @@ class Results:
 
 
 def _within(path: str) -> str:
-    """A journal may be anyone's, so no name in it may lead out of the folder."""
+    """A safe path below `BEHIND`. A journal may come from anyone, so no name may lead outside."""
     return portable([whole := f"{BEHIND}/{path}"])[whole]
 
 

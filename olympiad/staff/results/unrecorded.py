@@ -41,7 +41,9 @@ def record_of(
         )
     receipts = (each.receipt for each in book.hand_ins.values())
     seats = {it.home: it.seat for it in receipts if it.round == round and it.home != TRIALS}
-    for seat, each in manifest.entrants.items():  # It has the roster of the day of collecting.
+    # The manifest has the roster as it was on the day of collecting, so a seat from a receipt is
+    # preferred.
+    for seat, each in manifest.entrants.items():
         home = each.home or seat
         seats[home] = seats.pop(home, seat)
     came = _homes_logged_in(journal, started)
@@ -64,7 +66,10 @@ def record_of(
 
 
 def _as_graded(rules: TaskRules, journal: Sequence[Entry]) -> TaskRules:
-    """The version of the task that counts is the one that gave the last run and the last score."""
+    """The rules with the digests of the task's last run and last score in the journal.
+
+    That is the version of the task that counts.
+    """
     digests = {
         entry["kind"]: entry["digest"]
         for entry in journal
@@ -74,7 +79,10 @@ def _as_graded(rules: TaskRules, journal: Sequence[Entry]) -> TaskRules:
 
 
 def _homes_logged_in(journal: Sequence[Entry], started: StartedRound) -> set[str]:
-    """A login lasts until a reset, so one from before the round may count."""
+    """The homes that were logged in to for a round.
+
+    A login lasts until a reset, so one from before the round may count.
+    """
     resets = (it["at"] for it in journal if ResetHomes.matches(it) and it["at"] <= started.start)
     since, logins = max(resets, default=0), filter(Login.matches, journal)
     return {each["home"] for each in logins if since <= each["at"] < started.deadline(each["home"])}

@@ -31,7 +31,7 @@ class ExtraStatus:
 
 
 async def extra_status(access: Access, plan: Plan, state: State | None) -> ExtraStatus | None:
-    """The result is None for a hall that was deployed without extra slices."""
+    """The state of the extra slices, or None for a hall that was deployed without any."""
     if not state or not state.spec.extra:
         return None
     nodes = (await access.read(NODES))["items"]

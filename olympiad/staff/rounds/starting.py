@@ -64,7 +64,7 @@ async def prospect(access: Access, order: Prepare | StartByHand) -> Prospect:
 
 
 async def checklist(access: Access, round: Round, *, patient: bool = False) -> Checklist:
-    """If `patient`, it first gives the seats that are down a while to come back."""
+    """The checklist for a round. If `patient`, first wait a while for seats that are down."""
     until = time.monotonic() + _RESTART_SECONDS * patient
     while (readiness := await _readiness(access, round)) and readiness.down:
         if time.monotonic() >= until:
@@ -83,7 +83,11 @@ async def _readiness(access: Access, round: Round) -> Readiness | None:
 async def reset_homes(
     access: Access, reason: str, *, discard: bool, seen: int | None = None
 ) -> None:
-    """`seen` is the number of resets that were known. If there has been another, none is done."""
+    """Have the steward reset the homes.
+
+    `seen` is the number of resets that the caller knew of. If there has been another since, nothing
+    is done.
+    """
     try:
         await marshal.ask(
             access, ClearHomes(discard=discard, resets=seen, **marshal.signed(reason))

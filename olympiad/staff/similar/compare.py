@@ -24,9 +24,9 @@ from olympiad.staff.similar.works import Work, starter_files, works_by_task
 
 _LARGEST_FILE, _MOST_CHARACTERS = 2**26, 300_000
 _LEAST_TELLING = 200
-"""Files with fewer bytes are often the same by chance."""
+"""Smaller files are not compared, since they are often the same by chance."""
 _WORTH_PROCESSES = 200
-"""Fewer works are compared sooner than a process starts."""
+"""With fewer works than this, comparing them takes less time than starting processes would."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from olympiad.staff.similar.compare import Findings
 
 
 def write_page(findings: Findings, file: Path) -> None:
-    """Only its owner can read the file, since it puts children's names beside a suspicion."""
+    """Write the page, readable only by its owner: it puts children's names beside a suspicion."""
     page = templates(findings.manifest.timezone).get_template("similar.html")
     text = page.render(manifest=findings.manifest, seats=findings.seats, tasks=findings.tasks)
     with file_errors(f"cannot write {file}"):

@@ -28,7 +28,10 @@ class Symbols:
 
     @classmethod
     def of(cls, texts: Sequence[Text]) -> "Symbols":
-        """Code goes before prose, so that text between its cells does not break a match."""
+        """Reduce a work's texts to one string of symbols.
+
+        All code goes before the prose, so that text between code cells does not break a match.
+        """
         texts = sorted(texts, key=lambda text: not text.language)
         strings, lines, before = [], [np.empty(0, np.int64)], 0
         for text in texts:
@@ -39,7 +42,7 @@ class Symbols:
         return cls(texts, "".join(strings), np.concatenate(lines))
 
     def fingerprints(self) -> Numbers:
-        """One for each position at which a run starts. They hold only within one process."""
+        """The hash of the `RUN` symbols at each position. Hashes differ between processes."""
         return np.asarray(hashed_kgrams(self.string, RUN), np.int64)
 
     def without(self, is_left_out: NDArray[np.bool_]) -> "Symbols":
@@ -55,7 +58,8 @@ class Symbols:
 def _reduced(source: str, language: str | None) -> tuple[str, Numbers]:
     """The symbols of one text, and the line of each."""
     if language:
-        code = source.lstrip("\n")  # The lexer would do so, and not count it in the offsets.
+        # The lexer would strip these newlines too, but not count them in its offsets.
+        code = source.lstrip("\n")
         string, offsets = filter_code(code, "", language)
         # copydetect's offset at a class's name is not the running total that the others are.
         removed, places = np.maximum.accumulate(offsets[1:, 1]), np.arange(len(string))

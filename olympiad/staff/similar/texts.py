@@ -31,7 +31,10 @@ def has_text(name: str) -> bool:
 
 
 def texts_in(name: str, content: bytes) -> list[Text]:
-    """A notebook's outputs are left out. Raises ValueError for a notebook that is damaged."""
+    """The texts in a file: one for each cell of a notebook, or else the whole file.
+
+    A notebook's outputs are left out. Raises ValueError if it is damaged.
+    """
     source = content.decode("utf-8-sig", "replace")
     if _suffix(name) != NOTEBOOK:
         return [Text(name, _tidy(source), _LANGUAGES.get(_suffix(name)))]

@@ -73,7 +73,11 @@ def _folders(entrant: Entrant) -> _Folders:
 
 
 def _work(folders: _Folders, task: str, number: int) -> Work:
-    """A hand-in of predictions alone does not show how they were made, so the home is added."""
+    """The files to compare for one hand-in or, with the number 0, for the home.
+
+    A hand-in of predictions alone does not show how they were made, so the home's code is added to
+    it.
+    """
     files, at_home = folders.get((task, number), {}), folders.get((task, 0), {})
     if not number:
         return Work("their home", files)

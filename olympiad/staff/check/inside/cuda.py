@@ -62,7 +62,7 @@ def gpu() -> dict[str, Any]:
     call("cuDeviceGetName", name, len(name), device)
     call(
         "cuDeviceGetUuid_v2", uuid, device
-    )  # The slice's, where the first version gives the card's.
+    )  # Version 2 gives the slice's UUID, and not the card's.
     call("cuDeviceTotalMem_v2", ctypes.pointer(memory), device)
     seconds = _compute(call, device)
     _compute_with_pytorch()
@@ -109,7 +109,10 @@ def _compute_with_pytorch() -> None:
 
 
 def _slices_listed() -> int:
-    """CUDA shows a process one slice at a time, however many it may use."""
+    """How many MIG slices nvidia-smi lists.
+
+    CUDA cannot say, since it shows a process only one slice however many it may use.
+    """
     if not shutil.which("nvidia-smi"):
         return 0
     lines = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout

@@ -25,7 +25,7 @@ INTERNALS = {
 
 
 def page(folder: str) -> None:
-    """`folder` is where the seat's server says that it keeps JupyterLab's scripts."""
+    """Raise an error if the JupyterLab whose scripts are in `folder` lacks any of `INTERNALS`."""
     missing = INTERNALS
     for script in Path(folder).glob("*.js"):
         text = script.read_text("latin-1")

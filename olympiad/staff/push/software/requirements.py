@@ -127,7 +127,8 @@ class Requirements:
                 self._add_line(line, file.parent if file else self.folder, is_constraint)
             except ValueError as error:
                 place = f"{file}, line {number}: " if file else ""
-                shown = re.sub(r"(?<=://)[^/\s]+@", "", line)[:200]  # Without a login.
+                # Leave any login in a URL out of the message.
+                shown = re.sub(r"(?<=://)[^/\s]+@", "", line)[:200]
                 raise BadInput(f"{self.key}: {place}'{shown}': {error}") from None
 
     def _add_line(self, line: str, beside: Path, is_constraint: bool) -> None:
@@ -180,7 +181,7 @@ class Requirements:
 
     def _at_an_address(self, text: str, beside: Path) -> Requirement:
         parts = _ADDRESS.fullmatch(text)
-        assert parts  # Any text matches.
+        assert parts  # The pattern matches any text.
         name, where, marker = parts["name"], parts["where"].strip("'\""), parts["marker"] or ""
         if name and _CONDA_BUILD.match(where):
             return Requirement(f"{name}{marker}")

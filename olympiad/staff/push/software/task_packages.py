@@ -49,7 +49,10 @@ def choose(
 def _replacing_little(
     wanted: Requirements, beneath: ImageContents, before: LockedPackages | None, *stranded: str
 ) -> LockedPackages:
-    """Left to itself, uv would replace torch in order to get the newest version of timm."""
+    """Resolve while replacing as few of the packages `beneath` as possible.
+
+    Left to itself, uv would replace torch in order to get the newest version of timm.
+    """
     ruled_out = {*map(name_in, clashes(wanted, beneath)), *stranded}
     ruled_out |= {it.name for it in before.wheels} & beneath.packages.keys() if before else set()
     with suppress(BadInput):
