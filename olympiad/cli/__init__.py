@@ -42,7 +42,8 @@ app = typer.Typer(
     help="A hall of equal, isolated JupyterLab workstations for an onsite AI olympiad.",
     epilog="Start with `olympiad init DIR`. Exit status: 0 success, 1 failure, 2 bad input.",
     no_args_is_help=True,
-    pretty_exceptions_enable=False,  # They would print local variables, secrets among them.
+    # Pretty exceptions would print local variables, which may hold secrets.
+    pretty_exceptions_enable=False,
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
 tasks = typer.Typer(help="Create a task, or test its grading.", no_args_is_help=True)
@@ -156,7 +157,8 @@ _add(
     rulings.overrule,
     "overrule 7 spirals 0.91 --reason 'appeal upheld'",
     "overrule 7 day-1/loss -2.5 --reason 'appeal upheld'",
-    context_settings={"ignore_unknown_options": True},  # Or a negative score would be an option.
+    # Otherwise a negative score would be taken for an option.
+    context_settings={"ignore_unknown_options": True},
 )
 _add(app, rulings.annul, "annul day-1/spirals --reason 'its answers leaked'")
 _add(

@@ -33,16 +33,18 @@ class Hall:
 
 
 def find_hall(stack_file: Path, stored_kubeconfig: Callable[[], str | None]) -> Hall:
-    """The deployed hall.
+    """Find the deployed hall.
 
-    `stored_kubeconfig` is from Pulumi's state. It is slow, and asked only for bare hosts.
+    `stored_kubeconfig` reads the kubeconfig from Pulumi's state. That is slow, so it is called only
+    for bare hosts.
     """
     try:
         wanted = read_plan(stack_file)
         access = _access(wanted.event, stored_kubeconfig)
     except BadInput as mistake:
         return _despite(mistake, stack_file, stored_kubeconfig)
-    with suppress(ClusterAway):  # `check` works without it, and the other commands will say so.
+    # `check` works without the API server, and other commands report its absence later.
+    with suppress(ClusterAway):
         if state := asyncio.run(read_state(access)):
             LastDeployment(stack_file).adopt()
             names, details = _names_and_details(stack_file)

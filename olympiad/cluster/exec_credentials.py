@@ -1,4 +1,4 @@
-"""Logging in by a kubeconfig's `exec`, as kubectl does. lightkube knows only its older half."""
+"""Logging in by a kubeconfig's `exec`, as kubectl does. lightkube supports it only in part."""
 
 import base64
 import json

@@ -81,7 +81,10 @@ class Access:
         return trust
 
     def _transport(self, kind: Any = httpx2.AsyncHTTPTransport) -> Any:
-        """With None the client makes its own transport, which heeds the environment's proxy."""
+        """A transport for a server with its own name or proxy, or else None.
+
+        With None the client makes its own transport, which heeds the environment's proxy.
+        """
         if self.server_name or self.proxy:
             return kind(verify=self.trust(), proxy=self.proxy)
         return None

@@ -87,7 +87,10 @@ async def give_order(
 
 @dataclass
 class _Courier:
-    """Takes one order to a gate, since gates need no share. Its id makes it count once."""
+    """Delivers one order to a gate, since gates work without the share.
+
+    The order's id ensures that it takes effect only once, however often it is sent.
+    """
 
     access: Access
     request: GiveOrder
@@ -109,14 +112,21 @@ class _Courier:
             await asyncio.sleep(POLL_SECONDS)
 
     async def withdraw(self) -> tuple[State, float] | None:
-        """Make sure that no gate adds the order later. None if no gate has added it."""
+        """Make sure that no gate adds the order later.
+
+        If a gate has added it already, return the state and the cluster's time. Otherwise return
+        None.
+        """
         patch = {"metadata": {"annotations": {WITHDRAWN + self.request.id: ""}}}
         await self.access.patch(f"{CONFIG_MAPS}/{RECORD}", patch)
         state, now = await marshal.clock_of(self.access)
         return (state, now) if state.has(self.request.id) else None
 
     async def _ask_a_gate(self, request: GiveOrder) -> Obeyed | NotYet:
-        """A gate that fails is passed over, since its worker may have just died."""
+        """Send the order to up to three gates in turn, until one answers.
+
+        A gate that fails is passed over, since its worker may have just died.
+        """
         gates, failure = (await marshal.serving_pods(self.access, Server.GATE))[:3], ""
         for gate in gates:
             before, self.in_doubt = self.in_doubt, True

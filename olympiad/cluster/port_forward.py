@@ -57,7 +57,7 @@ class _Tunnel(Link):
         self._stream, self._unread, self._data, self._has_ended = stream, bytearray(), b"", False
 
     def open(self, port: int) -> None:
-        """Kubernetes forwards a port once it has two streams: one for errors and one for data."""
+        """Open the two streams that Kubernetes needs to forward a port: errors and data."""
         headers = zlib.compressobj()
         for number, kind in ((_ERRORS, "error"), (_DATA, "data")):
             words = ("streamtype", kind, "port", str(port), "requestid", "0")

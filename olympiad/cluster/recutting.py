@@ -166,7 +166,10 @@ class _Cutter:
         return diagnose_worker(node, gpu, own, self._work.driver)
 
     async def _is_a_round_running(self) -> bool:
-        """The guard asked too, but the hosts and the charts may have taken many minutes since."""
+        """Whether a round is running now.
+
+        The guard asked this too, but the hosts and the charts may have taken many minutes since.
+        """
         state, now = await marshal.read_clock(self._access)
         return bool(state and state.clock(now).is_running(now))
 

@@ -28,7 +28,7 @@ def force_deleting_stuck_pods(access: Access) -> Iterator[None]:
 
     def keep_at_it() -> None:
         while not done.wait(_EVERY_SECONDS):
-            with suppress(ClusterAway):  # Pulumi will say so, if it lasts.
+            with suppress(ClusterAway):  # Pulumi reports the API server's absence if it lasts.
                 asyncio.run(force_delete_stuck_pods(access))
 
     threading.Thread(target=keep_at_it, daemon=True).start()

@@ -133,7 +133,8 @@ class Lab:
         return debian.environment(supplies.debian, first=self.path) | {
             "HOME": str(self.folder / "run"),
             "PYTHONDONTWRITEBYTECODE": "1",
-            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),  # It may be how we were found.
+            # This package may be importable only through PYTHONPATH.
+            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
             "LAB_CGROUP": cgroups.name_for(self.folder),
             "LAB_DEBIAN": str(supplies.debian),
             "LAB_IMAGES": str(supplies.images),

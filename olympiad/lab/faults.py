@@ -41,7 +41,7 @@ def power_off(lab: Lab, worker: str) -> None:
     """
     run(*inside(lab, "ip", "link", "set", worker, "down"))
     pid = run(*inside(lab, "pgrep", "--oldest", "--full", _script_of(worker))).strip()
-    run(*inside(lab, "kill", "-KILL", pid))  # Its kubelet and its pods end with that.
+    run(*inside(lab, "kill", "-KILL", pid))  # The worker's kubelet and pods end with this process.
 
 
 def is_on(lab: Lab, worker: str) -> bool:

@@ -62,7 +62,10 @@ class Hardware:
 
     @property
     def seat(self) -> dict[str, object]:
-        """An extra place gets half as much CPU as a seat, as it has half of the GPU's compute."""
+        """The CPU and memory of one seat.
+
+        An extra place counts as half a seat's CPU, since it has half of a seat's GPU compute.
+        """
         margin = self.millicores // MARGIN if self.extra else 0
         usable = self.millicores - margin - _RESERVED_CPU
         cpu = 2 * usable // (2 * self.slices + self.gpu.extra_slices)

@@ -21,7 +21,8 @@ def run() -> "Venue":
     from olympiad.deploy.program import deploy, stack
     from olympiad.deploy.program.catch_up import catch_up
 
-    threading.Thread(target=code.archive).start()  # On another core, before it is needed.
+    # Compress the marshal's code on another core, before it is needed.
+    threading.Thread(target=code.archive).start()
     # If no registration has begun when the program returns, the SDK awaits every output instead,
     # and goes through them all whenever one is done. This lets the registrations begin.
     pulumi.run(lambda: asyncio.sleep(0))

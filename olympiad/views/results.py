@@ -41,7 +41,7 @@ def lines(results: Results) -> Iterator[str]:
 
 
 def as_json(results: Results) -> dict[str, object]:
-    """It has every column, whichever are chosen for posting."""
+    """The results as JSON, with every column, whichever are chosen for posting."""
     table, seal = results.table, results.seal
     moves = () if results.anonymous else seal.moves if seal else results.unsealed_moves
     return {

@@ -14,7 +14,7 @@ from olympiad.views.fonts import families, fonts_for
 
 
 def write_pdf(posted: PublicTable, file: Path) -> None:
-    """It raises `BadInput` if no font has one of the letters."""
+    """Write the posted table as a PDF. Raises `BadInput` if no font has one of its letters."""
     rows = [row for division in posted.divisions for row in division.rows]
     texts = [posted.event, *(text for row in rows for text in (row.name, *row.about, row.award))]
     texts += (*(division.title for division in posted.divisions), *posted.scales, posted.rules)

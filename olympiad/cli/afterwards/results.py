@@ -124,7 +124,8 @@ def _of_the_hall(
     )
     made = asyncio.run(rank())
     if adopt:
-        rulebook = rulebook or event_folder.plan().rulebook  # That raises the stack file's mistake.
+        # With no rulebook, the stack file has a mistake, and `plan` raises it.
+        rulebook = rulebook or event_folder.plan().rulebook
         if asyncio.run(from_hall.adopt(access, made, rulebook, reason)):
             made = asyncio.run(rank())
     if seal:
@@ -160,7 +161,11 @@ def _without_a_hall(
 
 
 def _add_pdf(made: "Results", folders: "Folders") -> bool:
-    """A letter that no font has must not keep the other files from being posted."""
+    """Add the PDF, and return whether that worked.
+
+    If no font has one of its letters, that is only a remark, so that the other files can still be
+    posted.
+    """
     from olympiad.staff.results.folders import PDF
     from olympiad.staff.results.public_table import public_table
     from olympiad.views.results_pdf import write_pdf

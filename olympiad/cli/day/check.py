@@ -26,7 +26,8 @@ def check(
     rows = waived(skip or ())
     hall = event_folder.hall()
     warn(*hall.warnings)
-    plan, access = hall.wanted or hall.plan, hall.access  # A seat that is not deployed is a no-go.
+    # Check the stack file's seats, so that one which is not deployed yet fails.
+    plan, access = hall.wanted or hall.plan, hall.access
     chosen, keyring = plan.chosen(seats), event_folder.workspace().keyring()
     from olympiad.staff.check import run
     from olympiad.views import check

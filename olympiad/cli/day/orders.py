@@ -46,10 +46,10 @@ def give_and_show(
 
 
 def look_first(plan: "Plan", access: "Access", order: TypedOrder, *, yes: bool) -> "Sight":
-    """Read the hall, and make sure of an order that would double another or reopen the round.
+    """Read the hall, and ask to confirm an order that repeats another or reopens the round.
 
-    A program has no terminal to be asked on. It is stopped only by another person's order, since it
-    knows its own.
+    A script has no terminal to be asked on. A repeat stops it only if someone else gave the earlier
+    order, since it knows what it gave itself.
     """
     import asyncio
     import getpass

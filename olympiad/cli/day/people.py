@@ -30,7 +30,7 @@ def rename(
     from olympiad.config.stack.stackfile import stack_name
 
     with suppress(InvalidRoster):  # The roster may be refused for the very name that is corrected.
-        event_folder.plan()  # It brings the seating up to date with the roster.
+        event_folder.plan()  # Making the plan brings the seating up to date with the roster.
     file = event_folder.stack_file
     was = renaming.rename(file.parent, stack_name(file), seat, name)
     now = next(each for each in event_folder.plan().seats if each.home == was.home)

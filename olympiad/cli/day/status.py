@@ -45,7 +45,7 @@ def status(event_folder: EventFolder, watch: Watch = False, as_json: Json = Fals
 
 
 def _show(hall: "Hall", behind: str | None, watch: bool, as_json: bool) -> bool:
-    """Whether that is still the hall that is deployed."""
+    """Print the status once, and return whether `hall` is still the one that is deployed."""
     import asyncio
 
     from olympiad.cluster.marshal import read_clock, release_warnings

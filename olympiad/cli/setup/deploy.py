@@ -93,7 +93,8 @@ def down(
         confirm(f"Stop every seat of the stack {workspace.name}?")
 
     def release() -> None:
-        with suppress(OlympiadError):  # Pulumi may do without what is amiss, or will say what is.
+        # If this fails, Pulumi may succeed anyway, or else it will report the cause.
+        with suppress(OlympiadError):
             meanwhile.enter_context(guard_released(access := event_folder.hall().access))
             meanwhile.enter_context(force_deleting_stuck_pods(access))
 

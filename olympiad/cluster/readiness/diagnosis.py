@@ -54,7 +54,8 @@ def diagnose(pod: Object, warning: str | None, *, pull_began: bool = False) -> H
         verdict = conditions.get("PodScheduled", {}).get("message", "")
         if "Insufficient" in verdict and borrows:
             return WAITING
-        return Holdup("without a worker", verdict.partition(". ")[0] or None)  # Less the asides.
+        # Only the first sentence of the scheduler's message gives the cause.
+        return Holdup("without a worker", verdict.partition(". ")[0] or None)
     if status.get("phase") == "Failed":
         return Holdup("turned away by its worker", status.get("message"))
 
@@ -65,7 +66,8 @@ def diagnose(pod: Object, warning: str | None, *, pull_began: bool = False) -> H
         return PULLING
     if waiting.get("reason") in _NO_IMAGE:
         return Holdup("unable to pull the image", waiting.get("message"))
-    if container.get("ready"):  # The last that the kubelet said before it fell silent.
+    # A pod that still looks ready has a kubelet that has stopped reporting.
+    if container.get("ready"):
         return Holdup("on a worker that does not answer", pod["spec"]["nodeName"])
     if end := state.get("terminated") or last_end(container):
         return Holdup("crashing", last_words(end))

@@ -74,7 +74,7 @@ class Survey:
         driver = operators_driver(plan.event)
         for host, pool in plan.workers.items():
             if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
-                continue  # The staff know.
+                continue  # The staff took this worker out of service themselves.
             holdup = diagnose_worker(node, plan.event.pools[pool].gpu, self.gpu_pods, driver)
             if node and not holdup:
                 daemons = (self._daemon(app, node) for app in (WARDEN, GATE, IMAGE_KEEPER))
@@ -101,7 +101,10 @@ class Survey:
         return (None if has_it else self._pod(pods[0])) or Holdup("starting")
 
     def pulling(self) -> set[str]:
-        """The nodes that are getting the seats' image. These pods have nothing to mount."""
+        """The nodes that are pulling the seats' image.
+
+        Only the pods that exist to pull it are looked at, since they have no mount to wait for.
+        """
         pods = (*self._pods_of(FIRST_PULL), *self._pods_of(IMAGE_KEEPER))
         return {pod["spec"]["nodeName"] for pod in pods if self._pod(pod) == PULLING}
 

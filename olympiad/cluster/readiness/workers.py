@@ -33,7 +33,8 @@ def diagnose_worker(
     if not gpu or not gpu.slices:
         return None
 
-    # Helm, the operator and the MIG manager all report success with no slice made. Only count.
+    # Helm, the operator and the MIG manager can all report success with no slice made, so only the
+    # number of slices that the node offers is trusted.
     short = " and ".join(
         f"{offered(node, resource)} of {wanted} {resource}"
         for resource, wanted in gpu.offers.items()

@@ -36,7 +36,8 @@ def pull(
     `login` is a Docker config. Without one, crane uses that of `docker login`, if any.
     """
     wanted, progress = Reference.parse(image), downloader.progress
-    layout = archive.with_suffix(".layout")  # Kept if this is cut off: whole layers are not lost.
+    # This folder survives an interruption, so finished layers are not fetched again.
+    layout = archive.with_suffix(".layout")
     (blobs := layout / "blobs/sha256").mkdir(parents=True, exist_ok=True)
     task, failures = progress.add_task(wanted.repository, total=None), []
     try:

@@ -228,7 +228,8 @@ class HostFacts:
         needed = _NODE_PORTS | (_SERVER_PORTS if self.host in servers else set())
         needed |= {_NODE_EXPORTER_PORT} if self.plan.event.monitored else set()
         taken, filtered = sorted(needed & self.listening), self.facts["filtered"].split()
-        if self.server_is_closed and not self.facts["joined"]:  # `up` will admit it there.
+        # The server's firewall shuts out a new host until `up` admits it, so that is no fault.
+        if self.server_is_closed and not self.facts["joined"]:
             filtered = [port for port in filtered if port != "9345"]
         if filtered:
             problem = f"gets no answer from {servers[0]} on TCP {listed(filtered)}"

@@ -58,7 +58,8 @@ def sources_of(event: Event, host: str) -> list[Source]:
     release = f"{event.sources.rke2}/{quote(version)}/{RKE2_PROGRAM}"
     images = [f"rancher/rke2-runtime:{version.replace('+', '-')}", event.versions.marshal_image]
     registries = {each for chart in charts_of(event) for each in _REGISTRIES_OF_CHARTS[chart]}
-    if event.pool_of(host) and event.sources.registry_user:  # Its password is not sent for this.
+    # The registry's password is not sent for this test, so only the registry itself is tried.
+    if event.pool_of(host) and event.sources.registry_user:
         registries.add(Reference.parse(event.seats.image).registry)
     elif event.pool_of(host):
         images.append(event.seats.image)
@@ -76,7 +77,10 @@ def _image(event: Event, name: str) -> Source:
 
 
 def _urls(event: Event, registry: str, path: str) -> tuple[str, ...]:
-    """As containerd has them: the mirrors first, with /v2 added to an address that has no path."""
+    """The URLs at which containerd would look for that path: the mirrors, then the registry.
+
+    As in containerd, /v2 is added to an address that has no path.
+    """
     mirrors = event.sources.mirrors
     own = f"https://{'registry-1.docker.io' if registry == 'docker.io' else registry}"
     roots = (each.rstrip("/") for each in (*mirrors.get(registry, mirrors.get("*", ())), own))
@@ -100,7 +104,11 @@ def answers_in(printed: str, sources: Sequence[Source]) -> list[Answer]:
 
 
 def judge_sources(host: str, answers: Sequence[Answer], *, joined: bool) -> Iterator[Finding]:
-    """A failure only warns for a host that has joined, which may have all that it needs."""
+    """Yield a finding on whether a host can download from its sources.
+
+    For a host that has `joined`, a failure is only a warning, since it may already have all that it
+    needs.
+    """
     reasons = {None: "no answer", 401: "refused", 404: "not found", 429: "too many pulls"}
     lacks = [
         f"{each.source.name} ({reasons.get(each.status, f'HTTP {each.status}')})"

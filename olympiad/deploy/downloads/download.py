@@ -46,7 +46,7 @@ class Downloader:
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
         with self.http.stream("GET", url, headers=headers, auth=auth) as response:
             if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
-                return  # It had all arrived.
+                return  # The whole file had already arrived.
             if response.raise_for_status().status_code != httpx2.codes.PARTIAL_CONTENT:
                 have = 0
             rest = int(response.headers.get("Content-Length", 0))

@@ -56,7 +56,8 @@ def up(workspace: Workspace, plan: Plan, console: Console, *, afresh: bool = Fal
         from olympiad.deploy.engine import orphans
 
         if not orphans.mark(plan.event, unsaved, charts):
-            _follow(workspace, watcher, *command)  # It is this that brings the cluster up.
+            # No cluster answers yet, so deploy once to bring it up.
+            _follow(workspace, watcher, *command)
             if not orphans.mark(plan.event, unsaved, charts):
                 return False
         _follow(workspace, watcher, *command, "--refresh")
@@ -128,7 +129,8 @@ def _accounted(
             else:
                 console.print("No cluster answers, so what that run left in it is left for now.")
             return watcher.changes
-    return _accounted(marker, charts, console, run)  # Plain Pulumi's run had been killed.
+    # The run that was killed was one of plain Pulumi.
+    return _accounted(marker, charts, console, run)
 
 
 def _follow(workspace: Workspace, watcher: Watcher, *command: str) -> None:
@@ -147,7 +149,8 @@ def _tell_of_orphans(console: Console, count: int) -> None:
 
 
 def _parallel(plan: Plan) -> str:
-    return f"--parallel={len(plan.event.logins) + 32}"  # A host holds its place for minutes.
+    # A host's script occupies one of Pulumi's slots for minutes, so each host adds a slot.
+    return f"--parallel={len(plan.event.logins) + 32}"
 
 
 def _install_plugins(workspace: Workspace, plan: Plan) -> None:

@@ -93,7 +93,8 @@ class Workspace:
                 stderr=said,
             ) as pulumi:
                 for line in pulumi.stdout or ():
-                    if line.startswith(b"{") and line.endswith(b"\n"):  # Not its word on Ctrl-C.
+                    # Skip what is not a whole event, such as Pulumi's message on Ctrl-C.
+                    if line.startswith(b"{") and line.endswith(b"\n"):
                         hear(json.loads(line))
             if pulumi.returncode:
                 said.seek(0)

@@ -31,7 +31,8 @@ class Script:
             (files(__package__) / name).read_text() for name in ("common.sh", *self.libraries)
         ]
         parts.append(self.source.read_text())
-        # In braces, nothing runs unless all has arrived, and nothing in it can read the rest.
+        # With the braces, the shell runs nothing until the whole script has arrived, and no command
+        # in it can read the rest of the script as its input.
         return "{\n" + "\n".join(parts) + "} </dev/null\n"
 
 

@@ -36,7 +36,10 @@ class Cards:
 
 
 async def survey_cards(access: Access, event: Event, wanted: Mapping[str, str]) -> Cards:
-    """`wanted` are the deployment's fingerprints, which the guard has let through."""
+    """Find out what this deployment must do to the cards.
+
+    `wanted` are the deployment's fingerprints, which the guard has let through.
+    """
     if event.cluster.rke2 and any(pool.gpu for pool in event.pools.values()):
         with suppress(ClusterAway):  # The next deployment sees to the cards.
             return await _survey(access, event, wanted)

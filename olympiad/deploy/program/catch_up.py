@@ -34,7 +34,8 @@ def catch_up(event: Event) -> None:
     pulumi.warn(_KILLED if unsaved.stamp else f"{_KILLED} {_AGAIN}")
     STAMP.set(stamp := unsaved.stamp or f"{time.time():.0f}")
     if not (unsaved.stamp or pulumi.runtime.is_dry_run()):
-        with ThreadPoolExecutor() as thread:  # This one's event loop is Pulumi's, and must wait.
+        # Use another thread, since this one is running Pulumi's event loop.
+        with ThreadPoolExecutor() as thread:
             marking = thread.submit(orphans.mark, event, unsaved, charts_of(event), label=False)
         if marking.result():  # From here on, the state will know the charts that are installed.
             Unsaved(time.time(), [], stamp).write(file)

@@ -60,7 +60,8 @@ def preflight(plan: Plan, keyring: Keyring) -> Cards:
         found=found.append,
     )
     cards = Cards()
-    with ThreadPoolExecutor() as thread:  # This one's event loop is Pulumi's, and must wait.
+    # Use another thread, since this one is running Pulumi's event loop.
+    with ThreadPoolExecutor() as thread:
         reason = thread.submit(asyncio.run, asking).result()
         if found and not reason:
             cards = thread.submit(asyncio.run, survey_cards(found[0], plan.event, wanted)).result()

@@ -70,7 +70,8 @@ async def _by_the_clock(
     if not clock.is_running(now):  # On another share, the round would be collected as empty.
         changed = [name for name in changed if name == THE_SHARE]
     if workers := [name for name in changed if name.startswith("the worker ")]:
-        hall = await look(access)  # Removing a lost one is how its seats are rescued.
+        # A lost worker may be removed in a round, since that is how its seats are rescued.
+        hall = await look(access)
         lost = {name for name in workers if hall.has_lost(name.rpartition(" ")[2])}
         changed = [name for name in changed if name not in lost]
     if not changed:

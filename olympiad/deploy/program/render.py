@@ -48,7 +48,8 @@ def render(plan: Plan, folder: Path) -> list[Path]:
             path.write_text(text, encoding="utf-8")
         for path in earlier - files.keys():
             path.unlink()
-            with suppress(OSError):  # At the first folder that is not empty.
+            # Remove the emptied folders, stopping at the first that is not empty.
+            with suppress(OSError):
                 for parent in path.parents:
                     parent.rmdir()
     return sorted(files)

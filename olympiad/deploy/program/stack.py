@@ -21,7 +21,9 @@ from olympiad.names import NO_WAIT
 
 def current_plan() -> Plan:
     if (file := Path(f"Pulumi.{pulumi.get_stack()}.yaml")).exists():
-        stackfile.parse(file)  # By now Pulumi has made 271 of a draw of 0417.
+        # Parse the file itself too, to refuse values that Pulumi has already misread. For example,
+        # it reads a draw of 0417 as the octal number 271.
+        stackfile.parse(file)
     # pulumi.Config cannot list its keys, and a misspelt section must not pass unnoticed.
     texts = engine.get_config_env() | engine.CONFIG.get()
     event = load_event({key: _decoded(text) for key, text in texts.items()}, Path.cwd())

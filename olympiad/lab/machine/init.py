@@ -48,7 +48,10 @@ def _forward(client: socket.socket, hosts: Iterable[str], port: int) -> None:
 
 
 def _copy(source: socket.socket, sink: socket.socket) -> None:
-    """The kernel moves the bytes. A venue has no such relay, so it must not slow a benchmark."""
+    """Copy from one socket to the other until either closes.
+
+    It splices in the kernel, since a venue has no such relay and so it must not slow a benchmark.
+    """
     out, into = os.pipe()
     with suppress(OSError):
         while left := os.splice(source.fileno(), into, 2**20):

@@ -29,7 +29,7 @@ def gather(console: Console) -> Supplies:
         try:
             return _gather(cache, Path(scratch))
         finally:
-            cache.threads.shutdown()  # Before their scratch folder goes.
+            cache.threads.shutdown()  # Wait for the threads before their scratch folder is deleted.
 
 
 def _gather(cache: DownloadCache, scratch: Path) -> Supplies:

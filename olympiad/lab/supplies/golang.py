@@ -79,7 +79,8 @@ def _environment(scratch: Path) -> dict[str, str]:
         "GOCACHE": str(scratch / "go-cache"),
         "GOMODCACHE": str(scratch / "go-modules"),
         "GOTOOLCHAIN": "local",
-        # The compiler then spends a quarter less, and takes about as much memory at its peak.
+        # Collecting garbage less often saves the compiler a quarter of its time, with about the
+        # same peak of memory.
         "GOGC": "400",
         "GOMEMLIMIT": "2500MiB",
     }
