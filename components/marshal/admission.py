@@ -26,7 +26,7 @@ _MOVES_NOTHING = (
 
 
 def _same_but(path: str, *free: str) -> str:
-    """In CEL: that part of the object is unchanged, but for its fields `free`."""
+    """A CEL condition that this part of the object is unchanged, except for the fields `free`."""
     new, old = (f"dyn({each}.{path})" for each in ("object", "oldObject"))
     same = f"key in {list(free)} || (key in {old} && {new}[key] == {old}[key])"
     return f"size({new}) == size({old}) && {new}.all(key, {same})"

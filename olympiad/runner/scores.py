@@ -135,7 +135,7 @@ def _may_be_the_halls(error: BaseException, order: dict[str, Any]) -> bool:
 
 
 def source_that_refused(error: BaseException) -> str | None:
-    """If a `raise` of the jury's raised this ValueError, the text of their files that led to it.
+    """The text of the jury's files that led to a ValueError, if their own code raised it.
 
     A published metric often words its own messages, which a few lines in score.py then raise.
     """

@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 300
 class Objects:
     http: httpx2.AsyncClient
     kinds: dict[tuple[str, str], Object]
-    """By API version and kind."""
+    """The kinds of object that the cluster knows, by API version and kind."""
     deleted: list[str]
 
     async def send(self, method: str, path: str, body: object = None, kind: str = "json") -> Any:

@@ -9,7 +9,7 @@ from olympiad.marshal.tasks.model.task_rules import TaskKey
 
 
 class BestLive:
-    """It is worked out as a duty, so that no panel's request reads the whole hall's work."""
+    """The best live scores. A duty works them out, so no panel's request reads everyone's work."""
 
     def __init__(self, view: View, book: Book) -> None:
         self._view, self._book = view, book

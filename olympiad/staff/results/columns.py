@@ -15,7 +15,7 @@ class Columns:
     """The rank, the total, the award, the division and each task's points are always shown."""
 
     chosen: frozenset[str] | None = None
-    """None stands for all."""
+    """The optional columns to show, or None for all of them."""
 
     @classmethod
     def of(cls, chosen: Sequence[str] | None, details: Iterable[str]) -> "Columns":

@@ -10,7 +10,7 @@ from olympiad.staff.collect.participants import Participant
 
 class Naming(NamedTuple):
     ids: dict[str, str]
-    """By home."""
+    """What each entrant is called, by home."""
     order: Callable[[str], str] | None
     """The sort key of a home among those who tie. In anonymous results it is the id, since the
     order of the seats would say who is who.

@@ -58,7 +58,7 @@ class Entrants:
 
     @property
     def seats(self) -> set[str]:
-        """Those of `seats.count`, if that is set."""
+        """The seats that `seats.count` gives, if that is set."""
         return {seat_id(number + 1) for number in range(self.contest.settings.seats.count or 0)}
 
     def people(self, sheet: ScoreSheet) -> dict[str, Participant]:

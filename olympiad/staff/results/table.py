@@ -44,7 +44,7 @@ class Results:
     rounds: list[str]
     table: Table
     people: dict[str, Participant]
-    """By home."""
+    """The entrants, by home."""
     ids: dict[str, str]
     """By home, what each entrant is called in these results."""
     anonymous: bool = False
@@ -130,7 +130,7 @@ class Results:
         return "" if self.anonymous else self.people[row.home].name or ""
 
     def called(self, move: seals.Move) -> str:
-        """Like `seat-07 Ada Lovelace`. They may no longer be in the table."""
+        """Name whoever moved, like `seat-07 Ada Lovelace`. They may no longer be in the table."""
         one = self.people.get(move.home)
         return f"{one.id} {one.name or ''}".strip() if one else move.seat
 

@@ -17,7 +17,7 @@ from olympiad.marshal.recovery.model.shelter import may_leave
 class Sheltered:
     seat: str
     speed: str
-    """In words."""
+    """How fast its extra slice is beside a full one, in words."""
     room: bool
     """Whether a full place is free for it."""
 

@@ -14,7 +14,7 @@ class Staged(TypedDict):
 
 
 class AboutPress(AboutSeat):
-    """Its `at` is when the contestant pressed the button."""
+    """An entry about one press of the hand-in button. Its `at` is the time of the press."""
 
     task: str
     hand_in: str

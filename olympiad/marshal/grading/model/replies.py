@@ -62,7 +62,7 @@ class Attempt:
     """How it failed on an extra slice, while it waits for a full one. `error` and `cell` then
     describe that failure."""
     parts: list[LivePart] = field(default_factory=list)
-    """If there are parts, `live` is the sum of their points."""
+    """The parts of the live score. If there are any, `live` is the sum of their points."""
     public: PublicRun | None = None
     """After a failure, how the same files did on the public data."""
 
@@ -275,7 +275,7 @@ class Trial:
     live: float | None = None
     final: float | None = None
     parts: list[PartScore] = field(default_factory=list)
-    """Those of its final score."""
+    """The parts of its final score."""
     failed_on: str | None = None
     """Which of several sets the verdict is about, if it is a failure."""
     seconds: float | None = None

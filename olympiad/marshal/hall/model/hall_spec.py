@@ -105,7 +105,7 @@ class Extra:
     profile: str = ""
     """The MIG profile of those slices, like `1g.20gb`."""
     cpu: int = 0
-    """In thousandths of a core."""
+    """The CPU of one extra place, in thousandths of a core."""
     memory: int = 0
     roles: Mapping[str, Sizes] = field(default_factory=dict)
 

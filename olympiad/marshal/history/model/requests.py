@@ -125,7 +125,7 @@ class ExportWork(Download):
     home: str
     """The home of whoever had the seat in that round."""
     round: str | None
-    """With None, the home is taken as it is now."""
+    """The round whose frozen work is wanted. With None, the home is taken as it is now."""
     also: Sequence[str] = ()
     """The SHA-256 of more contents to send from the home's history."""
     hand_ins: Mapping[str, str] | None = None

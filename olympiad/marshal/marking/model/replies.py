@@ -47,7 +47,7 @@ class Agenda(TypedDict):
 
     piles: list[Pile]
     appeals: dict[str, AppealLine]
-    """By id, with those that have been answered."""
+    """All appeals by id, including those that have been answered."""
 
 
 class PartMark(TypedDict):

@@ -53,7 +53,7 @@ class GivenMark:
     script: str
     part: str
     score: str
-    """As it was typed; or `withdrawn`, or `absent`."""
+    """The mark as it was typed, or `withdrawn`, or `absent`."""
     comment: str | None = None
     """None keeps the comment that the mark has."""
     seen: str | None = None

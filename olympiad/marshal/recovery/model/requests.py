@@ -13,7 +13,7 @@ class BackupStatus:
 
 
 class ReadBackupStatus(Request[BackupStatus]):
-    """It is answered from memory, and so also while the share hangs."""
+    """Ask for the second copy's age. It is answered from memory, even while the share hangs."""
 
 
 @dataclass(frozen=True)

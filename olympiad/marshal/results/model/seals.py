@@ -39,7 +39,7 @@ class Move(NamedTuple):
         return next(line.seat for line in (self.after, self.before) if line)
 
     def __str__(self) -> str:
-        """Like `rank 4 to 3, medal bronze to silver, total 71.50 to 80.00`."""
+        """The change in words, like `rank 4 to 3, medal bronze to silver`."""
         if not (self.before and self.after):
             return "added to the table" if self.after else "taken out of the table"
         old, new = _facts(self.before), _facts(self.after)

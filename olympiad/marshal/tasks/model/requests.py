@@ -45,7 +45,10 @@ class ListHeldBack(HeavyRequest[list[str]]):
 
 
 class Push(Upload[dict[str, list[str]]]):
-    """Its body is described in packs.py. The reply has the files that it corrected, by round."""
+    """Send a push, in the form that packs.py describes.
+
+    The reply has the files that it corrected, by round.
+    """
 
     revision: str
     """The revision of the survey that the push was worked out from."""
