@@ -63,11 +63,13 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
         raise BadInput(unscaled)
     plan.event.results.require_tie_breaks([task.rules.key for task in tasks if task.rules])
     timed = {seat.pool for seat in plan.seats if seat.spec.timed}
-    full = [pool.room.name for pool in plan.pools if pool.room.name in timed and not pool.free]
+    full = [
+        it.room.name for it in plan.pools if it.room.name in timed and not (it.free or it.extra)
+    ]
     if full and any(task.rules and task.rules.is_run for task in tasks):
         doubts.append(
-            f"Pool {listed(full)} has no spare place that no seat borrows, so there are no live "
-            "scores: hand-ins wait for `olympiad grade`, after the round."
+            f"Pool {listed(full)} has no extra slice, and no spare place that no seat borrows, so "
+            "there are no live scores: hand-ins wait for `olympiad grade`, after the round."
         )
     return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
 

@@ -193,6 +193,8 @@ def test_plan_says_what_will_not_be_graded_as_an_author_may_expect(contest):
         assert words in warnings()
     assert "no live scores" not in warnings()
     contest.edit(**{"roles.jury.count": 70})
+    assert "no live scores" not in warnings()
+    contest.edit(**{"pools.a100.gpu.extra": None})
     assert "no live scores" in warnings()
 
 
