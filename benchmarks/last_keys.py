@@ -11,7 +11,8 @@ import pytest
 
 from tests.lab.conftest import *  # noqa: F403
 from tests.lab.page.conftest import *  # noqa: F403
-from tests.lab.page.tabs import NOTEBOOK, enlarge, sources
+from tests.lab.page.conftest import Seat
+from tests.lab.page.tabs import NOTEBOOK, Tab, enlarge, sources
 
 PRINTING = "import time\nwhile True: print(time.time(), 'x' * 60, flush=True); time.sleep(0.002)"
 DRAWING = (
@@ -26,7 +27,9 @@ DRAWING = (
     [(30, ""), (0, PRINTING), (30, DRAWING)],
     ids=["30 MB", "printing", "30 MB and growing"],
 )
-def test_the_last_keys(seat, early_tab, megabytes, code, run, request):
+def test_the_last_keys(
+    seat: Seat, early_tab: Tab, megabytes: int, code: str, run: int, request: pytest.FixtureRequest
+) -> None:
     tab, notebook = early_tab, seat.server.home / NOTEBOOK
     enlarge(notebook, megabytes)
     seat.server.start()

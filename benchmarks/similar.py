@@ -54,7 +54,7 @@ def write(event: Path, hand_ins: int) -> Path:
                 about["hand_in"] = collection.hand_in(seat, task, {"solution.ipynb": text})
                 ran = collection.note("run", seat, **about)
                 collection.note("score", seat, **about, of=ran, live=number, final=1)
-    return collection.seal()
+    return Path(collection.seal())
 
 
 if __name__ == "__main__":
