@@ -80,6 +80,7 @@ def main() -> None:
         second.get_by_role("button", name="Water").click()
         staff = visit(browser, hall["desk"], "chief", desk.desk_password("chief"))
         staff.locator("#olympiad-open article").nth(1).wait_for()
+        staff.locator("#olympiad-tabs .grading").wait_for()
         keep(staff, "desk")
 
         olympiad("round", "end", "--yes")
