@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -84,13 +85,18 @@ class Page(web.RequestHandler):
         wishes = (self.get_argument("language", ""), self.get_cookie("language"), *accepted)
         return next((wish for wish in wishes if wish in WORDS), "en")
 
+    @property
+    def words(self) -> Mapping[str, str]:
+        """The texts in the reader's language."""
+        return WORDS[self.language]
+
     def remember_language(self) -> None:
         self.set_cookie("language", self.language, secure=True, samesite="Lax")
 
     def words_if_lacking(self) -> dict[str, Any]:
         """The reader's language, with its texts unless the page says that it has them."""
         has_them = self.get_argument("words", "") == self.language
-        return {"language": self.language} | ({} if has_them else {"words": WORDS[self.language]})
+        return {"language": self.language} | ({} if has_them else {"words": self.words})
 
     def answer(self) -> Answer:
         clock, venue = self.state.clock(self.now), self.state.spec.login_from
@@ -118,7 +124,7 @@ class Page(web.RequestHandler):
             event=event,
             language=self.language,
             languages=WORDS,
-            words=WORDS[self.language],
+            words=self.words,
             **values,
         )
 

@@ -22,7 +22,6 @@ from olympiad.marshal.web.seat.login import Enter, Login
 from olympiad.marshal.web.seat.panel import THE_CONTESTANT, HandIns, History, Messages
 from olympiad.marshal.web.seat.results import Results
 from olympiad.marshal.web.wall.wall import Wall, WallNow, clock_face
-from olympiad.marshal.web.words import WORDS
 
 __all__ = ["Gate", "http_server", "shorten_pauses"]
 
@@ -126,7 +125,7 @@ class Ask(Page):
         self.set_status(status)
         self.set_header(_NOT_THE_SEATS, why)
         # JupyterLab shows the `message` to the user.
-        self.write({"message": WORDS[self.language][why]})
+        self.write({"message": self.words[why]})
 
 
 class Away(Ask):
