@@ -57,6 +57,8 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         round_passwords=True,
         extra=_extra(plan),
         rulebook=plan.rulebook,
+        spoken=plan.spoken,
+        languages_digest=plan.languages_digest,
     )
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from olympiad.config.people import sheets
-from olympiad.config.people.roster_columns import CODE, EXTRA_TIME, Chosen, Columns
+from olympiad.config.people.roster_columns import CODE, EXTRA_TIME, LANGUAGE, Chosen, Columns
 from olympiad.config.people.roster_columns import COLUMNS as COLUMNS
 from olympiad.config.people.sheets import tidy
 from olympiad.config.stack.sections.seats import MAX_SEATS
@@ -40,6 +40,8 @@ class Row:
     details: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
     """The cells that are shown beside the name."""
     surname: str = field(default="", compare=False)
+    language: str = field(default="", compare=False)
+    """The cell of the column `language`, as it is written."""
 
 
 @dataclass(frozen=True)
@@ -201,9 +203,9 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
     if all(fold(cells[at]) == headings[at] for at in places["name"]):  # Two lists, pasted together.
         return None
     name = columns.name_in(cells)
-    seat, group, ip, code, extra = (
+    seat, group, ip, code, extra, language = (
         ";".join(filter(None, (cells[at] for at in places[column])))
-        for column in (*COLUMNS[1:], CODE, EXTRA_TIME)
+        for column in (*COLUMNS[1:], CODE, EXTRA_TIME, LANGUAGE)
     )
     if not name:
         if any(re.search(r"[^\W\d]", cell) for cell in cells if cell != seat):
@@ -220,7 +222,7 @@ def _row(number: int, columns: Columns, cells: list[str], real: set[str]) -> Row
     given = dict(zip(headings, cells, strict=False))
     extra_time = parse_extra_time(extra) if extra else None
     row = Row(number, name, seat_number(seat), group, parse_ip(ip), given, fold(code), extra_time)
-    return replace(row, surname=columns.surname_in(cells))
+    return replace(row, surname=columns.surname_in(cells), language=language)
 
 
 def seat_number(text: str) -> int | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from olympiad.prose import listed
 
 COLUMNS = ("name", "seat", "group", "ip")
-CODE, EXTRA_TIME, DETAILS = "code", "extraTime", "details"
+CODE, EXTRA_TIME, LANGUAGE, DETAILS = "code", "extraTime", "language", "details"
 Chosen = Mapping[str, Sequence[str]]
 """The headings that the organiser named in `seats.rosterColumns`, by that setting's key."""
 
@@ -46,6 +46,10 @@ _OTHERS = {
         *("contestant id", "student id", "code", "код участника", "шифр", "код"),
     ),
     EXTRA_TIME: _EXTRA_TIME,
+    LANGUAGE: (
+        *("language", "statement language", "preferred language", "lang", "translation"),
+        *("язык", "язык условий", "мова", "język", "sprache", "langue", "idioma"),
+    ),
 }
 """The headings that are recognised for each of the other columns.
 

@@ -8,9 +8,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from olympiad.config.languages.language_files import read_languages, require_texts
 from olympiad.config.people.categories import categories
 from olympiad.config.people.draw import side_by_side
 from olympiad.config.people.roster import Roster, Row, fold, read_roster
+from olympiad.config.people.roster_languages import RosterLanguages
 from olympiad.config.people.seating import Ambiguous, Person, Seating, is_called, recognise, reseat
 from olympiad.config.people.seating_changes import changes
 from olympiad.config.people.seating_file import SeatingFile
@@ -32,10 +34,15 @@ _MOST_GROUPS = 200
 
 
 def load_plan(event: Event, folder: Path, stack: str) -> Plan:
-    """Make the event's plan, reading its roster if it has one.
+    """Make the event's plan, reading its roster and its languages if it has them.
 
     This also brings the seating file up to date, so every command that reads the roster does so.
     """
+    require_texts(event.about.language, languages := read_languages(folder))
+    return replace(_plan_of_seats(event, folder, stack), languages=languages)
+
+
+def _plan_of_seats(event: Event, folder: Path, stack: str) -> Plan:
     seats, file = event.seats, SeatingFile.of(folder, stack)
     if not seats.roster:
         return make_plan(event)
@@ -73,15 +80,17 @@ def load_plan(event: Event, folder: Path, stack: str) -> Plan:
     plan = replace(plan, changes=tuple(changes(since, {one.home: one for one in placed})))
     owners = recognise([row for batch in batches for row in batch], placed)
     rows = {person.home: row for row, person in owners.items()}
+    languages = RosterLanguages(rows.values(), folder)
     remarks = (
         *_doubts(event, roster),
+        *languages.doubts(),
         *_of_changes(plan),
         *_of_neighbours(seats.apart, placed, rows),
     )
     plan = replace(plan, unseated=tuple(unseated), remarks=remarks, columns=_uses(event, roster))
     competing = {seat.home: rows[seat.home] for seat in plan.seats if seat.name and seat.spec.timed}
     plan = replace(plan, categories=categories(event.results, competing, seats.roster))
-    return _with_cells(plan, rows)
+    return _with_cells(plan, rows, languages)
 
 
 def _reseated(
@@ -141,8 +150,8 @@ def _require_columns(event: Event, roster: Roster) -> None:
             )
 
 
-def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
-    """Add to each seat the variables, the extra time and the surname from its row of the roster.
+def _with_cells(plan: Plan, rows: dict[str, Row], languages: RosterLanguages) -> Plan:
+    """Add to each seat the variables, extra time, surname and language from its row of the roster.
 
     `rows` is keyed by home.
     """
@@ -152,7 +161,13 @@ def _with_cells(plan: Plan, rows: dict[str, Row]) -> Plan:
         named = {name: each.column for name, each in seat.spec.each.env.items() if each.column}
         cells = {name: row.cells.get(fold(column), "") for name, column in named.items()}
         extra_time = row.extra_time or seat.extra_time
-        return replace(seat, cells=cells, extra_time=extra_time, surname=row.surname)
+        return replace(
+            seat,
+            cells=cells,
+            extra_time=extra_time,
+            surname=row.surname,
+            language=languages.of(row),
+        )
 
     seats = tuple(map(with_cells, plan.seats))
     unset = [f"{n} at {s.id}" for s in seats if s.name for n, cell in s.cells.items() if not cell]

@@ -17,6 +17,7 @@ from olympiad.errors import BadInput, InvalidEvent, Problem
 from olympiad.marshal.hall.model.hall_spec import Allowance
 from olympiad.marshal.results.model.rulebook import Category, Rulebook
 from olympiad.marshal.tasks.model.task_rules import TaskRules
+from olympiad.marshal.web.model.phrasebook import Texts, digest_of
 from olympiad.prose import counted, listed
 
 
@@ -45,6 +46,8 @@ class Seat:
     """The extra time that the seat has in every round."""
     surname: str = ""
     """The person's surname, if the roster has a column for that."""
+    language: str = ""
+    """The code of the person's language, if the roster gives one."""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -118,6 +121,8 @@ class Plan:
     """
     categories: Mapping[str, Category] = field(default_factory=dict, hash=False)
     """The division of each contestant on the roster, and whether they are official, by home."""
+    languages: Mapping[str, Texts] = field(default_factory=dict, hash=False, repr=False)
+    """The texts that the event folder adds to the pages and slips, by their language's code."""
 
     @property
     def capacity(self) -> int:
@@ -175,6 +180,15 @@ class Plan:
     def allowances(self) -> dict[str, Allowance]:
         """The extra time of each timed seat that has any, by home."""
         return {s.home: s.extra_time for s in self.seats if s.extra_time and s.spec.timed}
+
+    @property
+    def spoken(self) -> dict[str, str]:
+        """The code of the language of each person who has one, by home."""
+        return {seat.home: seat.language for seat in self.seats if seat.language}
+
+    @property
+    def languages_digest(self) -> str:
+        return digest_of(self.languages) if self.languages else ""
 
     @property
     def rulebook(self) -> Rulebook:

@@ -40,7 +40,11 @@ class About(Section):
     """The time zone of the rounds' start times, the seats and the dashboards, like `Europe/Moscow`.
     """
     language: Language = "en"
-    """The language of the printed slips and the door list: `en` or `ru`."""
+    """The language of the door list, and of the slips of people who have none of their own: `en`,
+    `ru`, or [one that you add](languages.md#the-pages-and-slips).
+    """
+    statement_language: Language | None = None
+    """The language of the official statements, if it is not `event.language`."""
 
     def url(self, hostname: str) -> str:
         return f"https://{hostname}" + ("" if self.port == 443 else f":{self.port}")

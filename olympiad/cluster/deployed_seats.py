@@ -51,6 +51,7 @@ def deployed_plan(
             ip=place.ip,
             details=(details or {}).get(place.home, {}),
             extra_time=deployed.allowances.get(place.home),
+            language=deployed.spoken.get(place.home, ""),
         )
 
     pools = (
@@ -58,7 +59,8 @@ def deployed_plan(
         for name, room in allotment.rooms.items()
     )
     about = event.about.model_copy(update={"domain": deployed.domain, "port": deployed.port})
-    return Plan(event.model_copy(update={"about": about}), tuple(pools), tuple(map(seat, demands)))
+    plan = Plan(event.model_copy(update={"about": about}), tuple(pools), tuple(map(seat, demands)))
+    return replace(plan, languages=wanted.languages) if wanted else plan
 
 
 def differences(wanted: Plan, deployed: HallSpec, names: Mapping[str, str]) -> Iterator[str]:
@@ -84,6 +86,10 @@ def differences(wanted: Plan, deployed: HallSpec, names: Mapping[str, str]) -> I
         yield "The allowances of extra time are not those deployed. `olympiad up` applies them."
     elif any(not _details_of(seats.get(s)).startswith(it) for s, it in deployed.details.items()):
         yield "The desk has details that are no longer to be shown. `olympiad up` removes them."
+    if not changed and wanted.spoken != deployed.spoken:
+        yield "People's languages are not those deployed. `olympiad up` applies them."
+    if wanted.languages_digest != deployed.languages_digest:
+        yield "The files in languages/ are not those deployed. `olympiad up` applies them."
     rounds = [each.for_the_marshal(event.about.timezone) for each in event.rounds]
     if deployed.version == 1:
         rounds = [replace(each, required=()) for each in rounds]

@@ -1,9 +1,9 @@
 // The door list's layout. What is printed arrives as JSON, so it stays text.
-#let (event, round, people, words, families) = json(bytes(sys.inputs.data))
+#let (event, round, people, words, direction, families) = json(bytes(sys.inputs.data))
 #let title = event + if round != none { " · " + words.round + " " + round }
 
 #set document(title: title)
-#set text(font: families, fallback: false, size: 10pt)
+#set text(font: families, fallback: false, size: 10pt, dir: if direction == "rtl" { rtl } else { ltr })
 #set page(paper: "a4", margin: (x: 36pt, y: 60pt), numbering: "1 / 1", header: strong(title))
 // A word too long for the line may break anywhere.
 #show regex("[^\s-]{20,}"): word => word.text.clusters().map(box).join(sym.zws)

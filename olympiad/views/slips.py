@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from unicodedata import bidirectional
@@ -10,15 +10,16 @@ from unicodedata import bidirectional
 import typst
 
 from olympiad.atomic_write import write_atomically
+from olympiad.config.languages.language_files import phrasebook
 from olympiad.config.people.alphabet import alphabetical, surname_of
 from olympiad.config.people.roster import fold
-from olympiad.config.plan.seat_plan import Seat
-from olympiad.config.stack.event import Event
+from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.config.stack.sections.roles import CONTESTANT
-from olympiad.config.stack.values.language import words_in
 from olympiad.errors import BadInput, file_errors
 from olympiad.marshal.clock.model.clock import Clock
+from olympiad.marshal.hall.model.hall_spec import STAFF_ROLES
 from olympiad.marshal.hall.model.keys import Keys
+from olympiad.marshal.web.model.phrasebook import Language
 from olympiad.views.fonts import families, fonts_for
 
 _DETAILS = 3
@@ -27,17 +28,15 @@ apart.
 """
 
 
+_ON_A_SLIP = ("address", "password", "round")
+_ON_THE_DOOR_LIST = ("round", "name", "seat", "signature")
+
+
 def write_slips(
-    event: Event,
-    passwords: Mapping[Seat, str],
-    file: Path,
-    round: str | None = None,
-    hall: Iterable[Seat] = (),
+    plan: Plan, passwords: Mapping[Seat, str], file: Path, round: str | None = None
 ) -> None:
-    """Write the slips as a PDF. If only some seats are printed, pass all of them as `hall`, so that
-    namesakes are still told apart.
-    """
-    details = _details([*hall] or [*passwords])
+    """Write these seats' slips as a PDF, each in its person's language if the event has that."""
+    details, languages = _details([*plan.seats, *passwords]), _languages(plan, passwords)
     slips = [
         {
             "seat": seat.id,
@@ -46,24 +45,39 @@ def write_slips(
             "name": seat.name or "",
             "rtl": _reads_from_the_right(seat.name or ""),
             "password": password,
+            **_wording(languages[seat.id], _ON_A_SLIP),
         }
         for seat, password in passwords.items()
     ]
-    _write(event, event.login, slips, slip_fonts(event, passwords), file, round)
+    _write(plan, plan.event.login, slips, slip_fonts(plan, passwords), file, round)
 
 
-def write_door_list(event: Event, seats: Sequence[Seat], file: Path, round: str | None) -> None:
+def write_door_list(plan: Plan, seats: Sequence[Seat], file: Path, round: str | None) -> None:
     """Write the door list as a PDF. It is sorted by surname, has room to sign, and shows
     no passwords.
     """
-    details, fonts = _details(seats), slip_fonts(event, seats)
+    details, fonts = _details(seats), slip_fonts(plan, seats)
     surnames = {seat.id: surname_of(seat.name or "", seat.surname) for seat in seats}
     people = [
         {"seat": s.id, "name": s.name or "", "surname": surnames[s.id], "details": details[s.id]}
         for s in seats
     ]
     people.sort(key=lambda one: (alphabetical(one["surname"]), alphabetical(one["name"])))
-    _set("door_list.typ", event, round, {"people": people}, fonts, file)
+    wording = _wording(_events_language(plan), _ON_THE_DOOR_LIST)
+    _set("door_list.typ", plan, round, {"people": people, **wording}, fonts, file)
+
+
+def _events_language(plan: Plan) -> Language:
+    return phrasebook(plan.languages).best_for(plan.event.about.language)
+
+
+def _languages(plan: Plan, seats: Iterable[Seat]) -> dict[str, Language]:
+    book = phrasebook(plan.languages)
+    return {seat.id: book.best_for(seat.language, plan.event.about.language) for seat in seats}
+
+
+def _wording(language: Language, names: Iterable[str]) -> dict[str, object]:
+    return {"words": {it: language.words[it] for it in names}, "direction": language.direction}
 
 
 def _details(seats: Sequence[Seat]) -> dict[str, str]:
@@ -81,40 +95,51 @@ def _details(seats: Sequence[Seat]) -> dict[str, str]:
     }
 
 
-def write_staff_slips(event: Event, keys: Keys, file: Path, clock: Clock | None = None) -> None:
-    words = words_in(event.about.language)
+def write_staff_slips(plan: Plan, keys: Keys, file: Path, clock: Clock | None = None) -> None:
+    event, words = plan.event, (language := _events_language(plan)).words
     common = {"role": f" · {words['desk']}", "rtl": False, "details": ""}
+    common |= _wording(language, _ON_A_SLIP)
     slips = [
         {"seat": login, "name": words[f"role {role}"], **common}
         | {"password": keys.desk_password(login, clock.reissues if clock else None)}
         for login, role in event.staff.items()
     ]
-    _write(event, event.desk, slips, slip_fonts(event, ()), file)
+    _write(plan, event.desk, slips, slip_fonts(plan, ()), file)
 
 
 def _write(
-    event: Event, host: str, slips: object, fonts: typst.Fonts, file: Path, round: str | None = None
+    plan: Plan, host: str, slips: object, fonts: typst.Fonts, file: Path, round: str | None = None
 ) -> None:
-    _set("slips.typ", event, round, {"address": event.about.url(host), "slips": slips}, fonts, file)
+    _set(
+        "slips.typ",
+        plan,
+        round,
+        {"address": plan.event.about.url(host), "slips": slips},
+        fonts,
+        file,
+    )
 
 
 def _set(
     layout: str,
-    event: Event,
+    plan: Plan,
     round: str | None,
     own: dict[str, object],
     fonts: typst.Fonts,
     file: Path,
 ) -> None:
-    common = {"event": event.about.name, "round": round, "words": words_in(event.about.language)}
+    common = {"event": plan.event.about.name, "round": round}
     inputs = {"data": json.dumps(own | common | {"families": families(fonts)})}
     source = (files(__package__) / layout).read_bytes()
     _save_privately(file, typst.compile(source, sys_inputs=inputs, font_paths=fonts))
 
 
-def slip_fonts(event: Event, seats: Iterable[Seat]) -> typst.Fonts:
+def slip_fonts(plan: Plan, seats: Collection[Seat]) -> typst.Fonts:
     texts = (text for seat in seats for text in (seat.name or "", *seat.details.values()))
-    return fonts_for([event.about.name, words_in(event.about.language)["password"], *texts])
+    labels = {it.words[name] for it in _languages(plan, seats).values() for name in _ON_A_SLIP}
+    words, roles = _events_language(plan).words, (f"role {it}" for it in STAFF_ROLES)
+    labels |= {words[name] for name in (*_ON_A_SLIP, *_ON_THE_DOOR_LIST, "desk", *roles)}
+    return fonts_for([plan.event.about.name, *sorted(labels), *texts])
 
 
 def _reads_from_the_right(name: str) -> bool:

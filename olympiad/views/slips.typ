@@ -1,5 +1,5 @@
 // The slips' layout: A4, which also fits on Letter. What is printed arrives as JSON, so it stays text.
-#let (event, round, address, slips, words, families) = json(bytes(sys.inputs.data))
+#let (event, round, address, slips, families) = json(bytes(sys.inputs.data))
 #let (margin, height, padding, a-page) = (36pt, 120pt, 14pt, 6)
 
 #set document(title: event)
@@ -30,7 +30,7 @@
 }
 
 #let label(words) = text(fill: luma(25%), words)
-#let code(size, words) = narrowed(text(size, font: "DejaVu Sans Mono", weight: "bold", words))
+#let code(size, words) = narrowed(text(size, font: "DejaVu Sans Mono", weight: "bold", dir: ltr, words))
 #let who(slip) = stack(
   spacing: 3pt,
   label(event + slip.role),
@@ -41,20 +41,24 @@
   },
   ..if slip.details != "" { (label(breakable(slip.details)),) },
 )
-#let how(slip) = stack(
-  spacing: 3pt,
-  grid(
-    columns: (auto, 1fr),
-    gutter: padding,
-    align: bottom,
-    label(words.address),
-    if round != none { align(end, narrowed(text(14pt, weight: "bold", words.round + " " + round))) },
-  ),
-  code(13pt, address), // On one line, where no hyphen is in doubt.
-  8pt,
-  label(words.password),
-  code(22pt, slip.password),
-)
+#let how((words, direction, password, ..)) = {
+  set text(dir: if direction == "rtl" { rtl } else { ltr })
+  set align(start)
+  block(width: 100%, stack(
+    spacing: 3pt,
+    grid(
+      columns: (auto, 1fr),
+      gutter: padding,
+      align: bottom,
+      label(words.address),
+      if round != none { align(end, narrowed(text(14pt, weight: "bold", words.round + " " + round))) },
+    ),
+    code(13pt, address), // On one line, where no hyphen is in doubt.
+    8pt,
+    label(words.password),
+    code(22pt, password),
+  ))
+}
 
 #for sheet in slips.chunks(a-page) {
   page(grid(

@@ -24,7 +24,7 @@ def no_fonts(monkeypatch):
 
 def printed(file, *names):
     seats = [replace(seat, name=name) for seat, name in zip(PLAN.seats, names, strict=False)]
-    write_slips(PLAN.event, {seat: KEYRING.logins.password(seat.home) for seat in seats}, file)
+    write_slips(PLAN, {seat: KEYRING.logins.password(seat.home) for seat in seats}, file)
     return file
 
 
@@ -78,7 +78,7 @@ def test_another_kind_of_file_is_not_overwritten(tmp_path):
 @pytest.mark.parametrize("words", [1, 9, 14, 39])
 def test_a_name_of_any_length_ends_above_the_details_and_inside_its_slip(tmp_path, words):
     seat = replace(PLAN.seats[0], name="Maria " * words + "Z", details={"code": "K-1042"})
-    write_slips(PLAN.event, {seat: "abcd"}, file := tmp_path / "slips.pdf")
+    write_slips(PLAN, {seat: "abcd"}, file := tmp_path / "slips.pdf")
     text = (page := PdfDocument(file.read_bytes())[0]).get_textpage()
     name, details = (text.get_charbox(text.get_text_range().index(each)) for each in "ZK")
     first_cut = page.get_height() - 36 - 120
@@ -104,5 +104,5 @@ def test_the_door_list_is_in_the_alphabetical_order_of_surnames(tmp_path):
         replace(seat, name=name, surname=surnames.get(name, ""))
         for seat, name in zip(PLAN.seats, reversed(expected), strict=False)
     ]
-    write_door_list(PLAN.event, seats, file := tmp_path / "door.pdf", None)
+    write_door_list(PLAN, seats, file := tmp_path / "door.pdf", None)
     assert re.findall(r"(?m)^(.+) seat-\d+", pages(file)[0]) == expected

@@ -51,6 +51,8 @@ class RosterColumns(Section):
     """The heading of the column with the code that identifies each person, or `[]` to read none."""
     extra_time: Several[str] | None = None
     """The heading of the column with each person's extra time, or `[]` to read none."""
+    language: Several[str] | None = None
+    """The heading of the column with each person's language, or `[]` to read none."""
     details: Several[str] | None = None
     """The headings of the columns that are shown beside a name on slips, at the desk and in
     results. By default only the code is shown.

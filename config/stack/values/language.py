@@ -1,32 +1,17 @@
-"""`event.language`, and the translations for printed slips, which are shared with the web pages."""
+"""A setting that names a language."""
 
-import json
-from importlib.resources import files
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from olympiad.prose import listed
-
-_FOLDER = files("olympiad.marshal") / "web" / "languages"
-
-
-def words_in(language: str) -> dict[str, str]:
-    """The texts of a language, by key. English is used for any text that the language lacks."""
-    english, own = (
-        json.loads((_FOLDER / f"{each}.json").read_bytes()) for each in ("en", language)
-    )
-    return dict(english | own)
-
-
-def languages() -> list[str]:
-    return sorted(file.name.removesuffix(".json") for file in _FOLDER.iterdir())
+from olympiad.config.languages.language_files import built_in
+from olympiad.config.languages.language_names import language_called
 
 
 def _language(text: str) -> str:
-    if text.lower() not in (known := languages()):
-        raise ValueError(f"must be one of {listed(known)}")
-    return text.lower()
+    if not (code := text if text in built_in() else language_called(text)):
+        raise ValueError("must be a language's code, like pl or pt-BR")
+    return code
 
 
 Language = Annotated[str, AfterValidator(_language)]

@@ -121,15 +121,17 @@ def report(
 
 
 def hand_back(
+    event_folder: EventFolder,
     collections: Annotated[list[Path], typer.Argument(metavar="DIR", help="The collections.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the zips.")] = Path(
         "hand-back"
     ),
 ) -> None:
     """Write a zip for each person, with their work, hand-ins and results. Needs no cluster."""
+    from olympiad.config.languages.language_files import read_languages
     from olympiad.staff.collect.hand_back import hand_back
 
-    archives, unfinished = hand_back(collections, output)
+    archives, unfinished = hand_back(collections, output, read_languages(event_folder.path))
     if unfinished:
         warn(
             f"{listed(unfinished)} had not all been graded or marked at the last collection, so "

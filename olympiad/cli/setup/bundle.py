@@ -36,7 +36,7 @@ def bundle(
         gather(event, Bundle(folder), console, secret)
         gather_software(materials, Bundle(folder), console)
         # This fetches any fonts that the names need into this computer's cache.
-        slip_fonts(event, plan.seats)
+        slip_fonts(plan, plan.seats)
     elif found := faults(event, Bundle(folder)) + software_faults(materials, Bundle(folder)):
         raise OlympiadError("the bundle cannot be used:" + "".join(f"\n  {each}" for each in found))
     console.print(f"{folder} is complete. `olympiad up` installs its plugins; plain Pulumi needs:")

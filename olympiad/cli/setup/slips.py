@@ -65,7 +65,7 @@ def slips(
         "door-list" if door_list else "slips", round, some
     )
     if door_list:
-        write_door_list(plan.event, [s for s in chosen if s.name or s.spec.timed], file, round)
+        write_door_list(plan, [s for s in chosen if s.name or s.spec.timed], file, round)
         return typer.echo(f"Wrote the door list to {file}")
     keys = event_folder.workspace().keyring().logins
     if is_outdated:
@@ -74,7 +74,7 @@ def slips(
     # A reprint is for someone who is waiting for it, so it leaves out the later rounds.
     beside = {file.with_name(f"{file.stem}-{each.round}.pdf"): each for each in later if not seats}
     for path, pile in {file: first, **beside}.items():
-        write_slips(plan.event, pile.passwords(chosen, keys), path, pile.round, plan.seats)
+        write_slips(plan, pile.passwords(chosen, keys), path, pile.round)
         purpose = f" for {pile.round}" if pile.round else ""
         typer.echo(f"Wrote {counted(len(chosen), 'slip')}{purpose} to {path}")
     if later and seats:
@@ -94,9 +94,9 @@ def _staff_slips(event_folder: EventFolder, file: Path) -> None:
     """Write the staff's slips to a file of their own, so that no contestant is handed one."""
     from olympiad.views.slips import write_staff_slips
 
-    event, clock = event_folder.plan().event, _hall_as_it_is(event_folder)[1]
-    write_staff_slips(event, event_folder.workspace().keyring().logins, file, clock)
-    typer.echo(f"Wrote {counted(len(event.staff), 'slip')} to {file}")
+    plan, clock = event_folder.plan(), _hall_as_it_is(event_folder)[1]
+    write_staff_slips(plan, event_folder.workspace().keyring().logins, file, clock)
+    typer.echo(f"Wrote {counted(len(plan.event.staff), 'slip')} to {file}")
 
 
 def _hall_as_it_is(event_folder: EventFolder) -> "tuple[Plan, Clock, float, bool]":

@@ -2,14 +2,16 @@
 
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from olympiad.atomic_write import replacing
+from olympiad.config.languages.language_files import phrasebook
 from olympiad.errors import BadInput, file_errors
 from olympiad.marshal.hall.model.protocol import HAND_INS
+from olympiad.marshal.web.model.phrasebook import Texts
 from olympiad.staff.collect.manifest import WORK, Manifest
 from olympiad.staff.collect.names import portable
 from olympiad.staff.collect.own_results import OwnPages
@@ -30,15 +32,22 @@ class HandedBack(NamedTuple):
     """The rounds whose results were not final when the last collection was made."""
 
 
-def hand_back(collections: Sequence[Path], folder: Path) -> HandedBack:
-    """Write the archives. People are matched by home, since seats can change."""
+def hand_back(
+    collections: Sequence[Path], folder: Path, languages: Mapping[str, Texts]
+) -> HandedBack:
+    """Write the archives. People are matched by home, since seats can change.
+
+    `languages` are those that the event adds to the pages.
+    """
     require_outside_collections(folder)
     manifests = {each: named_manifest(each) for each in collections}
     if len({manifest.event for manifest in manifests.values()}) > 1:
         raise BadInput("these collections are of different events")
     in_order = sorted(manifests.items(), key=lambda pair: pair[1].collected)
     parcels = _parcels(in_order)
-    pages = OwnPages(*in_order[-1], {each.round for each in manifests.values()})
+    pages = OwnPages(
+        *in_order[-1], {each.round for each in manifests.values()}, phrasebook(languages)
+    )
     labels = [parcel.label for parcel in parcels.values()]
     for home, parcel in parcels.items():
         parcel.label += f" {home}" * (labels.count(parcel.label) > 1) + ".zip"

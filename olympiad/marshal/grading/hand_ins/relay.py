@@ -72,7 +72,7 @@ class Press:
         return {"seat": self.seat, "home": self.place.home, "task": self.task}
 
     @property
-    def words(self) -> dict[str, str]:
+    def words(self) -> Mapping[str, str]:
         return WORDS.get(self.language, WORDS["en"])
 
 

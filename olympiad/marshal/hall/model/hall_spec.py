@@ -146,6 +146,10 @@ class HallSpec:
     extra: Mapping[str, Extra] = field(default_factory=dict)
     """The extra places of each pool that has some."""
     rulebook: Rulebook = field(default_factory=Rulebook)
+    spoken: Mapping[str, str] = field(default_factory=dict)
+    """The code of the language of each person who has one, by home."""
+    languages_digest: str = ""
+    """A hash of the texts that the organiser has added to the pages, if they have added any."""
 
     @property
     def timed(self) -> dict[str, Place]:
