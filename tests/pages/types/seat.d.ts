@@ -20,6 +20,8 @@ interface Said {
   handIns?: string | null;
   /** To a seat that is on an extra slice: its speed there, in per cent. */
   slowedTo?: number;
+  /** To a seat, if the event has references. */
+  references?: { title: string; url: string }[];
   /** To the wall. */
   announcement?: { at: number; text: string } | null;
 }
