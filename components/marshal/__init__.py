@@ -15,6 +15,7 @@ from olympiad.components.marshal import code, pods
 from olympiad.components.marshal.admission import admission_policies
 from olympiad.components.marshal.hall_spec import hall_spec_data
 from olympiad.components.marshal.ingress import gate_routes
+from olympiad.components.marshal.languages import language_config_maps
 from olympiad.components.marshal.rights import accounts
 from olympiad.components.volumes import STEWARD_NFS_OPTIONS, claim_folder
 from olympiad.config.plan.credentials import Keyring
@@ -112,6 +113,7 @@ class Marshal(Component):
                 data=hall_spec_data(args.plan, args.keyring),
                 opts=self.child(),
             ),
+            *language_config_maps(self, name, args.plan),
             core.Secret(
                 name,
                 metadata=meta(pods.KEY_SECRET, SYSTEM_NAMESPACE),

@@ -18,6 +18,7 @@ from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.messages.board_keeper import BoardKeeper
 from olympiad.marshal.storage import disk
+from olympiad.marshal.web.words import PhrasebookKeeper
 
 
 class View:
@@ -37,6 +38,7 @@ class View:
         self.hand_ins: dict[str, str] = {}
         """By seat, the steward's word that changes when there is news of its hand-ins."""
         self.messages = BoardKeeper(lambda: self.state)
+        self.languages = PhrasebookKeeper()
         self._kept = journal_queue.SCRATCH / "state.json"
         with suppress(FileNotFoundError):
             self.state = State.of(json.loads(self._kept.read_text()))

@@ -35,7 +35,7 @@ _NOT_THE_SEATS = "X-Olympiad-Gate"
 
 def http_server(gate: Gate) -> HTTPServer:
     return PatientAtFirst(
-        application(gate), max_body_size=2**14, idle_connection_timeout=IDLE_SECONDS
+        application(gate), max_body_size=2**17, idle_connection_timeout=IDLE_SECONDS
     )
 
 
