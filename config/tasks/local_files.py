@@ -4,8 +4,10 @@ import hashlib
 import io
 import os
 import stat
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -19,9 +21,29 @@ Guard = Callable[[str, Path], None]
 """Is given a path and where it really is, and raises if a link has led where it must not."""
 
 
+class Zipped(NamedTuple):
+    """A file inside a zip. `place` is what messages call the zip."""
+
+    archive: zipfile.ZipFile
+    entry: zipfile.ZipInfo
+    place: str
+
+    def as_file(self) -> "LocalFile":
+        """Its stamp comes from its checksum, so it keeps that in the next version of the zip."""
+        return LocalFile(self, self.entry.file_size, self.entry.CRC + 1)
+
+    def read(self) -> bytes:
+        with suppress(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
+            with self.archive.open(self.entry) as file:
+                content = file.read(self.entry.file_size)
+            if len(content) == self.entry.file_size:
+                return content
+        raise BadInput(f"{self.place} is damaged at {self.entry.filename!r}; download it again")
+
+
 class LocalFile(NamedTuple):
-    source: str | bytes
-    """The file's path on the laptop, up to `rest`, or the content of a generated file."""
+    source: str | bytes | Zipped
+    """Its path on the laptop up to `rest`, the content of a generated file, or a part of a zip."""
     size: int
     stamp: int
     executable: bool = False
@@ -76,6 +98,8 @@ def stamp_of(facts: os.stat_result) -> int:
 def opened(file: LocalFile, buffering: int = -1) -> BinaryIO:
     if isinstance(file.source, bytes):
         return io.BytesIO(file.source)
+    if isinstance(file.source, Zipped):
+        return io.BytesIO(file.source.read())
     return open(file.source + file.rest, "rb", buffering)  # noqa: PTH123 (A Path is slow.)
 
 

@@ -10,7 +10,9 @@ from rich import progress as bars
 from rich.console import Console
 from rich.filesize import decimal
 
+from olympiad.config.references.folder import references_among
 from olympiad.marshal.tasks.model.ended_rounds import path_of
+from olympiad.marshal.tasks.model.pushed import REFERENCES
 from olympiad.prose import counted, listed, printable
 from olympiad.staff.push.send import Difference, held_back
 
@@ -65,6 +67,10 @@ def _show_changes(found: Difference, told: dict[str, Any], console: Console, *, 
     besides = ", besides packages and models" * bool(found.pending)
     verb = "Pushed" if done else "A push would send"
     console.print(f"{verb} {decimal(found.size)}{besides}: {counts}.", style="bold")
+    touched = (path.partition("/")[0] for path in (*found.changes.put, *found.changes.remove))
+    if done and REFERENCES in touched:
+        titles = listed((each.title for each in references_among(found.wanted.files)), most=50)
+        console.print(f"References in the panel: {titles or 'none'}.")
     for round, paths in found.corrected.items():
         console.print(f"Corrected in {round}, for every seat: {printable(listed(paths))}")
 

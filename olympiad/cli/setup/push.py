@@ -19,9 +19,10 @@ def push(
     reason: Reason = "",
     as_json: Json = False,
 ) -> None:
-    """Send tasks, datasets, models and packages to the share. In a round, this corrects its tasks.
+    """Send tasks, datasets, models, packages and references to the share.
 
-    A change that could alter the points of a round that has ended needs --reason.
+    In a round, this corrects its tasks. A change that could alter the points of a round that has
+    ended needs --reason.
     """
     import asyncio
 

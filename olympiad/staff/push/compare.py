@@ -64,7 +64,7 @@ class Share(Survey):
         """Whether the file has other bytes than the one that was pushed."""
         if not (had := self.files.get(path)) or had.size != file.size:
             return folder_of(path) not in self.matching
-        is_untouched = had.stamp == file.stamp and isinstance(file.source, str)
+        is_untouched = had.stamp == file.stamp and not isinstance(file.source, bytes)
         return not is_untouched and sha256_of(file) != (had.sha256 or self.damaged.get(path))
 
     def has(self, supply: Supply) -> bool:

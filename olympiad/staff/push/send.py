@@ -11,6 +11,7 @@ from rich.console import Console
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
+from olympiad.config.references.folder import references_among
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.quantities import GIB, rounded_size
 from olympiad.config.tasks.local_files import LocalFile
@@ -19,11 +20,12 @@ from olympiad.config.tasks.task_layout import ADVICE, refuse_leaks
 from olympiad.errors import OlympiadError
 from olympiad.marshal.tasks.model.ended_rounds import Spared, path_of
 from olympiad.marshal.tasks.model.packs import write_push
-from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, TASKS, Changes
+from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, REFERENCES, TASKS, Changes
 from olympiad.marshal.tasks.model.requests import ListHeldBack, Push
 from olympiad.prose import counted, listed, printable
 from olympiad.staff.push.compare import Share, Wanted, changes
 from olympiad.staff.push.earlier_tasks import keep_meanings, require_answers
+from olympiad.staff.push.references import left_on_the_share, other_versions, with_the_image
 from olympiad.staff.push.software import event_software
 from olympiad.staff.push.software.lock import Lock, lock_file
 from olympiad.staff.push.software.supply import Supply
@@ -102,6 +104,8 @@ class Materials:
     def lock(self, access: Access | None, *, save: bool = True) -> Lock:
         """The lock, brought up to date."""
         lock = event_software.locked(Lock.read(self.stack_file), self.event, self.folder, access)
+        if access and REFERENCES in areas_in(self.folder):
+            lock = with_the_image(lock, self.event.seats.image, access)
         if save:
             lock.save(self.stack_file)
         return lock
@@ -114,11 +118,15 @@ class Materials:
         With `by_content` it also opens the files that changed, and refuses what `plan` would.
         """
         wanted = await asyncio.to_thread(Wanted.read, self.event, self.folder)
-        share = await Share.read(access, wanted.areas | {TASKS, PACKAGES, HUB}, wanted.files)
+        areas = wanted.areas | {TASKS, PACKAGES, HUB, REFERENCES}
+        share = await Share.read(access, areas, wanted.files)
         pushed = partial(share.paths, wanted.files)
         wanted.doubts += keep_meanings(wanted.tasks, wanted.files, pushed)
         supplies = list(event_software.supplies(lock, self.event, self.folder))
         wanted.doubts += filter(None, (task.doubt(lock) for task in tasks_in(self.folder)))
+        references = references_among(wanted.files)
+        wanted.doubts += other_versions(references, lock, self.event.seats.image)
+        wanted.doubts += left_on_the_share(wanted, share)
         found = await asyncio.to_thread(changes, wanted, share, supplies, reason)
         if by_content and found.changes:
             refuse_leaks(wanted.files, [*found.changes.put, *found.changes.remove])

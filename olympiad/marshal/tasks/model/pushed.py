@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 TASKS, DATASETS, MODELS, PACKAGES, HUB = "tasks", "datasets", "models", "packages", "hub"
+REFERENCES = "references"
 AREAS = {
     TASKS: "marshal/tasks",
     DATASETS: "datasets",
     MODELS: "models",
     PACKAGES: "marshal/software/python",
     HUB: "marshal/software/hub",
+    REFERENCES: "marshal/references",
 }
 """The folder of the share that holds each area."""
 ROUND_MODELS = ".models"

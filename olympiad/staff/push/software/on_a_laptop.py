@@ -41,7 +41,7 @@ def lay_out_software(
         if isinstance(file.source, bytes):
             target.write_bytes(file.source)
         else:
-            target.symlink_to(Path(file.source + file.rest).absolute())
+            target.symlink_to(Path(f"{file.source}{file.rest}").absolute())
     if task.has_packages:
         console.print(f"Getting the packages of {rules.name}")
         install_lacking(task.requirements(), python, own / "python")

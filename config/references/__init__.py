@@ -1,0 +1,1 @@
+"""The references in the event folder: manuals, as folders or as zips."""
