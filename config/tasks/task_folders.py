@@ -11,6 +11,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from olympiad.config.plan.seat_plan import Plan, Task
+from olympiad.config.references.folder import read_references
 from olympiad.config.stack.event import Event
 from olympiad.config.tasks.hidden_data import hidden_data_problems, open_questions
 from olympiad.config.tasks.local_files import Guard, LocalFile, files_in
@@ -33,7 +34,14 @@ from olympiad.marshal.tasks.model.data_sets import (
 )
 from olympiad.marshal.tasks.model.ended_rounds import by_task, path_of
 from olympiad.marshal.tasks.model.public_files import is_clutter
-from olympiad.marshal.tasks.model.pushed import DATASETS, JURY_FOLDER, MODELS, TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.pushed import (
+    DATASETS,
+    JURY_FOLDER,
+    MODELS,
+    REFERENCES,
+    TASKS,
+    is_the_jurys,
+)
 from olympiad.marshal.tasks.model.task_rules import (
     RULES_FILE,
     SEATS_RULES_FILE,
@@ -75,7 +83,7 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
 
 
 def read_contents(event: Event, folder: Path) -> Contents:
-    """The tasks, datasets and models, with warnings. What is wrong is refused.
+    """The tasks, datasets, models and references, with warnings. What is wrong is refused.
 
     No data file is opened. `refuse_leaks` does that, to find copies of the jury's files.
     """
@@ -89,8 +97,12 @@ def read_contents(event: Event, folder: Path) -> Contents:
         *_doubts(order, {round for round, _ in every}, contents),
         *_of_grading(tasks, contents),
     ]
-    for area in sorted(areas_in(folder) - {TASKS}):
+    for area in sorted((areas := areas_in(folder)) - {TASKS, REFERENCES}):
         files |= files_in(folder / area, area, guard)
+    if REFERENCES in areas:
+        references, left_out = read_references(folder / REFERENCES, guard)
+        files |= references
+        doubts += left_out
     _as_pushed(tasks, files)
     in_order = tuple(sorted(tasks, key=lambda task: order.index(task.round)))
     return Contents(files, in_order, doubts)
@@ -153,7 +165,7 @@ def lacking_a_scale(event: Event, tasks: tuple[Task, ...]) -> str | None:
 
 
 def areas_in(folder: Path) -> set[str]:
-    return {each.name for each in folder.iterdir()} & {TASKS, DATASETS, MODELS}
+    return {each.name for each in folder.iterdir()} & {TASKS, DATASETS, MODELS, REFERENCES}
 
 
 def task_files(event: Event, folder: Path) -> dict[str, LocalFile]:
