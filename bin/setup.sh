@@ -53,12 +53,14 @@ make_venv() {
   echo "$wanted" | as_owner tee "$venv/made-for" >/dev/null
 }
 
-# What the lab's tests run on the host: a browser, and what makes and reaches the test hosts.
+# What the lab's tests run on the host: a browser, a manual to read in it, and what makes and
+# reaches the test hosts.
 get_test_programs() {
   local missing=()
   hash certutil mmdebstrap qemu-system-x86_64 ssh rsync mke2fs curl openssl git 2>/dev/null ||
     missing=(libnss3-tools mmdebstrap debian-archive-keyring qemu-system-x86 openssh-client rsync
       e2fsprogs curl openssl git)
+  dpkg -s python3-doc >/dev/null 2>&1 || missing+=(python3-doc)
   if grep -q '^ID=debian' /etc/os-release; then
     command -v chromium >/dev/null || missing+=(chromium)
   else # Ubuntu's Chromium is a snap, which cannot read the lab's certificates.

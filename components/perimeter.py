@@ -24,6 +24,7 @@ from olympiad.marshal.hall.model.protocol import (
     PROBE_PORT,
     WARDEN_PORT,
 )
+from olympiad.marshal.references.model import catalogue
 from olympiad.names import (
     ADDON_NAMESPACE,
     APP_LABEL,
@@ -115,7 +116,9 @@ def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs
 def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
     apps = (GATE, STEWARD, WARDEN)
     gate, steward, warden = (LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in apps)
-    yield "ingress-to-gate", _in(gate, GATE_PORT, _traefik(args.event.cluster.traefik))
+    traefik = _traefik(args.event.cluster.traefik)
+    yield "ingress-to-gate", _in(gate, GATE_PORT, traefik)
+    yield "ingress-to-references", _in(steward, catalogue.PORT, traefik)
     # The gate admits seats to its probe port, so that only a seat's own policy stops it from
     # connecting. That is what the isolation test checks.
     yield "seats-to-probe", _in(gate, PROBE_PORT, _pods(NAMESPACE, APP_LABEL, [WORKSTATION]))

@@ -46,6 +46,7 @@ def route(
     exact: bool = False,
     after: Sequence[pulumi.Resource] = (),
     fallback: bool = False,
+    middlewares: Sequence[Middleware] = (),
 ) -> net.Ingress:
     """An Ingress for one hostname.
 
@@ -54,7 +55,8 @@ def route(
     """
     rule = _rule(host, service.name, path, "Exact" if exact else "Prefix")
     priority = -1 if fallback else len(path)  # 0 would mean unset.
-    return _ingress(name, event, service, [rule], priority, owner.child(*after))
+    middlewares = [SEAT_AWAY] if fallback else middlewares
+    return _ingress(name, event, service, [rule], priority, middlewares, owner.child(*after))
 
 
 def seat_routes(
@@ -64,10 +66,13 @@ def seat_routes(
     seats: Sequence[Seat],
     *after: pulumi.Input[pulumi.Resource],
 ) -> net.Ingress:
-    """One Ingress for all these seats. Traefik makes a route of each rule, as if it stood alone."""
+    """One Ingress for all these seats. Traefik makes a route of each rule, as if it stood alone,
+    and asks the gate about each request.
+    """
     called = Service(SEATS_INGRESS, NAMESPACE, {APP_LABEL: WORKSTATION})
     rules = [_rule(seat.hostname, seat.id, "/", "Prefix") for seat in seats]
-    return _ingress(f"{name}-{SEATS_INGRESS}", event, called, rules, 1, owner.child(*after))
+    guarded, opts = (SEAT_ERRORS, ASK_THE_GATE), owner.child(*after)
+    return _ingress(f"{name}-{SEATS_INGRESS}", event, called, rules, 1, guarded, opts)
 
 
 def _ingress(
@@ -76,9 +81,10 @@ def _ingress(
     called: Service,
     rules: Sequence[net.IngressRuleArgs],
     priority: int,
+    middlewares: Sequence[Middleware],
     opts: pulumi.ResourceOptions,
 ) -> net.Ingress:
-    """Make an Ingress. If it leads to seats, Traefik asks the gate about each of its requests.
+    """Make an Ingress, whose requests pass through these middlewares.
 
     Only an Ingress in the seats' namespace can name the certificate's Secret, which lies there.
     Traefik then serves that certificate for every hostname that it covers, the others' too.
@@ -89,10 +95,8 @@ def _ingress(
         f"{_ROUTER}.priority": str(priority),
         f"{_ROUTER}.tls": "true",
     }
-    if to_seats:
-        annotations[f"{_ROUTER}.middlewares"] = _named(SEAT_ERRORS, ASK_THE_GATE)
-    elif priority < 0:
-        annotations[f"{_ROUTER}.middlewares"] = _named(SEAT_AWAY)
+    if middlewares:
+        annotations[f"{_ROUTER}.middlewares"] = _named(*middlewares)
     tls = net.IngressTLSArgs(hosts=[f"*.{event.about.domain}"], secret_name=secret_name(event.tls))
     return net.Ingress(
         name,

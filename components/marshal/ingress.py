@@ -1,4 +1,7 @@
-"""How Traefik uses the gate: for its pages, for every request to a seat, and for a seat away."""
+"""How Traefik uses the gate: for its pages, for every request to a seat, and for a seat away.
+
+The references' route is here too, since the gate answers when their server does not.
+"""
 
 import pulumi
 from pulumi_kubernetes.apiextensions import CustomResource
@@ -8,7 +11,8 @@ from olympiad.components.base import UNAWAITED, Component, meta
 from olympiad.components.routes import ASK_THE_GATE, SEAT_AWAY, SEAT_ERRORS, Service, route
 from olympiad.config.stack.event import Event
 from olympiad.marshal.hall.model.protocol import PREFIX, STAFF_HEADER
-from olympiad.names import APP_LABEL, GATE, GATE_PORT, SYSTEM_NAMESPACE
+from olympiad.marshal.references.model import catalogue
+from olympiad.names import APP_LABEL, GATE, GATE_PORT, STEWARD, SYSTEM_NAMESPACE
 
 _BY_ITS_ADDRESS = {"traefik.ingress.kubernetes.io/service.nativelb": "true"}
 """The annotation that makes Traefik use the Service's own address. Otherwise Traefik would take
@@ -28,7 +32,23 @@ def gate_routes(
         route(owner, f"{name}-wall", event, event.wall, gate._replace(route="wall"), exact=True),
         route(owner, f"{name}-pages", event, any_host, gate, path=f"{PREFIX}/"),
         route(owner, f"{name}-away", event, any_host, away, fallback=True),
+        _references(owner, f"{name}-{catalogue.HOST}", event),
     ]
+
+
+def _references(owner: Component, name: str, event: Event) -> pulumi.CustomResource:
+    """The route to the references. Every hall has it, so that adding one takes only a push."""
+    service = core.Service(
+        name,
+        metadata=meta(catalogue.HOST, SYSTEM_NAMESPACE, annotations=UNAWAITED),
+        spec=core.ServiceSpecArgs(
+            selector={APP_LABEL: STEWARD},
+            ports=[core.ServicePortArgs(name="http", port=catalogue.PORT)],
+        ),
+        opts=owner.child(),
+    )
+    host, to = f"{catalogue.HOST}.{event.about.domain}", Service(catalogue.HOST, SYSTEM_NAMESPACE)
+    return route(owner, name, event, host, to, after=[service], middlewares=[SEAT_ERRORS])
 
 
 def _service(owner: Component, name: str, nearest: pulumi.Input[bool]) -> core.Service:

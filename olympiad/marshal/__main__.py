@@ -1,6 +1,6 @@
 """usage: python -m olympiad.marshal gate | steward | warden
 
-The steward also starts `historian` in its own pod.
+The steward also starts `historian` and `references` in its own pod.
 """
 
 import asyncio
@@ -27,6 +27,10 @@ if __name__ == "__main__":
                 from olympiad.marshal.history import historian
 
                 historian.main()
+            case ["references"]:
+                from olympiad.marshal.references import server
+
+                server.main()
             case ["warden"]:
                 from olympiad.marshal import warden
 

@@ -18,6 +18,7 @@ from olympiad.marshal.hall.isolation import IsolationProver
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.marshal.hall.reporting import hears_a_seat, keep_reporting
 from olympiad.marshal.journal import journal_queue
+from olympiad.marshal.references.following import follow_references
 from olympiad.marshal.web.server import Gate, http_server, shorten_pauses
 
 PORT = 8080
@@ -39,4 +40,4 @@ async def main() -> None:
     IsolationProver(view, keys, os.environ["WORKER"], os.environ["POD_IP"]).start()
     shorten_pauses()
     to_seats = SeatNotifier(view, keys).run(), HandInRelay(view, keys).run()
-    await asyncio.gather(*to_seats, keep_reporting(view))
+    await asyncio.gather(*to_seats, keep_reporting(view), follow_references(view))

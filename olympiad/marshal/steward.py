@@ -27,6 +27,7 @@ from olympiad.marshal.recovery.model.requests import (
 )
 from olympiad.marshal.recovery.mover import Mover
 from olympiad.marshal.recovery.resizer import Resizer
+from olympiad.marshal.references.shelf import Shelf
 from olympiad.marshal.routes import ROUTES, routes_on_duty
 from olympiad.marshal.storage import share, wipe
 from olympiad.marshal.storage.steward_lock import take_the_share
@@ -62,7 +63,7 @@ def start_duties(api: Api, metrics: Metrics) -> None:
     journal = scribe.journal
     view.follow(lambda: with_the_outage(scribe.past_orders()))
     timekeeper = Timekeeper(view, journal.entries, last_heartbeat() or inf)
-    floor, grading = Floor(view, journal), Grading(view, journal)
+    floor, grading, shelf = Floor(view, journal), Grading(view, journal), Shelf()
     recorded = partial(entrants.recorded_by, grading)
 
     def write_the_journal() -> None:
@@ -85,6 +86,8 @@ def start_duties(api: Api, metrics: Metrics) -> None:
         (lambda: tasks.hand_out(view.state), 0.1),
         (lambda: tasks.prepare(view.state), 2),
         (historian.supervise, 1),
+        (shelf.look, 1),
+        (shelf.supervise, 0.2),
         (StaffLogins(view, journal.entries).reissue_the_removed, 0.25),
         (send_what_waits, 2),
         (wipe.retire_if_asked, 1),
@@ -94,5 +97,5 @@ def start_duties(api: Api, metrics: Metrics) -> None:
     ):
         witness.keep_doing(duty, pause)
     api.before, api.why_not = witness.await_certainty, ANOTHER_RELEASE
-    api.add(routes_on_duty(view, floor, grading))
+    api.add([*routes_on_duty(view, floor, grading), *shelf.routes])
     (SCRATCH / "ready").touch()

@@ -13,6 +13,7 @@ from tornado.httpserver import HTTPServer
 
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, LOGIN_HOST, WALL_HOST
 from olympiad.marshal.hall.model.protocol import PREFIX
+from olympiad.marshal.references.model import catalogue
 
 ADDRESS = "X-Forwarded-For"
 """Each device of a test sends this header itself, since all of them are on the loopback."""
@@ -77,7 +78,9 @@ class Connection:
 
 class Network:
     def __init__(self, certificates):
-        self.gate_url = None
+        self.gate_url = self.references_url = None
+        self.hosts_asked_from = defaultdict(set)
+        """By the first label of a page's host, those of the hosts that its requests reached."""
         self.connections = defaultdict(Connection)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(certificates / "tls.pem", certificates / "tls.key")
@@ -115,9 +118,14 @@ class _Ingress(web.RequestHandler):
     def _deliver(self):
         request, host = self.request, self.request.host.partition(".")[0]
         is_the_gates = request.path.startswith(PREFIX) or host in (DESK_HOST, LOGIN_HOST, WALL_HOST)
+        url = self.network.gate_url + (request.uri if is_the_gates else "/away")
+        if host == catalogue.HOST and self.network.references_url and not is_the_gates:
+            url = self.network.references_url + request.uri
+        asker = request.headers.get("Referer", "").removeprefix("https://").partition(".")[0]
+        self.network.hosts_asked_from[asker].add(host)
         forwarded = {"X-Forwarded-Host": request.host, "X-Forwarded-Uri": request.uri}
         return AsyncHTTPClient(max_clients=100).fetch(
-            self.network.gate_url + (request.uri if is_the_gates else "/away"),
+            url,
             method=request.method if is_the_gates else "GET",
             headers=dict(request.headers) | forwarded,
             body=request.body if is_the_gates and request.method == "POST" else None,

@@ -10,6 +10,7 @@ from olympiad.marshal.hall.model.protocol import (
     PROBE_PORT,
     WARDEN_PORT,
 )
+from olympiad.marshal.references.model.catalogue import PORT as REFERENCES_PORT
 from olympiad.names import APP_LABEL, GATE_PORT, ROLE_LABEL
 from tests.components.network_policies import End, connects, may_receive
 from tests.events import objects, own_cluster, run_program
@@ -48,7 +49,7 @@ MACHINES = {
 SEATS = ("seat-01", "seat-02", "jury-01", "coach-01")
 MARSHAL = ("gate", "steward", "warden")
 NUMBERS = (1, 53, 443, 631, 2049, 8000, 65535)
-NUMBERS += (SEAT_PORT, GATE_PORT, *Server, WARDEN_PORT, METRICS_PORT, PROBE_PORT)
+NUMBERS += (SEAT_PORT, GATE_PORT, *Server, WARDEN_PORT, METRICS_PORT, PROBE_PORT, REFERENCES_PORT)
 PORTS = {(protocol, number) for protocol in ("TCP", "UDP") for number in NUMBERS}
 
 
@@ -145,10 +146,11 @@ def test_who_is_let_in(hall, target, sources):
     assert hall.admitted_to(target) == sources
 
 
-def test_the_steward_gives_any_pod_its_metrics_and_only_the_gate_more(hall):
+def test_the_steward_gives_any_pod_its_metrics_and_only_the_gate_and_traefik_more(hall):
     metrics = {name: tcp(METRICS_PORT) for name in hall.ends if name not in MACHINES}
     assert hall.admitted_to("steward") == metrics | {
-        "gate": tcp(METRICS_PORT, Server.STEWARD, Server.HEAVY)
+        "gate": tcp(METRICS_PORT, Server.STEWARD, Server.HEAVY),
+        "traefik": tcp(METRICS_PORT, REFERENCES_PORT),
     }
 
 
@@ -167,6 +169,7 @@ def test_policies_keep_their_names(hall):
         *("warden-to-api-and-wardens", "wardens-to-warden", "seats-to-contest-system"),
         *("seats-to-forum", "seats.to.forum", "role.coach.to.printer", "role.jury.online"),
         *("gate-to-steward-heavy", "scorers.to.contest-system", "scorers.to.forum"),
+        "ingress-to-references",
     ]
     expected = {flow: flow for flow in flows}
     for part in ("seats", "system", "grading", "addons"):

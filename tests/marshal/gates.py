@@ -15,6 +15,7 @@ from olympiad.marshal.hall.gate_view import View
 from olympiad.marshal.hall.model.hall_spec import Round
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.marshal.hall.reporting import keep_reporting
+from olympiad.marshal.references.following import follow_references
 from olympiad.marshal.web.server import Gate, http_server
 from tests.waiting import eventually
 
@@ -51,7 +52,7 @@ def running_gate():
         task_status.started()
         try:
             to_seats = SeatNotifier(view, KEYS).run(), HandInRelay(view, KEYS).run()
-            await asyncio.gather(*to_seats, keep_reporting(view))
+            await asyncio.gather(*to_seats, keep_reporting(view), follow_references(view))
         finally:
             server.stop()
             await asyncio.shield(server.close_all_connections())

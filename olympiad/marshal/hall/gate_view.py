@@ -17,6 +17,7 @@ from olympiad.marshal.hall.model.kube_objects import (
 from olympiad.marshal.hall.model.state import LABEL, State
 from olympiad.marshal.journal import journal_queue
 from olympiad.marshal.messages.board_keeper import BoardKeeper
+from olympiad.marshal.references.model.catalogue import Reference
 from olympiad.marshal.storage import disk
 from olympiad.marshal.web.words import PhrasebookKeeper
 
@@ -37,6 +38,7 @@ class View:
         """What this worker's seats last said of their use."""
         self.hand_ins: dict[str, str] = {}
         """By seat, the steward's word that changes when there is news of its hand-ins."""
+        self.references: list[Reference] = []
         self.messages = BoardKeeper(lambda: self.state)
         self.languages = PhrasebookKeeper()
         self._kept = journal_queue.SCRATCH / "state.json"

@@ -12,10 +12,12 @@ from olympiad.marshal.clock.model.seat_orders import LogOut
 from olympiad.marshal.clock.model.started_round import Phase
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, WALL_HOST
 from olympiad.marshal.hall.model.protocol import COOKIE, PREFIX
+from olympiad.marshal.references.model import catalogue
 from olympiad.marshal.web.connections import IDLE_SECONDS, CloseOldConnections, PatientAtFirst
 from olympiad.marshal.web.desk.desk import Desk, DeskAction, DeskNow
 from olympiad.marshal.web.handler import Gate, Page
 from olympiad.marshal.web.jury.handed_in import HandedInFile
+from olympiad.marshal.web.references.page import ReferenceList, links
 from olympiad.marshal.web.seat.appeal import Frozen, detour
 from olympiad.marshal.web.seat.door import Answer, is_stopping
 from olympiad.marshal.web.seat.login import Enter, Login
@@ -57,10 +59,11 @@ def application(gate: Gate) -> web.Application:
     handlers |= {f"{PREFIX}/{name}": handler for name, handler in own.items()}
     return web.Application(
         [
-            (_FrontPageOf(DESK_HOST), Desk, {"gate": gate}),
-            (_FrontPageOf(WALL_HOST), Wall, {"gate": gate}),
-            *((path, handler, {"gate": gate}) for path, handler in handlers.items()),
             (f"{PREFIX}/{_SCRIPT_OR_STYLE}", Static, {"path": _PAGES}),
+            (_OnHost(catalogue.HOST), ReferenceList, {"gate": gate}),
+            (_OnHost(DESK_HOST, "/"), Desk, {"gate": gate}),
+            (_OnHost(WALL_HOST, "/"), Wall, {"gate": gate}),
+            *((path, handler, {"gate": gate}) for path, handler in handlers.items()),
             # Seats add this address to JupyterLab's page, and are not restarted to change it.
             (rf"{PREFIX}/lab\.js", web.RedirectHandler, {"url": _LAB, "permanent": False}),
         ],
@@ -70,16 +73,22 @@ def application(gate: Gate) -> web.Application:
     )
 
 
-class _FrontPageOf(routing.Matcher):
-    def __init__(self, host: str) -> None:
-        self._host = f"{host}."
+class _OnHost(routing.Matcher):
+    """Matches one path on one of the hall's hosts or, if none is given, all its paths."""
+
+    def __init__(self, host: str, path: str | None = None) -> None:
+        self._host, self._path = f"{host}.", path
 
     def match(self, request: httputil.HTTPServerRequest) -> dict[str, Any] | None:
         host = request.headers.get("X-Forwarded-Host", "").lower()
-        return {} if request.path == "/" and host.startswith(self._host) else None
+        return {} if self._path in (None, request.path) and host.startswith(self._host) else None
 
 
 class Static(web.StaticFileHandler):
+    def set_default_headers(self) -> None:
+        # A manual could otherwise open one in a frame, and so escape its own policy.
+        self.set_header("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+
     def set_extra_headers(self, path: str) -> None:
         self.set_header("Cache-Control", "no-cache")  # Or a page might mix two releases' scripts.
 
@@ -172,6 +181,8 @@ class Now(Page):
         # When this or the round changes, an open page holds files that are not the new round's.
         told |= {"home": home, "board": view.messages.board.version(place.home)}
         told |= {"handIns": view.hand_ins.get(self.seat)}
+        if view.references:
+            told["references"] = links(self)
         if sheltered := self.state.sheltered.get(self.seat):
             told["slowedTo"] = round(100 / sheltered[0].stretch)
         self.write(told | self.words_if_lacking())

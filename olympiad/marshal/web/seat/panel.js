@@ -1,6 +1,7 @@
 // The contestant's panel, beside JupyterLab or the waiting page. Only its middle scrolls: handing in
 // stays at its top, and asking and calling at its bottom.
 
+import { followReferences, references } from "../references/links.js";
 import { clock } from "../shared/clock.js";
 import { element, fill, settle } from "../shared/dom.js";
 import { word } from "../shared/words.js";
@@ -37,6 +38,7 @@ export function followBoard(more = () => [[], []]) {
   const hasResults = followOwnResults();
   ownResults.parentElement?.toggleAttribute("hidden", !hasResults);
   handIns.parentElement?.toggleAttribute("hidden", !followHandIns() || hasResults);
+  references.parentElement?.toggleAttribute("hidden", !followReferences());
   return followMessages();
 }
 
@@ -59,6 +61,7 @@ function build([first, last]) {
     section("results", [ownResults], true),
     section("announcements", [announcements], true),
     section("hand-ins", [handIns], true),
+    section("references", [references], true),
     ...last,
   ];
   panel.ariaLabel = word("panel");
