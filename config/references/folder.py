@@ -1,4 +1,4 @@
-"""The event folder's `references/`: a folder or a zip for each manual."""
+"""The event folder's `references/`: a folder, a zip or a PDF for each manual."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,15 +30,18 @@ def read_references(folder: Path, guard: Guard) -> tuple[dict[str, LocalFile], l
     for entry in _entries(folder):
         place = f"{REFERENCES}/{printable(entry.name)}"
         guard(place, entry.resolve())
+        suffix = entry.suffix.lower() if entry.is_file() else ""
         if entry.is_dir():
             name, inside = entry.name, _files_in_folder(entry, place, guard)
-        elif entry.suffix.lower() == ".zip":
+        elif suffix == ".zip":
             name, inside = entry.stem, files_in_zip(entry, place)
+        elif suffix == ".pdf":
+            name, inside = entry.stem, {entry.name: local_file(str(entry), entry.stat())}
         elif entry.name == PUBLIC_LIST:
             files[place] = local_file(str(entry), entry.stat())
             continue
         else:
-            doubts.append(f"{place} is left out, since a reference is a folder or a .zip.")
+            doubts.append(f"{place} is left out, since a reference is a folder, .zip or .pdf.")
             continue
         if (name := normalize("NFC", name)) in references:
             raise BadInput(f"{place} and {REFERENCES}/{name} are the same reference; keep one")
