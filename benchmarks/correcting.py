@@ -1,4 +1,4 @@
-"""What a task with very many data files costs: to push it, and then to correct its statement.
+"""What a task with very many data files costs: to push it, correct it and translate it.
 
 usage: .venv/bin/python -m benchmarks.correcting [FILES]
 
@@ -45,6 +45,7 @@ TASK = {
     "jury/score.py": "def score(): ...",
     "jury/answers/labels.csv": "the answers",
 }
+TRANSLATIONS = 74
 FORK = multiprocessing.get_context("fork")
 
 
@@ -121,6 +122,12 @@ def main(files: int = 1_000_000) -> None:
             (task / path).write_text("# Corrected")
             print(f"A correction of {path}, in mid-round", flush=True)
             pushing()
+        for number in range(TRANSLATIONS):
+            (folder := task / f"translations/Team {number}").mkdir(parents=True)
+            (folder / "statement.md").write_text(f"Сортируй {number}. " * 500)
+        print(f"{TRANSLATIONS} translations, in mid-round", flush=True)
+        pushing()
+        assert len([*share.OWN.glob("released/day/one/translations/*/*")]) == TRANSLATIONS
         assert (share.OWN / "released/day/one/statement.md").read_text() == "# Corrected"
 
 

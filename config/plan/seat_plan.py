@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from olympiad.config.languages.translations import Statement
 from olympiad.config.people.seating import Person
 from olympiad.config.people.seating import seat_id as seat_id
 from olympiad.config.people.seating_changes import Change
@@ -97,6 +98,7 @@ class Task:
     name: str
     rules: TaskRules | None = None
     """The rules from the task's task.yaml, or None if the task is not graded."""
+    statement: Statement | None = None
 
 
 @dataclass(frozen=True)
@@ -193,6 +195,15 @@ class Plan:
     @property
     def rulebook(self) -> Rulebook:
         return self.event.results.rulebook(self.categories)
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [task.statement for task in self.tasks if task.statement]
+
+    def lacking(self, statement: Statement) -> list[Seat]:
+        """The contestants who have a language, and no version of that statement in it."""
+        lacked = {code for code in {*self.spoken.values()} if not statement.version_for(code)}
+        return [seat for seat in self.seats if seat.spec.timed and seat.language in lacked]
 
     def chosen(self, given: Sequence[str] | None) -> tuple[Seat, ...]:
         """The seats that are named, or all if none is."""

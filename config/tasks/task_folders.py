@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from olympiad.config.languages.translations import doubts_about, indexes, read_statements
 from olympiad.config.plan.seat_plan import Plan, Task
 from olympiad.config.references.folder import read_references
 from olympiad.config.stack.event import Event
@@ -49,7 +50,7 @@ from olympiad.marshal.tasks.model.task_rules import (
     TaskKey,
     TaskRules,
 )
-from olympiad.prose import listed
+from olympiad.prose import in_order, listed
 
 _STATEMENTS = (".md", ".pdf", ".html", ".ipynb")
 
@@ -79,7 +80,17 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
             f"Pool {listed(full)} has no extra slice, and no spare place that no seat borrows, so "
             "there are no live scores: hand-ins wait for `olympiad grade`, after the round."
         )
-    return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
+    plan = replace(plan, tasks=tasks)
+    return replace(plan, remarks=(*plan.remarks, *doubts, *_of_readers(plan)))
+
+
+def _of_readers(plan: Plan) -> Iterator[str]:
+    lacking = {each.label: seats for each in plan.statements if (seats := plan.lacking(each))}
+    if people := in_order({seat.id for seats in lacking.values() for seat in seats}):
+        yield (
+            f"In {listed(lacking)}, there is no statement in the language of {listed(people)}, so "
+            "the official one opens for them."
+        )
 
 
 def read_contents(event: Event, folder: Path) -> Contents:
@@ -97,6 +108,10 @@ def read_contents(event: Event, folder: Path) -> Contents:
         *_doubts(order, {round for round, _ in every}, contents),
         *_of_grading(tasks, contents),
     ]
+    statements = read_statements(event.about, folder, files)
+    of_task = {each.task: each for each in statements}
+    tasks = [replace(task, statement=of_task.get((task.round, task.name))) for task in tasks]
+    doubts += (doubt for each in statements for doubt in doubts_about(each, files))
     for area in sorted((areas := areas_in(folder)) - {TASKS, REFERENCES}):
         files |= files_in(folder / area, area, guard)
     if REFERENCES in areas:
@@ -104,8 +119,9 @@ def read_contents(event: Event, folder: Path) -> Contents:
         files |= references
         doubts += left_out
     _as_pushed(tasks, files)
-    in_order = tuple(sorted(tasks, key=lambda task: order.index(task.round)))
-    return Contents(files, in_order, doubts)
+    files.update(indexes(statements))
+    tasks.sort(key=lambda task: order.index(task.round))
+    return Contents(files, tuple(tasks), doubts)
 
 
 def read_task(folder: Path, round: str) -> tuple[dict[str, LocalFile], TaskRules]:

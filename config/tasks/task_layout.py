@@ -16,6 +16,7 @@ from olympiad.marshal.tasks.model.public_files import (
     to_open_after,
 )
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, folder_of
+from olympiad.marshal.tasks.model.statements import TRANSLATIONS
 from olympiad.marshal.tasks.model.task_rules import SETTINGS, TaskRules
 
 _MOST_SHOWN = 10
@@ -26,7 +27,8 @@ _GRADED_BY = ("jury/data", "jury/answers", "jury/solutions", "jury/score.py", "j
 _HIDDEN_DATA = re.compile(r"/jury/(?:live/|final/)?data/")
 ADVICE = (
     "Seats get a task's statement and its pictures, data/, starter/ and task.yaml, its public/ "
-    "if that has a judge.py or a score.py, and documents that lie loose in a round. Move anything "
+    "if that has a judge.py or a score.py, and documents that lie loose in a round. A translation "
+    f"is statement.pl.md or {TRANSLATIONS}/NAME/statement.md. Move anything "
     f"else into {JURY_FOLDER}/. If contestants should have it, write its path on a line of "
     f"{PUBLIC_LIST} in its task's or round's folder, or in datasets/ or models/."
 )
@@ -100,7 +102,7 @@ def layout_problems(place: str, inside: set[str]) -> Iterator[str]:
         name, _, rest = path.lower().partition("/")
         if not rest and path != SETTINGS and _is_meant_as_settings(name) and SETTINGS not in inside:
             yield f"{place}/{path} is not read, so the task would not be graded; call it {SETTINGS}"
-        is_own = path.lower() in ("data", "starter") or (
+        is_own = path.lower() in ("data", "starter", TRANSLATIONS) or (
             SETTINGS in inside and path.lower() in (JURY_FOLDER, *_GRADED_BY)
         )
         if is_own and path != path.lower():

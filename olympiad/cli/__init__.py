@@ -30,6 +30,7 @@ from olympiad.cli.setup import (
     deploy,
     doctor,
     init,
+    language,
     plan,
     push,
     render,
@@ -47,6 +48,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Importing Rich would double the time that help takes.
 )
 tasks = typer.Typer(help="Create a task, or test its grading.", no_args_is_help=True)
+languages = typer.Typer(help="Translate the pages, or confirm translations.", no_args_is_help=True)
 rounds = typer.Typer(help="Prepare, start, pause, extend or end a round.", no_args_is_help=True)
 seats = typer.Typer(help="Restart, extend, move or suspend one seat.", no_args_is_help=True)
 logins = typer.Typer(help="Manage the logins of the staff's web page.", no_args_is_help=True)
@@ -66,6 +68,14 @@ _add(app, plan.plan, "plan --picture hall.svg", "plan --json")
 app.add_typer(tasks, name="task")
 _add(tasks, push.new, "task new day-1/spirals")
 _add(tasks, task_check.check, "task check", "task check day-1/spirals")
+app.add_typer(languages, name="language")
+_add(languages, language.new, "language new pl")
+_add(
+    languages,
+    language.confirm,
+    "language confirm day-1/spirals",
+    "language confirm day-1/spirals pl Mexico",
+)
 _add(app, render.render, "render out")
 _add(app, doctor.doctor, "doctor --trust-new")
 _add(app, bundle.bundle, "bundle", "bundle --check")
@@ -101,7 +111,13 @@ _add(rounds, round.shorten, "round shorten 45m --reason 'meant 5m'")
 _add(rounds, round.end, "round end")
 _add(rounds, round.review, "round review 1h", "round review --round day-1", "round review 0s")
 _add(rounds, round.reset, "round reset")
-_add(app, messages.announce, "announce 'Task 2 is corrected'", "announce 'Come to us' --seat 7")
+_add(
+    app,
+    messages.announce,
+    "announce 'Task 2 is corrected'",
+    "announce 'Come to us' --seat 7",
+    "announce 'Lunch is at one' --in pl='Obiad o pierwszej'",
+)
 _add(app, messages.questions, "questions", "questions --all --json")
 _add(app, messages.answer, "answer 7-1 yes", "answer 7-1 'Any library may be used' --all")
 app.add_typer(seats, name="seat")

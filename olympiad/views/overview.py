@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from olympiad.config.plan import language_summary
 from olympiad.config.plan.arrangements import dns_records, flows
 from olympiad.config.plan.cautions import suggestions_for, warnings_about
 from olympiad.config.plan.extra_places import ExtraPlaces
@@ -41,6 +42,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         | ({"name": seat.name} if seat.name else {})
         | ({"details": seat.details} if seat.details else {})
         | ({"extraTime": format_extra_time(seat.extra_time)} if seat.extra_time else {})
+        | ({"language": seat.language} if seat.language else {})
         for seat in plan.seats
     ]
     return {
@@ -51,6 +53,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "columns": plan.columns,
         "unreadColumns": _unread(plan),
         "tasks": [{"round": t.round, "name": t.name, "graded": bool(t.rules)} for t in plan.tasks],
+        **language_summary.as_json(plan),
         "pools": pools,
         "capacity": plan.capacity,
         "spare": plan.spare,
@@ -88,6 +91,9 @@ def show(plan: Plan, console: Console) -> None:
     if unread := _unread(plan):
         console.out(f"  unread  {', '.join(unread)}")
         console.out("  These stay on this machine. To show one, see seats.rosterColumns.details.")
+    if languages := language_summary.lines(plan):
+        console.print("\nLanguages:", style="bold")
+        console.out("\n".join(languages))
     if plan.changes:
         console.print("\nChanges to the seating:", style="bold")
         console.out("\n".join(f"  {change.kind:8} {change}" for change in plan.changes))
@@ -103,7 +109,9 @@ def _unread(plan: Plan) -> list[str]:
 
 def _who(seat: Seat) -> str:
     extra = [f"{format_extra_time(seat.extra_time)} more time"] if seat.extra_time else []
-    return " · ".join([seat.name or "", *seat.details.values(), *extra])
+    return " · ".join(
+        [seat.name or "", *seat.details.values(), *filter(None, [seat.language]), *extra]
+    )
 
 
 def _table(*headings: str) -> Table:

@@ -155,7 +155,7 @@ def test_the_documented_layout_and_what_is_named_reach_the_seats(hall):
     assert hall("plan").status == 0
     assert "held back" not in hall.push() + hall.push()
     hall.start("day")
-    assert seen(hall.released / "day") == set(public)
+    assert seen(hall.released / "day") == {*public, "a/.statements.json"}
 
 
 def test_a_link_in_a_statement_publishes_only_what_is_shown_in_it(contest):

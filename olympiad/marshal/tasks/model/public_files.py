@@ -19,6 +19,7 @@ from urllib.parse import unquote
 from olympiad.marshal.tasks.model.data_sets import JUDGE, PUBLIC_FOLDER, SCORER, SEATS_DRIVER
 from olympiad.marshal.tasks.model.jury_copies import PICTURE, Files, JuryCopies, jury_folder_in
 from olympiad.marshal.tasks.model.pushed import JURY_FOLDER, ROUND_MODELS, TASKS, is_the_jurys
+from olympiad.marshal.tasks.model.statements import INDEX, STATEMENT, TRANSLATIONS, version_name
 from olympiad.marshal.tasks.model.task_rules import SEATS_RULES_FILE, SETTINGS
 
 PUBLIC_LIST = "public.txt"
@@ -32,7 +33,6 @@ _CLUTTER = re.compile(
     r"\.DS_Store|__MACOSX|\._.*|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints|__pycache__"
     r"|\.#.*|~\$.*|\.~lock\..*|\..*\.sw[op]|\.incoming"
 )
-_STATEMENT = re.compile(r"(?i)statement(\.[a-z]{2}([-_][a-z0-9]{2,4})*)?\.(md|pdf|html|ipynb)")
 _DOCUMENT = re.compile(r"(?i)[^.]+|[^.].*\.(md|pdf|html|txt)")
 _EMBEDDED = re.compile(rf"{PICTURE.pattern}|.*\.(css|woff2?|ttf|mp[34]|wav|ogg|webm)")
 _LINK = re.compile(
@@ -98,6 +98,24 @@ def described(held: Mapping[str, str]) -> list[str]:
     ]
 
 
+def shown_by(path: str, text: str) -> Iterator[str]:
+    """The paths of the pictures, sounds and styles that a document with that text links to."""
+    if path.lower().endswith(".ipynb"):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            cells = (it for it in json.loads(text)["cells"] if it["cell_type"] == "markdown")
+            text = "\n".join("".join(cell["source"]) for cell in cells)
+    for quoted, bare in _LINK.findall(text):
+        link = f"{posixpath.dirname(path)}/{unquote(re.split('[?#]', quoted or bare)[0])}"
+        if _EMBEDDED.fullmatch(link):
+            yield normalize("NFC", posixpath.normpath(link))
+
+
+def _is_a_translation(inside: str) -> bool:
+    """Whether a path in a task is that of a statement in a folder of `translations/`."""
+    name = version_name(inside) if inside.startswith(f"{TRANSLATIONS}/") else None
+    return bool(name and not _TELLING.search(name))
+
+
 class _Listed:
     """The files that are public by their place, or because they were named."""
 
@@ -107,14 +125,17 @@ class _Listed:
         self.with_statement: set[str] = set()
         self._globs: list[tuple[str, list[str]]] = []
         self._embedded: set[str] = set()
+        self._translations: set[str] = set()
         for path in files.by_path:
             is_in_tasks, depth = path.startswith(f"{TASKS}/"), path.count("/")
+            if depth == 5 and is_in_tasks and _is_a_translation(path.split("/", 3)[3]):
+                self._add_translation(path)
             if depth > (3 if is_in_tasks else 1):
                 continue
             folder, _, name = path.rpartition("/")
             if name == PUBLIC_LIST:
                 self._read_list(folder, self._text(path))
-            elif is_in_tasks and _STATEMENT.fullmatch(name):
+            elif is_in_tasks and STATEMENT.fullmatch(name):
                 self.with_statement.add(folder)
                 self._embedded.update(self._shown_by(path))
             elif is_in_tasks and depth == 2 and name.endswith((".md", ".html")):
@@ -136,12 +157,16 @@ class _Listed:
         """Whether a file in `tasks/` is public."""
         parts = path.split("/")
         if len(parts) == 3:
-            is_usual = _DOCUMENT.fullmatch(name := parts[2]) or _STATEMENT.fullmatch(name)
+            is_usual = _DOCUMENT.fullmatch(name := parts[2]) or STATEMENT.fullmatch(name)
             is_listed = (is_usual or PICTURE.fullmatch(name)) and not _TELLING.search(name)
         elif "/".join(parts[:3]) not in self.with_statement and _TELLING.search(parts[2]):
             is_listed = False
-        elif parts[3] in ("data", "starter", SETTINGS, PUBLIC_LIST):
+        elif parts[3] in ("data", "starter", SETTINGS, PUBLIC_LIST, INDEX):
             return True
+        elif parts[3] == TRANSLATIONS and len(parts) == 6:
+            is_picture = PICTURE.fullmatch(name := parts[5]) and not _TELLING.search(name)
+            is_beside = posixpath.dirname(path) in self._translations
+            is_listed = is_beside and bool(is_picture or STATEMENT.fullmatch(name))
         elif parts[3] == PUBLIC_FOLDER:
             # A `public/` folder with no scorer or judge in it may hold anything, such as the
             # answers of a public leaderboard.
@@ -150,11 +175,17 @@ class _Listed:
         else:
             is_beside = len(parts) == 4 and "/".join(parts[:3]) in self.with_statement
             is_picture = PICTURE.fullmatch(name := parts[3]) and not _TELLING.search(name)
-            is_listed = is_beside and bool(is_picture or _STATEMENT.fullmatch(name))
+            is_listed = is_beside and bool(is_picture or STATEMENT.fullmatch(name))
         places = ("/".join(parts[:end]) for end in range(3, len(parts) + 1))
         return bool(
             is_listed or normalize("NFC", path) in self._embedded or any(map(self.is_named, places))
         )
+
+    def _add_translation(self, path: str) -> None:
+        """A delegation writes its own translation, so its links make only its own files public."""
+        self._translations.add(folder := posixpath.dirname(path))
+        own = normalize("NFC", f"{folder}/")
+        self._embedded.update(link for link in self._shown_by(path) if link.startswith(own))
 
     def _read_list(self, folder: str, text: str) -> None:
         folder = normalize("NFC", folder)
@@ -166,16 +197,7 @@ class _Listed:
                     self._globs.append((f"{folder}/", name.split("/")))
 
     def _shown_by(self, path: str) -> Iterator[str]:
-        """The pictures, sounds and styles that a document links to."""
-        text = "" if path.lower().endswith(".pdf") else self._text(path)
-        if path.lower().endswith(".ipynb"):
-            with suppress(ValueError, LookupError, TypeError, RecursionError):
-                cells = (it for it in json.loads(text)["cells"] if it["cell_type"] == "markdown")
-                text = "\n".join("".join(cell["source"]) for cell in cells)
-        for quoted, bare in _LINK.findall(text):
-            link = f"{posixpath.dirname(path)}/{unquote(re.split('[?#]', quoted or bare)[0])}"
-            if _EMBEDDED.fullmatch(link):
-                yield normalize("NFC", posixpath.normpath(link))
+        return shown_by(path, "" if path.lower().endswith(".pdf") else self._text(path))
 
     def _text(self, path: str) -> str:
         with self._files.open(path) as file:

@@ -10,7 +10,7 @@ import re
 TRANSLATIONS = "translations"
 INDEX = ".statements.json"
 """The file that a push adds to a task with translations. By each version's path in the task, it has
-the `language`, and `isBehind` if the official version has been corrected since.
+`language`, `isOfficial`, and `isBehind` if the official version has been corrected since.
 """
 STATEMENT = re.compile(
     r"(?i)statement(?:\.(?P<language>(?:[a-z]{2}|fil|cnr|ckb|yue)(?:[-_][a-z0-9]{2,4})*))?"
@@ -33,6 +33,15 @@ def version_name(path: str) -> str | None:
         return found["language"] or ""
     is_a_translation = len(folders) == 2 and folders[0] == TRANSLATIONS
     return folders[1] if is_a_translation and not folders[1].startswith(".") else None
+
+
+def in_the_original(path: str) -> str:
+    """The path that a translation's file has beside the official statement.
+
+    A translator keeps the original's links, so `tasks/r/t/translations/pl/a.png` is likely to mean
+    `tasks/r/t/a.png`. Any other path is returned as it is.
+    """
+    return re.sub(rf"^(tasks/[^/]+/[^/]+/){TRANSLATIONS}/[^/]+/", r"\1", path)
 
 
 def is_of_a_translation(path: str) -> bool:
