@@ -10,6 +10,7 @@ from importlib.resources import files
 
 from pulumi_kubernetes.core import v1 as core
 
+from olympiad.config.languages.language_files import built_in
 from olympiad.runner import runner_files
 
 CONFIG_MAP = "jupyter"
@@ -25,24 +26,21 @@ _PLACES = {
     "page_config.json": "labconfig/page_config.json",
     "migrated": "migrated",  # Jupyter tries to write this file if it is missing.
 }
-_LANGUAGES = sorted((files("olympiad.marshal.web") / "languages").iterdir(), key=str)
+_SHARED = {
+    "language_codes.py": files("olympiad.marshal.web.model"),
+    "statements.py": files("olympiad.marshal.tasks.model"),
+}
+"""The marshal's modules that seats use too, each with its folder."""
 _SPOKEN = (
     *("submit ", "verdict ", "in cell", "part", "on public data"),
     *("receipt without", "counts", "may count", "best so far"),
 )
 """The prefixes of the names of those texts in web/languages that the command `submit` uses."""
-_WORDS = {
-    file.name.removesuffix(".json"): {
-        name: text
-        for name, text in json.loads(file.read_bytes()).items()
-        if name.startswith(_SPOKEN)
-    }
-    for file in _LANGUAGES
-    if file.name.endswith(".json")
-}
+_WORDS = {name: text for name, text in built_in()["en"].items() if name.startswith(_SPOKEN)}
 
 RUNNER_FILES = runner_files()
 FILES = {name: (_FOLDER / name).read_text("utf-8") for name in _PLACES} | RUNNER_FILES
+FILES |= {name: (folder / name).read_text("utf-8") for name, folder in _SHARED.items()}
 FILES["words.json"] = json.dumps(_WORDS, ensure_ascii=False)
 REVISION = hashlib.sha256(repr(FILES).encode()).hexdigest()[:8]
 VOLUME = core.ConfigMapVolumeSourceArgs(

@@ -25,6 +25,7 @@ seat = import_module("seat_environment")
 seat_files: Any = import_module("seat_files")
 seat_notebooks = import_module("seat_notebooks")
 seat_kernels = import_module("seat_kernels")
+statements = import_module("statements")
 seat.LANGUAGES.mkdir(parents=True, exist_ok=True)
 sys.path.append(str(seat.LANGUAGES))
 HOME, LOGIN = seat.HOME, seat.LOGIN
@@ -37,11 +38,16 @@ os.environ |= {"GIT_CONFIG_SYSTEM": str(LOGIN / "gitconfig")} | seat.given()
 class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
     """This handler serves /files/ through links too, such as the home's link to the tasks. That
     reveals nothing, since a kernel could read the same files.
+
+    A picture that a translation's folder lacks is taken from the folder of the official statement.
     """
 
     def validate_absolute_path(self, root: str, absolute_path: str) -> str:
         if not Path(absolute_path).is_relative_to(root):
             raise HTTPError(403)
+        if not os.path.lexists(absolute_path):
+            inside = str(Path(absolute_path).relative_to(root))
+            absolute_path = str(Path(root, statements.in_the_original(inside)))
         return str(super().validate_absolute_path("/", absolute_path))
 
 

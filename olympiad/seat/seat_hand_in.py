@@ -21,7 +21,8 @@ from tornado import locks, web
 from tornado.ioloop import IOLoop
 
 _POLL_SECONDS, _SAVE_SECONDS, _FETCH_SECONDS, _ANSWER_SECONDS = 20, 15, 15, 270
-_WORDS = json.loads(Path(__file__).with_name("words.json").read_bytes())
+_WORDS = {"en": json.loads(Path(__file__).with_name("words.json").read_bytes())}
+"""The texts of `submit`, by language. A page sends those of its own."""
 _KEEP_SECONDS = 600
 _STAGING = HOME / ".cache/hand-ins"
 
@@ -71,7 +72,7 @@ class Wish:
 
 
 def _words() -> dict[str, str]:
-    return dict(_WORDS["en"] | _WORDS.get(_language, {}))
+    return dict(_WORDS.get(_language, _WORDS["en"]))
 
 
 def answer_all() -> None:
@@ -133,6 +134,8 @@ class SavesHandler(APIHandler):  # type: ignore[misc]
         global _language
         done = json.loads(self.request.body)
         self.tab, _language = done["tab"], done.get("language", _language)
+        if words := done.get("words"):
+            _WORDS[_language] = {name: words.get(name, it) for name, it in _WORDS["en"].items()}
         _tabs[self.tab] = time.time() + _POLL_SECONDS + 5
         if wish := _wishes.get(done.get("saved")):
             wish.note_saved(done)

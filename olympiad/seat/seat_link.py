@@ -23,6 +23,7 @@ import seat_hand_in
 import seat_notebooks
 from jupyter_server.base.handlers import APIHandler
 from seat_environment import HOME
+from seat_statements import StatementsHandler
 from seat_tasks import WATCHER
 from seat_usage import start_measuring, usage
 from tornado import httputil, web
@@ -166,6 +167,7 @@ def _load_jupyter_server_extension(server: Any) -> None:
     own = [
         ("/olympiad/terms", NoticeHandler),
         ("/olympiad/seat", SeatHandler),
+        ("/olympiad/statements", StatementsHandler),
         ("/olympiad/notebook/(.+)", NotebookHandler),
     ]
     server.web_app.add_handlers(".*", [*own, *seat_hand_in.HANDLERS])

@@ -4,6 +4,7 @@ While its round runs, it watches /tasks, hands out starters and tells the page w
 does this itself because it is the home's only NFS client, and so sees the files at once.
 """
 
+import hashlib
 import json
 import logging
 import os
@@ -16,6 +17,7 @@ from typing import Any
 
 from seat_environment import HOME, TASKS, link_languages, link_models, link_models_by_path
 from seat_starters import RECORD, hand_out, is_a_task, statements
+from statements import TRANSLATIONS, is_of_a_translation
 
 _LOOK_SECONDS = 0.5
 _LIST_SECONDS = 5
@@ -80,7 +82,7 @@ class Watcher:
             "name": round.name,
             "isOwn": into == HOME,
             "tasks": [self._task(task, into / task.name, len(corrections)) for task in tasks],
-            "corrections": [paths[:100] for paths in corrections],
+            "corrections": [*map(_for_everyone, corrections)],
         }
 
     def _task(self, task: Path, folder: Path, corrections: int) -> dict[str, Any]:
@@ -106,19 +108,29 @@ class Watcher:
         return self._listed[folder][1]
 
 
-def _listed(task: Path, folder: Path) -> dict[str, Any]:
-    def path_of(statement: Path) -> str:
-        if statement.suffix == ".ipynb":
-            return str((folder / statement.name).relative_to(HOME))
-        return f"{_LINK}/{statement.relative_to(TASKS)}"
+def path_in_the_home(task: Path, statement: Path, folder: str) -> str:
+    """Where JupyterLab opens a statement. A notebook has a copy in the task's `folder`."""
+    if statement.suffix == ".ipynb" and statement.parent == task:
+        return f"{folder}/{statement.name}"
+    return f"{_LINK}/{statement.relative_to(TASKS)}"
 
-    told = {
+
+def _listed(task: Path, folder: Path) -> dict[str, Any]:
+    names = [each.name for each in statements(task)]
+    with suppress(OSError):
+        names += sorted(os.listdir(task / TRANSLATIONS))  # noqa: PTH208
+    return {
         "name": task.name,
         "folder": str(folder.relative_to(HOME)),
         "beside": [],
         "restored": [],
+        "stamp": hashlib.sha256(ascii(names).encode()).hexdigest()[:8],
     }
-    return told | {"statements": [path_of(each) for each in statements(task)]}
+
+
+def _for_everyone(paths: list[str]) -> list[str]:
+    """The corrected files, less the translations, which concern only their own readers."""
+    return [path for path in paths if not is_of_a_translation(path.partition("/")[2])][:100]
 
 
 def _refresh(round: Path, paths: list[str]) -> None:

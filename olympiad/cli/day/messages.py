@@ -7,6 +7,7 @@ import typer
 from olympiad.cli.event_folder import EventFolder
 from olympiad.cli.options import Json, print_json
 from olympiad.errors import BadInput, OlympiadError
+from olympiad.prose import listed
 
 if TYPE_CHECKING:
     from olympiad.cluster.kube import Access
@@ -19,6 +20,10 @@ def announce(
     event_folder: EventFolder,
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help=_ABOUT_TEXT)] = None,
     seat: Annotated[str | None, typer.Option(help="Only to this seat, like 7.")] = None,
+    versions: Annotated[
+        list[str] | None,
+        typer.Option("--in", metavar="LANGUAGE=TEXT", help="The same in a language. Repeatable."),
+    ] = None,
     withdraw: Annotated[
         str | None, typer.Option(metavar="ID", help="Take down the announcement of this number.")
     ] = None,
@@ -31,15 +36,19 @@ def announce(
 
     if [text is not None, withdraw is not None, every].count(True) != 1:
         raise BadInput("give either a text, --withdraw ID or --list")
-    if seat is not None and text is None:
-        raise BadInput("--seat goes with a text")
+    if (seat is not None or versions) and text is None:
+        raise BadInput(f"{'--in' if versions else '--seat'} goes with a text")
+    others = _by_language(versions or [])
     (plan, access), by = event_folder.cluster(), getpass.getuser()
     timezone = plan.event.about.timezone
     if text is not None:
         chosen = None if seat is None else plan.seat(seat).id
-        found = [_ask(access, requests.Announce(text=_read(text), seat=chosen, by=by))]
+        found = [
+            _ask(access, requests.Announce(text=_read(text), versions=others, seat=chosen, by=by))
+        ]
         undo = f"`olympiad announce --withdraw {found[0]['number']}` takes it down."
-        told = [f"Announced to {chosen or 'all'}.", undo]
+        also = f", also in {listed(others, most=20)}" * bool(others)
+        told = [f"Announced to {chosen or 'all'}{also}.", undo]
     elif withdraw is not None:
         found = [_ask(access, requests.WithdrawAnnouncement(announcement=withdraw, by=by))]
         told = [*announcement_lines(found, timezone)]
@@ -97,6 +106,19 @@ def answer(
     found = _ask(access, AnswerTicket(ticket=ticket, text=text, to_all=to_all, by=by, seen=seen))
     whom = "all" if found["answers"][-1].get("to_all") else found["seat"]
     typer.echo(f"{'Corrected' if seen else 'Answered'} {found['ticket']}, to {whom}.")
+
+
+def _by_language(versions: list[str]) -> dict[str, str]:
+    from olympiad.config.languages.language_names import language_called
+
+    found: dict[str, str] = {}
+    for name, equals, text in (each.partition("=") for each in versions):
+        if not (equals and (code := language_called(name))):
+            raise BadInput(f"--in: '{name[:40]}' is not a language and a text, like pl='Uwaga'")
+        if code in found:
+            raise BadInput(f"--in: there are two versions in {code}")
+        found[code] = text
+    return found
 
 
 def _read(text: str) -> str:

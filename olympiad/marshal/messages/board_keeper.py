@@ -63,7 +63,9 @@ class BoardKeeper:
     def announce(self, request: Announce) -> StaffAnnouncement:
         given = request.text, request.seat, request.by, time.time()
         message, board = self._settle(
-            lambda board: board.announce(*given, request=request.id, seen=request.seen)
+            lambda board: board.announce(
+                *given, request=request.id, seen=request.seen, versions=request.versions
+            )
         )
         return board.announcements.for_staff()[message["id"]]
 

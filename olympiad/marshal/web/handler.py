@@ -16,11 +16,12 @@ from olympiad.marshal.hall.model.protocol import BROWSER_COOKIE, COOKIE
 from olympiad.marshal.hall.model.state import State
 from olympiad.marshal.journal.outbox import Outbox
 from olympiad.marshal.web.desk.roster import Roster
+from olympiad.marshal.web.model.language_codes import as_code
+from olympiad.marshal.web.model.phrasebook import OWN_NAME, Language
 from olympiad.marshal.web.seat import door
 from olympiad.marshal.web.seat.door import Answer
 from olympiad.marshal.web.seat.log_out import LogOuts
 from olympiad.marshal.web.throttle import Throttle
-from olympiad.marshal.web.words import WORDS
 
 
 @dataclass
@@ -80,23 +81,55 @@ class Page(web.RequestHandler):
         )
 
     @cached_property
-    def language(self) -> str:
-        accepted = re.findall(r"(?:^|,)\s*(\w+)", self.request.headers.get("Accept-Language", ""))
-        wishes = (self.get_argument("language", ""), self.get_cookie("language"), *accepted)
-        return next((wish for wish in wishes if wish in WORDS), "en")
+    def chosen_language(self) -> str:
+        """The language that the reader has picked at the foot of a page, if they have."""
+        return as_code(self.get_argument("language", "") or self.get_cookie("language") or "") or ""
+
+    @cached_property
+    def own_language(self) -> str:
+        """The reader's language on the roster. Nobody learns it without their seat's login."""
+        state = self.gate.view.state
+        place = state and state.spec.places.get(self.seat)
+        code = state.spec.spoken.get(place.home) if state and place else None
+        return code if code and self.answer() not in (Answer.WHO, Answer.ELSEWHERE) else ""
+
+    @cached_property
+    def _browsers_languages(self) -> list[str]:
+        header = self.request.headers.get("Accept-Language", "")[:200]
+        return [*filter(None, map(as_code, re.findall(r"(?:^|,)\s*([\w-]+)", header)))]
+
+    @cached_property
+    def language(self) -> Language:
+        """The language of the page itself."""
+        wishes = self.chosen_language, self.own_language, *self._browsers_languages
+        return self.gate.view.languages.book.best_for(*wishes)
+
+    @property
+    def reads(self) -> list[str]:
+        """The languages in which the reader wants statements and announcements, the best first.
+
+        The pages need not exist in them.
+        """
+        known = [*filter(None, (self.own_language, self.chosen_language))]
+        return [*dict.fromkeys(known or [*self._browsers_languages[:1], self.language.code])]
 
     @property
     def words(self) -> Mapping[str, str]:
         """The texts in the reader's language."""
-        return WORDS[self.language]
+        return self.language.words
 
     def remember_language(self) -> None:
-        self.set_cookie("language", self.language, secure=True, samesite="Lax")
+        if self.chosen_language:
+            self.set_cookie("language", self.chosen_language, secure=True, samesite="Lax")
 
     def words_if_lacking(self) -> dict[str, Any]:
-        """The reader's language, with its texts unless the page says that it has them."""
-        has_them = self.get_argument("words", "") == self.language
-        return {"language": self.language} | ({} if has_them else {"words": self.words})
+        """The reader's languages, with the page's texts unless it says that it has them."""
+        language = self.language
+        told = {"language": language.code, "edition": language.edition, "reads": self.reads}
+        has_them = self.get_argument("words", "") == language.edition
+        return (
+            told | {"direction": language.direction} | ({} if has_them else {"words": self.words})
+        )
 
     def answer(self) -> Answer:
         clock, venue = self.state.clock(self.now), self.state.spec.login_from
@@ -123,7 +156,8 @@ class Page(web.RequestHandler):
             template,
             event=event,
             language=self.language,
-            languages=WORDS,
+            chosen_language=self.chosen_language,
+            languages=self.gate.view.languages.book.every(OWN_NAME),
             words=self.words,
             **values,
         )

@@ -9,7 +9,6 @@ from tornado import web
 from olympiad.marshal.api.model.request import HandlerFailed
 from olympiad.marshal.errors import Declined, Outdated, Refused
 from olympiad.marshal.web.handler import Page
-from olympiad.marshal.web.words import WORDS
 
 
 class JsonPage(Page):
@@ -20,16 +19,25 @@ class JsonPage(Page):
 
     def given(self, name: str) -> str:
         """A text field of the request's JSON, or an empty string if it is absent."""
-        try:
-            value = json.loads(self.request.body).get(name) or ""
-        except (AttributeError, RecursionError, ValueError):
-            raise web.HTTPError(400) from None
-        if not isinstance(value, str):
+        if not isinstance(value := self._field(name) or "", str):
             raise web.HTTPError(400)
         return value
 
+    def given_texts(self, name: str) -> dict[str, str]:
+        """A field of the request's JSON that is an object of texts. It is empty if it is absent."""
+        value = self._field(name) or {}
+        if not (isinstance(value, dict) and all(isinstance(it, str) for it in value.values())):
+            raise web.HTTPError(400)
+        return value
+
+    def _field(self, name: str) -> object:
+        try:
+            return json.loads(self.request.body).get(name)
+        except (AttributeError, RecursionError, ValueError):
+            raise web.HTTPError(400) from None
+
     def write_error(self, status_code: int, **more: Any) -> None:
-        words, error = WORDS[self.language], more.get("exc_info", (None, None))[1]
+        words, error = self.words, more.get("exc_info", (None, None))[1]
         if isinstance(error, Declined):
             self.set_status(409)
             facts = {"outdated": error.word, **error.facts} if isinstance(error, Outdated) else {}
@@ -47,8 +55,8 @@ class JsonPage(Page):
         During an upgrade the steward may name a text that this gate lacks, and the English reason
         is then shown.
         """
-        if not (text := WORDS[self.language].get(refusal.word)):
-            return WORDS[self.language]["untranslated"].format(why=refusal)
+        if not (text := self.words.get(refusal.word)):
+            return self.words["untranslated"].format(why=refusal)
         return text.format_map(defaultdict(str, refusal.facts))
 
     def log_exception(self, kind: Any, error: Any, trace: Any) -> None:

@@ -16,6 +16,8 @@ _IF_IT_HAS = {
     "part": ", in the part {part}",
     "data_set": " ({data_set} data)",
     "on_extra": " (extra slice)",
+    "language": " [{language}]",
+    "versions": "{versions}",
 }
 
 
@@ -47,6 +49,8 @@ def sentence(entry: Entry, timezone: str = "UTC") -> str:
     words["clock"] = "stopped" if entry.get("stop_clock") else "running"
     if "addresses" in entry:
         words["address"] = ", ".join(entry["addresses"])
+    if "versions" in entry:
+        words["versions"] = "".join(f" [{code}] {it}" for code, it in entry["versions"].items())
     said = _SENTENCES.get(entry["kind"], "{kind}")
     if "is_trial" in entry:
         said = said.replace("hand-in", "trial")

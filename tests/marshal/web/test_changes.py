@@ -12,6 +12,8 @@ from olympiad.marshal.messages.model.board import Board
 from olympiad.marshal.web.desk import feed
 from olympiad.marshal.web.desk.feed import Feed
 from olympiad.marshal.web.desk.roster import Roster
+from olympiad.marshal.web.model.phrasebook import Phrasebook
+from olympiad.marshal.web.words import WORDS
 from tests.marshal.web.test_desk import SPEC
 
 KEYS = st.sampled_from("abc")
@@ -100,7 +102,7 @@ def test_another_gate_goes_on_from_the_first_ones_versions():
     for nonsense in ("7", "2.x", "9" * 5000 + "."):
         assert Board(STATE, said).changes(nonsense).since == ""
 
-    roster = Roster(STATE, STATE.recorded).changes("").version
-    assert not Roster(STATE, STATE.recorded).changes(roster).patches
+    roster = Roster(STATE, STATE.recorded, Phrasebook(WORDS, {})).changes("").version
+    assert not Roster(STATE, STATE.recorded, Phrasebook(WORDS, {})).changes(roster).patches
     other = replace(STATE, spec=replace(SPEC, details={"seat-01": "KAZ"}))
-    assert Roster(other, STATE.recorded).changes(roster).patches
+    assert Roster(other, STATE.recorded, Phrasebook(WORDS, {})).changes(roster).patches

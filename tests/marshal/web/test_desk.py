@@ -281,7 +281,8 @@ def test_the_wall_needs_no_login_and_has_nothing_of_any_one_seat(hall):
     hall.desk("jun", "answer", ticket="1-1", text="A hint.", to="all")
     told = hall.request("wall", "/_olympiad/wall?words=en").json()
     assert (told.pop("announcement")["text"], told.pop("seconds") <= 3600) == ("To all", True)
-    assert told.keys() == {"phase", "round", "isAppeal", "now", "timezone", "language"}
+    of_the_reader = {"language", "direction", "edition", "reads"}
+    assert told.keys() == {"phase", "round", "isAppeal", "now", "timezone", *of_the_reader}
 
 
 @pytest.mark.parametrize(
@@ -297,7 +298,7 @@ def test_the_wall_needs_no_login_and_has_nothing_of_any_one_seat(hall):
     ],
 )
 def test_a_seat_is_understood_as_people_type_it(typed, seat):
-    assert seat_meant(typed) == seat
+    assert seat_meant(typed, ["Seat", "Место"]) == seat
 
 
 def test_a_desk_is_sent_only_what_has_changed(hall):

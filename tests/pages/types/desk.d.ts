@@ -31,6 +31,7 @@ interface SaidToDesk extends Said {
   deadline: number | null;
   /** The most characters in an announcement or an answer. */
   longest: number;
+  longestVersions: number;
   rounds: string[];
   given: number;
   changes: { roster: Changes; board: Changes; floor: Changes | null };
@@ -98,6 +99,8 @@ interface Roster {
   places: string[];
   people: Record<string, Person>;
   hasExtra?: boolean;
+  /** The codes of the hall's languages, if the event has any. */
+  languages?: string[];
   orders?: Order[];
 }
 
@@ -115,6 +118,8 @@ interface Announcement {
   by: string;
   seat?: string;
   text: string;
+  /** The same in other languages, by their codes. */
+  versions?: Record<string, string>;
   /** The id that its sender gave it. */
   request?: string;
   withdrawn?: { by: string; at: number };

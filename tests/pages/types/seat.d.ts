@@ -12,6 +12,11 @@ interface Said {
   now: number;
   timezone: string;
   language: string;
+  direction: "ltr" | "rtl";
+  /** It changes whenever `words` do. */
+  edition: string;
+  /** The languages in which the reader wants statements and announcements, the best first. */
+  reads: string[];
   words: Record<string, string>;
   /** To a seat: it changes when the files that an open page holds are no longer the home's. */
   home?: string;
@@ -40,6 +45,8 @@ interface Notice {
   id: string;
   at: number;
   text: string;
+  /** Of an announcement whose `text` is a version in the reader's language. */
+  original?: string;
   stock?: string;
   question?: string;
   task?: string;
@@ -56,6 +63,7 @@ interface Asked {
   task?: string;
   text?: string;
   why?: string;
+  language?: string;
 }
 
 interface OwnTicket extends Asked {
@@ -166,10 +174,30 @@ type Usage = Partial<Record<"memory" | "disk" | "gpu", [used: number, limit: num
 interface SeatTask {
   name: string;
   folder: string;
-  statements: string[];
+  /** It changes when a version of the statement is added or taken away. */
+  stamp: string;
   beside: string[];
   restored: [copy: string, file: string][];
   trouble?: string;
+}
+
+/** A version of a task's statement. */
+interface StatementVersion {
+  path: string;
+  /** As in its file's or folder's name. */
+  name: string;
+  language: string;
+  isOfficial: boolean;
+  isBehind: boolean;
+  /** It changes whenever the file does. */
+  stamp: string;
+}
+
+interface StatementVersions {
+  /** The official one comes first. */
+  all: StatementVersion[];
+  /** The path of the one that suits the reader. */
+  own: string | null;
 }
 
 interface SeatRound {

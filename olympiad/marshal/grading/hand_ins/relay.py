@@ -37,7 +37,6 @@ from olympiad.marshal.hall.model.hall_spec import SEAT_PORT, Place
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.marshal.journal.outbox import Outbox
 from olympiad.marshal.web.throttle import Throttle
-from olympiad.marshal.web.words import WORDS
 
 MOST_AT_ONCE, PATIENCE_SECONDS = 20, 10
 _RULES_SECONDS = 1
@@ -55,7 +54,8 @@ class Press:
     wish: str
     """The id that the seat gave this press."""
     task: str
-    language: str
+    words: Mapping[str, str]
+    """The texts in the language of the seat's page."""
     at: float
     is_trial: bool = False
     log: str = ""
@@ -70,10 +70,6 @@ class Press:
     @property
     def about(self) -> dict[str, str]:
         return {"seat": self.seat, "home": self.place.home, "task": self.task}
-
-    @property
-    def words(self) -> Mapping[str, str]:
-        return WORDS.get(self.language, WORDS["en"])
 
 
 class HandInRelay:
@@ -115,7 +111,8 @@ class HandInRelay:
             except (*_BAD_ANSWER, AttributeError):
                 await asyncio.sleep(0.5)
                 continue
-            press = Press(seat, address, place, id, task, language, time.time(), bool(trial), log)
+            words = self._view.languages.book.best_for(language).words
+            press = Press(seat, address, place, id, task, words, time.time(), bool(trial), log)
             for done in [each for each, task in under_way.items() if task.done()]:
                 del under_way[done]
             if id and id not in under_way:

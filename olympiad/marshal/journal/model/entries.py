@@ -91,6 +91,8 @@ class Announcement(StaffAction):
     """What the staff call it. The first two releases did not number announcements."""
     request: str | None = None
     """The id that its sender gave it, by which a repeat is known."""
+    versions: dict[str, str] | None = None
+    """The same in other languages, by their codes."""
 
 
 class Withdrawal(StaffAction):
@@ -109,6 +111,8 @@ class Question(AboutSeat):
     ticket: str
     text: str
     task: str | None = None
+    language: str | None = None
+    """The code of the asker's language."""
 
 
 class Call(AboutSeat):
@@ -116,6 +120,7 @@ class Call(AboutSeat):
     sentence = "Call {ticket}: {why}"
     ticket: str
     why: str
+    language: str | None = None
 
 
 class Claim(AboutSeat, StaffAction):

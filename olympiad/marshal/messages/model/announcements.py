@@ -8,6 +8,7 @@ from olympiad.marshal.errors import Declined, Outdated
 from olympiad.marshal.journal.model.entries import Announcement, Withdrawal
 from olympiad.marshal.journal.model.journal import Entry
 from olympiad.marshal.messages.model.message import only, stored
+from olympiad.marshal.web.model.language_codes import best_match
 
 _ECHO_SECONDS = 120
 """For this long, the latest announcement is not repeated word for word."""
@@ -25,6 +26,7 @@ class StaffAnnouncement(TypedDict):
     at: float
     by: str
     text: str
+    versions: NotRequired[dict[str, str]]
     seat: NotRequired[str]
     request: NotRequired[str]
     withdrawn: NotRequired[Withdrawn]
@@ -59,14 +61,14 @@ class Announcements:
         """
         for _, each in self._numbered.values():
             if new.request and each.get("request") == new.request:
-                if (each["text"], each.get("seat")) == (new.text, new.seat):
+                if _says_the_same(each, new) and each.get("seat") == new.seat:
                     return each
                 why = "it has already been announced, in other words"
                 raise Outdated("announced otherwise", why, announcement=self._shown(each["id"]))
         highest = max((number for number, _ in self._numbered.values()), default=0)
         if theirs := [each for each in self.standing if each.get("seat") == new.seat]:
             last, shown = theirs[-1], self._shown(theirs[-1]["id"])
-            if last["text"] == new.text and now < last["at"] + _ECHO_SECONDS:
+            if _says_the_same(last, new) and now < last["at"] + _ECHO_SECONDS:
                 return last
             if seen is not None and shown["number"] > seen and last["by"] != new.by:
                 why = f"{last['by']} has just announced: {last['text']}"
@@ -91,3 +93,15 @@ class Announcements:
         if withdrawal := self._withdrawals.get(id):
             shown["withdrawn"] = only(withdrawal, "at", "by")
         return cast(StaffAnnouncement, shown)
+
+
+def as_read(announcement: Entry, reads: Sequence[str]) -> Entry:
+    """An announcement with the `text` for a reader of these languages, and then its `original`."""
+    versions = announcement.get("versions", {})
+    if not (code := best_match(reads, versions)):
+        return announcement
+    return {**announcement, "text": versions[code], "original": announcement["text"]}
+
+
+def _says_the_same(posted: Entry, new: Announcement) -> bool:
+    return (posted["text"], posted.get("versions")) == (new.text, new.versions)

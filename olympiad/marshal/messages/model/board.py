@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from olympiad.marshal.api.model.changes import Changes
@@ -22,13 +22,14 @@ from olympiad.marshal.journal.model.entries import (
     Withdrawal,
 )
 from olympiad.marshal.journal.model.journal import Entry
-from olympiad.marshal.messages.model.announcements import Announcements
+from olympiad.marshal.messages.model.announcements import Announcements, as_read
 from olympiad.marshal.messages.model.carry_over import current, is_asked
 from olympiad.marshal.messages.model.message import only, stored
 from olympiad.marshal.messages.model.text import (
     LONGEST_FROM_STAFF,
     LONGEST_QUESTION,
     as_written,
+    versions_as_written,
     without_controls,
 )
 from olympiad.marshal.messages.model.tickets import Ticket
@@ -62,15 +63,19 @@ class Board:
         """A value that changes whenever the result of `seen_by` does."""
         return f"{self._resets}.{self._counts[None] + self._counts[home]}"
 
-    def seen_by(self, home: str) -> dict[str, Any]:
-        """What a contestant is shown. It says neither who else asked nor who answered."""
+    def seen_by(self, home: str, reads: Sequence[str] = ()) -> dict[str, Any]:
+        """What a contestant who reads these languages is shown.
+
+        It says neither who else asked nor who answered.
+        """
         own = {name: each for name, each in self.tickets.items() if each.asked["home"] == home}
         told = [each for each in self.announcements.standing if each.get("home") in (None, home)]
         told += (each for each in self._for_all if each["ticket"] not in own)
         said = "id", "at", "text", "stock", "corrects", "replaced"
         return {
             "announcements": [
-                only(each, *said, "question", "task") | {"personal": "home" in each}
+                only(as_read(each, reads), *said, "original", "question", "task")
+                | {"personal": "home" in each}
                 for each in sorted(told, key=lambda entry: entry["at"])
             ],
             "tickets": [
@@ -81,10 +86,10 @@ class Board:
             ],
         }
 
-    def for_the_wall(self) -> dict[str, Any] | None:
+    def for_the_wall(self, reads: Sequence[str] = ()) -> dict[str, Any] | None:
         """The latest announcement to all that stands."""
         public = [each for each in self.announcements.standing if "home" not in each]
-        return only(public[-1], "at", "text") if public else None
+        return only(as_read(public[-1], reads), "at", "text") if public else None
 
     def changes(self, since: str) -> Changes:
         """The tickets and announcements that have changed since a desk's version of the board.
@@ -121,12 +126,16 @@ class Board:
         *,
         request: str | None = None,
         seen: int | None = None,
+        versions: Mapping[str, str] | None = None,
     ) -> Entry:
         text, home = as_written(text, LONGEST_FROM_STAFF), self._home(seat) if seat else None
-        new = Announcement(text=text, seat=seat, home=home, by=by, request=request)
+        others = versions_as_written(versions) if versions else None
+        new = Announcement(text=text, versions=others, seat=seat, home=home, by=by, request=request)
         return self.announcements.make(new, now, seen)
 
-    def ask(self, seat: str, text: str, task: str, now: float) -> Entry:
+    def ask(
+        self, seat: str, text: str, task: str, now: float, language: str | None = None
+    ) -> Entry:
         """A question that is waiting already is not asked again, since a reply can be lost."""
         text, about = as_written(text, LONGEST_QUESTION), without_controls(task)[:100] or None
         waiting = [each.asked for each in self._of(seat, Question.kind) if not each.answers]
@@ -136,16 +145,19 @@ class Board:
         if len(waiting) >= MOST_OPEN:
             raise Declined("too many open", "wait for the answers to your earlier questions")
         ticket, home = self._next(seat), self._home(seat)
-        question = Question(seat=seat, home=home, ticket=ticket, text=text, task=about)
+        question = Question(
+            seat=seat, home=home, ticket=ticket, text=text, task=about, language=language
+        )
         return stored(question, self._id_prefix + ticket, now)
 
-    def call(self, seat: str, why: str, now: float) -> Entry:
+    def call(self, seat: str, why: str, now: float, language: str | None = None) -> Entry:
         if why not in CALLS:
             raise Refused(f"a call is for one of {', '.join(CALLS)}")
         if any(each.asked["why"] == why and not each.answers for each in self._of(seat, Call.kind)):
             raise Declined("already called", "you have called already")
         self._require_a_turn(seat, Call.kind, MOST_CALLS, now)
-        call = Call(seat=seat, home=self._home(seat), ticket=self._next(seat), why=why)
+        ticket, home = self._next(seat), self._home(seat)
+        call = Call(seat=seat, home=home, ticket=ticket, why=why, language=language)
         return stored(call, self._id_prefix + call.ticket, now)
 
     def claim(self, name: str, by: str, now: float, instead_of: str | None = None) -> Entry:

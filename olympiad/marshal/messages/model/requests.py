@@ -33,6 +33,8 @@ class Announce(GateRequest[StaffAnnouncement]):
     by: str
     seen: int | None = None
     """The number of the last announcement that the sender had seen."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """The same text in other languages, by their codes."""
 
 
 class WithdrawAnnouncement(GateRequest[StaffAnnouncement]):

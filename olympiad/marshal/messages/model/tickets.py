@@ -41,6 +41,7 @@ class StaffTicket(TypedDict):
     task: NotRequired[str]
     text: NotRequired[str]
     why: NotRequired[str]
+    language: NotRequired[str]
     claimed: str | None
     answers: list[StaffAnswer]
 

@@ -10,7 +10,7 @@ const [USUAL_SECONDS, LONGEST_SECONDS] = [20, 15 * 60];
 /** These may work on the share for minutes. */
 const SLOW = ["prepare", "history", "restore", "rerun", "grade", "stop grading"];
 
-/** Send an action once. @template T @param {string} action @param {Given} given @returns {Promise<T>} */
+/** Send an action once. @template T @param {string} action @param {object} given @returns {Promise<T>} */
 export async function act(action, given) {
   try {
     return (await ask("desk", { action, ...given }, SLOW.includes(action) ? LONGEST_SECONDS : USUAL_SECONDS)).result;
@@ -23,7 +23,7 @@ export async function act(action, given) {
  * Send an action that counts once however often it arrives, and repeat it if there is no reply.
  * It stops after a few tries, since an order that got through minutes later would be a surprise.
  * @template T
- * @param {string} action @param {Given} given @param {() => boolean} isWanted Asked after each failure.
+ * @param {string} action @param {object} given @param {() => boolean} isWanted Asked after each failure.
  * @returns {Promise<T>}
  */
 export async function insist(action, given, isWanted = () => true) {

@@ -15,7 +15,7 @@ from olympiad.marshal.hall.model.hall_spec import DESK_HOST, STAFF_ROLES
 from olympiad.marshal.hall.model.keys import desk_home, same
 from olympiad.marshal.hall.model.protocol import DESK_COOKIE
 from olympiad.marshal.journal.model.entries import DeskLogin
-from olympiad.marshal.messages.model.text import LONGEST_FROM_STAFF
+from olympiad.marshal.messages.model.text import LONGEST_FROM_STAFF, LONGEST_VERSIONS
 from olympiad.marshal.web.desk.actions import ACTIONS
 from olympiad.marshal.web.desk.desk_clock import desk_clock
 from olympiad.marshal.web.desk.roster import Roster
@@ -24,7 +24,6 @@ from olympiad.marshal.web.handler import Page
 from olympiad.marshal.web.json_page import JsonPage
 from olympiad.marshal.web.model.requests import FollowFloor
 from olympiad.marshal.web.seat.login import typed_password
-from olympiad.marshal.web.words import WORDS
 
 
 class AtTheDesk(Page):
@@ -103,13 +102,15 @@ class DeskNow(DeskApi):
             floor = await ask(self.gate.view, FollowFloor(since=self.get_argument("floor", "")), 3)
         state = self.state
         clock = state.clock(self.now)
-        if not (roster := self.gate.roster) or roster.clock is not clock:
-            roster = self.gate.roster = Roster(state.at(self.now), clock)
+        roster, book = self.gate.roster, self.gate.view.languages.book
+        if not roster or roster.clock is not clock or roster.phrasebook is not book:
+            roster = self.gate.roster = Roster(state.at(self.now), clock, book)
         board = self.gate.view.messages.board.changes(self.get_argument("board", ""))
         told: dict[str, Any] = {"me": self.login, "role": self._staff.role, "may": self._may}
         told |= {
             **desk_clock(state, self.now),
             "longest": LONGEST_FROM_STAFF,
+            "longestVersions": LONGEST_VERSIONS,
             "changes": {
                 "roster": vars(roster.changes(self.get_argument("roster", ""))),
                 "board": vars(board),
@@ -122,5 +123,5 @@ class DeskNow(DeskApi):
 class DeskAction(DeskApi):
     async def post(self) -> None:
         if (action := self.given("action")) not in self._may:
-            raise Declined("not allowed", WORDS["en"]["not allowed"])
+            raise Declined("not allowed", "your role may not do that")
         self.write({"result": await ACTIONS[action].do(self._staff)})

@@ -31,7 +31,10 @@ async def _answer(staff: Staff) -> JsonObject:
 async def _announce(staff: Staff) -> JsonObject:
     page, keeper = staff.page, staff.page.gate.view.messages
     text, seat = page.given("text"), page.given("seat") or None
-    request = Announce(id=staff.id, text=text, seat=seat, by=staff.login, seen=staff.seen)
+    versions = page.given_texts("versions")
+    request = Announce(
+        id=staff.id, text=text, versions=versions, seat=seat, by=staff.login, seen=staff.seen
+    )
     return {"announcement": await asyncio.to_thread(keeper.announce, request)}
 
 

@@ -10,6 +10,8 @@ from olympiad.marshal.clock.model.order_list import latest
 from olympiad.marshal.clock.model.started_round import StartedRound
 from olympiad.marshal.hall.model.hall_spec import Place
 from olympiad.marshal.hall.model.state import State
+from olympiad.marshal.web.model.language_codes import is_private
+from olympiad.marshal.web.model.phrasebook import Phrasebook
 
 _MOST_ORDERS = 20
 
@@ -21,8 +23,8 @@ class Roster:
     gate.
     """
 
-    def __init__(self, state: State, clock: Clock) -> None:
-        self.spec, self.clock = (spec := state.spec), clock
+    def __init__(self, state: State, clock: Clock, phrasebook: Phrasebook) -> None:
+        self.spec, self.clock, self.phrasebook = (spec := state.spec), clock, phrasebook
         people = {seat: it for seat, place in spec.places.items() if (it := self._at(seat, place))}
         self._whole: dict[str, object] = {
             "places": sorted(spec.places, key=_in_order),
@@ -30,12 +32,18 @@ class Roster:
             "orders": latest(state.orders, _MOST_ORDERS),
         }
         self._whole |= {"hasExtra": True} if spec.extra else {}
+        self._whole |= {"languages": codes} if (codes := self._languages()) else {}
         self._version = hashlib.sha256(json.dumps(self._whole).encode()).hexdigest()[:16]
 
     def changes(self, since: str) -> Changes:
         if since == self._version:
             return Changes(since, since, [])
         return Changes("", self._version, [self._whole])
+
+    def _languages(self) -> list[str]:
+        """The languages in which an announcement can have versions."""
+        pages = self.phrasebook.codes if self.phrasebook.has_additions else ()
+        return sorted(code for code in {*self.spec.spoken.values(), *pages} if not is_private(code))
 
     def _at(self, seat: str, place: Place) -> JsonObject:
         clock = self.clock

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from unicodedata import bidirectional
 
 from olympiad.marshal.hall.model.config_map_text import pack, unpack
@@ -32,11 +31,8 @@ class Language:
     """Every text. One that the language lacks is in English."""
     direction: str
     """`ltr` or `rtl`."""
-
-    @cached_property
-    def edition(self) -> str:
-        """A value that changes whenever one of the texts does."""
-        return f"{self.code}.{digest_of(self.words)}"
+    edition: str
+    """A value that changes whenever the organiser changes one of these texts."""
 
 
 class Phrasebook:
@@ -53,9 +49,9 @@ class Phrasebook:
         """A language. `pt-BR` takes what it lacks from `pt`, and then from English."""
         if code not in self._languages:
             own = self._layers(code.partition("-")[0], code)
-            self._languages[code] = Language(
-                code, self._layers(ENGLISH) | own, _direction(own.values())
-            )
+            words = self._layers(ENGLISH) | own
+            edition = code if words == self._ours.get(code) else f"{code}.{digest_of(words)}"
+            self._languages[code] = Language(code, words, _direction(own.values()), edition)
         return self._languages[code]
 
     def best_for(self, *wishes: str) -> Language:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterable
 
 from olympiad.marshal.hall.model.keys import same
 from olympiad.marshal.hall.model.protocol import BROWSER_COOKIE, COOKIE, PREFIX
@@ -9,7 +10,6 @@ from olympiad.marshal.hall.model.round_passwords import valid_passwords
 from olympiad.marshal.journal.model import entries
 from olympiad.marshal.web.handler import Page
 from olympiad.marshal.web.seat import door
-from olympiad.marshal.web.words import WORDS
 
 _LOGINS_APART_SECONDS = 10
 _SAME_KEYS = str.maketrans("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm")
@@ -22,14 +22,14 @@ def typed_password(page: Page) -> str:
     )
 
 
-def seat_meant(typed: str) -> str:
+def seat_meant(typed: str, words_for_a_seat: Iterable[str]) -> str:
     """The seat id that a contestant meant, or an empty string.
 
     `7`, `Seat 07` and `место №7` all mean seat-07, in either keyboard layout.
     """
     text = typed.lower().strip()
-    for words in WORDS.values():
-        text = re.sub(rf"^{re.escape(words['seat'].lower())}(?=[\s№#-]*[0-9]+$)", "", text)
+    for word in words_for_a_seat:
+        text = re.sub(rf"^{re.escape(word.lower())}(?=[\s№#-]*[0-9]+$)", "", text)
     parts = re.fullmatch(r"([a-z][a-z0-9-]*?)??[\s№#-]*([0-9]+)", text.translate(_SAME_KEYS))
     return f"{parts[1] or 'seat'}-{int(parts[2]):02}" if parts else ""
 
@@ -45,7 +45,7 @@ class Login(Page):
 
     def post(self) -> None:
         typed = self.get_body_argument("seat", "")[:60]
-        self.seat = seat_meant(typed)
+        self.seat = seat_meant(typed, self.gate.view.languages.book.every("seat").values())
         if self.admits(typed):
             self.redirect(f"{self.asked.origin}{PREFIX}/login", status=307)
 

@@ -13,12 +13,12 @@ const CALLS = ["fault", "toilet", "water"];
 const LATEST = 2;
 
 export const [announcements, questions, calls] = [1, 2, 3].map(() => element("div"));
-/** @type {string | undefined} The version of the board that was last asked for. */
+/** @type {string | undefined} The version of the board that was last asked for, and in which languages. */
 let version;
 
 /** Call this whenever the gate has answered. */
 export async function followMessages() {
-  const wanted = clock.said.board;
+  const wanted = `${clock.said.board} ${clock.said.reads}`;
   if (version === wanted) return;
   version = wanted;
   try {
@@ -69,11 +69,17 @@ const note = (heading, ...lines) => element("article", [element("time", [heading
 
 /** @param {Notice[]} told The latest first. */
 function announcementNotes(told) {
-  const notes = told.map((it) => note(dotted(timeOfDay(it.at), remarkOn(it)), struckIfReplaced(it, textOf(it))));
+  const notes = told.map((it) =>
+    note(dotted(timeOfDay(it.at), remarkOn(it)), struckIfReplaced(it, textOf(it)), originalOf(it)),
+  );
   const earlier = notes.splice(LATEST);
   const summary = element("summary", [word("earlier announcements", { count: earlier.length })]);
   return [...notes, earlier.length > 0 && element("details", [summary, ...earlier]), !told.length && word("none yet")];
 }
+
+/** @param {Notice} notice */
+const originalOf = ({ original }) =>
+  original && element("details", [element("summary", [word("original")], { className: "quiet" }), written(original)]);
 
 /** @param {OwnTicket} ticket */
 function questionNote({ at, task, text = "", answers }) {

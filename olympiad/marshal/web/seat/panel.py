@@ -14,8 +14,8 @@ from olympiad.marshal.grading.model.requests import ChooseHandIn, GetOutcome, Re
 from olympiad.marshal.history.model.requests import ListRecentFiles, RestoreFile
 from olympiad.marshal.messages.model.carry_over import last_reset
 from olympiad.marshal.web.json_page import JsonPage
+from olympiad.marshal.web.model.language_codes import is_private
 from olympiad.marshal.web.seat.door import Answer
-from olympiad.marshal.web.words import WORDS
 
 THE_CONTESTANT = "the contestant"
 
@@ -41,16 +41,23 @@ class Messages(AtTheSeat):
     """
 
     def get(self) -> None:
-        self.write(self.gate.view.messages.board.seen_by(self.place.home))
+        self.write(self.gate.view.messages.board.seen_by(self.place.home, self.reads))
 
     async def post(self) -> None:
-        keeper = self.gate.view.messages
+        keeper, language = self.gate.view.messages, self._language_for_the_staff()
         if why := self.given("call"):
-            message = keeper.board.call(self.seat, why, self.now)
+            message = keeper.board.call(self.seat, why, self.now, language)
         else:
-            message = keeper.board.ask(self.seat, self.given("text"), self.given("task"), self.now)
+            text, task = self.given("text"), self.given("task")
+            message = keeper.board.ask(self.seat, text, task, self.now, language)
         await asyncio.to_thread(keeper.post, message)
         self.get()
+
+    def _language_for_the_staff(self) -> str | None:
+        """The asker's language: the roster's or, if the event has added languages, the page's."""
+        if self.own_language and not is_private(self.own_language):
+            return self.own_language
+        return self.language.code if self.gate.view.languages.book.has_additions else None
 
 
 class History(AtTheSeat):
@@ -83,7 +90,7 @@ class HandIns(AtTheSeat):
         The seat may have stopped at its deadline before it could tell the page. With `log`, a
         task's name, give what one of its hand-ins or trials printed on the public data.
         """
-        view, words = self.gate.view, WORDS[self.language]
+        view, words = self.gate.view, self.words
         if press := self.get_argument("press", ""):
             told = await ask(view, GetOutcome(id=id_of_press(self.place.home, press)), 10)
             self.write(worded(told, words) if told else {})

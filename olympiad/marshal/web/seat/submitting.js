@@ -57,14 +57,19 @@ export async function saveOnRequest(saveAll, hasEdits) {
   document.addEventListener("resume", () => {
     awake = new AbortController();
   });
+  // `submit` in a terminal speaks the page's language, and a seat has only English of its own.
+  let editionSent = "";
   for (let done = {}; ; ) {
     try {
       if (clock.phase !== "running") throw new Error("shut");
-      const answer = await post("saves", done, awake.signal);
+      const { edition, words } = clock.said;
+      const answer = await post("saves", edition === editionSent ? done : { ...done, words }, awake.signal);
+      editionSent = edition;
       const { wanted } = await answer.json();
       if (!answer.ok) throw new Error(answer.statusText);
       done = wanted ? { saved: wanted, isInUse: document.hasFocus(), ...(await saveAll()) } : {};
     } catch {
+      editionSent = "";
       await sleep(500);
     }
   }

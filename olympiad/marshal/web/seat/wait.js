@@ -2,7 +2,7 @@
 
 import { clock, follow, serverStart } from "../shared/clock.js";
 import { say } from "../shared/dom.js";
-import { drawTime, word } from "../shared/words.js";
+import { drawTime, setLanguageOf, word } from "../shared/words.js";
 import { floor, followBoard, warn } from "./panel.js";
 
 let away = false;
@@ -11,6 +11,7 @@ let leaving = false;
 function draw() {
   if (!clock.said.phase || clock.loggedOut) return;
   drawTime();
+  setLanguageOf(document.documentElement);
   warn();
   if (clock.isOpen && !away) return;
   const phase = clock.isOpen ? "away" : clock.phase;

@@ -24,7 +24,19 @@ export function sleep(milliseconds) {
 
 export const clock = {
   /** @type {Said} Its phase is empty until the gate has answered once. */
-  said: { phase: "", seconds: null, round: null, isAppeal: false, now: 0, timezone: "UTC", language: "", words: {} },
+  said: {
+    phase: "",
+    seconds: null,
+    round: null,
+    isAppeal: false,
+    now: 0,
+    timezone: "UTC",
+    language: "",
+    edition: "",
+    direction: "ltr",
+    reads: [],
+    words: {},
+  },
   loggedOut: false,
   /** When the countdown reaches zero, by `performance.now()`. The laptop's own date does not matter. */
   zeroAt: 0,
@@ -70,7 +82,7 @@ export const clock = {
  */
 export async function follow(source, heard, query = () => ({})) {
   for (;;) {
-    const given = new URLSearchParams({ words: clock.said.language, ...query() });
+    const given = new URLSearchParams({ words: clock.said.edition, ...query() });
     // While the gate is away, the countdown goes on. A fault in `heard` is logged, and ends nothing.
     await ask(`/_olympiad/${source}?${given}`).then(() => queueMicrotask(heard), noteFailure);
     const left = clock.said.phase === "paused" ? 0 : clock.zeroAt - performance.now();

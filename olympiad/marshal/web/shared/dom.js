@@ -124,7 +124,7 @@ const drawn = new WeakMap();
  * @param {Element} parent @param {unknown} data @param {() => Child[]} draw
  */
 export function redraw(parent, data, draw) {
-  const key = JSON.stringify([data, clock.said.language]);
+  const key = JSON.stringify([data, clock.said.edition]);
   if (drawn.get(parent) === key) return;
   fill(parent, draw());
   drawn.set(parent, key);

@@ -3,6 +3,9 @@
 import { clock } from "./clock.js";
 import { part, say } from "./dom.js";
 
+/** The letters of the scripts that are read from the right. */
+export const RIGHT_TO_LEFT = /[\p{sc=Arab}\p{sc=Hebr}\p{sc=Thaa}\p{sc=Syrc}\p{sc=Nkoo}\p{sc=Adlm}]/gu;
+
 /** @param {Child[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
@@ -12,7 +15,29 @@ export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
  * @param {string} name @param {object} values
  */
 export function word(name, values = {}) {
-  return (clock.said.words[name] ?? name).replace(/{(\w+)}/g, (_, key) => Reflect.get(values, key));
+  const text = clock.said.words[name] ?? name;
+  const filled = text.replace(/{(\w+)}/g, (_, key) => isolated(Reflect.get(values, key)));
+  return text.match(RIGHT_TO_LEFT) ? filled : isolated(filled);
+}
+
+/** In a page that reads from the right, a file's name or an English text keeps its own order. @param {string} text */
+const isolated = (text) => (clock.said.direction === "rtl" && text !== "" ? `\u2068${text}\u2069` : text);
+
+/** Give a part of the page the reader's language and its direction. @param {HTMLElement} part */
+export function setLanguageOf(part) {
+  const { language, direction } = clock.said;
+  if (part.lang !== language || part.dir !== direction) Object.assign(part, { lang: language, dir: direction });
+}
+
+/** What a language is called in the page's language, or in `inLanguage`. @param {string} code */
+export function languageName(code, inLanguage = clock.said.language) {
+  try {
+    return (
+      new Intl.DisplayNames([inLanguage, "en"], { type: "language", languageDisplay: "standard" }).of(code) ?? code
+    );
+  } catch {
+    return code;
+  }
 }
 
 /** In the event's time zone, whatever the laptop's. @param {number} at @param {"short" | "medium"} timeStyle */

@@ -40,6 +40,6 @@ class Wall(Page):
 class WallNow(Page):
     def get(self) -> None:
         self.require_the_venue()
-        latest = self.gate.view.messages.board.for_the_wall()
+        latest = self.gate.view.messages.board.for_the_wall(self.reads)
         told = clock_face(self.state, self.now) | {"announcement": latest}
         self.write(told | self.words_if_lacking())

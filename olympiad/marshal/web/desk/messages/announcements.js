@@ -21,6 +21,7 @@ import { dotted, timeOfDay, word } from "../../shared/words.js";
 import { insist, outdated } from "../acting.js";
 import { board, desk, roster } from "../copies.js";
 import { acknowledge } from "../frame/receipts.js";
+import { Versions, versionList } from "./versions.js";
 
 const KEPT_AS = "olympiad-announcing";
 
@@ -45,11 +46,13 @@ export function drawAnnouncements() {
 }
 
 /** @param {Announcement} announcement @param {Child} [action] */
-function card({ at, by, seat, text, withdrawn }, action) {
+function card({ at, by, seat, text, versions, withdrawn }, action) {
   const about = element("span", [dotted(timeOfDay(at), by, seat ?? word("to all"))], { className: "quiet" });
   const last = withdrawn ? element("span", [word("withdrawn by", withdrawn)], { className: "badge" }) : action;
   const header = element("header", [about, last || element("span")]);
-  return element("article", [header, written(text)], { className: withdrawn ? "withdrawn" : "" });
+  return element("article", [header, written(text), versionList(versions)], {
+    className: withdrawn ? "withdrawn" : "",
+  });
 }
 
 /** @param {string} key @param {Announcement} announcement */
@@ -68,6 +71,7 @@ function confirmWithdrawal(key, announcement) {
 /** The form. Whom its draft is for and the draft's id outlive a reload, as its text does. */
 class Announcer {
   draft = new Draft("announcement", word("text"), desk().longest);
+  versions = new Versions();
   whom = element("select");
   warning = element("div", [], { className: "note warn", hidden: true });
   go = mainButton(word("announce"));
@@ -76,7 +80,13 @@ class Announcer {
   kept = JSON.parse(sessionStorage.getItem(KEPT_AS) ?? "{}");
 
   constructor() {
-    const parts = [this.draft.whole, this.warning, row([field(word("to whom"), this.whom), this.go]), this.outcome];
+    const parts = [
+      this.draft.whole,
+      this.versions.whole,
+      this.warning,
+      row([field(word("to whom"), this.whom), this.go]),
+      this.outcome,
+    ];
     part("announce").append(form(parts, () => attempt(this.go, this.outcome, () => this.send())));
     this.whom.onchange = () => this.keep({ seat: this.whom.value });
   }
@@ -87,7 +97,8 @@ class Announcer {
   }
 
   update() {
-    const { places = [] } = roster.value;
+    const { places = [], languages = [] } = roster.value;
+    this.versions.offer(languages);
     redraw(this.whom, places, () => [option("", word("everyone")), ...places.map((seat) => option(seat))]);
     if (document.activeElement !== this.whom) this.whom.value = this.kept.seat ?? "";
     // Until they begin to write, the reader is taken to have seen whatever is listed.
@@ -99,11 +110,11 @@ class Announcer {
 
   async send() {
     this.keep({ id: this.kept.id ?? crypto.randomUUID() });
-    const { text } = this.draft;
+    const [{ text }, versions] = [this.draft, this.versions.toSend()];
     try {
       /** @type {{ announcement: Announcement }} */
-      const { announcement } = await insist("announce", { ...this.kept, text });
-      this.draft.clear(text);
+      const { announcement } = await insist("announce", { ...this.kept, text, versions });
+      if (this.versions.are(versions)) this.draft.clear(text);
       this.finish(announcement);
     } catch (error) {
       const missed = outdated(error);
@@ -117,10 +128,11 @@ class Announcer {
   /** The announcement with this form's id stands. Other text in the form is kept. @param {Announcement} stands */
   finish(stands) {
     const isTheDraft = stands.text.trim() === this.draft.text.trim() && (stands.seat ?? "") === this.whom.value;
-    if (isTheDraft) this.draft.text = "";
+    if (isTheDraft && this.versions.are(stands.versions)) this.draft.text = "";
     this.keep({ id: undefined, seen: `${stands.number}` });
     [this.outcome.textContent, this.go.textContent, this.warning.hidden] = ["", word("announce"), true];
     if (this.draft.text) return this.warn(word("earlier text stands"), stands);
+    this.versions.clear();
     this.keep({ seat: "" });
     this.whom.value = "";
     acknowledge(word("announcement made", { whom: stands.seat ?? word("to all") }));
@@ -129,6 +141,7 @@ class Announcer {
   /** @param {string} why @param {Announcement} other */
   warn(why, other) {
     const discard = () => {
+      this.versions.clear();
       [this.draft.text, this.go.textContent, this.warning.hidden] = ["", word("announce"), true];
     };
     fill(this.warning, [element("p", [why]), card(other), row([button(word("discard draft"), discard)])]);

@@ -4,7 +4,7 @@ import { attempt, outcomeLine } from "../../shared/asking.js";
 import { clock } from "../../shared/clock.js";
 import { button, element, form, mainButton, redraw, row, written } from "../../shared/dom.js";
 import { Draft } from "../../shared/drafts.js";
-import { dotted, timeOfDay, word } from "../../shared/words.js";
+import { dotted, languageName, timeOfDay, word } from "../../shared/words.js";
 import { insist, outdated } from "../acting.js";
 import { desk, keyOf, mayAnswer } from "../copies.js";
 import { seatLink } from "../hall/seat_dialog.js";
@@ -19,9 +19,10 @@ const LONG_WAIT_MINUTES = 5;
 const labelOf = (name) => word(`stock ${name}`).split(".")[0];
 
 /** @param {Ticket} ticket @param {Child} last */
-export function heading({ ticket, seat, at, task }, last) {
+export function heading({ ticket, seat, at, task, language }, last) {
   const about = element("span", [dotted(timeOfDay(at), ticket, task)], { className: "quiet" });
-  return element("header", [seatLink(seat), about, last || element("span")]);
+  const speaks = language && element("span", [languageName(language)], { className: "badge" });
+  return element("header", [seatLink(seat), speaks, about, last || element("span")]);
 }
 
 /** @param {Ticket} ticket */

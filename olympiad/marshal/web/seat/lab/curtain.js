@@ -5,7 +5,7 @@
 
 import { clock } from "../../shared/clock.js";
 import { button, dialogPart, element, say } from "../../shared/dom.js";
-import { drawTime, word } from "../../shared/words.js";
+import { drawTime, setLanguageOf, word } from "../../shared/words.js";
 import { setBanners } from "../banners.js";
 import { floor, panel, warn } from "../panel.js";
 
@@ -39,6 +39,7 @@ floor.addEventListener("keydown", (event) => isSave(event) || event.stopPropagat
  */
 export function draw({ shut, saving, away, documents }) {
   drawTime();
+  for (const each of [floor, curtain]) setLanguageOf(each);
   warn();
   say("toggle", word(panel.hidden ? "panel" : "hide panel"));
   const unsaved = documents.filter((each) => each.isEdited).map((each) => each.path);

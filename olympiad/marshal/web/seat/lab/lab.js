@@ -12,7 +12,7 @@ import { translateJupyterLab } from "./language.js";
 import { watchOutputs } from "./outputs.js";
 import { holdRequests, sendAgain } from "./requests.js";
 import { followSeat, seatSections, showSaving } from "./sections.js";
-import { dressStatements } from "./tasks.js";
+import { dressStatements } from "./statements.js";
 
 const LAST_SECONDS = 15;
 const PROBE_SECONDS = 5;

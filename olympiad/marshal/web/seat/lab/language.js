@@ -10,9 +10,11 @@ const read = async (path) => (await plainFetch(path)).json();
 /** Returns whether the language changed, so that the page must load again. A contestant's own choice is kept. */
 export async function translateJupyterLab() {
   const { language } = clock.said;
-  if (language === "en" || (await read(SETTING)).settings.locale) return false;
+  if (language.split("-")[0] === "en" || (await read(SETTING)).settings.locale) return false;
   const { data } = await read("/lab/api/translations");
-  const locale = Object.keys(data).find((each) => each.split("_")[0] === language);
+  const packs = Object.keys(data).filter((each) => each.split("_")[0] === language.split("-")[0]);
+  const region = new Intl.Locale(language).maximize().region;
+  const locale = packs.find((each) => each.endsWith(`_${region}`)) ?? packs[0];
   const body = JSON.stringify({ raw: JSON.stringify({ locale }) });
   return Boolean(locale) && (await plainFetch(SETTING, { method: "PUT", body })).ok;
 }
