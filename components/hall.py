@@ -11,6 +11,7 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.scheduling.v1 import PriorityClass
 
 from olympiad.cluster.nodes import can_prefer_a_node
+from olympiad.components.assistant import Assistant, AssistantArgs
 from olympiad.components.barrier import Barrier, BarrierArgs
 from olympiad.components.base import Component, meta
 from olympiad.components.certificate import Certificate, CertificateArgs
@@ -46,6 +47,7 @@ class HallArgs:
     wait: bool = True
     """Whether the deployment waits until the seats are ready."""
     registry_secret: str = field(default="", repr=False)
+    assistant_secret: str = field(default="", repr=False)
 
 
 class Hall(Component):
@@ -141,6 +143,14 @@ class Hall(Component):
             self.child(*closed),
         )
         Grading(f"{name}-grading", GradingArgs(plan, [servers.over]), self.child(*closed))
+
+        if event.assistant:
+            asked = AssistantArgs(
+                plan, event.assistant, args.keyring, args.assistant_secret, marshal.needs
+            )
+            marshal.programs.append(
+                Assistant(f"{name}-assistant", asked, self.child(*closed)).proxy
+            )
 
         uids = [
             *(each.metadata.uid for each in (*marshal.programs, keeper)),

@@ -17,6 +17,13 @@ from olympiad.config.stack.sections.network import Destination
 from olympiad.config.stack.sections.roles import RoleSpec
 from olympiad.config.stack.values.addresses import address_of
 from olympiad.marshal.api.model.request import Server
+from olympiad.marshal.assistant.model.settings import (
+    API_PORT,
+    CHAT_PORT,
+    MODEL_SERVER,
+    PROXY,
+    SERVER_PORT,
+)
 from olympiad.marshal.hall.model.protocol import (
     ENDPOINT_LABEL,
     GRADING_NAMESPACE,
@@ -111,6 +118,8 @@ def _flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs
             yield f"role.{role}.to.{allowed.name}", _out(seats, _to(allowed))
         if spec.internet:
             yield f"role.{role}.online", _out(seats, _to_dns(), _to_the_internet(args.event))
+        if (limits := args.event.assistant_limits(role)) and limits.api:
+            yield f"role.{role}.asks", _out(seats, _to_the_assistant())
 
 
 def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
@@ -138,6 +147,21 @@ def _marshals_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolic
         "wardens-to-warden",
         _in(warden, WARDEN_PORT, _pods(SYSTEM_NAMESPACE, APP_LABEL, [WARDEN])),
     )
+    if args.event.assistant:
+        proxy, servers = (
+            LabelSelectorArgs(match_labels={APP_LABEL: app}) for app in (PROXY, MODEL_SERVER)
+        )
+        proxies = _pods(SYSTEM_NAMESPACE, APP_LABEL, [PROXY])
+        seats = _pods(NAMESPACE, APP_LABEL, [WORKSTATION])
+        scorers = _pods(GRADING_NAMESPACE, ENDPOINT_LABEL, [PROXY])
+        yield "ingress-to-assistant", _in(proxy, CHAT_PORT, _traefik(args.event.cluster.traefik))
+        yield "seats-to-assistant", _in(proxy, API_PORT, seats)
+        yield "scorers-to-assistant", _in(proxy, API_PORT, scorers)
+        yield "prometheus-to-assistant", _in(proxy, METRICS_PORT, any_pod)
+        yield "assistant-to-api-and-model", _out(proxy, anywhere, _to_dns())
+        yield "assistant-to-model-servers", _in(servers, SERVER_PORT, proxies)
+        yield "assistant-to-steward", _in(steward, Server.STEWARD.value, proxies)
+        yield "assistant-to-steward-heavy", _in(steward, Server.HEAVY.value, proxies)
 
 
 def _scorers_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
@@ -148,6 +172,9 @@ def _scorers_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicy
     for allowed in args.event.network.allow:
         scorers = LabelSelectorArgs(match_labels={ENDPOINT_LABEL: allowed.name})
         yield f"scorers.to.{allowed.name}", _out(scorers, _to(allowed))
+    if args.event.assistant:
+        scorers = LabelSelectorArgs(match_labels={ENDPOINT_LABEL: PROXY})
+        yield f"scorers.to.{PROXY}", _out(scorers, _to_the_assistant())
 
 
 def _addons_flows(args: PerimeterArgs) -> Iterator[tuple[str, net.NetworkPolicySpecArgs]]:
@@ -187,6 +214,11 @@ def _to(destination: Destination) -> _Egress:
     if destination.addon:  # A policy sees a packet after a Service's address has become a pod's.
         peer = _pods(ADDON_NAMESPACE, APP_LABEL, [destination.name])
     return _Egress(to=[peer], ports=_ports(destination.ports, destination.protocol))
+
+
+def _to_the_assistant() -> _Egress:
+    proxy = _pods(SYSTEM_NAMESPACE, APP_LABEL, [PROXY])
+    return _Egress(to=[proxy], ports=_ports([API_PORT], "TCP"))
 
 
 def _to_dns() -> _Egress:

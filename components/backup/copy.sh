@@ -121,6 +121,7 @@ pull() {
   fetch_journal_of_the_same_share "name a new backup.path"
   fetch_history
   [ -z "$latest" ] || keep_what_the_share_has_lost
+  fetch --include='/exchanges/***'
   fetch "${graded[@]}" # Each was on the share before the journal told of it.
   fetch --include='/tasks/***' || trouble="not all of marshal/tasks could be copied"
   publish
@@ -243,7 +244,8 @@ fetch_listed() {
 pull_what_fits() {
   trap 'send_receipt $?' EXIT
   speed=50m # etcd waits for the same disk.
-  local index=("${homes[@]}" --include='/history/*/index/***') needed lacking
+  local index=("${homes[@]}" --include='/history/*/index/***' --include='/exchanges/***')
+  local needed lacking
   rm -rf next old
   needed=$(list --include=/journal.jsonl | awk '{ n += $1 } END { printf "%.0f", n + 2^16 }')
   need_room "$needed"

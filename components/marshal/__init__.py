@@ -37,6 +37,8 @@ class MarshalArgs:
 class Marshal(Component):
     programs: list[apps.DaemonSet | apps.Deployment]
     routes: list[pulumi.CustomResource]
+    needs: list[pulumi.Resource]
+    """What a pod needs in order to run the marshal's code."""
 
     def __init__(
         self, name: str, args: MarshalArgs, opts: pulumi.ResourceOptions | None = None
@@ -54,7 +56,7 @@ class Marshal(Component):
             )
             for folder in ("homes", "marshal", "datasets", "models")
         }
-        needs = [
+        self.needs = needs = [
             *self._settings(name, args),
             *accounts(self, name),
             *admission_policies(self, name),

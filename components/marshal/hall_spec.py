@@ -17,6 +17,7 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.config.stack.values.quantities import format_size
 from olympiad.errors import BadInput
+from olympiad.marshal.assistant.model.settings import AssistantSpec
 from olympiad.marshal.hall.model.config_map_text import MOST_BYTES
 from olympiad.marshal.hall.model.hall_spec import Extra, HallSpec, Keeping, Place, Sizes
 
@@ -59,6 +60,23 @@ def hall_spec_of(plan: Plan, keyring: Keyring) -> HallSpec:
         rulebook=plan.rulebook,
         spoken=plan.spoken,
         languages_digest=plan.languages_digest,
+        assistant=_assistant(plan),
+    )
+
+
+def _assistant(plan: Plan) -> AssistantSpec | None:
+    if not (assistant := plan.event.assistant):
+        return None
+    shares = {role: plan.event.assistant_limits(role) for role in plan.roles}
+    return AssistantSpec(
+        model=assistant.model_name,
+        limits={role: limits for role, limits in shares.items() if limits},
+        at_once=assistant.at_once,
+        url=assistant.url or "",
+        may_cache=not assistant.runs_vllm,
+        instructions=assistant.instructions,
+        without=tuple(each.name for each in plan.event.rounds if not each.assistant),
+        on_extra=plan.serving_on_extra,
     )
 
 
@@ -110,7 +128,7 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
             seat.url,
             seat.role,
             common,
-            environment_revision(seat, keyring),
+            environment_revision(event, seat, keyring),
         )
         for seat in timed
     }
@@ -131,6 +149,9 @@ def fingerprints(plan: Plan, keyring: Keyring) -> dict[str, str]:
     # freezes work.
     things["the marshal"] = event.versions.marshal_image, code.revision()
     things[THE_SHARE] = share
+    if it := event.assistant:  # More servers, or another key, disturb nobody.
+        shares = {seat.role: event.assistant_limits(seat.role) for seat in timed}
+        things["the assistant"] = it.model, it.url, it.instructions, it.image, it.command, shares
     return {
         name: hashlib.sha256(json.dumps(thing, default=vars).encode()).hexdigest()[:8]
         for name, thing in things.items()

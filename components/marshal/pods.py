@@ -1,4 +1,4 @@
-"""The pods of the gates, the steward and the wardens."""
+"""The pods of the marshal's programs."""
 
 from collections.abc import Mapping
 from importlib.resources import files
@@ -12,6 +12,7 @@ from olympiad.components import pods
 from olympiad.components.marshal import code
 from olympiad.components.workers import ON_ANY_WORKER
 from olympiad.marshal.api.model.request import Server
+from olympiad.marshal.assistant.model.settings import API_PORT, CHAT_PORT, PROXY
 from olympiad.marshal.hall.model.protocol import METRICS_PORT
 from olympiad.names import APP_LABEL, GATE, GATE_PORT, REVISION, STEWARD, WARDEN
 
@@ -88,11 +89,30 @@ def steward(image: str, claims: Mapping[str, str]) -> apps.DeploymentSpecArgs:
     ports = {"metrics": METRICS_PORT, "api": Server.STEWARD, "heavy-api": Server.HEAVY}
     container = {"ports": _ports(ports), "startup_probe": _HAS_STARTED}
     pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
+    return _alone(STEWARD, _template(STEWARD, image, "", volumes, container, pod))
+
+
+def assistant_proxy(image: str, revision: str) -> apps.DeploymentSpecArgs:
+    """The assistant's proxy. There is never more than one, so that each message is counted once."""
+    keys = core.VolumeArgs(name="keys", secret=core.SecretVolumeSourceArgs(secret_name=PROXY))
+    container = {
+        "ports": _ports({"http": CHAT_PORT, "api": API_PORT, "metrics": METRICS_PORT}),
+        "startup_probe": core.ProbeArgs(
+            tcp_socket=core.TCPSocketActionArgs(port="http"),
+            period_seconds=1,
+            failure_threshold=600,
+        ),
+    }
+    pod = {"tolerations": [*pods.ON_GPU_NODES, *pods.on_a_lost_worker(seconds=5)]}
+    return _alone(PROXY, _template(PROXY, image, revision, {"/run/marshal": keys}, container, pod))
+
+
+def _alone(app: str, template: core.PodTemplateSpecArgs) -> apps.DeploymentSpecArgs:
     return apps.DeploymentSpecArgs(
         replicas=1,
-        selector=LabelSelectorArgs(match_labels={APP_LABEL: STEWARD}),
+        selector=LabelSelectorArgs(match_labels={APP_LABEL: app}),
         strategy=apps.DeploymentStrategyArgs(type="Recreate"),
-        template=_template(STEWARD, image, "", volumes, container, pod),
+        template=template,
     )
 
 

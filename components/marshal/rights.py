@@ -7,6 +7,7 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from olympiad.components.base import Component, meta
+from olympiad.marshal.assistant.model.settings import PROXY
 from olympiad.marshal.hall.model.destroy_guard import DESTROY_GUARD
 from olympiad.marshal.hall.model.protocol import GRADING_NAMESPACE
 from olympiad.marshal.hall.model.state import RECORD
@@ -80,6 +81,16 @@ def accounts(owner: Component, name: str) -> list[pulumi.Resource]:
         called = f"{name}-kubelets-in-{within or 'cluster'}"
         made.append(_grant(owner, called, "olympiad-kubelets", within, _KUBELETS, rights))
     return made
+
+
+def proxy_account(owner: Component, name: str) -> list[pulumi.Resource]:
+    """The account of the assistant's proxy. It sees what a gate sees, and can change nothing."""
+    metadata, subject = meta(PROXY, SYSTEM_NAMESPACE), _account(PROXY)
+    rights = {SYSTEM_NAMESPACE: {"configmaps": _READ, "pods": _READ}, NAMESPACE: {"pods": _READ}}
+    return [
+        core.ServiceAccount(name, metadata=metadata, opts=owner.child()),
+        *(_grant(owner, f"{name}-in-{it}", PROXY, it, subject, rights[it]) for it in rights),
+    ]
 
 
 def _grant(

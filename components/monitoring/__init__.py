@@ -21,6 +21,7 @@ from olympiad.config.plan.charts import charts_of
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.stack.event import Event
 from olympiad.deploy.downloads.bundle import Bundle
+from olympiad.marshal.assistant.model.settings import PROXY
 from olympiad.marshal.hall.model.keys import Keys
 from olympiad.names import (
     APP_LABEL,
@@ -32,11 +33,13 @@ from olympiad.names import (
 )
 from olympiad.names import MONITORING_NAMESPACE as NAMESPACE
 
-_THE_STEWARD: dict[str, Any] = {
-    "namespaceSelector": {"matchNames": [SYSTEM_NAMESPACE]},
-    "selector": {"matchLabels": {APP_LABEL: STEWARD}},
-    "podMetricsEndpoints": [{"port": "metrics"}],
-}
+
+def _pod_monitor(app: str) -> dict[str, Any]:
+    return {
+        "namespaceSelector": {"matchNames": [SYSTEM_NAMESPACE]},
+        "selector": {"matchLabels": {APP_LABEL: app}},
+        "podMetricsEndpoints": [{"port": "metrics"}],
+    }
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ class Monitoring(Component):
             )
 
         watched = [(name, "hall", kind, spec) for kind, spec in _watched(event).items()]
-        watched.append((f"{name}-{STEWARD}", STEWARD, "PodMonitor", _THE_STEWARD))
+        for app in (STEWARD, PROXY) if event.assistant else (STEWARD,):
+            watched.append((f"{name}-{app}", app, "PodMonitor", _pod_monitor(app)))
         for resource, called, kind, spec in watched:
             CustomResource(
                 resource,
@@ -81,7 +85,7 @@ class Monitoring(Component):
                 opts=self.child(ready),
             )
         extra = any(pool.gpu and pool.gpu.extra for pool in event.pools.values())
-        boards = dashboards(event.about.timezone, extra=extra)
+        boards = dashboards(event.about.timezone, extra=extra, assistant=bool(event.assistant))
         core.ConfigMap(
             name,
             metadata=meta("dashboards", NAMESPACE, {"grafana_dashboard": "1"}),

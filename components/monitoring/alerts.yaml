@@ -154,6 +154,24 @@
     runbook: >-
       Saves are waiting, and finish when it is back, so do not restart seats. Check the server's
       power and cable, then `systemctl status nfs-server` there.
+- alert: AssistantDown
+  expr: assistant:servers:missing > 0
+  for: 2m
+  labels: {severity: warning}
+  annotations:
+    summary: "The assistant lacks {{ $value }} of its servers"
+    runbook: >-
+      `olympiad check 1` says why. A server gives up its slice to a seat that needs it, and takes
+      minutes to load its model. If none is left, announce that: no message is used up meanwhile.
+- alert: AssistantFailing
+  expr: sum(increase(olympiad_assistant_failures_total[2m])) > 2
+  labels: {severity: warning}
+  annotations:
+    summary: The assistant's model fails to answer, or is too busy
+    runbook: >-
+      `kubectl logs -n olympiad-system deployment/assistant` has each failure. If the dashboard Hall
+      shows a long queue, raise assistant.replicas or assistant.atOnce, and run `olympiad up`,
+      which a running round allows. A message that fails is not used up.
 - alert: CertificateExpiring
   # Traefik goes on reporting a certificate that was replaced, so only the latest counts.
   expr: max by (sans) (traefik_tls_certs_not_after) - time() < 7 * 86400

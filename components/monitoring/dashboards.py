@@ -7,10 +7,10 @@ _FIRING = 'ALERTS{alertstate="firing"}'
 _SHELTERED = 'pod:extra_slices:used{namespace="olympiad"}'
 
 
-def dashboards(timezone: str, *, extra: bool = False) -> list[g.Json]:
-    """All the dashboards. `extra` says whether the hall has extra slices."""
+def dashboards(timezone: str, *, extra: bool = False, assistant: bool = False) -> list[g.Json]:
+    """All the dashboards, for a hall that may have `extra` slices and an `assistant`."""
     others = (make(timezone) for make in (_seat, _fairness, _nodes, _runbooks))
-    return [_hall(timezone, extra), *others]
+    return [_hall(timezone, extra, assistant), *others]
 
 
 def _extra_slices() -> list[list[g.Panel]]:
@@ -27,7 +27,26 @@ def _extra_slices() -> list[list[g.Panel]]:
     ]
 
 
-def _hall(timezone: str, extra: bool) -> g.Json:
+def _assistant() -> list[list[g.Panel]]:
+    def each_minute(name: str) -> str:
+        return f"60 * sum(rate(olympiad_assistant_{name}_total[2m]))"
+
+    load = {
+        "being written": "sum(olympiad_assistant_writing)",
+        "queued": "sum(olympiad_assistant_queued)",
+        "failures a minute": each_minute("failures"),
+    }
+    wait = f"({each_minute('wait_seconds')}) / ({each_minute('replies')})"
+    return [
+        [
+            g.number("Assistant's servers missing", "assistant:servers:missing", red_from=1),
+            g.graph("Assistant's replies", "none", load),
+            g.graph("Wait for a reply to begin", "s", {"mean": wait}),
+        ]
+    ]
+
+
+def _hall(timezone: str, extra: bool, assistant: bool) -> g.Json:
     return g.dashboard(
         "hall",
         "Hall",
@@ -40,6 +59,7 @@ def _hall(timezone: str, extra: bool) -> g.Json:
         ],
         [g.lights("Seats", "seat", "seat:up", height=10)],
         *(_extra_slices() if extra else ()),
+        *(_assistant() if assistant else ()),
         [g.table("Alerts; see Runbooks", f"count by (alertname, seat, node) ({_FIRING})")],
         [
             g.fullest("Fullest memory", "seat:memory:ratio"),

@@ -18,6 +18,7 @@ def alerts() -> list[Rule]:
 def rule_groups(event: Event) -> list[dict[str, Any]]:
     """The rules, in one group, so that each sees what those before it have just recorded."""
     recorded = [*_read("rules.yaml"), *_slices(event), *_extra_slices(event), *_backup(event)]
+    recorded += _assistant(event)
     return [{"name": "olympiad", "rules": [*recorded, *alerts()]}]
 
 
@@ -27,6 +28,14 @@ def _backup(event: Event) -> Iterator[Rule]:
     """
     if event.second_copy:
         yield {"record": "backup:age:seconds", "expr": "min(olympiad_backup_age_seconds)"}
+
+
+def _assistant(event: Event) -> Iterator[Rule]:
+    """The rule for how many of the assistant's servers are missing. With no proxy, all are."""
+    if event.assistant:
+        ready = "max(olympiad_assistant_servers) or vector(0)"
+        expr = f"{event.assistant.replicas} - ({ready})"
+        yield {"record": "assistant:servers:missing", "expr": expr}
 
 
 def _slices(event: Event) -> Iterator[Rule]:

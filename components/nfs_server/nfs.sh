@@ -90,7 +90,7 @@ make_homes() {
   find "$path"/{datasets,models} -maxdepth 0 -user root -exec chown "$owner" {} +
   [ -d "$homes" ] || install -d -m 711 "$homes"
   chown "$owner" "$homes" # The steward replaces the folder of a home whose seat moves.
-  for own in "$path"/marshal{,/grading,/preview,/released,/software,/tasks}; do
+  for own in "$path"/marshal{,/assistant,/grading,/preview,/released,/software,/tasks}; do
     [ -d "$own" ] || install -d -o "${owner%:*}" -g "${owner#*:}" "$own"
   done
   [ -d "$path/volumes" ] || install -d -o 65534 -g 65534 "$path/volumes" # Root, once squashed.

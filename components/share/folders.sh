@@ -9,7 +9,8 @@ shift 2
 
 mkdir -p datasets models homes volumes
 chmod 711 homes # A root that is squashed must get through, to mount them.
-for own in marshal marshal/grading marshal/preview marshal/released marshal/software marshal/tasks; do
+for own in marshal marshal/assistant marshal/grading marshal/preview marshal/released \
+  marshal/software marshal/tasks; do
   [ -d "$own" ] || { mkdir -m 755 "$own" && chown "$owner" "$own"; }
 done
 # The steward pushes into these. One that a person has taken for their own use stays theirs.

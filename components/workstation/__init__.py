@@ -77,7 +77,7 @@ class Workstation(Component):
                         # These are read only at the start, so a change must restart the seat.
                         annotations={
                             "olympiad/login": args.keyring.revision,
-                            "olympiad/environment": environment_revision(seat, args.keyring),
+                            "olympiad/environment": environment_revision(event, seat, args.keyring),
                             "olympiad/settings": settings.REVISION,
                         },
                     ),

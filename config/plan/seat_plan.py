@@ -7,6 +7,7 @@ from olympiad.config.languages.translations import Statement
 from olympiad.config.people.seating import Person
 from olympiad.config.people.seating import seat_id as seat_id
 from olympiad.config.people.seating_changes import Change
+from olympiad.config.plan.assistant_places import ServerPlaces, chosen
 from olympiad.config.plan.capacity import Allotment, Demand, Room, unnamed_demands
 from olympiad.config.plan.extra_places import ExtraPlaces, extra_places, too_little_left
 from olympiad.config.stack.event import Event
@@ -65,6 +66,8 @@ class PoolPlan:
     seats: int
     """The number of places that guaranteed seats take."""
     borrowed: int
+    serving: int = 0
+    """The number of spare places that the assistant's servers have, until a seat needs them."""
 
     @property
     def spare(self) -> int:
@@ -72,8 +75,8 @@ class PoolPlan:
 
     @property
     def free(self) -> int:
-        """The number of spare places that no seat borrows."""
-        return max(0, self.spare - self.borrowed)
+        """The number of spare places that neither a seat nor the assistant borrows."""
+        return max(0, self.spare - self.borrowed - self.serving)
 
     @property
     def stranded(self) -> int:
@@ -125,6 +128,8 @@ class Plan:
     """The division of each contestant on the roster, and whether they are official, by home."""
     languages: Mapping[str, Texts] = field(default_factory=dict, hash=False, repr=False)
     """The texts that the event folder adds to the pages and slips, by their language's code."""
+    servers: tuple[ServerPlaces, ...] = ()
+    """Where the assistant's model is served."""
 
     @property
     def capacity(self) -> int:
@@ -142,6 +147,16 @@ class Plan:
     def extra(self) -> dict[str, ExtraPlaces]:
         """The extra places of each pool that has some."""
         return {pool.room.name: places for pool in self.pools if (places := pool.extra)}
+
+    @property
+    def serving_on_extra(self) -> dict[str, int]:
+        """By pool, the number of extra places that the assistant's servers have."""
+        return {each.pool: each.count for each in self.servers if each.is_extra}
+
+    def has_room_for_grading(self, pool: PoolPlan) -> bool:
+        """Whether a hand-in can be run in that pool while all the seats are."""
+        extra = pool.extra.count if pool.extra else 0
+        return bool(pool.free or extra > self.serving_on_extra.get(pool.room.name, 0))
 
     def on_extra(self, seat: Seat) -> Seat | None:
         """That seat with the GPU, CPU and memory of an extra place, if its pool has any."""
@@ -264,4 +279,19 @@ def make_plan(event: Event, people: Sequence[tuple[Person, RoleSpec]] = ()) -> P
         if (gpu := each.room.pool.gpu) and gpu.extra and not each.extra:
             what = f"{too_little_left(each.room)}; give each seat less, or remove this"
             raise InvalidEvent([Problem(f"pools.{each.room.name}.gpu.extra", what)])
-    return plan
+    return _with_the_assistant(plan)
+
+
+def _with_the_assistant(plan: Plan) -> Plan:
+    if not (assistant := plan.event.assistant) or assistant.url:
+        return plan
+    offered = []
+    for pool in plan.pools:
+        name, gpu, size = pool.room.name, pool.room.pool.gpu, pool.room.size
+        offered.append(ServerPlaces(name, False, pool.free, gpu, size.cpu, size.memory))
+        if it := pool.extra:
+            offered.append(ServerPlaces(name, True, it.count, it.gpu, it.cpu, it.memory))
+    servers = tuple(chosen(assistant, offered))
+    spare = {each.pool: each.count for each in servers if not each.is_extra}
+    pools = tuple(replace(each, serving=spare.get(each.room.name, 0)) for each in plan.pools)
+    return replace(plan, pools=pools, servers=servers)

@@ -11,6 +11,7 @@ from ipaddress import IPv4Address
 from olympiad.config.people.roster import fold
 from olympiad.config.plan.capacity import Allotment, unnamed_demands
 from olympiad.config.stack.event import About
+from olympiad.config.stack.sections.assistant import Assistant, api_address
 from olympiad.config.stack.sections.backup import backup_can_be_made
 from olympiad.config.stack.sections.cluster import Cluster
 from olympiad.config.stack.sections.network import ASK_FOR_LOGIN_FROM, Destination, Network
@@ -34,6 +35,7 @@ from olympiad.config.stack.values.gpus import CATALOGUE
 from olympiad.config.stack.values.images import NEVER_SHARED, Reference
 from olympiad.config.stack.values.quantities import format_size
 from olympiad.errors import Problem
+from olympiad.marshal.assistant.model.settings import PROXY
 from olympiad.prose import listed
 
 NFS_PORTS = {111, 2049}
@@ -212,11 +214,17 @@ def drivers_need_no_internet(cluster: Cluster, pools: Pools, sources: Sources) -
 
 
 def bundled_images_reach_the_workers(
-    cluster: Cluster, pools: Pools, seats: Seats, sources: Sources, versions: Versions
+    assistant: Assistant | None,
+    cluster: Cluster,
+    pools: Pools,
+    seats: Seats,
+    sources: Sources,
+    versions: Versions,
 ) -> Iterator[Problem]:
     if not (sources.bundle and cluster.rke2 and len(_nodes(cluster, pools)) > len(cluster.servers)):
         return
     images = {"seats.image": seats.image, "versions.marshalImage": versions.marshal_image}
+    images |= {"assistant.image": assistant.image} if assistant else {}
     for key, image in images.items():
         if Reference.parse(image).is_latest:
             yield Problem(key, f"{NEVER_SHARED}; give {image} another tag, or a digest")
@@ -226,6 +234,17 @@ def servers_are_reached_directly(cluster: Cluster, sources: Sources) -> Iterator
     if proxied := [host for host in cluster.servers if sources.is_proxied(host)]:
         message = f"must cover the nodes, or they would reach {listed(proxied)} through the proxy"
         yield Problem("sources.noProxy", message)
+
+
+def the_assistant_has_its_own_name_and_address(
+    assistant: Assistant | None, network: Network, roles: Roles
+) -> Iterator[Problem]:
+    address = api_address(network.services)
+    for place, allowed in _destinations(network, roles) if assistant else ():
+        if allowed.name == PROXY:
+            yield Problem(f"{place}.name", "olympiad:assistant has this name; choose another")
+        if allowed.addon and address in allowed.cidr:
+            yield Problem(f"{place}.cidr", "olympiad:assistant has this address; choose another")
 
 
 def rounds_follow_each_other(about: About, rounds: tuple[Round, ...]) -> Iterator[Problem]:
@@ -251,6 +270,7 @@ CHECKS: tuple[Callable[..., Iterator[Problem]], ...] = (
     drivers_need_no_internet,
     bundled_images_reach_the_workers,
     servers_are_reached_directly,
+    the_assistant_has_its_own_name_and_address,
     rounds_follow_each_other,
     results_can_be_ranked,
 )

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from olympiad.config.stack.sections.assistant import Assistant
 from olympiad.config.stack.sections.backup import Backup, BackupSetting, default_backup
 from olympiad.config.stack.sections.cluster import Cluster
 from olympiad.config.stack.sections.monitoring import Monitoring
@@ -21,6 +22,7 @@ from olympiad.config.stack.sections.versions import Versions
 from olympiad.config.stack.values.addresses import DnsName
 from olympiad.config.stack.values.fields import Port, Section, Several, Timezone, written
 from olympiad.config.stack.values.language import Language
+from olympiad.marshal.assistant.model.settings import Limits
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, LOGIN_HOST, WALL_HOST
 
 
@@ -80,6 +82,8 @@ class Event(Section):
     """
     rounds: Several[Round] = ()
     """The contest's rounds, in order. If there are none, the seats are always open."""
+    assistant: Assistant | None = None
+    """A language model that contestants may ask. If this is unset, there is none."""
     results: Results = written({})
     """The rulebook: how points are rounded, how ties are broken, and who gets which medal."""
     history: History = written({})
@@ -155,6 +159,17 @@ class Event(Section):
     @property
     def grafana(self) -> str:
         return f"grafana.{self.about.domain}"
+
+    @property
+    def servers_images(self) -> tuple[str, ...]:
+        """The image of the assistant's servers, if the hall has any."""
+        return (self.assistant.image,) if self.assistant and self.assistant.own_model else ()
+
+    def assistant_limits(self, role: str) -> Limits | None:
+        """A role's share of the assistant, or None if it has none."""
+        own = self.roles[role].assistant if role in self.roles else None
+        limits = self.assistant.limits_with(own) if self.assistant else None
+        return limits if limits and limits.messages else None
 
     def pool_of(self, host: str) -> str | None:
         return next((name for name, pool in self.pools.items() if host in pool.hosts), None)

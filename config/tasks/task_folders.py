@@ -26,6 +26,7 @@ from olympiad.config.tasks.task_layout import (
 )
 from olympiad.config.tasks.task_settings import read_settings
 from olympiad.errors import BadInput
+from olympiad.marshal.assistant.model.settings import PROXY
 from olympiad.marshal.tasks.model.data_sets import (
     DRIVER,
     JUDGE,
@@ -73,12 +74,16 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
     plan.event.results.require_tie_breaks([task.rules.key for task in tasks if task.rules])
     timed = {seat.pool for seat in plan.seats if seat.spec.timed}
     full = [
-        it.room.name for it in plan.pools if it.room.name in timed and not (it.free or it.extra)
+        it.room.name
+        for it in plan.pools
+        if it.room.name in timed and not plan.has_room_for_grading(it)
     ]
     if full and any(task.rules and task.rules.is_run for task in tasks):
         doubts.append(
             f"Pool {listed(full)} has no extra slice, and no spare place that no seat borrows, so "
             "there are no live scores: hand-ins wait for `olympiad grade`, after the round."
+            + " The assistant's servers take what there is."
+            * bool(plan.servers)
         )
     plan = replace(plan, tasks=tasks)
     return replace(plan, remarks=(*plan.remarks, *doubts, *_of_readers(plan)))
@@ -91,6 +96,8 @@ def _of_readers(plan: Plan) -> Iterator[str]:
             f"In {listed(lacking)}, there is no statement in the language of {listed(people)}, so "
             "the official one opens for them."
         )
+    _require_a_steady_assistant(plan, tasks)
+    return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
 
 
 def read_contents(event: Event, folder: Path) -> Contents:
@@ -271,13 +278,22 @@ def _as_pushed(tasks: Iterable[Task], files: dict[str, LocalFile]) -> None:
 
 
 def _require_destinations(event: Event, tasks: Iterable[Task]) -> None:
-    known = [each.name for each in event.network.allow]
+    known = [each.name for each in event.network.allow] + [PROXY] * bool(event.assistant)
     for rules in (task.rules for task in tasks if task.rules):
         for name in {*rules.scorer_allow} - {*known}:
             raise BadInput(
                 f"{path_of(rules.key, SETTINGS)}: scorer.allow: the stack file's network.allow has "
                 f"no destination called {name}" + f"; it has {listed(known)}" * bool(known)
             )
+
+
+def _require_a_steady_assistant(plan: Plan, tasks: Iterable[Task]) -> None:
+    asking = (it.rules.key for it in tasks if it.rules and PROXY in it.rules.scorer_allow)
+    if any(not each.is_extra for each in plan.servers) and (key := next(asking, None)):
+        raise BadInput(
+            f"{path_of(key, SETTINGS)}: scorer.allow: the assistant runs on spare slices, which "
+            "`olympiad grade` takes for its runs. Give it extra slices, or set assistant.url"
+        )
 
 
 def _require_no_question(tasks: Iterable[Task], files: Collection[str]) -> None:

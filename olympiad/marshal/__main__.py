@@ -1,4 +1,4 @@
-"""usage: python -m olympiad.marshal gate | steward | warden
+"""usage: python -m olympiad.marshal gate | steward | warden | assistant
 
 The steward also starts `historian` and `references` in its own pod.
 """
@@ -35,6 +35,10 @@ if __name__ == "__main__":
                 from olympiad.marshal import warden
 
                 warden.main()
+            case ["assistant"]:
+                from olympiad.marshal import assistant_proxy
+
+                asyncio.run(assistant_proxy.main())
             case _:  # An earlier release's commands still try to run here.
                 sys.exit("this hall was deployed by a later release of olympiad; use that one")
     except (Refused, OSError) as error:

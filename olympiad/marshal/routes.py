@@ -3,6 +3,7 @@
 from functools import partial
 
 from olympiad.marshal.api.model.request import Route
+from olympiad.marshal.assistant import exchange_files
 from olympiad.marshal.clock.model.requests import AwaitCuts
 from olympiad.marshal.grading import routes as of_grading
 from olympiad.marshal.grading.service import Grading
@@ -19,6 +20,7 @@ from olympiad.marshal.tasks import routes as of_tasks
 from olympiad.marshal.web.desk.feeds import DeskFeeds
 
 ROUTES = [
+    *exchange_files.ROUTES,
     *of_grading.ROUTES,
     *of_history.ROUTES,
     *of_the_journal.ROUTES,
@@ -33,6 +35,7 @@ ROUTES = [
 
 def routes_on_duty(view: View, floor: Floor, grading: Grading) -> list[Route]:
     return [
+        *exchange_files.ROUTES_ON_DUTY,
         *floor.routes,
         *grading.routes,
         *hall_routes(view, floor, grading),

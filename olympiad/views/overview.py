@@ -1,7 +1,9 @@
 """A plan, for people and for programs."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
 from rich.console import Console
@@ -18,6 +20,7 @@ from olympiad.config.stack.sections.backup import DefaultBackup
 from olympiad.config.stack.sections.roles import RoleSpec
 from olympiad.config.stack.values.extra_time import format_extra_time
 from olympiad.config.stack.values.quantities import format_cpu, format_size
+from olympiad.prose import counted, listed
 from olympiad.views import picture
 
 
@@ -58,12 +61,40 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "capacity": plan.capacity,
         "spare": plan.spare,
         "extra": sum(places.count for places in plan.extra.values()),
+        "assistant": _assistant(plan),
         "shareSize": asdict(ShareSize.of(plan)),
         "dns": [record._asdict() for record in dns_records(plan)],
         "ports": [flow._asdict() for flow in flows(plan)],
         "warnings": warnings_about(plan),
         "suggestions": suggestions_for(plan),
     }
+
+
+def _assistant(plan: Plan) -> dict[str, Any] | None:
+    if not (assistant := plan.event.assistant):
+        return None
+    shares = {role: plan.event.assistant_limits(role) for role in plan.roles}
+    return {
+        "model": assistant.model,
+        "url": assistant.url,
+        "extra": sum(each.count for each in plan.servers if each.is_extra),
+        "spare": sum(pool.serving for pool in plan.pools),
+        "limits": {role: asdict(limits) for role, limits in shares.items() if limits},
+    }
+
+
+def _about_the_assistant(plan: Plan) -> Iterator[str]:
+    if not (assistant := plan.event.assistant):
+        return
+    where = f"at {assistant.url}" if assistant.url else f"on {listed(map(str, plan.servers))}"
+    yield f"{assistant.model} {where}".strip()
+    for role in plan.roles:
+        if it := plan.event.assistant_limits(role):
+            yield (
+                f"{role}: {counted(it.messages, 'message')} in {timedelta(seconds=it.seconds)}, "
+                f"{it.prompt:,} characters in, {it.reply:,} tokens out, "
+                + ("by chat or from code" if it.api else "by chat only")
+            )
 
 
 def _extra_place(each: ExtraPlaces) -> dict[str, Any]:
@@ -156,6 +187,8 @@ def _facts(plan: Plan) -> Table:
         table.add_row("Grafana", event.about.url(event.grafana))
     for pool, places in plan.extra.items():
         table.add_row("Extra slices", f"in pool {pool}: {places}")
+    for number, line in enumerate(_about_the_assistant(plan)):
+        table.add_row("" if number else "Assistant", Text(line))
     table.add_row("Image", event.seats.image)
     table.add_row("Homes", f"{format_size(plan.disk)} in all")
     table.add_row("Share", f"up to {ShareSize.of(plan)}")
@@ -169,7 +202,8 @@ def _facts(plan: Plan) -> Table:
         )
         fresh, carried = ", after a reset of homes and passwords", ", in the last round's homes"
         reset = (carried if each.reset is False else fresh) * (each is not event.rounds[0])
-        table.add_row("Round", f"{each.name}: {each.duration}, {when}{reset}")
+        alone = ", with no assistant" * bool(event.assistant and not each.assistant)
+        table.add_row("Round", f"{each.name}: {each.duration}, {when}{reset}{alone}")
         if tasks := [task.name for task in plan.tasks if task.round == each.name]:
             table.add_row("", Text(f"tasks: {', '.join(tasks)}"))
     for line in plan.rulebook.medals_in_prospect(s.home for s in plan.seats if s.spec.timed):

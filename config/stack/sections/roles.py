@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from olympiad.config.people.roster import fold
+from olympiad.config.stack.sections.assistant import RoleLimits
 from olympiad.config.stack.sections.network import Destination
 from olympiad.config.stack.sections.seats import MAX_SEATS, Seats
 from olympiad.config.stack.values.environment import Environment
@@ -62,6 +63,8 @@ class Role(Section):
     """Whether this role's seats have DNS, and may connect to every public address."""
     env: Environment = written({})
     """Environment variables for this role's seats, which add to or override `seats.env`."""
+    assistant: RoleLimits | None = None
+    """This role's own share of the assistant."""
     rank: int = 0
     """If a person's groups grant several roles, they get the role with the highest rank."""
 

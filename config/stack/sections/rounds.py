@@ -53,6 +53,8 @@ class Round(Section):
     """
     models: Several[Model] = ()
     """Hugging Face models that seats can load in this round only."""
+    assistant: bool = True
+    """Whether this round has the assistant, if the event has one."""
     practice: bool = False
     """Whether this is a practice round.
 

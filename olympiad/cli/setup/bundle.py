@@ -18,6 +18,7 @@ def bundle(
     from olympiad.deploy.bundle.gather import faults, gather
     from olympiad.deploy.downloads.bundle import Bundle, plugin_entries
     from olympiad.staff.push.software.bundling import gather_software, software_faults
+    from olympiad.staff.push.software.event_software import require_room_for_the_model
     from olympiad.views.slips import slip_fonts
 
     plan, console = event_folder.plan(), plain_console()
@@ -33,6 +34,8 @@ def bundle(
                 "sources.registryUser needs it: olympiad pulumi config set --secret registrySecret"
             )
             secret = event_folder.workspace().secret("olympiad:registrySecret", why)
+        if plan.servers:  # A model that cannot fit is refused before it is downloaded.
+            require_room_for_the_model(materials.lock(None), plan)
         gather(event, Bundle(folder), console, secret)
         gather_software(materials, Bundle(folder), console)
         # This fetches any fonts that the names need into this computer's cache.

@@ -43,7 +43,7 @@ def up(
     plan, aside = event_folder.plan(), plain_console(stderr=True)
     from olympiad.deploy.engine import runs
 
-    (materials := event_folder.materials(plan.event)).prepare()
+    (materials := event_folder.materials(plan.event)).prepare(plan)
     settings = ({OVERRIDE: override} if override else {}) | ({} if wait else {NO_WAIT: "1"})
     workspace = event_folder.workspace(settings)
     if not (last := _last_deployment(event_folder)).exists() and workspace.has_a_hall():

@@ -21,6 +21,11 @@ def plan(event_folder: EventFolder, as_json: Json = False, picture: Picture = No
     if picture and picture.suffix.lower() != ".svg":
         raise BadInput(f"--picture: {picture} must end in .svg")
     planned = with_tasks(event_folder.plan(), event_folder.path)
+    if planned.servers:
+        from olympiad.staff.push.software.event_software import require_room_for_the_model
+        from olympiad.staff.push.software.lock import Lock
+
+        require_room_for_the_model(Lock.read(event_folder.stack_file), planned)
     if picture:
         with file_errors(f"cannot write {picture}"):
             picture.write_text(as_svg(planned), encoding="utf-8")

@@ -12,6 +12,7 @@ from olympiad.config.plan.charts import charts_of
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.addresses import node_name
+from olympiad.marshal.assistant.model.settings import MODEL_SERVER, PROXY
 from olympiad.marshal.hall.model import isolation
 from olympiad.marshal.hall.model.isolation import CLOSED, OPEN
 from olympiad.marshal.hall.model.kube_objects import is_observed
@@ -68,9 +69,9 @@ class Survey:
         for pod in self._pods_of(FOLDER_MAKER):
             if pod["status"].get("phase") != "Succeeded":
                 yield "the job that makes the homes", self._pod(pod) or Holdup("running")
-        stewards = [self._pod(pod) for pod in self._pods_of(STEWARD)]
-        if stewards != [None]:
-            yield f"the {STEWARD}", next(filter(None, stewards), Holdup("starting"))
+        for app in (STEWARD, PROXY) if plan.event.assistant else (STEWARD,):
+            if (holdups := [self._pod(pod) for pod in self._pods_of(app)]) != [None]:
+                yield f"the {app}", next(filter(None, holdups), Holdup("starting"))
         driver = operators_driver(plan.event)
         for host, pool in plan.workers.items():
             if (node := self.node(host)) and verdict_on(node) not in (None, LOST):
@@ -91,6 +92,12 @@ class Survey:
             seat, result = isolation.seat_of(pod), isolation.result_on(pod)
             if (seat in seats if seat else pod["spec"]["nodeName"] in in_use) and result != CLOSED:
                 yield isolation.name_of(pod), OPEN_NETWORK if result == OPEN else _UNTESTED
+
+    def model_servers(self, plan: Plan) -> list[Holdup]:
+        """Why each of the assistant's servers that is not ready is not."""
+        found = [self._pod(pod) for pod in self._pods_of(MODEL_SERVER)]
+        lacking = sum(each.count for each in plan.servers) - len(found)
+        return [*filter(None, found), *[Holdup("without a pod")] * lacking]
 
     def first_pull(self) -> Holdup:
         """Why the worker that pulls the image for all has not got it yet."""

@@ -63,6 +63,7 @@ def sources_of(event: Event, host: str) -> list[Source]:
         registries.add(Reference.parse(event.seats.image).registry)
     elif event.pool_of(host):
         images.append(event.seats.image)
+    images += event.servers_images if event.pool_of(host) else ()
     return [
         Source(f"RKE2 {version} from {urlsplit(release).hostname}", (release,)),
         *(_image(event, image) for image in images),

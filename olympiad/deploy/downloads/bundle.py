@@ -103,7 +103,9 @@ class Bundle:
         """
         lists = (self.verified(image_list_entry(each)).path for each in charts_of(event).values())
         named = (image for file in lists for image in file.read_text().split())
-        return sorted({event.seats.image, event.versions.marshal_image, *named})
+        return sorted(
+            {event.seats.image, event.versions.marshal_image, *event.servers_images, *named}
+        )
 
     def for_host(self, event: Event, host: str) -> Iterator[tuple[File, str]]:
         """The files that one host is sent, each with its path there. The host checks their hashes.

@@ -99,8 +99,8 @@ def build(
         ground.append(NfsServer("nfs", NfsServerArgs(plan, nfs), with_nodes).exported)
     # The hall does not wait for it.
     copy = event.backup and SecondCopy("backup", SecondCopyArgs(event, event.backup, keyring))
-    dns, registry = secrets.get("dnsSecret", ""), secrets.get("registrySecret", "")
-    hall = Hall("hall", HallArgs(connection, plan, keyring, dns, ground, wait, registry))
+    dns, *logins = (secrets.get(f"{of}Secret", "") for of in ("dns", "registry", "assistant"))
+    hall = Hall("hall", HallArgs(connection, plan, keyring, dns, ground, wait, *logins))
     keep_default_copy(connection, hall.anchor, event, keyring)
     watching = MonitoringArgs(event, keyring, secrets, bundle)
     monitoring = Monitoring("monitoring", watching, with_nodes) if event.monitored else None

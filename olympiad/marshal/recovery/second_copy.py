@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from olympiad.marshal import kube
+from olympiad.marshal.assistant import exchange_files
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall import record
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
@@ -48,6 +49,7 @@ def restore_backup(request: RestoreBackup) -> RestoredShare:
     journal, dropped = merge_journal_and_record(_incoming() / share.JOURNAL.name, made)
     for name in ("history", GRADING_FOLDER):
         _put_in_place(name, aside)
+    exchange_files.take_from(_incoming() / exchange_files.FOLDER)
     # Tasks that the staff have pushed since the loss may be newer, so they are kept.
     for tasks in _incoming().glob("tasks/*"):
         if not (place := fresh.path(share.OWN / "tasks" / tasks.name)).exists():

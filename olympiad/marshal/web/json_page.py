@@ -41,7 +41,7 @@ class JsonPage(Page):
         if isinstance(error, Declined):
             self.set_status(409)
             facts = {"outdated": error.word, **error.facts} if isinstance(error, Outdated) else {}
-            self.finish({**facts, "error": self._worded(error)})
+            self.finish({**facts, "error": self.worded(error)})
         elif isinstance(error, Refused | HandlerFailed):
             self.set_status(409)
             self.finish({"error": words["untranslated"].format(why=error)})
@@ -49,7 +49,7 @@ class JsonPage(Page):
             self.set_status(503 if isinstance(error, OSError) else status_code)
             self.finish({"error": words["log in" if status_code == 403 else self.NOT_THROUGH]})
 
-    def _worded(self, refusal: Declined) -> str:
+    def worded(self, refusal: Declined) -> str:
         """A refusal in the reader's language.
 
         During an upgrade the steward may name a text that this gate lacks, and the English reason

@@ -7,6 +7,7 @@ from typing import Any
 from tornado import httputil, routing, web
 from tornado.httpserver import HTTPServer
 
+from olympiad.marshal.assistant.model.access import limits_of
 from olympiad.marshal.clock.model.clock import phase_of
 from olympiad.marshal.clock.model.seat_orders import LogOut
 from olympiad.marshal.clock.model.started_round import Phase
@@ -183,6 +184,8 @@ class Now(Page):
         told |= {"handIns": view.hand_ins.get(self.seat)}
         if view.references:
             told["references"] = links(self)
+        if limits_of(place, self.state, self.now):
+            told["assistant"] = True
         if sheltered := self.state.sheltered.get(self.seat):
             told["slowedTo"] = round(100 / sheltered[0].stretch)
         self.write(told | self.words_if_lacking())

@@ -38,6 +38,8 @@ class Expected:
     """The rounds whose tasks are out. None if the clock cannot be read."""
     extra: bool = False
     """Whether the hall has extra slices."""
+    assistant: bool = False
+    """Whether the event has an assistant."""
 
     def arguments(self, seat: Seat) -> dict[str, tuple[object, ...]]:
         """The arguments of each probe.
@@ -90,7 +92,7 @@ def expected_of(materials: Materials, access: Access, clock: Clock | None) -> Ex
         else None,
         models=(
             {name_of(name): (each.commit, each.files) for name, each in pinned.items()}
-            if event_software.all_models(event)
+            if event_software.seats_models(event)
             else None
         ),
         sizes=sizes,

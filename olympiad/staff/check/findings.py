@@ -11,6 +11,7 @@ from olympiad.cluster.readiness.survey import Survey
 from olympiad.cluster.readiness.workers import offered
 from olympiad.config.plan.seat_plan import Plan, Seat
 from olympiad.marshal.recovery.model.marks import extra_slice_of
+from olympiad.prose import counted
 from olympiad.staff.check.expected import Expected
 from olympiad.staff.check.observe import Observation
 from olympiad.staff.check.targets import Targets
@@ -42,6 +43,14 @@ class Findings:
         places, worker = self.plan.extra[seat.pool], self.pod(seat)["spec"].get("nodeName", "")
         node = self.hall.node(worker) if self.hall else None
         return max(0, places.per_worker - offered(node, places.resource)) if node else 0
+
+    @cached_property
+    def lacking_servers(self) -> str | None:
+        """What is wrong with the assistant's servers, if the cluster knows of anything."""
+        if not (holdups := self.hall.model_servers(self.plan) if self.hall else []):
+            return None
+        why = ": ".join(filter(None, holdups[0]))
+        return f"{counted(len(holdups), 'server')} of the model not ready ({why})"
 
     @cached_property
     def gpus(self) -> Counter[str]:

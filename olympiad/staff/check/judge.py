@@ -21,7 +21,9 @@ def _verdict(findings: Findings, seat: Seat, row: Row) -> Verdict | None:
     if not source:
         return row.verdict(findings, seat, None)
     if source in observed.errors:
-        return failed(observed.errors[source])
+        return failed(
+            (source == "assistant" and findings.lacking_servers) or observed.errors[source]
+        )
     if source not in observed.passed:
         stopped = unchecked(f"it got no further than {list(observed.errors)[-1]}")
         return replace(stopped, follows=True)

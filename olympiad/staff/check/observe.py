@@ -13,6 +13,7 @@ from typing import Any
 from olympiad.errors import OlympiadError
 from olympiad.marshal.hall.model.protocol import PREFIX
 from olympiad.prose import printable
+from olympiad.staff.client.assistant import ask_the_assistant
 from olympiad.staff.client.logins import Slip
 from olympiad.staff.client.visit import FAILURES, Kernel, Visit, in_words, login_trouble
 
@@ -71,7 +72,14 @@ def observe(
 def look_inside(
     observed: Observation, visit: Visit, probes: Mapping[str, tuple[object, ...]]
 ) -> None:
-    """Start a kernel at a seat that has been logged in to, and run the probes in it."""
+    """Start a kernel at a seat that has been logged in to, and run the probes in it.
+
+    The probe `assistant` needs no kernel: it asks as the seat's chat does.
+    """
+    if "assistant" in probes:
+        probes = {name: arguments for name, arguments in probes.items() if name != "assistant"}
+        with observed.attempt("assistant"):
+            ask_the_assistant(visit, "Answer with one word: what is two and two?")
     if "page" in probes:
         probes = {name: arguments for name, arguments in probes.items() if name != "page"}
         try:

@@ -51,6 +51,11 @@ class Row:
     """Whether the row applies to this event. For example, `models` needs some models."""
 
 
+def _assistant(findings: "Findings", seat: "Seat", _: None) -> Verdict:
+    """The seat got a reply. But with only some of its servers, the assistant would be slow."""
+    return failed(why) if (why := findings.lacking_servers) else PASSED
+
+
 def _gpu(findings: "Findings", seat: "Seat", found: Mapping[str, Any]) -> Verdict:
     seat = findings.as_it_runs(seat)
     if found["count"] != bool(seat.gpu):
@@ -282,6 +287,13 @@ ROWS = (
         "Check that the destination is running, and that its firewall lets the nodes in.",
         _allowed,
         probe="reach",
+    ),
+    Row(
+        "assistant",
+        "A model takes minutes to load after `olympiad push`. If it stays so, see docs/assistant.md.",
+        _assistant,
+        probe="assistant",
+        applies=lambda expected: expected.assistant,
     ),
     Row("image", "Name seats.image by its digest, and run `olympiad up`.", _image),
     Row(

@@ -44,7 +44,7 @@ def check(
 ) -> Checked:
     (hall, clock), trust = _ask(access), trust_of(plan.event, keyring)
     expected = expected_of(materials, access, clock if hall else None) if materials else Expected()
-    expected = replace(expected, extra=bool(plan.extra))
+    expected = replace(expected, extra=bool(plan.extra), assistant=bool(plan.event.assistant))
     holdups = hall.seats([seat.id for seat in seats]) if hall else {}
     waiting = [seat for seat, holdup in holdups.items() if holdup == WAITING]
     targets = {seat: targets_of(plan.event, seat, hall) for seat in seats if seat.id not in waiting}

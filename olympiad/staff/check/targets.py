@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from olympiad.cluster.readiness.survey import Survey
 from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
+from olympiad.config.stack.sections.assistant import api_address
+from olympiad.marshal.assistant.model.settings import API_PORT, CHAT_PORT
 from olympiad.marshal.hall.model.hall_spec import SEAT_PORT
 
 Target = tuple[str, str, int]
@@ -40,6 +42,11 @@ def targets_of(event: Event, seat: Seat, hall: Survey | None) -> Targets:
             allowed |= {f"{each.name} on {port}": ("tcp", address, port) for port in each.ports}
         else:
             untried.append(each.name)
+    if event.assistant:
+        address, limits = str(api_address(network.services)), event.assistant_limits(seat.role)
+        closed["the assistant's port for the ingress"] = ("tcp", address, CHAT_PORT)
+        api = {"the assistant's API": ("tcp", address, API_PORT)}
+        (allowed if limits and limits.api else closed).update(api)
     (allowed if seat.spec.internet else closed).update(online)
     closed = {name: target for name, target in closed.items() if target not in allowed.values()}
     return Targets(closed, allowed, untried)

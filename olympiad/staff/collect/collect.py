@@ -22,6 +22,7 @@ from olympiad.marshal.journal.model.timeline import Timeline
 from olympiad.prose import listed
 from olympiad.staff.collect.anonymous import anonymous_id, key_file, write_key
 from olympiad.staff.collect.draft import drafting
+from olympiad.staff.collect.exchanges import add_exchanges
 from olympiad.staff.collect.fetch import Fetcher, Job
 from olympiad.staff.collect.findings import Brief
 from olympiad.staff.collect.hand_ins import receipts
@@ -107,6 +108,10 @@ async def collect(
             jobs[called] = Job(seat, None if is_early else started, brief)
         fetcher = Fetcher(access, draft, partial(progress, len(jobs)), received)
         entrants = await _fetch_all(fetcher, jobs)
+        folders = {seat.home: called for called, seat in seats.items()}
+        await add_exchanges(
+            access, name, folders, entrants, draft.collection, anonymous=bool(anonymous)
+        )
         data, chain = await _journal(access)
         homes, later = [seat.home for seat in seats.values()], await marshal.state_of(access)
         if _deadlines(later, name, homes, now) != _deadlines(state, name, homes, now):

@@ -7,6 +7,7 @@ from pathlib import Path
 from olympiad.errors import BadInput, OlympiadError, file_errors
 from olympiad.marshal.journal.model import journal
 from olympiad.marshal.journal.model.timeline import Timeline, length
+from olympiad.staff.collect.exchanges import exchanges_of
 from olympiad.staff.collect.manifest import JOURNAL, Manifest
 from olympiad.staff.collect.names import portable
 from olympiad.staff.collect.restores import late_restores, restore_flag
@@ -50,11 +51,13 @@ def make_report(collection: Path, folder: Path) -> Report:
 
     report = Report(seats, cautions)
     with file_errors(f"cannot write to {folder}"):
-        _replace(folder, _pages(manifest, checked.receipt, hall, report))
+        _replace(folder, _pages(collection, manifest, checked.receipt, hall, report))
     return report
 
 
-def _pages(manifest: Manifest, receipt: str, hall: Timeline, report: Report) -> dict[str, str]:
+def _pages(
+    collection: Path, manifest: Manifest, receipt: str, hall: Timeline, report: Report
+) -> dict[str, str]:
     moments = [
         at for each in (hall, *report.seats.values()) for span in each.working for at in span
     ]
@@ -66,8 +69,9 @@ def _pages(manifest: Manifest, receipt: str, hall: Timeline, report: Report) -> 
     pages.globals |= {"first": min(moments, default=0), "last": max(moments, default=1)}
     texts = {"index.html": pages.get_template("hall.html").render(hall=hall)}
     for seat, timeline in report.seats.items():
+        exchanges = exchanges_of(collection / seat, entrant := manifest.entrants[seat])
         texts[files[f"{seat}.html"]] = pages.get_template("seat.html").render(
-            seat=seat, timeline=timeline, entrant=manifest.entrants[seat]
+            seat=seat, timeline=timeline, entrant=entrant, exchanges=exchanges
         )
     return texts
 

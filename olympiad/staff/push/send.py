@@ -12,6 +12,7 @@ from rich.console import Console
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.config.references.folder import references_among
+from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.quantities import GIB, rounded_size
 from olympiad.config.tasks.local_files import LocalFile
@@ -20,7 +21,7 @@ from olympiad.config.tasks.task_layout import ADVICE, refuse_leaks
 from olympiad.errors import OlympiadError
 from olympiad.marshal.tasks.model.ended_rounds import Spared, path_of
 from olympiad.marshal.tasks.model.packs import write_push
-from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, REFERENCES, TASKS, Changes
+from olympiad.marshal.tasks.model.pushed import ASSISTANT, HUB, PACKAGES, REFERENCES, TASKS, Changes
 from olympiad.marshal.tasks.model.requests import ListHeldBack, Push
 from olympiad.prose import counted, listed, printable
 from olympiad.staff.push.compare import Share, Wanted, changes
@@ -118,7 +119,7 @@ class Materials:
         With `by_content` it also opens the files that changed, and refuses what `plan` would.
         """
         wanted = await asyncio.to_thread(Wanted.read, self.event, self.folder)
-        areas = wanted.areas | {TASKS, PACKAGES, HUB, REFERENCES}
+        areas = wanted.areas | {TASKS, PACKAGES, HUB, REFERENCES, ASSISTANT}
         share = await Share.read(access, areas, wanted.files)
         pushed = partial(share.paths, wanted.files)
         wanted.doubts += keep_meanings(wanted.tasks, wanted.files, pushed)
@@ -153,10 +154,10 @@ class Materials:
             return f"{lag[0].upper()}{lag[1:]}. Run `olympiad push`."
         return held_back(found.share)
 
-    def prepare(self) -> None:
+    def prepare(self, plan: Plan) -> None:
         """Refuse what is wrong with the event's files, as far as can be told with no hall."""
         refuse_leaks(Wanted.read(self.event, self.folder).files, None)
-        self.lock(None)
+        event_software.require_room_for_the_model(self.lock(None), plan)
 
     def push(self, access: Access, reason: str, console: Console, meter: Meter) -> Difference:
         lock = self.lock(access)

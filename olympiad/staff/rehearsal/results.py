@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from olympiad.prose import in_order
 
 ACTIONS = ("login", "kernel", "compute", "write", "save")
+ASKING: tuple[str, ...] = ("assistant",)
 TASK_ACTIONS = ("login", "kernel", "notebook")
 
 

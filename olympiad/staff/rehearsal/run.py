@@ -4,7 +4,7 @@ import ssl
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
@@ -15,16 +15,19 @@ from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Seat
 from olympiad.config.stack.event import Event
 from olympiad.errors import OlympiadError
+from olympiad.marshal.assistant.model.settings import Limits
 from olympiad.marshal.clock.model.clock import Clock
+from olympiad.staff.client.assistant import ask_the_assistant
 from olympiad.staff.client.logins import Slip, make_room_for, slip_of, trust_of
 from olympiad.staff.client.visit import FAILURES, Visit, in_words
-from olympiad.staff.rehearsal.results import ACTIONS, TASK_ACTIONS, Results, Sample
+from olympiad.staff.rehearsal.results import ACTIONS, ASKING, TASK_ACTIONS, Results, Sample
 from olympiad.staff.rehearsal.task import starter_cells
 
 PAUSE_SECONDS = 1
 PATIENCE_SECONDS = 120
 _CODE = (files(__package__) / "inside.py").read_text()
 _USED_A_GPU = "import sys; print((t := sys.modules.get('torch')) and t.cuda.is_initialized())"
+_QUESTION = "Explain at length how to train a small neural network, with code. "
 _CELLS = 100
 """The number of cells in the notebook that is saved. Each has 2 kB."""
 
@@ -41,7 +44,9 @@ def rehearse_at(
     """Rehearse at these seats, with the passwords that work now."""
     make_room_for(len(seats))
     slips = [slip_of(event, seat, keyring, clock) for seat in seats]
-    return rehearse(slips, trust_of(event, keyring), seconds, tick, task)
+    shares = {seat.id: event.assistant_limits(seat.role) for seat in seats}
+    asking = {seat: limits for seat, limits in shares.items() if limits}
+    return rehearse(slips, trust_of(event, keyring), seconds, tick, task, asking)
 
 
 def rehearse(
@@ -50,17 +55,18 @@ def rehearse(
     seconds: float,
     tick: Callable[[], None],
     task: str | None = None,
+    asking: Mapping[str, Limits] | None = None,
 ) -> Results:
     """Play a contestant at every seat. `tick` is called every second, and Ctrl-C ends the rehearsal
     early.
 
     With a `task`, each seat runs that task's starter notebook once, and `seconds` is the limit for
-    one cell.
+    one cell. Otherwise the seats in `asking` also use the assistant as much as their limits allow.
     """
-    results = Results(seconds, actions=TASK_ACTIONS if task else ACTIONS)
+    results = Results(seconds, actions=TASK_ACTIONS if task else ACTIONS + ASKING * bool(asking))
     over, began = threading.Event(), time.monotonic()
     with ThreadPoolExecutor(len(slips)) as threads:
-        cast = [_Player(slip, results, began) for slip in slips]
+        cast = [_Player(slip, results, began, (asking or {}).get(slip.seat)) for slip in slips]
         players = [
             threads.submit(each.run_task, trust, over, task)
             if task
@@ -80,8 +86,9 @@ def rehearse(
 
 
 class _Player:
-    def __init__(self, slip: Slip, results: Results, began: float) -> None:
+    def __init__(self, slip: Slip, results: Results, began: float, limits: Limits | None) -> None:
         self._slip, self._results, self._began = slip, results, began
+        self._limits, self._asks_at = limits, 0.0
         self._folder = f"/api/contents/rehearsal-{uuid.uuid4().hex[:8]}"
 
     def play(self, trust: ssl.SSLContext, over: threading.Event) -> None:
@@ -134,8 +141,17 @@ class _Player:
                     with self._timed(action):
                         kernel.run(f"{action}()")
                 self._save(visit)
+                self._ask_if_due(visit)
                 if over.wait(PAUSE_SECONDS):
                     return
+
+    def _ask_if_due(self, visit: Visit) -> None:
+        if (limits := self._limits) and time.monotonic() >= self._asks_at:
+            self._asks_at = time.monotonic() + limits.seconds / limits.messages
+            # The random start keeps a server's cache from making this look easy.
+            text = f"{uuid.uuid4().hex} {_QUESTION * (limits.prompt // len(_QUESTION) + 1)}"
+            with suppress(*FAILURES), self._timed("assistant"):
+                ask_the_assistant(visit, text[: limits.prompt])
 
     def _save(self, visit: Visit) -> None:
         path, text = f"{self._folder}/work.ipynb", uuid.uuid4().hex * 64

@@ -27,6 +27,8 @@ interface Said {
   slowedTo?: number;
   /** To a seat, if the event has references. */
   references?: { title: string; url: string }[];
+  /** To a seat: whether its role and the round have an assistant. */
+  assistant?: boolean;
   /** To the wall. */
   announcement?: { at: number; text: string } | null;
 }
@@ -205,4 +207,13 @@ interface SeatRound {
   isOwn: boolean;
   tasks: SeatTask[];
   corrections: string[][];
+}
+
+/** What the assistant's proxy tells a seat of its share and its chat. */
+interface OwnAccount {
+  limits: { messages: number; prompt: number; api: boolean };
+  left: number;
+  /** In how many seconds there is one message more. */
+  wait: number;
+  chat: { text: string; reply: string; ending: string; continues: boolean }[];
 }

@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from olympiad.marshal.assistant.model.settings import PROXY
 from olympiad.marshal.grading.model.hand_in import Step
 from olympiad.marshal.grading.model.job_plan import (
     JUDGE,
@@ -76,6 +77,8 @@ def _allow(pod: dict[str, Any], template: Object, endpoint: str) -> None:
     pod.setdefault("metadata", {}).setdefault("labels", {})[ENDPOINT_LABEL] = endpoint
     aliases = json.loads(template["metadata"].get("annotations", {}).get(HOST_ALIASES, "{}"))
     pod["spec"]["hostAliases"] = [aliases[endpoint]] if endpoint in aliases else []
+    if endpoint == PROXY:  # There is no such Secret if that is only a destination's name.
+        pod["spec"]["containers"][0]["envFrom"] = [{"secretRef": {"name": PROXY, "optional": True}}]
 
 
 def _add_a_judge(spec: dict[str, Any], *, has_the_gpu: bool) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from olympiad.marshal.assistant.model.settings import AssistantSpec
 from olympiad.marshal.hall.model.config_map_text import MOST_PLAIN_BYTES, pack, unpack
 from olympiad.marshal.results.model.rulebook import Rulebook
 
@@ -150,6 +151,7 @@ class HallSpec:
     """The code of the language of each person who has one, by home."""
     languages_digest: str = ""
     """A hash of the texts that the organiser has added to the pages, if they have added any."""
+    assistant: AssistantSpec | None = None
 
     @property
     def timed(self) -> dict[str, Place]:

@@ -36,6 +36,13 @@ class Keys:
         """
         return self._derive("token", home)
 
+    def assistant_key(self, home: str) -> str:
+        """The key with which a seat's programs ask the assistant. It opens nothing else."""
+        return self._derive("assistant", home)
+
+    def prompt_salt(self, home: str) -> str:
+        return self._derive("salt", home)[:16]
+
     def staff_pass(self, home: str) -> str:
         """The pass with which a login works whatever the time, and from any location."""
         return self._derive("staff", home)

@@ -84,8 +84,9 @@ class State:
         }
 
     def extra_places(self, pool: str) -> int:
-        """How many of a pool's extra places shelter no seat."""
+        """How many of a pool's extra places have neither a seat nor the assistant's model."""
         taken = sum(self.spec.places[seat].pool == pool for seat in self.sheltered)
+        taken += self.spec.assistant.on_extra.get(pool, 0) if self.spec.assistant else 0
         return max(0, extra.count - taken) if (extra := self.spec.extra.get(pool)) else 0
 
     def clock(self, now: float) -> Clock:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 TASKS, DATASETS, MODELS, PACKAGES, HUB = "tasks", "datasets", "models", "packages", "hub"
 REFERENCES = "references"
+ASSISTANT = "assistant"
+"""The area with the assistant's model, which no seat can read."""
 AREAS = {
     TASKS: "marshal/tasks",
     DATASETS: "datasets",
@@ -18,6 +20,7 @@ AREAS = {
     PACKAGES: "marshal/software/python",
     HUB: "marshal/software/hub",
     REFERENCES: "marshal/references",
+    ASSISTANT: "marshal/assistant",
 }
 """The folder of the share that holds each area."""
 ROUND_MODELS = ".models"

@@ -5,6 +5,7 @@ import { followReferences, references } from "../references/links.js";
 import { clock } from "../shared/clock.js";
 import { element, fill, settle } from "../shared/dom.js";
 import { word } from "../shared/words.js";
+import { chat, chatButton, followAssistant } from "./assistant.js";
 import { keepFocus, setBanners, strip } from "./banners.js";
 import { followHandIns, handIns, receipts } from "./hand_ins.js";
 import { announcements, callButtons, calls, followMessages, questionForm, questions } from "./messages.js";
@@ -14,15 +15,15 @@ import { taskRows } from "./task_rows.js";
 const WARNING_MINUTES = [1, 5, 30];
 
 export const panel = element("aside", [], { id: "olympiad-panel" });
-export const floor = element("div", [strip, panel], { id: "olympiad-floor", className: "olympiad" });
+export const floor = element("div", [strip, chat, panel], { id: "olympiad-floor", className: "olympiad" });
 
 // The page beside them shrinks to make room for the banners and the panel, so that they cover none of it.
 const sizes = new ResizeObserver(() => {
   document.body.style.setProperty("--olympiad-top", `${strip.offsetHeight}px`);
-  document.body.style.setProperty("--olympiad-right", `${panel.offsetWidth}px`);
+  document.body.style.setProperty("--olympiad-right", `${panel.offsetWidth + chat.offsetWidth}px`);
   dispatchEvent(new Event("resize"));
 });
-for (const each of [strip, panel]) sizes.observe(each);
+for (const each of [strip, chat, panel]) sizes.observe(each);
 
 /** @param {string} name @param {Child[]} children */
 export function section(name, children, open = false) {
@@ -39,6 +40,7 @@ export function followBoard(more = () => [[], []]) {
   ownResults.parentElement?.toggleAttribute("hidden", !hasResults);
   handIns.parentElement?.toggleAttribute("hidden", !followHandIns() || hasResults);
   references.parentElement?.toggleAttribute("hidden", !followReferences());
+  followAssistant();
   return followMessages();
 }
 
@@ -66,7 +68,7 @@ function build([first, last]) {
   ];
   panel.ariaLabel = word("panel");
   fill(panel, [
-    element("div", [...first, taskRows, receipts], { className: "top" }),
+    element("div", [...first, taskRows, receipts, chatButton], { className: "top" }),
     element("div", middle, { className: "middle" }),
     element("div", help, { className: "bottom" }),
   ]);

@@ -8,11 +8,13 @@ from pathlib import Path
 from rich.console import Console
 
 from olympiad.cluster.kube import Access
+from olympiad.config.plan.assistant_places import require_room
+from olympiad.config.plan.seat_plan import Plan
 from olympiad.config.stack.event import Event
 from olympiad.deploy.downloads.bundle import Bundle, image_entry
 from olympiad.deploy.downloads.cache import cache_folder
 from olympiad.errors import OlympiadError
-from olympiad.marshal.tasks.model.pushed import HUB, PACKAGES, ROUND_MODELS, TASKS
+from olympiad.marshal.tasks.model.pushed import ASSISTANT, HUB, PACKAGES, ROUND_MODELS, TASKS
 from olympiad.prose import counted
 from olympiad.staff.push.software import image, models, resolve, task_packages
 from olympiad.staff.push.software.lock import ImageContents, Lock, LockedTask
@@ -24,12 +26,21 @@ from olympiad.staff.push.software.task_software import tasks_in
 
 def is_software(path: str) -> bool:
     area, *rest = path.split("/", 3)
-    return area in (PACKAGES, HUB) or (area == TASKS and rest[1:2] == [ROUND_MODELS])
+    return area in (PACKAGES, HUB, ASSISTANT) or (area == TASKS and rest[1:2] == [ROUND_MODELS])
 
 
 def all_models(event: Event) -> list[str]:
-    of_rounds = (model for each in event.rounds for model in each.models)
-    return list(dict.fromkeys((*event.seats.models, *of_rounds)))
+    return list(dict.fromkeys((*seats_models(event), *_served(event))))
+
+
+def seats_models(event: Event) -> list[str]:
+    """The models that seats can load, in one round or in all."""
+    return [*event.seats.models, *(model for each in event.rounds for model in each.models)]
+
+
+def _served(event: Event) -> list[str]:
+    """The assistant's model, if the hall serves it."""
+    return [model] if event.assistant and (model := event.assistant.own_model) else []
 
 
 def is_locked(lock: Lock, event: Event, folder: Path) -> bool:
@@ -57,6 +68,8 @@ def locked(lock: Lock, event: Event, folder: Path, access: Access | None) -> Loc
     except OlympiadError:
         pass  # What is locked can be pushed with no internet.
     pinned = {name: kept.get(name) or models.pin(name, store) for name in all_models(event)}
+    for name in (name for name in _served(event) if pinned[name].weights is None):
+        pinned[name].weights = models.weights_of(name, pinned[name], store)
     lock = lock.model_copy(update={"models": pinned})
     if not event.seats.packages:
         lock.packages = None
@@ -84,6 +97,13 @@ def locked(lock: Lock, event: Event, folder: Path, access: Access | None) -> Loc
     return lock
 
 
+def require_room_for_the_model(lock: Lock, plan: Plan) -> None:
+    """Refuse an assistant's model that plainly cannot fit, if the lock says how large it is."""
+    for name in _served(plan.event):
+        if name in lock.models and (weights := lock.models[name].weights):
+            require_room(name, weights, plan.servers)
+
+
 def event_packages(lock: Lock, event: Event, folder: Path) -> PackageSet | None:
     if not (event.seats.packages and lock.packages):
         return None
@@ -92,8 +112,11 @@ def event_packages(lock: Lock, event: Event, folder: Path) -> PackageSet | None:
 
 
 def model_sets(lock: Lock, event: Event) -> dict[str, ModelSet]:
-    """The models of all rounds, and those that each round adds, by their folder on the share."""
+    """By their folder on the share: the models of all rounds, those that each round adds, and the
+    assistant's.
+    """
     sets = {HUB: (common := ModelSet.of(lock, event.seats.models))}
+    sets[ASSISTANT] = ModelSet.of(lock, _served(event))
     for each in event.rounds:
         in_the_round = ModelSet.of(lock, (*event.seats.models, *each.models))
         sets[f"{TASKS}/{each.name}/{ROUND_MODELS}"] = in_the_round.beyond(common)

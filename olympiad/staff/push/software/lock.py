@@ -78,6 +78,8 @@ class LockedModel(BaseModel):
     """The base models and code repositories that this model loads, by its names for them."""
     lacks: list[str] = []
     """The names of the needs that Hugging Face does not have."""
+    weights: int | None = None
+    """The bytes that the weights take on a GPU. Only the assistant's model has this."""
 
 
 class LockedTask(BaseModel):

@@ -1,6 +1,7 @@
 """Hugging Face models: pinned to a commit, and fetched in one weight format."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -114,6 +115,28 @@ def _needs_of(model: str, locked: LockedModel, store: Path) -> list[Need]:
     return [
         need for file, entry in entries for need in needs_in(file, (store / entry).read_bytes())
     ]
+
+
+def weights_of(model: str, locked: LockedModel, store: Path) -> int:
+    """The bytes that a pinned model's weights take on a GPU. They are not downloaded for this.
+
+    A server loads weights of 32 bits as 16. Some models have their weights twice, as numbered
+    pieces and as `consolidated`, of which it loads one.
+    """
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    entries, sizes = model_entries(model, locked), Counter[bool]()
+    for file in (file for file in locked.files if _rank(file) and "/" not in file):
+        if (here := store / entries[file]).exists():
+            size = here.stat().st_size
+        else:
+            with _explained(model):
+                address = hf_hub_url(name_of(model), file, revision=locked.commit)
+                size = get_hf_file_metadata(address, timeout=30).size or 0
+        sizes[file.startswith("consolidated")] += size
+    config = store / entries.get("config.json", "")
+    is_wide = config.is_file() and re.search(rb'"(torch_)?dtype": *"float32"', config.read_bytes())
+    return max(sizes.values(), default=0) // (2 if is_wide else 1)
 
 
 def needed(files: Sequence[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""The assistant's rules and formats. Pure."""
