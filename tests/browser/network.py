@@ -5,11 +5,15 @@ import json
 import ssl
 import threading
 from collections import defaultdict
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from tornado import web
 from tornado.httpclient import AsyncHTTPClient
 from tornado.httpserver import HTTPServer
+from tornado.iostream import StreamClosedError
+from tornado.tcpclient import TCPClient
 
 from olympiad.marshal.hall.model.hall_spec import DESK_HOST, LOGIN_HOST, WALL_HOST
 from olympiad.marshal.hall.model.protocol import PREFIX
@@ -78,7 +82,7 @@ class Connection:
 
 class Network:
     def __init__(self, certificates):
-        self.gate_url = self.references_url = None
+        self.gate_url = self.references_url = self.assistant_url = None
         self.hosts_asked_from = defaultdict(set)
         """By the first label of a page's host, those of the hosts that its requests reached."""
         self.connections = defaultdict(Connection)
@@ -98,6 +102,8 @@ class _Ingress(web.RequestHandler):
 
     async def get(self):
         request = self.request
+        if request.path == f"{PREFIX}/assistant" and self.network.assistant_url:
+            return await self._pass_on_as_it_comes(self.network.assistant_url)
         is_json = request.body.startswith(b"{")
         connection = self.network.connections[request.headers.get(ADDRESS)]
         reply = await connection.carry(json.loads(request.body) if is_json else None, self._deliver)
@@ -114,6 +120,17 @@ class _Ingress(web.RequestHandler):
         return await self.finish(reply.body or None)
 
     post = get
+
+    async def _pass_on_as_it_comes(self, url):
+        request, browser = self.request, self.detach()
+        proxy = await TCPClient().connect("127.0.0.1", urlsplit(url).port)
+        headers = dict(request.headers) | {"X-Forwarded-Host": request.host, "Connection": "close"}
+        lines = [f"{request.method} {request.uri} HTTP/1.1", *map(": ".join, headers.items())]
+        browser.set_close_callback(proxy.close)
+        with closing(browser), closing(proxy), suppress(StreamClosedError):
+            await proxy.write("\r\n".join([*lines, "", ""]).encode() + request.body)
+            while True:
+                await browser.write(await proxy.read_bytes(2**16, partial=True))
 
     def _deliver(self):
         request, host = self.request, self.request.host.partition(".")[0]

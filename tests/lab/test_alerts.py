@@ -22,6 +22,7 @@ UNPLACED = 'namespace="olympiad", pod="jury-01-0", priority_class="olympiad-borr
 POOL = {'kube_node_labels{node="w", label_olympiad_pool="a100"}': "1x40"}
 SLICES = 'kube_node_status_allocatable{node="w", resource="nvidia_com_mig_2g_20gb"}'
 BACKED_UP = {"backup": {"host": "192.0.2.21", "path": "/srv/olympiad-copy"}}
+ASSISTED = {"assistant": {"url": "https://llm.example.org/v1"}}
 SEAT, NODE, CARD = 'seat="seat-07"', 'node="w"', 'node="w", gpu="0"'
 
 
@@ -69,6 +70,8 @@ CASES = [
         'olympiad_snapshot_age_seconds{seat="seat-08"}': "120x40",
     }),
     ("BackupStale", "", {"olympiad_backup_age_seconds": "30x9 150 120x9 150+30x20"}),
+    ("AssistantDown", "", {"olympiad_assistant_servers": "1x9 0 0 1x9 stale"}),
+    ("AssistantFailing", "", {"olympiad_assistant_failures_total": "0x9 1x10 1+2x20"}),
     ("StewardSilent", "", {
         'kube_deployment_status_replicas_available'
         '{namespace="olympiad-system", deployment="steward"}': "1x40",
@@ -162,11 +165,21 @@ def test_the_hall_dashboard_counts_extra_slices_and_what_is_on_them(prometheus, 
     promtool(prometheus, tmp_path, series, expected)
 
 
+def test_the_hall_dashboard_shows_the_assistants_wait(prometheus, tmp_path):
+    series = {"olympiad_assistant_replies_total": "0+10x9"}
+    series["olympiad_assistant_wait_seconds_total"] = "0+5x9"
+    panels = {each["title"]: each for each in dashboards("UTC", assistant=True)[0]["panels"]}
+    expr = panels["Wait for a reply to begin"]["targets"][0]["expr"]
+    expected = {"eval_time": "4m", "expr": expr, "exp_samples": [{"labels": "{}", "value": 0.5}]}
+    promtool(prometheus, tmp_path, series, [expected])
+
+
 def promtool(prometheus, tmp_path, series, expected):
     given = [{"series": name, "values": values} for name, values in series.items()]
     test = {"interval": "30s", "input_series": given, "promql_expr_test": expected}
     suite = {"rule_files": ["rules.yaml"], "evaluation_interval": "15s", "tests": [test]}
-    (tmp_path / "rules.yaml").write_text(json.dumps({"groups": rule_groups(event(BACKED_UP))}))
+    groups = rule_groups(event(BACKED_UP | ASSISTED))
+    (tmp_path / "rules.yaml").write_text(json.dumps({"groups": groups}))
     (tmp_path / "test.yaml").write_text(json.dumps(suite))
     assert "SUCCESS" in run(prometheus / "promtool", "test", "rules", tmp_path / "test.yaml")
 

@@ -290,7 +290,7 @@ ROWS = (
     ),
     Row(
         "assistant",
-        "A model takes minutes to load after `olympiad push`. If it stays so, see docs/assistant.md.",
+        "A model takes minutes to load after a push. If it stays so, see docs/assistant.md.",
         _assistant,
         probe="assistant",
         applies=lambda expected: expected.assistant,

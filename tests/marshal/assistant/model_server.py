@@ -62,6 +62,7 @@ class _Completions(web.RequestHandler):
                 await self._say("more ")
                 await asyncio.sleep(0.001)
             if word == "DIE":
+                await asyncio.sleep(0.2)  # What arrives together with the end may be dropped.
                 return self.detach().close()
             if word != "HOLD":
                 await self._say(f"{word} ")

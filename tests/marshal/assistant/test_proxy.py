@@ -91,8 +91,11 @@ def test_the_openai_client_works_unchanged_and_each_exchange_is_kept(hall):
     assert first == {
         "model": "org/model",
         "messages": [{"role": "user", "content": "two words"}],
-        **{"temperature": 0, "stop": ["\n"], "max_tokens": 20},
-        **{"stream": True, "stream_options": {"include_usage": True}},
+        "temperature": 0,
+        "stop": ["\n"],
+        "max_tokens": 20,
+        "stream": True,
+        "stream_options": {"include_usage": True},
     }
     assert second["messages"][0] == {"role": "system", "content": "Be brief"}
     kept = hall.kept(count=2)
@@ -276,12 +279,12 @@ def test_a_server_that_fails_costs_no_message(hall, monkeypatch, fault, text, sa
     assert (said in error, "cost you no message" in error) == (True, True)
     with refused(503, "server"):
         it.ask("seat-01", text)
+    messages = [{"role": "user", "content": text}]
     with pytest.raises(openai.APIError, match="server"), it.client("seat-01") as client:
-        messages = [{"role": "user", "content": text}]
         list(client.chat.completions.create(model="", messages=messages, stream=True))
     assert (it.account("seat-01")["left"], it.metric("failures_total")) == (3, 3)
     if "half" in text:
-        assert {(each.reply, each.ending) for each in hall.kept(count=3)} == {("half ", "failed")}
+        assert {(each.reply, each.ending) for each in hall.kept(count=1)} == {("half ", "failed")}
 
 
 def test_another_server_steps_in_unseen(hall):

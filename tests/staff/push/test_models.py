@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 
-from olympiad.staff.push.software.models import needed
+from olympiad.staff.push.software.lock import LockedModel
+from olympiad.staff.push.software.models import needed, weights_of
 from tests.events import problems
 from tests.staff.push.conftest import read, write
 from tests.staff.rounds.conftest import DAY, PRACTICE
@@ -79,3 +80,32 @@ def test_a_model_stays_at_its_commit_and_a_rounds_own_waits_for_the_round(hall, 
 )
 def test_names_that_cannot_work_are_refused(models, words):
     assert words in problems({"seats.models": models})[0]
+
+
+def test_the_assistants_model_goes_where_no_seat_can_read_it(hall, hub, monkeypatch):
+    weights = SimpleNamespace(size=19 * 2**30)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda *_, **__: weights)
+    served = {"assistant": {"model": "a/b"}, "pools.a100.gpu.extra": "1g.20gb"}
+    hall.contest.deploy(**served)
+    refusal = hall("up", "--yes")
+    assert (refusal.status, hub.downloads) == (2, [])
+    assert "the weights of a/b take 19Gi" in refusal.err
+    assert "the weights of a/b take 19Gi" in hall("plan").err
+
+    weights.size = 2**30
+    hall.contest.edit(assistant={"model": "c/d"})
+    hall.push()
+    assert read(hall.share / "marshal/assistant")["models--c--d/refs/main"] == hub.head
+    assert not read(hall.share / "marshal/software")
+    hall.contest.edit(assistant=None)
+    hall.push()
+    assert not read(hall.share / "marshal/assistant")
+
+
+def test_weights_count_as_a_server_loads_them(tmp_path):
+    files = {"model-1.safetensors": "x" * 60, "model-2.safetensors": "x" * 40, "vocab.txt": "x" * 9}
+    files |= {"consolidated.safetensors": "x" * 100, "original/consolidated.00.pth": "x" * 100}
+    for dtype, size in {"bfloat16": 100, "float32": 50}.items():
+        files["config.json"] = f'{{"torch_dtype": "{dtype}"}}'
+        write(tmp_path / "models/models--a--b" / dtype, files)
+        assert weights_of("a/b", LockedModel(commit=dtype, files=[*files]), tmp_path) == size
