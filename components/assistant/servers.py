@@ -86,6 +86,7 @@ def _container(
     pushed = f"{_HUB}/models--{name.replace('/', '--')}/refs/{revision or 'main'}"
     # Kubernetes would expand $(X), in the script and in the organiser's words alike.
     words = [_SERVE, "serve.sh", pushed, *(assistant.command or vllm_command(assistant))]
+    threads = {"OMP_NUM_THREADS": str(max(1, places.cpu // 1000))}
     health = core.HTTPGetActionArgs(path="/health", port=SERVER_PORT)
     listens = core.TCPSocketActionArgs(port=SERVER_PORT)
     return core.ContainerArgs(
@@ -94,7 +95,7 @@ def _container(
         image_pull_policy="IfNotPresent",
         command=["sh", "-c", *(word.replace("$", "$$") for word in words)],
         working_dir="/tmp",
-        env=pods.environment(pods.NO_OTHER_GPUS | _VARIABLES),
+        env=pods.environment(pods.NO_OTHER_GPUS | _VARIABLES | threads),
         readiness_probe=core.ProbeArgs(
             http_get=health if assistant.runs_vllm else None,
             tcp_socket=None if assistant.runs_vllm else listens,
