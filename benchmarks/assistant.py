@@ -74,7 +74,9 @@ def tell(what: str, measure: Callable[[], float], times: int = 300, pause: float
         time.sleep(pause)
         taken.append(measure() * 1000)
     high = quantiles(taken, n=20)[-1]
-    print(f"{what}: median {median(taken):.1f} ms, 95th percentile {high:.1f}, most {max(taken):.1f}")
+    print(
+        f"{what}: median {median(taken):.1f} ms, 95th percentile {high:.1f}, most {max(taken):.1f}"
+    )
 
 
 def main() -> None:

@@ -30,6 +30,7 @@ _VARIABLES = {
 def vllm_command(assistant: Assistant) -> list[str]:
     return [
         *("vllm", "serve", assistant.model_name),
+        *("--served-model-name", assistant.model_name),  # Offline, it would be a folder's path.
         *("--host", "0.0.0.0", "--port", str(SERVER_PORT)),
         # With that cache, how soon a reply starts would show what another seat has asked.
         "--no-enable-prefix-caching",

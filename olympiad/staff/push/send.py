@@ -11,8 +11,8 @@ from rich.console import Console
 
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
-from olympiad.config.references.folder import references_among
 from olympiad.config.plan.seat_plan import Plan
+from olympiad.config.references.folder import references_among
 from olympiad.config.stack.event import Event
 from olympiad.config.stack.values.quantities import GIB, rounded_size
 from olympiad.config.tasks.local_files import LocalFile
