@@ -35,12 +35,13 @@ class Model(BaseHTTPRequestHandler):
 ThreadingHTTPServer(("{VENUE_HOST}", {PORT}), Model).serve_forever()
 """
 _CLIENT = """
-import json, os, threading, time, urllib.request
+import json, os, threading, time
+from urllib.request import Request, urlopen
 def first_token(base, text):
     body = json.dumps({"messages": [{"role": "user", "content": text}], "stream": True}).encode()
     key = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
     start = time.perf_counter()
-    with urllib.request.urlopen(urllib.request.Request(base + "/chat/completions", body, key)) as it:
+    with urlopen(Request(base + "/chat/completions", body, key)) as it:
         it.readline()
         took = time.perf_counter() - start
         it.read()

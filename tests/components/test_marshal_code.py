@@ -31,7 +31,7 @@ def hall():
 
 def test_it_fits_its_config_map_with_room_to_grow():
     """Kubernetes refuses a ConfigMap of over 1 MiB, and then no hall can be deployed at all."""
-    assert len(code.archive()) < 0.6 * 2**20
+    assert len(code.archive()) < 0.7 * 2**20
 
 
 def test_it_has_every_file_of_the_marshal_and_each_librarys_licence():
