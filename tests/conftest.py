@@ -35,9 +35,10 @@ def pytest_report_header():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("lab") and (reason := host.obstacle()):
         pytest.skip(reason)
-    if (slow := item.get_closest_marker("slow")) and not item.config.getoption("--all"):
-        (reason,) = slow.args
-        pytest.skip(f"only with --all: {reason}")
+    if slow := item.get_closest_marker("slow"):
+        (reason,) = slow.args  # A mark with no reason fails with --all too.
+        if not item.config.getoption("--all"):
+            pytest.skip(f"only with --all: {reason}")
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,10 @@ Playwright starts its own with that switched off, and no tab is hidden while it 
 
 import os
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx2
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tests.waiting import eventually
 
@@ -29,7 +30,7 @@ class ThrottlingChromium:
 
     @contextmanager
     def first_tab(self):
-        with self._type.connect_over_cdp(self._address) as browser:
+        with eventually(self._attached, 90) as browser:
             yield next(it for it in browser.contexts[0].pages if it.url != "about:blank")
 
     def hide_first_tab(self):
@@ -50,6 +51,11 @@ class ThrottlingChromium:
     def close(self):
         self._process.terminate()
         self._process.wait()
+
+    def _attached(self):
+        """Playwright can wait for ever if it attaches while Chromium is still opening a tab."""
+        with suppress(PlaywrightTimeout):
+            return self._type.connect_over_cdp(self._address, timeout=15_000)
 
     def _ask(self, what):
         return httpx2.put(f"{self._address}/json/{what}", trust_env=False, timeout=30)
