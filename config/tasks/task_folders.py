@@ -79,12 +79,12 @@ def with_tasks(plan: Plan, folder: Path) -> Plan:
         if it.room.name in timed and not plan.has_room_for_grading(it)
     ]
     if full and any(task.rules and task.rules.is_run for task in tasks):
+        cause = " The assistant's servers take what there is." if plan.servers else ""
         doubts.append(
             f"Pool {listed(full)} has no extra slice, and no spare place that no seat borrows, so "
-            "there are no live scores: hand-ins wait for `olympiad grade`, after the round."
-            + " The assistant's servers take what there is."
-            * bool(plan.servers)
+            f"there are no live scores: hand-ins wait for `olympiad grade`, after the round.{cause}"
         )
+    _require_a_steady_assistant(plan, tasks)
     plan = replace(plan, tasks=tasks)
     return replace(plan, remarks=(*plan.remarks, *doubts, *_of_readers(plan)))
 
@@ -96,8 +96,6 @@ def _of_readers(plan: Plan) -> Iterator[str]:
             f"In {listed(lacking)}, there is no statement in the language of {listed(people)}, so "
             "the official one opens for them."
         )
-    _require_a_steady_assistant(plan, tasks)
-    return replace(plan, tasks=tasks, remarks=(*plan.remarks, *doubts))
 
 
 def read_contents(event: Event, folder: Path) -> Contents:

@@ -7,7 +7,7 @@ import pytest
 from tests.lab.page.tabs import NOTEBOOK, write_notebook
 from tests.staff.push.conftest import write
 
-pytestmark = [pytest.mark.lab, pytest.mark.slow("installs packages"), pytest.mark.release]
+pytestmark = [pytest.mark.lab, pytest.mark.slow("starts four kernels"), pytest.mark.release]
 
 PROBE = (
     "import os, requests; models = os.environ.get('HF_HUB_CACHE', '/none')\n"
