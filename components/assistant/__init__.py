@@ -94,7 +94,7 @@ class Assistant(Component):
         model = claim_folder(
             self, f"{name}-model", storage, folder, None, SYSTEM_NAMESPACE, TASKS_NFS_OPTIONS
         )
-        # This is below the priority of every seat, even a borrowed one, so any seat displaces it.
+        # This is below every seat's priority, so a guaranteed seat displaces a server.
         priority = PriorityClass(
             name,
             metadata=meta(servers.PRIORITY),

@@ -28,6 +28,7 @@ from olympiad.marshal.hall.model.state import State
 
 _WAITING_OF_A_SEAT, _SCORERS_AT_ONCE = 16, 4
 _SCORERS_REPLY = 4096
+_ENDED_BY_THE_MODEL = (Ending.WHOLE, Ending.TOO_LONG)
 _TOO_LONG_FOR_THE_MODEL = (400, 413, 422)
 """The statuses with which a server refuses a request, mostly because of its length."""
 
@@ -90,7 +91,8 @@ class Proxy:
                     place.home, earlier, question, limits.reply, reply, heard, may_go_on
                 )
             finally:
-                if text := "".join(reply.pieces):
+                # An empty reply counts too, or a seat could get one bit at a time for nothing.
+                if (text := "".join(reply.pieces)) or reply.ending in _ENDED_BY_THE_MODEL:
                     said = question.messages, text, reply.ending, question.is_chat, bool(earlier)
                     made = Exchange(uuid.uuid4().hex, place.home, round, at, *said)
                     self.accounts.add(account, made)

@@ -11,6 +11,7 @@ from functools import partial
 from urllib.error import HTTPError
 
 from olympiad.marshal import kube
+from olympiad.marshal.assistant.model.settings import MODEL_SERVER, PROXY
 from olympiad.marshal.hall.model.kube_objects import (
     CONFIG_MAPS,
     NODES,
@@ -57,7 +58,8 @@ def stand_by(worker: str, fence: Fence) -> None:
     kube.follow(NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
     kube.follow(_LEASES, partial(setattr, rescue, "leases"))
     kube.follow(SEAT_PODS, partial(setattr, rescue, "seats"))
-    kube.follow(OWN_PODS, partial(setattr, rescue, "stewards"), "app.kubernetes.io/name=steward")
+    services = f"app.kubernetes.io/name+in+(steward,{PROXY},{MODEL_SERVER})"
+    kube.follow(OWN_PODS, partial(setattr, rescue, "services"), services)
     kube.follow(CONFIG_MAPS, rescue.hear_state, f"{LABEL}=state")
     kube.keep_doing(rescue.look, pause=0.25)
 
@@ -78,7 +80,8 @@ class Rescue:
         self.nodes: dict[str, Object] = {}
         self.leases: dict[str, Object] = {}
         self.seats: dict[str, Object] = {}
-        self.stewards: dict[str, Object] = {}
+        self.services: dict[str, Object] = {}
+        """The pods of the steward and of the assistant, which leave a worker with its seats."""
         self._renewed: dict[str, tuple[str, float]] = {}
         """Each worker's latest renewal of its lease, and when this warden first saw
         that renewal.
@@ -134,7 +137,7 @@ class Rescue:
                 self._mark(pod, is_well=False, moving=False)
         if not is_back and any(map(is_open, self.nodes.values())):
             # A steward needs no fence, since its successor waits for its lock on the share.
-            for pod in self._on(name, self.stewards):
+            for pod in self._on(name, self.services):
                 kube.delete_pod(OWN_PODS, pod["metadata"], grace=0)
         if (
             is_back

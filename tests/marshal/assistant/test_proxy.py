@@ -319,6 +319,12 @@ def test_leaving_in_mid_reply_stops_the_model_and_costs_the_message(hall):
     assert (it.account("seat-01")["left"], it.metric("writing")) == (2, 0)
 
 
+def test_an_empty_reply_costs_a_message_too(hall):
+    hall.model.release.set()
+    assert (it := hall.run()).ask("seat-01", "HOLD").choices[0].message.content == ""
+    assert (it.account("seat-01")["left"], hall.kept()[0].reply) == (2, "")
+
+
 def test_exchanges_wait_for_a_steward_that_is_away(hall):
     it = hall.run()
     it.account("seat-01")

@@ -122,7 +122,7 @@ async function submit() {
     if (own.signal.reason?.name === "AbortError") ending = "stopped";
   }
   [asking, send.hidden, stop.hidden, reply.ariaBusy] = [undefined, false, true, "false"];
-  if (ending && said) {
+  if ((ending && said) || ["whole", "too long"].includes(ending)) {
     continues = true;
     noteEnding(whole, ending);
     log.scrollTop = log.scrollHeight;
