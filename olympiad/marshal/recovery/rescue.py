@@ -58,7 +58,7 @@ def stand_by(worker: str, fence: Fence) -> None:
     kube.follow(NODES, partial(setattr, rescue, "nodes"), "olympiad/pool")
     kube.follow(_LEASES, partial(setattr, rescue, "leases"))
     kube.follow(SEAT_PODS, partial(setattr, rescue, "seats"))
-    services = f"app.kubernetes.io/name+in+(steward,{PROXY},{MODEL_SERVER})"
+    services = f"app.kubernetes.io/name%20in%20(steward,{PROXY},{MODEL_SERVER})"
     kube.follow(OWN_PODS, partial(setattr, rescue, "services"), services)
     kube.follow(CONFIG_MAPS, rescue.hear_state, f"{LABEL}=state")
     kube.keep_doing(rescue.look, pause=0.25)
