@@ -74,9 +74,9 @@ def _files_in(event_folder: Path) -> dict[str, Path]:
 
 
 def _translated(code: str, texts: Texts) -> dict[str, str]:
-    """The texts that are neither empty nor still in English, and the language's own name."""
-    english = built_in()[ENGLISH]
-    own = {name: text for name, text in texts.items() if text.strip() and text != english[name]}
+    """The texts that are neither empty nor as they were handed out, and the language's name."""
+    given = built_in().get(code, built_in()[ENGLISH])
+    own = {name: text for name, text in texts.items() if text.strip() and text != given[name]}
     return own if OWN_NAME in own or code in built_in() else {OWN_NAME: own_name(code)} | own
 
 

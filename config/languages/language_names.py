@@ -6,7 +6,7 @@ The names are Unicode's, by way of Babel. It is imported late, since most events
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -16,20 +16,18 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _NOT_LANGUAGES = {"mul", "root", "und", "zxx"}
-_ALSO_CALLED = {
-    "farsi": "fa",
-    "bengali": "bn",
-    "mandarin": "zh",
-    "montenegrin": "sr-ME",
-    "czech republic": "cs-CZ",
-    "turkey": "tr-TR",
+_OTHER_LANGUAGES = {"farsi": "fa", "bengali": "bn", "mandarin": "zh", "montenegrin": "sr-ME"}
+_OTHER_COUNTRIES = {
     "chinese taipei": "zh-TW",
+    "czech republic": "cs-CZ",
     "hong kong": "zh-HK",
+    "ivory coast": "fr-CI",
+    "korea": "ko-KR",
     "macao": "zh-MO",
     "palestine": "ar-PS",
-    "korea": "ko-KR",
+    "turkey": "tr-TR",
 }
-"""Names that olympiads use and Unicode's tables do not."""
+"""Both tables have names that olympiads use and Unicode does not."""
 
 
 @lru_cache(maxsize=1024)
@@ -48,6 +46,12 @@ def language_called(name: str) -> str | None:
 def code_of_translation(name: str) -> str:
     """The code of a folder in `translations/`. One that names no language gets a private code."""
     return language_called(name) or f"x-{hashlib.sha256(_key(name).encode()).hexdigest()[:8]}"
+
+
+def is_a_country(name: str) -> bool:
+    """Whether a translation's name, less any code in square brackets, is a country's."""
+    key = _key(name.partition("[")[0])
+    return len(key) > 3 and key in _countries()
 
 
 def english_name(code: str) -> str:
@@ -106,12 +110,20 @@ def _of_name(name: str) -> str | None:
 @cache
 def _usual_names() -> dict[str, str]:
     """The languages and countries, by their names in English and Russian."""
-    found = {_key(name): code for name, code in _ALSO_CALLED.items()}
-    for locale in map(_locale, ("en", "ru")):
-        countries = ((name, _of_country(it)) for name, it in _by_name(locale.territories).items())
-        languages = ((name, _of_code(it)) for name, it in _by_name(locale.languages).items())
-        found = {name: code for name, code in (*countries, *languages) if code} | found
-    return found
+    return _countries() | _codes_by_name("languages", _of_code, _OTHER_LANGUAGES)
+
+
+@cache
+def _countries() -> dict[str, str]:
+    return _codes_by_name("territories", _of_country, _OTHER_COUNTRIES)
+
+
+def _codes_by_name(
+    table: str, code_of: Callable[[str], str | None], others: Mapping[str, str]
+) -> dict[str, str]:
+    names = _by_name(getattr(_locale("ru"), table)) | _by_name(getattr(_locale("en"), table))
+    found = {name: code for name, each in names.items() if (code := code_of(each))}
+    return found | {_key(name): code for name, code in others.items()}
 
 
 @cache

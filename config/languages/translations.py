@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from olympiad.config.languages.language_names import code_of_translation
+from olympiad.config.languages.language_names import code_of_translation, is_a_country
 from olympiad.config.languages.translation_record import Sighting, Standing, TranslationRecord
 from olympiad.config.stack.event import About
 from olympiad.config.tasks.local_files import LocalFile, opened, reading
@@ -18,7 +18,7 @@ from olympiad.errors import BadInput
 from olympiad.marshal.tasks.model.ended_rounds import path_of
 from olympiad.marshal.tasks.model.public_files import shown_by
 from olympiad.marshal.tasks.model.pushed import TASKS, is_the_jurys
-from olympiad.marshal.tasks.model.statements import INDEX, in_the_original, version_name
+from olympiad.marshal.tasks.model.statements import INDEX, stand_ins, version_name
 from olympiad.marshal.tasks.model.task_rules import TaskKey
 from olympiad.marshal.web.model.language_codes import best_match
 from olympiad.prose import listed
@@ -39,7 +39,7 @@ class Version:
 class Statement:
     task: TaskKey
     versions: tuple[Version, ...]
-    """The official one comes first."""
+    """The official one comes first, and then the delegations' own."""
 
     @property
     def label(self) -> str:
@@ -113,7 +113,7 @@ def doubts_about(statement: Statement, files: Mapping[str, LocalFile]) -> Iterat
         yield f"No statement of {label} is the official one. Call that one statement.md."
     for name in dict.fromkeys(each.name for each in statement.translations):
         first = statement.version_for(code := code_of_translation(name))
-        if first and first.name != name and not first.is_official:
+        if first and first.name != name and not (first.is_official or is_a_country(first.name)):
             yield f"In {label}, {first.name} and {name} are both in {code}. The first one opens."
     if lost := [*_lost_pictures(statement, files)]:
         yield f"These translations of {label} show a picture that it lacks: {listed(lost)}."
@@ -136,7 +136,9 @@ def _versions(about: About, names: Mapping[str, str]) -> tuple[Version, ...]:
         if not about.statement_language and official in codes.values():
             official = ""  # It is hardly in the same language as one of its translations.
         found = [Version(it, name, codes.get(it, official), not name) for it, name in names.items()]
-    return tuple(sorted(found, key=lambda each: not each.is_official))
+    return tuple(
+        sorted(found, key=lambda each: (not each.is_official, not is_a_country(each.name)))
+    )
 
 
 def _with_standings(
@@ -183,5 +185,5 @@ def _lost_pictures(statement: Statement, files: Mapping[str, LocalFile]) -> Iter
     for version in statement.translations:
         if (path := path_of(statement.task, version.path)).lower().endswith(".md"):
             for link in dict.fromkeys(shown_by(path, _content(path, files).decode())):
-                if link not in files and in_the_original(link) not in files:
+                if not any(each in files for each in (link, *stand_ins(link))):
                     yield f"{version.name} ({posixpath.basename(link)})"

@@ -53,7 +53,7 @@ def _of_pages(plan: Plan) -> Iterator[str]:
     pages = {*built_in(), *plan.languages}
     lacking = {it for it in plan.spoken.values() if not (is_private(it) or best_match([it], pages))}
     if lacking:
-        yield f"  No pages in {listed(map(english_name, sorted(lacking)))}"
+        yield f"  No pages in {listed(sorted(map(english_name, lacking)))}"
 
 
 def _of_statement(plan: Plan, statement: Statement) -> Iterator[str]:
@@ -64,7 +64,8 @@ def _of_statement(plan: Plan, statement: Statement) -> Iterator[str]:
     for code, seats in sorted(speakers.items()):
         who, version = listed(f"{it.id} {it.name}" for it in seats), statement.version_for(code)
         if not version:
-            yield f"    none in {english_name(code)}: {who}"
+            which = "of their own" if is_private(code) else f"in {english_name(code)}"
+            yield f"    none {which}: {who}"
         elif version.language not in (code, code.partition("-")[0]):
             yield f"    {version.name or 'the official one'} stands in for {code}: {who}"
     for standing, heading in ((Standing.BEHIND, "behind"), (Standing.OLDER, "dated earlier")):

@@ -45,10 +45,10 @@ class FilesAndLinks(AuthenticatedFileHandler):  # type: ignore[misc]
     def validate_absolute_path(self, root: str, absolute_path: str) -> str:
         if not Path(absolute_path).is_relative_to(root):
             raise HTTPError(403)
-        if not os.path.lexists(absolute_path):
-            inside = str(Path(absolute_path).relative_to(root))
-            absolute_path = str(Path(root, statements.in_the_original(inside)))
-        return str(super().validate_absolute_path("/", absolute_path))
+        others = statements.stand_ins(str(Path(absolute_path).relative_to(root)))
+        paths = (absolute_path, *(str(Path(root, each)) for each in others))
+        found = next(filter(os.path.lexists, paths), absolute_path)
+        return str(super().validate_absolute_path("/", found))
 
 
 class Checkpoints(AsyncFileCheckpoints):  # type: ignore[misc]

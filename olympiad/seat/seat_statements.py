@@ -42,9 +42,11 @@ def _versions(task: Path, folder: str) -> list[dict[str, Any]]:
     with suppress(FileNotFoundError, ValueError):
         index = json.loads((task / INDEX).read_bytes())
     found = []
-    for file in sorted([*task.glob("*"), *task.glob(f"{TRANSLATIONS}/*/*")], key=str):
-        if (name := version_name(path := str(file.relative_to(task)))) is None:
+    there = (*task.glob("*"), *task.glob(f"{TRANSLATIONS}/*/*"))
+    for path in dict.fromkeys([*index, *sorted(str(it.relative_to(task)) for it in there)]):
+        if (name := version_name(path)) is None:
             continue
+        file = task / path
         with suppress(FileNotFoundError), file.open("rb") as opened:  # Opening asks NFS afresh.
             facts = os.fstat(opened.fileno())
             guess = {"language": as_code(name) or "", "isOfficial": not name, "isBehind": False}

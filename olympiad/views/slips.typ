@@ -43,6 +43,7 @@
 )
 #let how((words, direction, password, ..)) = {
   set text(dir: if direction == "rtl" { rtl } else { ltr })
+  set text(top-edge: 0.9em, bottom-edge: -0.25em) // Some scripts' fonts are twice as tall.
   set align(start)
   block(width: 100%, stack(
     spacing: 3pt,

@@ -95,6 +95,8 @@ def test_the_file_to_translate_is_written_and_later_keeps_its_translations(conte
     assert contest("language", "new", "pl").status == 0
     assert json.loads(file.read_bytes()) == built_in()["en"] | {"language": "Polski"} | POLISH
     assert f"Pages in Polish (pl): 4 of {len(built_in()['en'])} texts" in contest("plan").out
+    assert contest("language", "new", "ru").status == 0
+    assert read_languages(contest.folder)["ru"] == {}
     file.write_text('{"seat": "Half done"')
     assert contest("language", "new", "pl").status == 2
     assert file.read_text() == '{"seat": "Half done"'

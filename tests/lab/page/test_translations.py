@@ -40,7 +40,7 @@ TASK = {
     "statement.md": "# Two spirals\n![](img/a.svg)",
     "img/a.svg": PICTURE,
     "statement.pl.md": "\ufeff# Dwie spirale",
-    "translations/Israel/statement.html": "<meta charset=utf-8><p>ספירלות</p><img src=img/a.svg>",
+    "translations/Israel/statement.html": "<meta charset=utf-8><p>ספירלות</p><img src=../img/a.svg>",
 }
 EGYPT = "translations/Egypt [ar-EG]/statement.md"
 

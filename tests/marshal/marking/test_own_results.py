@@ -162,13 +162,19 @@ def test_an_appeal_and_its_answer_are_journalled_once_and_handed_back(played, ol
 
     played("collect", collection := tmp_path / "out/practice")
     zips = tmp_path / "out/zips"
-    assert olympiad("hand-back", collection, "-o", zips).err == ""
+    (languages := tmp_path / "out/languages").mkdir()
+    (languages / "he.json").write_text('{"results": "<i>התוצאות שלך"}', "utf-8")
+    assert olympiad("hand-back", collection, "-o", zips, "-C", languages.parent).err == ""
     anna, boris = (zipfile.Path(each) for each in sorted(zips.iterdir()))
     page = (anna / "results.html").read_text("utf-8")
     wanted = "Points: 83.33 of 100", "&lt;b&gt;Cell 3&lt;/b&gt; ran", "Rejected", "It did not."
     assert [each for each in wanted if each not in page] == []
     assert not [each for each in (SECRET, "Boris", BORIS) if each in page]
     assert "Баллы: 83.33 из 100" in (anna / "results.ru.html").read_text("utf-8")
+    hebrew = (anna / "results.he.html").read_text("utf-8")
+    assert [
+        it for it in ('dir="rtl"', "&lt;i&gt;התוצאות", "83.33 of 100") if it not in hebrew
+    ] == []
     assert "Cell 3" not in (boris / "results.html").read_text("utf-8")
 
 

@@ -46,7 +46,7 @@ def test_seats_get_every_version_with_its_pictures_and_its_language(hall, task):
     index = json.loads(released.pop(INDEX))
     assert released == TASK
     assert [(it["language"], it["isOfficial"]) for it in index.values()] == [
-        *(("en", True), ("pl", False), ("ar", False), ("pt-BR", False))
+        *(("en", True), ("pt-BR", False), ("pl", False), ("ar", False))
     ]
 
 
@@ -74,12 +74,12 @@ def test_a_correction_puts_translations_behind_until_they_are_updated_or_confirm
     write(task, {"statement.md": TASK["statement.md"].replace("\n", "\r\n")})
     assert planned(hall)["behind"] == []
     write(task, {"statement.md": TASK["statement.md"] + "In place."})
-    assert planned(hall)["behind"] == ["pl", "Arabic [ar]", "Brazil"]
+    assert planned(hall)["behind"] == ["Brazil", "pl", "Arabic [ar]"]
     write(task, {"statement.pl.md": "# Sortuj w miejscu"})
-    assert "behind it: Arabic [ar], Brazil." in " ".join(hall("push").err.split())
-    assert behind_for_seats(hall) == ["ar", "pt-BR"]
+    assert "behind it: Brazil, Arabic [ar]." in " ".join(hall("push").err.split())
+    assert behind_for_seats(hall) == ["pt-BR", "ar"]
 
-    assert "it has pl, Arabic [ar]" in hall("language", "confirm", "day/sort", "Peru").err
+    assert "it has Brazil, pl, Arabic [ar]" in hall("language", "confirm", "day/sort", "Peru").err
     assert "these have: day/sort" in hall("language", "confirm", "sort").err
     assert "Confirmed Brazil" in hall("language", "confirm", "day/sort", "Brazil").out
     assert planned(hall)["behind"] == ["Arabic [ar]"]
@@ -136,8 +136,15 @@ def test_a_delegations_link_makes_nothing_of_the_tasks_public(hall, task):
     assert "drafts/a.png is not among" in hall("push").err
 
 
+def test_a_delegations_own_translation_comes_before_another_in_its_language(hall, task):
+    write(task, {"statement.pt-BR.md": "# Ordenar"})
+    languages = [(it["language"], it["path"]) for it in planned(hall)["versions"]]
+    assert dict(reversed(languages))["pt-BR"] == "translations/Brazil/statement.md"
+    assert "both in" not in hall("plan").out
+
+
 def test_odd_translations_are_warned_of(hall, task):
-    write(task, {"translations/Polish/statement.md": "![](img/a.png) ![](rysunek.png)"})
+    write(task, {"translations/Polish/statement.md": "![](../img/a.png) ![](rysunek.png)"})
     (task / "statement.md").rename(task / "statement.fr.md")
     warnings = " ".join(json.loads(hall("plan", "--json").out)["warnings"])
     assert "pl and Polish are both in pl" in warnings

@@ -11,6 +11,7 @@ TRANSLATIONS = "translations"
 INDEX = ".statements.json"
 """The file that a push adds to a task with translations. By each version's path in the task, it has
 `language`, `isOfficial`, and `isBehind` if the official version has been corrected since.
+Of two versions in one language, the earlier one opens.
 """
 STATEMENT = re.compile(
     r"(?i)statement(?:\.(?P<language>(?:[a-z]{2}|fil|cnr|ckb|yue)(?:[-_][a-z0-9]{2,4})*))?"
@@ -35,13 +36,14 @@ def version_name(path: str) -> str | None:
     return folders[1] if is_a_translation and not folders[1].startswith(".") else None
 
 
-def in_the_original(path: str) -> str:
-    """The path that a translation's file has beside the official statement.
+def stand_ins(path: str) -> list[str]:
+    """The files of the official statement that a missing file in `translations/` may mean.
 
-    A translator keeps the original's links, so `tasks/r/t/translations/pl/a.png` is likely to mean
-    `tasks/r/t/a.png`. Any other path is returned as it is.
+    A translator keeps the original's link `a.png`, or makes it `../a.png`. So both
+    `tasks/r/t/translations/pl/a.png` and `tasks/r/t/translations/a.png` may mean `tasks/r/t/a.png`.
     """
-    return re.sub(rf"^(tasks/[^/]+/[^/]+/){TRANSLATIONS}/[^/]+/", r"\1", path)
+    found = re.fullmatch(rf"(tasks/[^/]+/[^/]+/){TRANSLATIONS}/((?:[^/]+/)?(.+))", path)
+    return [found[1] + found[3], found[1] + found[2]] if found else []
 
 
 def is_of_a_translation(path: str) -> bool:

@@ -33,8 +33,9 @@ export async function showTasks(app, rounds, server) {
     tasks.flatMap((task) => task.restored),
   );
   const own = rounds.filter((round) => round.isOwn);
+  const starters = every.flatMap(({ round, task }) => newsOf(task, statementOf(app, round, task).current?.name));
   const translations = own.flatMap((round) => round.tasks.flatMap((task) => statementOf(app, round, task).news));
-  setBanners("tasks", [...tasks.flatMap(newsOf), ...own.flatMap(correctionsOf), ...translations]);
+  setBanners("tasks", [...starters, ...own.flatMap(correctionsOf), ...translations]);
 
   // A task may bring a kernel, and JupyterLab asks for the list only once a minute.
   const news = JSON.stringify(rounds.map((round) => [round.name, round.corrections.length]));
@@ -82,10 +83,12 @@ async function openStatements(app, round) {
   if (first && !isAtWork && !document.activeElement?.matches("input, textarea")) app.shell.activateById(first.id);
 }
 
-/** @param {SeatTask} task @returns {Banner[]} */
-function newsOf({ name, trouble, beside }) {
+/** @param {SeatTask} task @param {string} [version] The one that the contestant reads. @returns {Banner[]} */
+function newsOf({ name, trouble, beside }, version) {
   if (trouble) return [{ text: word("no starter", { task: name, why: trouble }) }];
-  return beside.map((file) => ({ id: `beside/${file}`, kind: "news", text: word("new starter", { file }) }));
+  // A notebook in another language is in the home too, and its corrections are no news.
+  const news = beside.filter((file) => (file.match(/\/statement\.([^./]+)\.corrected-/)?.[1] ?? version) === version);
+  return news.map((file) => ({ id: `beside/${file}`, kind: "news", text: word("new starter", { file }) }));
 }
 
 /** @param {SeatRound} round @returns {Banner[]} */
