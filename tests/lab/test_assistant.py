@@ -13,7 +13,7 @@ from rich.console import Console
 
 from olympiad.lab.supplies import gather, pins
 from olympiad.lab.supplies.images import SEAT_IMAGE
-from olympiad.marshal.hall.model.kube_objects import is_ready
+from olympiad.marshal.hall.model.kube_objects import container_of, is_ready
 from tests.lab.browser import chromium, log_in, new_page
 from tests.lab.contest.contest import ANNA, BORIS, Contest
 from tests.lab.hall.hall import new_cluster
@@ -23,7 +23,8 @@ from tests.waiting import eventually
 pytestmark = [pytest.mark.lab, pytest.mark.release, pytest.mark.slow("builds an image with torch")]
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-PACKAGES = ("pytorch-cpu", "transformers=5", "accelerate", "openai=2", "fastapi", "uvicorn")
+PACKAGES = ("pytorch-cpu", "transformers=5.9", "accelerate", "openai=2")
+PACKAGES += ("fastapi", "rich", "typer", "uvicorn")
 ASSISTANT = {
     "model": MODEL,
     "image": SEAT_IMAGE,
@@ -68,7 +69,9 @@ def hall(beside_the_cache, aloud, monkeypatch):
 
 def server_of(hall):
     pods = hall.get("pods", "olympiad-system")
-    return next((pods[it] for it in pods if it.startswith("model-") and is_ready(pods[it])), None)
+    servers = [pod for name, pod in pods.items() if name.startswith("model-")]
+    assert not any(container_of(pod).get("restartCount") for pod in servers)
+    return next(filter(is_ready, servers), None)
 
 
 def rows_of(hall, *names):
@@ -142,6 +145,6 @@ def test_a_seat_that_loses_its_worker_takes_the_slice_of_a_server(supplies, besi
             return sum(is_ready(pods[name]) for name in pods if name.startswith("model-"))
 
         eventually(lambda: servers() == 3)
-        hall.olympiad("node", "evacuate", "worker-3", "--yes")
+        hall.olympiad("node", "evacuate", "worker-3")
         hall.await_seats()
         assert (len(hall.processes()), servers()) == (6, 0)
