@@ -25,6 +25,7 @@ _PYTHON = {
     "PYTHONPYCACHEPREFIX": "/var/marshal/bytecode",
 }
 _ABOUT_ITSELF = {"POD": "metadata.uid", "POD_IP": "status.podIP", "WORKER": "spec.nodeName"}
+_USUAL = core.ResourceRequirementsArgs(requests={"cpu": "50m", "memory": "128Mi"})
 _HAS_STARTED = core.ProbeArgs(
     exec_=core.ExecActionArgs(command=["test", "-e", "/var/marshal/ready"]),
     period_seconds=2,
@@ -97,6 +98,8 @@ def assistant_proxy(image: str, revision: str) -> apps.DeploymentSpecArgs:
     keys = core.VolumeArgs(name="keys", secret=core.SecretVolumeSourceArgs(secret_name=PROXY))
     container = {
         "ports": _ports({"http": CHAT_PORT, "api": API_PORT, "metrics": METRICS_PORT}),
+        # The plan has no room for more. On a full worker, more could keep a seat from its place.
+        "resources": core.ResourceRequirementsArgs(requests={"cpu": "1m", "memory": "8Mi"}),
         "startup_probe": core.ProbeArgs(
             tcp_socket=core.TCPSocketActionArgs(port="http"),
             period_seconds=1,
@@ -158,12 +161,11 @@ def _template(
             *pods.environment(pods.NO_OTHER_GPUS | _PYTHON),
             *about_itself,
         ],
-        resources=core.ResourceRequirementsArgs(requests={"cpu": "50m", "memory": "128Mi"}),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=[
             core.VolumeMountArgs(name=v.name, mount_path=at) for at, v in volumes.items()
         ],
-        **{"security_context": pods.confined(), **container},
+        **{"resources": _USUAL, "security_context": pods.confined(), **container},
     )
     return core.PodTemplateSpecArgs(
         metadata=ObjectMetaArgs(
