@@ -3,6 +3,7 @@
 import hashlib
 import json
 import posixpath
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -81,9 +82,19 @@ def read_statements(about: About, folder: Path, files: Mapping[str, LocalFile]) 
     return statements
 
 
-def indexes(statements: list[Statement]) -> Iterator[tuple[str, LocalFile]]:
-    """The file that tells seats of a statement's versions, for each task that has translations."""
+def as_seats_get(
+    statements: list[Statement], files: Mapping[str, LocalFile]
+) -> dict[str, LocalFile]:
+    """What a push adds or replaces in the tasks that have translations.
+
+    Each gets an index of its versions. Markdown loses the mark that Notepad puts at its start, with
+    which JupyterLab would not show its first heading as one.
+    """
+    made: dict[str, bytes] = {}
     for statement in (each for each in statements if each.translations):
+        for path in (path_of(statement.task, each.path) for each in statement.versions):
+            if path.lower().endswith(".md") and (data := _read(path, files)).startswith(BOM_UTF8):
+                made[path] = data.removeprefix(BOM_UTF8)
         index = {
             it.path: {
                 "language": it.language,
@@ -92,8 +103,8 @@ def indexes(statements: list[Statement]) -> Iterator[tuple[str, LocalFile]]:
             }
             for it in statement.versions
         }
-        text = json.dumps(index).encode()
-        yield path_of(statement.task, INDEX), LocalFile(text, len(text), 0)
+        made[path_of(statement.task, INDEX)] = json.dumps(index).encode()
+    return {path: LocalFile(data, len(data), 0) for path, data in made.items()}
 
 
 def doubts_about(statement: Statement, files: Mapping[str, LocalFile]) -> Iterator[str]:
@@ -162,10 +173,14 @@ def _with_standings(
     return replace(statement, versions=tuple(versions))
 
 
+def _read(path: str, files: Mapping[str, LocalFile]) -> bytes:
+    with reading(), opened(files[path]) as file:
+        return file.read()
+
+
 def _content(path: str, files: Mapping[str, LocalFile], *, must_be_text: bool = False) -> bytes:
     """What a statement says. Its line ends and a notebook's outputs are no part of that."""
-    with reading(), opened(files[path]) as file:
-        data = file.read()
+    data = _read(path, files).removeprefix(BOM_UTF8)
     if path.lower().endswith(".ipynb"):
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             return ascii(["".join(cell["source"]) for cell in json.loads(data)["cells"]]).encode()

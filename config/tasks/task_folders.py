@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from olympiad.config.languages.translations import doubts_about, indexes, read_statements
+from olympiad.config.languages.translations import as_seats_get, doubts_about, read_statements
 from olympiad.config.plan.seat_plan import Plan, Task
 from olympiad.config.references.folder import read_references
 from olympiad.config.stack.event import Event
@@ -124,7 +124,7 @@ def read_contents(event: Event, folder: Path) -> Contents:
         files |= references
         doubts += left_out
     _as_pushed(tasks, files)
-    files.update(indexes(statements))
+    files |= as_seats_get(statements, files)
     tasks.sort(key=lambda task: order.index(task.round))
     return Contents(files, tuple(tasks), doubts)
 

@@ -40,7 +40,7 @@ TASK = {
     "statement.md": "# Two spirals\n![](img/a.svg)",
     "img/a.svg": PICTURE,
     "statement.pl.md": "\ufeff# Dwie spirale",
-    "translations/Israel/statement.html": "<meta charset=utf-8><p>ספירלות</p><img src=../img/a.svg>",
+    "translations/Israel/statement.html": "<meta charset=utf-8><p>ספירלה</p><img src=../img/a.svg>",
 }
 EGYPT = "translations/Egypt [ar-EG]/statement.md"
 
@@ -105,12 +105,14 @@ def test_a_persons_own_version_opens_and_only_its_changes_are_news(
     push(folder, seat, {"statement.md": TASK["statement.md"] + " Or three."}, corrections)
     tab.sees(tab.notices, "spirals/statement.md")
     behind = re.compile("The official version was corrected after this translation was made")
-    expect(shown).to_have_attribute("data-note", behind, timeout=20_000)
+    text = shown.locator(".jp-RenderedMarkdown")
+    expect(text).to_have_attribute("data-note", behind, timeout=20_000)
+    tab.sees(tab.notices, behind)
     tab.photograph("statement-behind")
     push(folder, seat, {EGYPT: ARABIC + "\nأو ثلاثة"}, [*corrections, EGYPT])
     tab.sees(tab.notices, "was updated.")
     tab.sees(shown, "أو ثلاثة")
-    expect(shown).not_to_have_attribute("data-note", behind)
+    expect(text).not_to_have_attribute("data-note", behind)
 
 
 @pytest.mark.release
@@ -139,4 +141,6 @@ def test_a_translation_that_arrives_late_is_offered_and_takes_no_focus(
     tab.until(lambda: text.locator("img").evaluate(WIDTH) == 90)
     tab.until(lambda: not tab.notices.inner_text())
     tab.photograph("statement-notebook")
+    page.wait_for_timeout(2000)
+    assert not page.evaluate("jupyterapp.shell.currentWidget.context.model.dirty")
     assert tab.dialogs.count() == 0

@@ -40,7 +40,9 @@ def behind_for_seats(hall):
 
 
 def test_seats_get_every_version_with_its_pictures_and_its_language(hall, task):
+    hall.push({"tasks/day/sort/statement.pl.md": "\ufeff# Sortuj"})
     hall.push()
+    assert hall.sent == 0
     hall.start("day")
     released = read(hall.released / "day/sort")
     index = json.loads(released.pop(INDEX))

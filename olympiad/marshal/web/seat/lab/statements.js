@@ -9,7 +9,7 @@ import { openWidgets } from "./widgets.js";
 
 /** @type {Record<string, string>} */
 const VIEWERS = { md: "Markdown Preview", pdf: "PDF", html: "HTML Viewer", ipynb: "Notebook" };
-/** Code and the names of libraries are in Latin letters in any statement, so a minority decides. */
+/** Formulas and the names of libraries are in Latin letters in any statement, so a minority decides. */
 const RIGHT_TO_LEFT_SHARE = 0.25;
 
 /** @type {Map<string, Statement>} By round and task. */
@@ -74,7 +74,9 @@ class Statement {
   open(options = {}, path = this.current?.path) {
     if (!path) return;
     const factory = VIEWERS[path.replace(/.*\./, "").toLowerCase()];
-    return this.#app.commands.execute("docmanager:open", { path, factory, options });
+    // A kernel would write its name into a notebook that cannot be saved.
+    const kernel = path.startsWith("tasks/") ? { kernelPreference: { shouldStart: false, canStart: false } } : {};
+    return this.#app.commands.execute("docmanager:open", { path, factory, options, ...kernel });
   }
 
   /** @param {string} path */
@@ -84,10 +86,14 @@ class Statement {
     this.open();
   }
 
-  /** Word that the contestant's own translation has arrived or changed since they began. @returns {Banner[]} */
+  /** Word that the contestant's own translation is behind, or has arrived or changed since they began. @returns {Banner[]} */
   get news() {
     const { current } = this;
     const [path, stamp] = this.#noteSeen(current, false);
+    if (current?.isBehind) {
+      const [id, title] = [`behind/${current.path}/${current.stamp}`, this.#names.task];
+      return [{ id, kind: "news", title, text: word("translation behind") }];
+    }
     if (!current || current.isOfficial || (path === current.path && stamp === current.stamp)) return [];
     const text = word(path === current.path ? "translation updated" : "translation arrived", this.#names);
     const choices = /** @type {Banner["choices"]} */ ([[word("open translation"), () => this.pick(current.path)]]);
@@ -162,17 +168,28 @@ const directed = new WeakSet();
 /** Give a statement the direction of its script. lab.css shows the note. @param {HTMLElement} node @param {StatementVersion} version */
 function dressText(node, { language, isOfficial, isBehind }) {
   const note = isOfficial ? "" : word(isBehind ? "translation behind" : "translation");
-  const top = node.querySelector(":scope > :not(.jp-Toolbar)");
+  const top = node.querySelector(".jp-RenderedMarkdown");
   if (top instanceof HTMLElement && (top.dataset.note ?? "") !== note) top.dataset.note = note;
   top?.classList.toggle("olympiad-behind", isBehind);
-  const page = node.querySelector("iframe")?.contentDocument?.body;
+  const framed = node.querySelector("iframe")?.contentDocument;
+  const page = framed?.readyState === "loading" ? null : framed?.body;
   for (const text of [...node.querySelectorAll(".jp-RenderedMarkdown"), ...(page ? [page] : [])]) {
     const first = text.firstElementChild;
     if (!first || directed.has(first) || (text === page && page.closest("[dir]"))) continue;
     directed.add(first);
-    const count = (/** @type {RegExp} */ letters) => text.textContent?.match(letters)?.length ?? 0;
-    text.setAttribute("dir", count(RIGHT_TO_LEFT) > RIGHT_TO_LEFT_SHARE * count(/\p{L}/gu) ? "rtl" : "ltr");
+    text.setAttribute("dir", directionOf(text));
     // The language decides which of Chinese, Japanese and Korean a font draws.
     if (!isOfficial && text !== page) text.setAttribute("lang", language);
   }
+}
+
+/** @param {Element} text */
+function directionOf(text) {
+  const nodes = text.ownerDocument.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+  let prose = "";
+  while (nodes.nextNode()) {
+    if (!nodes.currentNode.parentElement?.closest("code, pre, script, style")) prose += nodes.currentNode.textContent;
+  }
+  const count = (/** @type {RegExp} */ letters) => prose.match(letters)?.length ?? 0;
+  return count(RIGHT_TO_LEFT) > RIGHT_TO_LEFT_SHARE * count(/\p{L}/gu) ? "rtl" : "ltr";
 }
