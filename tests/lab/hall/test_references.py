@@ -1,6 +1,7 @@
 """References from a push to a browser: Traefik's routes, the steward's server and the gates."""
 
 import shutil
+import ssl
 from contextlib import closing
 
 import psutil
@@ -8,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from olympiad.marshal.references.model.catalogue import LIST_PAGE
+from olympiad.staff.client.visit import Visit
 from olympiad.staff.push.software.lock import lock_file
 from tests.lab.browser import chromium, log_in, new_page
 from tests.manuals import DEBIANS, needs_debians, sphinx, zipped
@@ -40,7 +42,8 @@ def test_a_pushed_zip_is_served_on_its_own_host_with_no_deployment(hall, folder)
     said = hall.run_olympiad("push").stderr
     assert "references/numpy describes numpy 1.24, but the seats have 2." in said
     origin = hall.urls["seat-01"].replace("seat-01", "references")
-    with hall.contestant("seat-01") as seat, closing(hall.event.visit(origin)) as reader:
+    trust = ssl.create_default_context(cafile=hall.event.authority)
+    with hall.contestant("seat-01") as seat, closing(Visit(origin, trust)) as reader:
         links = eventually(lambda: seat.request("GET", "/_olympiad/now").json().get("references"))
         assert links == [{"title": "numpy 1.24", "url": f"{origin}/numpy/index.html"}]
         eventually(lambda: reader.request("GET", "/numpy/").text == "<h1>NumPy</h1>")
