@@ -25,7 +25,7 @@ from olympiad.lab.event import LabEvent
 from olympiad.marshal.clock.model.orders import Start
 from olympiad.marshal.references.model.catalogue import HOST
 
-READERS = 462
+READERS, ROUNDS = 462, ("quiet", "busy")
 
 
 class Readers:
@@ -103,6 +103,7 @@ async def cut_after(event: LabEvent, readers: Readers, name: str, paths: Sequenc
 
 
 def measure(event: LabEvent, manuals: Sequence[Path]) -> None:
+    event.set(rounds=[{"name": name, "duration": "1h", "reset": False} for name in ROUNDS])
     cost(event, [*OLYMPIAD, "up", "--yes"])
     (login,) = logins(event).values()
     (folder := event.folder / "references").mkdir()
@@ -121,7 +122,7 @@ def measure(event: LabEvent, manuals: Sequence[Path]) -> None:
     crowd(readers, "a further page", ["/0/index.html"])
     crowd(readers, "the first page", files_of(event, "/0/index.html"))
     crowd(readers, "the search page", search)
-    for name, paths in (("quiet", []), ("busy", search)):
+    for name, paths in zip(ROUNDS, ([], search), strict=True):
         late = asyncio.run(cut_after(event, readers, name, paths))
         print(f"{name}: the home is cut {late:.2f} s after the deadline")
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from olympiad.marshal.errors import Refused
 from olympiad.marshal.references.model.catalogue import (
     CATALOGUE,
     ListReferences,
@@ -20,8 +21,13 @@ def folder() -> Path:
 
 class Shelf:
     def __init__(self) -> None:
-        self.references: list[Reference] = []
-        self.routes = [ListReferences.handled_by(lambda _: self.references)]
+        self.references: list[Reference] | None = None
+        self.routes = [ListReferences.handled_by(self._listed)]
+
+    def _listed(self, _: ListReferences) -> list[Reference]:
+        if self.references is None:  # An empty answer would take the links from every panel.
+            raise Refused("the steward has yet to read the share")
+        return self.references
 
     def look(self) -> None:
         try:

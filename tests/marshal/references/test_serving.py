@@ -57,6 +57,7 @@ def hall(fake_api, monkeypatch, tmp_path):
             file=lambda path, *more, **how: ask(library.url + path, *more, **how),
             page=lambda path, *more, **how: ask(gate.url + path, *more, **how),
             push=push,
+            serve=steward.serve,
             now=now,
             view=gate.view,
             url=library.url,
@@ -68,7 +69,7 @@ def test_with_no_references_nothing_is_listed_or_started(hall, monkeypatch):
     (empty := shelf.Shelf()).look()
     empty.supervise()
     assert "references" not in hall.now()
-    assert [hall.page(path).status_code for path in ("/away", LIST_PAGE)] == [404, 404]
+    assert "is not in the references" in hall.page(f"{LIST_PAGE}?missing=1").text
 
 
 def test_a_seat_is_told_the_links_and_keeps_them_while_the_steward_is_away(hall, fake_api):
@@ -77,6 +78,8 @@ def test_a_seat_is_told_the_links_and_keeps_them_while_the_steward_is_away(hall,
     assert hall.now()["references"] == links
     assert hall.file("/%3Cb%3Ea%23b/index.html").status_code == 200
     assert ">&lt;b&gt;a#b</a>" in hall.page(LIST_PAGE).text
+    hall.serve(*shelf.Shelf().routes)  # A new steward, which has not read the share yet.
+    time.sleep(4 * following.EVERY_SECONDS)
     fake_api.put(OWN_PODS, own_pod("steward-1", "steward", ready=False))
     eventually(lambda: not hall.view.steward, 10, 0.02)
     time.sleep(4 * following.EVERY_SECONDS)

@@ -20,7 +20,7 @@ class ReferenceList(Page):
     """
 
     def get(self) -> None:
-        if not self.gate.view.references or self.request.path not in (LIST_PAGE, "/away"):
+        if self.request.path not in (LIST_PAGE, "/away"):
             raise web.HTTPError(404)
         if not may_read(self.asked.address, self.state, self.now):
             self.show("shared/outside.html", 403, address=self.asked.address)
