@@ -56,7 +56,7 @@ class Network(Section):
     allow: Several[Destination] = ()
     """The destinations that every seat may connect to. All others are blocked."""
     login_from: Several[Cidr] = ()
-    """The addresses or networks from which the seats, the desk and the wall can be used.
+    """The addresses or networks from which the seats, the desk and the other pages can be used.
 
     If this is unset they can be used from anywhere, so it must be set if a node has a public
     address.
