@@ -3,6 +3,7 @@
 import re
 from ipaddress import IPv4Address, IPv4Network
 from typing import Annotated, NamedTuple, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, PlainValidator, ValidationInfo, field_validator, model_validator
 
@@ -12,6 +13,7 @@ from olympiad.config.stack.values.software import is_a_model
 from olympiad.marshal.assistant.model import settings
 
 VLLM_IMAGE = "docker.io/vllm/vllm-openai:v0.36.0"
+_RATE = re.compile(r"(\d{1,6}) */ *([hms]|(?:\d+[hms])+)", re.ASCII)
 
 
 class Rate(NamedTuple):
@@ -22,7 +24,9 @@ class Rate(NamedTuple):
 def _rate(value: object) -> Rate:
     if str(value) == "0":
         return Rate(0, 3600)
-    if not (match := re.fullmatch(r"(\d{1,6}) */ *(\w+)", str(value).strip(), re.ASCII)):
+    if not (
+        match := _RATE.fullmatch(str(value).strip())
+    ):
         raise ValueError("write a number and a time, like 60/h or 10/15m")
     period = match[2] if match[2][0].isdigit() else f"1{match[2]}"
     if (seconds := parse_duration(period).total_seconds()) < 1:
@@ -85,7 +89,21 @@ class Assistant(Section):
     @field_validator("url")
     @classmethod
     def _base_of_the_api(cls, url: str | None) -> str | None:
-        return url and url.removesuffix("/chat/completions")
+        if url is None:
+            return None
+        host, _, port = urlsplit(url).netloc.lower().partition(":")
+        if "" in host.removesuffix(".").split(".") or int(port or 1) not in range(1, 2**16):
+            raise ValueError("has no valid host and port")
+        if re.fullmatch(r"localhost|0\.0\.0\.0|127(\.\d+){3}", host):
+            raise ValueError(f"give an address that the workers can reach, which {host} is not")
+        return url.removesuffix("/chat/completions")
+
+    @field_validator("command")
+    @classmethod
+    def _in_words(cls, command: tuple[str, ...]) -> tuple[str, ...]:
+        if command and " " in command[0]:
+            raise ValueError('write it as a list of words, like [my-server, --port, "8000"]')
+        return command
 
     @field_validator("model")
     @classmethod

@@ -61,7 +61,12 @@ def test_a_role_changes_only_the_limits_that_it_names():
         ({"assistant": {"replicas": 2}}, "assistant.model: name a model of Hugging Face"),
         ({"assistant": {"model": "../etc"}}, "assistant.model: name a model"),
         ({"assistant": GEMMA | {"limits": {"messages": 60}}}, "like 60/h"),
-        ({"assistant": GEMMA | {"limits": {"messages": "60/fortnight"}}}, "limits.messages"),
+        ({"assistant": GEMMA | {"limits": {"messages": "60/hour"}}}, "like 60/h"),
+        ({"assistant": GEMMA | {"command": "llama-server --port 8000"}}, "as a list of words"),
+        ({"assistant": {"url": "http://localhost:11434/v1"}}, "that the workers can reach"),
+        ({"assistant": {"url": "http://127.0.0.1:11434/v1"}}, "that the workers can reach"),
+        ({"assistant": {"url": "https://a.example:84430/v1"}}, "assistant.url: has no valid"),
+        ({"assistant": {"url": "https://a..example/v1"}}, "assistant.url: has no valid"),
         ({"assistant": {"url": "https://a.example/v1", "replicas": 2}}, "replicas is for a model"),
         ({"assistant": {"url": "https://me:hunter2@a.example/v1"}}, "with no login in it"),
         (
