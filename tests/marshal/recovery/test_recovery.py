@@ -6,6 +6,8 @@ from dataclasses import asdict
 
 import pytest
 
+from olympiad.marshal.assistant import exchange_files
+from olympiad.marshal.assistant.model.requests import KeepExchanges, ReadAccount
 from olympiad.marshal.errors import Refused
 from olympiad.marshal.hall.model.hall_spec import HallSpec, Keeping, Place
 from olympiad.marshal.hall.model.kube_objects import SEAT_PODS
@@ -18,6 +20,7 @@ from olympiad.marshal.journal.model import journal
 from olympiad.marshal.recovery import second_copy
 from olympiad.marshal.recovery.model.requests import BackupStatus, ReadBackupStatus, RestoreBackup
 from olympiad.marshal.storage import share
+from tests.marshal.assistant.test_account import made
 from tests.marshal.floor import start_the_real_steward
 from tests.waiting import eventually
 
@@ -119,6 +122,16 @@ def test_the_last_work_is_back_and_the_cluster_keeps_its_newer_clock(hall):
     assert share.JOURNAL.read_bytes().startswith(first)
     assert hall.kinds() == ["journal", "start", "pause", "login", "backup restore"]
     assert not hall.cluster.items(SEAT_PODS)
+
+
+def test_the_copys_exchanges_join_those_made_since_and_none_counts_twice(hall):
+    first, second, third = (made(at, home="ann", round="final") for at in (1, 2, 3))
+    exchange_files.keep(KeepExchanges(exchanges=[first, second]))
+    hall.lose_the_share()
+    exchange_files.keep(KeepExchanges(exchanges=[second, third]))
+    hall.restore()
+    account = exchange_files.account(ReadAccount(round="final", home="ann"))
+    assert (account.chat, len(account.used)) == ([first, second, third], 3)
 
 
 def test_a_cluster_that_was_lost_too_gets_the_copys_clock(hall):

@@ -90,6 +90,7 @@ def test_it_holds_the_journal_history_frozen_work_and_tasks_and_sends_back_the_h
     pair.save("frozen", pin="day-1-100.000")
     pair.journal.add([{"id": "a", "kind": "login", "at": 1}])
     kept = ("tasks/day-1/statement.md", "grading/hand-ins/1/a.ipynb", "grading/runs/1/log.txt")
+    kept += ("exchanges/day-1/home.jsonl",)
     for path in (*kept, "released/day-1/a", "history/home/drafts/a", "grading/drafts/a"):
         (pair.own / path).parent.mkdir(parents=True, exist_ok=True)
         (pair.own / path).write_text("text")

@@ -142,3 +142,14 @@ def test_another_share_does_not_touch_it(small):
     assert "Run `olympiad backup restore`, or for a new event delete" in small.receipt[1]
     shutil.rmtree(small.root / "copy")
     assert small.pull() == set()
+
+
+def test_the_exchanges_are_copied_as_they_grow_and_are_sent_back(small):
+    path = "exchanges/day-1/home.jsonl"
+    (small.own / path).parent.mkdir(parents=True)
+    for text in ("one\n", "one\ntwo\n"):
+        (small.own / path).write_text(text)
+        small.pull()
+        assert (small.latest / path).read_text() == text
+    assert small.left_out() == []
+    assert (small.own / "incoming" / path).read_text() == "one\ntwo\n"
