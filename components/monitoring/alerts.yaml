@@ -170,8 +170,8 @@
     summary: The assistant's model fails to answer, or is too busy
     runbook: >-
       `kubectl logs -n olympiad-system deployment/assistant` has each failure. If the dashboard Hall
-      shows a long queue, raise assistant.replicas or assistant.atOnce, and run `olympiad up`,
-      which a running round allows. A message that fails is not used up.
+      shows a long queue, raise assistant.replicas (or, with assistant.url, assistant.atOnce) and run
+      `olympiad up`, which a running round allows. A message that fails is not used up.
 - alert: CertificateExpiring
   # Traefik goes on reporting a certificate that was replaced, so only the latest counts.
   expr: max by (sans) (traefik_tls_certs_not_after) - time() < 7 * 86400

@@ -96,7 +96,7 @@ def test_a_running_round_allows_more_servers_but_no_other_model_or_share():
         )
         return {name for name in old if old[name] != new.get(name)}
 
-    assert disturbed(SERVED | {"replicas": 8, "atOnce": 32}) == set()
+    assert disturbed(SERVED | {"replicas": 8}) == set()
     assert disturbed({"model": "a/b"}, before=None) == set()
     assert disturbed(SERVED | {"model": "a/b"}) == {"the assistant"}
     assert disturbed(SERVED | {"limits": {}}) == {"the assistant", "seat-01"}

@@ -41,7 +41,10 @@ async def disturbance(
         state, now = await marshal.read_clock(access)
         for warning in new_resets(state.clock(now), event) if state else ():
             warn(warning)
-        return await _by_the_clock(access, state, now, wanted, preview) if state else None
+        if not state:
+            return None
+        changed = _changed(state.spec.fingerprints, wanted) + _of_the_assistant(state, now, event)
+        return await _by_the_clock(access, state, now, changed, preview)
     except ClusterAway as error:
         what = "the seats" if last is None else listed(_changed(last, wanted))
         if not what or os.environ.get(OVERRIDE):
@@ -62,12 +65,12 @@ def new_resets(deployed: Clock, event: Event) -> Iterator[str]:
 
 
 async def _by_the_clock(
-    access: Access, state: State, now: float, wanted: Mapping[str, str], preview: bool
+    access: Access, state: State, now: float, changed: list[str], preview: bool
 ) -> str | None:
-    clock, changed = state.clock(now), _changed(state.spec.fingerprints, wanted)
     if not (why := in_use(state, now)):
         return None
-    if not clock.is_running(now):  # On another share, the round would be collected as empty.
+    # On another share, a round that is over would be collected as empty.
+    if not state.clock(now).is_running(now):
         changed = [name for name in changed if name == THE_SHARE]
     if workers := [name for name in changed if name.startswith("the worker ")]:
         # A lost worker may be removed in a round, since that is how its seats are rescued.
@@ -81,6 +84,18 @@ async def _by_the_clock(
     if not preview:
         await marshal.record_action(access, Override(what=listed(changed), reason=reason))
     return None
+
+
+def _of_the_assistant(state: State, now: float, event: Event) -> list[str]:
+    """What would change of the present round's assistant, besides what its fingerprint covers."""
+    was, wanted, started = state.spec.assistant, event.assistant, state.clock(now).current
+    if not (was and wanted and started):
+        return []
+    had_it = started.name not in was.without
+    if had_it != all(each.assistant for each in event.rounds if each.name == started.name):
+        return [f"the assistant of {started.name}"]
+    is_restarted = wanted.runs_vllm and wanted.at_once != was.at_once
+    return ["the assistant's servers"] if had_it and is_restarted else []
 
 
 def _changed(deployed: Mapping[str, str], wanted: Mapping[str, str]) -> list[str]:

@@ -98,6 +98,18 @@ def test_with_the_clock_unreadable_only_what_disturbs_nobody_is_deployed(contest
     assert refusal(contest) == ""
 
 
+def test_a_running_round_keeps_its_assistant_and_the_servers_of_its_model(contest):
+    def refused(rounds=(PRACTICE, DAY), **more):
+        return refusal(contest, rounds=list(rounds), assistant={"model": "a/b"} | more)
+
+    refused()
+    contest.deploy()
+    contest.ran("practice", ended=-600)
+    assert refused([PRACTICE, DAY | {"assistant": False}], replicas=2) == ""
+    assert "the assistant of practice" in refused([PRACTICE | {"assistant": False}, DAY])
+    assert "the assistant's servers" in refused(atOnce=32)
+
+
 def test_with_nothing_known_of_the_last_deployment_everything_may_disturb(contest):
     contest.api.failing = 503
     LastDeployment(contest.stack_file).forget()
