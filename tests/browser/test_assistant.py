@@ -13,7 +13,7 @@ from tests.waiting import eventually
 
 CODE = "for row in rows:\n    print(row, '<b>')"
 REPLY = (
-    f"Use a **loop** over `rows`:\n\n```python\n{CODE}\n```\n\n"
+    f"Use a **loop** over `rows`, as in f(**a, **b) or f(**a,**b):\n\n```python\n{CODE}\n```\n\n"
     "<img src=x onerror=alert(1)> ![a](https://a.invalid/b.png) [a](javascript:alert(1))"
 )
 HALL = {"seats": 2, "rounds": (Round("day-1", 3600),)}
@@ -60,6 +60,7 @@ def test_a_reply_streams_in_stays_text_and_its_code_can_be_copied(hall, model):
     model.release.set()
     pupil.sees(reply, "ending")
     pupil.sees(chat, "Messages left: 2 of 3 · one more in 60 min")
+    pupil.sees(reply, "Use a loop over rows, as in f(**a, **b) or f(**a,**b):")
     assert reply.locator("img, a, script").count() == 0
     reply.get_by_role("button", name="Copy").click()
     pupil.sees(reply, "Copied")

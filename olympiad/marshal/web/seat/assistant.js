@@ -69,8 +69,9 @@ function build({ chat: earlier, limits }) {
     event.preventDefault();
     box.requestSubmit();
   };
-  const notes = [word("assistant recorded"), limits.api && word("assistant api")];
-  fill(log, [element("p", [notes.filter(Boolean).join(" ")], { className: "note" })]);
+  // Each note has lines of its own, or two English ones would be mixed up in a right-to-left page.
+  const notes = [word("assistant recorded"), ...(limits.api ? [element("br"), word("assistant api")] : [])];
+  fill(log, [element("p", notes, { className: "note" })]);
   for (const [number, each] of earlier.entries()) {
     if (number && !each.continues) log.append(element("hr"));
     const { whole, reply } = addExchange(each.text);

@@ -38,9 +38,10 @@ export function showReply(place, text) {
 
 /** @param {string} text */
 function prose(text) {
-  const pieces = text.split(/(`[^`\n]+`|(?<!\w)\*\*[^*\s][^*\n]*\*\*)/).map((piece, number) => {
+  const pieces = text.split(/(`[^`\n]+`|(?<!\w)\*\*[^*\s][^*\n]*(?<!\s)\*\*(?!\w))/).map((piece, number) => {
     if (number % 2 === 0) return piece;
-    return piece[0] === "`" ? element("code", [piece.slice(1, -1)]) : element("b", [piece.slice(2, -2)]);
+    if (piece[0] === "`") return element("code", [piece.slice(1, -1)], { dir: "ltr" });
+    return element("b", [piece.slice(2, -2)]);
   });
   return element("p", pieces, { className: "written", dir: "auto" });
 }
