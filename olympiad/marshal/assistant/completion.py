@@ -18,11 +18,11 @@ _LONGEST_LINE = 2**20
 
 
 class ServerFailed(Exception):
-    """The server gave no whole reply. The reason is for the staff: it may quote the server."""
+    """The server gave no whole reply. `said` has its own words, which may quote its key."""
 
-    def __init__(self, why: str, status: int = 0) -> None:
+    def __init__(self, why: str, status: int = 0, said: bytes = b"") -> None:
         super().__init__(why)
-        self.status = status
+        self.status, self.said = status, said[:300].decode(errors="replace")
 
 
 @dataclass
@@ -90,7 +90,8 @@ class _Events(httputil.HTTPMessageDelegate):
         silence: asyncio.Timeout,
     ) -> None:
         self._into, self._heard, self._hang_up, self._silence = into, heard, hang_up, silence
-        self._status, self._rest, self._trouble, self._is_over = 0, b"", "", False
+        self._status, self._rest, self._is_over = 0, b"", False
+        self._failure: ServerFailed | None = None
 
     def headers_received(self, start_line: Any, headers: httputil.HTTPHeaders) -> None:
         self._status = start_line.code
@@ -98,7 +99,7 @@ class _Events(httputil.HTTPMessageDelegate):
     def data_received(self, chunk: bytes) -> None:
         self._rest += chunk
         if len(self._rest) > _LONGEST_LINE:
-            self._end("it sent an endless line")
+            self._end(ServerFailed("it sent an endless line"))
         if self._status != 200:
             return
         *lines, self._rest = self._rest.split(b"\n")
@@ -107,29 +108,30 @@ class _Events(httputil.HTTPMessageDelegate):
                 try:
                     self._take(line[5:].strip())
                 except (AttributeError, LookupError, TypeError, ValueError):
-                    self._end(f"it sent {line[:300]!r}")
+                    self._end(ServerFailed("it sent an error, or no completion", said=line))
 
     def require_an_end(self) -> None:
         if self._status not in (0, 200):
-            raise ServerFailed(f"HTTP {self._status}: {self._rest[:300]!r}", self._status)
-        if self._trouble or not (self._is_over or self._into.finish_reason):
-            raise ServerFailed(self._trouble or "it broke off")
+            raise ServerFailed(f"HTTP {self._status}", self._status, self._rest)
+        if self._failure or not (self._is_over or self._into.finish_reason):
+            raise self._failure or ServerFailed("it broke off")
 
     def _take(self, data: bytes) -> None:
         if data == b"[DONE]":
-            return self._end("" if self._into.finish_reason else "it ended with no reason")
-        if "error" in (event := json.loads(data)):
+            is_whole = self._into.finish_reason
+            return self._end(None if is_whole else ServerFailed("it ended with no reason"))
+        if (event := json.loads(data)).get("error"):
             raise ValueError
         self._silence.reschedule(asyncio.get_running_loop().time() + SILENT_SECONDS)
         # The details of the usage would say how much of the prompt the server had in its cache.
         usage = event.get("usage") or {}
         self._into.usage |= {name: n for name, n in usage.items() if isinstance(n, int)}
-        for choice in event["choices"][:1]:
+        for choice in (event.get("choices") or [])[:1]:
             self._into.finish_reason = choice.get("finish_reason") or self._into.finish_reason
             if (text := (choice.get("delta") or {}).get("content")) and not self._heard("" + text):
                 self._end()
         return None
 
-    def _end(self, trouble: str = "") -> None:
-        self._is_over, self._trouble = True, trouble
+    def _end(self, failure: ServerFailed | None = None) -> None:
+        self._is_over, self._failure = True, failure
         self._hang_up()

@@ -45,7 +45,7 @@ class Proxy:
         self, view: View, keys: Keys, own_servers: Callable[[], Collection[str]], key: str = ""
     ) -> None:
         """`own_servers` gives the hall's servers that are ready. `key` opens the organiser's."""
-        self.view, self.keys, self._key = view, keys, key
+        self.view, self.keys, self._key = view, keys, key.strip()
         self.accounts = Accounts(view)
         self.servers = Servers(
             lambda: [self.spec.url] if self.spec.url else own_servers(), lambda: self.spec.at_once
@@ -191,22 +191,26 @@ class Proxy:
         hear: Callable[[str], bool],
     ) -> None:
         """Get a reply. Until its first piece, a failure may be mended by asking again."""
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Declined("assistant away", "assistantSecret must be one line of ASCII characters")
+        tries_left = len(self.servers.urls())
         while True:
             async with self.servers.place() as url:
                 try:
                     body = self._body(who, [*earlier, *question.messages], question, tokens)
                     return await complete(url, self._key, body, reply, hear)
                 except ServerFailed as failure:
-                    why, status = f"{url}: {failure}", failure.status
+                    why, status, said = str(failure), failure.status, failure.said
             if status in _TOO_LONG_FOR_THE_MODEL and earlier:
                 earlier = earlier[len(earlier) // 4 * 2 or 2 :]
                 continue
             # The organiser's endpoint may quote its key, or a part of it, in its reason.
-            logging.warning("%s", f"{url}: HTTP {status}" if status and self._key else why)
+            logging.warning("%s: %s%s", url, why, f": {said!r}" if said and not self._key else "")
             if status in _TOO_LONG_FOR_THE_MODEL:
                 raise Declined("assistant refused", f"the model's server answered HTTP {status}")
             self.servers.shun(url)
-            if reply.pieces or status == 504 or not self.servers.sound():
+            tries_left -= 1
+            if reply.pieces or status == 504 or tries_left < 1 or not self.servers.sound():
                 told = f"answered HTTP {status}" if status else "broke off, or cannot be reached"
                 word = "assistant full" if status == 429 else "assistant away"
                 raise Declined(word, f"the model's server {told}")

@@ -14,6 +14,8 @@ class ModelServer:
 
     HOLD      wait there until `release` is set
     DIE       close the connection
+    COMPLAIN  send an error that quotes the key
+    IDLE      send an event that has no choices
     ENDLESS   go on for ever, whatever the limit
     """
 
@@ -64,7 +66,11 @@ class _Completions(web.RequestHandler):
             if word == "DIE":
                 await asyncio.sleep(0.2)  # What arrives together with the end may be dropped.
                 return self.detach().close()
-            if word != "HOLD":
+            if word == "COMPLAIN":
+                return await self._send({"error": {"message": f"about {self.server.keys[-1]}"}})
+            if word == "IDLE":
+                await self._send({"usage": None, "error": None})
+            elif word != "HOLD":
                 await self._say(f"{word} ")
         await self._send({"choices": [{"delta": {}, "finish_reason": "stop"}]})
         usage = {"prompt_tokens": 7, "completion_tokens": 2, "total_tokens": 9}
