@@ -43,8 +43,8 @@ class Chat(Streaming, AtTheSeat):
         by_the_staff = is_staff(self.asked, self.place, self.gate.keys)
         try:
             if by_the_staff:
-                most = max(each.reply for each in self._proxy.spec.limits.values())
-                who = f"staff/{self.place.home}"
+                limits = self._proxy.spec.limits.get(self.place.role)
+                who, most = f"staff/{self.place.home}", limits.reply if limits else None
                 answering = self._proxy.answer_the_staff(who, question, self._send_text, most)
             else:
                 answering = self._proxy.answer(self.place, question, self._send_text)
