@@ -11,6 +11,7 @@ from olympiad.cluster.kube import Access
 from olympiad.config.plan.credentials import Keyring
 from olympiad.config.plan.seat_plan import Plan
 from olympiad.errors import BadInput, OlympiadError
+from olympiad.marshal.assistant.model.exchange import no_round_after
 from olympiad.marshal.clock.model.clock import Clock
 from olympiad.marshal.clock.model.orders import Collected
 from olympiad.marshal.clock.model.started_round import LEAD_SECONDS, StartedRound
@@ -109,8 +110,9 @@ async def collect(
         fetcher = Fetcher(access, draft, partial(progress, len(jobs)), received)
         entrants = await _fetch_all(fetcher, jobs)
         folders = {seat.home: called for called, seat in seats.items()}
+        asked_in = name or no_round_after(clock.resets)
         await add_exchanges(
-            access, name, folders, entrants, draft.collection, anonymous=bool(anonymous)
+            access, asked_in, folders, entrants, draft.collection, anonymous=bool(anonymous)
         )
         data, chain = await _journal(access)
         homes, later = [seat.home for seat in seats.values()], await marshal.state_of(access)

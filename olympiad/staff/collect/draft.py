@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from olympiad.deploy.downloads.bundle import checksum
 from olympiad.errors import BadInput, OlympiadError
+from olympiad.marshal.assistant.model import exchange
 from olympiad.staff.collect.manifest import MANIFEST, SUMS, WORK, Entrant, Manifest
 
 FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -41,6 +42,7 @@ class Draft:
         with suppress(OSError, ValidationError):
             record = _Fetched.model_validate_json((self.records / called).read_bytes())
             files, folder = record.entrant.files, self.collection / called
+            (folder / exchange.FILE).unlink(missing_ok=True)  # Every run fetches these anew.
             if record.fingerprint == fingerprint and _count(folder) == len(files):
                 is_sound = all(checksum(folder / path) == files[path].sha256 for path in files)
                 return record.entrant if is_sound else None

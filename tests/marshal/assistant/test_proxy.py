@@ -36,8 +36,8 @@ class Hall:
         self.api, self.models, self.urls, self._stack = fake_api, models, urls, stack
         self.model = models[0]
 
-    def deploy(self, **changes):
-        spec = HallSpec("Final", "hall.test", 443, PLACES, ROUNDS, Keeping(60, 2**30, 2**20))
+    def deploy(self, rounds=ROUNDS, **changes):
+        spec = HallSpec("Final", "hall.test", 443, PLACES, rounds, Keeping(60, 2**30, 2**20))
         self.api.deploy(replace(spec, assistant=replace(ASSISTANT, **changes)), orders=None)
 
     def run(self, servers=1, key="", sends=True, started=True, **changes):
@@ -231,6 +231,22 @@ def test_it_answers_only_while_that_seats_clock_runs_in_a_round_that_has_it(hall
     assert len(hall.kept("jury-01", NO_ROUND)) == 1
 
 
+def test_in_a_hall_with_no_rounds_a_reset_leaves_nothing_to_the_next_person(hall):
+    it = hall.run(started=False, rounds=())
+    for seat in ("seat-01", "jury-01"):
+        it.chat(seat, "private")
+    hall.orders.give("reset")
+    assert (it.account("seat-01")["chat"], it.account("seat-01")["left"]) == ([], 3)
+    it.chat("seat-01", "hello")
+    assert hall.model.asked[-1]["messages"] == [{"role": "user", "content": "hello"}]
+    assert len(it.account("jury-01")["chat"]) == 1
+
+
+def test_the_staff_get_a_reply_as_long_as_that_seats_even_if_no_seat_has_a_share(hall):
+    assert hall.run().chat("seat-01", "ENDLESS", staff=True)[0] == "more " * 20
+    assert hall.run(limits={}).chat("seat-01", "check", staff=True)[0] == "check "
+
+
 def test_a_scorer_asks_at_any_time_and_a_wrong_key_never(hall):
     it = hall.run(started=False, may_cache=True, instructions="Give hints.")
     it.ask(None, "x" * 5000, response_format={"type": "json_object"})
@@ -254,6 +270,27 @@ def test_an_endpoint_of_ones_own_gets_the_key_and_shares_no_cache_between_seats(
         with pytest.raises(openai.APIStatusError, match=f"HTTP {status}") as caught:
             it.ask("seat-02", "word")
         assert "hunter2" not in caught.value.response.text + caplog.text
+    hall.model.status = lambda _: 200
+    with refused(503, "broke off"):
+        it.ask("seat-02", "half COMPLAIN")
+    assert "hunter2" not in caplog.text
+
+
+@pytest.mark.parametrize("key", ["sk-hunter2\r\n", "sk-hunter2\nmore", "sk-hunter2 ключ"])
+def test_a_key_that_was_pasted_badly_works_or_is_said_to_be_wrong_and_is_not_logged(
+    hall, caplog, key
+):
+    it = hall.run(servers=0, key=key, url=hall.urls[0])
+    text, last = it.chat("seat-01", "word", staff=True)
+    if key.strip() == "sk-hunter2":
+        assert (text, hall.model.keys) == ("word ", ["Bearer sk-hunter2"])
+    else:
+        assert "assistantSecret" in last["error"]
+    assert "hunter2" not in caplog.text + str(last)
+
+
+def test_an_event_with_no_text_in_it_does_not_end_a_reply(hall):
+    assert hall.run().chat("seat-01", "one IDLE two") == ("one two ", {"ending": "whole"})
 
 
 @pytest.mark.parametrize(
@@ -292,6 +329,13 @@ def test_another_server_steps_in_unseen(hall):
     it = hall.run(servers=2)
     assert [it.chat("seat-01", "word")[0] for _ in range(3)] == ["word "] * 3
     assert [len(each.asked) for each in hall.models] == [1, 3]
+
+
+def test_servers_that_all_fail_slowly_are_not_asked_for_ever(hall, monkeypatch):
+    monkeypatch.setattr(servers, "_SHUNNED_SECONDS", 0)
+    for each in hall.models:
+        each.status = lambda _, each=each: 500 if len(each.asked) < 9 else 200
+    assert "no message" in hall.run(servers=2).chat("seat-01", "word")[1]["error"]
 
 
 def test_a_flood_holds_another_seat_up_by_one_reply_and_a_full_server_says_so(hall, monkeypatch):

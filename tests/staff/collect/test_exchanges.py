@@ -3,8 +3,11 @@
 import json
 from pathlib import Path
 
+from olympiad.errors import OlympiadError
 from olympiad.marshal.assistant import exchange_files
 from olympiad.marshal.assistant.model.requests import KeepExchanges
+from olympiad.staff.collect import collect
+from olympiad.staff.collect.verify import verify
 from tests.marshal.assistant.test_account import made
 
 
@@ -32,3 +35,32 @@ def test_a_rounds_exchanges_are_collected_under_its_checksums_and_stay_text(hall
     texts = [each.read_text() for each in Path("blind").glob("*/assistant.jsonl")]
     assert len(texts) == 2
     assert not [word for word in ("seat-0", f"{at:.0f}"[:8]) if word in "".join(texts)]
+
+
+def test_a_collection_that_failed_after_the_exchanges_fetches_no_work_again(
+    hall, olympiad, monkeypatch
+):
+    def fail(*_):
+        raise OlympiadError("the steward is not running")
+
+    hall.start()
+    exchange_files.keep(KeepExchanges(exchanges=[made(1, "first", hall.home(1).name, "one")]))
+    hall.freeze()
+    with monkeypatch.context() as patch:
+        patch.setattr(collect, "_deadlines", fail)
+        assert olympiad("collect", "day").status == 1
+    exchange_files.keep(KeepExchanges(exchanges=[made(2, "late", hall.home(1).name, "one")]))
+    hall.exported.clear()
+    assert olympiad("collect", "day").status == 0
+    assert (hall.exported, verify(Path("day")).faults) == ([], [])
+    assert len(Path("day/seat-01/assistant.jsonl").read_text().splitlines()) == 2
+
+
+def test_with_no_rounds_a_collection_has_the_exchanges_since_the_last_reset(hall, olympiad):
+    home = hall.home(1).name
+    both = [made(1, "before", home, "_open"), made(2, "since", home, "_open-1")]
+    exchange_files.keep(KeepExchanges(exchanges=both))
+    hall.note("reset", 0)
+    assert olympiad("collect", "day").status == 0
+    line = json.loads(Path("day/seat-01/assistant.jsonl").read_text())
+    assert line["messages"][0]["content"] == "since"

@@ -1,6 +1,6 @@
 """Who may use the assistant, and when."""
 
-from olympiad.marshal.assistant.model.exchange import NO_ROUND
+from olympiad.marshal.assistant.model.exchange import NO_ROUND, no_round_after
 from olympiad.marshal.assistant.model.settings import Limits
 from olympiad.marshal.clock.model.clock import phase_of
 from olympiad.marshal.clock.model.started_round import Phase
@@ -10,8 +10,10 @@ from olympiad.marshal.hall.model.state import State
 
 def round_of(place: Place, state: State, now: float) -> str:
     """The round to which a seat's exchanges belong just now."""
-    started = state.clock(now).current
-    return started.name if started and place.timed else NO_ROUND
+    if not place.timed:
+        return NO_ROUND
+    clock = state.clock(now)
+    return clock.current.name if clock.current else no_round_after(clock.resets)
 
 
 def limits_of(place: Place, state: State, now: float) -> Limits | None:

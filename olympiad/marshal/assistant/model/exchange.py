@@ -12,6 +12,11 @@ NO_ROUND = "_open"
 """The name that stands for the round, at a seat that no round applies to."""
 
 
+def no_round_after(resets: int) -> str:
+    """That name at a contestant's seat. After a reset, someone else may sit there."""
+    return f"{NO_ROUND}-{resets}" if resets else NO_ROUND
+
+
 class Ending(StrEnum):
     WHOLE = "whole"
     TOO_LONG = "too long"
