@@ -24,9 +24,7 @@ class Rate(NamedTuple):
 def _rate(value: object) -> Rate:
     if str(value) == "0":
         return Rate(0, 3600)
-    if not (
-        match := _RATE.fullmatch(str(value).strip())
-    ):
+    if not (match := _RATE.fullmatch(str(value).strip())):
         raise ValueError("write a number and a time, like 60/h or 10/15m")
     period = match[2] if match[2][0].isdigit() else f"1{match[2]}"
     if (seconds := parse_duration(period).total_seconds()) < 1:
