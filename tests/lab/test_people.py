@@ -65,6 +65,7 @@ class Day:
         return self.contest.json("round", "status")
 
 
+@pytest.mark.release
 def test_two_days(supplies, beside_the_cache, tmp_path):
     expect.set_options(timeout=120_000)
     with new_cluster(beside_the_cache / "people", supplies, 3) as event, ExitStack() as stack:

@@ -31,6 +31,7 @@ def test_the_gate_goes_on_without_the_api_server_and_the_share(running):
 
 
 @pytest.mark.slow("replaces the gates twice")
+@pytest.mark.release
 def test_killing_gates_loses_no_time_and_no_entry_and_without_one_nothing_opens(running):
     kubectl, before, began = running.lab.kubectl, running.state.recorded.current, time.time()
     with running.contestant(BORIS) as visit:

@@ -120,6 +120,7 @@ def test_with_no_spare_a_cut_off_seat_is_stranded_and_goes_on_with_its_kernel(ha
     eventually(lambda: places.all_are_ready(hall))
 
 
+@pytest.mark.release
 def test_a_dead_workers_seats_come_up_as_soon_as_there_is_room(hall):
     arrange(hall, {"worker-1": 3, "worker-2": 1})
     victims, others = contestants(hall, "worker-2")

@@ -21,6 +21,7 @@ def test_a_deployment_ends_with_every_seat_and_worker_shown_to_be_closed(hall):
 
 
 @pytest.mark.slow("deploys three times, and waits for a finding")
+@pytest.mark.release
 def test_a_worker_that_enforces_no_policy_fails_a_deployment_and_stops_a_start(hall):
     worker = hall.pod("seat-01")["spec"]["nodeName"]
     with unenforced(hall.lab, worker):

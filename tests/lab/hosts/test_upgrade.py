@@ -20,6 +20,7 @@ def venue(deployed):
     return deployed
 
 
+@pytest.mark.release
 def test_an_upgrade_from_a_bundle_goes_servers_first_with_no_network(venue, registry, olympiad):
     for image in (SEAT_IMAGE, MARSHAL_IMAGE, *origin.CHART_IMAGES):
         origin.push(registry, image)

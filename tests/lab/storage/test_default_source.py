@@ -12,6 +12,7 @@ from tests.lab.storage.share import AS_SEAT, SHARE, set_up, succeeded
 pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
 
 
+@pytest.mark.release
 def test_it_mounts_the_share_that_the_stack_file_names_now(machine):
     def deploy(path):
         nfs = {"host": ADDRESS, "path": path, "existing": True}
