@@ -47,13 +47,18 @@ def of_the_table(results: Results) -> Iterator[str]:
             )
     if not results.tasks:
         yield "no task is left to rank"
-    unplaced = [results.ids[row.home] for row in results.rows if row.rank and not row.division]
-    if unplaced and results.table.rulebook.divisions:
-        adopt = ", and run `olympiad results` with --adopt-rules and --reason"
-        yield (
-            f"no division is known for {listed(unplaced)}; give them a row in the roster"
-            + adopt * results.has_hand_ins
-        )
+    rulebook, ranked = results.table.rulebook, [row for row in results.rows if row.rank]
+    lacking = {
+        "division": [row for row in ranked if rulebook.divisions and not row.division],
+        "group": [
+            row for row in ranked if rulebook.unofficial and row.home not in rulebook.categories
+        ],
+    }
+    adopt = ", and run `olympiad results` with --adopt-rules and --reason" * results.has_hand_ins
+    for what, rows in lacking.items():
+        if rows:
+            who = listed([results.ids[row.home] for row in rows])
+            yield f"no {what} is known for {who}; give them a row in the roster{adopt}"
 
 
 def of_the_seal(results: Results) -> Iterator[str]:

@@ -97,3 +97,22 @@ def test_a_cut_off_among_raw_scores_is_the_raw_score_that_the_table_shows():
     loss = task(baseline=None, target=None, better="lower")
     made = table(loss, {"a": 0.25, "b": 0.5}, medals=[Medal("gold", 1)])
     assert wording.cut_offs(made)[0].startswith("gold: 1 person, down to a raw score of 0.25.")
+
+
+@pytest.mark.parametrize(
+    ("now", "is_official"),
+    [
+        ((), {"pupil": True, "guest": True}),
+        (("Guests", "Alumni"), {"pupil": True, "guest": False}),
+        (("guests",), {"pupil": True}),
+        (("guests", "alumni", "hosts"), {"guest": False}),
+        (("hosts",), {}),
+    ],
+)
+def test_someone_who_has_left_keeps_a_category_only_if_new_groups_cannot_change_it(
+    now, is_official
+):
+    left = {"pupil": Category("9"), "guest": Category("9", is_official=False)}
+    earlier = Rulebook(divisions="year", unofficial=("guests", "alumni"), categories=left)
+    later = Rulebook(divisions="year", unofficial=now).following(earlier)
+    assert {home: it.is_official for home, it in later.categories.items()} == is_official

@@ -130,8 +130,17 @@ def the_laptop_changes_nothing_until_its_rules_are_adopted(graded):
     assert "Chen is in year 11" in (graded.hall.folder / "table.jury/index.html").read_text()
 
 
-def test_rules_that_come_after_the_first_day_apply_to_all_who_sat_it(graded, olympiad, tmp_path):
-    """Boris leaves before the divisions are set, and must not win one of his own."""
+@pytest.mark.parametrize(
+    ("rule", "unknown", "boris_rank"),
+    [({"divisions": "year"}, "division", 2), ({"unofficial": "guests"}, "group", None)],
+)
+def test_rules_that_come_after_the_first_day_apply_to_all_who_sat_it(
+    graded, olympiad, tmp_path, rule, unknown, boris_rank
+):
+    """Boris leaves before the rule is set, and must not be ranked as if it did not concern him."""
+    roster = "name,year,group\nAnna,11,\nBoris,11,guests\n"
+    write(graded.hall.folder, {"roster.csv": roster})
+    graded.deploy()
     graded.push({"task.yaml": ONE})
     graded.push({"task.yaml": LOSS, "statement.md": "", "jury/score.py": ""}, "loss", round="day")
     for seat, raw in {ANNA: 90, BORIS: 85}.items():
@@ -139,21 +148,21 @@ def test_rules_that_come_after_the_first_day_apply_to_all_who_sat_it(graded, oly
         graded.scores(raw)
     graded.give("end", at=time.time() - LEAD_SECONDS)
     graded("collect", tmp_path / "practice")
-    write(graded.hall.folder, {"roster.csv": "name,year\nAnna,11\n"})
-    graded.deploy(results={"decimals": 4, "medals": {"gold": 1}, "divisions": "year"})
+    write(graded.hall.folder, {"roster.csv": "name,year,group\nAnna,11,\n"})
+    graded.deploy(results={"decimals": 4, "medals": {"gold": 1}} | rule)
     graded.start("day")
     graded.hand_in(task="loss")
     graded.scores(10)
     graded.end()
     (caution,) = graded.results()["cautions"]
-    assert f"no division is known for {BORIS}" in caution
+    assert f"no {unknown} is known for {BORIS}" in caution
 
-    write(graded.hall.folder, {"roster.csv": "name,year\nAnna,11\nBoris,11\n"})
+    write(graded.hall.folder, {"roster.csv": roster})
     graded("collect", tmp_path / "day")
-    told = graded.results("--adopt-rules", "--reason", "Boris's year", "--seal")
-    assert [(row["medal"], row["total"]) for row in told["ranking"]] == [
-        ("gold", 100),
-        (None, 83.3333),
+    told = graded.results("--adopt-rules", "--reason", "Boris's row", "--seal")
+    assert [(row["rank"], row["medal"], row["total"]) for row in told["ranking"]] == [
+        (1, "gold", 100),
+        (boris_rank, None, 83.3333),
     ]
     olympiad("hand-back", tmp_path / "practice", tmp_path / "day", "-o", tmp_path / "zips")
     page = zipfile.Path(tmp_path / f"zips/{BORIS} Boris.zip", "results.html").read_text("utf-8")

@@ -88,13 +88,19 @@ class Rulebook:
         return replace(self, categories=own)
 
     def following(self, earlier: "Rulebook | None") -> "Rulebook":
-        """These rules, in which someone who has left the roster keeps their `earlier` category."""
+        """These rules, in which someone who has left the roster keeps their `earlier` category.
+
+        Their groups are not on record. So if the unofficial groups have changed in a way that
+        could concern them, they have no category.
+        """
         if not (earlier and (self.divisions or self.unofficial)):
             return self
         is_same_column = self.divisions.casefold() == earlier.divisions.casefold()
+        then, now = ({*map(str.casefold, rules.unofficial)} for rules in (earlier, self))
         kept = {
-            home: Category(it.division * is_same_column, it.is_official or not self.unofficial)
+            home: Category(it.division * is_same_column, it.is_official or not now)
             for home, it in earlier.categories.items()
+            if not now or (now <= then if it.is_official else then <= now)
         }
         return replace(self, categories=kept | {**self.categories})
 
