@@ -15,7 +15,7 @@ from tests.staff.push.conftest import write
 from tests.staff.push.wheels import wheel
 from tests.waiting import eventually
 
-pytestmark = [pytest.mark.lab, pytest.mark.release, pytest.mark.slow("boots a cluster of its own")]
+pytestmark = [pytest.mark.lab, pytest.mark.slow("boots a cluster of its own")]
 
 ANNA, BORIS = "seat-01", "seat-02"
 KINDS = "predictions", "function", "interactive", "model"
@@ -207,6 +207,7 @@ def a_trial_shows_the_log_and_uses_no_attempt(anna):
     assert "which has no public judge" in anna.kernel.run("!judge which")
 
 
+@pytest.mark.release
 def test_the_hall_checks_an_example_of_each_kind_as_a_laptop_does(hall):
     def scores(*options):
         told = hall.json("task", "check", "examples", *options)

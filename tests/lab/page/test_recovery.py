@@ -6,11 +6,7 @@ from tests.lab.browser import log_in
 from tests.lab.page.tabs import NOTEBOOK, sources
 from tests.marshal.gates import KEYS
 
-pytestmark = [
-    pytest.mark.lab,
-    pytest.mark.release,
-    pytest.mark.slow("starts JupyterLab again and again"),
-]
+pytestmark = [pytest.mark.lab, pytest.mark.slow("starts JupyterLab again and again")]
 
 SESSIONS = "async () => (await (await fetch('/api/sessions')).json()).map(each => each.path)"
 

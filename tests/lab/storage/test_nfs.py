@@ -11,7 +11,7 @@ from olympiad.staff.wipe.hosts import script_for
 from tests.events import plan
 from tests.lab.storage.share import AS_SEAT, SHARE, end_grace, mount, set_up, succeeded
 
-pytestmark = [pytest.mark.lab, pytest.mark.release, pytest.mark.slow("boots an emulated machine")]
+pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
 
 
 def write(machine, seat, mebibytes, share=SHARE):
@@ -72,6 +72,7 @@ def test_a_client_sees_a_homes_quota_as_its_size(machine, share):
     assert sizes[0] == 20 * 2**20 < sizes[1]
 
 
+@pytest.mark.release
 def test_a_changed_quota_applies_and_a_new_seat_gets_one(machine, share):
     succeeded(set_up(machine, {"seats.disk": "40Mi", "seats.count": 3}))
     machine.run(mount("homes/seat-03"))
@@ -82,6 +83,7 @@ def test_a_changed_quota_applies_and_a_new_seat_gets_one(machine, share):
     assert machine.run(f"ls {SHARE}/homes/seat-03") == "work"  # A seat that left keeps its home.
 
 
+@pytest.mark.release
 def test_a_second_run_changes_nothing(machine, share):
     """Files in the homes are left out: a write that failed may still be settling."""
     state = f"""
@@ -108,6 +110,7 @@ def test_only_the_clusters_nodes_can_mount_it(machine, share):
     machine.run(mount("models") + "umount -a -t nfs4")
 
 
+@pytest.mark.release
 def test_with_no_disk_named_none_is_formatted_and_all_returns_after_a_reboot(machine, share):
     machine.run("blkdiscard -fz -l 64M /dev/vdc")
     succeeded(set_up(machine, {"storage.nfs.path": "/srv/file", "storage.nfs.format": None}))
@@ -123,6 +126,7 @@ def test_with_no_disk_named_none_is_formatted_and_all_returns_after_a_reboot(mac
     assert machine.run(f"wipefs /dev/vdc; findmnt -no SOURCE {SHARE}") == "/dev/vdb"
 
 
+@pytest.mark.release
 def test_a_reinstalled_server_finds_the_homes_on_its_disk(machine, share):
     machine.run("umount -a -t nfs4")
     machine.run(f"echo kept >{SHARE}/homes/seat-02/answer; exportfs -f; umount {SHARE}")
@@ -131,6 +135,7 @@ def test_a_reinstalled_server_finds_the_homes_on_its_disk(machine, share):
     assert machine.run(f"cat {SHARE}/homes/seat-02/answer") == "kept"
 
 
+@pytest.mark.release
 def test_a_wipe_removes_our_folders_and_exports_and_nothing_beside_them(machine, share):
     machine.run(f"umount -a -t nfs4; echo work >{SHARE}/homes/seat-02/answer; touch {SHARE}/theirs")
     event = plan({"storage.nfs.path": SHARE}).event

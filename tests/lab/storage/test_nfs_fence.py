@@ -8,7 +8,7 @@ import pytest
 from olympiad.marshal.recovery import freezer
 from tests.lab.storage.share import AS_SEAT, SHARE, mount, set_up, succeeded
 
-pytestmark = [pytest.mark.lab, pytest.mark.release, pytest.mark.slow("boots an emulated machine")]
+pytestmark = [pytest.mark.lab, pytest.mark.slow("boots an emulated machine")]
 
 UID = "0f3a-77"
 SLICE = f"kubepods-pod{UID.replace('-', '_')}.slice"
