@@ -142,8 +142,8 @@ def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):
     assert re.search("Seats: started.*Ready: 3 of 3 seats ready", first.stderr, re.S)
     for name, login in before.items():
         cell(*login, f"open('mine', 'w').write({name!r})")
-    assert laptop.json("check", "--skip", "gpu,quota,speed")["verdict"] == "go"
-    assert "it sees 0 GPUs" in laptop.olympiad("check", status=1).stdout
+    assert laptop.json("check", "--skip", "quota,speed")["verdict"] == "go"
+    assert "this storage has no quotas" in laptop.olympiad("check", status=1).stdout
     assert "Anna" in laptop.olympiad("status").stdout
     assert "Anna" not in lab.lab.kubectl("get", "all,ingress,cm,pv,pvc", "-A", "-o", "yaml")
 
