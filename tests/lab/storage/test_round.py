@@ -10,7 +10,6 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, nullcontext
-from importlib.resources import files
 from pathlib import Path
 
 import httpx2
@@ -20,6 +19,7 @@ from rich.console import Console
 from olympiad.cluster import marshal
 from olympiad.cluster.kube import Access
 from olympiad.components.marshal.hall_spec import hall_spec_of
+from olympiad.components.workstation import settings
 from olympiad.components.workstation.pod import pod_spec
 from olympiad.config.plan.credentials import Keyring
 from olympiad.marshal.api.client import Link
@@ -99,14 +99,15 @@ def service(machine, name, command):
         print(machine.attempt(f"systemctl stop {name}; journalctl -o cat -u {name}").stdout)
 
 
-def jupyterlab(clients):
+def jupyterlab(clients, folder):
     """With a seat's own settings. It ends every process that it sees, so it sees only its own."""
     spec = pod_spec(PLAN.event, PLAN.seats[0], "home", {})
     environment = [f"{each.name}={each.value}" for each in spec.containers[0].env]
-    clients.copy_in(files("olympiad.seat"), ["."], "/etc/olympiad")
+    write(folder, {each.path: settings.FILES[each.key] for each in settings.VOLUME.items})
+    clients.copy_in(folder, ["."], "/etc/olympiad")
     clients.machine.run("""
         mkdir -p /opt/conda /home/jovyan /run/login; printf token >/run/login/token
-        echo {} >/run/login/environment; echo '{"en": {}}' >/etc/olympiad/words.json
+        echo {} >/run/login/environment
         mkdir -p /tasks
         mount --bind /seats/marshal/released /tasks
         mountpoint -q /opt/conda || mount -r LABEL=conda /opt/conda
@@ -117,7 +118,7 @@ def jupyterlab(clients):
 
 
 @pytest.fixture
-def hall(clients, monkeypatch):
+def hall(clients, monkeypatch, tmp_path):
     def forward(_access, _pod, server):
         """SSH forwards the ports here, in place of Kubernetes."""
         near = heavy if server is Server.HEAVY else light
@@ -145,7 +146,7 @@ def hall(clients, monkeypatch):
         monkeypatch.setattr(marshal, "forward", forward)
         try:
             with (
-                service(machine, "seat", jupyterlab(clients)),
+                service(machine, "seat", jupyterlab(clients, tmp_path / "settings")),
                 service(machine, "steward", f"{PYTHON} in_the_pod.py steward"),
             ):
                 started = "test -e /var/marshal/ready && curl -fs 127.0.0.1:8888/api"
