@@ -8,7 +8,8 @@ owner=$2
 shift 2
 
 mkdir -p datasets models homes volumes
-chmod 711 homes # A root that is squashed must get through, to mount them.
+# A root that is squashed must get through, to mount the homes.
+[ "$(stat -c %a homes)" = 711 ] || chmod 711 homes
 for own in marshal marshal/assistant marshal/grading marshal/preview marshal/released \
   marshal/software marshal/tasks; do
   [ -d "$own" ] || { mkdir -m 755 "$own" && chown "$owner" "$own"; }

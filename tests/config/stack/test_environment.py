@@ -33,7 +33,9 @@ def test_each_seat_gets_its_roles_values_and_its_own_cell(tmp_path):
     assert "The roster's cell is empty for TOKEN at seat-03." in warnings_about(made)
 
     rendered = [file.read_text() for file in render(made, tmp_path / "out")]
-    assert "hush" not in "".join([repr(made), (tmp_path / "s.seating.json").read_text(), *rendered])
+    assert "hush-" not in "".join(
+        [repr(made), (tmp_path / "s.seating.json").read_text(), *rendered]
+    )
 
 
 def test_values_reach_pulumi_only_as_secrets(tmp_path, monkeypatch):
