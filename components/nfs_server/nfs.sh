@@ -89,7 +89,8 @@ make_homes() {
   # The steward pushes into these. One that a person has taken for their own use stays theirs.
   find "$path"/{datasets,models} -maxdepth 0 -user root -exec chown "$owner" {} +
   [ -d "$homes" ] || install -d -m 711 "$homes"
-  chown "$owner" "$homes" # The steward replaces the folder of a home whose seat moves.
+  # The steward replaces the folder of a home whose seat moves.
+  [ "$(stat -c %u:%g "$homes")" = "$owner" ] || chown "$owner" "$homes"
   for own in "$path"/marshal{,/assistant,/grading,/preview,/released,/software,/tasks}; do
     [ -d "$own" ] || install -d -o "${owner%:*}" -g "${owner#*:}" "$own"
   done

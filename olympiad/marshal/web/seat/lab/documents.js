@@ -76,7 +76,8 @@ export class OpenDocument {
   constructor(context, contents) {
     this.context = context;
     this.contents = contents;
-    this.#queue = context.ready.then(() => this.#begin());
+    const couldBeTypedIn = context.isReady;
+    this.#queue = context.ready.then(() => this.#begin(couldBeTypedIn));
     this.#plainSave = context.save.bind(context);
     const [revert, showError] = [context.revert.bind(context), this.#internals._handleError.bind(context)];
     context.save = () => this.#inTurn(() => this.#save(false));
@@ -157,8 +158,11 @@ export class OpenDocument {
     }
   }
 
-  #begin() {
+  /** @param {boolean} couldBeTypedIn Whether the file had loaded before it was adopted. */
+  #begin(couldBeTypedIn) {
     const { model } = this.context;
+    // Loading a notebook may mend its metadata. A task's would then seem edited, and miss its corrections.
+    if (this.isReadOnly && !couldBeTypedIn) model.dirty = false;
     if (model.dirty) this.#changes++;
     else this.#base = this.#kept = this.#typed();
     if (model.sharedModel.cells) this.#notebook = new NotebookSaver(this.context);
