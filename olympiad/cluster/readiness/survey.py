@@ -101,8 +101,7 @@ class Survey:
 
     def first_pull(self) -> Holdup:
         """Why the worker that pulls the image for all has not got it yet."""
-        pods = [p for p in self._pods_of(FIRST_PULL) if p["status"].get("phase") != "Failed"]
-        if not pods:
+        if not (pods := self._pods_of(FIRST_PULL)):
             return Holdup("without a pod")
         has_it = pods[0]["status"].get("phase") == "Succeeded"
         return (None if has_it else self._pod(pods[0])) or Holdup("starting")
@@ -124,8 +123,14 @@ class Survey:
         return bool(diagnose_worker(node, None) or (node and verdict_on(node) == LOST))
 
     def _pods_of(self, app: str) -> list[Object]:
-        pods = (pod for pod in self.pods if _label(pod, APP_LABEL) == app)
-        return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+        """The pods that show how a part of the hall is doing.
+
+        Kubernetes keeps a pod that was evicted or turned away beside its successor. Such a pod
+        counts only until there is a successor.
+        """
+        pods = [pod for pod in self.pods if _label(pod, APP_LABEL) == app]
+        pods = [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+        return [pod for pod in pods if not _was_cut_short(pod)] or pods[:1]
 
     def _daemon(self, app: str, node: Object) -> Holdup | None:
         current = [_version(each["spec"]["template"]) for each in self.daemons]
@@ -198,6 +203,12 @@ def _latest_by_uid(events: Sequence[Object]) -> dict[str, Object]:
 
 def _when(event: Object) -> str:
     return event.get("lastTimestamp") or ""
+
+
+def _was_cut_short(pod: Object) -> bool:
+    """A server that exits in good order when it is evicted leaves a pod that has `Succeeded`."""
+    phase, is_server = pod["status"].get("phase"), pod["spec"].get("restartPolicy") == "Always"
+    return bool(phase == "Failed" or (phase == "Succeeded" and is_server))
 
 
 def _version(pod: Object) -> tuple[object, ...]:

@@ -5,7 +5,7 @@ import pytest
 from olympiad.cluster.readiness.diagnosis import PULLING, WAITING, Holdup
 from olympiad.cluster.readiness.survey import Survey
 from olympiad.marshal.recovery.model.marks import TAINT
-from olympiad.names import BORROWED
+from olympiad.names import APP_LABEL, BORROWED
 from tests.events import plan
 
 PLAN = plan({"pools.a100.hosts": "gpu-7", "seats.count": 1})
@@ -159,3 +159,28 @@ def test_a_borrower_is_let_off_only_for_lack_of_room(verdict, waits):
 def test_a_missing_gate_holds_the_hall_back():
     survey = Survey([], [node()], [WARDEN, *MARSHAL[1:]], [], DAEMONS)
     assert dict(survey.helpers(PLAN)) == {"worker gpu-7": Holdup("without its gate")}
+
+
+def cut_short(app, phase):
+    left = pod(app=app, status={"phase": phase, "message": "Predicate NodeAffinity failed"})
+    left["spec"]["restartPolicy"] = "OnFailure" if app == "folder-maker" else "Always"
+    return left
+
+
+@pytest.mark.parametrize(
+    ("app", "phase"), [("folder-maker", "Failed"), ("steward", "Failed"), ("steward", "Succeeded")]
+)
+def test_a_pod_that_was_turned_away_or_evicted_counts_only_until_it_is_replaced(app, phase):
+    def held_back(pods):
+        return dict(Survey([], [node()], pods, [], DAEMONS).helpers(PLAN))
+
+    homes_made = pod(app="folder-maker", status={"phase": "Succeeded"})
+    parts = {each["metadata"]["labels"][APP_LABEL]: each for each in (WARDEN, *MARSHAL, homes_made)}
+    assert len(held_back([*(parts | {app: cut_short(app, phase)}).values()])) == 1
+    assert not held_back([cut_short(app, phase), *parts.values()])
+
+
+def test_a_first_pull_that_was_turned_away_says_why_until_it_is_tried_again():
+    refused, pulling = cut_short("first-pull", "Failed"), pod(app="first-pull")
+    assert Survey([], [], [refused], []).first_pull().cause == "Predicate NodeAffinity failed"
+    assert Survey([], [], [refused, pulling], []).first_pull() == PULLING
