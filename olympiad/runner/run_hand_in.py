@@ -16,6 +16,7 @@ from typing import Any
 from judge_link import SOCKET
 from run_clock import Clock, JudgedClock
 from run_code import run_code
+from run_network import await_closed_network
 from run_record import RECORD, ROOT, Log, tells_of_no_memory, write_report
 from run_watchers import Opens, Stalls
 from seat_environment import HOME, TASKS, in_task
@@ -58,6 +59,8 @@ def copy_over(source: Path, target: Path) -> None:
 
 
 def main(order: dict[str, Any]) -> None:
+    if os.environ.get("SEAT") == "grading":  # On an author's laptop, nothing closes the network.
+        await_closed_network()
     task, output = TASKS / order["round"] / order["task"], order.get("output") or []
     clock = JudgedClock(SOCKET, _begun) if order.get("judged") else Clock(order["seconds"], _begun)
     folder = lay_out(task, [output] if isinstance(output, str) else output)

@@ -86,10 +86,9 @@ TOOLS = {
     """,
     "models/weights": "7",
     "starter/a.py": f"""{HELPERS}
+assert not reaches("{VENUE_HOST}")  # First, since kube-router leaves a new pod open for a moment.
 import lens
 assert not compute()
-# The lab's kube-router leaves a new pod open for a moment.
-assert any(time.sleep(0.5) or not reaches("{VENUE_HOST}") for _ in range(20))
 os.mkdir("notes"); open("notes/n", "w").write(open("models/weights").read())
 open("big.bin", "w").truncate(260 * 2**20)
 """,

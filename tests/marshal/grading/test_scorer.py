@@ -11,7 +11,7 @@ from olympiad.components.grading.pods import FILES
 from tests.staff.push.conftest import read, write
 
 
-def run_program(root, name, python=sys.executable, path="/usr/bin:/bin", **order):
+def run_program(root, name, python=sys.executable, path="/usr/bin:/bin", variables=(), **order):
     """With `root` for the pod's /. Returns its report."""
     write(root / "etc", FILES | {"site/sitecustomize.py": FILES["sitecustomize.py"]})
     write(root, {"environment": '{"FLAVOUR": "mint"}', "dev/termination-log": ""})
@@ -22,6 +22,7 @@ def run_program(root, name, python=sys.executable, path="/usr/bin:/bin", **order
         "SEAT_HOME": root / "home",
         "SEAT_LOGIN": root,
         "PATH": path,
+        **dict(variables),
     }
     environment |= dict.fromkeys(("JUPYTER_RUNTIME_DIR", "HOME", "IPYTHONDIR"), root / "runtime")
     order = {
