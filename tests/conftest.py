@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -39,6 +40,15 @@ def pytest_runtest_setup(item):
         (reason,) = slow.args  # A mark with no reason fails with --all too.
         if not item.config.getoption("--all"):
             pytest.skip(f"only with --all: {reason}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, the last lines repeat each failure's message. A long one would bury the others."""
+    report = yield
+    if crash := getattr(report.longrepr, "reprcrash", None):
+        crash.message = f"{Path(crash.path).name}:{crash.lineno}: {crash.message[:1000]}"
+    return report
 
 
 @pytest.fixture(autouse=True)
