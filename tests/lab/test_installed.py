@@ -145,7 +145,8 @@ def test_from_a_wheel_a_roster_becomes_a_hall(laptop, lab):
     assert laptop.json("check", "--skip", "quota,speed")["verdict"] == "go"
     assert "this storage has no quotas" in laptop.olympiad("check", status=1).stdout
     assert "Anna" in laptop.olympiad("status").stdout
-    assert "Anna" not in lab.lab.kubectl("get", "all,ingress,cm,pv,pvc", "-A", "-o", "yaml")
+    objects = lab.lab.kubectl("get", "all,ingress,cm,pv,pvc", "-A", "-o", "yaml")
+    assert not re.search(r"\bAnna\b", objects)  # The marshal's base64 may spell it by chance.
 
     # Anna moves, Chen stays, and Dina is given the seat of one who has left.
     (laptop.event / "roster.csv").write_text("seat;name\n;Chen\n2;Dina\n7;Anna\n")

@@ -60,8 +60,15 @@ def running_runs(contest, priority=-100):
     return sum("running" in each["state"] for each in states)
 
 
+def starter_of(contest, seat):
+    """It returns when the file is there. Each seat hands out its own, up to half a second apart."""
+    eventually((file := contest.home(seat) / "coils/solution.ipynb").exists)
+    return file
+
+
 def hand_in(contest, seat, *texts):
     """By `submit`, with no page open."""
+    starter_of(contest, seat)
     with contest.kernel(seat) as kernel:
         for text in texts:
             kernel.run(f"open('coils/solution.ipynb', 'w').write({text!r})")
@@ -89,7 +96,7 @@ def test_a_round_is_handed_in_run_scored_and_ranked(contest, task, tmp_path):
     contest.give("start", round="graded", seconds=3600)
     contest.running()
     good, live = code_of(task / "jury/solutions/solution.ipynb"), checked["trials"][1]["live"]
-    eventually((his := contest.home(CHEN) / "coils/solution.ipynb").exists)
+    his = starter_of(contest, CHEN)
     his.write_text(notebook(*code_of(task / "starter/solution.ipynb"), "'never handed in'"))
     hand_in(contest, ANNA, notebook(WAIT, PRY, *good), *[notebook(WAIT)] * 3)
     hand_in(contest, BORIS, notebook(WAIT, "x = b'x' * 2**31"), notebook(WAIT, "1 / 0"))
@@ -123,7 +130,8 @@ def the_whole_hall(contest):
     contest.olympiad("rerun", "coils", "--reason", "a drill")
     contest.olympiad("grade", "--round", "graded", "--no-wait")
     eventually(lambda: running_runs(contest, priority=0) >= 6, seconds=180)
-    assert [pod for pod in contest.get("pods").values() if "nodeName" not in pod["spec"]]
+    # A seat's place is free a moment before its old pod is gone and its new one is made.
+    eventually(lambda: any("nodeName" not in pod["spec"] for pod in contest.get("pods").values()))
     contest.lab.kubectl("delete", "pod", "-n", "olympiad-system", *contest.system("steward"))
     hold.unlink()
     contest.await_marshal()

@@ -83,7 +83,7 @@ def before_the_round(contest):
     eventually((contest.home(JUDGE) / "later/hidden/solution.ipynb").exists)
     assert "only the jury" in contest.olympiad("rehearse", 1, "--task", "pushed/spirals", status=1)
     state = contest.event.pulumi.run("stack", "export")
-    assert "hush" not in state
+    assert "hush $" not in state  # The marshal's archive is in base64, and may spell any word.
     assert "token-1" not in state
 
     (roots := contest.lab.share / "datasets/by-hand").mkdir()
