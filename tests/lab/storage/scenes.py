@@ -7,6 +7,7 @@ A scene is one process, so that no cache has time to expire between its steps. O
 import fcntl
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -26,6 +27,7 @@ from olympiad.marshal.tasks.model.task_rules import TaskRules
 from olympiad.marshal.tasks.release import Tasks
 
 MUCH = 2**30
+SHARED = 0x2000  # FIEMAP_EXTENT_SHARED
 HOME = Path("/seats/homes/seat-01")
 
 
@@ -94,20 +96,25 @@ def after_the_deadline():
     return {"files": texts(snapshotter, kept.files), "aside": texts(snapshotter, kept.aside)}
 
 
+def unshared_bytes(file):
+    """From its extents. The free space would not do, since XFS frees deleted files much later."""
+    listing = subprocess.check_output(["/usr/sbin/xfs_io", "-rc", "fiemap -v", file], text=True)
+    extents = [line.split()[-2:] for line in listing.splitlines()[2:]]
+    return sum(512 * int(sectors) for sectors, flags in extents if not int(flags, 16) & SHARED)
+
+
 def cut_of_a_model(client):
-    """The bytes of the share that it takes."""
+    """`took` is the bytes of the model that the cut does not share with it."""
     (HOME / "model.pt").write_bytes(os.urandom(2**20) * 32)
     snapshotter = snapshotter_on(client)
-    before = os.statvfs("/srv/hall")
     (cut := Cut(snapshotter, "x")).make(MUCH, time.time())
-    after = os.statvfs("/srv/hall")
+    took = unshared_bytes("/srv/hall/homes/seat-01/model.pt")
     with (HOME / "model.pt").open("r+b") as model:
         original = model.read()
         model.seek(0)
         model.write(b"trained further")
     cut.seal()
     kept = snapshotter.store.content(snapshotter.store.pinned("x").files["model.pt"]["sha256"])
-    took = (before.f_bfree - after.f_bfree) * after.f_frsize
     return {"took": took, "is_whole": kept.read_bytes() == original}
 
 

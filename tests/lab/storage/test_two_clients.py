@@ -39,7 +39,7 @@ def test_nothing_that_comes_after_the_deadline_counts(clients):
 @EITHER_MOUNT
 def test_a_cut_is_exact_and_over_nfs_4_2_takes_no_room(clients, client):
     cut = clients.play("cut_of_a_model", client)
-    assert (cut["is_whole"], cut["took"] < 2**20) == (True, client == "share"), cut
+    assert cut == {"is_whole": True, "took": 0 if client == "share" else 32 * 2**20}
 
 
 def test_a_seat_sees_a_restored_file_and_an_emptied_home_at_once(clients):
