@@ -102,7 +102,9 @@ class Rescue:
             return
         nodes, silences, patience = self.nodes, self._silences(), self.state.spec.rescue_after
         suspects = {name for name in nodes if silences.get(name, 0) > patience}
-        if not (fenced := {name for name in nodes if verdict_on(nodes[name])}) and not suspects:
+        fenced = {name for name in nodes if verdict_on(nodes[name])}
+        marked = [pod for pod in self.seats.values() if SINCE in marks_on(pod)]
+        if not (fenced or suspects or marked):
             return
         in_touch = {name for name, yes in peers.poll(self._fence.peers).items() if yes}
         off = {name for name in fenced - in_touch if _is_vouched_for(nodes[name])}
@@ -116,6 +118,9 @@ class Rescue:
         placed = with_room(fenced, seats, nodes.values())
         for name in fenced:
             self._tend(nodes[name], placed, silences.get(name, 0), name in well, quorate)
+        for pod in marked:
+            if (name := pod["spec"]["nodeName"]) not in fenced:
+                self._tend_left_behind(pod, name in well, quorate)
 
     def _tend(
         self, node: Object, placed: Set[str], silence: float, is_well: bool, quorate: bool
@@ -145,6 +150,16 @@ class Rescue:
             and not any(SINCE in marks_on(p) for p in seats)
         ):
             self._judge(node, None, WorkerBack)
+
+    def _tend_left_behind(self, pod: Object, is_well: bool, quorate: bool) -> None:
+        """Take the next step for a marked pod whose worker is back in service.
+
+        The staff may have admitted the worker, or a warden that had not yet heard of the mark.
+        """
+        if MOVING in marks_on(pod):
+            self._move(pod, vouched=False, quorate=quorate)
+        elif is_well:
+            _patch_pod(pod, {SINCE: None})
 
     def _silences(self) -> dict[str, float]:
         now = time.monotonic()
